@@ -1,0 +1,36 @@
+// Imports run one way. Each folder may import itself and those listed for it.
+const MAY_IMPORT = {
+  rdf: [],
+  search: [],
+  engine: ["rdf"],
+  filters: ["engine", "rdf", "search"],
+  adapters: ["engine", "rdf", "search"],
+  cluster: ["engine", "rdf", "search"],
+  services: ["filters", "adapters", "cluster", "engine", "rdf", "search"],
+  app: ["services", "filters", "adapters", "cluster", "engine", "rdf", "search"],
+};
+
+module.exports = {
+  forbidden: [
+    ...Object.entries(MAY_IMPORT).map(([folder, allowed]) => ({
+      name: `${folder}-imports`,
+      severity: "error",
+      from: { path: `^${folder}/` },
+      to: { dependencyTypes: ["local"], pathNot: `^(${[folder, ...allowed].join("|")})/` },
+    })),
+    { name: "no-cycles", severity: "error", from: {}, to: { circular: true } },
+    { name: "no-unresolved", severity: "error", from: {}, to: { couldNotResolve: true } },
+    {
+      name: "declared-packages-only",
+      severity: "error",
+      from: {},
+      to: { dependencyTypes: ["npm-no-pkg", "npm-unknown"] },
+    },
+  ],
+  options: {
+    doNotFollow: { path: "node_modules" },
+    tsPreCompilationDeps: true,
+    preserveSymlinks: true,
+    enhancedResolveOptions: { exportsFields: ["exports"], conditionNames: ["import", "require", "node", "default"] },
+  },
+};

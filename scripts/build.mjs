@@ -1,0 +1,26 @@
+// Bundles the source into dist/. With --types it also checks the types and writes their declarations.
+import { execFileSync } from "node:child_process";
+import { chmodSync, rmSync } from "node:fs";
+import { createRequire } from "node:module";
+import path from "node:path";
+import { build } from "esbuild";
+
+process.chdir(path.join(import.meta.dirname, ".."));
+rmSync("dist", { recursive: true, force: true });
+await build({
+  entryPoints: ["app/sluice.ts", "app/index.ts", "app/worker.ts"],
+  outbase: ".",
+  outdir: "dist",
+  chunkNames: "chunks/[name]-[hash]",
+  bundle: true,
+  splitting: true,
+  format: "esm",
+  platform: "node",
+  target: "node20",
+  packages: "external",
+  logLevel: "warning",
+});
+chmodSync("dist/app/sluice.js", 0o755);
+if (process.argv.includes("--types")) {
+  execFileSync(process.execPath, [createRequire(import.meta.url).resolve("typescript/bin/tsc")], { stdio: "inherit" });
+}
