@@ -1,0 +1,214 @@
+import {
+  type BlockPlan,
+  type Connection,
+  filterOf,
+  type FilterPlan,
+  type FlatColumn,
+  type KeyReference,
+} from "../plan.ts";
+import { type Need, type Reference, sharedDepth, type SqlPlan } from "../plan.ts";
+import type { RuleElement } from "../read.ts";
+import type * as schema from "../schema.ts";
+import type { Context } from "./context.ts";
+import { compileReference, compileSql } from "./references.ts";
+import { deepest } from "./tree.ts";
+
+export interface BlockSource {
+  id: string;
+  connection: Connection;
+  /** None for the block that a task without a `<database>` gets. */
+  element?: RuleElement<typeof schema.database>;
+}
+
+export interface Tree {
+  taskId: string;
+  /** In the order of the file. */
+  filters: FilterPlan[];
+  columns: FlatColumn[];
+}
+
+export function flatColumns(filters: FilterPlan[]): FlatColumn[] {
+  const all = filters
+    .filter(({ sink }) => !sink)
+    .flatMap((filter) =>
+      filter.columns.filter(({ id }) => !id.startsWith("_")).map((column) => ({ ...column, filter: filter.id })),
+    );
+  // SQLite and MySQL compare column names without case.
+  const uses = new Map<string, number>();
+  for (const { id } of all) uses.set(id.toLowerCase(), (uses.get(id.toLowerCase()) ?? 0) + 1);
+  return all.map((column) => ({
+    ...column,
+    name: uses.get(column.id.toLowerCase()) === 1 ? column.id : `${column.filter}.${column.id}`,
+  }));
+}
+
+const referenceTo = ({ filter, id }: Pick<FlatColumn, "filter" | "id">): KeyReference => ({
+  kind: "key",
+  filter,
+  key: id,
+  all: false,
+});
+
+export async function compileBlock(
+  context: Context,
+  tree: Tree,
+  source: BlockSource,
+  isFirst: boolean,
+): Promise<BlockPlan> {
+  const { id, connection, element } = source;
+  /** The references that stand for one value of the record, and so choose its filter. */
+  const direct: KeyReference[] = [];
+  const uses: KeyReference[] = [];
+  const hashcode = compileHashcode(context, source, direct);
+  const sqls = compileSqls(context, source, (reference, perRow) => {
+    uses.push(perRow ? { ...reference, all: true } : reference);
+    if (!perRow) direct.push(reference);
+  });
+  const className = element?.given("class");
+  const plugin =
+    element && className && (await context.loadClass(className, "DatabaseTask", element.children("option")));
+  // A block that says nothing about storing, and is not just there for a query, stores a table named after the task.
+  const isQueried = tree.filters.some(({ inputs }) =>
+    inputs.some((input) => input.kind === "query" && input.database === id),
+  );
+  const storesNothing = sqls.length === 0 && !element?.has("class") && !element?.has("table");
+  const table = element?.get("table") ?? (storesNothing && (!isQueried || !element) ? tree.taskId : undefined);
+  const takesAll = table !== undefined || className !== undefined || storesNothing;
+  if (takesAll) uses.push(...tree.columns.map(referenceTo));
+
+  const named = element?.given("for");
+  const candidates = takesAll ? tree.filters : referredFilters(tree, direct, sqls);
+  const recordFilter =
+    named && context.checkFilter(named)
+      ? filterOf(tree, named.value)
+      : (deepest(candidates.filter(({ sink }) => !sink)) ??
+        deepest(tree.filters.filter(({ sink }) => !sink)) ??
+        tree.filters[0]);
+  if (!recordFilter) throw new Error("a block needs a filter");
+
+  for (const sql of element?.children("sql") ?? []) {
+    const perRow = tree.filters.find((filter) => filter.id === sql.get("for"));
+    if (perRow && !perRow.path.includes(recordFilter.id)) {
+      const message = `filter "${perRow.id}" is not below "${recordFilter.id}", whose rows are the records`;
+      context.report.error(
+        sql.where("for"),
+        "bad-for",
+        message,
+        `set for="${perRow.path.at(-2) ?? perRow.id}" on the <database>`,
+      );
+    }
+  }
+  // A value from the record's own line is one value, however it was reached.
+  const onOwnLine = (reference: KeyReference): KeyReference =>
+    recordFilter.path.includes(reference.filter) ? { ...reference, all: false } : reference;
+  const used = distinct(uses.map(onOwnLine));
+  const wholeBranches = [
+    ...sqls.flatMap((sql) => sql.for ?? []),
+    ...(isFirst ? tree.filters.filter(({ sink }) => sink).map(({ id }) => id) : []),
+  ];
+  const own = recordFilter.columns.map(({ id }) => referenceTo({ filter: recordFilter.id, id }));
+  return {
+    id,
+    connection,
+    for: recordFilter.id,
+    hashcode: hashcode ?? (used.length > 0 ? used : own),
+    hashcodeIsDefault: !hashcode,
+    uses: used,
+    needs: needsOf(
+      tree,
+      recordFilter,
+      [...used, ...direct],
+      [...wholeBranches, ...(className ? tree.filters.map(({ id }) => id) : [])],
+    ),
+    table,
+    setup: element?.each("setup").flatMap((setup) => compileSql(context, setup, connection.dialect)) ?? [],
+    sqls,
+    class: plugin?.plan,
+  };
+}
+
+/** The first block if it sees every key, else a twin of it that does and that publishes nowhere. */
+export function outputBlock(tree: Tree, first: BlockPlan): BlockPlan {
+  const uses = tree.columns.map(referenceTo);
+  const hashed = first.hashcode.filter((reference) => reference.kind === "key");
+  const needs = needsOf(tree, filterOf(tree, first.for), [...uses, ...hashed], []);
+  if (needs.every(({ filter }) => first.needs.some((need) => need.filter === filter))) return first;
+  return {
+    ...first,
+    id: "(output)",
+    connection: undefined,
+    uses,
+    needs,
+    table: undefined,
+    setup: [],
+    sqls: [],
+    class: undefined,
+  };
+}
+
+function compileHashcode(context: Context, { element }: BlockSource, found: KeyReference[]): Reference[] | undefined {
+  const given = element?.given("hashcode");
+  if (!given) return undefined;
+  return Array.from(given.value.matchAll(/\$\{([^{}]*)\}|[^\s,，]+/g)).flatMap(([whole, inner = whole]) => {
+    const at = context.report.narrow(given.at, whole);
+    return (
+      compileReference(context, inner.trim(), at, { lists: true, onKey: (reference) => void found.push(reference) }) ??
+      []
+    );
+  });
+}
+
+function compileSqls(
+  context: Context,
+  source: BlockSource,
+  onKey: (reference: KeyReference, perRow: boolean) => void,
+): SqlPlan[] {
+  const results = new Set<string>();
+  return (source.element?.children("sql") ?? []).map((sql) => {
+    const [id, text, named] = [sql.get("id"), sql.given("text"), sql.given("for")];
+    const perRow = named && context.checkFilter(named) ? named.value : undefined;
+    const allowed = {
+      lists: true,
+      results,
+      onKey: (reference: KeyReference) => onKey(reference, perRow !== undefined),
+    };
+    const statements = text ? compileSql(context, text, source.connection.dialect, allowed) : [];
+    if (id && context.keysOf.has(id))
+      context.report.error(
+        sql.where("id"),
+        "duplicate-id",
+        `there is already a filter "${id}"`,
+        "give each its own id",
+      );
+    else if (id) context.claimName(results, id, sql.where("id"), "statement");
+    return { id, for: perRow, when: sql.get("when") ?? "new", statements };
+  });
+}
+
+/** A list of a filter's rows, or a statement for each of them, speaks for the parent that holds them all. */
+function referredFilters(tree: Tree, direct: KeyReference[], sqls: SqlPlan[]): FilterPlan[] {
+  const single = direct.filter(({ all }) => !all).map(({ filter }) => filter);
+  const listed = [
+    ...direct.filter(({ all }) => all).map(({ filter }) => filter),
+    ...sqls.flatMap((sql) => sql.for ?? []),
+  ];
+  const ids = single.length > 0 ? single : listed.map((id) => filterOf(tree, id).path.at(-2) ?? id);
+  return tree.filters.filter(({ id }) => ids.includes(id));
+}
+
+function needsOf(tree: Tree, recordFilter: FilterPlan, references: KeyReference[], wholeBranches: string[]): Need[] {
+  return tree.filters.flatMap((filter) => {
+    const toIt = references.filter((reference) => reference.filter === filter.id);
+    const all = wholeBranches.includes(filter.id) || toIt.some((reference) => reference.all);
+    if (recordFilter.path.includes(filter.id) || (!all && toIt.length === 0)) return [];
+    return { filter: filter.id, depth: sharedDepth(filter, recordFilter), all };
+  });
+}
+
+/** Sorted, so that moving a key or a statement within the file changes no hashcode. */
+function distinct(references: KeyReference[]): KeyReference[] {
+  const byName = new Map(
+    references.map((reference) => [`${reference.filter}.${reference.key}${reference.all ? "[]" : ""}`, reference]),
+  );
+  return [...byName].sort(([a], [b]) => (a < b ? -1 : 1)).map(([, reference]) => reference);
+}

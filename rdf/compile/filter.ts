@@ -1,0 +1,262 @@
+import { type Span, suggest } from "../diagnostic.ts";
+import type { ClassInfo } from "../host.ts";
+import {
+  type ClassPlan,
+  type Column,
+  type Dialect,
+  type FilterPlan,
+  hasReference,
+  type Input,
+  type KeyPlan,
+} from "../plan.ts";
+import { keysIn, type RequestPlan, templatesOfRequest } from "../plan.ts";
+import type { Given, RuleElement } from "../read.ts";
+import type * as schema from "../schema.ts";
+import type { Context } from "./context.ts";
+import { compileKey, compileRows, namesALink } from "./keys.ts";
+import { compilePage, finite } from "./paging.ts";
+import {
+  type Allowed,
+  compileHeaders,
+  compilePairs,
+  compileReference,
+  compileSql,
+  compileTemplate,
+} from "./references.ts";
+
+export type FilterElement = RuleElement<typeof schema.filter>;
+
+export interface FilterSource {
+  id: string;
+  element: FilterElement;
+  page?: RuleElement<typeof schema.page>;
+  class?: { plan: ClassPlan; info: ClassInfo };
+}
+
+/** A filter that does not have its place in the tree yet. */
+export interface LooseFilter {
+  plan: FilterPlan;
+  element: FilterElement;
+  /** The filters that it refers to, with the first place where it does. */
+  refersTo: Map<string, Span>;
+}
+
+const DEFAULT_TIMEOUT_MS = 30_000;
+
+export function compileFilter(context: Context, source: FilterSource, databases: Map<string, Dialect>): LooseFilter {
+  const { id, element } = source;
+  const refersTo = new Map<string, Span>();
+  const allowed: Allowed = { onKey: ({ filter }, at) => void (refersTo.has(filter) || refersTo.set(filter, at)) };
+  const inputs = compileInputs(context, element, databases, { ...allowed, page: true });
+  const request = compileRequest(context, element.child("request"), { ...allowed, page: true });
+  const addresses = inputs.flatMap((input) => ("template" in input ? [input.template] : []));
+  const hasPlaceholder = [...addresses, ...templatesOfRequest(request)].some((template) =>
+    hasReference(template, "page"),
+  );
+  if (hasPlaceholder && !source.page)
+    context.report.error(
+      element.where("in"),
+      "missing-setting",
+      "{page} needs a <page> element",
+      'add <page/>, or <page start="1" end="10"/>',
+    );
+
+  const keys = compileKeys(context, source, allowed);
+  const rows = element.child("rows");
+  const follow = element.child("follow");
+  context.checkSyntax("css", follow?.given("css"));
+  const plan: FilterPlan = {
+    id,
+    path: [id],
+    children: [],
+    inputs,
+    limit: finite(element.get("time")),
+    class: source.class?.plan,
+    sink: source.class?.info.sink ?? false,
+    timeoutMs: element.get("timeout") ?? DEFAULT_TIMEOUT_MS,
+    revisitMs: 0,
+    rows: rows && compileRows(context, rows),
+    keys,
+    columns: columnsOf(source, keys),
+    page: source.page && compilePage(context, source.page, context.keysOf.get(id), hasPlaceholder, allowed),
+    follow: follow && { css: follow.get("css"), regex: follow.get("regex"), depth: finite(follow.get("depth")) },
+    request,
+  };
+  const [option] = element.children("option");
+  if (option && !element.has("class"))
+    context.report.error(option.at, "conflict", "options are for a class", 'add class="…" to the filter');
+  if (element.get("assets") && !plan.columns.some((column) => column.assets))
+    context.report.error(
+      element.where("assets"),
+      "conflict",
+      "the filter has no html key with assets to download",
+      'add a key with type="html"',
+    );
+  return { plan, element, refersTo };
+}
+
+function compileKeys(context: Context, { id, element, class: plugin }: FilterSource, allowed: Allowed): KeyPlan[] {
+  const elements = element.children("key");
+  if (elements.length === 0 && !element.has("class"))
+    context.report.error(
+      element.at,
+      "missing-setting",
+      `filter "${id}" has no keys`,
+      'add <key id="…" css="…"/>, or a class',
+    );
+  const earlier = new Set<string>();
+  const onKey: Allowed["onKey"] = (reference, at) => {
+    if (reference.filter !== id) allowed.onKey?.(reference, at);
+    else if (reference.key !== "_url" && !earlier.has(reference.key) && !plugin?.info.keys.includes(reference.key))
+      context.report.error(
+        at,
+        "later-key",
+        `key "${reference.key}" has no value yet at this point`,
+        "move that key above this one",
+      );
+  };
+  return elements.map((key) => {
+    const plan = compileKey(context, key, { onKey }, plugin?.info);
+    if (plan.id === "_url")
+      context.report.error(
+        key.where("id"),
+        "reserved-id",
+        "_url is the address of the row's page",
+        "choose another id",
+      );
+    if (plan.id) context.claimName(earlier, plan.id, key.where("id"), "key");
+    return plan;
+  });
+}
+
+function columnsOf({ element, class: plugin }: FilterSource, keys: KeyPlan[]): Column[] {
+  const columns = new Map<string, Column>();
+  for (const id of plugin?.info.keys ?? []) {
+    const type = plugin?.info.types[id] ?? (namesALink(id) ? "url" : undefined);
+    columns.set(id, { id, type: type ?? "text", untyped: !type, array: false, assets: false });
+  }
+  for (const { id, type, untyped, array, assets } of keys) columns.set(id, { id, type, untyped, array, assets });
+  for (const column of columns.values()) column.assets ||= column.type === "html" && Boolean(element.get("assets"));
+  return [...columns.values()];
+}
+
+function compileRequest(
+  context: Context,
+  element: RuleElement<typeof schema.request> | undefined,
+  allowed: Allowed,
+): RequestPlan {
+  if (!element) return { method: "GET", headers: [], fields: [] };
+  const body = element.given("body");
+  const fields = compilePairs(context, element.children("field"), allowed);
+  const method = element.get("method") ?? (body || fields.length > 0 ? "POST" : "GET");
+  const conflict = (name: "body" | "wait" | "render", message: string, hint: string): void =>
+    context.report.error(element.where(name), "conflict", message, hint);
+  if (body && fields.length > 0) conflict("body", "a request has either a body or fields", "keep one of them");
+  if (body && method === "GET") conflict("body", "a GET request has no body", 'set method="POST"');
+  if (element.has("wait") && !element.get("render"))
+    conflict("wait", "only a browser can wait for an element", 'add render="true"');
+  if (element.get("render") && method !== "GET")
+    conflict("render", "a browser opens pages with GET", "remove render, or the method and body");
+  return {
+    method,
+    headers: compileHeaders(context, element.children("header"), allowed),
+    fields,
+    body: body && compileTemplate(context, body, allowed),
+    charset: element.get("charset"),
+    render: element.get("render") ? { wait: element.get("wait") } : undefined,
+    expect: element.get("expect"),
+  };
+}
+
+function compileInputs(
+  context: Context,
+  element: FilterElement,
+  databases: Map<string, Dialect>,
+  allowed: Allowed,
+): Input[] {
+  const query = element.given("query");
+  if (!query) {
+    if (!element.has("in"))
+      context.report.error(
+        element.at,
+        "missing-setting",
+        "<filter> has no input",
+        'add in="https://…", in="filter.key" or query="select …"',
+      );
+    if (element.has("database"))
+      context.report.error(element.where("database"), "conflict", "database goes with a query", 'add query="select …"');
+    return element.each("in").flatMap((given) => compileInput(context, given, allowed) ?? []);
+  }
+  if (element.has("in"))
+    context.report.error(query.at, "conflict", "a filter has either in or query", "keep one of them");
+  const ids = [...databases.keys()];
+  const database = element.get("database") ?? ids[0] ?? "";
+  if (!databases.has(database))
+    context.report.error(
+      element.where("database"),
+      "unknown-database",
+      `there is no database "${database}"`,
+      suggest(database, ids, "the databases are"),
+    );
+  else if (!element.has("database") && ids.length > 1)
+    context.report.error(
+      query.at,
+      "missing-setting",
+      "the task has several databases",
+      `add database="…", one of: ${ids.join(", ")}`,
+    );
+  const statements = compileSql(context, query, databases.get(database) ?? "sqlite", { onKey: allowed.onKey });
+  return [{ kind: "query", database, statements }];
+}
+
+/** Whether an `in` is written as a reference to a filter's key. */
+export function readsAKey(context: Context, text: string): boolean {
+  const filter = /^(?:\$\{\s*)?([^.\s/\\]+)\.[^.\s/\\{}]+\s*\}?$/.exec(text)?.[1];
+  return filter !== undefined && context.keysOf.has(filter);
+}
+
+function compileInput(context: Context, given: Given<string>, allowed: Allowed): Input | undefined {
+  const { report } = context;
+  // A file beside the rule may well be named after the filter that reads it: <filter id="seeds" in="seeds.csv">.
+  const [filterName = "", keyName = ""] = given.value.split(".");
+  const isFile = context.keysOf.get(filterName)?.includes(keyName) === false && context.host.pathExists(given.value);
+  if (readsAKey(context, given.value) && !isFile) {
+    const reference = compileReference(context, given.value.replace(/^\$\{\s*|\s*\}$/g, ""), given.at, allowed);
+    return reference?.kind === "key"
+      ? { kind: "key", filter: reference.filter, key: reference.key, use: "either" }
+      : undefined;
+  }
+  const errorsBefore = report.errorCount;
+  const template = compileTemplate(context, given, allowed);
+  if (report.errorCount > errorsBefore || context.substitute(given.value, given.at) === undefined) return undefined;
+  const sample = template
+    .map((part) => (typeof part === "string" ? part : part.kind === "constant" ? part.value : "1"))
+    .join("");
+  const [first] = template;
+  if (/^https?:\/\//i.test(sample)) {
+    if (URL.canParse(sample)) return { kind: "address", template };
+    report.error(
+      given.at,
+      "bad-address",
+      "this is not a valid address",
+      "write it as a browser shows it: https://host/path",
+    );
+  } else if (typeof first !== "string" && first?.kind === "key") return { kind: "address", template };
+  else if (/^(?!file:)[a-z][\w+.-]+:\/\//i.test(sample) || keysIn(template).length > 0) {
+    report.error(
+      given.at,
+      "bad-address",
+      "an address starts with http:// or https://",
+      "scraped values cannot name a local file",
+    );
+  } else if (hasReference(template, "page") || hasReference(template, "now") || context.host.pathExists(sample)) {
+    return { kind: "path", template };
+  } else {
+    const filters = /^[^./\\]+\.[^./\\]+$/.test(sample)
+      ? suggest(filterName, [...context.keysOf.keys()], "the filters are")
+      : undefined;
+    const hint = filters ?? "paths are relative to the rule file, and a web address starts with https://";
+    report.error(given.at, "unknown-input", `"${given.value}" is neither a filter's key nor a file that exists`, hint);
+  }
+  return undefined;
+}

@@ -1,0 +1,163 @@
+import type { ClassInfo } from "../host.ts";
+import type { KeyPlan, KeyType, Markers, RowsPlan, Selector, Steps, Template } from "../plan.ts";
+import type { Given, RuleElement } from "../read.ts";
+import type * as schema from "../schema.ts";
+import type { Context } from "./context.ts";
+import { type Allowed, compileTemplate } from "./references.ts";
+
+interface HasSelectors {
+  given(name: "css" | "xpath" | "json"): Given<string> | undefined;
+}
+
+export function compileSelector(context: Context, element: HasSelectors): Selector | undefined {
+  const [css, xpath, json] = [element.given("css"), element.given("xpath"), element.given("json")];
+  const second = [css, xpath, json].filter((given) => given !== undefined)[1];
+  if (second)
+    context.report.error(
+      second.at,
+      "conflict",
+      "only one of css, xpath and json can select",
+      "keep one, or put the other in an <or>",
+    );
+  if (css) {
+    const [, selector = css.value, attribute] = /^(.*?)\s*@([^\s@"'\])]+)$/s.exec(css.value) ?? [];
+    if (selector) context.checkSyntax("css", { value: selector, at: css.at });
+    return { kind: "css", selector, attribute };
+  }
+  context.checkSyntax("xpath", xpath);
+  context.checkSyntax("json", json);
+  if (xpath) return { kind: "xpath", expression: xpath.value };
+  return json && { kind: "json", path: json.value };
+}
+
+export function markersOf(start: string | undefined, end: string | undefined): Markers | undefined {
+  return start === undefined && end === undefined ? undefined : { start, end };
+}
+
+export function compileRows(context: Context, element: RuleElement<typeof schema.rows>): RowsPlan {
+  const select = compileSelector(context, element);
+  const csv = element.get("csv") ?? false;
+  const ways = ["css", "xpath", "json", "regex", "start", "end", "csv"] as const;
+  if (!ways.some((name) => element.has(name)))
+    context.report.error(
+      element.at,
+      "missing-setting",
+      "<rows> does not say what a row is",
+      `add one of: ${ways.join(", ")}`,
+    );
+  if (csv && (select || element.has("regex")))
+    context.report.error(
+      element.where("csv"),
+      "conflict",
+      "CSV rows take no selector or regex",
+      'read columns with <key json="$.column"/>',
+    );
+  return { select, cut: markersOf(element.get("start"), element.get("end")), regex: element.get("regex"), csv };
+}
+
+function compileSteps(context: Context, element: RuleElement<typeof schema.or>, allowed: Allowed): Steps {
+  const selector = compileSelector(context, element);
+  const value = element.given("value");
+  if (selector && value)
+    context.report.error(
+      value.at,
+      "conflict",
+      "a key has either a selector or a value",
+      'use default="…" for a fallback',
+    );
+  return {
+    select: value ? { kind: "value", template: compileTemplate(context, value, allowed) } : selector,
+    cut: markersOf(element.get("start"), element.get("end")),
+    regex: element.get("regex"),
+    replace: element
+      .children("replace")
+      .map((step) => ({ regex: step.get("regex") ?? "", with: step.get("with") ?? "" })),
+  };
+}
+
+export function namesALink(id: string): boolean {
+  return /(^|[_\-\d])(url|link|href)$/i.test(id) || /[^A-Z](Url|Link|Href|URL)$/.test(id);
+}
+
+function readsALink({ select, cut, regex }: Steps): boolean {
+  // A step after the attribute takes a part of the address, such as an id.
+  if (regex !== undefined) return false;
+  if (cut) return /(^|[\s)"'-])(href|src)\s*=\s*["']?$/i.test(cut.start ?? "") && !/^[^"'\s>]/.test(cut.end ?? "");
+  if (select?.kind === "css") return /^(href|src)$/i.test(select.attribute ?? "");
+  return select?.kind === "xpath" && /@(href|src)\s*$/i.test(select.expression);
+}
+
+export function compileKey(
+  context: Context,
+  element: RuleElement<typeof schema.key>,
+  allowed: Allowed,
+  classInfo: ClassInfo | undefined,
+): KeyPlan {
+  const id = element.get("id") ?? "";
+  const own = compileSteps(context, element, allowed);
+  const fallbacks = element.children("or").map((or) => compileSteps(context, or, allowed));
+  const refinesClass = !own.select && Boolean(classInfo?.keys.includes(id));
+  const onlyFallbacks = !own.select && !own.cut && own.regex === undefined && !refinesClass && fallbacks.length > 0;
+  const attempts = onlyFallbacks ? fallbacks : [own, ...fallbacks];
+  const assets = element.get("assets") ?? false;
+  const isLink = namesALink(id) || readsALink(attempts[0] ?? own);
+  const assumed = (refinesClass ? classInfo?.types[id] : undefined) ?? (assets ? "html" : isLink ? "url" : undefined);
+  const type: KeyType = element.get("type") ?? assumed ?? "text";
+
+  const needsType = (name: "assets" | "format" | "decimal" | "min" | "max", ...types: KeyType[]): void => {
+    const refusedType = element.has("type") && !element.get("type");
+    if (element.get(name) && !types.includes(type) && !refusedType)
+      context.report.error(
+        element.where(name),
+        "conflict",
+        `${name} does not apply to a key of type ${type}`,
+        `add type="${types.join('" or type="')}"`,
+      );
+  };
+  needsType("assets", "html");
+  needsType("format", "date");
+  needsType("decimal", "number");
+  needsType("min", "number", "date");
+  needsType("max", "number", "date");
+  context.checkSyntax("css", element.given("remove"));
+  context.checkSyntax("date-format", element.given("format"));
+
+  const template = (name: "default" | "min" | "max"): Template | undefined => {
+    const given = element.given(name);
+    if (given && name !== "default" && !/\d|\$\{/.test(given.value))
+      context.report.error(
+        given.at,
+        "bad-value",
+        `"${given.value}" is not a valid ${name}`,
+        "write a number, a date such as 2026-03-01, or ${now-7d}",
+      );
+    return given && compileTemplate(context, given, allowed);
+  };
+  const join = element.get("join");
+  if (join !== undefined && type === "file")
+    context.report.error(
+      element.where("join"),
+      "conflict",
+      "files cannot be joined",
+      'use all="true" for a list of files',
+    );
+  return {
+    id,
+    type,
+    untyped: !element.has("type") && assumed === undefined,
+    array: join === undefined && (element.get("all") ?? false),
+    assets,
+    attempts,
+    refinesClass,
+    join,
+    default: template("default"),
+    remove: element.get("remove"),
+    required: element.get("required") ?? false,
+    keep: element.get("keep"),
+    drop: element.get("drop"),
+    min: template("min"),
+    max: template("max"),
+    format: element.get("format"),
+    decimal: element.get("decimal") ?? ".",
+  };
+}

@@ -1,0 +1,136 @@
+import { type Span, suggest } from "../diagnostic.ts";
+import type { Dialect, KeyReference, NamedTemplate, Period, Reference, Statement, Template } from "../plan.ts";
+import type { Given, RuleElement } from "../read.ts";
+import type * as schema from "../schema.ts";
+import { scanSql } from "../sql.ts";
+import type { Context } from "./context.ts";
+
+/** What a setting may refer to, besides `now`, `param` and `env`. */
+export interface Allowed {
+  /** Called with each reference to a key. Without it, there may be none. */
+  onKey?: (reference: KeyReference, at: Span) => void;
+  /** `${filter.key[]}` */
+  lists?: boolean;
+  /** `{page}` */
+  page?: boolean;
+  /** The ids of earlier `<sql>` elements. */
+  results?: ReadonlySet<string>;
+}
+
+export function parsePeriod(text: string): Period | undefined {
+  const [, amount, unit] = /^([+-]?\s*\d{1,6})\s*([smhdwMy])$/.exec(text.trim()) ?? [];
+  return amount && unit ? { amount: Number(amount.replace(/\s/g, "")), unit: unit as Period["unit"] } : undefined;
+}
+
+export function compileTemplate(context: Context, { value, at }: Given<string>, allowed: Allowed = {}): Template {
+  return value.split(/(\$\{[^{}]*\}|\{page\})/).flatMap((piece, index): Template => {
+    if (index % 2 === 0) {
+      if (/\$\{\s*[\p{L}_]/u.test(piece))
+        context.report.error(
+          context.report.narrow(at, "${"),
+          "bad-reference",
+          "this reference is never closed",
+          "end it with }",
+        );
+      return piece ? [piece] : [];
+    }
+    if (piece === "{page}") return [allowed.page ? { kind: "page" } : piece];
+    const reference = compileReference(context, piece.slice(2, -1).trim(), context.report.narrow(at, piece), allowed);
+    return [reference ?? { kind: "constant", value: "" }];
+  });
+}
+
+/** Resolves the inside of a `${…}`. Gives nothing once a mistake is reported. */
+export function compileReference(context: Context, text: string, at: Span, allowed: Allowed): Reference | undefined {
+  const refuse = (code: string, message: string, hint: string): undefined =>
+    void context.report.error(at, code, message, hint);
+  const now = /^now\s*([+-][^:]*)?(?::(.+))?$/s.exec(text);
+  if (now) {
+    const [, shift, format] = now;
+    const offset = shift === undefined ? undefined : parsePeriod(shift);
+    if (shift !== undefined && !offset)
+      return refuse(
+        "bad-reference",
+        `"${shift}" is not a period`,
+        "write ${now-7d}; the units are s, m, h, d, w, M and y",
+      );
+    if (format) context.checkSyntax("date-format", { value: format, at });
+    return { kind: "now", offset, format };
+  }
+  const [, space, name, brackets] = /^([^.\s]+)\.([^[\]]+?)(\[\])?$/.exec(text) ?? [];
+  if (!space || !name) {
+    const hint =
+      text === "page" ? "write {page}, without the $" : "write ${filter.key}, ${param.name}, ${env.NAME} or ${now}";
+    return refuse("bad-reference", `"${text}" is not a reference`, hint);
+  }
+  if (space === "param" || space === "env") {
+    const value = context.constant(space, name, at);
+    return value === undefined ? undefined : { kind: "constant", value };
+  }
+  if (allowed.results?.has(space)) return { kind: "result", sql: space, column: name };
+  if (!context.checkFilter({ value: space, at })) return undefined;
+  const keys = context.keysOf.get(space);
+  if (keys && name !== "_url" && !keys.includes(name))
+    return refuse("unknown-key", `filter "${space}" has no key "${name}"`, suggest(name, keys, "its keys are"));
+  if (!allowed.onKey)
+    return refuse(
+      "bad-reference",
+      `no row exists yet where "${text}" is used`,
+      "use ${param.name}, ${env.NAME} or ${now} here",
+    );
+  if (brackets && !allowed.lists)
+    return refuse(
+      "bad-reference",
+      "a list of rows exists only in a record",
+      'use [] in a <database>, or all="true" on the key',
+    );
+  const reference: KeyReference = { kind: "key", filter: space, key: name, all: Boolean(brackets) };
+  allowed.onKey(reference, at);
+  return reference;
+}
+
+export function compilePairs(
+  context: Context,
+  elements: RuleElement<typeof schema.field>[],
+  allowed: Allowed = {},
+): NamedTemplate[] {
+  return elements.map((element) => {
+    const value = element.given("value");
+    return { name: element.get("name") ?? "", value: value ? compileTemplate(context, value, allowed) : [] };
+  });
+}
+
+export function compileHeaders(
+  context: Context,
+  elements: RuleElement<typeof schema.header>[],
+  allowed: Allowed = {},
+): NamedTemplate[] {
+  for (const element of elements) {
+    if (!/^[\w!#$%&'*+.^`|~-]*$/.test(element.get("name") ?? ""))
+      context.report.error(
+        element.where("name"),
+        "bad-value",
+        "this is not a header's name",
+        "write it without spaces or a colon",
+      );
+  }
+  return compilePairs(context, elements, allowed).map(({ name, value }) => ({ name: name.toLowerCase(), value }));
+}
+
+export function compileSql(
+  context: Context,
+  { value, at }: Given<string>,
+  dialect: Dialect,
+  allowed: Allowed = {},
+): Statement[] {
+  const { statements, problems } = scanSql(value, dialect);
+  for (const { excerpt, message, hint } of problems)
+    context.report.error(context.report.narrow(at, excerpt), "bad-sql", message, hint);
+  return statements.map((pieces) =>
+    pieces.map((piece) =>
+      typeof piece === "string"
+        ? piece
+        : { value: compileTemplate(context, { value: piece.text, at }, allowed), cast: piece.cast },
+    ),
+  );
+}

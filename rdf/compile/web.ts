@@ -1,0 +1,102 @@
+import { hostAndPort } from "../hosts.ts";
+import type { FilterPlan, HttpPlan, LoginPlan, Template } from "../plan.ts";
+import type { Given, RuleElement } from "../read.ts";
+import type * as schema from "../schema.ts";
+import type { Context } from "./context.ts";
+import { compileHeaders, compilePairs } from "./references.ts";
+
+function checkAddress(context: Context, given: Given<string> | undefined): string | undefined {
+  if (!given || (/^https?:\/\//i.test(given.value) && URL.canParse(given.value))) return given?.value;
+  context.report.error(
+    given.at,
+    "bad-address",
+    "this is not a web address",
+    "write http://host:port or https://host/path",
+  );
+  return undefined;
+}
+
+export function compileLogin(context: Context, element: RuleElement<typeof schema.login>): LoginPlan {
+  context.checkSyntax("css", element.given("form"));
+  return {
+    url: checkAddress(context, element.given("url")) ?? "",
+    form: element.get("form"),
+    fields: compilePairs(context, element.children("field")),
+    success: element.get("success"),
+    loggedOut: element.get("loggedout"),
+  };
+}
+
+/** The address of a template, as far as the rule file itself fixes its host. */
+function writtenAddress(template: Template): URL | undefined {
+  let fixed = "";
+  for (const part of template) {
+    if (typeof part !== "string" && part.kind !== "constant") {
+      if (!/^https?:\/\/[^/?#]+[/?#]/i.test(fixed)) return undefined;
+      break;
+    }
+    fixed += typeof part === "string" ? part : part.value;
+  }
+  return /^https?:/i.test(fixed) && URL.canParse(fixed) ? new URL(fixed) : undefined;
+}
+
+export function compileHttp(
+  context: Context,
+  element: RuleElement<typeof schema.http> | undefined,
+  filters: FilterPlan[],
+  login: LoginPlan | undefined,
+): HttpPlan {
+  const addressesOf = ({ inputs }: FilterPlan): Template[] =>
+    inputs.flatMap((input) => (input.kind === "address" ? [input.template] : []));
+  const valuesOf = ({ keys }: FilterPlan): Template[] =>
+    keys.flatMap(({ attempts }) =>
+      attempts.flatMap(({ select }) => (select?.kind === "value" ? [select.template] : [])),
+    );
+  const written = (templates: Template[]): URL[] =>
+    [...templates, [login?.url ?? ""]].flatMap((template) => writtenAddress(template) ?? []);
+  // A crawl that is seeded from a file or a query starts at its first filter with an address.
+  const starts = filters.filter(({ path }) =>
+    filters.every((other) => !path.slice(0, -1).includes(other.id) || addressesOf(other).length === 0),
+  );
+  const allowed = (element?.children("allow") ?? []).flatMap((allow) => {
+    const host = allow.get("host");
+    const url = host && (host.includes("://") ? host : `any://${host}`);
+    if (url && URL.canParse(url))
+      return url.startsWith("any:") ? new URL(url).host.toLowerCase() : hostAndPort(new URL(url));
+    if (host)
+      context.report.error(
+        allow.where("host"),
+        "bad-value",
+        "this is not a host",
+        "write host:port, such as 10.0.0.5:8080 or [::1]:80",
+      );
+    return [];
+  });
+  const trusted = written(starts.flatMap(addressesOf));
+  const proxy = element?.given("proxy");
+  return {
+    concurrency: element?.get("concurrency") ?? 4,
+    delayMs: element?.get("delay") ?? 0,
+    timeoutMs: element?.get("timeout") ?? 30_000,
+    retries: element?.get("retries") ?? 3,
+    robots: element?.get("robots") ?? true,
+    userAgent: element?.get("useragent"),
+    proxy: checkAddress(
+      context,
+      proxy && { ...proxy, value: proxy.value.includes("://") ? proxy.value : `http://${proxy.value}` },
+    ),
+    maxBytes: element?.get("maxsize") ?? 50 * 1024 * 1024,
+    blocked: element?.each("blocked").map(({ value }) => value) ?? [],
+    headers: compileHeaders(context, element?.children("header") ?? []),
+    allowedHosts: [
+      ...new Set([
+        ...written([...filters.flatMap(addressesOf), ...filters.flatMap(valuesOf)]).map(hostAndPort),
+        ...allowed,
+      ]),
+    ],
+    trustedOrigins: [...new Set(trusted.map(({ origin }) => origin))],
+    credentials: Object.fromEntries(
+      trusted.filter((url) => url.username).map((url) => [url.origin, `${url.username}:${url.password}`]),
+    ),
+  };
+}

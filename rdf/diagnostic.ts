@@ -1,0 +1,116 @@
+import { distance } from "fastest-levenshtein";
+
+/** A stretch of the rule text, in UTF-16 code units. */
+export interface Span {
+  offset: number;
+  length: number;
+}
+
+/** A mistake in a rule file, or a remark on it. Lines and columns count from 1. */
+export interface Diagnostic {
+  severity: "error" | "warning";
+  code: string;
+  message: string;
+  hint: string;
+  file: string;
+  line: number;
+  column: number;
+  length: number;
+  sourceLine: string;
+}
+
+/** Collects the diagnostics of one file, so that all of them can be shown at once. */
+export class Report {
+  readonly #found: Diagnostic[] = [];
+  #lineStarts: number[] | undefined;
+  errorCount = 0;
+
+  constructor(
+    readonly file: string,
+    readonly text: string,
+  ) {}
+
+  error(at: Span, code: string, message: string, hint: string): void {
+    this.errorCount++;
+    this.#add("error", at, code, message, hint);
+  }
+
+  warn(at: Span, code: string, message: string, hint: string): void {
+    this.#add("warning", at, code, message, hint);
+  }
+
+  get diagnostics(): Diagnostic[] {
+    return this.#found.toSorted((a, b) => a.line - b.line || a.column - b.column);
+  }
+
+  /** Narrows a span to the first occurrence of some text in it, where that is written literally. */
+  narrow(at: Span, text: string): Span {
+    const found = this.text.slice(at.offset, at.offset + at.length).indexOf(text);
+    return found < 0 ? at : { offset: at.offset + found, length: text.length };
+  }
+
+  lineOf(offset: number): number {
+    const starts = (this.#lineStarts ??= [0, ...Array.from(this.text.matchAll(/\n/g), (match) => match.index + 1)]);
+    let [low, high] = [0, starts.length];
+    while (high - low > 1) {
+      const middle = (low + high) >> 1;
+      if ((starts[middle] ?? 0) <= offset) low = middle;
+      else high = middle;
+    }
+    return low + 1;
+  }
+
+  offsetOf(line: number, column: number): number {
+    this.lineOf(0);
+    return (this.#lineStarts?.[line - 1] ?? 0) + column - 1;
+  }
+
+  #add(severity: Diagnostic["severity"], at: Span, code: string, message: string, hint: string): void {
+    const line = this.lineOf(at.offset);
+    const start = this.offsetOf(line, 1);
+    const sourceLine = this.text.slice(start, (this.#lineStarts?.[line] ?? this.text.length + 1) - 1);
+    const column = at.offset - start + 1;
+    this.#found.push({ severity, code, message, hint, file: this.file, line, column, length: at.length, sourceLine });
+  }
+}
+
+/** Thrown when a rule file has mistakes. Its message shows them all. */
+export class RuleError extends Error {
+  override readonly name = "RuleError";
+  readonly code = "rule";
+
+  constructor(readonly diagnostics: Diagnostic[]) {
+    super(diagnostics.map(renderDiagnostic).join("\n\n"));
+  }
+}
+
+/** A hint for a name that is not known: the likely one, else the valid ones. */
+export function suggest(name: string, known: readonly string[], listLabel: string): string {
+  const typed = name.toLowerCase();
+  const letters = (word: string): string => Array.from(word.toLowerCase()).sort().join("");
+  let best: { name: string; cost: number } | undefined;
+  for (const candidate of typed.length > 200 ? [] : known) {
+    // Swapped letters are one slip of the hand, though two edits.
+    const cost = letters(candidate) === letters(typed) ? 0.5 : distance(typed, candidate.toLowerCase());
+    if (cost <= Math.max(1, typed.length / 3) && cost < (best?.cost ?? Infinity)) best = { name: candidate, cost };
+  }
+  return best ? `did you mean "${best.name}"?` : `${listLabel}: ${known.join(", ") || "none"}`;
+}
+
+const EXCERPT_MARGIN = 100;
+const WIDE = /[\u1100-\u115f\u2e80-\ua4cf\uac00-\ud7a3\uf900-\ufaff\ufe30-\ufe6f\uff00-\uff60]/g;
+
+export function renderDiagnostic(diagnostic: Diagnostic): string {
+  const { file, line, column, length, sourceLine, severity, code, message, hint } = diagnostic;
+  const from = Math.max(0, column - 1 - EXCERPT_MARGIN);
+  const excerpt = sourceLine.slice(from, column + EXCERPT_MARGIN).replaceAll("\t", " ");
+  const width = (text: string): number => text.replace(WIDE, "..").length;
+  const caretAt = column - 1 - from;
+  const carets = "^".repeat(Math.max(1, width(excerpt.slice(caretAt, caretAt + length))));
+  return [
+    `${file}:${line}:${column} ${severity === "warning" ? "warning " : ""}${code}: ${message}`,
+    `${line} | ${excerpt}`,
+    `${" ".repeat(String(line).length)} | ${" ".repeat(width(excerpt.slice(0, caretAt)))}${carets}`,
+    `hint: ${hint}`,
+  ].join("\n");
+}

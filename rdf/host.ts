@@ -1,0 +1,26 @@
+import type { KeyType } from "./plan.ts";
+
+export type Syntax = "css" | "xpath" | "json" | "cron" | "date-format";
+
+export interface ClassInfo {
+  keys: string[];
+  types: Partial<Record<string, KeyType>>;
+  sink: boolean;
+  version: string;
+}
+
+/** What the compiler must ask of the world outside, which keeps the compiler itself pure. */
+export interface RuleHost {
+  directory: string;
+  env: Record<string, string | undefined>;
+  params: Record<string, string>;
+  /** Says what is wrong with an expression, if anything is. */
+  checkSyntax(syntax: Syntax, expression: string): Promise<string | undefined>;
+  /** Rejects with a message for the user if the class cannot be used with these options. */
+  describeClass(
+    name: string,
+    base: "FilterThread" | "DatabaseTask",
+    options: Record<string, string>,
+  ): Promise<ClassInfo>;
+  pathExists(path: string): boolean;
+}

@@ -1,0 +1,274 @@
+// What a rule file compiles to. A plan is plain data, so that it can be sent to a worker thread.
+import type { KEY_TYPES } from "./schema.ts";
+
+export type KeyType = (typeof KEY_TYPES)[number];
+export type Dialect = "sqlite" | "postgres" | "mysql";
+
+export interface Period {
+  amount: number;
+  unit: "s" | "m" | "h" | "d" | "w" | "M" | "y";
+}
+
+export interface KeyReference {
+  kind: "key";
+  filter: string;
+  key: string;
+  /** `${filter.key[]}` */
+  all: boolean;
+}
+
+export type Reference =
+  | KeyReference
+  | { kind: "now"; offset?: Period; format?: string }
+  /** A `param` or `env` value. It stays apart from the text around it so that it is encoded or bound. */
+  | { kind: "constant"; value: string }
+  | { kind: "result"; sql: string; column: string }
+  | { kind: "page" };
+
+export type Template = (string | Reference)[];
+
+export interface NamedTemplate {
+  name: string;
+  value: Template;
+}
+
+export type Selector =
+  | { kind: "css"; selector: string; attribute?: string }
+  | { kind: "xpath"; expression: string }
+  | { kind: "json"; path: string };
+
+export interface Markers {
+  start?: string;
+  end?: string;
+}
+
+export interface Steps {
+  select?: Selector | { kind: "value"; template: Template };
+  cut?: Markers;
+  regex?: string;
+  replace: { regex: string; with: string }[];
+}
+
+/** A key as the rest of the task sees it, whether a `<key>` or a class gives it. */
+export interface Column {
+  id: string;
+  type: KeyType;
+  /** The type was only assumed, so a value that is a web address is fetched by a filter that reads it. */
+  untyped: boolean;
+  array: boolean;
+  assets: boolean;
+}
+
+export interface KeyPlan extends Column {
+  /** The key's own steps, then those of each `<or>`. */
+  attempts: Steps[];
+  /** The steps start from the value that the filter's class gave under this id. */
+  refinesClass: boolean;
+  join?: string;
+  default?: Template;
+  remove?: string;
+  required: boolean;
+  keep?: string;
+  drop?: string;
+  min?: Template;
+  max?: Template;
+  format?: string;
+  decimal: "." | ",";
+}
+
+export interface RowsPlan {
+  select?: Selector;
+  cut?: Markers;
+  regex?: string;
+  csv: boolean;
+}
+
+export type Input =
+  | { kind: "address"; template: Template }
+  | { kind: "path"; template: Template }
+  | { kind: "query"; database: string; statements: Statement[] }
+  /** `either` fetches a value that is a web address, and reads any other. */
+  | { kind: "key"; filter: string; key: string; use: "fetch" | "read" | "either" | "download" };
+
+export type PageForm =
+  | { kind: "links" | "cursor"; pick: Steps }
+  | { kind: "numbers"; start: number; end?: number; step: number; width: number }
+  | { kind: "dates"; start: Template; end: Template; step: Period; format: string }
+  | { kind: "form"; selector: string; fields: NamedTemplate[]; start: number; end?: number; step: number };
+
+export type PagePlan = PageForm & { count?: number; first?: string; untilKnown: boolean; merge?: string[] };
+
+export interface RequestPlan {
+  method: string;
+  headers: NamedTemplate[];
+  fields: NamedTemplate[];
+  body?: Template;
+  charset?: string;
+  render?: { wait?: string };
+  expect?: string;
+}
+
+export interface ClassPlan {
+  name: string;
+  options: Record<string, string>;
+  /** Changes when the class's code does. */
+  version: string;
+}
+
+export interface FilterPlan {
+  id: string;
+  /** The ids from the root filter down to this one. */
+  path: string[];
+  children: string[];
+  inputs: Input[];
+  /** The most rows taken from one input. */
+  limit?: number;
+  class?: ClassPlan;
+  /** It only feeds a sink such as the index, and adds nothing to a record's columns. */
+  sink: boolean;
+  timeoutMs: number;
+  /** How long a page's result is used without asking again. */
+  revisitMs: number;
+  rows?: RowsPlan;
+  keys: KeyPlan[];
+  columns: Column[];
+  page?: PagePlan;
+  follow?: { css?: string; regex?: string; depth?: number };
+  request: RequestPlan;
+}
+
+/** SQL text with the bound values that stand between its pieces. */
+export type Statement = (string | Binding)[];
+
+export interface Binding {
+  value: Template;
+  /** The type name of a typed literal, such as `date '${f.day}'`. */
+  cast?: string;
+}
+
+export interface SqlPlan {
+  id?: string;
+  for?: string;
+  when: "new" | "changed" | "any";
+  statements: Statement[];
+}
+
+export interface Connection {
+  dialect: Dialect;
+  /** A file for SQLite, where none means the embedded database. */
+  location?: string;
+  username?: string;
+  password?: string;
+}
+
+/** Rows that a record needs from off its own line: those of `filter` under its ancestor at `depth` (0 is the task). */
+export interface Need {
+  filter: string;
+  depth: number;
+  /** Not just the first. */
+  all: boolean;
+}
+
+export interface FlatColumn extends Column {
+  name: string;
+  filter: string;
+}
+
+/** A `<database>` block. One without a connection only keeps records, for `--out` and the library. */
+export interface BlockPlan {
+  id: string;
+  connection?: Connection;
+  for: string;
+  hashcode: Reference[];
+  hashcodeIsDefault: boolean;
+  /** The values that decide whether a record has changed. */
+  uses: KeyReference[];
+  needs: Need[];
+  table?: string;
+  setup: Statement[];
+  sqls: SqlPlan[];
+  class?: ClassPlan;
+}
+
+export interface HttpPlan {
+  concurrency: number;
+  delayMs: number;
+  timeoutMs: number;
+  retries: number;
+  robots: boolean;
+  userAgent?: string;
+  proxy?: string;
+  maxBytes: number;
+  blocked: string[];
+  headers: NamedTemplate[];
+  /** `host:port` or `host`: the loopback and private ones that may be reached. */
+  allowedHosts: string[];
+  /** The origins that may be sent credentials. */
+  trustedOrigins: string[];
+  /** By origin, the `user:password` that a start address was written with. */
+  credentials: Record<string, string>;
+}
+
+export interface LoginPlan {
+  url: string;
+  form?: string;
+  fields: NamedTemplate[];
+  success?: string;
+  loggedOut?: string;
+}
+
+export type Schedule = { kind: "never" } | { kind: "every"; intervalMs: number } | { kind: "cron"; expression: string };
+
+export interface Plan {
+  id: string;
+  /** The rule file's folder, to which its paths are relative. */
+  directory: string;
+  schedule: Schedule;
+  /** None means the machine's. */
+  timezone?: string;
+  files?: string;
+  http: HttpPlan;
+  login?: LoginPlan;
+  /** Parents before their children. */
+  filters: FilterPlan[];
+  /** Every key of the task, as a flat record names it. */
+  columns: FlatColumn[];
+  blocks: BlockPlan[];
+  /** The block whose records `--out` writes. */
+  output: string;
+  /** The environment variables in use, so that messages can hide their values. */
+  secrets: Record<string, string>;
+}
+
+export function filterOf(plan: Pick<Plan, "filters">, id: string): FilterPlan {
+  const filter = plan.filters.find((candidate) => candidate.id === id);
+  if (!filter) throw new Error(`the plan has no filter "${id}"`);
+  return filter;
+}
+
+/** How many filters two lines of ancestors have in common. */
+export function sharedDepth(a: FilterPlan, b: FilterPlan): number {
+  const differs = a.path.findIndex((id, index) => id !== b.path[index]);
+  return differs < 0 ? a.path.length : differs;
+}
+
+export function keysIn(template: Template): KeyReference[] {
+  return template.filter((part) => typeof part !== "string" && part.kind === "key");
+}
+
+export function hasReference(template: Template, kind: Reference["kind"]): boolean {
+  return template.some((part) => typeof part !== "string" && part.kind === kind);
+}
+
+export function templatesOfKey(key: KeyPlan): Template[] {
+  const values = key.attempts.flatMap(({ select }) => (select?.kind === "value" ? [select.template] : []));
+  return [...values, key.default ?? [], key.min ?? [], key.max ?? []];
+}
+
+export function templatesOfRequest({ headers, fields, body }: RequestPlan): Template[] {
+  return [...[...headers, ...fields].map(({ value }) => value), body ?? []];
+}
+
+export function templatesOfStatements(statements: Statement[]): Template[] {
+  return statements.flat().flatMap((piece) => (typeof piece === "string" ? [] : [piece.value]));
+}

@@ -1,0 +1,258 @@
+// The rule language as data. Validation, the XSD and the reference page are all made from it.
+import * as is from "./settings.ts";
+import type { Setting } from "./settings.ts";
+
+export interface ElementSchema {
+  doc: string;
+  settings: Record<string, Setting<unknown>>;
+  children: Record<string, ElementSchema>;
+  /** May stand only once in its parent. */
+  single?: boolean;
+  /** The setting that the element's own text gives. */
+  content?: string;
+  /** An optional element around a group of these. */
+  wrapper?: string;
+}
+
+export const ALIASES: Record<string, string> = { atuotime: "autotime" };
+export const KEY_TYPES = ["text", "html", "markdown", "raw", "url", "number", "date", "file"] as const;
+const required = { required: true };
+
+const selectors = {
+  css: is.text("A CSS selector. `a@href` reads an attribute, and `@href` the row element's own."),
+  xpath: is.text("An XPath 1.0 expression."),
+  json: is.text("A JSONPath (RFC 9535), with `$` as the row."),
+};
+const markers = {
+  start: is.literal("The text before the value, as the server sent it. `(*)` is the shortest run of any characters."),
+  end: is.literal("The text after the value."),
+};
+const steps = {
+  ...selectors,
+  value: is.template("A constant, or a template that may refer to earlier keys of the row and to ancestors."),
+  ...markers,
+  regex: is.regex("Takes the first group, or the whole match. `.` matches line breaks; a leading `(?i)` ignores case."),
+};
+
+function pair(doc: string) {
+  const settings = { name: is.text("Its name.", required), value: is.template("Its value.") };
+  return { doc, settings, children: {}, content: "value" } satisfies ElementSchema;
+}
+export const header = pair("An HTTP request header.");
+export const field = pair("A form field.");
+
+export const replace = {
+  doc: "Replaces every match in the value, after tags are stripped and before it is converted.",
+  settings: {
+    regex: is.regex("What to replace.", required),
+    with: is.literal("The replacement; `$1` is a group. Default: nothing."),
+  },
+  children: {},
+} satisfies ElementSchema;
+
+export const or = {
+  doc: "Other steps to try while the key's value is null.",
+  settings: steps,
+  children: { replace },
+} satisfies ElementSchema;
+
+export const key = {
+  doc: "One value of a row.",
+  wrapper: "keys",
+  settings: {
+    id: is.id("The key's name. One that starts with `_` is left out of tables and exports.", required),
+    ...steps,
+    type: is.oneOf(KEY_TYPES, "What the value is converted to. Default: `url` for links, else `text`."),
+    all: is.flag("Takes every match, as an array."),
+    join: is.literal("Takes every match, joined by this text."),
+    default: is.template("The value when nothing matched."),
+    remove: is.text("A CSS selector for elements to drop from the value."),
+    required: is.flag("Drops a row that lacks this key."),
+    keep: is.regex("Drops a row whose value does not match."),
+    drop: is.regex("Drops a row whose value matches."),
+    min: is.template("Drops a row whose number or date is less."),
+    max: is.template("Drops a row whose number or date is greater."),
+    format: is.text("The Unicode date pattern that a date is written in, such as `dd/MM/yyyy`."),
+    decimal: is.oneOf([".", ","], "A number's decimal mark. Default: `.`"),
+    assets: is.flag("Downloads the images, media and attachments of an `html` key."),
+  },
+  children: { replace, or },
+} satisfies ElementSchema;
+
+export const rows = {
+  doc: "Divides the input into rows: each match is the context of one.",
+  single: true,
+  settings: {
+    ...selectors,
+    ...markers,
+    regex: is.regex("Each match, or its first group, is a row."),
+    csv: is.flag('Each line of a CSV file is a row, whose columns keys read with `json="$.column"`.'),
+  },
+  children: {},
+} satisfies ElementSchema;
+
+export const page = {
+  doc: "Reads further pages of a list or an article.",
+  single: true,
+  settings: {
+    ...selectors,
+    start: is.template("The first number or date of `{page}`, or the marker before the next page's address.", {
+      keepsSpaces: true,
+    }),
+    end: is.template("The last number or date, or the marker after the address.", { keepsSpaces: true }),
+    step: is.text("What is added for each page: a number, or `1d`, `1w`, `1M`, `1y` for dates. Default: 1, or `1d`."),
+    format: is.text("The Unicode date pattern of `{page}`. Default: `yyyy-MM-dd`."),
+    first: is.text("An unnumbered page to read before the numbered ones, relative to `in`."),
+    count: is.limit("The most pages to read, the first included."),
+    form: is.text("A CSS selector for the form that each further page submits."),
+    until: is.oneOf(["known"], "Ends after a page on which every record was already published."),
+    merge: is.text("Makes the pages one row, in which these keys (separated by commas) are joined."),
+  },
+  children: { field },
+} satisfies ElementSchema;
+
+export const follow = {
+  doc: "Also reads the links to the same host, each once.",
+  single: true,
+  settings: {
+    css: is.text("The links, or the elements that hold them. Default: all links."),
+    regex: is.regex("Only addresses that match."),
+    depth: is.limit("The most links between the first page and any other."),
+  },
+  children: {},
+} satisfies ElementSchema;
+
+export const request = {
+  doc: "How the filter's pages are asked for.",
+  single: true,
+  settings: {
+    method: is.oneOf(["GET", "POST", "PUT", "PATCH", "DELETE"], "Default: POST with a body or fields, else GET."),
+    body: is.template("The request body. References are escaped to suit a JSON, XML or form body."),
+    charset: is.charset("The charset of the page, its query and its form, in place of the detected one."),
+    render: is.flag("Loads the page in Chromium and reads what its scripts made of it."),
+    wait: is.text("With `render`, a CSS selector to wait for."),
+    expect: is.regex("A response without a match is retried, and then fails."),
+  },
+  children: { header, field },
+} satisfies ElementSchema;
+
+export const option = {
+  ...pair("A setting for the plug-in class."),
+  settings: { name: is.text("Its name.", required), value: is.literal("Its value.") },
+} satisfies ElementSchema;
+
+export const filter = {
+  doc: "Turns an input into rows.",
+  wrapper: "filters",
+  settings: {
+    id: is.id("The filter's name.", required),
+    in: is.template("A start address, a local path or glob, another filter's key, or a URL template.", {
+      repeats: true,
+    }),
+    query: is.template("In place of `in`: SQL, each of whose results is a row."),
+    database: is.text("The `id` of the database that `query` asks."),
+    time: is.limit("The most rows taken from one page or text."),
+    class: is.text("A `FilterThread` class: a built-in name, a path or an npm package."),
+    assets: is.flag("Downloads the images, media and attachments in the `html` keys of the class."),
+    timeout: is.timeout("The longest that the filter may work on one page. Default: 30s."),
+    revisit: is.age(
+      "`never`, or a duration for which a page is not asked for again. Default: the parent's, or `always`.",
+    ),
+  },
+  children: { rows, key, page, follow, request, option },
+} satisfies ElementSchema;
+
+export const sql = {
+  doc: "Statements to run for each record, in the transaction that writes its hashcode.",
+  wrapper: "sqls",
+  content: "text",
+  settings: {
+    id: is.id("Lets later statements refer to the first row that this one returns."),
+    for: is.text("A descendant filter: the statement runs once for each of its rows."),
+    when: is.oneOf(["new", "changed", "any"], "The records that it runs for. Default: `new`."),
+    text: is.template("The SQL, usually written as the element's text.", required),
+  },
+  children: {},
+} satisfies ElementSchema;
+
+export const database = {
+  doc: "Where records are published.",
+  settings: {
+    id: is.text("Names the block, whose hashcodes are its own. Default: its `table`, else its position."),
+    url: is.text(
+      "`sqlite:path`, `postgres://…`, `mysql://…` or a `jdbc:` spelling. Default: `data.db` in the state folder.",
+    ),
+    driver: is.text("Optional; may be a JDBC class name."),
+    username: is.text("The user, if the address has none."),
+    userpassword: is.text("The password, best given as `${env.NAME}`."),
+    for: is.text("The filter whose rows are the records. Default: the deepest that the block refers to."),
+    hashcode: is.template(
+      "The record's identity: references, separated by commas. Default: every value that the block uses.",
+    ),
+    table: is.text("A table to create, extend, insert into and update."),
+    setup: is.template("SQL that runs once, at the start of each run.", { repeats: true }),
+    class: is.text("A `DatabaseTask` class: a path or an npm package."),
+  },
+  children: { sql, option },
+} satisfies ElementSchema;
+
+export const allow = {
+  doc: "Lets scraped addresses and redirects lead to a loopback or private host.",
+  content: "host",
+  settings: { host: is.text("`host:port`, or `host` for any port.", required) },
+  children: {},
+} satisfies ElementSchema;
+
+export const http = {
+  doc: "How the task treats the sites that it reads.",
+  single: true,
+  settings: {
+    concurrency: is.positive("Requests at once to one host; fewer while it answers 429 or 503. Default: 4."),
+    delay: is.duration("The least time between two requests to one host. Default: 0."),
+    timeout: is.timeout("The longest that a whole response may take. Default: 30s."),
+    retries: is.count("Further tries after a network error, a timeout, 408, 429 or 5xx. Default: 3."),
+    robots: is.flag("Whether robots.txt is obeyed. Default: true."),
+    useragent: is.text("The `User-Agent` header. Default: `Sluicebox/` and the version."),
+    proxy: is.text("An HTTP proxy's address. Default: `HTTP_PROXY` and `HTTPS_PROXY`, less `NO_PROXY`."),
+    maxsize: is.size("The largest page or file, after decompression. Default: 50MB."),
+    blocked: is.text("Text that marks a block page, which is a failure and never a record.", { repeats: true }),
+  },
+  children: { header, allow },
+} satisfies ElementSchema;
+
+export const login = {
+  doc: "Logs in through a form, and keeps the cookies.",
+  single: true,
+  settings: {
+    url: is.text("The page with the form.", required),
+    form: is.text("A CSS selector for the form. Default: the one with a password field, else the first."),
+    success: is.text("Text that must appear after logging in."),
+    loggedout: is.text("Text that marks a page as logged out."),
+  },
+  children: { field },
+} satisfies ElementSchema;
+
+export const param = {
+  doc: "A value that `--param name=value` can override.",
+  content: "default",
+  settings: {
+    id: is.id("The name in `${param.name}`.", required),
+    default: is.template("Without one, the parameter must be given."),
+  },
+  children: {},
+} satisfies ElementSchema;
+
+export const task = {
+  doc: "One collection job.",
+  settings: {
+    id: is.taskId("The task's name. Its state and its hashcodes are kept under it.", required),
+    autotime: is.text(
+      "When it runs by itself: `-1` (never), an hour from 0 to 23, `07:30`, `every 15m` or a cron expression.",
+    ),
+    timezone: is.timezone("The IANA zone of its dates and its schedule. Default: the machine's."),
+    files: is.text("The folder for downloaded files. Default: `files/` in the state folder."),
+  },
+  children: { param, http, login, filter, page, database },
+} satisfies ElementSchema;
+
+export const tasks = { doc: "Several tasks in one file.", settings: {}, children: { task } } satisfies ElementSchema;

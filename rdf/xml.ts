@@ -1,0 +1,160 @@
+import { XMLParser, XMLValidator } from "fast-xml-parser";
+import type { Report, Span } from "./diagnostic.ts";
+
+export const MAX_DEPTH = 64;
+
+export interface XmlAttribute {
+  name: string;
+  value: string;
+  nameAt: Span;
+  valueAt: Span;
+}
+
+/** Names are in lower case. `text` is the element's own text, untrimmed but for white space around CDATA. */
+export interface XmlElement {
+  name: string;
+  attributes: XmlAttribute[];
+  children: XmlElement[];
+  text: string;
+  nameAt: Span;
+  contentAt: Span;
+}
+
+type ParsedNode = Record<string | symbol, unknown>;
+
+const parser = new XMLParser({
+  preserveOrder: true,
+  captureMetaData: true,
+  ignoreAttributes: true,
+  parseTagValue: false,
+  trimValues: false,
+  processEntities: false,
+  cdataPropName: "#cdata",
+  maxNestedTags: MAX_DEPTH * 2,
+});
+const METADATA = XMLParser.getMetaDataSymbol() as symbol;
+
+const MARKUP =
+  /<!\[CDATA\[[^]*?(?:\]\]>|$)|<!--[^]*?(?:-->|$)|<\?[^]*?(?:\?>|$)|<!DOCTYPE[^>[]*(?:\[[^\]]*\]?)?\s*>?|<\/?[^\s<>/!?=\d][^\s<>/]*(?:[^<>"']|"[^"]*"|'[^']*')*>?|[<&]/gi;
+const START_TAG = /<[^\s/>]+((?:[^>"']|"[^"]*"|'[^']*')*)>/y;
+const ATTRIBUTE = /([^\s=]+)\s*=\s*(?:"([^"]*)"|'([^']*)')/dg;
+// Noncharacters stand in for what people type but XML forbids. One unit for one keeps every offset true.
+const [AMPERSAND, LESS_THAN, SKIPPED] = ["\ufdd0", "\ufdd1", "\ufdd2"];
+const ENTITIES: Record<string, string> = { amp: "&", lt: "<", gt: ">", quot: '"', apos: "'" };
+
+/** Parses the report's text. Gives nothing if it is not well-formed. */
+export function parseXml(report: Report): XmlElement | undefined {
+  const errorsBefore = report.errorCount;
+  const masked = mask(report);
+  if (report.errorCount > errorsBefore) return undefined;
+  const malformed = (offset: number, message: string): undefined => {
+    const hint = "close every tag and quote; write markup inside a value as <![CDATA[…]]>, or < as &lt;";
+    report.error({ offset, length: 1 }, "malformed-xml", decode(message), hint);
+  };
+  if (!masked.includes("<")) return malformed(0, "the file holds no <task>");
+  // eslint-disable-next-line @typescript-eslint/no-deprecated -- its successor is a separate package
+  const verdict = XMLValidator.validate(masked.replaceAll(SKIPPED, " "));
+  if (verdict !== true) return malformed(report.offsetOf(verdict.err.line, verdict.err.col || 1), verdict.err.msg);
+  try {
+    const roots = elementsOf(parser.parse(masked) as ParsedNode[], masked);
+    if (roots[1]) return malformed(roots[1].nameAt.offset, "a file has one root element: put <tasks> around several");
+    return roots[0] ?? malformed(0, "the file holds no <task>");
+  } catch (error) {
+    return malformed(0, (error as Error).message);
+  }
+}
+
+/** Rewrites the text into XML of the same length that the library accepts, and enforces the limits. */
+function mask(report: Report): string {
+  let depth = 0;
+  return report.text.replace(MARKUP, (markup: string, offset: number) => {
+    if (markup === "&") return AMPERSAND;
+    if (markup === "<") return LESS_THAN;
+    if (markup.startsWith("<![")) return markup;
+    if (/^<[!?]/.test(markup)) {
+      if (/^<!DOCTYPE/i.test(markup) && /<!ENTITY/i.test(markup))
+        report.error(
+          { offset, length: 9 },
+          "doctype",
+          "a DOCTYPE may not declare entities",
+          "use <param> for a repeated value",
+        );
+      if (markup.startsWith("<!--") && !markup.endsWith("-->"))
+        report.error({ offset, length: 4 }, "malformed-xml", "this comment never ends", "close it with -->");
+      return markup.replace(/[^\n]/g, SKIPPED);
+    }
+    depth += markup.startsWith("</") ? -1 : markup.endsWith("/>") ? 0 : 1;
+    if (depth === MAX_DEPTH + 1 && report.errorCount === 0)
+      report.error(
+        { offset, length: 1 },
+        "too-deep",
+        `elements are nested deeper than ${MAX_DEPTH}`,
+        "close the tags before this one",
+      );
+    return markup
+      .replace(/^<\/?[^\s/>]+/, (name) => name.replace(/[A-Z]+/g, (upper) => upper.toLowerCase()))
+      .replace(/"[^"]*"|'[^']*'/g, (value) => value.replaceAll("&", AMPERSAND).replaceAll("<", LESS_THAN));
+  });
+}
+
+function elementsOf(nodes: ParsedNode[], masked: string): XmlElement[] {
+  return nodes.flatMap((node) => {
+    const name = Object.keys(node)[0] ?? "#";
+    if (name.startsWith("#")) return [];
+    const { startIndex } = node[METADATA] as { startIndex: number };
+    START_TAG.lastIndex = startIndex;
+    const [startTag = "", attributes = ""] = START_TAG.exec(masked) ?? [];
+    const content = node[name] as ParsedNode[];
+    const nameAt = { offset: startIndex + 1, length: name.length };
+    const contentStart = startIndex + startTag.length;
+    const contentEnd = startTag.endsWith("/>") ? -1 : masked.indexOf(`</${name}`, contentStart);
+    return {
+      name,
+      attributes: attributesOf(attributes, nameAt.offset + nameAt.length),
+      children: elementsOf(content, masked),
+      text: textOf(content),
+      nameAt,
+      contentAt: contentEnd > contentStart ? { offset: contentStart, length: contentEnd - contentStart } : nameAt,
+    };
+  });
+}
+
+/** Read from the source, since the library keeps no positions for attributes. */
+function attributesOf(source: string, base: number): XmlAttribute[] {
+  return Array.from(source.matchAll(ATTRIBUTE), (match) => {
+    const [, name = "", doubleQuoted, singleQuoted = ""] = match;
+    const [from = 0, to = 0] = match.indices?.[2] ?? match.indices?.[3] ?? [];
+    return {
+      name: name.toLowerCase(),
+      value: decode(doubleQuoted ?? singleQuoted),
+      nameAt: { offset: base + match.index, length: name.length },
+      valueAt: { offset: base + from, length: to - from },
+    };
+  });
+}
+
+function textOf(content: ParsedNode[]): string {
+  const plain = (node: ParsedNode | undefined): string => (node?.["#text"] as string | undefined) ?? "";
+  return content
+    .map((node, index) => {
+      if ("#cdata" in node) return plain((node["#cdata"] as ParsedNode[])[0]);
+      const text = plain(node).replace(/\ufdd2[\ufdd2\n]*\ufdd2/g, "");
+      const besideCdata = [content[index - 1], content[index + 1]].some((other) => other && "#cdata" in other);
+      return besideCdata && !text.trim() ? "" : decode(text);
+    })
+    .join("");
+}
+
+function decode(masked: string): string {
+  return masked
+    .replaceAll(LESS_THAN, "<")
+    .replaceAll(AMPERSAND, "&")
+    .replace(
+      /&(?:(amp|lt|gt|quot|apos)|#(\d{1,7})|#x([\da-fA-F]{1,6}));/g,
+      (entity, name?: string, decimal?: string, hex?: string) => {
+        if (name) return ENTITIES[name] ?? entity;
+        const code = decimal ? Number(decimal) : parseInt(hex ?? "", 16);
+        return code <= 0x10ffff ? String.fromCodePoint(code) : entity;
+      },
+    );
+}
