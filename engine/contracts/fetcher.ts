@@ -1,0 +1,57 @@
+export interface PageRequest {
+  method: string;
+  /** Characters outside ASCII in the query are sent in `charset`. A `file:` address comes only from the rule file. */
+  url: string;
+  headers: Record<string, string>;
+  /** Sent as the query of a GET, else as a form. */
+  fields?: [name: string, value: string][];
+  body?: string;
+  /** For the query, the fields and the body. Default: UTF-8. */
+  charset?: string;
+  /** The charset that the rule gives the response. */
+  responseCharset?: string;
+  expect?: string;
+  render?: { wait?: string };
+}
+
+/** What a conditional request sends back. */
+export interface Validators {
+  etag?: string;
+  lastModified?: string;
+}
+
+export interface Page {
+  /** After redirects. */
+  url: string;
+  contentType: string;
+  bytes: Uint8Array;
+  /** Set when the charset is beyond doubt, as for a page that a browser decoded. */
+  charset?: string;
+}
+
+/** A page that is not to be had, which is no failure below a start address. */
+export interface Absence {
+  kind: "gone" | "forbidden";
+  reason: string;
+}
+
+export type PageResponse =
+  { kind: "page"; page: Page; validators?: Validators; movedTo?: string } | { kind: "unchanged" } | Absence;
+
+export interface StoredFile {
+  kind: "file";
+  path: string;
+  contentType: string;
+}
+
+/** One task's way to the web and to local files. A failure of one address is a PageError; any other ends the run. */
+export interface Fetcher {
+  /** Logs in, if the task has to. */
+  open(): Promise<void>;
+  fetch(request: PageRequest, validators?: Validators): Promise<PageResponse>;
+  /** Streams an address into the task's files folder. */
+  download(url: string, referer: string | undefined): Promise<StoredFile | Absence>;
+  /** The `file:` addresses that a path or glob matches, in order. */
+  listFiles(pattern: string): Promise<string[]>;
+  close(): Promise<void>;
+}

@@ -1,0 +1,93 @@
+import type { CheerioAPI } from "cheerio";
+import type { KeyType } from "../../rdf/plan.ts";
+import type { Json, Values } from "../values.ts";
+
+/** What a filter class is given: a page, or the source behind another filter's key. */
+export interface FilterInput {
+  /** The source, decoded. */
+  readonly text: string;
+  /** The source as a cheerio document, parsed on first use. Other filters share it, so change only a clone. */
+  readonly $: CheerioAPI;
+  /** The address of the page, after redirects. */
+  readonly url: string;
+  /** The page as the server sent it, or the text in UTF-8. */
+  readonly bytes: Uint8Array;
+  readonly contentType: string;
+  /** 200, except on a page that the class asked for and that could not be had, whose text is empty. */
+  readonly status: number;
+  /** The values of the `<key>`s that the rule file gives this filter. */
+  readonly values: Readonly<Values>;
+  /** What `request` was given, on a page that the class asked for. */
+  readonly data: Json | undefined;
+  /** What the class has stored for this site with `remember`. */
+  readonly state: Readonly<Record<string, Json>>;
+  /** The run's start. */
+  readonly now: Date;
+  /** The task's IANA time zone, if it names one. */
+  readonly timezone: string | undefined;
+  /** Makes a link absolute as a browser would. Gives null for anything but http(s). */
+  resolve(link: string): string | null;
+}
+
+/** One row: a value for each of the class's keys. A missing key is null. */
+export type Row = Record<string, unknown>;
+
+/** Something to index when the row's record is published. */
+export type IndexDocument = Record<string, Json>;
+
+export type EffectDetail =
+  | { kind: "request"; url: string; priority: number; data?: Json }
+  | { kind: "remember"; key: string; value: Json }
+  | { kind: "document"; document: IndexDocument };
+
+/** Marks an effect whichever copy of this module made it. */
+export const EFFECT: unique symbol = Symbol.for("sluicebox.effect");
+
+/** What `request`, `remember` and `document` make. Yield it beside rows: it commits with the page. */
+export interface Effect {
+  readonly [EFFECT]: EffectDetail;
+}
+
+type Outputs = Iterable<Row | Effect> | AsyncIterable<Row | Effect>;
+
+/** The base of filter plug-ins. Each worker thread makes its own instance for a filter, and gives it many inputs. */
+export abstract class FilterThread {
+  /** The keys of its rows, which lets references be checked before the run. */
+  static keys: readonly string[] = [];
+  /** The types of those keys that are not text. */
+  static types: Readonly<Record<string, KeyType>> = {};
+  /** True for a class that only yields documents. Its filter adds nothing to a record. */
+  static sink = false;
+
+  /**
+   * @param options The filter's `<option>`s. Throw to refuse them: the rule file is then reported as wrong.
+   * @param directory The rule file's folder, to which paths in options are relative.
+   */
+  constructor(
+    readonly options: Readonly<Record<string, string>> = {},
+    readonly directory: string = ".",
+  ) {}
+
+  abstract run(input: FilterInput): Outputs | Promise<Outputs>;
+
+  /**
+   * Asks for another page to be given to this filter. A higher priority, between 0 and 1, goes first.
+   * Each address is read once, unless it comes with `data`.
+   */
+  protected request(url: string, { priority = 0, data }: { priority?: number; data?: Json } = {}): Effect {
+    return { [EFFECT]: { kind: "request", url, priority, data } };
+  }
+
+  /** Stores a value in the state that this class has for the site. It outlives the run; null deletes it. */
+  protected remember(key: string, value: Json): Effect {
+    return { [EFFECT]: { kind: "remember", key, value } };
+  }
+
+  /** Attaches a document for the search index to the row yielded last, or to the record if there is none. */
+  protected document(document: IndexDocument): Effect {
+    return { [EFFECT]: { kind: "document", document } };
+  }
+}
+
+export type FilterClass = (new (options: Record<string, string>, directory: string) => FilterThread) &
+  Pick<typeof FilterThread, "keys" | "types" | "sink">;

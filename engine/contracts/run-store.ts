@@ -1,0 +1,165 @@
+import type { Layout } from "../records/record-view.ts";
+import type { Json } from "../values.ts";
+
+/**
+ * A piece of work. Jobs meet through gatherings: a gathering is open while any job holds it, and a job that waits for
+ * it cannot be claimed until then.
+ */
+export interface NewJob {
+  /** Opaque to the store. */
+  work: string;
+  /** The host that the job talks to, or "" for none. */
+  lane: string;
+  /** Within a lane the highest goes first, then the oldest. */
+  priority: number;
+  /** A mark. The job is added, and the mark set, only if the run does not have it yet. */
+  unique?: string;
+  holds?: string[];
+  waitsFor?: string[];
+  /** Stops waiting when the run has nothing else to do, that is, when it waits for a job that failed. */
+  impatient?: boolean;
+}
+
+export interface Job {
+  id: number;
+  lane: string;
+  work: string;
+}
+
+export interface CacheEntry {
+  key: string;
+  /** The run that last used it. */
+  run: number;
+  /** When the server last confirmed it. */
+  checkedAt: number;
+  /** Outlives the run. */
+  keep: boolean;
+  /** Dropped when the run's failures are retried. */
+  failed?: boolean;
+  text: string;
+  bytes?: Uint8Array;
+}
+
+export interface NewRecord {
+  block: string;
+  /** Covers the task and the block too, so it is unique in the store. */
+  hashcode: string;
+  digest: string;
+  payload: string;
+  /** It came from pages that were skipped, and is left out of the run's extracted records. */
+  quiet: boolean;
+}
+
+export interface StoredRecord {
+  id: number;
+  payload: string;
+}
+
+export interface Problem {
+  /** Pages that are gone or forbidden are named, but are no failures. */
+  kind: "page" | "record" | "gone" | "forbidden";
+  filter: string;
+  url: string;
+  code: string;
+  message: string;
+  /** How far into a list with `until="known"` it happened. */
+  listPage?: number;
+}
+
+export type Counts = Record<string, number>;
+
+/** What commits together, or not at all. */
+export interface Changes {
+  finished: number[];
+  /** Failed jobs. They go on holding their gatherings, so that no record is published without them. */
+  parked: number[];
+  jobs: NewJob[];
+  gathered: { gathering: string; id: string; row: string }[];
+  marks: string[];
+  cache: CacheEntry[];
+  /** For the outbox. Of two with one hashcode in a run, the first wins. */
+  records: NewRecord[];
+  /** Kept beyond the run. A null value deletes. */
+  memory: { space: string; key: string; value: Json }[];
+  problems: Problem[];
+  counts: Counts;
+}
+
+export interface Acknowledgement {
+  published: number[];
+  refused: { id: number; message: string }[];
+  /** Cache keys to forget. */
+  forget: string[];
+  problems: Problem[];
+  counts: Counts;
+}
+
+export interface RunStart {
+  /** Changes when the rule file would give other jobs or records. */
+  planDigest: string;
+  layout: Layout;
+  /** How to load the task again. */
+  source: { file: string; params: Record<string, string> };
+  startedAt: number;
+}
+
+export interface StoredRun extends RunStart {
+  id: number;
+  task: string;
+  status: "running" | "ok" | "failed" | "abandoned";
+  endedAt?: number;
+  counts: Counts;
+}
+
+/** A run that this process works on. */
+export interface RunState {
+  readonly run: StoredRun;
+  /** Takes up to `limit` jobs, from all lanes in turn, so that no lane has more than `perLane` counting the `busy` ones. */
+  claim(limit: number, perLane: number, busy: ReadonlyMap<string, number>): Promise<Job[]>;
+  commit(changes: Changes): Promise<void>;
+  /** Called when nothing can be claimed and nothing is in hand. Resolves to whether there is more work after all. */
+  awaitMoreWork(): Promise<boolean>;
+  marked(marks: string[]): Promise<Set<string>>;
+  /** In the order of their ids. */
+  gathered(gathering: string, limit?: number): Promise<string[]>;
+  cached(key: string): Promise<CacheEntry | undefined>;
+  recall(space: string): Promise<Record<string, Json>>;
+  /** The digest of the record's latest published version, if it has one. */
+  publishedDigest(hashcode: string): Promise<string | undefined>;
+  /** The oldest records that wait to be published, from this run or an earlier one. */
+  outbox(block: string, limit: number): Promise<StoredRecord[]>;
+  acknowledge(acknowledgement: Acknowledgement): Promise<void>;
+  /** Puts refused records back in the outbox: those of earlier runs, or of this one too. */
+  requeueRefused(includingOwn: boolean): Promise<void>;
+  counts(): Promise<Counts>;
+  /** The work of the jobs that still wait for a gathering. */
+  stranded(): AsyncIterable<string>;
+  /** Ends the run and prunes what no later one needs. A failed run keeps its jobs until the next begins. */
+  end(status: "ok" | "failed"): Promise<void>;
+}
+
+/** The right to run one task. */
+export interface TaskLease {
+  /** Abandons the last run if it did not end. Its finished records stay in the outbox. */
+  begin(start: RunStart): Promise<RunState>;
+  resume(run: StoredRun): Promise<RunState>;
+  /** Resumes a run that failed, with its parked jobs back in the queue and its failures forgotten. */
+  reopen(run: StoredRun): Promise<RunState>;
+  release(): Promise<void>;
+}
+
+/** The durable side of the engine: queue, outbox, cache and history. */
+export interface RunStore {
+  /** Throws a UsageError if another process has the task. */
+  lease(task: string): Promise<TaskLease>;
+  /** Whether some process has the task now. */
+  isLeased(task: string): Promise<boolean>;
+  /** The newest first. */
+  runs(filter: { task?: string; limit: number }): Promise<StoredRun[]>;
+  problems(run: number): Promise<Problem[]>;
+  /** A page of the records that a run extracted, in order. */
+  extracted(run: number, block: string, afterId: number, limit: number): Promise<StoredRecord[]>;
+  /** A page of the latest published version of each of a block's records. */
+  published(task: string, block: string, afterId: number, limit: number): Promise<StoredRecord[]>;
+  close(): Promise<void>;
+}

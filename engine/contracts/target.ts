@@ -1,0 +1,28 @@
+import type { RecordView } from "../records/record-view.ts";
+import type { BoundStatement } from "../templates.ts";
+import type { Json } from "../values.ts";
+
+export type Verdict =
+  | {
+      status: "new" | "changed" | "unchanged";
+      /** It had changed, but no statement runs for changes. */ untaken?: boolean;
+    }
+  | { status: "refused"; message: string };
+
+/** The database of one block. Each method throws UnavailableError while the server cannot be reached. */
+export interface Target {
+  connect(): Promise<void>;
+  /** Creates what publishing needs. Comes after the rule's own `<setup>`, which may create the table in its own way. */
+  prepare(): Promise<void>;
+  /** Runs statements outside a transaction, and gives the rows of the last. */
+  execute(statements: BoundStatement[]): Promise<Json[]>;
+  /** Durably writes each record with its hashcode. Publishing one again changes nothing. */
+  publish(records: RecordView[]): Promise<Verdict[]>;
+  close(): Promise<void>;
+}
+
+/** Something that follows the databases, such as the search index. */
+export interface RecordSink {
+  /** Resolves once the records are durable. After a crash it is given the same ones again, and unchanged ones too. */
+  accept(records: RecordView[]): Promise<void>;
+}

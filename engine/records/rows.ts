@@ -1,0 +1,46 @@
+import type { IndexDocument } from "../contracts/filter-thread.ts";
+import type { Values } from "../values.ts";
+
+/** A row with its place in the run's tree. */
+export interface PlacedRow {
+  /** Its parent's id and a segment of its own. Sorted as text, ids are in page order. */
+  id: string;
+  filter: string;
+  values: Values;
+  documents?: IndexDocument[];
+  /** When its page was asked for. */
+  at: number;
+  /** Its page's charset, unless that is UTF-8. */
+  charset?: string;
+  /** For a page that `revisit` may skip: its cache key, and whether it was skipped this time. */
+  revisit?: { key: string; skipped: boolean };
+}
+
+/** A row and its ancestors, the root filter's first. */
+export type Lineage = PlacedRow[];
+
+/** A number as text that sorts as the number does. */
+export function ordinal(number: number): string {
+  const digits = number.toString(36);
+  return digits.length.toString(36) + digits;
+}
+
+export function rowId(lineage: Lineage, segment: string): string {
+  return `${lineage.at(-1)?.id ?? ""}${segment}/`;
+}
+
+/** The id of a row's ancestor at a depth, where 0 is the task itself. */
+export function ancestorId(id: string, depth: number): string {
+  let end = 0;
+  for (let level = 0; level < depth; level++) end = id.indexOf("/", end) + 1;
+  return id.slice(0, end);
+}
+
+/** Names the rows that a filter gives under one ancestor. */
+export function gatheringOf(lineage: Lineage, depth: number, filter: string): string {
+  return `${lineage[depth - 1]?.id ?? ""}>${filter}`;
+}
+
+export function valueIn(lineage: Lineage, filter: string, key: string): Values[string] {
+  return lineage.find((row) => row.filter === filter)?.values[key] ?? null;
+}

@@ -1,0 +1,28 @@
+import type { Changes, Counts } from "../contracts/run-store.ts";
+
+export function noChanges(): Changes {
+  return {
+    finished: [],
+    parked: [],
+    jobs: [],
+    gathered: [],
+    marks: [],
+    cache: [],
+    records: [],
+    memory: [],
+    problems: [],
+    counts: {},
+  };
+}
+
+export function count(counts: Counts, name: string, amount = 1): void {
+  if (amount !== 0) counts[name] = (counts[name] ?? 0) + amount;
+}
+
+export function addChanges(into: Changes, more: Partial<Changes>): void {
+  for (const [name, value] of Object.entries(more)) {
+    // Not push(...items): one page can give more of them than a call takes arguments.
+    if (Array.isArray(value)) for (const item of value) (into[name as "marks"] as unknown[]).push(item);
+  }
+  for (const [name, amount] of Object.entries(more.counts ?? {})) count(into.counts, name, amount);
+}

@@ -1,0 +1,79 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
+import type { Changes, Job, RunState } from "../contracts/run-store.ts";
+import type { Journal } from "./journal.ts";
+import { Doorbell } from "./signals.ts";
+
+/** The most finished work that a kill can cost. */
+const COMMIT_INTERVAL_MS = 50;
+const MAX_JOBS_IN_HAND = 1024;
+
+export interface DispatchOptions {
+  state: RunState;
+  journal: Journal;
+  /** Requests at once to one host. */
+  concurrency: number;
+  /** Aborted by the dispatcher when a job ends the run. */
+  stop: AbortController;
+  perform(job: Job): Promise<Partial<Changes>>;
+  /** True while a later stage is behind. */
+  isHeldBack(): boolean;
+}
+
+/** Takes jobs from the store, a bounded number at a time, and commits what they did, until none is left. */
+export async function dispatch(options: DispatchOptions): Promise<void> {
+  const { state, journal, stop } = options;
+  // Beside those on the wire, a lane has jobs on the workers, and some ready so that it never waits for a commit.
+  const perLane = options.concurrency * 2 + 16;
+  const inHand = new Map<string, number>();
+  const finishedSinceClaim = new Map<string, number>();
+  const running = new Set<Promise<void>>();
+  const doorbell = new Doorbell();
+
+  const start = (job: Job): void => {
+    inHand.set(job.lane, (inHand.get(job.lane) ?? 0) + 1);
+    const done = options
+      .perform(job)
+      .then(
+        (changes) => journal.add(changes),
+        (error: unknown) => stop.abort(error),
+      )
+      .finally(() => {
+        running.delete(done);
+        const left = (inHand.get(job.lane) ?? 1) - 1;
+        const finished = (finishedSinceClaim.get(job.lane) ?? 0) + 1;
+        finishedSinceClaim.set(job.lane, finished);
+        if (left === 0) inHand.delete(job.lane);
+        else inHand.set(job.lane, left);
+        if (finished * 2 >= left) doorbell.ring();
+      });
+    running.add(done);
+  };
+
+  try {
+    while (!stop.signal.aborted) {
+      await journal.commit();
+      const isHeldBack = options.isHeldBack();
+      if (!isHeldBack) {
+        finishedSinceClaim.clear();
+        const wasIdle = running.size === 0 && journal.isEmpty;
+        const jobs = await state.claim(MAX_JOBS_IN_HAND - running.size, perLane, inHand);
+        jobs.forEach(start);
+        if (wasIdle && jobs.length === 0) {
+          if (await state.awaitMoreWork()) continue;
+          return;
+        }
+      }
+      await doorbell.wait(COMMIT_INTERVAL_MS);
+      // Jobs that are answered from the cache never touch the event loop, and would starve it.
+      await nextTurn();
+    }
+  } catch (error) {
+    stop.abort(error);
+    // A failed commit may have lost a job's children, so nothing after it may be committed.
+    await Promise.all(running);
+    throw error;
+  }
+  await Promise.all(running);
+  await journal.commit();
+  stop.signal.throwIfAborted();
+}

@@ -1,0 +1,113 @@
+import { existsSync } from "node:fs";
+import type { Column } from "../../rdf/plan.ts";
+import type { Absence, StoredFile } from "../contracts/fetcher.ts";
+import { PageError } from "../errors.ts";
+import { type RecordPayload, rowsIn } from "../records/record-view.ts";
+import type { PlacedRow } from "../records/rows.ts";
+import { asList, digestOf, type Scalar } from "../values.ts";
+import { withoutFragment } from "../web/address.ts";
+import { assetsIn, mapAssets } from "../web/assets.ts";
+import type { RunContext } from "./context.ts";
+import { KeyedQueue } from "./signals.ts";
+
+type Outcome = StoredFile | Absence | { kind: "failed"; code: string; message: string };
+
+interface Wanted {
+  row: PlacedRow;
+  column: Column;
+  urls: string[];
+}
+
+/** Downloads the files and assets of records, each address once in a run. */
+export class Downloads {
+  readonly #addresses = new KeyedQueue();
+  readonly #isUsed: boolean;
+
+  constructor(private readonly context: RunContext) {
+    this.#isUsed = context.plan.filters.some(({ columns }) =>
+      columns.some(({ type, assets }) => type === "file" || assets),
+    );
+  }
+
+  firstAddress(payload: RecordPayload): string | undefined {
+    return this.#isUsed ? this.#wanted(payload)[0]?.urls[0] : undefined;
+  }
+
+  /** Points a record's values at stored copies. Throws a PageError if a `file` key's download fails. */
+  async store(payload: RecordPayload): Promise<void> {
+    for (const { row, column, urls } of this.#wanted(payload)) {
+      const outcomes = await Promise.all(
+        urls.map((url) => this.#outcome(url, String(row.values._url), row.revisit?.skipped ?? false)),
+      );
+      const paths = new Map<string, string>();
+      for (const [index, outcome] of outcomes.entries()) {
+        const url = urls[index] ?? "";
+        if (outcome.kind === "file") paths.set(url, outcome.path);
+        else if (outcome.kind === "failed" && !column.assets)
+          throw new PageError(outcome.code, `key "${column.id}" could not download ${url}: ${outcome.message}`);
+        else {
+          const reason = outcome.kind === "failed" ? outcome.message : outcome.reason;
+          this.context.warn(
+            `key "${row.filter}.${column.id}" ${column.assets ? "keeps the remote address" : "is null for"} ${url}: ${reason}`,
+          );
+        }
+      }
+      const stored = (value: Scalar): Scalar => {
+        if (typeof value !== "string") return value;
+        return column.assets ? mapAssets(value, (url) => paths.get(url)) : (paths.get(value) ?? null);
+      };
+      const value = row.values[column.id] ?? null;
+      row.values[column.id] = Array.isArray(value) ? value.map(stored) : stored(value);
+    }
+  }
+
+  async get(url: string, referer: string): Promise<StoredFile | Absence> {
+    const outcome = await this.#outcome(url, referer, false);
+    if (outcome.kind === "failed") throw new PageError(outcome.code, outcome.message);
+    return outcome;
+  }
+
+  #wanted(payload: RecordPayload): Wanted[] {
+    return rowsIn(payload).flatMap((row) =>
+      this.context.topology.filter(row.filter).columns.flatMap((column) => {
+        if (column.type !== "file" && !column.assets) return [];
+        const values = asList(row.values[column.id]).map(String);
+        const urls = [...new Set(column.assets ? values.flatMap(assetsIn) : values)];
+        return urls.length > 0 ? { row, column, urls } : [];
+      }),
+    );
+  }
+
+  /** The files of a page that `revisit` skipped are skipped with it. */
+  async #outcome(url: string, referer: string, pageWasSkipped: boolean): Promise<Outcome> {
+    const { journal, state, fetcher } = this.context;
+    const key = digestOf(["download", withoutFragment(url)]);
+    const leave = await this.#addresses.enter(key);
+    try {
+      const earlier = await journal.cached(key);
+      const before = earlier && (JSON.parse(earlier.text) as Outcome);
+      if (before && earlier.run === state.run.id) return before;
+      const isStillStored = pageWasSkipped && before?.kind === "file" && existsSync(before.path);
+      const outcome = isStillStored
+        ? before
+        : await fetcher.download(withoutFragment(url), referer).catch((error: unknown): Outcome => {
+            if (error instanceof PageError)
+              return { kind: "failed", code: error.code, message: this.context.redact(error.message) };
+            throw error;
+          });
+      const isFile = outcome.kind === "file";
+      const entry = {
+        key,
+        run: state.run.id,
+        checkedAt: Date.now(),
+        keep: isFile,
+        failed: !isFile,
+        text: JSON.stringify(outcome),
+      };
+      journal.add({ cache: [entry], counts: isFile && !isStillStored ? { files: 1 } : {} });
+      return outcome;
+    } finally {
+      leave();
+    }
+  }
+}

@@ -1,0 +1,172 @@
+// Grows the run's tree: places the rows that a worker found, and makes jobs for the pages that they lead to.
+import { pathToFileURL } from "node:url";
+import path from "node:path";
+import { type FilterPlan, hasReference, type Input } from "../../rdf/plan.ts";
+import { ordinal, type PlacedRow, rowId, valueIn } from "../records/rows.ts";
+import { expand } from "../templates.ts";
+import { asList, digestOf } from "../values.ts";
+import { isWebAddress, resolveAddress, withoutFragment } from "../web/address.ts";
+import type { FilterResult } from "../workers/protocol.ts";
+import type { RunContext } from "./context.ts";
+import type { Outcome } from "./outcome.ts";
+import { tokenAt } from "./page-tokens.ts";
+import { expandAddress, requestFor, scopeOf } from "./requests.ts";
+import type { PageWork, Place } from "./work.ts";
+
+/** What the rows of one page have in common. */
+export type Origin = Pick<PlacedRow, "at" | "charset" | "revisit">;
+
+/** Names a page among those that one filter reads under one parent row. */
+export function visitMark(place: Place, filter: string, url: string): string {
+  return digestOf([place.lineage.at(-1)?.id, filter, withoutFragment(url)]);
+}
+
+export function levelGathering(place: Place, filter: string, depth: number): string {
+  return `${place.lineage.at(-1)?.id ?? ""}@${filter} ${depth}`;
+}
+
+export async function placeRows(
+  context: RunContext,
+  outcome: Outcome,
+  place: Place,
+  order: string,
+  result: FilterResult,
+  origin: Origin,
+): Promise<void> {
+  const { filter } = result;
+  const position = ordinal(context.plan.filters.indexOf(context.topology.filter(filter)));
+  outcome.count(`inputs ${filter}`);
+  outcome.count(`matched ${filter}`, result.matched + (result.requests ? 1 : 0));
+  outcome.count(`rows ${filter}`, result.rows.length);
+  outcome.count(`dropped ${filter}`, result.dropped);
+  for (const [index, { values, documents, children = [] }] of result.rows.entries()) {
+    const row: PlacedRow = {
+      id: rowId(place.lineage, `${position}${order}-${ordinal(index)}`),
+      filter,
+      values,
+      documents,
+      ...origin,
+    };
+    const below = { lineage: [...place.lineage, row], gates: place.gates };
+    outcome.addRow(below);
+    for (const [nth, child] of children.entries())
+      await placeRows(context, outcome, below, `!${ordinal(nth)}`, child, origin);
+    await openFilters(context, outcome, below);
+  }
+  for (const [index, { url, priority, data }] of (result.requests ?? []).entries()) {
+    const mark = visitMark(place, filter, url);
+    const work: PageWork = {
+      kind: "page",
+      ...place,
+      filters: [filter],
+      url,
+      via: "class",
+      data,
+      order: furtherOrder(order, index, digestOf([order, url, data])),
+    };
+    outcome.addJob(work, {
+      unique: data === undefined ? mark : undefined,
+      priority: Math.max(0, Math.min(1, priority)),
+    });
+  }
+}
+
+/** Sorts after the page that led to it, and stays short however long the chain of pages grows. */
+export function furtherOrder(order: string, index: number, digest: string): string {
+  const [first = "", generation = "10"] = order.split("~");
+  return `${first}~${ordinal(parseInt(generation.slice(1), 36) + 1)}~${ordinal(index)}${digest.slice(0, 12)}`;
+}
+
+/** Makes the jobs of the filters below a row, or of the root filters. */
+export async function openFilters(context: RunContext, outcome: Outcome, place: Place): Promise<void> {
+  const children = context.topology.childrenOf(place.lineage.at(-1)?.filter);
+  /** Filters that send the same request share one job, and so one parse of the page. */
+  const works = new Map<string, PageWork>();
+  for (const filter of children) {
+    let position = 0;
+    for (const [inputIndex, input] of filter.inputs.entries()) {
+      if (input.kind === "query") outcome.addJob({ kind: "query", filter: filter.id, ...place });
+      const token = filter.page && tokenAt(filter.page, 0, context.clock);
+      if (token === null) continue;
+      for (const url of await firstAddresses(context, filter, input, place, token)) {
+        const via =
+          input.kind === "key" && input.use === "download" ? "download" : place.lineage.length === 0 ? "rule" : "input";
+        const work: PageWork = {
+          kind: "page",
+          ...place,
+          filters: [filter.id],
+          url,
+          via,
+          token,
+          order: ordinal(position++),
+        };
+        if (filter.page)
+          work.series = {
+            id: digestOf([visitMark(place, filter.id, url), work.order]),
+            input: inputIndex,
+            index: 0,
+            counted: 0,
+            failuresInARow: 0,
+          };
+        if (filter.follow) work.depth = 0;
+        const isShared = children.length > 1 && !filter.page && !filter.follow;
+        const key = JSON.stringify(
+          isShared
+            ? [requestFor(work, filter, context.clock), filter.revisitMs, via, work.order]
+            : [filter.id, work.order],
+        );
+        if (works.has(key)) works.get(key)?.filters.push(filter.id);
+        else works.set(key, work);
+      }
+    }
+  }
+  for (const work of works.values()) {
+    const filter = context.topology.filter(work.filters[0] ?? "");
+    if (filter.follow || filter.page || filter.class) outcome.changes.marks.push(visitMark(place, filter.id, work.url));
+    outcome.addJob(work, { holds: filter.follow?.depth ? [levelGathering(place, filter.id, 0)] : [] });
+  }
+}
+
+async function firstAddresses(
+  context: RunContext,
+  filter: FilterPlan,
+  input: Input,
+  place: Place,
+  token: string | undefined,
+): Promise<string[]> {
+  if (input.kind === "query") return [];
+  if (input.kind === "key") {
+    const values = input.use === "read" ? [] : asList(valueIn(place.lineage, input.filter, input.key));
+    return values
+      .map(String)
+      .filter(isWebAddress)
+      .flatMap((value) => resolveAddress(value, undefined, filter.request.charset) ?? []);
+  }
+  if (input.kind === "path" && !hasReference(input.template, "page"))
+    return context.fetcher.listFiles(expand(input.template, { clock: context.clock }));
+  const url = addressAt(context, filter, input, place, token);
+  if (url === null) return [];
+  const first = filter.page?.first;
+  return [
+    first === undefined
+      ? url
+      : input.kind === "path"
+        ? new URL(first, url).href
+        : (resolveAddress(first, url, filter.request.charset) ?? url),
+  ];
+}
+
+/** The address of an input for one value of `{page}`. */
+export function addressAt(
+  context: RunContext,
+  filter: FilterPlan,
+  input: Extract<Input, { template: unknown }>,
+  place: Place,
+  token: string | undefined,
+): string | null {
+  const scope = scopeOf(context.clock, place.lineage, token);
+  if (input.kind === "address") return expandAddress(input.template, filter, place.lineage, scope);
+  // A cursor is scraped text, which never leads to a local file.
+  if (filter.page?.kind === "cursor" && token) return null;
+  return pathToFileURL(path.resolve(context.plan.directory, expand(input.template, scope))).href;
+}

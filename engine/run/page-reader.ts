@@ -1,0 +1,228 @@
+import { readFile } from "node:fs/promises";
+import { promisify } from "node:util";
+import zlib from "node:zlib";
+import type { Absence, Page, PageRequest, PageResponse, Validators } from "../contracts/fetcher.ts";
+import type { CacheEntry } from "../contracts/run-store.ts";
+import { PageError } from "../errors.ts";
+import { type Lineage, valueIn } from "../records/rows.ts";
+import { digestOf, type Json, type Values } from "../values.ts";
+import { hostOf } from "../web/address.ts";
+import type { Extraction, PageResult, Source } from "../workers/protocol.ts";
+import type { RunContext } from "./context.ts";
+import type { Downloads } from "./downloads.ts";
+import { requestFor } from "./requests.ts";
+import { KeyedQueue } from "./signals.ts";
+import type { PageWork } from "./work.ts";
+
+const deflate = promisify(zlib.deflateRaw);
+const inflate = promisify(zlib.inflateRaw);
+const MOVED = "moved";
+
+export type Reading = { kind: "read"; result: PageResult; cacheKey: string; skipped: boolean } | Absence;
+
+/** What a request came to, for others that ask for it in the same run. */
+type Answer = Absence | { kind: "failed"; code: string; message: string } | ({ kind: "page" } & Omit<Page, "bytes">);
+
+/** Gets what a page's filters make of it, and asks the server only if no earlier answer will do. */
+export class PageReader {
+  readonly #requests = new KeyedQueue();
+
+  constructor(
+    private readonly context: RunContext,
+    private readonly downloads: Downloads,
+  ) {}
+
+  async read(work: PageWork): Promise<Reading> {
+    const { topology, clock, journal, state } = this.context;
+    const filter = topology.filter(work.filters[0] ?? "");
+    const request = requestFor(work, filter, clock);
+    const { method, url, fields, body, render } = request;
+    const requestKey = digestOf([method, url, fields, body, render, work.via === "download"]);
+    const cacheKey = digestOf([
+      requestKey,
+      topology.reader(work.filters).digest,
+      this.#ancestors(work.filters, work.lineage),
+      work.data,
+    ]);
+    const leave = await this.#requests.enter(requestKey);
+    try {
+      const earlier = await journal.cached(cacheKey);
+      const skipped =
+        earlier !== undefined && earlier.checkedAt < clock.now && clock.now - earlier.checkedAt < filter.revisitMs;
+      if (earlier && (skipped || earlier.run === state.run.id)) {
+        if (earlier.run !== state.run.id)
+          journal.add({ cache: [{ ...earlier, run: state.run.id }], counts: { skipped: 1 } });
+        return { kind: "read", result: unpack(earlier).result, cacheKey, skipped };
+      }
+      const reading = await this.#readAfresh(work, request, requestKey, cacheKey, earlier);
+      return "kind" in reading ? reading : { kind: "read", result: reading, cacheKey, skipped: false };
+    } finally {
+      leave();
+    }
+  }
+
+  /** Runs filters on a source, and gives the result as JSON. */
+  async extract(filters: string[], lineage: Lineage, source: Source, data?: Json): Promise<string> {
+    const { topology, state, workers, plan, clock } = this.context;
+    const extraction: Extraction = {
+      filters,
+      source,
+      now: clock.now,
+      ancestors: this.#ancestors(filters, lineage),
+      state: {},
+      data,
+    };
+    const url =
+      source.kind === "page" ? source.url : source.kind === "merge" ? String(source.rows[0]?.values._url) : "";
+    for (const name of topology.reader(filters).classes)
+      extraction.state[name] = await state.recall(classSpace(name, url));
+    return workers.extract(plan, extraction);
+  }
+
+  async #readAfresh(
+    work: PageWork,
+    request: PageRequest,
+    requestKey: string,
+    cacheKey: string,
+    earlier?: CacheEntry,
+  ): Promise<PageResult | Absence> {
+    const { topology, journal, state } = this.context;
+    const reader = topology.reader(work.filters);
+    const before = earlier && unpack(earlier);
+    const response = await this.#answer(work, request, requestKey, before?.validators);
+    const stamp = { run: state.run.id, checkedAt: Date.now() };
+    if (response.kind === "unchanged") {
+      if (!earlier || !before)
+        throw new PageError("http-304", "the server answered 304 to a request that had no condition");
+      journal.add({ cache: [{ ...earlier, ...stamp }], counts: { pages: 1 } });
+      return before.result;
+    }
+    if (response.kind !== "page") {
+      if (work.via !== "class") return response;
+      // The class may carry half a row in its data, so it gets to finish without the page.
+      const nothing = {
+        url: work.url,
+        contentType: "",
+        bytes: new Uint8Array(),
+        status: response.kind === "gone" ? 404 : 403,
+      };
+      return JSON.parse(
+        await this.extract(work.filters, work.lineage, { kind: "page", ...nothing }, work.data),
+      ) as PageResult;
+    }
+    const json = await this.extract(
+      work.filters,
+      work.lineage,
+      { kind: "page", status: 200, ...response.page },
+      work.data,
+    ).catch((error: unknown) => {
+      if (!reader.keepsBody) this.#rememberFailure(requestKey, error);
+      throw error;
+    });
+    const result = JSON.parse(json) as PageResult;
+    const validators = reader.usesNow ? undefined : response.validators;
+    const mayBeSkipped = topology.filter(work.filters[0] ?? "").revisitMs > 0;
+    const gaveSomething = result.results.some(({ matched, requests }) => matched > 0 || requests);
+    const keep = gaveSomething && (mayBeSkipped || validators !== undefined);
+    journal.add({
+      cache: [
+        {
+          key: cacheKey,
+          ...stamp,
+          keep,
+          text: `{"validators":${JSON.stringify(validators ?? null)},"result":${json}}`,
+        },
+      ],
+    });
+    return result;
+  }
+
+  async #answer(
+    work: PageWork,
+    request: PageRequest,
+    requestKey: string,
+    validators?: Validators,
+  ): Promise<PageResponse> {
+    const { journal, topology } = this.context;
+    const shared = await journal.cached(requestKey);
+    if (shared) {
+      const answer = JSON.parse(shared.text) as Answer;
+      if (answer.kind === "failed") throw new PageError(answer.code, answer.message);
+      return answer.kind === "page"
+        ? { kind: "page", page: { ...answer, bytes: await inflate(shared.bytes ?? "") } }
+        : answer;
+    }
+    const response = await this.#send(work, request, validators).catch((error: unknown) => {
+      this.#rememberFailure(requestKey, error);
+      throw error;
+    });
+    if (response.kind === "page") {
+      journal.add({ counts: { pages: 1 } });
+      const { bytes, ...rest } = response.page;
+      if (topology.reader(work.filters).keepsBody && hostOf(work.url) && work.via !== "download")
+        this.#remember(requestKey, { kind: "page", ...rest }, await deflate(bytes, { level: 1 }));
+    } else if (response.kind !== "unchanged") this.#remember(requestKey, response);
+    return response;
+  }
+
+  async #send(work: PageWork, request: PageRequest, validators?: Validators): Promise<PageResponse> {
+    if (work.via === "rule" && request.method === "GET" && !request.fields && work.token === undefined)
+      return this.#sendToStart(request, validators);
+    if (work.via !== "download") return this.context.fetcher.fetch(request, validators);
+    const file = await this.downloads.get(work.url, String(work.lineage.at(-1)?.values._url));
+    return file.kind === "file"
+      ? { kind: "page", page: { url: work.url, contentType: file.contentType, bytes: await readFile(file.path) } }
+      : file;
+  }
+
+  /** A start address that has moved for good is asked for at its new place, for as long as that works. */
+  async #sendToStart(request: PageRequest, validators?: Validators): Promise<PageResponse> {
+    const { fetcher, state, journal } = this.context;
+    const key = digestOf(request.url);
+    const known = (await state.recall(MOVED))[key] as string | undefined;
+    let response: PageResponse | undefined;
+    if (known) {
+      response = await fetcher.fetch({ ...request, url: known }, validators).catch((error: unknown) => {
+        if (error instanceof PageError) return undefined;
+        throw error;
+      });
+    }
+    const stillThere = response?.kind === "page" || response?.kind === "unchanged";
+    if (!response || !stillThere) response = await fetcher.fetch(request, validators);
+    const movedTo = (response.kind === "page" ? response.movedTo : undefined) ?? (stillThere ? known : undefined);
+    if (movedTo !== known) journal.add({ memory: [{ space: MOVED, key, value: movedTo ?? null }] });
+    if (movedTo)
+      this.context.warn(
+        `${request.url} has moved for good to ${movedTo}, which is used instead; update the filter's "in"`,
+      );
+    return response;
+  }
+
+  #rememberFailure(requestKey: string, error: unknown): void {
+    if (error instanceof PageError)
+      this.#remember(requestKey, { kind: "failed", code: error.code, message: this.context.redact(error.message) });
+  }
+
+  #remember(key: string, answer: Answer, bytes?: Uint8Array): void {
+    const { journal, state } = this.context;
+    const entry = { key, run: state.run.id, checkedAt: Date.now(), keep: false, failed: answer.kind !== "page", bytes };
+    journal.add({ cache: [{ ...entry, text: JSON.stringify(answer) }] });
+  }
+
+  #ancestors(filters: string[], lineage: Lineage): Record<string, Values> {
+    const ancestors: Record<string, Values> = {};
+    for (const [filter, key] of this.context.topology.reader(filters).ancestorKeys)
+      (ancestors[filter] ??= {})[key] = valueIn(lineage, filter, key);
+    return ancestors;
+  }
+}
+
+/** Where a class keeps its state for a site. */
+export function classSpace(name: string, url: string): string {
+  return `class ${name} ${hostOf(url)}`;
+}
+
+function unpack(entry: CacheEntry): { validators?: Validators; result: PageResult } {
+  const { validators, result } = JSON.parse(entry.text) as { validators: Validators | null; result: PageResult };
+  return { validators: validators ?? undefined, result };
+}

@@ -1,0 +1,24 @@
+import { UnavailableError } from "../errors.ts";
+import type { RunContext } from "./context.ts";
+import { pause } from "./signals.ts";
+
+const MAX_WAIT_MS = 2000;
+
+/** Tries an action until its database is back, or the run is stopped. */
+export async function patiently<Result>(
+  context: Pick<RunContext, "signal" | "notice">,
+  action: () => Promise<Result>,
+): Promise<Result> {
+  for (let attempt = 0; ; attempt++) {
+    try {
+      const result = await action();
+      if (attempt > 1) context.notice("the database is back");
+      return result;
+    } catch (error) {
+      if (!(error instanceof UnavailableError)) throw error;
+      // One failure may be no more than a deadlock or a stale connection.
+      if (attempt === 1) context.notice(`${error.message}. Waiting for it; nothing is lost`);
+      await pause(Math.min(MAX_WAIT_MS, 50 * 2 ** attempt), context.signal);
+    }
+  }
+}

@@ -1,0 +1,85 @@
+// The kinds of work in a run's queue. They are stored as JSON, so a change to them is a change of the state format.
+import type { RecordPayload } from "../records/record-view.ts";
+import type { Lineage } from "../records/rows.ts";
+import type { Json } from "../values.ts";
+import type { FormSubmission } from "../web/address.ts";
+
+/** A list page with `until="known"`, which waits to learn whether the records below it are known. */
+export interface Gate {
+  id: string;
+  listPage: number;
+}
+
+/** Where in the tree a piece of work stands. */
+export interface Place {
+  lineage: Lineage;
+  gates: Gate[];
+}
+
+/** How far a `<page>` has come. Pages are taken one after another; reading ahead only fills the cache. */
+export interface Series {
+  id: string;
+  /** The position among the filter's inputs, for those with `{page}`. */
+  input: number;
+  /** Pages read before this one, and pages that counted towards `count`. */
+  index: number;
+  counted: number;
+  failuresInARow: number;
+  /** The pager's links that are still to be read. */
+  frontier?: string[];
+  /** The gate of the page before. */
+  after?: Gate;
+}
+
+export interface PageWork extends Place {
+  kind: "page" | "prefetch";
+  filters: string[];
+  url: string;
+  /** What its rows' ids start with, among the pages under one parent row. */
+  order: string;
+  /** `rule`: the rule file names it. `input`: a row asked for it. The others were found on one of the filter's pages. */
+  via: "rule" | "input" | "download" | "link" | "class";
+  /** The value of `{page}`. */
+  token?: string;
+  form?: FormSubmission;
+  series?: Series;
+  /** Links between the first page and this one, for `<follow>`. */
+  depth?: number;
+  data?: Json;
+}
+
+export interface QueryWork extends Place {
+  kind: "query";
+  filter: string;
+}
+
+/** Some results of a query, for a worker to take keys from. */
+export interface ResultsWork extends Place {
+  kind: "results";
+  filter: string;
+  order: string;
+  results: Json[];
+}
+
+export interface MergeWork extends Place {
+  kind: "merge";
+  filter: string;
+  order: string;
+  series: string;
+}
+
+/** A record that waits for its branches. */
+export interface RecordWork extends Place {
+  kind: "record";
+  block: string;
+}
+
+/** A complete record whose files are still to be downloaded. */
+export interface FilesWork {
+  kind: "files";
+  block: string;
+  gates: Gate[];
+  payload: RecordPayload;
+}
+
+export type Work = PageWork | QueryWork | ResultsWork | MergeWork | RecordWork | FilesWork;

@@ -1,0 +1,67 @@
+// What passes between the engine and its worker threads. Results are also cached, so they are JSON.
+import type { Plan } from "../../rdf/plan.ts";
+import type { Page } from "../contracts/fetcher.ts";
+import type { IndexDocument } from "../contracts/filter-thread.ts";
+import type { Json, Values } from "../values.ts";
+import type { FormSubmission } from "../web/address.ts";
+
+export type WorkerPlan = Pick<Plan, "directory" | "timezone" | "filters">;
+
+export type Source =
+  | ({ kind: "page"; status: number } & Page)
+  | { kind: "query"; results: Json[] }
+  /** The rows of all the pages of a `<page merge>`. */
+  | { kind: "merge"; rows: ExtractedRow[]; charset: string };
+
+export interface Extraction {
+  /** The filters that read the source. Their text-reading descendants run too. */
+  filters: string[];
+  source: Source;
+  now: number;
+  /** Those values of the ancestors that the filters refer to. */
+  ancestors: Record<string, Values>;
+  /** By class name. */
+  state: Record<string, Record<string, Json>>;
+  data?: Json;
+}
+
+export interface ExtractedRow {
+  values: Values;
+  documents?: IndexDocument[];
+  /** What the filters that read this row's text made of it. */
+  children?: FilterResult[];
+}
+
+export interface FilterResult {
+  filter: string;
+  rows: ExtractedRow[];
+  /** Rows with some value, counted before `required`, `keep` and the like drop any. */
+  matched: number;
+  dropped: number;
+  /** A digest of the matched rows, for a filter with a `<page>`. */
+  fingerprint?: string;
+  /** The pager's addresses, or the cursor. */
+  next?: string[];
+  form?: FormSubmission;
+  /** The addresses for `<follow>`. */
+  links?: string[];
+  requests?: { url: string; priority: number; data?: Json }[];
+}
+
+export interface PageResult {
+  url: string;
+  charset: string;
+  results: FilterResult[];
+  warnings: string[];
+  remembered: { class: string; key: string; value: Json }[];
+}
+
+export interface WorkerJob extends Extraction {
+  /** The plan as JSON in shared memory, which costs nothing to send and is read once by each worker. */
+  plan: { id: string; json: Uint8Array };
+  /** Where the worker notes its filter's index and that filter's deadline, for the watchdog. */
+  progress: Float64Array;
+}
+
+/** A PageResult as JSON, or the failure: an error would lose its code on the way. */
+export type WorkerReply = string | { code: string; message: string };
