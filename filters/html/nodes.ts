@@ -1,0 +1,68 @@
+import { type AnyNode, type Document, Element, type ParentNode } from "domhandler";
+import { PageError } from "../../engine/errors.ts";
+import { parseAttributes } from "./scanner.ts";
+
+export const MAX_DEPTH = 5000;
+
+export function tooDeep(): PageError {
+  return new PageError("too-deep", `the markup is nested deeper than ${MAX_DEPTH} elements`);
+}
+
+/** A parsed document or fragment, with the text that its offsets refer to. */
+export interface Tree {
+  root: Document;
+  source: string;
+  isXml: boolean;
+}
+
+/** A cheerio element that knows where it stands in the source. Offsets are -1 for one that the parser made up. */
+export class SourceElement extends Element {
+  outerStart = -1;
+  innerStart = -1;
+  innerEnd = -1;
+  outerEnd = -1;
+  /** The attributes as written, until they are first asked for. Most never are. */
+  unparsed = "";
+  declare parsed: Record<string, string> | undefined;
+
+  constructor(name: string, attributes?: Record<string, string>) {
+    super(name, attributes as Record<string, string>, []);
+  }
+}
+
+Object.defineProperty(SourceElement.prototype, "attribs", {
+  get(this: SourceElement) {
+    return (this.parsed ??= parseAttributes(this.unparsed));
+  },
+  set(this: SourceElement, attributes: Record<string, string> | undefined) {
+    this.parsed = attributes;
+  },
+});
+
+export function isElement(node: AnyNode): node is Element {
+  return node.nodeType === 1;
+}
+
+/**
+ * Visits the nodes below a root in document order, without recursion. `enter` gives false to skip an element's content;
+ * `leave` is called after the content of each element that was entered.
+ */
+export function walk(root: ParentNode, enter: (node: AnyNode) => boolean, leave?: (element: Element) => void): void {
+  let node: AnyNode | null | undefined = root.children[0];
+  while (node) {
+    if (enter(node) && isElement(node)) {
+      const first: AnyNode | undefined = node.children[0];
+      if (first) {
+        node = first;
+        continue;
+      }
+      leave?.(node);
+    }
+    while (!node.next) {
+      node = node.parent;
+      if (!node || node === root) return;
+      leave?.(node as Element);
+    }
+    node = node.next;
+  }
+}

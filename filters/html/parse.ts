@@ -1,0 +1,65 @@
+import { Document, type ParentNode, Text } from "domhandler";
+import type * as Htmlparser2 from "htmlparser2";
+import { adapter } from "parse5-htmlparser2-tree-adapter";
+import { lazyPackage } from "../../engine/lazy.ts";
+import { parseQuickly } from "./fast-path.ts";
+import { MAX_DEPTH, SourceElement, tooDeep, type Tree } from "./nodes.ts";
+import { TreeBuilder } from "./tree-builder.ts";
+
+const htmlparser2 = lazyPackage<typeof Htmlparser2>("htmlparser2");
+
+/** The tree that a browser builds. With a context, that of a fragment inside an element of that name. */
+export function parseHtml(source: string, context?: string): Tree {
+  return parseQuickly(source, context) ?? new TreeBuilder(source, context).readPlainly();
+}
+
+/** Parses a piece of a page in the context that it needs, so that a bare `<td>` survives. */
+export function parseFragment(source: string): Tree {
+  if (/^\s*(<!--[^]*?-->\s*)?<(!doctype|html|head|body)[\s>]/i.test(source.slice(0, 2000))) return parseHtml(source);
+  const firstTablePart =
+    /<(table|caption|colgroup|col|thead|tbody|tfoot|tr|td|th)[\s/>]/i.exec(source)?.[1]?.toLowerCase() ?? "table";
+  return parseHtml(source, firstTablePart === "table" ? "div" : "table");
+}
+
+export function looksLikeXml(text: string, contentType: string): boolean {
+  const head = text.slice(0, 4000).replace(/<!--[^]*?(?:-->|$)/g, "");
+  const root = /^\s*(?:<[?!][^>]*>\s*)*<([\w:.-]+)/.exec(head)?.[1];
+  if (root === undefined || /^html$/i.test(root) || /<!doctype\s+html/i.test(head)) return false;
+  return /^[^;]*[/+]xml\b/i.test(contentType)
+    ? !contentType.includes("xhtml")
+    : /^\s*<\?xml\s/.test(head) || /^(rss|feed|urlset|sitemapindex|rdf:RDF)$/.test(root);
+}
+
+/** Forgiving, as feeds need. CDATA becomes text, and namespaces are only part of names. */
+export function parseXml(source: string): Tree {
+  const root = new Document([]);
+  const open: ParentNode[] = [root];
+  const current = (): ParentNode => open.at(-1) ?? root;
+  const parser: Htmlparser2.Parser = new (htmlparser2().Parser)(
+    {
+      onopentag(name, attributes) {
+        const element = new SourceElement(name, attributes);
+        // Its constructor takes these two names for HTML's.
+        element.type = "tag" as typeof element.type;
+        element.outerStart = parser.startIndex;
+        element.innerStart = parser.endIndex + 1;
+        adapter.appendChild(current(), element);
+        if (open.push(element) > MAX_DEPTH + 1) throw tooDeep();
+      },
+      onclosetag(_name, isImplied) {
+        const element = open.pop() as SourceElement;
+        element.innerEnd = Math.max(element.innerStart, parser.startIndex);
+        element.outerEnd = isImplied ? element.innerEnd : parser.endIndex + 1;
+      },
+      ontext(text) {
+        const last = current().children.at(-1);
+        if (last instanceof Text) last.data += text;
+        else adapter.appendChild(current(), new Text(text));
+      },
+      oncomment: (text) => adapter.appendChild(current(), adapter.createCommentNode(text)),
+    },
+    { xmlMode: true },
+  );
+  parser.end(source);
+  return { root, source, isXml: true };
+}

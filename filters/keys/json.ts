@@ -1,0 +1,93 @@
+import type * as JsonP3 from "json-p3";
+import { lazyPackage, memoize } from "../../engine/lazy.ts";
+import type { Json } from "../../engine/values.ts";
+
+const jsonP3 = lazyPackage<typeof JsonP3>("json-p3");
+
+/** Prefixed to the digits of a number that a double cannot hold. It is a noncharacter, so no real string has it. */
+const EXACT = "\ufdd0";
+const STRING = String.raw`"[^"\\]*(?:\\[^][^"\\]*)*"`;
+const STRING_OR_NUMBER = new RegExp(String.raw`${STRING}|-?\d[\d.eE+-]*`, "g");
+const TOKEN = new RegExp(String.raw`${STRING}|'[^'\\]*(?:\\[^][^'\\]*)*'|[[\]{}]`, "g");
+const LOOSE_TOKEN = new RegExp(
+  String.raw`${STRING}|'([^'\\]*(?:\\[^][^'\\]*)*)'|(?<![\w$])([\w$]+)(?=\s*:)|\bundefined\b|,(?=\s*[\]}])|/\*[^]*?\*/|//.*`,
+  "g",
+);
+
+function parseExactly(text: string): Json | undefined {
+  const keepDigits = (token: string): string =>
+    /^-?\d{16,}$/.test(token) && !Number.isSafeInteger(Number(token)) ? `"${EXACT}${token}"` : token;
+  try {
+    return JSON.parse(/\d{16}/.test(text) ? text.replace(STRING_OR_NUMBER, keepDigits) : text) as Json;
+  } catch {
+    return undefined;
+  }
+}
+
+/** Scripts write data with bare names, single quotes and trailing commas. Nothing is evaluated. */
+function fromScriptLiteral(text: string): string {
+  const escapeControls = (string: string): string =>
+    string.replace(/\\x(\w\w)|\\[^]|[\n\r\t]/g, (part, hex?: string) =>
+      hex ? `\\u00${hex}` : part === "\\'" ? "'" : part.length > 1 ? part : JSON.stringify(part).slice(1, -1),
+    );
+  return text.replace(LOOSE_TOKEN, (token, singleQuoted?: string, name?: string) => {
+    if (singleQuoted !== undefined)
+      return escapeControls(`"${singleQuoted.replace(/\\[^]|"/g, (part) => (part === '"' ? '\\"' : part))}"`);
+    if (name !== undefined) return `"${name}"`;
+    return token.startsWith('"') ? escapeControls(token) : token === "undefined" ? "null" : "";
+  });
+}
+
+/** Reads one JSON value, with JSONP or an assignment before it and anything after it. Gives undefined if there is none. */
+export function readJson(text: string): Json | undefined {
+  const whole = parseExactly(text);
+  if (whole !== undefined) return whole;
+  const lead = /^[^[{<]{0,500}(?=[[{])/.exec(
+    text.replace(/^\s*(for\s*\(;;\);|while\s*\(1\);|\)\]\}',?)/, (guard) => " ".repeat(guard.length)).trimStart(),
+  );
+  if (!lead) return undefined;
+  const start = text.indexOf(lead.input.slice(lead[0].length, lead[0].length + 50));
+  let depth = 0;
+  TOKEN.lastIndex = start;
+  for (let match; (match = TOKEN.exec(text));) {
+    depth += "[{".includes(match[0]) ? 1 : "]}".includes(match[0]) ? -1 : 0;
+    if (depth > 0) continue;
+    const value = text.slice(start, TOKEN.lastIndex);
+    return parseExactly(value) ?? parseExactly(fromScriptLiteral(value));
+  }
+  return undefined;
+}
+
+export function textOfJson(value: Json): string {
+  if (typeof value === "string") return value.startsWith(EXACT) ? value.slice(1) : value;
+  return value === null ? "" : JSON.stringify(value).replace(/"\ufdd0(-?\d+)"/g, "$1");
+}
+
+type Query = (value: Json) => Json[];
+
+const compile = memoize((path): Query => {
+  // Most paths only name members, which needs no library.
+  if (/^\$(\.[A-Za-z_\u0080-\ud7ff\ue000-\uffff][\w\u0080-\ud7ff\ue000-\uffff]*)*$/.test(path)) {
+    const names = path.split(".").slice(1);
+    return (root) => {
+      let value = root;
+      for (const name of names) {
+        if (typeof value !== "object" || value === null || Array.isArray(value) || !Object.hasOwn(value, name))
+          return [];
+        value = value[name] ?? null;
+      }
+      return [value];
+    };
+  }
+  const query = new (jsonP3().JSONPathEnvironment)({ maxRecursionDepth: 5000 }).compile(path);
+  return (value) => Array.from(query.lazyQuery(value), (node) => node.value as Json);
+});
+
+export function selectJson(path: string, value: Json): Json[] {
+  return compile(path)(value);
+}
+
+/** Throws if the path is not valid. */
+export function checkJsonPath(path: string): void {
+  compile(path);
+}

@@ -1,0 +1,52 @@
+const MULTIPLIERS: Record<string, number> = {
+  万亿: 12,
+  萬億: 12,
+  亿: 8,
+  億: 8,
+  千万: 7,
+  千萬: 7,
+  百万: 6,
+  百萬: 6,
+  万: 4,
+  萬: 4,
+  千: 3,
+  w: 4,
+  k: 3,
+  K: 3,
+};
+const MULTIPLIER = String.raw`(?:\s?(万亿|萬億|[千百][万萬]|[亿億万萬]|千(?![克米瓦卡焦帕]))|([wkK])(?![A-Za-z]))?`;
+
+function patternFor(group: string, point: string): RegExp {
+  const digits = String.raw`\d{1,3}(?:,\d\d)*(?:${group}\d{3}(?!\d))+(?:${point}\d+)?|\d+(?:${point}\d+)?|(?<![\p{L}\d.])${point}\d+`;
+  // A hyphen right after a letter or a digit joins; it is not a minus.
+  return new RegExp(String.raw`((?<![A-Za-z\d])[-−–]\p{Sc}?)?(${digits})([eE][-+]?\d{1,3}(?!\w))?${MULTIPLIER}`, "u");
+}
+
+const PATTERNS = { ".": patternFor("[,' ]", String.raw`\.`), ",": patternFor("[.' ]", ",") };
+
+/** The first number in a text. An integer too large for a double stays text, to keep its digits. */
+export function toNumber(written: string, decimal: "." | "," = "."): number | string | null {
+  const text = written.normalize("NFKC");
+  const match = PATTERNS[decimal].exec(text);
+  if (!match) return null;
+  const [whole, minus, digits = "", exponent = "e0", hanUnit, latinUnit] = match;
+  const plain = (minus ? "-" : "") + digits.replace(decimal === "." ? /[^\d.]/g : /[^\d,]/g, "").replace(",", ".");
+  const power = Number(exponent.slice(1)) + (MULTIPLIERS[hanUnit ?? latinUnit ?? ""] ?? 0);
+  if (power === 0 && /^-?\d{16,}$/.test(plain) && !Number.isSafeInteger(Number(plain))) return plain;
+  // Shifting the exponent is exact, where 1.1 * 10000 is not.
+  let value = Number(`${plain}e${power}`);
+  // 1亿2000万 and 1万2千 go on with a smaller unit.
+  const rest = hanUnit ? /^\d+[万萬千]?/.exec(text.slice(match.index + whole.length))?.[0] : undefined;
+  if (rest) value += Math.sign(value) * (rest.length === 1 ? Number(rest) * 10 ** (power - 1) : Number(toNumber(rest)));
+  return Number.isFinite(value) ? value + 0 : null;
+}
+
+/** Whether the commas and points of a number make no sense with the given decimal mark, as in `1.234,5` or `12,5`. */
+export function hasOtherDecimalMark(written: string, decimal: "." | ","): boolean {
+  const number = /\d[\d.,]*\d/.exec(written.replace(/[０-９]/g, "0"))?.[0] ?? "";
+  return (
+    decimal === "."
+      ? /^\d{1,3}(\.\d{3})+,\d+$|^\d+,(\d\d?|\d{4,})$|^\d{1,3}(\.\d{3}){2,}$/
+      : /^\d{1,3}(,\d{3})+\.\d+$|^\d+\.(\d\d?|\d{4,})$/
+  ).test(number);
+}

@@ -1,0 +1,63 @@
+import { memoize } from "../../engine/lazy.ts";
+import type { Markers, Selector } from "../../rdf/plan.ts";
+import { compileRegex } from "../../rdf/regex.ts";
+import { selectCss } from "../html/css.ts";
+import { isElement } from "../html/nodes.ts";
+import { selectJson } from "./json.ts";
+import { findMarked } from "./markers.ts";
+import { JsonPiece, NodePiece, type Piece, Plain } from "./piece.ts";
+import { selectXPath } from "./xpath.ts";
+
+export const globalRegex = memoize((pattern) => compileRegex(pattern, "g"));
+export const regexOf = memoize((pattern) => compileRegex(pattern));
+
+export function select(piece: Piece, selector: Selector, limit: number): Piece[] {
+  if (selector.kind === "json") {
+    const { json } = piece;
+    const found = json === undefined ? [] : selectJson(selector.path, json);
+    // Asked for every match, `$.tags` means the same as `$.tags[*]`.
+    const [only] = found;
+    const items =
+      limit > 1 && found.length === 1 && Array.isArray(only) && !/[*?]|\.\.|:/.test(selector.path) ? only : found;
+    return items.slice(0, limit).map((value) => new JsonPiece(value));
+  }
+  const { node, tree } = piece.anchor;
+  if (selector.kind === "xpath")
+    return selectXPath(selector.expression, node, tree)
+      .slice(0, limit)
+      .map((found) => (typeof found === "string" ? new Plain(found) : new NodePiece(found, tree)));
+  const { attribute } = selector;
+  if (attribute === undefined)
+    return selectCss(selector.selector, node, tree.isXml, limit).map((element) => new NodePiece(element, tree));
+  const own = isElement(node) ? [node] : node.children.filter(isElement).slice(0, 1);
+  // `a@href` means the first link that has an address, not a named anchor before it.
+  const values = (selector.selector ? selectCss(selector.selector, node, tree.isXml) : own).flatMap(
+    ({ attribs }) => attribs[attribute] ?? attribs[attribute.toLowerCase()] ?? [],
+  );
+  return values.slice(0, limit).map((value) => new Plain(value));
+}
+
+export function cut(piece: Piece, markers: Markers, limit: number): Piece[] {
+  const { source } = piece;
+  return findMarked(source, markers, limit).map(({ valueStart, valueEnd }) =>
+    piece.part(source.slice(valueStart, valueEnd)),
+  );
+}
+
+export function match(piece: Piece, pattern: string, limit: number): Piece[] {
+  const found: Piece[] = [];
+  for (const [whole, ...groups] of piece.source.matchAll(globalRegex(pattern))) {
+    // Of alternatives with a group each, only one takes part.
+    const value =
+      groups.length > 0 ? ((groups as (string | undefined)[]).find((group) => group !== undefined) ?? "") : whole;
+    if (found.push(piece.part(value)) >= limit) break;
+  }
+  return found;
+}
+
+export function without(piece: Piece, selector: string): Piece {
+  const inner = (piece instanceof NodePiece ? piece.content : undefined) ?? piece;
+  const { node, tree } = inner.anchor;
+  const removed = selectCss(selector, node, tree.isXml);
+  return removed.length > 0 ? new NodePiece(node, tree, new Set(removed)) : piece;
+}

@@ -1,0 +1,42 @@
+import type * as Cheerio from "cheerio";
+import { cloneNode, Document } from "domhandler";
+import type { FilterInput } from "../../engine/contracts/filter-thread.ts";
+import { lazyPackage, once } from "../../engine/lazy.ts";
+import { isElement } from "../html/nodes.ts";
+import type { Piece } from "../keys/piece.ts";
+import type { OpenPage } from "./open-page.ts";
+
+// The full package also loads an HTTP client, which takes longer than a small run does.
+const cheerio = lazyPackage<typeof Cheerio>("cheerio/slim");
+
+export type InputSettings = Partial<Pick<FilterInput, "values" | "data" | "state" | "timezone">> & { now: number };
+
+/** What a FilterThread is given for a page, or for a piece of one. */
+export function inputFor(page: OpenPage, piece: Piece | undefined, settings: InputSettings): FilterInput {
+  const content = (): Piece => piece ?? page.piece;
+  const load = once(() => {
+    const { node, tree } = content().anchor;
+    const root = isElement(node) ? new Document([cloneNode(node, true)]) : node;
+    return cheerio().load(root, tree.isXml ? { xml: true } : { xml: { xmlMode: false, encodeEntities: "utf8" } });
+  });
+  return {
+    get text() {
+      return content().source;
+    },
+    get $() {
+      return load();
+    },
+    get bytes() {
+      return piece ? Buffer.from(piece.source) : page.bytes;
+    },
+    url: page.url,
+    contentType: piece ? "text/html; charset=utf-8" : page.contentType,
+    status: page.status,
+    values: settings.values ?? {},
+    data: settings.data,
+    state: settings.state ?? {},
+    now: new Date(settings.now),
+    timezone: settings.timezone,
+    resolve: page.resolve,
+  };
+}

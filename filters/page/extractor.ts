@@ -1,0 +1,241 @@
+import type { FilterThread } from "../../engine/contracts/filter-thread.ts";
+import { codeOf, messageOf, PageError } from "../../engine/errors.ts";
+import type { Clock } from "../../engine/time.ts";
+import { asList, digestOf, sourceName, type Values } from "../../engine/values.ts";
+import { isWebAddress } from "../../engine/web/address.ts";
+import type {
+  ExtractedRow,
+  Extraction,
+  FilterResult,
+  PageResult,
+  Source,
+  WorkerPlan,
+} from "../../engine/workers/protocol.ts";
+import { filterOf, type FilterPlan, keysIn, templatesOfKey } from "../../rdf/plan.ts";
+import { passes } from "../keys/key.ts";
+import { JsonPiece, Markup, type Piece } from "../keys/piece.ts";
+import { divideIntoRows } from "../keys/rows.ts";
+import { findWaysOn } from "./links.ts";
+import { OpenPage } from "./open-page.ts";
+import { type Draft, RowMaker } from "./row-maker.ts";
+
+export interface ExtractorHost {
+  instantiate(filter: FilterPlan): Promise<FilterThread>;
+  /** Told which filter works from now on, and for how much longer it may. */
+  onTurn?(filter: FilterPlan, remainingMs: number): void;
+}
+
+/** One job in progress. */
+interface Pass {
+  extraction: Extraction;
+  page: OpenPage;
+  clock: Clock;
+  result: PageResult;
+  spentMs: Map<FilterPlan, number>;
+}
+
+/** The rows above the one at hand, by filter. Those that this job made still have their pieces. */
+interface Above {
+  values: Record<string, Values>;
+  pieces: Record<string, Draft["pieces"]>;
+}
+
+/** Runs a plan's filters on sources. It is made once for a plan on each worker. */
+export class Extractor {
+  readonly #instances = new Map<string, FilterThread>();
+  readonly #warned = new Set<string>();
+  /** By filter, the keys whose source must travel with the row, since it is read in a later job. */
+  readonly #carried = new Map<string, string[]>();
+  /** Filters whose keys are all constants or built from other rows, so that no value is ever "found". */
+  readonly #derived = new Set<string>();
+
+  constructor(
+    private readonly plan: WorkerPlan,
+    private readonly host: ExtractorHost,
+  ) {
+    for (const { id, inputs, path, keys, class: plugin } of plan.filters) {
+      for (const input of inputs) {
+        if (input.kind !== "key" || (input.filter === path.at(-2) && !filterOf(plan, input.filter).page?.merge))
+          continue;
+        this.#carried.set(input.filter, [...(this.#carried.get(input.filter) ?? []), input.key]);
+      }
+      if (!plugin && keys.every(({ attempts }) => attempts.every(({ select }) => select?.kind === "value")))
+        this.#derived.add(id);
+    }
+  }
+
+  async extract(extraction: Extraction): Promise<PageResult> {
+    const page = openSource(extraction.source, filterOf(this.plan, extraction.filters[0] ?? ""));
+    const result: PageResult = { url: page.url, charset: "", results: [], warnings: [], remembered: [] };
+    const pass: Pass = {
+      extraction,
+      page,
+      clock: { now: extraction.now, timezone: this.plan.timezone },
+      result,
+      spentMs: new Map(),
+    };
+    for (const id of extraction.filters)
+      result.results.push(
+        await this.#run(pass, filterOf(this.plan, id), undefined, { values: extraction.ancestors, pieces: {} }),
+      );
+    result.charset = page.usedCharset;
+    return result;
+  }
+
+  /** Without a piece the filter reads the job's source. */
+  async #run(pass: Pass, filter: FilterPlan, piece: Piece | undefined, above: Above): Promise<FilterResult> {
+    const { source } = pass.extraction;
+    const instance = filter.class && (this.#instances.get(filter.id) ?? (await this.#instantiate(filter)));
+    const maker = new RowMaker(filter, pass.page, pass.clock, above.values, (topic, message) => {
+      if (!this.#warned.has(`${pass.clock.now} ${topic}`)) pass.result.warnings.push(message);
+      this.#warned.add(`${pass.clock.now} ${topic}`);
+    });
+    const readsPage = !piece && source.kind === "page";
+    // The pages of a merge are judged, and read by other filters, only once they are one row.
+    const awaitsMerge = readsPage && filter.page?.merge !== undefined;
+    const result: FilterResult = { filter: filter.id, rows: [], matched: 0, dropped: 0 };
+
+    const kept = await this.#timed(pass, filter, async () => {
+      const drafts = await this.#draft(pass, filter, piece, maker, instance);
+      const matched = drafts.filter(
+        (draft) => draft.isFound || this.#derived.has(filter.id) || this.#hasSourceToRead(filter, draft),
+      );
+      const passing = awaitsMerge
+        ? matched
+        : matched.filter(({ values }) =>
+            filter.keys.every((key) => passes(key, values[key.id] ?? null, maker.scopeOf(values))),
+          );
+      result.matched = matched.length;
+      result.dropped = drafts.length - passing.length;
+      if (readsPage && filter.page) result.fingerprint = fingerprintOf(filter, matched);
+      if (readsPage && pass.page.status === 200)
+        Object.assign(result, findWaysOn(filter, pass.page, maker.scopeOf({}), maker.around()));
+      return passing.slice(0, filter.limit);
+    });
+    if (maker.requests.length > 0) result.requests = maker.requests;
+    pass.result.remembered.push(...maker.remembered);
+
+    for (const { values, pieces, documents } of kept) {
+      for (const key of this.#carried.get(filter.id) ?? [])
+        values[sourceName(key)] = pieces[key]?.map(({ source: text }) => text) ?? null;
+      const row: ExtractedRow = { values, documents: documents?.length ? documents : undefined };
+      if (!awaitsMerge && filter.children.length > 0)
+        row.children = await this.#runChildren(pass, filter, {
+          values: { ...above.values, [filter.id]: values },
+          pieces: { ...above.pieces, [filter.id]: pieces },
+        });
+      result.rows.push(row);
+    }
+    return result;
+  }
+
+  async #draft(
+    pass: Pass,
+    filter: FilterPlan,
+    piece: Piece | undefined,
+    maker: RowMaker,
+    instance: FilterThread | undefined,
+  ): Promise<Draft[]> {
+    const { source, state, data, now } = pass.extraction;
+    if (!piece && source.kind === "merge") return [maker.fromPages(source.rows)];
+    const inputs = !piece && source.kind === "query" ? source.results.map((row) => new JsonPiece(row)) : [piece];
+    const drafts: Draft[][] = [];
+    for (const input of inputs) {
+      if (!instance) drafts.push(maker.fromKeys(divideIntoRows(filter, input ?? pass.page.piece)));
+      else {
+        const settings = {
+          now,
+          timezone: this.plan.timezone,
+          state: state[filter.class?.name ?? ""],
+          data: piece ? undefined : data,
+        };
+        const contexts = filter.rows
+          ? divideIntoRows(filter, input ?? pass.page.piece).map((context) => context.piece)
+          : [input];
+        for (const context of contexts) drafts.push(await maker.fromClass(instance, context, settings));
+      }
+    }
+    return drafts.flat();
+  }
+
+  async #runChildren(pass: Pass, parent: FilterPlan, above: Above): Promise<FilterResult[] | undefined> {
+    const results: FilterResult[] = [];
+    for (const child of parent.children.map((id) => filterOf(this.plan, id))) {
+      for (const input of child.inputs) {
+        if (input.kind !== "key" || input.use === "fetch" || input.use === "download") continue;
+        const values = above.values[input.filter] ?? {};
+        const items = asList(values[input.key]).map(String);
+        if (input.use === "either" && items.length > 0 && items.every(isWebAddress)) continue;
+        const pieces =
+          above.pieces[input.filter]?.[input.key] ??
+          asList(values[sourceName(input.key)]).map((text) => new Markup(String(text)));
+        for (const piece of pieces)
+          if (piece.source.trim()) results.push(await this.#run(pass, child, readable(piece), above));
+      }
+    }
+    return results.length > 0 ? results : undefined;
+  }
+
+  /** A block of nothing but images or links has no text, yet a filter below can find something in it. */
+  #hasSourceToRead(filter: FilterPlan, { pieces }: Draft): boolean {
+    const reads = (child: string): boolean =>
+      filterOf(this.plan, child).inputs.some(
+        (input) =>
+          input.kind === "key" &&
+          input.filter === filter.id &&
+          input.use !== "fetch" &&
+          pieces[input.key]?.some(({ source }) => source.includes("<")),
+      );
+    return filter.children.some(reads);
+  }
+
+  async #timed<Result>(pass: Pass, filter: FilterPlan, work: () => Promise<Result>): Promise<Result> {
+    const [startedAt, spentMs] = [performance.now(), pass.spentMs.get(filter) ?? 0];
+    this.host.onTurn?.(filter, filter.timeoutMs - spentMs);
+    try {
+      return await work();
+    } catch (error) {
+      throw new PageError(
+        error instanceof PageError ? codeOf(error) : "filter-error",
+        `filter "${filter.id}" failed: ${messageOf(error)}`,
+      );
+    } finally {
+      pass.spentMs.set(filter, spentMs + performance.now() - startedAt);
+    }
+  }
+
+  async #instantiate(filter: FilterPlan): Promise<FilterThread> {
+    // Loading a class is not the filter's work on this page, so it has its own allowance.
+    this.host.onTurn?.(filter, filter.timeoutMs + 60_000);
+    const instance = await this.host.instantiate(filter);
+    this.#instances.set(filter.id, instance);
+    return instance;
+  }
+}
+
+function openSource(source: Source, filter: FilterPlan): OpenPage {
+  if (source.kind === "page")
+    return new OpenPage({ ...source, charset: source.charset ?? filter.request.charset }, source.status);
+  const [url, charset] =
+    source.kind === "merge" ? [String(source.rows[0]?.values._url ?? ""), source.charset] : ["", "utf-8"];
+  return new OpenPage({ url, charset, contentType: "", bytes: new Uint8Array() });
+}
+
+/** The filter below sees only the source, as it would if that had been carried from another job. */
+function readable(piece: Piece): Piece {
+  const inner = piece.part(piece.source);
+  return inner instanceof Markup || !/<\/?[a-z][^<>]*>/i.test(inner.source) || /^\s*[[{]/.test(inner.source)
+    ? inner
+    : new Markup(inner.source);
+}
+
+/** Leaves out what differs between two pages that show the same rows: the address, and keys made from it. */
+function fingerprintOf(filter: FilterPlan, rows: Draft[]): string {
+  const fromAddress = filter.keys.filter((key) =>
+    templatesOfKey(key)
+      .flatMap(keysIn)
+      .some((reference) => reference.key === "_url"),
+  );
+  const ids = filter.columns.map(({ id }) => id).filter((id) => !fromAddress.some((key) => key.id === id));
+  return digestOf(rows.map(({ values }) => ids.map((id) => values[id])));
+}

@@ -1,0 +1,188 @@
+import {
+  EFFECT,
+  type Effect,
+  type FilterThread,
+  type IndexDocument,
+  type Row,
+} from "../../engine/contracts/filter-thread.ts";
+import type { Scope } from "../../engine/templates.ts";
+import type { Clock } from "../../engine/time.ts";
+import { asList, type Scalar, sourceName, type Value, type Values } from "../../engine/values.ts";
+import type { ExtractedRow, FilterResult, PageResult } from "../../engine/workers/protocol.ts";
+import type { FilterPlan, KeyPlan } from "../../rdf/plan.ts";
+import type { Surroundings } from "../keys/convert.ts";
+import { takeKey, type Taken } from "../keys/key.ts";
+import { Markup, type Piece, Plain } from "../keys/piece.ts";
+import type { RowContext } from "../keys/rows.ts";
+import { inputFor, type InputSettings } from "./class-input.ts";
+import type { OpenPage } from "./open-page.ts";
+
+/** A row before it is judged. */
+export interface Draft {
+  values: Values;
+  /** The source behind each key. */
+  pieces: Record<string, Piece[]>;
+  /** Some value came from the input. */
+  isFound: boolean;
+  documents?: IndexDocument[];
+}
+
+/** Makes one filter's rows from the contexts of one input. */
+export class RowMaker {
+  readonly requests: NonNullable<FilterResult["requests"]> = [];
+  readonly remembered: PageResult["remembered"] = [];
+
+  constructor(
+    private readonly filter: FilterPlan,
+    private readonly page: OpenPage,
+    private readonly clock: Clock,
+    private readonly ancestors: Record<string, Values>,
+    private readonly warn: (topic: string, message: string) => void,
+  ) {}
+
+  scopeOf(values: Values): Scope {
+    return {
+      clock: this.clock,
+      key: ({ filter, key }) => (filter === this.filter.id ? values : this.ancestors[filter])?.[key],
+    };
+  }
+
+  around(key?: KeyPlan): Surroundings {
+    const subject = key ? `key "${this.filter.id}.${key.id}"` : `filter "${this.filter.id}"`;
+    return {
+      clock: this.clock,
+      resolve: this.page.resolve,
+      warn: (topic, message) => this.warn(`${subject} ${topic}`, `${subject} ${message}`),
+    };
+  }
+
+  fromKeys(contexts: RowContext[]): Draft[] {
+    const before = contexts[0]?.before;
+    const drafts = contexts.map(({ piece, opener }) => {
+      const draft = this.#blank();
+      for (const [index, key] of this.filter.keys.entries()) {
+        let taken = this.#take(key, draft, [piece], index === 0 ? opener : undefined);
+        if (!taken.isFound && before && contexts.length === 1)
+          taken = [this.#take(key, draft, [before])].find(({ isFound }) => isFound) ?? taken;
+        record(draft, key, taken);
+      }
+      return draft;
+    });
+    const last = drafts.at(-1);
+    for (const key of before && last && drafts.length > 1 ? this.filter.keys : []) {
+      if (last?.values[key.id] === null && before && this.#take(key, last, [before]).isFound) {
+        const message = `occurs before the first "${this.filter.keys[0]?.id}" and not after the last, so the keys may be out of page order; put first the key that comes first`;
+        this.around(key).warn("order", message);
+      }
+    }
+    return drafts;
+  }
+
+  /** Without a piece the class reads the whole page. */
+  async fromClass(instance: FilterThread, piece: Piece | undefined, settings: InputSettings): Promise<Draft[]> {
+    const { filter } = this;
+    const context = (): Piece[] => [piece ?? this.page.piece];
+    // Keys that need nothing of the class's rows are read first, so that the class can see them.
+    const given = this.#blank();
+    for (const key of filter.keys.filter(({ refinesClass }) => !refinesClass))
+      record(given, key, this.#take(key, given, context()));
+    const drafts: Draft[] = [];
+    const outputs = await instance.run(inputFor(this.page, piece, { ...settings, values: given.values }));
+    const isList =
+      outputs !== null &&
+      typeof outputs === "object" &&
+      (Symbol.iterator in outputs || Symbol.asyncIterator in outputs);
+    const loose: IndexDocument[] = [];
+    for await (const output of isList ? outputs : asRows(outputs)) {
+      const effect = (output as Partial<Effect>)[EFFECT];
+      if (effect?.kind === "remember")
+        this.remembered.push({ class: filter.class?.name ?? "", key: effect.key, value: effect.value });
+      else if (effect?.kind === "request") {
+        const url = this.page.resolve(effect.url);
+        if (url) this.requests.push({ url, priority: effect.priority, data: effect.data });
+      } else if (effect) {
+        const row = drafts.at(-1);
+        (row ? (row.documents ??= []) : loose).push(effect.document);
+      } else drafts.push(this.#fromClassRow(output as Row, context));
+      // A class may yield without end, and leave it to `time` to stop it.
+      if (drafts.length > (filter.limit ?? Infinity) && filter.keys.length === 0) break;
+    }
+    if (loose.length > 0) {
+      const holder = drafts[0] ?? (drafts[0] = { ...given, isFound: true });
+      holder.documents = [...loose, ...(holder.documents ?? [])];
+    }
+    return drafts;
+  }
+
+  /** Makes the pages of a `<page merge>` one row. */
+  fromPages(rows: ExtractedRow[]): Draft {
+    const draft: Draft = {
+      values: { ...rows[0]?.values },
+      pieces: {},
+      isFound: true,
+      documents: rows.flatMap(({ documents }) => documents ?? []),
+    };
+    for (const { id, array } of this.filter.columns) {
+      const from = this.filter.page?.merge?.includes(id) ? rows : rows.slice(0, 1);
+      const items = from.flatMap(({ values }) => asList(values[id]));
+      if (from.length > 1 && items.length > 0) draft.values[id] = array ? items : items.join("\n");
+      const sources = from.flatMap(({ values }) => asList(values[sourceName(id)])).map(String);
+      draft.pieces[id] = (array ? sources : [sources.join("\n")]).map((source) => new Markup(source));
+    }
+    return draft;
+  }
+
+  #fromClassRow(row: Row, context: () => Piece[]): Draft {
+    const draft = this.#blank();
+    for (const [id, raw] of Object.entries(row)) {
+      const column = this.filter.columns.find((candidate) => candidate.id === id);
+      if (!column)
+        this.around().warn(
+          id,
+          `has a class that gives the key "${id}", which is ignored until it is in the class's static keys`,
+        );
+      else {
+        const value = toValue(raw);
+        const items = asList(value).map(String);
+        const isLink = column.type === "url" || column.type === "file";
+        draft.values[id] = isLink && typeof value === "string" ? this.page.resolve(value) : value;
+        draft.pieces[id] = items.map((item) => (column.type === "html" ? new Markup(item) : new Plain(item)));
+        draft.isFound ||= items.length > 0;
+      }
+    }
+    for (const key of this.filter.keys)
+      record(draft, key, this.#take(key, draft, key.refinesClass ? (draft.pieces[key.id] ?? []) : context()));
+    return draft;
+  }
+
+  #take(key: KeyPlan, draft: Draft, context: Piece[], opener?: Piece): Taken {
+    return takeKey(key, context, this.scopeOf(draft.values), this.around(key), opener);
+  }
+
+  #blank(): Draft {
+    const values: Values = { _url: this.page.url || null };
+    for (const { id } of this.filter.columns) values[id] = null;
+    return { values, pieces: {}, isFound: false };
+  }
+}
+
+function record(draft: Draft, { id }: KeyPlan, { value, pieces, isFound }: Taken): void {
+  draft.values[id] = value;
+  draft.pieces[id] = pieces;
+  draft.isFound ||= isFound;
+}
+
+/** Plain JavaScript may return one row, or nothing. */
+function asRows(output: unknown): Row[] {
+  return output ? [output as Row] : [];
+}
+
+function toValue(raw: unknown): Value {
+  const toScalar = (item: unknown): Scalar => {
+    if (item === undefined || item === null || item === "") return null;
+    if (typeof item === "number") return Number.isFinite(item) ? item : null;
+    if (item instanceof Date) return item.toJSON();
+    return typeof item === "object" ? JSON.stringify(item) : (item as string | boolean | bigint).toString();
+  };
+  return Array.isArray(raw) ? raw.map(toScalar) : toScalar(raw);
+}
