@@ -1,0 +1,63 @@
+import { createWriteStream } from "node:fs";
+import { mkdir, rename, rm } from "node:fs/promises";
+import path from "node:path";
+import { pipeline } from "node:stream/promises";
+import { diskError, UsageError } from "../../engine/errors.ts";
+import { asText, type Values } from "../../engine/values.ts";
+
+export const FORMATS = ["jsonl", "json", "csv", "xlsx"] as const;
+export type Format = (typeof FORMATS)[number];
+
+export function formatOf(file: string): Format {
+  const extension = file === "-" ? "jsonl" : path.extname(file).slice(1).toLowerCase();
+  const format = FORMATS.find((known) => known === extension.replace("ndjson", "jsonl"));
+  if (!format)
+    throw new UsageError(
+      "format",
+      `cannot tell the format of "${file}"; end its name in .${FORMATS.join(", .")}, or write - for standard output`,
+    );
+  return format;
+}
+
+/** The bytes of an export, made as the records come. */
+export async function* encodeRecords(
+  format: Format,
+  columns: string[],
+  records: AsyncIterable<Values>,
+  warn: (message: string) => void,
+): AsyncGenerator<string | Uint8Array> {
+  if (format === "xlsx") yield* (await import("./xlsx.ts")).encodeWorkbook(columns, records, warn);
+  else if (format === "csv") {
+    const { stringify } = await import("csv-stringify/sync");
+    // Excel runs text that starts with one of these as a formula. Numbers are not text.
+    const defuse = (text: string): string => (/^[=+\-@\t\r]/.test(text) ? `'${text}` : text);
+    const line = (cells: Values[string][]): string =>
+      stringify([cells.map((cell) => (typeof cell === "number" ? cell : defuse(asText(cell))))], {
+        record_delimiter: "windows",
+        quoted_match: /[\r\n]/,
+      });
+    // Without the BOM, Excel takes UTF-8 for the system's code page.
+    yield `\ufeff${line(columns)}`;
+    for await (const record of records) yield line(columns.map((column) => record[column] ?? null));
+  } else if (format === "json") {
+    let separator = "[\n";
+    for await (const record of records) {
+      yield separator + JSON.stringify(record);
+      separator = ",\n";
+    }
+    yield separator === "[\n" ? "[]\n" : "\n]\n";
+  } else for await (const record of records) yield `${JSON.stringify(record)}\n`;
+}
+
+/** Replaces a file only once the new content is whole. */
+export async function writeWhole(file: string, content: AsyncIterable<string | Uint8Array>): Promise<void> {
+  const partial = `${file}.partial`;
+  try {
+    await mkdir(path.dirname(path.resolve(file)), { recursive: true });
+    await pipeline(content, createWriteStream(partial));
+    await rename(partial, file);
+  } catch (error) {
+    await rm(partial, { force: true }).catch(() => undefined);
+    throw diskError(error, file) ?? error;
+  }
+}

@@ -1,0 +1,44 @@
+import { version } from "../../engine/package.ts";
+import { expand } from "../../engine/templates.ts";
+import type { Clock } from "../../engine/time.ts";
+import type { HttpPlan } from "../../rdf/plan.ts";
+import type { Middleware } from "./exchange.ts";
+import { basicAuthorization } from "./proxy.ts";
+
+export function userAgentOf(settings: HttpPlan, clock: Clock): string {
+  const header = settings.headers.find(({ name }) => name === "user-agent");
+  return settings.userAgent ?? (header ? expand(header.value, { clock }) : `Sluicebox/${version}`);
+}
+
+/** Node sends each character of a header as one byte, so anything else goes as its UTF-8. */
+export function headerValue(text: string): string {
+  return /^[ -~]*$/.test(text) ? text : Buffer.from(text.replace(/[\r\n]+\s*/g, " ")).toString("latin1");
+}
+
+/** Adds the task's headers. Credentials go only to the origins of the start addresses and the login. */
+export function withHeaders(settings: HttpPlan, clock: Clock): Middleware {
+  const written = settings.headers.map(({ name, value }) => [name, headerValue(expand(value, { clock }))] as const);
+  const defaults = {
+    "user-agent": headerValue(userAgentOf(settings, clock)),
+    accept: "text/html,application/xhtml+xml,*/*;q=0.8",
+    "accept-encoding": "gzip, deflate, br",
+  };
+  const forStrangers = {
+    ...defaults,
+    ...Object.fromEntries(written.filter(([name]) => name !== "authorization" && name !== "cookie")),
+  };
+  const byOrigin = new Map<string, Record<string, string>>();
+  for (const origin of settings.trustedOrigins) {
+    const credentials = settings.credentials[origin];
+    const headers = {
+      ...defaults,
+      ...(credentials ? { authorization: basicAuthorization(credentials) } : {}),
+      ...Object.fromEntries(written),
+    };
+    byOrigin.set(origin, headers);
+    // The same site, once it redirects to HTTPS.
+    if (/^http:\/\/[^:]+$/.test(origin)) byOrigin.set(origin.replace("http:", "https:"), headers);
+  }
+  return (exchange, next) =>
+    next({ ...exchange, headers: { ...(byOrigin.get(exchange.url.origin) ?? forStrangers), ...exchange.headers } });
+}

@@ -1,0 +1,109 @@
+import type { HttpPlan } from "../../rdf/plan.ts";
+import type { Middleware, Reply } from "./exchange.ts";
+
+export const MAX_RETRY_AFTER_MS = 15 * 60_000;
+const SWEEP_AT_HOSTS = 1000;
+
+/** RFC 9110 §10.2.3: seconds or a date. A date counts from the server's own clock, where it sends that. */
+export function retryAfterMs({ headers }: Reply): number | undefined {
+  const value = headers["retry-after"]?.trim();
+  if (!value) return undefined;
+  const ms = /^\d+(\.\d+)?$/.test(value)
+    ? Number(value) * 1000
+    : Date.parse(value) - (Date.parse(headers.date ?? "") || Date.now());
+  return Number.isNaN(ms) ? undefined : Math.max(0, ms);
+}
+
+interface Waiter {
+  concurrency: number;
+  delayMs: number;
+  admit(): void;
+}
+
+/** Lets requests through to one host. While the host is overloaded it halves their number, then slowly raises it again. */
+class HostGate {
+  readonly waiting: Waiter[] = [];
+  #active = 0;
+  #ceiling = Infinity;
+  #lastStartAt = -Infinity;
+  #pausedUntil = 0;
+  #quietUntil = 0;
+  #timer: NodeJS.Timeout | undefined;
+
+  get isIdle(): boolean {
+    return this.#active === 0 && this.waiting.length === 0 && performance.now() > this.#quietUntil;
+  }
+
+  readonly admit = (): void => {
+    clearTimeout(this.#timer);
+    for (let next; (next = this.waiting[0]) && this.#active < Math.min(next.concurrency, Math.floor(this.#ceiling));) {
+      const waitMs = Math.max(this.#pausedUntil, this.#lastStartAt + next.delayMs) - performance.now();
+      if (waitMs > 0) {
+        this.#timer = setTimeout(this.admit, Math.min(Math.ceil(waitMs), MAX_RETRY_AFTER_MS));
+        return;
+      }
+      this.#active++;
+      this.#lastStartAt = performance.now();
+      this.#quietUntil = this.#lastStartAt + next.delayMs;
+      this.waiting.shift()?.admit();
+    }
+  };
+
+  leave(reply: Reply | undefined, concurrency: number): void {
+    this.#active--;
+    if (reply?.status === 429 || reply?.status === 503) {
+      this.#ceiling = Math.max(1, Math.min(this.#ceiling, concurrency) / 2);
+      const pauseMs = retryAfterMs(reply) ?? 0;
+      if (pauseMs <= MAX_RETRY_AFTER_MS) this.#pausedUntil = Math.max(this.#pausedUntil, performance.now() + pauseMs);
+      this.#quietUntil = Math.max(this.#quietUntil, this.#pausedUntil);
+    } else if (reply) this.#ceiling += 1 / this.#ceiling;
+    this.admit();
+  }
+}
+
+/** One for the process, so that tasks which read the same host do not add up their load on it. */
+export class HostGates {
+  readonly #gates = new Map<string, HostGate>();
+  #sweepAt = SWEEP_AT_HOSTS;
+
+  middleware({ concurrency, delayMs }: HttpPlan, signal: AbortSignal): Middleware {
+    const cancels = new Set<() => void>();
+    signal.addEventListener("abort", () => cancels.forEach((cancel) => cancel()), { once: true });
+    return async (exchange, next) => {
+      signal.throwIfAborted();
+      const gate = this.#gateOf(exchange.url.host);
+      await new Promise<void>((resolve, reject) => {
+        const waiter = {
+          concurrency,
+          delayMs: Math.max(delayMs, exchange.crawlDelayMs ?? 0),
+          admit: () => void (cancels.delete(cancel), resolve()),
+        };
+        const cancel = (): void => {
+          gate.waiting.splice(gate.waiting.indexOf(waiter), 1);
+          gate.admit();
+          reject(signal.reason as Error);
+        };
+        cancels.add(cancel);
+        gate.waiting.push(waiter);
+        gate.admit();
+      });
+      let reply: Reply | undefined;
+      try {
+        return (reply = await next(exchange));
+      } finally {
+        gate.leave(reply, concurrency);
+      }
+    };
+  }
+
+  #gateOf(host: string): HostGate {
+    let gate = this.#gates.get(host);
+    if (gate) return gate;
+    if (this.#gates.size >= this.#sweepAt) {
+      for (const [name, other] of this.#gates) if (other.isIdle) this.#gates.delete(name);
+      this.#sweepAt = this.#gates.size + SWEEP_AT_HOSTS;
+    }
+    this.#gates.set(host, (gate = new HostGate()));
+    return gate;
+  }
+}

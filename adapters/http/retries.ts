@@ -1,0 +1,38 @@
+import { PageError } from "../../engine/errors.ts";
+import { pause } from "../../engine/run/signals.ts";
+import { formatDuration } from "../../engine/time.ts";
+import { type Middleware, TransientError } from "./exchange.ts";
+import { MAX_RETRY_AFTER_MS, retryAfterMs } from "./politeness.ts";
+
+const FIRST_BACKOFF_MS = 400;
+const MAX_BACKOFF_MS = 30_000;
+
+export const isRetriable = (status: number): boolean => status === 408 || status === 429 || status >= 500;
+
+/** Tries again after a transient failure. A status that persists is returned, for the caller to judge. */
+export function withRetries(retries: number, signal: AbortSignal): Middleware {
+  return async (exchange, next) => {
+    for (let attempt = 0; ; attempt++) {
+      // Jitter keeps the requests that failed together from returning together.
+      let waitMs = Math.min(MAX_BACKOFF_MS, FIRST_BACKOFF_MS * 2 ** attempt) * (0.75 + Math.random() / 2);
+      try {
+        const reply = await next(exchange);
+        if (!isRetriable(reply.status) || attempt >= retries) return reply;
+        waitMs = Math.max(waitMs, retryAfterMs(reply) ?? 0);
+        if (waitMs > MAX_RETRY_AFTER_MS)
+          throw new PageError(
+            `http-${reply.status}`,
+            `HTTP ${reply.status} with a Retry-After of ${formatDuration(waitMs)}, too long to wait; try later with "sluice retry"`,
+          );
+      } catch (error) {
+        if (!(error instanceof TransientError)) throw error;
+        if (attempt >= retries) throw new PageError(error.code, error.message + afterTries(retries), { cause: error });
+      }
+      await pause(waitMs, signal);
+    }
+  };
+}
+
+export function afterTries(retries: number): string {
+  return retries > 0 ? ` (tried ${retries + 1} times; see <http retries>)` : "";
+}

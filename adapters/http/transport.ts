@@ -1,0 +1,155 @@
+import http from "node:http";
+import https from "node:https";
+import { Readable } from "node:stream";
+import got, { type Agents, type Method, type Request, type RequestFunction } from "got";
+import type * as Hpagent from "hpagent";
+import { codeOf, messageOf, PageError, SluiceError } from "../../engine/errors.ts";
+import { lazyPackage } from "../../engine/lazy.ts";
+import { formatDuration } from "../../engine/time.ts";
+import type { HttpPlan } from "../../rdf/plan.ts";
+import { guardLookup, isNamedInRule, isPlainlyPrivate, PRIVATE_ADDRESS, refusal } from "./address-guard.ts";
+import { decompress, tooLarge } from "./decompress.ts";
+import { type Exchange, isSuccess, type Reply, TransientError } from "./exchange.ts";
+import { basicAuthorization, proxyChooser } from "./proxy.ts";
+
+const hpagent = lazyPackage<typeof Hpagent>("hpagent");
+// The chain does all of these itself: got's own lose cookies, re-send bodies and put no cap on decompression.
+const client = got.extend({ followRedirect: false, retry: { limit: 0 }, decompress: false, throwHttpErrors: false });
+const KEEP_ALIVE = { keepAlive: true, timeout: 15_000 };
+const CERTIFICATE = /CERT|SELF_SIGNED|UNABLE_TO_VERIFY/;
+
+/** Sends one request over the network, to an address that the guard permits, and reads the whole reply in time. */
+export class Transport {
+  readonly #named: Agents = { http: new http.Agent(KEEP_ALIVE), https: new https.Agent(KEEP_ALIVE) };
+  readonly #guarded: Agents = {
+    http: new http.Agent({ ...KEEP_ALIVE, lookup: guardLookup() }),
+    https: new https.Agent({ ...KEEP_ALIVE, lookup: guardLookup() }),
+  };
+  readonly #open = new Set<Request>();
+  readonly #proxyFor: (url: URL) => URL | undefined;
+  #tunnel: https.Agent | undefined;
+
+  constructor(
+    private readonly settings: HttpPlan,
+    private readonly signal: AbortSignal,
+  ) {
+    this.#proxyFor = proxyChooser(settings.proxy, process.env);
+    signal.addEventListener("abort", () => this.close(), { once: true });
+  }
+
+  readonly send = async (exchange: Exchange): Promise<Reply> => {
+    const { timeoutMs, allowedHosts } = this.settings;
+    this.signal.throwIfAborted();
+    const isNamed = isNamedInRule(exchange.url, allowedHosts);
+    if (!isNamed && isPlainlyPrivate(exchange.url)) throw refusal(exchange.url);
+    const stream = this.#request(exchange, isNamed);
+    const late = (): void =>
+      void stream.destroy(
+        new TransientError("timeout", `no whole response within ${formatDuration(timeoutMs)}; see <http timeout>`),
+      );
+    const deadline = setTimeout(late, timeoutMs);
+    this.#open.add(stream);
+    try {
+      return await this.#read(stream, exchange);
+    } catch (error) {
+      stream.destroy();
+      this.signal.throwIfAborted();
+      // The server may close an idle connection just as it is used again, which says nothing about the page.
+      if (stream.reusedSocket && !stream.response && /^(ECONNRESET|EPIPE)$/.test(codeOf(error)))
+        return await this.send(exchange);
+      throw this.#explain(error, exchange.url);
+    } finally {
+      clearTimeout(deadline);
+      this.#open.delete(stream);
+    }
+  };
+
+  close(): void {
+    for (const stream of this.#open) stream.destroy(new Error("stopped"));
+    for (const agent of [this.#named.http, this.#named.https, this.#guarded.http, this.#guarded.https, this.#tunnel])
+      if (agent) agent.destroy();
+  }
+
+  #request({ method, url, headers, body }: Exchange, isNamed: boolean): Request {
+    const proxy = this.#proxyFor(url);
+    const route = proxy ? this.#through(proxy, url) : { agent: isNamed ? this.#named : this.#guarded };
+    // Without a body, got.stream waits for one to be written.
+    return client.stream(url, {
+      method: method as Method,
+      headers,
+      body: body ?? (/^(GET|HEAD)$/.test(method) ? undefined : ""),
+      ...route,
+    });
+  }
+
+  #through(proxy: URL, url: URL): { agent: Agents; request?: RequestFunction } {
+    if (url.protocol === "https:")
+      return { agent: { https: (this.#tunnel ??= new (hpagent().HttpsProxyAgent)({ ...KEEP_ALIVE, proxy })) } };
+    const isSecure = proxy.protocol === "https:";
+    const authorization = proxy.username
+      ? { "proxy-authorization": basicAuthorization(`${proxy.username}:${proxy.password}`) }
+      : {};
+    const request: RequestFunction = (_url, { method, headers }) =>
+      (isSecure ? https : http).request(proxy.origin, {
+        method,
+        path: url.origin + url.pathname + url.search,
+        headers: { ...(headers as http.OutgoingHttpHeaders), host: url.host, ...authorization },
+        agent: isSecure ? this.#named.https : this.#named.http,
+      });
+    return { agent: {}, request };
+  }
+
+  async #read(stream: Request, { url, save }: Exchange): Promise<Reply> {
+    const { maxBytes } = this.settings;
+    const { statusCode: status = 0, headers } = await new Promise<http.IncomingMessage>((resolve, reject) =>
+      stream.once("response", resolve).on("error", reject),
+    );
+    const reply: Reply = { status, headers, url, bytes: Buffer.alloc(0) };
+    const encoding = headers["content-encoding"];
+    if (Number(headers["content-length"]) > maxBytes && status !== 304) throw tooLarge(maxBytes);
+    if (save && isSuccess(reply) && !encoding)
+      return { ...reply, savedAt: await save(limited(stream, maxBytes), reply) };
+    const bytes = await collect(stream, maxBytes);
+    reply.bytes = encoding && isSuccess(reply) ? await decompress(bytes, encoding, maxBytes) : bytes;
+    if (save && isSuccess(reply)) reply.savedAt = await save(Readable.from([reply.bytes]), reply);
+    return reply;
+  }
+
+  #explain(error: unknown, url: URL): unknown {
+    const own = [error, (error as Error).cause].find((candidate) => candidate instanceof SluiceError);
+    if (own) return own;
+    const [code, reason] = [codeOf(error), messageOf(error) || codeOf(error)];
+    if (code === PRIVATE_ADDRESS) return refusal(url);
+    if (CERTIFICATE.test(code))
+      return new PageError(
+        "certificate",
+        `the certificate of ${url.host} is not trusted (${reason}); for a private authority, set NODE_EXTRA_CA_CERTS to its PEM file`,
+      );
+    if (code === "ERR_INVALID_CHAR") return new PageError("header", `${reason}; check the <header>`);
+    const proxy = this.#proxyFor(url);
+    return new TransientError("network", `network error${proxy ? ` through the proxy ${proxy.host}` : ""}: ${reason}`, {
+      cause: error,
+    });
+  }
+}
+
+function collect(stream: Request, maxBytes: number): Promise<Buffer> {
+  return new Promise((resolve, reject) => {
+    const chunks: Buffer[] = [];
+    let size = 0;
+    if (stream.errored) reject(stream.errored);
+    stream.on("error", reject).on("end", () => resolve(Buffer.concat(chunks, size)));
+    stream.on("data", (chunk: Buffer) => {
+      chunks.push(chunk);
+      if ((size += chunk.length) > maxBytes) reject(tooLarge(maxBytes));
+    });
+  });
+}
+
+async function* limited(stream: AsyncIterable<Buffer>, maxBytes: number): AsyncGenerator<Buffer> {
+  let size = 0;
+  for await (const chunk of stream) {
+    if ((size += chunk.length) > maxBytes) throw tooLarge(maxBytes);
+    yield chunk;
+  }
+}

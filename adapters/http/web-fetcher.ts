@@ -1,0 +1,153 @@
+import { STATUS_CODES } from "node:http";
+import type {
+  Absence,
+  Fetcher,
+  Page,
+  PageRequest,
+  PageResponse,
+  StoredFile,
+  Validators,
+} from "../../engine/contracts/fetcher.ts";
+import { PageError } from "../../engine/errors.ts";
+import type { Clock } from "../../engine/time.ts";
+import { decodeText } from "../../engine/web/charset.ts";
+import type { Plan } from "../../rdf/plan.ts";
+import { FileStore } from "../files/file-store.ts";
+import { listFiles, readLocalPage } from "../files/local-pages.ts";
+import { withContentChecks } from "./content-checks.ts";
+import { Cookies } from "./cookies.ts";
+import { chain, type Exchange, ForbiddenError, isSuccess, type Middleware, type Reply, type Send } from "./exchange.ts";
+import { userAgentOf, withHeaders } from "./headers.ts";
+import { type FormReader, LoggedOutError, Login } from "./login.ts";
+import { toExchange, toPage, validatorsOf } from "./pages.ts";
+import type { HostGates } from "./politeness.ts";
+import { withRedirects } from "./redirects.ts";
+import { afterTries, isRetriable, withRetries } from "./retries.ts";
+import { withRobots } from "./robots.ts";
+import { Transport } from "./transport.ts";
+
+export interface WebFetcherOptions {
+  plan: Plan;
+  gates: HostGates;
+  signal: AbortSignal;
+  filesFolder: string;
+  cookieFile: string;
+  readForm: FormReader;
+}
+
+/** Fetches a task's pages and files from the web and from disk. */
+export class WebFetcher implements Fetcher {
+  readonly #transport: Transport;
+  readonly #cookies = new Cookies();
+  readonly #files: FileStore;
+  readonly #login: Login | undefined;
+  readonly #send: Send;
+
+  constructor(private readonly options: WebFetcherOptions) {
+    const { plan, gates, signal } = options;
+    const { http } = plan;
+    const clock: Clock = { now: Date.now(), timezone: plan.timezone };
+    this.#transport = new Transport(http, signal);
+    this.#files = new FileStore(options.filesFolder);
+
+    const retries = withRetries(http.retries, signal);
+    const oneHop = chain(
+      [gates.middleware(http, signal), withHeaders(http, clock), this.#cookies.middleware],
+      this.#transport.send,
+    );
+    const plainly = chain([retries, withRedirects], oneHop);
+    this.#login =
+      plan.login && new Login({ ...options, plan: plan.login, clock, cookies: this.#cookies, send: plainly });
+    const steps: (Middleware | false | undefined)[] = [
+      retries,
+      withContentChecks(http.blocked),
+      this.#login?.middleware,
+      withRedirects,
+      http.robots && withRobots(userAgentOf(http, clock), plainly),
+    ];
+    this.#send = chain(
+      steps.filter((step) => typeof step === "function"),
+      oneHop,
+    );
+  }
+
+  async open(): Promise<void> {
+    await this.#login?.open();
+  }
+
+  async fetch(request: PageRequest, validators?: Validators): Promise<PageResponse> {
+    if (request.url.startsWith("file:")) return readLocalPage(request.url, this.options.plan.http.maxBytes);
+    const isConditional = request.method === "GET" && !request.render;
+    const reply = await this.#exchange(toExchange(request, "page", isConditional ? validators : undefined));
+    if ("kind" in reply) return reply;
+    if (reply.status === 304) return { kind: "unchanged" };
+    const page: Page = toPage(reply);
+    return {
+      kind: "page",
+      page,
+      validators: isConditional ? validatorsOf(reply) : undefined,
+      movedTo: reply.movedTo?.href,
+    };
+  }
+
+  async download(url: string, referer: string | undefined): Promise<StoredFile | Absence> {
+    // Many sites serve their images only to their own pages.
+    const headers = {
+      accept: "*/*",
+      "accept-encoding": "identity",
+      ...(referer?.startsWith("http") ? { referer } : {}),
+    };
+    const reply = await this.#exchange({ ...toExchange({ method: "GET", url, headers }, "file"), save: this.#save });
+    if ("kind" in reply) return reply;
+    if (!reply.savedAt) throw new PageError(`http-${reply.status}`, `HTTP ${reply.status}`);
+    return { kind: "file", path: reply.savedAt, contentType: reply.headers["content-type"] ?? "" };
+  }
+
+  listFiles(pattern: string): Promise<string[]> {
+    return listFiles(pattern, this.options.plan.directory);
+  }
+
+  close(): Promise<void> {
+    this.#transport.close();
+    this.#cookies.save();
+    return Promise.resolve();
+  }
+
+  /** A web page in place of a file may be the site turning the download away, and is then never stored. */
+  readonly #save: Exchange["save"] = (body, { headers, url }) => {
+    const { login, http } = this.options.plan;
+    const contentType = headers["content-type"] ?? "";
+    const inspect = (head: Buffer): void => {
+      const text = /html/i.test(contentType) ? decodeText(head, contentType) : "";
+      if (login?.loggedOut !== undefined && text.includes(login.loggedOut)) throw new LoggedOutError();
+      const mark = http.blocked.find((candidate) => text.includes(candidate));
+      if (mark !== undefined)
+        throw new PageError("blocked", `the site blocked the download: the answer has "${mark}" (<http blocked>)`);
+    };
+    const name = /filename\*?\s*=\s*"?([^";]+)/i.exec(headers["content-disposition"] ?? "")?.[1] ?? url.pathname;
+    return this.#files.save(body, { contentType, name, inspect });
+  };
+
+  async #exchange(exchange: Exchange): Promise<Reply | Absence> {
+    let reply: Reply;
+    try {
+      reply = await this.#send(exchange);
+    } catch (error) {
+      if (error instanceof ForbiddenError) return { kind: "forbidden", reason: error.message };
+      throw error;
+    }
+    const { status } = reply;
+    if (isSuccess(reply) || status === 304) return reply;
+    const described = `HTTP ${status} ${STATUS_CODES[status] ?? ""}`.trim();
+    if (status === 404 || status === 410) return { kind: "gone", reason: described };
+    const hints: Record<number, string> = {
+      401: "; the site wants a <login> or an Authorization <header>",
+      403: "; the site may want a <login>, a Referer <header> or another <http useragent>",
+      407: "; put the user and password in the proxy's address",
+    };
+    throw new PageError(
+      `http-${status}`,
+      described + (isRetriable(status) ? afterTries(this.options.plan.http.retries) : (hints[status] ?? "")),
+    );
+  }
+}

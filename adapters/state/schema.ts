@@ -1,0 +1,81 @@
+import { mkdirSync } from "node:fs";
+import path from "node:path";
+import Database from "better-sqlite3";
+import { diskError, UsageError } from "../../engine/errors.ts";
+
+/** Each entry takes the format from its index to the next version. One that is released never changes. */
+const MIGRATIONS = [
+  `create table runs (
+     id integer primary key autoincrement, task text not null, status text not null,
+     started_at integer not null, ended_at integer, plan_digest text not null, layout text not null, source text not null);
+   create index runs_of_task on runs (task, id);
+   create table counts (run integer, name text, value integer not null, primary key (run, name)) without rowid;
+   create table problems (id integer primary key, run integer not null, kind text not null, detail text not null);
+   create index problems_of_run on problems (run);
+
+   -- state: ready, claimed, waiting (for the gathering in blocked_on) or parked.
+   create table jobs (
+     id integer primary key, run integer not null, state text not null, lane text not null, priority real not null,
+     blocked_on text, impatient integer not null, holds text, waits_for text, work text not null);
+   create index ready_jobs on jobs (run, lane, priority desc, id) where state = 'ready';
+   create index waiting_jobs on jobs (run, blocked_on) where state = 'waiting';
+   create table holds (run integer, gathering text, job integer, primary key (run, gathering, job)) without rowid;
+   create table gathered (run integer not null, gathering text not null, id text not null, row text not null);
+   create unique index gathered_in_order on gathered (run, gathering, id);
+   create table marks (run integer, mark text, primary key (run, mark)) without rowid;
+
+   create table cache (
+     task text not null, key text not null, run integer not null, checked_at integer not null, used_at integer not null,
+     keep integer not null, failed integer not null, text text not null, bytes blob);
+   create unique index cache_by_key on cache (task, key);
+   create table memory (task text, space text, key text, value text not null, primary key (task, space, key)) without rowid;
+
+   -- state: pending (the outbox), published or refused. Payloads lie apart, so that a change of state rewrites little.
+   create table records (
+     id integer primary key autoincrement, task text not null, block text not null, hashcode text not null,
+     run integer not null, state text not null, quiet integer not null, digest text not null, error text);
+   create unique index records_by_hashcode on records (hashcode, run);
+   create index records_by_state on records (task, block, state, id);
+   create table payloads (id integer primary key, json text not null);
+   create trigger record_deleted after delete on records begin delete from payloads where id = old.id; end;`,
+];
+
+export function openStateDatabase(folder: string): Database.Database {
+  try {
+    mkdirSync(folder, { recursive: true, mode: 0o700 });
+    const db = new Database(path.join(folder, "state.db"), { timeout: 60_000 });
+    const versionOf = (): number => db.pragma("user_version", { simple: true }) as number;
+    if (versionOf() > MIGRATIONS.length) {
+      const message = `the state in ${folder} has format ${versionOf()}, from a newer Sluicebox; upgrade, or choose another --state folder`;
+      db.close();
+      throw new UsageError("newer-state", message);
+    }
+    if (versionOf() === 0) db.pragma("auto_vacuum = incremental");
+    useWriteAheadLog(db);
+    // A power cut may undo the last commits but never tears one, and replaying them is harmless.
+    db.pragma("synchronous = normal");
+    db.pragma("journal_size_limit = 33554432");
+    db.pragma("wal_autocheckpoint = 8000");
+    const migrate = db.transaction(() => {
+      for (const migration of MIGRATIONS.slice(versionOf())) db.exec(migration);
+      db.pragma(`user_version = ${MIGRATIONS.length}`);
+    });
+    if (versionOf() < MIGRATIONS.length) migrate.immediate();
+    return db;
+  } catch (error) {
+    throw diskError(error, `the state folder ${folder}`) ?? error;
+  }
+}
+
+/** Two processes that switch a new file at once are told that it is busy, whatever their timeout. */
+function useWriteAheadLog(db: Database.Database): void {
+  for (let attempt = 0; ; attempt++) {
+    try {
+      db.pragma("journal_mode = wal");
+      return;
+    } catch (error) {
+      if (!(error instanceof Database.SqliteError) || error.code !== "SQLITE_BUSY" || attempt > 100) throw error;
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 5 + Math.random() * 20);
+    }
+  }
+}

@@ -1,0 +1,205 @@
+import type {
+  Acknowledgement,
+  CacheEntry,
+  Changes,
+  Counts,
+  Job,
+  NewRecord,
+  Problem,
+} from "../../engine/contracts/run-store.ts";
+import type { RunState, StoredRecord, StoredRun } from "../../engine/contracts/run-store.ts";
+import type { Json } from "../../engine/values.ts";
+import type { StateConnection } from "./connection.ts";
+import { JobQueue } from "./job-queue.ts";
+import { clearWork, prune } from "./pruning.ts";
+
+export function countsOf(sql: StateConnection, run: number): Counts {
+  return Object.fromEntries(
+    sql
+      .all<{ name: string; value: number }>("select name, value from counts where run = ?", run)
+      .map(({ name, value }) => [name, value]),
+  );
+}
+
+/** A run in the SQLite store, which one process works on alone. */
+export class SqliteRun implements RunState {
+  readonly #queue: JobQueue;
+
+  constructor(
+    private readonly sql: StateConnection,
+    readonly run: StoredRun,
+  ) {
+    this.#queue = new JobQueue(sql, run.id);
+  }
+
+  claim(limit: number, perLane: number, busy: ReadonlyMap<string, number>): Promise<Job[]> {
+    return this.sql.write(() => this.#queue.claim(limit, perLane, busy));
+  }
+
+  commit(changes: Changes): Promise<void> {
+    const { sql } = this;
+    const { id: run, task } = this.run;
+    return sql.write(() => {
+      for (const mark of changes.marks) this.#queue.mark(mark);
+      this.#queue.apply(changes.jobs, changes.finished, changes.parked);
+      for (const { gathering, id, row } of changes.gathered)
+        sql.run("insert or ignore into gathered values (?, ?, ?, ?)", run, gathering, id, row);
+      for (const { key, checkedAt, keep, failed, text, bytes } of changes.cache)
+        sql.run(
+          "insert or replace into cache values (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+          task,
+          key,
+          run,
+          checkedAt,
+          Date.now(),
+          Number(keep),
+          failed ? 1 : 0,
+          text,
+          bytes ?? null,
+        );
+      for (const record of changes.records) this.#addRecord(record);
+      for (const { space, key, value } of changes.memory) {
+        if (value === null) sql.run("delete from memory where task = ? and space = ? and key = ?", task, space, key);
+        else sql.run("insert or replace into memory values (?, ?, ?, ?)", task, space, key, JSON.stringify(value));
+      }
+      this.#report(changes.problems, changes.counts);
+    });
+  }
+
+  awaitMoreWork(): Promise<boolean> {
+    return this.sql.write(() => this.#queue.wakeImpatient());
+  }
+
+  marked(marks: string[]): Promise<Set<string>> {
+    return this.sql.read(
+      () =>
+        new Set(
+          marks.filter((mark) => this.sql.get("select 1 from marks where run = ? and mark = ?", this.run.id, mark)),
+        ),
+    );
+  }
+
+  gathered(gathering: string, limit = -1): Promise<string[]> {
+    const query = "select row from gathered where run = ? and gathering = ? order by id limit ?";
+    return this.sql.read(() =>
+      this.sql.all<{ row: string }>(query, this.run.id, gathering, limit).map(({ row }) => row),
+    );
+  }
+
+  cached(key: string): Promise<CacheEntry | undefined> {
+    return this.sql.read(() => {
+      const query =
+        "select key, run, checked_at as checkedAt, keep, failed, text, bytes from cache where task = ? and key = ?";
+      const entry = this.sql.get<Omit<CacheEntry, "keep" | "failed"> & { keep: number; failed: number }>(
+        query,
+        this.run.task,
+        key,
+      );
+      return entry && { ...entry, keep: entry.keep === 1, failed: entry.failed === 1, bytes: entry.bytes ?? undefined };
+    });
+  }
+
+  recall(space: string): Promise<Record<string, Json>> {
+    return this.sql.read(() => {
+      const rows = this.sql.all<{ key: string; value: string }>(
+        "select key, value from memory where task = ? and space = ?",
+        this.run.task,
+        space,
+      );
+      return Object.fromEntries(rows.map(({ key, value }) => [key, JSON.parse(value) as Json]));
+    });
+  }
+
+  publishedDigest(hashcode: string): Promise<string | undefined> {
+    return this.sql.read(
+      () =>
+        this.sql.get<{ digest: string }>(
+          "select digest from records where hashcode = ? and state = 'published'",
+          hashcode,
+        )?.digest,
+    );
+  }
+
+  outbox(block: string, limit: number): Promise<StoredRecord[]> {
+    const query =
+      "select id, json as payload from records join payloads using (id) where task = ? and block = ? and state = 'pending' order by id limit ?";
+    return this.sql.read(() => this.sql.all<StoredRecord>(query, this.run.task, block, limit));
+  }
+
+  acknowledge({ published, refused, forget, problems, counts }: Acknowledgement): Promise<void> {
+    const { sql } = this;
+    return sql.write(() => {
+      for (const id of published) {
+        const record = sql.get<{ hashcode: string }>(
+          "update records set state = 'published', error = null where id = ? returning hashcode",
+          id,
+        );
+        sql.run("delete from records where hashcode = ? and id < ?", record?.hashcode, id);
+      }
+      for (const { id, message } of refused)
+        sql.run("update records set state = 'refused', error = ? where id = ?", message, id);
+      for (const key of forget) sql.run("update cache set keep = 0 where task = ? and key = ?", this.run.task, key);
+      this.#report(problems, counts);
+    });
+  }
+
+  requeueRefused(includingOwn: boolean): Promise<void> {
+    const { id, task, layout } = this.run;
+    return this.sql.write(() => {
+      const query = `update records set state = 'pending' where task = ? and block = ? and state = 'refused' and run < ?
+        and not exists (select 1 from records newer where newer.hashcode = records.hashcode and newer.id > records.id)`;
+      for (const block of layout.blocks) this.sql.run(query, task, block.id, includingOwn ? id + 1 : id);
+    });
+  }
+
+  counts(): Promise<Counts> {
+    return this.sql.read(() => countsOf(this.sql, this.run.id));
+  }
+
+  async *stranded(): AsyncGenerator<string> {
+    const query = "select id, work from jobs where id > ? and +run = ? and +state = 'waiting' order by id limit 500";
+    for (
+      let lastId = 0, page;
+      (page = await this.sql.read(() => this.sql.all<Job>(query, lastId, this.run.id))).length > 0;
+      lastId = page.at(-1)?.id ?? 0
+    )
+      for (const { work } of page) yield work;
+  }
+
+  async end(status: "ok" | "failed"): Promise<void> {
+    const { sql, run } = this;
+    await sql.write(() => {
+      sql.run("update runs set status = ?, ended_at = ? where id = ?", status, Date.now(), run.id);
+      if (status === "ok") clearWork(sql, run);
+      prune(sql, run.task);
+    });
+  }
+
+  #addRecord({ block, hashcode, digest, payload, quiet }: NewRecord): void {
+    const { sql, run } = this;
+    const query =
+      "insert or ignore into records (task, block, hashcode, run, state, quiet, digest) values (?, ?, ?, ?, 'pending', ?, ?)";
+    const { changes, lastInsertRowid: id } = sql.run(query, run.task, block, hashcode, run.id, Number(quiet), digest);
+    if (changes === 0) return;
+    sql.run("insert into payloads values (?, ?)", id, payload);
+    sql.run("delete from records where hashcode = ? and state = 'refused'", hashcode);
+  }
+
+  #report(problems: Problem[], counts: Counts): void {
+    const { sql, run } = this;
+    for (const problem of problems)
+      sql.run(
+        "insert into problems (run, kind, detail) values (?, ?, ?)",
+        run.id,
+        problem.kind,
+        JSON.stringify(problem),
+      );
+    for (const [name, amount] of Object.entries(counts))
+      sql.run(
+        "insert into counts values (?, ?, ?) on conflict do update set value = value + excluded.value",
+        run.id,
+        name,
+        amount,
+      );
+  }
+}
