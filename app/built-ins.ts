@@ -1,0 +1,4 @@
+import type { FilterClass } from "../engine/contracts/filter-thread.ts";
+
+/** The classes that `class="name"` finds. Each is loaded on first use, so a plain crawl pays for none. */
+export const BUILT_INS: Record<string, () => Promise<{ default: FilterClass }>> = {};

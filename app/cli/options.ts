@@ -1,0 +1,22 @@
+import { InvalidArgumentError, Option } from "commander";
+
+export const stateOption = (): Option =>
+  new Option("--state <dir>", "the folder for the queue, history and cache").default(".sluice");
+
+export const paramOption = (): Option =>
+  new Option("--param <name=value>", "set a <param> of the rule; repeatable").argParser(
+    (text, earlier?: Record<string, string>) => {
+      const [, name, value = ""] = /^([^=]+)=(.*)$/s.exec(text) ?? [];
+      if (name === undefined) throw new InvalidArgumentError("Write name=value.");
+      return { ...earlier, [name]: value };
+    },
+  );
+
+export function positiveInteger(text: string): number {
+  if (!/^[1-9]\d{0,8}$/.test(text)) throw new InvalidArgumentError("Write a whole number, 1 or more.");
+  return Number(text);
+}
+
+export function examples(...lines: string[]): string {
+  return `\n${lines.length === 1 ? "Example" : "Examples"}:\n${lines.map((line) => `  ${line}`).join("\n")}`;
+}

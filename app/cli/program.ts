@@ -1,0 +1,75 @@
+// Only the commands' shapes. Each one's code is loaded when it is run, which keeps every start quick.
+import { Command, Option } from "commander";
+import { version } from "../../engine/package.ts";
+import type { ExportOptions } from "./export.ts";
+import { examples, paramOption, positiveInteger, stateOption } from "./options.ts";
+import type { RunOptions } from "./run.ts";
+import type { RunsOptions } from "./runs.ts";
+
+export function createProgram(): Command {
+  const program = new Command("sluice")
+    .description("Turns a rule file into rows in a database, each exactly once.")
+    .version(version)
+    .exitOverride()
+    .showHelpAfterError("(--help shows how it is used)")
+    .addHelpText("after", examples("sluice check news.xml", "sluice run news.xml"));
+
+  program
+    .command("run")
+    .description("run the tasks of rule files now; a run that was cut short goes on where it stopped")
+    .argument("<file...>", "rule files")
+    .addOption(paramOption())
+    .addOption(stateOption())
+    .option("--out <file>", "also write the run's records: .jsonl, .json, .csv, .xlsx, or - for standard output")
+    .option("--fresh", "abandon a run that was cut short, and start again")
+    .addHelpText("after", examples("sluice run news.xml --param city=上海 --out news.csv"))
+    .action(async (files: string[], options: RunOptions) => (await import("./run.ts")).run(files, options));
+
+  program
+    .command("check")
+    .description("validate rule files, and show their filters, databases and schedule")
+    .argument("<file...>", "rule files")
+    .addOption(paramOption())
+    .addHelpText("after", examples("sluice check news.xml"))
+    .action(async (files: string[], options: Pick<RunOptions, "param">) =>
+      (await import("./check.ts")).check(files, options.param),
+    );
+
+  program
+    .command("retry")
+    .description("take up only the failures of a task's last run")
+    .argument("<task>", "the task's id, or its rule file")
+    .addOption(stateOption())
+    .addHelpText("after", examples("sluice retry news"))
+    .action(async (task: string, options: RunOptions) => (await import("./run.ts")).retry(task, options));
+
+  program
+    .command("export")
+    .description("write the latest published version of each of a task's records")
+    .argument("<task>", "the task's id, or its rule file")
+    .addOption(stateOption())
+    .option("--out <file>", "a .jsonl, .json, .csv or .xlsx file, or - for standard output", "-")
+    .addOption(
+      new Option("--format <format>", "the format, where the file's name does not say it").choices([
+        "jsonl",
+        "json",
+        "csv",
+        "xlsx",
+      ]),
+    )
+    .option("--database <id>", "the records of this <database> instead of the first")
+    .addHelpText("after", examples("sluice export news --out news.xlsx"))
+    .action(async (task: string, options: ExportOptions) => (await import("./export.ts")).exportRecords(task, options));
+
+  program
+    .command("runs")
+    .description("show the history of runs, and what failed")
+    .argument("[task]", "only this task: its id, or its rule file")
+    .addOption(stateOption())
+    .option("--limit <count>", "the most runs to show", positiveInteger, 20)
+    .option("--json", "print a JSON array, with every run's failures")
+    .addHelpText("after", examples("sluice runs news --json"))
+    .action(async (task: string | undefined, options: RunsOptions) => (await import("./runs.ts")).runs(task, options));
+
+  return program;
+}

@@ -1,0 +1,19 @@
+import { CommanderError } from "commander";
+import { messageOf, SluiceError, UsageError } from "../../engine/errors.ts";
+import { RuleError } from "../../rdf/diagnostic.ts";
+import { say } from "./output.ts";
+
+/** Tells the user of an error, and gives the exit status for it. */
+export function report(error: unknown, prefix = ""): number {
+  if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : 2;
+  if (error instanceof RuleError) {
+    const mistakes = error.diagnostics.filter(({ severity }) => severity === "error").length;
+    say(`${error.message}\n\n${mistakes} ${mistakes === 1 ? "mistake" : "mistakes"}; nothing was run`);
+    return 2;
+  }
+  const advice =
+    error instanceof SluiceError ? "" : " (this is a fault in Sluicebox or a plug-in; SLUICE_DEBUG=1 shows where)";
+  say(`${prefix}error: ${messageOf(error)}${advice}`);
+  if (process.env.SLUICE_DEBUG) console.error(error);
+  return error instanceof UsageError ? 2 : 1;
+}

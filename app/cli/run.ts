@@ -1,0 +1,114 @@
+import { constants } from "node:os";
+import { encodeRecords, formatOf, writeWhole } from "../../adapters/files/export.ts";
+import { UsageError } from "../../engine/errors.ts";
+import type { RunEvent } from "../../engine/run/context.ts";
+import type { TaskRun, TaskRunOptions } from "../../engine/run/task-run.ts";
+import type { Values } from "../../engine/values.ts";
+import { renderDiagnostic } from "../../rdf/diagnostic.ts";
+import { type LoadedRules, loadRules } from "../load.ts";
+import { Runtime } from "../runtime.ts";
+import { StateFolder } from "../state-folder.ts";
+import { lastRunOf } from "./history.ts";
+import { print, say } from "./output.ts";
+import { describeProblem, describeSummary, showProgress } from "./progress.ts";
+import { report } from "./report.ts";
+
+export interface RunOptions {
+  param?: Record<string, string>;
+  state: string;
+  out?: string;
+  fresh?: boolean;
+}
+
+export async function run(files: string[], options: RunOptions): Promise<void> {
+  if (options.out !== undefined) formatOf(options.out);
+  await runTasks(await loadRules(files, options.param), options, options.fresh ? "fresh" : undefined);
+}
+
+export async function retry(name: string, options: RunOptions): Promise<void> {
+  const last = await new StateFolder(options.state).readStore((store) => lastRunOf(store, name));
+  if (last.status === "ok") return say(`${last.task}: its last run had no failures, so there is nothing to retry`);
+  const rules = await loadRules([last.source.file], last.source.params);
+  const tasks = rules.tasks.filter(({ plan }) => plan.id === last.task);
+  if (tasks.length === 0)
+    throw new UsageError("unknown-task", `${last.source.file} no longer has a task "${last.task}"`);
+  await runTasks({ ...rules, tasks }, options, "retry");
+}
+
+async function runTasks(
+  { tasks, warnings }: LoadedRules,
+  { state, out }: RunOptions,
+  mode: TaskRunOptions["mode"],
+): Promise<void> {
+  for (const warning of warnings) say(renderDiagnostic(warning));
+  const signal = stopOnSignals();
+  const runtime = new Runtime(new StateFolder(state));
+  const runs = tasks.map((task) =>
+    runtime.start(task, { mode, signal, onEvent: (event) => say(`${task.plan.id}: ${describeEvent(event)}`) }),
+  );
+  const stopProgress = showProgress(() =>
+    runs.flatMap(({ progress }) => (progress?.status === "running" ? progress : [])),
+  );
+  try {
+    const printing = out === "-" ? runs.map((each) => print(encodeRecords("jsonl", [], each.records(), say))) : [];
+    const statuses = await Promise.all(runs.map((each, index) => conclude(each, tasks[index]?.plan.id ?? "", signal)));
+    await Promise.all(printing);
+    // Half a run's records must not replace a whole file.
+    if (out !== undefined && out !== "-" && runs.every(({ progress }) => progress?.endedAt)) {
+      const columns = [...new Set(tasks.flatMap(({ plan }) => plan.columns.map(({ name }) => name)))];
+      await writeWhole(
+        out,
+        encodeRecords(formatOf(out), columns, recordsOf(runs), (message) => say(`warning: ${message}`)),
+      );
+    }
+    process.exitCode = Math.max(...statuses);
+  } finally {
+    stopProgress();
+    await runtime.close();
+  }
+}
+
+/** Tells how a run ended, and gives its exit status. */
+async function conclude(taskRun: TaskRun, task: string, signal: AbortSignal): Promise<number> {
+  const stopped = (): number => {
+    say(`${task}: nothing is lost; run the same command again to go on, or add --fresh to start over`);
+    return 128 + constants.signals[signal.reason as NodeJS.Signals];
+  };
+  try {
+    const summary = await taskRun.done;
+    say(describeSummary(summary, performance.now()));
+    if (summary.status === "interrupted") return stopped();
+    if (summary.pages.failed + summary.records.failed > 0)
+      say(`${task}: "sluice retry ${task}" takes up only the failures`);
+    return summary.status === "ok" ? 0 : 1;
+  } catch (error) {
+    if (signal.aborted && error === signal.reason) return stopped();
+    const status = report(error, `${task}: `);
+    if (taskRun.progress) say(`${task}: what was finished is kept, and the next run goes on from there`);
+    return status;
+  }
+}
+
+/** The first Ctrl-C stops cleanly, and the second at once. Both are safe. */
+function stopOnSignals(): AbortSignal {
+  const stop = new AbortController();
+  for (const name of ["SIGINT", "SIGTERM"] as const) {
+    process.on(name, () => {
+      // process.exit would wait for the worker threads.
+      if (stop.signal.aborted) return void process.removeAllListeners(name).kill(process.pid, name);
+      say("stopping; press Ctrl-C again to exit at once");
+      stop.abort(name);
+    });
+  }
+  return stop.signal;
+}
+
+function describeEvent(event: RunEvent): string {
+  return event.kind === "problem"
+    ? describeProblem(event.problem)
+    : `${event.kind === "warning" ? "warning: " : ""}${event.message}`;
+}
+
+async function* recordsOf(runs: TaskRun[]): AsyncGenerator<Values> {
+  for (const each of runs) yield* each.records();
+}

@@ -1,0 +1,63 @@
+import type { Problem } from "../../engine/contracts/run-store.ts";
+import { type RunSummary, summarize } from "../../engine/run/summary.ts";
+import { formatDate, formatDuration } from "../../engine/time.ts";
+import { StateFolder } from "../state-folder.ts";
+import { lastRunOf } from "./history.ts";
+import { print, table } from "./output.ts";
+import { describeProblem } from "./progress.ts";
+
+export interface RunsOptions {
+  state: string;
+  limit: number;
+  json?: boolean;
+}
+
+type Entry = RunSummary & { problems: Omit<Problem, "listPage">[] };
+
+export async function runs(name: string | undefined, { state, limit, json }: RunsOptions): Promise<void> {
+  const entries = await new StateFolder(state).readStore(async (store) => {
+    const task = name === undefined ? undefined : (await lastRunOf(store, name)).task;
+    const found: Entry[] = [];
+    for (const run of await store.runs({ task, limit })) {
+      const isCutShort = run.status === "running" && !(await store.isLeased(run.task));
+      const problems = (await store.problems(run.id)).map(({ kind, filter, url, code, message }) => ({
+        kind,
+        filter,
+        url,
+        code,
+        message,
+      }));
+      found.push({ ...summarize(run, isCutShort ? "interrupted" : run.status), problems });
+    }
+    return found;
+  });
+  await print(json ? `${JSON.stringify(entries, null, 2)}\n` : describe(entries));
+}
+
+function describe(entries: Entry[]): string {
+  const rows = entries.map(({ run, task, status, startedAt, endedAt, pages, records }) =>
+    [
+      run,
+      task,
+      status,
+      formatDate(new Date(startedAt), "yyyy-MM-dd HH:mm:ss"),
+      endedAt && status !== "abandoned" ? formatDuration(Date.parse(endedAt) - Date.parse(startedAt)) : "",
+      pages.fetched,
+      records.new,
+      records.changed,
+      records.unchanged,
+      pages.failed + records.failed,
+    ].map(String),
+  );
+  // Only each task's last run can still be retried.
+  const latest = entries.filter(
+    (entry) => entry.problems.length > 0 && entries.find(({ task }) => task === entry.task) === entry,
+  );
+  return [
+    table([["run", "task", "status", "started", "took", "pages", "new", "changed", "unchanged", "failed"], ...rows]),
+    ...latest.map(
+      ({ run, task, problems }) =>
+        `run ${run} of ${task}:\n${table(problems.map((problem) => [`  ${describeProblem(problem)}`]))}`,
+    ),
+  ].join("\n");
+}

@@ -1,0 +1,44 @@
+import { pathExists } from "../adapters/files/local-pages.ts";
+import { messageOf } from "../engine/errors.ts";
+import { formatDate } from "../engine/time.ts";
+import type { ClassInfo, RuleHost, Syntax } from "../rdf/host.ts";
+
+/** Each throws if the expression is wrong, and loads its library only when a rule needs it. */
+const CHECKS: Record<Syntax, (expression: string) => unknown> = {
+  css: async (selector) => (await import("../filters/html/css.ts")).checkCss(selector),
+  xpath: async (expression) => (await import("../filters/keys/xpath.ts")).checkXPath(expression),
+  json: async (path) => (await import("../filters/keys/json.ts")).checkJsonPath(path),
+  cron: async (expression) => (await import("../engine/schedule.ts")).nextCronTime(expression, undefined),
+  "date-format": (pattern) => {
+    if (/YY|DD/.test(pattern.replace(/'[^']*'/g, "")) && /M/.test(pattern))
+      throw new Error("YYYY is the year of the week and DD the day of the year; write yyyy and dd");
+    return formatDate(new Date(), pattern);
+  },
+};
+
+export function createRuleHost(directory: string, params: Record<string, string>): RuleHost {
+  return {
+    directory,
+    params,
+    env: process.env,
+    pathExists: (pattern) => pathExists(pattern, directory),
+    async checkSyntax(syntax, expression) {
+      try {
+        await CHECKS[syntax](expression);
+        return undefined;
+      } catch (error) {
+        return messageOf(error);
+      }
+    },
+    async describeClass(name, base, options): Promise<ClassInfo> {
+      const { loadClass } = await import("./classes.ts");
+      const { Class, version } = await loadClass(name, base, directory);
+      // Its constructor is where a class refuses its options.
+      new Class(options, directory);
+      const { keys = [], types = {}, sink = false } = Class as Partial<ClassInfo>;
+      if (base === "FilterThread" && !sink && (!Array.isArray(keys) || keys.length === 0))
+        throw new Error('it names no keys; add static keys = ["…"]');
+      return { keys: [...keys], types, sink, version };
+    },
+  };
+}

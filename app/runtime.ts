@@ -1,0 +1,66 @@
+import type { FormReader } from "../adapters/http/login.ts";
+import { HostGates } from "../adapters/http/politeness.ts";
+import type { RunStore } from "../engine/contracts/run-store.ts";
+import type { Target } from "../engine/contracts/target.ts";
+import { packageFile } from "../engine/package.ts";
+import { TaskRun, type TaskRunOptions } from "../engine/run/task-run.ts";
+import { FilterRunner } from "../engine/workers/filter-runner.ts";
+import type { BlockPlan, Plan } from "../rdf/plan.ts";
+import type { LoadedTask } from "./load.ts";
+import type { StateFolder } from "./state-folder.ts";
+
+const readLoginForm: FormReader = async (page, selector) =>
+  (await import("../filters/page/login-form.ts")).readLoginForm(page, selector);
+
+/** Connects the engine to its adapters. The tasks that run in one share its workers and its manners towards each host. */
+export class Runtime {
+  readonly store: RunStore;
+  readonly #workers: FilterRunner;
+  readonly #gates = new HostGates();
+
+  constructor(readonly folder: StateFolder) {
+    this.store = folder.openStore();
+    this.#workers = new FilterRunner(packageFile("dist/app/worker.js"));
+  }
+
+  start({ plan, source }: LoadedTask, options: Omit<TaskRunOptions, "source"> = {}): TaskRun {
+    const { folder } = this;
+    return new TaskRun(
+      plan,
+      {
+        store: this.store,
+        workers: this.#workers,
+        sinks: [],
+        createTarget: (block) => this.#createTarget(plan, block),
+        createFetcher: async (signal) => {
+          const { WebFetcher } = await import("../adapters/http/web-fetcher.ts");
+          const places = { filesFolder: plan.files ?? folder.filesFolder, cookieFile: folder.cookieFile(plan.id) };
+          return new WebFetcher({ plan, gates: this.#gates, signal, readForm: readLoginForm, ...places });
+        },
+      },
+      { ...options, source },
+    );
+  }
+
+  async close(): Promise<void> {
+    await this.#workers.close();
+    await this.store.close();
+  }
+
+  async #createTarget(plan: Plan, block: BlockPlan): Promise<Target> {
+    const { SqlTarget } = await import("../adapters/database/sql-target.ts");
+    const loaded =
+      block.class && (await (await import("./classes.ts")).loadClass(block.class.name, "DatabaseTask", plan.directory));
+    const connection = {
+      dialect: "sqlite" as const,
+      ...block.connection,
+      location: block.connection?.location ?? this.folder.dataFile,
+    };
+    return new SqlTarget(
+      plan,
+      block,
+      connection,
+      loaded && new loaded.Class(block.class?.options ?? {}, plan.directory),
+    );
+  }
+}
