@@ -1,4 +1,10 @@
 import type { FilterClass } from "../engine/contracts/filter-thread.ts";
 
 /** The classes that `class="name"` finds. Each is loaded on first use, so a plain crawl pays for none. */
-export const BUILT_INS: Record<string, () => Promise<{ default: FilterClass }>> = {};
+export const BUILT_INS: Record<string, () => Promise<{ default: FilterClass }>> = {
+  article: () => import("../filters/article/article.ts"),
+  document: () => import("../filters/document/document.ts"),
+  events: () => import("../filters/events/events.ts"),
+  index: () => import("../filters/index/index.ts"),
+  stock: () => import("../filters/stock/stock.ts"),
+};

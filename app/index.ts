@@ -1,5 +1,6 @@
 // The library. Everything exported here is kept working in every later release.
 export * from "./plugin-api.ts";
+export * from "./search-api.ts";
 export { loadTask, type LoadOptions, type Run, type RunOptions, type Task } from "./library.ts";
 export type { Problem } from "../engine/contracts/run-store.ts";
 export { SluiceError } from "../engine/errors.ts";

@@ -7,6 +7,7 @@ import { TaskRun, type TaskRunOptions } from "../engine/run/task-run.ts";
 import { FilterRunner } from "../engine/workers/filter-runner.ts";
 import type { BlockPlan, Plan } from "../rdf/plan.ts";
 import type { LoadedTask } from "./load.ts";
+import { openSinks } from "./sinks.ts";
 import type { StateFolder } from "./state-folder.ts";
 
 const readLoginForm: FormReader = async (page, selector) =>
@@ -30,7 +31,7 @@ export class Runtime {
       {
         store: this.store,
         workers: this.#workers,
-        sinks: [],
+        openSinks: () => openSinks(plan, folder),
         createTarget: (block) => this.#createTarget(plan, block),
         createFetcher: async (signal) => {
           const { WebFetcher } = await import("../adapters/http/web-fetcher.ts");

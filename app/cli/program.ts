@@ -1,6 +1,10 @@
 // Only the commands' shapes. Each one's code is loaded when it is run, which keeps every start quick.
 import { Command, Option } from "commander";
 import { version } from "../../engine/package.ts";
+import { addArticleCommand } from "./commands/article.ts";
+import { addEventsCommand } from "./commands/events.ts";
+import { addSearchCommands } from "./commands/search.ts";
+import { addStockCommands } from "./commands/stock.ts";
 import type { ExportOptions } from "./export.ts";
 import { examples, paramOption, positiveInteger, stateOption } from "./options.ts";
 import type { RunOptions } from "./run.ts";
@@ -70,6 +74,15 @@ export function createProgram(): Command {
     .option("--json", "print a JSON array, with every run's failures")
     .addHelpText("after", examples("sluice runs news --json"))
     .action(async (task: string | undefined, options: RunsOptions) => (await import("./runs.ts")).runs(task, options));
+
+  const extract = program
+    .command("extract")
+    .description("run a built-in filter class directly, without a rule file")
+    .addHelpText("after", examples("sluice extract article story.html"));
+  addArticleCommand(extract);
+  addEventsCommand(extract);
+  addStockCommands(program, extract);
+  addSearchCommands(program);
 
   return program;
 }

@@ -25,4 +25,5 @@ export interface Target {
 export interface RecordSink {
   /** Resolves once the records are durable. After a crash it is given the same ones again, and unchanged ones too. */
   accept(records: RecordView[]): Promise<void>;
+  close(): Promise<void>;
 }

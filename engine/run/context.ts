@@ -1,7 +1,7 @@
 import type { Plan } from "../../rdf/plan.ts";
 import type { Fetcher } from "../contracts/fetcher.ts";
 import type { Problem, RunState } from "../contracts/run-store.ts";
-import type { Target } from "../contracts/target.ts";
+import type { RecordSink, Target } from "../contracts/target.ts";
 import type { Layout } from "../records/record-view.ts";
 import type { Clock } from "../time.ts";
 import type { FilterRunner } from "../workers/filter-runner.ts";
@@ -22,6 +22,8 @@ export interface RunContext {
   workers: FilterRunner;
   /** By block id. */
   targets: Map<string, Target>;
+  /** They follow the first block. */
+  sinks: RecordSink[];
   signal: AbortSignal;
   /** How many pages of a list to read before `until="known"` may end it, since the last run left work undone there. */
   unfinishedListPages: number;

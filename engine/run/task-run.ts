@@ -31,7 +31,7 @@ export interface Surroundings {
   createFetcher(signal: AbortSignal): Promise<Fetcher>;
   createTarget(block: BlockPlan): Promise<Target>;
   /** They follow the task's first database. */
-  sinks: RecordSink[];
+  openSinks(): Promise<RecordSink[]>;
 }
 
 export interface TaskRunOptions extends OpenOptions {
@@ -120,6 +120,8 @@ export class TaskRun {
       targets.set(block.id, target);
       await target.connect();
     }
+    const sinks = await world.openSinks();
+    closers.push(...sinks);
     await fetcher.open();
     const { state, unfinishedListPages } = await openRun(plan, world.store, lease, this.options, notice);
     this.#run = { ...state.run, counts: await state.counts() };
@@ -135,6 +137,7 @@ export class TaskRun {
       fetcher,
       workers: world.workers,
       targets,
+      sinks,
       signal: this.#stop.signal,
       unfinishedListPages,
       redact: this.#redact,
@@ -150,7 +153,7 @@ export class TaskRun {
     const performer = new Performer(context);
     await setUp(context, performer);
     const publishers = plan.blocks.map(
-      (block, index) => new Publisher(context, block, index === 0 ? this.world.sinks : [], (done) => this.#tally(done)),
+      (block, index) => new Publisher(context, block, index === 0 ? context.sinks : [], (done) => this.#tally(done)),
     );
     this.#publishers = publishers;
     const publishing = Promise.all(

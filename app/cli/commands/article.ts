@@ -1,0 +1,14 @@
+import type { Command } from "commander";
+import { examples } from "../options.ts";
+
+export function addArticleCommand(extract: Command): void {
+  extract
+    .command("article")
+    .description("print the title, body, author, source, date and keywords of articles, as JSON Lines")
+    .argument("[page...]", "files or addresses")
+    .option("--batch <file>", 'JSON Lines with "page" (a path), and optionally "url" and "charset"')
+    .addHelpText("after", examples("sluice extract article https://news.example/2026/0301/story.html"))
+    .action(async (pages: string[], { batch }: { batch?: string }) =>
+      (await import("../extract-pages.ts")).extractPages("article", pages, batch),
+    );
+}

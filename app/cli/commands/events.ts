@@ -1,0 +1,15 @@
+import type { Command } from "commander";
+import { examples } from "../options.ts";
+
+export function addEventsCommand(extract: Command): void {
+  extract
+    .command("events")
+    .description("print the events on list and detail pages, as JSON Lines")
+    .argument("[page...]", "files or addresses")
+    .option("--batch <file>", 'JSON Lines with "page" (a path), and optionally "url" and "today"')
+    .option("--venues <file>", "known venues, one a line")
+    .addHelpText("after", examples("sluice extract events https://theatre.example/programme"))
+    .action(async (pages: string[], { batch, ...options }: Record<string, string>) =>
+      (await import("../extract-pages.ts")).extractPages("events", pages, batch, options),
+    );
+}

@@ -1,0 +1,7 @@
+import { FilterThread, type Row } from "../../engine/contracts/filter-thread.ts";
+
+export default class Events extends FilterThread {
+  run(): Row[] {
+    throw new Error("this class is not built yet");
+  }
+}
