@@ -4,6 +4,8 @@ import { compileRegex } from "./regex.ts";
 
 export interface SettingInfo {
   doc: string;
+  /** What the reference page calls such a value. */
+  kind: string;
   /** Spaces around the value count. */
   keepsSpaces?: boolean;
   /** The value may hold references, which the compiler resolves. Other settings take only `param` and `env`. */
@@ -26,8 +28,14 @@ function parsed<Value>(expected: string, parse: (text: string) => Value | undefi
   });
 }
 
-function kind<Value>(type: z.ZodType<Value>, info: Partial<SettingInfo> = {}) {
-  return (doc: string, more: Partial<SettingInfo> = {}): Setting<Value> => ({ type, doc, ...info, ...more });
+function kind<Value>(name: string, type: z.ZodType<Value>, info: Partial<SettingInfo> = {}) {
+  return (doc: string, more: Partial<SettingInfo> = {}): Setting<Value> => ({
+    kind: name,
+    type,
+    doc,
+    ...info,
+    ...more,
+  });
 }
 
 function scaled(text: string, units: Record<string, number>): number | undefined {
@@ -60,40 +68,49 @@ const MAX_TIMEOUT_MS = 24 * 86_400_000;
 const DURATION_HINT = "write a duration with its unit: 500ms, 10s, 5m, 2h or 7d";
 const SIZE_UNITS = { "": 1, b: 1, kb: 1024, mb: 1024 ** 2, gb: 1024 ** 3 };
 
-export const text = kind(z.string());
-export const literal = kind(z.string(), { keepsSpaces: true });
-export const template = kind(z.string(), { template: true });
-export const id = kind(z.string().regex(new RegExp(`^${ID_PATTERN}$`, "u"), "use letters, digits, _ and -"));
+export const text = kind("text", z.string());
+export const literal = kind("text", z.string(), { keepsSpaces: true });
+export const template = kind("template", z.string(), { template: true });
+export const id = kind("name", z.string().regex(new RegExp(`^${ID_PATTERN}$`, "u"), "use letters, digits, _ and -"));
 export const taskId = kind(
+  "name",
   z.string().regex(/^[\p{L}\p{N}_][\p{L}\p{N}_. -]*$/u, "use letters, digits, spaces, _, . and -"),
 );
-export const flag = kind(z.stringbool({ error: "write true or false" }), { choices: ["true", "false"] });
-export const regex = kind(attempt(compileRegex), { keepsSpaces: true });
-export const count = kind(parsed("write a whole number, 0 or more", integerFrom(0)));
-export const positive = kind(parsed("write a whole number, 1 or more", integerFrom(1)));
+export const flag = kind("flag", z.stringbool({ error: "write true or false" }), { choices: ["true", "false"] });
+export const regex = kind("regex", attempt(compileRegex), { keepsSpaces: true });
+export const count = kind("number", parsed("write a whole number, 0 or more", integerFrom(0)));
+export const positive = kind("number", parsed("write a whole number, 1 or more", integerFrom(1)));
 export const limit = kind(
+  "number, with 0 or -1 for no limit",
   parsed("write a whole number; 0 or -1 is no limit", (value) => {
     const number = integerFrom(-1)(value);
     return number !== undefined && number <= 0 ? Infinity : number;
   }),
 );
-export const duration = kind(parsed(DURATION_HINT, toMilliseconds));
+export const duration = kind("duration", parsed(DURATION_HINT, toMilliseconds));
 export const timeout = kind(
+  "duration",
   parsed(`${DURATION_HINT}; more than 0 and at most 24d`, (value) => {
     const ms = toMilliseconds(value);
     return ms && ms <= MAX_TIMEOUT_MS ? ms : undefined;
   }),
 );
 export const age = kind(
+  "duration",
   parsed(`write never or always, or ${DURATION_HINT}`, (value) =>
     /^never$/i.test(value) ? Infinity : /^always$/i.test(value) ? 0 : toMilliseconds(value),
   ),
 );
 export const size = kind(
+  "size",
   parsed("write a size such as 500KB, 50MB or 1GB", (value) => scaled(value, SIZE_UNITS) || undefined),
 );
-export const charset = kind(attempt((label) => new TextDecoder(label)));
+export const charset = kind(
+  "charset",
+  attempt((label) => new TextDecoder(label)),
+);
 export const timezone = kind(
+  "time zone",
   parsed("write an IANA name, such as Asia/Shanghai or Europe/Berlin", (name) => {
     try {
       return new Intl.DateTimeFormat("en", { timeZone: name }).resolvedOptions().timeZone;
@@ -106,5 +123,5 @@ export const timezone = kind(
 export function oneOf<const Choice extends string>(choices: readonly Choice[], doc: string): Setting<Choice> {
   const find = (value: string): Choice | undefined =>
     choices.find((choice) => choice.toLowerCase() === value.toLowerCase());
-  return { type: parsed(`write one of: ${choices.join(", ")}`, find), doc, choices };
+  return { kind: "choice", type: parsed(`write one of: ${choices.join(", ")}`, find), doc, choices };
 }
