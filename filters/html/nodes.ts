@@ -1,4 +1,4 @@
-import { type AnyNode, type Document, Element, type ParentNode } from "domhandler";
+import { type AnyNode, type Document, Element, type ParentNode, type Text } from "domhandler";
 import { PageError } from "../../engine/errors.ts";
 import { parseAttributes } from "./scanner.ts";
 
@@ -39,8 +39,14 @@ Object.defineProperty(SourceElement.prototype, "attribs", {
   },
 });
 
+/** Not by `nodeType`, which domhandler also gives as 1 for a doctype. */
 export function isElement(node: AnyNode): node is Element {
-  return node.nodeType === 1;
+  const type: string = node.type;
+  return type === "tag" || type === "script" || type === "style";
+}
+
+export function isText(node: AnyNode): node is Text {
+  return (node.type as string) === "text";
 }
 
 /**

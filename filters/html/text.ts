@@ -1,6 +1,6 @@
 import type { AnyNode, ParentNode } from "domhandler";
 import { decodeHTML } from "entities/decode";
-import { isElement, walk } from "./nodes.ts";
+import { isElement, isText, walk } from "./nodes.ts";
 import { Scanner } from "./scanner.ts";
 
 const words = (list: string): Set<string> => new Set(list.split(" "));
@@ -32,7 +32,7 @@ export function textOfNode(root: ParentNode, isLeftOut?: (node: AnyNode) => bool
   walk(
     root,
     (node) => {
-      if (node.nodeType === 3) text += node.data;
+      if (isText(node)) text += node.data;
       if (!isElement(node) || UNSEEN.has(node.name)) return false;
       text += separator(node.name);
       return !isLeftOut?.(node);
