@@ -1,0 +1,109 @@
+import type { Element } from "domhandler";
+import { BLOCKS } from "../html/text.ts";
+import { type Box, closest, isHeading, type Line, type Outline } from "./outline.ts";
+import { ATTACHMENT, CLOSING, CREDIT, FURNITURE } from "./phrases.ts";
+
+/** The part of a container that is the article. */
+export interface Body {
+  container: Box;
+  lines: Line[];
+  /** Elements that are no part of it. */
+  dropped: Set<Box>;
+  /** Captions, which stay with their pictures in the markup but would break up the text. */
+  captions: Set<Box>;
+}
+
+const SHORT = 160;
+const GROUPS = new Set("div section ul ol dl table header form".split(" "));
+const STAMP = /^\D{0,20}(?:\d{4}[-/.年]\d\d?[-/.月]\d\d?日?\s*\d\d?:\d\d|\d{4}-\d\d-\d\d)|^(?:By|Von) \p{Lu}/u;
+
+const sumOf = (lines: Line[]): number => lines.reduce((sum, { prose }) => sum + prose, 0);
+
+export function selectBody(outline: Outline, container: Box, headline: Line | undefined): Body {
+  const body: Body = { container, lines: [], dropped: new Set(), captions: new Set() };
+  const inside = outline.boxes.slice(container.index + 1, container.end);
+  const attachments = new Set<Box>();
+  for (const box of inside) {
+    if (box.name !== "a" || !ATTACHMENT.test((box.node as Element).attribs.href ?? "")) continue;
+    for (let outer: Box | undefined = box; outer && !attachments.has(outer); outer = outer.parent)
+      attachments.add(outer);
+  }
+  for (const box of inside) {
+    const parent = box.parent ?? container;
+    if (body.dropped.has(parent) || isClutter(box, container, outline, attachments.has(box))) body.dropped.add(box);
+    else if (body.captions.has(parent) || isCaption(box, container)) body.captions.add(box);
+  }
+  const lines = outline.lines
+    .slice(container.firstLine, container.endLine)
+    .filter(({ inner, block }) => ![block, inner].every((box) => body.captions.has(box)))
+    .filter(
+      (line) => !body.dropped.has(line.block) && !isWhollyIn(line, body.dropped) && !isWhollyIn(line, body.captions),
+    )
+    .filter(({ size, text }) => size > SHORT || !FURNITURE.test(text));
+  body.lines = trimEnd(trimStart(lines, headline), attachments);
+  return body;
+}
+
+const isWhollyIn = (line: Line, boxes: Set<Box>): boolean =>
+  boxes.has(line.inner) && !!closest(line.inner, 6, (box) => boxes.has(box) && box.size >= line.size);
+
+function isClutter(box: Box, container: Box, { lines }: Outline, hasAttachment: boolean): boolean {
+  if (box.prose > container.prose * 0.5 && box.hint !== "comments") return false;
+  if (box.hint === "hidden") return true;
+  if (hasAttachment && box.name === "a") return false;
+  const isBlock = BLOCKS.has(box.name) || box.endLine > box.firstLine;
+  if (box.hint !== "none" && box.hint !== "body" && box.hint !== "caption") {
+    // Highlighted code has classes such as "comment", and a sentence may hold a "date" or a "tooltip".
+    if (!isBlock)
+      return (
+        (lines[box.firstLine]?.size ?? 0) < box.size * 2 &&
+        !closest(box, 5, ({ name }) => name === "pre" || name === "code")
+      );
+    return !isEmbeddedPost(box, lines) && box.prose <= container.prose * 0.9;
+  }
+  return GROUPS.has(box.name) && !hasAttachment && box.linkSize > box.size * 0.65 && box.prose < 150;
+}
+
+/** Wrappers of quoted posts are often called "social". */
+function isEmbeddedPost(box: Box, lines: Line[]): boolean {
+  const first = lines[box.firstLine];
+  return (
+    box.hint === "clutter" &&
+    box.name !== "aside" &&
+    !!first &&
+    !!closest(first.block, 2, (quote) => quote.name === "blockquote" && quote.size > box.size * 0.8)
+  );
+}
+
+function isCaption(box: Box, container: Box): boolean {
+  if (box.prose > container.prose * 0.5) return false;
+  return box.hint === "caption" || (box.name === "figure" && box.images > 0);
+}
+
+function trimStart(lines: Line[], headline: Line | undefined): Line[] {
+  const above = headline ? lines.filter(({ index }) => index <= headline.index) : [];
+  const rest = sumOf(above) < sumOf(lines) * 0.3 ? lines.slice(above.length) : lines;
+  const opening = rest.findIndex(({ prose }) => prose >= SHORT);
+  return rest.filter(
+    (line, i) =>
+      i >= (opening < 0 ? 4 : Math.min(opening + 1, 10)) ||
+      !(
+        line.text === headline?.text ||
+        (line.size < SHORT * 1.5 && CREDIT.test(line.text)) ||
+        (line.size < 100 && STAMP.test(line.text) && !/[。，]/.test(line.text))
+      ),
+  );
+}
+
+function trimEnd(lines: Line[], attachments: Set<Box>): Line[] {
+  const total = sumOf(lines);
+  let seen = 0;
+  let end = lines.findIndex((line) => (seen += line.prose) > total * 0.6 && line.size < 60 && CLOSING.test(line.text));
+  if (end < 0) end = lines.length;
+  for (let line; (line = lines[end - 1]); end--) {
+    if (attachments.has(line.inner)) break;
+    const isLink = line.linkSize > line.size * 0.7 && !closest(line.block, 2, ({ name }) => name === "blockquote");
+    if (!isLink && !isHeading(line.block) && !(line.size < SHORT * 3 && CREDIT.test(line.text))) break;
+  }
+  return lines.slice(0, end);
+}

@@ -1,0 +1,146 @@
+import type { Element } from "domhandler";
+import { type Box, closest, contains, isHeading, type Line, type Outline } from "./outline.ts";
+
+/** How much text counts inside an element with each hint. Hints can be wrong, so none is final. */
+const TRUST = {
+  none: 1,
+  body: 1,
+  credits: 0.5,
+  caption: 0.4,
+  clutter: 0.25,
+  hidden: 0.2,
+  comments: 0.05,
+  teaser: 0.05,
+};
+/** Elements that are parts of a text, never the whole. */
+const PARTS = new Set("p li ul ol dl blockquote pre tr tbody thead h1 h2 h3 h4 h5 h6".split(" "));
+/** The share of a paragraph's worth that goes to the element around it, and to the next ones out. */
+const SHARES = [1, 0.5, 0.25];
+
+const shapeOf = ({ name, node }: Box): string =>
+  `${name} ${(node as Element).attribs.class?.trim().split(/\s/, 1)[0] ?? ""}`;
+
+/** Marks runs of like siblings that are each a linked title and a short summary. */
+export function markTeasers({ boxes, lines }: Outline): void {
+  const runs = new Map<string, Box[]>();
+  for (const box of boxes) {
+    const count = box.endLine - box.firstLine;
+    if (
+      !box.parent ||
+      count < 2 ||
+      count > 12 ||
+      box.prose > 700 ||
+      box.linkSize < 12 ||
+      box.name === "tr" ||
+      box.name === "p"
+    )
+      continue;
+    const opening = lines.slice(box.firstLine, Math.min(box.endLine, box.firstLine + 4));
+    const title = opening.find((line) => line.linkSize >= Math.max(12, 0.9 * line.size) || line.prose > 80);
+    if (!title || title.prose > 80) continue;
+    const key = `${box.parent.index} ${shapeOf(box)}`;
+    const run = runs.get(key) ?? [];
+    run.push(box);
+    runs.set(key, run);
+  }
+  for (const run of runs.values()) if (run.length >= 3) for (const box of run) box.hint = "teaser";
+}
+
+/** Finds the element that holds the article: the densest cluster of paragraphs, widened over any parts beside it. */
+export function findContainer(outline: Outline, headline: Line | undefined): Box | undefined {
+  const core = densest(outline, headline);
+  return core && widen(core, outline, headline);
+}
+
+function densest({ boxes, lines }: Outline, headline: Line | undefined): Box | undefined {
+  const trust = new Float64Array(boxes.length).fill(1);
+  for (const box of boxes) {
+    if (!box.parent) continue;
+    const inherited = trust[box.parent.index] ?? 1;
+    const own = headline && contains(box, headline.block) ? 1 : TRUST[box.hint];
+    trust[box.index] = box.hint === "body" && inherited >= TRUST.hidden ? 1 : Math.min(inherited, own);
+  }
+  const scores = new Float64Array(boxes.length);
+  let proseSinceHeadline = 0;
+  for (const line of lines) {
+    let worth = line.prose * (trust[line.inner.index] ?? 1);
+    // An article starts at its headline, and what stands far below is more likely something else.
+    if (headline && line.index < headline.index) worth *= 0.3;
+    else if (headline) {
+      proseSinceHeadline += worth;
+      worth *= 0.5 + 0.5 / (1 + proseSinceHeadline / 2000);
+    }
+    let box = holderOf(line);
+    for (const share of SHARES) {
+      if (!box) break;
+      scores[box.index] = (scores[box.index] ?? 0) + worth * share;
+      box = outerOf(box);
+    }
+  }
+  let best: Box | undefined;
+  let bestScore = 0;
+  for (const box of boxes) {
+    const score =
+      (scores[box.index] ?? 0) * (1 - (0.8 * box.linkSize) / (box.size + 1)) * (box.hint === "body" ? 1.5 : 1);
+    if (score > bestScore) [best, bestScore] = [box, score];
+  }
+  return best;
+}
+
+/** The element that has a line as one of its paragraphs. */
+function holderOf({ block }: Line): Box | undefined {
+  const isCell = block.name === "td" && block.endLine - block.firstLine === 1;
+  return (
+    closest(
+      isCell ? (block.parent ?? block) : block,
+      12,
+      (box) => !PARTS.has(box.name) && box.endLine - box.firstLine > 1,
+    ) ??
+    block.parent ??
+    block
+  );
+}
+
+/** The next element out that holds anything more. */
+function outerOf(box: Box): Box | undefined {
+  return closest(box, 12, ({ size }) => size > box.size);
+}
+
+function widen(core: Box, outline: Outline, headline: Line | undefined): Box {
+  const { boxes, lines } = outline;
+  const isAside = new Uint8Array(boxes.length);
+  for (const box of boxes)
+    if (box.parent && !contains(box, core))
+      isAside[box.index] = isAside[box.parent.index] || (box.hint !== "none" && box.hint !== "body") ? 1 : 0;
+
+  const paragraphs = new Set(
+    lines
+      .slice(core.firstLine, core.endLine)
+      .filter(({ prose }) => prose >= 80)
+      .map(settingOf),
+  );
+  let [best, inner] = [core, core];
+  let [gain, size] = [0, core.prose];
+  for (let box = core.parent; box; inner = box, box = box.parent) {
+    // An <article> is complete in itself.
+    if (inner.name === "article" && headline && contains(inner, headline.block)) break;
+    for (const line of [...lines.slice(box.firstLine, inner.firstLine), ...lines.slice(inner.endLine, box.endLine)]) {
+      if (isAside[line.inner.index]) gain -= line.size * 0.02;
+      else if (headline && line.index <= headline.index && headline.index < core.endLine) gain -= line.size * 0.2;
+      else if (line.prose >= 40 && paragraphs.has(settingOf(line))) gain += line.prose * 2;
+      else if (!isHeading(line.block))
+        gain += line.prose * (core.hint === "body" ? 0.3 : 0.7) - (line.size - line.prose) * 0.5;
+    }
+    if (gain > size * 0.2) [best, size, gain] = [box, size + gain / 2, 0];
+  }
+  return best;
+}
+
+/** The parts of one text are marked up alike. */
+function settingOf({ block }: Line): string {
+  const { parent } = block;
+  if (!parent?.parent) return "";
+  const shapes = [block, parent].map(shapeOf);
+  // Bare markup says nothing unless the parts are also close in the tree.
+  return shapes.join(">") + (shapes.every((shape) => shape.endsWith(" ")) ? parent.parent.index : "");
+}

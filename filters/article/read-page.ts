@@ -1,0 +1,74 @@
+import type { ParentNode } from "domhandler";
+import type { FilterInput } from "../../engine/contracts/filter-thread.ts";
+import { type Body, selectBody } from "./body.ts";
+import { bylineOf } from "./byline.ts";
+import { findContainer, markTeasers } from "./container.ts";
+import { authorOf, sourceOf } from "./credits.ts";
+import { ownKeywords } from "./keywords.ts";
+import { Metadata } from "./metadata.ts";
+import { nextPageOf } from "./next-page.ts";
+import { closest, outlineOf } from "./outline.ts";
+import { publishedDate } from "./published.ts";
+import { htmlOfBody, textOfBody } from "./render.ts";
+import { chooseHeadline, declaredTitle, matchHeadline } from "./title.ts";
+
+/** An article, or as much of it as has been read. It is JSON, so that it can travel with a request. */
+export type Story = {
+  title: string | null;
+  body: string;
+  html: string;
+  author: string | null;
+  source: string | null;
+  date: string | null;
+  keywords: string[];
+};
+
+export function isChinese(text: string): boolean {
+  const opening = text.slice(0, 2000);
+  const count = (script: RegExp): number => opening.match(script)?.length ?? 0;
+  return count(/[\u4e00-\u9fff]/g) > opening.length * 0.15 + count(/[\u3040-\u30ff]/g) * 3;
+}
+
+/** The article on one page, if there is one. A further page of an article needs less to count. */
+export function readPage(
+  input: FilterInput,
+  isFurther: boolean,
+): { story: Story; next: string | undefined } | undefined {
+  const outline = outlineOf(input.$.root()[0] as ParentNode);
+  const metadata = new Metadata(outline.declarations);
+  const resolve = (link: string): string | null => input.resolve(link);
+  markTeasers(outline);
+  const matched = matchHeadline(outline, metadata);
+  const container = findContainer(outline, matched?.line);
+  if (!container) return undefined;
+  const start =
+    outline.lines.slice(container.firstLine, container.endLine).find(({ prose }) => prose >= 80)?.index ??
+    container.firstLine;
+  const headline = chooseHeadline(outline, metadata, matched, start);
+  const body = selectBody(outline, container, headline?.line);
+  const text = textOfBody(body);
+  const byline = bylineOf(outline, body, headline?.line);
+  const chinese = isChinese(text);
+  const clock = { now: input.now.getTime(), timezone: input.timezone };
+  const date = publishedDate(metadata, byline, input.url, chinese, clock);
+  const isAnnounced = isFurther || metadata.declaresArticle || (!!headline && !!date);
+  if (!isArticle(body, isAnnounced)) return undefined;
+  const story = {
+    title: headline?.text ?? declaredTitle(metadata) ?? null,
+    body: text,
+    html: htmlOfBody(body, outline, resolve),
+    author: authorOf(metadata, byline, chinese) ?? null,
+    source: sourceOf(metadata, byline, chinese) ?? null,
+    date: date ?? null,
+    keywords: ownKeywords(metadata, [...byline.headBoxes, ...byline.footBoxes]),
+  };
+  return { story, next: nextPageOf(outline, input.url, resolve) };
+}
+
+/** A page that announces an article may have a brief one. Any other must have some paragraphs. */
+function isArticle({ lines, container }: Body, isAnnounced: boolean): boolean {
+  if (closest(container, 3, ({ hint }) => hint === "teaser")) return false;
+  let [prose, size, linkSize] = [0, 0, 0];
+  for (const line of lines) [prose, size, linkSize] = [prose + line.prose, size + line.size, linkSize + line.linkSize];
+  return isAnnounced ? prose >= 30 && (linkSize < size * 0.6 || prose >= 200) : prose >= 250 && prose > size * 0.3;
+}

@@ -1,0 +1,109 @@
+import type { Element } from "domhandler";
+import { namesOf } from "./hints.ts";
+import type { Metadata } from "./metadata.ts";
+import { type Box, closest, isHeading, type Line, type Outline, sizeOf, squash } from "./outline.ts";
+
+export interface Headline {
+  text: string;
+  /** Its last line on the page. */
+  line: Line;
+}
+
+const SEPARATOR = /\s+[-|–—·•»:/~]{1,2}\s+|\s*[|｜_]\s*|(?<=\p{sc=Han}|[）》”！？)])\s*-+\s*|-+(?=\p{sc=Han})/u;
+const MAX_LENGTH = 250;
+
+const declaredTitles = (metadata: Metadata): string[] =>
+  [
+    ...metadata.tags("articletitle citation_title og:title twitter:title").slice(0, 4),
+    ...metadata.linked("headline").slice(0, 1),
+    metadata.title,
+  ].filter(Boolean);
+
+const headingOf = ({ inner }: Line): Box | undefined => closest(inner, 4, isHeading);
+const isNamedTitle = ({ inner }: Line): boolean =>
+  !!closest(
+    inner,
+    3,
+    (box) =>
+      !!box.name && box.size < 400 && /tit(?:le|el|\b)|headline|biaoti|\bbt\b/i.test(namesOf(box.node as Element)),
+  );
+
+/** A heading that `<br>` breaks is still one headline. */
+function headlineAt(line: Line, { lines }: Outline): Headline {
+  const heading = headingOf(line);
+  const parts =
+    heading === line.block && heading.endLine - heading.firstLine <= 3
+      ? lines.slice(heading.firstLine, heading.endLine).filter(({ block }) => block === heading)
+      : [line];
+  return { text: parts.map(({ text }) => text).join(" "), line: parts.at(-1) ?? line };
+}
+
+/** The line of the page that repeats most of a declared title, and looks most like a headline. */
+export function matchHeadline(outline: Outline, metadata: Metadata): Headline | undefined {
+  const titles = declaredTitles(metadata).map((title) => ({
+    whole: squash(title),
+    core: squash(withoutSite(title, metadata)),
+  }));
+  const sites = metadata.siteNames.map(squash);
+  let best: Headline | undefined;
+  let bestScore = 0.5;
+  for (const line of outline.lines) {
+    if (line.text.length > MAX_LENGTH || line.size < 3) continue;
+    const heading = headingOf(line);
+    if (!heading && line.linkSize > line.size / 2 && !isNamedTitle(line)) continue;
+    const headline = headlineAt(line, outline);
+    const text = squash(headline.text);
+    let match = 0;
+    for (const { whole, core } of text ? titles : []) {
+      if (whole.includes(text) && (core.includes(text) || text.includes(core) || whole.startsWith(text)))
+        match = Math.max(match, Math.min(1, text.length / core.length));
+      else if (heading && text.includes(core)) match = Math.max(match, (0.9 * core.length) / text.length);
+    }
+    if (match < 0.3 || sites.includes(text)) continue;
+    const look = heading ? (heading.name === "h1" ? 0.6 : 0.3) : isNamedTitle(line) ? 0.2 : 0;
+    const isAside = closest(line.inner, 4, ({ hint }) => hint === "clutter" || hint === "hidden");
+    const score = match + look - (isAside ? 0.25 : 0) - (line.linkSize > 0 ? 0.05 : 0);
+    if (score > bestScore) [best, bestScore] = [headline, score];
+  }
+  return best;
+}
+
+/** The headline of a body that starts at some line: a main heading just above it beats a weak match further off. */
+export function chooseHeadline(
+  outline: Outline,
+  metadata: Metadata,
+  matched: Headline | undefined,
+  start: number,
+): Headline | undefined {
+  const isMain = (line: Line): boolean => headingOf(line)?.name === "h1";
+  if (matched && isMain(matched.line) && matched.line.index > start - 100) return matched;
+  const sites = metadata.siteNames.map(squash);
+  const near = outline.lines
+    .slice(Math.max(0, start - 60), start + 1)
+    .reverse()
+    .filter((line) => line.size >= 4 && line.text.length <= MAX_LENGTH && !sites.includes(squash(line.text)))
+    .filter(({ inner }) => !closest(inner, 3, ({ hint }) => hint !== "none" && hint !== "body" && hint !== "credits"));
+  const main = near.find((line) => isMain(line) && line.linkSize < line.size);
+  if (matched && !(main && main.index > matched.line.index + 3 && main.size > 20)) return matched;
+  // With no main heading, a page's own declaration is safer than a guess, unless it names only the site.
+  const isDeclared = metadata.tags("articletitle og:title").length > 0;
+  const guesses = isDeclared
+    ? []
+    : near.filter((line) => start - line.index < 12 && line.size >= 12 && !/\d:\d\d|[:：].*[:：]/.test(line.text));
+  const line = main ?? guesses.find(headingOf) ?? guesses.find(isNamedTitle);
+  return line && headlineAt(line, outline);
+}
+
+/** "Story - Section - Site" gives "Story". */
+function withoutSite(title: string, metadata: Metadata): string {
+  const sites = metadata.siteNames.map(squash);
+  const parts = title.split(SEPARATOR).filter((part) => part && !sites.includes(squash(part)));
+  const longest = parts.reduce((a, b) => (sizeOf(b) > sizeOf(a) ? b : a), "");
+  return parts[0] && sizeOf(parts[0]) > sizeOf(longest) / 2.5 ? parts[0] : longest || title;
+}
+
+export function declaredTitle(metadata: Metadata): string | undefined {
+  const title = metadata.tags("articletitle")[0] ?? metadata.linked("headline")[0];
+  const [other] = declaredTitles(metadata);
+  return title ?? (other && withoutSite(other, metadata));
+}
