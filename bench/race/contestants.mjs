@@ -1,0 +1,78 @@
+// How each contestant is installed, started and read back. The peers live in bench/.peers, outside the package.
+import { execFileSync, spawnSync } from "node:child_process";
+import { copyFileSync, existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import path from "node:path";
+import Database from "better-sqlite3";
+
+const PEERS = path.join(import.meta.dirname, "../.peers");
+export const SLUICE = path.join(import.meta.dirname, "../../dist/app/sluice.js");
+const here = (name) => path.join(import.meta.dirname, name);
+const has = (program) => spawnSync(program, ["--version"]).error === undefined;
+const install = (program, ...args) => execFileSync(program, args, { cwd: PEERS, stdio: ["ignore", 2, 2] });
+const readJsonLines = (folder) =>
+  readFileSync(path.join(folder, "out.jsonl"), "utf8")
+    .trim()
+    .split("\n")
+    .map((line) => JSON.parse(line));
+
+export function sluicebox(keys) {
+  return {
+    name: `Sluicebox, ${keys === "css" ? "CSS" : "marker"} keys`,
+    usesCss: keys === "css",
+    command: (start) => [process.execPath, SLUICE, "run", here(`${keys}.xml`), "--param", `start=${start}`],
+    records(folder) {
+      const db = new Database(path.join(folder, ".sluice/data.db"));
+      const rows = db.prepare("select url, title, heading, text from pages").all();
+      db.close();
+      return rows;
+    },
+  };
+}
+
+export function crawlee() {
+  mkdirSync(PEERS, { recursive: true });
+  const manifest = path.join(PEERS, "node_modules/@crawlee/cheerio/package.json");
+  if (!existsSync(manifest)) {
+    console.error("Installing Crawlee from npm…");
+    writeFileSync(path.join(PEERS, "package.json"), '{ "private": true }\n');
+    install("npm", "install", "--ignore-scripts", "--loglevel=error", "@crawlee/cheerio@3");
+  }
+  copyFileSync(here("peers/crawlee.mjs"), path.join(PEERS, "crawlee.mjs"));
+  return {
+    name: `Crawlee ${JSON.parse(readFileSync(manifest, "utf8")).version} CheerioCrawler`,
+    isPeer: true,
+    usesCss: true,
+    command: (start) => [process.execPath, path.join(PEERS, "crawlee.mjs"), start, "out.jsonl"],
+    records: readJsonLines,
+  };
+}
+
+export function scrapy() {
+  mkdirSync(PEERS, { recursive: true });
+  const own = path.join(PEERS, "scrapy/bin/scrapy");
+  if (!existsSync(own) && has("micromamba")) {
+    console.error("Installing Scrapy from conda-forge…");
+    install(
+      "micromamba",
+      "create",
+      "--yes",
+      "--quiet",
+      "--prefix",
+      path.join(PEERS, "scrapy"),
+      "--channel",
+      "conda-forge",
+      "scrapy",
+    );
+  } else if (!existsSync(own) && !has("scrapy")) {
+    console.error("Installing Scrapy from Debian (this needs root; or put micromamba or scrapy on PATH)…");
+    install("apt-get", "install", "--yes", "python3-scrapy");
+  }
+  const program = existsSync(own) ? own : "scrapy";
+  return {
+    name: execFileSync(program, ["version"], { encoding: "utf8" }).trim(),
+    isPeer: true,
+    usesCss: true,
+    command: (start) => [program, "runspider", here("peers/spider.py"), "-a", `first=${start}`, "-O", "out.jsonl"],
+    records: readJsonLines,
+  };
+}

@@ -1,0 +1,47 @@
+import { fork, spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import path from "node:path";
+
+export const median = (numbers) => numbers.toSorted((a, b) => a - b)[numbers.length >> 1];
+
+export async function startSite({ folder, total, hosts = 1, latencyMs = 0 }) {
+  const child = fork(path.join(import.meta.dirname, "site.mjs"), [JSON.stringify({ folder, total, hosts, latencyMs })]);
+  const [about] = await Promise.race([once(child, "message"), once(child, "exit").then(() => process.exit(1))]);
+  return {
+    ...about,
+    start: `${about.origins[0]}/list/1`,
+    /** The requests since it was last asked, and the time from the first to the last. */
+    async tally() {
+      child.send("tally");
+      return (await once(child, "message"))[0];
+    },
+    stop: () => void child.removeAllListeners("exit").kill(),
+  };
+}
+
+/** Times a whole process in an empty folder, and gives what `read` finds there afterwards. Memory is known on Linux. */
+export async function timeProcess([program, ...args], read = () => undefined) {
+  const folder = mkdtempSync(path.join(tmpdir(), "sluice-race-"));
+  const startedAt = performance.now();
+  const child = spawn(program, args, { cwd: folder, stdio: ["ignore", "ignore", "pipe"] });
+  let [messages, peakMb] = ["", NaN];
+  child.stderr.on("data", (text) => (messages += text));
+  const watch = setInterval(() => {
+    try {
+      peakMb = Number(/VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${child.pid}/status`, "utf8"))[1]) / 1024;
+    } catch {
+      // The process has just ended, or the system has no /proc.
+    }
+  }, 25);
+  const [status] = await once(child, "close");
+  const seconds = (performance.now() - startedAt) / 1000;
+  clearInterval(watch);
+  try {
+    if (status !== 0) throw new Error(`${[program, ...args].join(" ")} ended with status ${status}\n${messages}`);
+    return { seconds, peakMb, result: read(folder) };
+  } finally {
+    rmSync(folder, { recursive: true, force: true });
+  }
+}

@@ -1,0 +1,64 @@
+// The race's server, in a process of its own: lists of 100 links, each to a real saved page under its own address.
+import { readdirSync, readFileSync } from "node:fs";
+import http from "node:http";
+import path from "node:path";
+import { gunzipSync } from "node:zlib";
+
+export const LINKS_PER_LIST = 100;
+
+/** The .html and .html.gz files of a folder, in a fixed order. */
+export function readPages(folder) {
+  const names = readdirSync(folder).filter((name) => /\.html?(\.gz)?$/.test(name));
+  if (names.length === 0) throw new Error(`${folder} has no .html or .html.gz files`);
+  return names.sort().map((name) => {
+    const bytes = readFileSync(path.join(folder, name));
+    return { name, bytes: name.endsWith(".gz") ? gunzipSync(bytes) : bytes };
+  });
+}
+
+function listPage(number, total, origins) {
+  const first = (number - 1) * LINKS_PER_LIST;
+  const ids = Array.from({ length: Math.min(LINKS_PER_LIST, total - first) }, (_, index) => first + index);
+  const links = ids.map((id) => `<li><a class="item" href="${origins[id % origins.length]}/page/${id}">${id}</a></li>`);
+  const next = first + LINKS_PER_LIST < total ? `<a class="next" href="/list/${number + 1}">next</a>` : "";
+  return Buffer.from(`<!doctype html><title>List</title><ul>${links.join("\n")}</ul>${next}`);
+}
+
+async function serve({ folder, total, hosts, latencyMs }) {
+  const pages = readPages(folder);
+  const origins = [];
+  let tally = { requests: 0 };
+  const answer = (request, response) => {
+    const [, kind, number] = request.url.split("/");
+    const body =
+      kind === "list"
+        ? listPage(Number(number), total, origins)
+        : kind === "page" && pages[number % pages.length].bytes;
+    if (!body) return response.writeHead(404).end();
+    tally.firstAt ??= performance.now();
+    const send = () => {
+      response.writeHead(200, { "content-type": "text/html; charset=utf-8", "content-length": body.length }).end(body);
+      tally.requests++;
+      tally.lastAt = performance.now();
+    };
+    if (latencyMs > 0) setTimeout(send, latencyMs);
+    else send();
+  };
+  while (origins.length < hosts) {
+    const server = http.createServer(answer);
+    await new Promise((listening) => server.listen(0, "127.0.0.1", listening));
+    origins.push(`http://127.0.0.1:${server.address().port}`);
+  }
+  process.on("message", () => {
+    process.send({ requests: tally.requests, spanMs: tally.lastAt - tally.firstAt });
+    tally = { requests: 0 };
+  });
+  process.on("disconnect", () => process.exit());
+  process.send({
+    origins,
+    names: pages.map(({ name }) => name),
+    averageBytes: pages.reduce((sum, { bytes }) => sum + bytes.length, 0) / pages.length,
+  });
+}
+
+if (process.argv[1] === import.meta.filename) await serve(JSON.parse(process.argv[2]));
