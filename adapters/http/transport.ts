@@ -1,7 +1,7 @@
 import http from "node:http";
 import https from "node:https";
 import { Readable } from "node:stream";
-import got, { type Agents, type Method, type Request, type RequestFunction } from "got";
+import got, { type Method, type Request, type RequestFunction } from "got";
 import type * as Hpagent from "hpagent";
 import { codeOf, messageOf, PageError, SluiceError } from "../../engine/errors.ts";
 import { lazyPackage } from "../../engine/lazy.ts";
@@ -17,6 +17,11 @@ const hpagent = lazyPackage<typeof Hpagent>("hpagent");
 const client = got.extend({ followRedirect: false, retry: { limit: 0 }, decompress: false, throwHttpErrors: false });
 const KEEP_ALIVE = { keepAlive: true, timeout: 15_000 };
 const CERTIFICATE = /CERT|SELF_SIGNED|UNABLE_TO_VERIFY/;
+
+interface Agents {
+  http: http.Agent;
+  https: https.Agent;
+}
 
 /** Sends one request over the network, to an address that the guard permits, and reads the whole reply in time. */
 export class Transport {
@@ -67,36 +72,32 @@ export class Transport {
   close(): void {
     for (const stream of this.#open) stream.destroy(new Error("stopped"));
     for (const agent of [this.#named.http, this.#named.https, this.#guarded.http, this.#guarded.https, this.#tunnel])
-      if (agent) agent.destroy();
+      agent?.destroy();
   }
 
-  #request({ method, url, headers, body }: Exchange, isNamed: boolean): Request {
-    const proxy = this.#proxyFor(url);
-    const route = proxy ? this.#through(proxy, url) : { agent: isNamed ? this.#named : this.#guarded };
+  #request(exchange: Exchange, isNamed: boolean): Request {
+    const { method, url, body } = exchange;
+    const request: RequestFunction = (_url, { headers: added }) => this.#connect(exchange, isNamed, added as http.OutgoingHttpHeaders);
     // Without a body, got.stream waits for one to be written.
-    return client.stream(url, {
-      method: method as Method,
-      headers,
-      body: body ?? (/^(GET|HEAD)$/.test(method) ? undefined : ""),
-      ...route,
-    });
+    const stream = client.stream(url, method === "GET" ? { request } : { request, method: method as Method, body: body ?? "" });
+    // got would build some thirty options, nearly all unset, which it and Node then copy over and over. That took
+    // more time than the request itself.
+    stream.options.createNativeRequestOptions = () => ({ headers: stream.options.headers }) as never;
+    return stream;
   }
 
-  #through(proxy: URL, url: URL): { agent: Agents; request?: RequestFunction } {
-    if (url.protocol === "https:")
-      return { agent: { https: (this.#tunnel ??= new (hpagent().HttpsProxyAgent)({ ...KEEP_ALIVE, proxy })) } };
-    const isSecure = proxy.protocol === "https:";
-    const authorization = proxy.username
-      ? { "proxy-authorization": basicAuthorization(`${proxy.username}:${proxy.password}`) }
-      : {};
-    const request: RequestFunction = (_url, { method, headers }) =>
-      (isSecure ? https : http).request(proxy.origin, {
-        method,
-        path: url.origin + url.pathname + url.search,
-        headers: { ...(headers as http.OutgoingHttpHeaders), host: url.host, ...authorization },
-        agent: isSecure ? this.#named.https : this.#named.http,
-      });
-    return { agent: {}, request };
+  #connect({ method, url, headers: own }: Exchange, isNamed: boolean, added: http.OutgoingHttpHeaders): http.ClientRequest {
+    const headers = { ...added, ...own };
+    const proxy = this.#proxyFor(url);
+    const path = url.href.slice(url.origin.length);
+    if (!proxy) return send(url, { method, path, headers }, isNamed ? this.#named : this.#guarded);
+    if (url.protocol === "https:") {
+      this.#tunnel ??= new (hpagent().HttpsProxyAgent)({ ...KEEP_ALIVE, proxy });
+      return send(url, { method, path, headers }, { ...this.#named, https: this.#tunnel });
+    }
+    headers.host ??= url.host;
+    if (proxy.username) headers["proxy-authorization"] = basicAuthorization(`${proxy.username}:${proxy.password}`);
+    return send(proxy, { method, path: url.href, headers }, this.#named);
   }
 
   async #read(stream: Request, { url, save }: Exchange): Promise<Reply> {
@@ -131,6 +132,13 @@ export class Transport {
       cause: error,
     });
   }
+}
+
+function send(server: URL, { method, path, headers }: http.RequestOptions, agents: Agents): http.ClientRequest {
+  const [host, port] = [server.hostname.replace(/^\[|\]$/g, ""), server.port];
+  return server.protocol === "https:"
+    ? https.request({ host, port, method, path, headers, agent: agents.https })
+    : http.request({ host, port, method, path, headers, agent: agents.http });
 }
 
 function collect(stream: Request, maxBytes: number): Promise<Buffer> {
