@@ -1,12 +1,16 @@
 // The entry point of the worker threads.
 import { Console } from "node:console";
+import { threadId, workerData } from "node:worker_threads";
 import { codeOf, messageOf, PageError } from "../engine/errors.ts";
+import { ProgressBoard } from "../engine/workers/progress-board.ts";
 import type { WorkerJob, WorkerPlan, WorkerReply } from "../engine/workers/protocol.ts";
 import { Extractor } from "../filters/page/extractor.ts";
 
 const MAX_PLANS = 64;
 const extractors = new Map<string, Extractor>();
-let progress: Float64Array;
+const board = new ProgressBoard(workerData as Float64Array);
+let slot = 0;
+let lastJob: Promise<unknown> = Promise.resolve();
 
 // Standard output carries data only, whatever a plug-in prints.
 globalThis.console = new Console(process.stderr);
@@ -19,14 +23,20 @@ function createExtractor(json: Uint8Array): Extractor {
       return new (await loadClass(name, "FilterThread", plan.directory)).Class(options, plan.directory);
     },
     onTurn(filter, remainingMs) {
-      progress[0] = plan.filters.indexOf(filter);
-      progress[1] = Date.now() + remainingMs;
+      board.note(slot, { filter: plan.filters.indexOf(filter), thread: threadId, deadline: Date.now() + remainingMs });
     },
   });
 }
 
-export default async function run(job: WorkerJob): Promise<WorkerReply> {
-  ({ progress } = job);
+/** Jobs take turns, so that only one page's tree is alive and each filter is timed on its own work. */
+export default function enqueue(job: WorkerJob): Promise<WorkerReply> {
+  const reply = lastJob.then(() => run(job));
+  lastJob = reply.catch(() => undefined);
+  return reply;
+}
+
+async function run(job: WorkerJob): Promise<WorkerReply> {
+  ({ slot } = job);
   let extractor = extractors.get(job.plan.id);
   if (!extractor) {
     if (extractors.size >= MAX_PLANS) extractors.clear();
@@ -37,6 +47,6 @@ export default async function run(job: WorkerJob): Promise<WorkerReply> {
   } catch (error) {
     return { code: error instanceof PageError ? codeOf(error) : "filter-error", message: messageOf(error) };
   } finally {
-    progress[1] = 0;
+    board.clear(slot);
   }
 }

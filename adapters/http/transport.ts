@@ -77,16 +77,24 @@ export class Transport {
 
   #request(exchange: Exchange, isNamed: boolean): Request {
     const { method, url, body } = exchange;
-    const request: RequestFunction = (_url, { headers: added }) => this.#connect(exchange, isNamed, added as http.OutgoingHttpHeaders);
+    const request: RequestFunction = (_url, { headers: added }) =>
+      this.#connect(exchange, isNamed, added as http.OutgoingHttpHeaders);
     // Without a body, got.stream waits for one to be written.
-    const stream = client.stream(url, method === "GET" ? { request } : { request, method: method as Method, body: body ?? "" });
+    const stream = client.stream(
+      url,
+      method === "GET" ? { request } : { request, method: method as Method, body: body ?? "" },
+    );
     // got would build some thirty options, nearly all unset, which it and Node then copy over and over. That took
     // more time than the request itself.
     stream.options.createNativeRequestOptions = () => ({ headers: stream.options.headers }) as never;
     return stream;
   }
 
-  #connect({ method, url, headers: own }: Exchange, isNamed: boolean, added: http.OutgoingHttpHeaders): http.ClientRequest {
+  #connect(
+    { method, url, headers: own }: Exchange,
+    isNamed: boolean,
+    added: http.OutgoingHttpHeaders,
+  ): http.ClientRequest {
     const headers = { ...added, ...own };
     const proxy = this.#proxyFor(url);
     const path = url.href.slice(url.origin.length);

@@ -4,32 +4,39 @@ import type { Plan } from "../../rdf/plan.ts";
 import { codeOf, messageOf, PageError } from "../errors.ts";
 import { formatDuration } from "../time.ts";
 import { digestOf } from "../values.ts";
+import { ProgressBoard } from "./progress-board.ts";
 import type { Extraction, WorkerJob, WorkerPlan, WorkerReply } from "./protocol.ts";
 
 const WATCHDOG_INTERVAL_MS = 100;
+/** Two at least, so that a filter that spins does not hold up every other page. */
+const MIN_THREADS = 2;
 const MAX_THREADS = 8;
+/** A thread has its next pages at hand, so it works on while the main thread commits. */
+const JOBS_PER_THREAD = 6;
 const MAX_BACKLOG_BYTES = 64 * 1024 * 1024;
-
-interface Running {
-  progress: Float64Array;
-  abort: AbortController;
-}
+/** For a job that keeps losing its thread before its turn, as when no thread can start. */
+const MAX_ATTEMPTS = 20;
 
 /** Runs filters on worker threads, one page a job. Several tasks may share one. */
 export class FilterRunner {
   readonly #pool: Piscina<WorkerJob, WorkerReply>;
+  readonly #board: ProgressBoard;
   readonly #plans = new WeakMap<Plan, WorkerJob["plan"]>();
-  readonly #running = new Set<Running>();
-  readonly #spareProgress: Float64Array[] = [];
+  readonly #freeSlots: number[];
+  readonly #waitingForSlot: ((slot: number) => void)[] = [];
   readonly #watchdog = setInterval(() => this.#stopOverdue(), WATCHDOG_INTERVAL_MS).unref();
   #backlogBytes = 0;
 
   constructor(workerFile: string) {
+    const maxThreads = Math.min(MAX_THREADS, Math.max(MIN_THREADS, availableParallelism()));
+    this.#freeSlots = Array.from({ length: maxThreads * JOBS_PER_THREAD }, (_, slot) => slot);
+    this.#board = ProgressBoard.withSlots(this.#freeSlots.length);
     this.#pool = new Piscina({
       filename: workerFile,
-      minThreads: 1,
-      // Two at least, so that a filter that spins does not hold up every other page.
-      maxThreads: Math.min(MAX_THREADS, Math.max(2, availableParallelism())),
+      workerData: this.#board.memory,
+      minThreads: MIN_THREADS,
+      maxThreads,
+      concurrentTasksPerWorker: JOBS_PER_THREAD,
       idleTimeout: 60_000,
       recordTiming: false,
       // A page's tree dies young only if the young generation is large enough to hold it.
@@ -44,39 +51,22 @@ export class FilterRunner {
     return this.#backlogBytes > MAX_BACKLOG_BYTES;
   }
 
-  /** Gives a PageResult as JSON. The source's bytes are handed over, and unusable afterwards. */
+  /** Gives a PageResult as JSON. */
   async extract(plan: Plan, extraction: Extraction): Promise<string> {
-    const progress = this.#spareProgress.pop()?.fill(0) ?? new Float64Array(new SharedArrayBuffer(16));
-    const running = { progress, abort: new AbortController() };
-    const source =
-      extraction.source.kind === "page"
-        ? { ...extraction.source, bytes: owned(extraction.source.bytes) }
-        : extraction.source;
-    const size = source.kind === "page" ? source.bytes.length : 0;
-    const transferList = source.kind === "page" ? [source.bytes.buffer as ArrayBuffer] : [];
-    this.#running.add(running);
+    const size = extraction.source.kind === "page" ? extraction.source.bytes.length : 0;
     this.#backlogBytes += size;
-    let reply: WorkerReply;
+    const slot = this.#freeSlots.pop() ?? (await new Promise<number>((take) => this.#waitingForSlot.push(take)));
     try {
-      const job = { ...extraction, source, plan: this.#share(plan), progress };
-      reply = await this.#pool.run(job, { transferList: transferList as never, signal: running.abort.signal });
-      this.#spareProgress.push(progress);
-    } catch (error) {
-      const filter = plan.filters[progress[0] ?? 0];
-      if (running.abort.signal.aborted && filter)
-        throw new PageError(
-          "filter-timeout",
-          `filter "${filter.id}" ran past its timeout of ${formatDuration(filter.timeoutMs)}`,
-        );
-      const what =
-        codeOf(error) === "ERR_WORKER_OUT_OF_MEMORY" ? "ran out of memory" : `ended its thread: ${messageOf(error)}`;
-      throw new PageError("filter-crash", `filter "${filter?.id}" ${what}`, { cause: error });
+      const reply = await this.#run(plan, extraction, slot);
+      if (typeof reply !== "string") throw new PageError(reply.code, reply.message);
+      return reply;
     } finally {
-      this.#running.delete(running);
       this.#backlogBytes -= size;
+      this.#board.clear(slot);
+      const next = this.#waitingForSlot.shift();
+      if (next) next(slot);
+      else this.#freeSlots.push(slot);
     }
-    if (typeof reply !== "string") throw new PageError(reply.code, reply.message);
-    return reply;
   }
 
   async close(): Promise<void> {
@@ -84,10 +74,39 @@ export class FilterRunner {
     await this.#pool.destroy();
   }
 
-  /** A timer on the job would also count its time in the pool's queue, so the worker sets the deadline itself. */
+  /** A thread that is lost takes all its jobs with it. The one that was running fails, and the others are run again. */
+  async #run(
+    plan: Plan,
+    { filters, source, now, ancestors, state, data }: Extraction,
+    slot: number,
+  ): Promise<WorkerReply> {
+    for (let attempt = 1; ; attempt++) {
+      // Handing over a copy leaves the page here for another attempt. Small Buffers could not be transferred anyway.
+      const sent = source.kind === "page" ? { ...source, bytes: new Uint8Array(source.bytes) } : source;
+      const transferList = sent.kind === "page" ? [sent.bytes.buffer] : [];
+      try {
+        const job = { filters, source: sent, now, ancestors, state, data, plan: this.#share(plan), slot };
+        return await this.#pool.run(job, { transferList: transferList as never });
+      } catch (error) {
+        const turn = this.#board.turnIn(slot);
+        if (!turn && attempt < MAX_ATTEMPTS) continue;
+        const { id = filters.join(), timeoutMs = 0 } = plan.filters[turn?.filter ?? -1] ?? {};
+        if (turn && turn.deadline < Date.now())
+          return {
+            code: "filter-timeout",
+            message: `filter "${id}" ran past its timeout of ${formatDuration(timeoutMs)}`,
+          };
+        const what =
+          codeOf(error) === "ERR_WORKER_OUT_OF_MEMORY" ? "ran out of memory" : `ended its thread: ${messageOf(error)}`;
+        return { code: "filter-crash", message: `filter "${id}" ${what}` };
+      }
+    }
+  }
+
+  /** Piscina's own abort signal would count a job's time in the queue, and give each job a thread to itself. */
   #stopOverdue(): void {
-    const now = Date.now();
-    for (const { progress, abort } of this.#running) if (progress[1] && progress[1] < now) abort.abort();
+    for (const id of this.#board.overdueThreads())
+      void this.#pool.threads.find(({ threadId }) => threadId === id)?.terminate();
   }
 
   #share(plan: Plan): WorkerJob["plan"] {
@@ -101,9 +120,4 @@ export class FilterRunner {
     }
     return shared;
   }
-}
-
-/** Small Buffers are slices of a pool, which cannot be transferred. */
-function owned(bytes: Uint8Array): Uint8Array {
-  return bytes.byteLength === bytes.buffer.byteLength && bytes.byteLength > 0 ? bytes : new Uint8Array(bytes);
 }

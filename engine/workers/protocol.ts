@@ -59,8 +59,8 @@ export interface PageResult {
 export interface WorkerJob extends Extraction {
   /** The plan as JSON in shared memory, which costs nothing to send and is read once by each worker. */
   plan: { id: string; json: Uint8Array };
-  /** Where the worker notes its filter's index and that filter's deadline, for the watchdog. */
-  progress: Float64Array;
+  /** Its place on the ProgressBoard. */
+  slot: number;
 }
 
 /** A PageResult as JSON, or the failure: an error would lose its code on the way. */

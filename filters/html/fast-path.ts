@@ -15,7 +15,7 @@ const NO_ATTRIBUTES: Token.Attribute[] = [];
 
 /** Gives nothing for the rare markup on which it cannot be sure to agree with parse5's tokenizer. */
 export function parseQuickly(source: string, context?: string): Tree | undefined {
-  if (source.includes("\0")) return undefined;
+  if (/\0/.test(source)) return undefined;
   const builder = new TreeBuilder(source, context);
   const { parser } = builder;
   const { tokenizer } = parser;

@@ -1,5 +1,5 @@
 import { type Element } from "domhandler";
-import { Parser, Token, type TokenHandler, Tokenizer, type TreeAdapter } from "parse5";
+import { html, Parser, Token, type TokenHandler, Tokenizer, type TreeAdapter } from "parse5";
 import { adapter, type Htmlparser2TreeAdapterMap as Nodes } from "parse5-htmlparser2-tree-adapter";
 import { MAX_DEPTH, SourceElement, tooDeep, type Tree } from "./nodes.ts";
 
@@ -15,7 +15,9 @@ let active: TreeBuilder;
 const treeAdapter: TreeAdapter<Nodes> = {
   ...adapter,
   createElement: (name, namespace, attributes) => active.createElement(name, namespace, attributes),
-  getAttrList: ({ attribs }) => Object.entries(attribs).map(([name, value]) => ({ name, value })),
+  // parse5 asks this of every SVG element that it enters or leaves, and then looks at none of the answers.
+  getAttrList: (element) =>
+    element.namespace === html.NS.SVG ? [] : Object.entries(element.attribs).map(([name, value]) => ({ name, value })),
   adoptAttributes(element, attributes) {
     for (const { name, value } of attributes) element.attribs[name] ??= value;
   },
@@ -42,11 +44,7 @@ export class TreeBuilder {
     this.#contentEnd =
       source.length - (/(<\/body\s*>\s*)?(<\/html\s*>\s*)?$/i.exec(source.slice(-100))?.[0].length ?? 0);
     if (context === undefined) this.parser = new Parser({ treeAdapter });
-    else
-      this.parser = Parser.getFragmentParser(
-        adapter.createElement(context, "http://www.w3.org/1999/xhtml" as never, []),
-        { treeAdapter },
-      );
+    else this.parser = Parser.getFragmentParser(adapter.createElement(context, html.NS.HTML, []), { treeAdapter });
   }
 
   tag(token: Token.TagToken, start: number, end: number): void {
