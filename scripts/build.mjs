@@ -1,6 +1,6 @@
 // Bundles the source into dist/. With --types it also checks the types and writes their declarations.
 import { execFileSync } from "node:child_process";
-import { chmodSync, rmSync } from "node:fs";
+import { chmodSync, cpSync, rmSync } from "node:fs";
 import { createRequire } from "node:module";
 import path from "node:path";
 import { build } from "esbuild";
@@ -20,6 +20,8 @@ await build({
   packages: "external",
   logLevel: "warning",
 });
+// Chinese PDFs need pdf.js's character maps, and users need nothing else of that large package.
+cpSync("node_modules/pdfjs-dist/cmaps", "dist/cmaps", { recursive: true });
 chmodSync("dist/app/sluice.js", 0o755);
 if (process.argv.includes("--types")) {
   execFileSync(process.execPath, [createRequire(import.meta.url).resolve("typescript/bin/tsc")], { stdio: "inherit" });
