@@ -1,0 +1,174 @@
+import { closest, type Span } from "../structure/outline.ts";
+import type { Clue } from "./clues.ts";
+import { isSameDay } from "./days.ts";
+import { showingsOf } from "./list-days.ts";
+import { headingOf, linkOf, mayBeName, nameAt } from "./names.ts";
+import type { EventPage, FoundEvent } from "./page.ts";
+import type { Places } from "./places.ts";
+import { best, keyOf, likeness, weigh } from "./text.ts";
+import type { TimeMention } from "./time-reader.ts";
+import { dayRank, startDayOf, startTimeIn, type When, whenOf } from "./when.ts";
+import { EVENT_WORD, HINTS, SECTION_NAME, TICKET_WORD } from "./words.ts";
+
+/** The one event that a page may be about, with the clues that gave it. */
+export interface Detail {
+  events: FoundEvent[];
+  name: Clue;
+  day: Clue;
+  /** How much speaks for an event rather than an article. From `MIN_EVIDENCE` up, it is one. */
+  evidence: number;
+}
+
+export const MIN_EVIDENCE = 3;
+const TITLE_SEPARATOR = /\s+[|–—·•/»:-]+\s+|[|_｜]|(?<=[\u4e00-\u9fff])-+/;
+const MAX_NAME_CANDIDATES = 3000;
+
+/** The fallback of stage 2: reads a page by its headings and labels. `teasers` are the records of other events. */
+export function readDetail(page: EventPage, places: Places, teasers: Span[], knownNames: string[]): Detail | undefined {
+  const isTeaser = new Uint8Array(page.clues.length);
+  for (const { first, end } of teasers) isTeaser.fill(1, first, end);
+  const own = page.clues.filter(({ index }) => !isTeaser[index]);
+  const name = findName(page, own, knownNames);
+  if (!name) return undefined;
+  const distance = (clue: Clue, from = name): number =>
+    Math.log2(2 + (clue.index < from.index ? 3 * (from.index - clue.index) : clue.index - from.index));
+  const content = own.filter(({ isChrome }) => !isChrome);
+  const isTimed = ({ index }: Clue): boolean =>
+    page.clues.slice(index, index + 4).some(({ times }) => times.length > 0);
+  const day = best(
+    content.filter(startDayOf),
+    (clue) =>
+      dayRank(clue) + weigh([1, isTimed(clue)], [-3, isStamp(page, clue)], [-1, clue === name], [-0.7, distance(clue)]),
+  );
+  if (!day) return undefined;
+  const placeRank = (clue: Clue): number =>
+    clue === name || (clue.isChrome && !clue.field) || places.score(clue) < 1
+      ? -9
+      : places.score(clue) - 0.5 * Math.min(distance(clue), distance(clue, day));
+  const found = best(own, placeRank, -1);
+  // The name of a venue often stands above its address.
+  const above = found && !found.field ? page.clues[found.index - 1] : undefined;
+  const venue =
+    above && above !== name && headingOf(above) && above.rest === above.text && /^\d/.test(found?.text ?? "")
+      ? above.text
+      : undefined;
+  const place = found && [venue, places.textOf(found)].filter(Boolean).join(", ");
+  const showings = showingsOf({
+    dayClue: day,
+    clues: page.clues.slice(day.index, day.index + 400).filter((clue, at) => at === 0 || !isTeaser[clue.index]),
+  });
+  const whens =
+    showings.length > 2 && showings[0]?.dayClue !== showings[1]?.dayClue
+      ? showings.map((each) => whenAt(page, each.dayClue, each.clues))
+      : [whenAt(page, day, content)];
+  const events = whens.flatMap((when): FoundEvent[] =>
+    when ? [{ name: nameAt(page, name), ...when, place, url: page.url, found: "labels" }] : [],
+  );
+  const [event] = events;
+  if (!event) return undefined;
+  const evidence = weigh(
+    [2, (event.endDay ?? event.day) > page.today],
+    [1.5, day.field === "when"],
+    [found?.field ? 2 : 1, found],
+    [1, event.time !== undefined && event.time % 5 === 0],
+    [1, event.endDay !== undefined || startDayOf(day)?.weekday !== undefined],
+    [
+      1.5,
+      content.some(({ times, isProse }) => !isProse && times.some(({ role }) => role === "doors" || role === "start")),
+    ],
+    [1, content.some(({ text }) => text.length < 40 && TICKET_WORD.test(text))],
+    [
+      1,
+      EVENT_WORD.test(
+        `${page.title} ${page.url.replace(/^.*?\/\/[^/]*/, "")} ${event.name} ${name.hints} ${day.hints}`,
+      ),
+    ],
+    [-2, day.isProse],
+    [-3, isStamp(page, day)],
+    [-1.5, distance(day) > 6],
+  );
+  return { events, name, day, evidence };
+}
+
+/** The start and end, given the clue with the day. Times are sought beside it, and further off if they are named. */
+export function whenAt(page: EventPage, dayClue: Clue, clues: Clue[], time?: TimeMention): When | undefined {
+  const day = startDayOf(dayClue);
+  if (!day) return undefined;
+  const offset = ({ index }: Clue): number => index - dayClue.index;
+  const isAboutDay = (clue: Clue): boolean =>
+    clue === dayClue || clue.days.every((other) => isSameDay(other, day) || (clue.label && clue.field === "when"));
+  const beside = clues.filter((clue) => offset(clue) >= -3 && offset(clue) <= 8 && isAboutDay(clue));
+  const named = clues.filter(
+    (clue) =>
+      Math.abs(offset(clue)) < 80 && isAboutDay(clue) && (clue.field === "when" || clue.times.some(({ role }) => role)),
+  );
+  const around = [...new Set([...beside.filter((clue) => offset(clue) >= 0), ...beside, ...named])];
+  const start =
+    startTimeIn(around) ??
+    startTimeIn(clues.filter((clue) => offset(clue) > 0 && offset(clue) < 25 && !clue.rest && isAboutDay(clue)));
+  const elsewhere = [
+    ...[page.title, page.url].flatMap((text) => page.reader.read(text.slice(0, 300)).days),
+    ...clues.flatMap(({ days }) => days),
+  ];
+  const year = day.year ?? elsewhere.find((other) => other.year && isSameDay(other, day))?.year;
+  // An announcement is about the weeks after it was posted, however long ago that was.
+  const posted = clues.flatMap(({ days }) => days).find((other) => other.isNoStart && other.year);
+  const near = posted ? Math.min(page.today, whenOf(posted, [], page.today).day) : page.today;
+  return whenOf({ ...day, year }, around, near, start?.role === "start" ? start : (time ?? start));
+}
+
+/** The line under an article's headline that says when it was posted. */
+function isStamp({ clues }: EventPage, clue: Clue): boolean {
+  const around = clues.slice(Math.max(0, clue.index - 2), clue.index + 3);
+  const isByline = ({ text }: Clue): boolean =>
+    text.length < 120 && /来源|來源|作者|浏览|点击|阅读|编辑|发布|^by |min read|comments?$/i.test(text);
+  return (
+    (around.some(isByline) && !/[演讲告动览议]/.test(clue.label) && !around.some(({ field }) => field === "place")) ||
+    /\d:\d\d:(?!00)\d\d/.test(clue.text)
+  );
+}
+
+function findName(page: EventPage, clues: Clue[], knownNames: string[]): Clue | undefined {
+  const titles = [page.meta.get("og:title") ?? "", page.title].filter(Boolean);
+  const segments = titles.map((title) => title.split(TITLE_SEPARATOR));
+  const siteName = keyOf(page.meta.get("og:site_name") ?? "");
+  const host = keyOf(URL.canParse(page.url) ? new URL(page.url).hostname : "");
+  const titleKey = keyOf(titles.join(""));
+  let nextDay = Infinity;
+  const gaps = new Map(
+    clues.toReversed().map((clue) => [clue, (nextDay = startDayOf(clue) ? clue.index : nextDay) - clue.index]),
+  );
+  const rank = (clue: Clue): number => {
+    const level = Number(headingOf(clue)?.tag[1] ?? 0);
+    const key = keyOf(clue.rest);
+    const isInTitle = key.length > 2 && titleKey.includes(key);
+    const isHinted = HINTS.name.test(clue.hints);
+    if (!level && !isInTitle && !isHinted && clue.field !== "name") return 0;
+    const name = nameAt(page, clue);
+    const link = linkOf(clue)?.attributes.href;
+    return weigh(
+      [[0, 3, 2, 1.2][level] ?? 0.8, 1],
+      [7, clue.field === "name"],
+      [1, isHinted],
+      [-1, HINTS.notName.test(clue.hints)],
+      [1, isInTitle],
+      [
+        2,
+        Math.max(0, ...segments.flatMap(([lead = ""], at) => [likeness(name, lead), likeness(name, titles[at] ?? "")])),
+      ],
+      [3, knownNames.some((known) => likeness(name, known) > 0.8)],
+      [1, (gaps.get(clue) ?? Infinity) < 15],
+      [
+        -4,
+        key === siteName ||
+          (key.length > 3 && host.includes(key)) ||
+          /logo|brand|site-?(?:title|name)/i.test(clue.hints),
+      ],
+      [-1.5, link !== undefined && page.resolve(link) !== page.url],
+      [-2, closest(clue.box, ({ attributes }) => /crumb|cookie|modal/i.test(attributes.class ?? ""), 4)],
+      [-6, SECTION_NAME.test(clue.rest)],
+      [-2, clue.rest !== clue.value && clue.rest.length < 15],
+    );
+  };
+  return best(clues.filter(mayBeName).slice(0, MAX_NAME_CANDIDATES), rank, 1.9);
+}

@@ -1,0 +1,177 @@
+import { commonBox, holds, sizeOf, type Span } from "../structure/outline.ts";
+import { groupBy, type PageRecord, RunFinder, seededLeaves } from "../structure/runs.ts";
+import type { Clue } from "./clues.ts";
+import { type DatedRecord, dateRecords, showingsOf } from "./list-days.ts";
+import { mayBeName, nameAt, nameScore, urlOf } from "./names.ts";
+import type { EventPage, FoundEvent } from "./page.ts";
+import type { Places } from "./places.ts";
+import { share, weigh } from "./text.ts";
+import { startDayOf, whenOf } from "./when.ts";
+import { EVENT_WORD, SECTION_NAME, TICKET_WORD } from "./words.ts";
+
+/** A run of records that are events. */
+export interface EventList {
+  records: Span[];
+  events: FoundEvent[];
+  /** How sure its names are: see `nameScore`. */
+  quality: number;
+}
+
+interface Candidate {
+  records: DatedRecord[];
+  quality: number;
+  score: number;
+}
+
+const MIN_QUALITY = 1.5;
+const SURE_QUALITY = 4;
+
+function timeKind(clue: Clue): string | undefined {
+  return clue.isProse || clue.isChrome
+    ? undefined
+    : clue.days.length > 0
+      ? "day"
+      : clue.times.length > 0
+        ? "time"
+        : undefined;
+}
+
+/** Stage 1. Every slot that repeats among the seeds is tried as the name, and the best claim their records first. */
+export function findLists(page: EventPage, places: Places, hasKeyword: (text: string) => boolean): EventList[] {
+  const { clues } = page;
+  const seeded = seededLeaves(
+    clues,
+    (clue) => timeKind(clue) ?? (!clue.isChrome && places.score(clue) >= 2 ? "venue" : undefined),
+  );
+  const finder = new RunFinder(clues, timeKind);
+  const candidates = finder.anchorSets(seeded.filter(mayBeName)).flatMap((anchors): Candidate[] => {
+    const quality = nameScore(anchors, places, hasKeyword);
+    return quality < MIN_QUALITY ? [] : judge(page, finder.recordsAround(anchors), anchors.length, quality);
+  });
+  const claimed = new Uint8Array(clues.length);
+  const isFree = ({ first, end }: Span): boolean => !claimed.subarray(first, end).includes(1);
+  const lists: EventList[] = [];
+  for (const { records, quality } of withoutSections(candidates, clues.length).sort((a, b) => b.score - a.score)) {
+    const free = records.filter(
+      (record) => isFree(record) && (record.isOwn || !claimed[record.dayClue.index] || quality >= SURE_QUALITY),
+    );
+    // What is left of a slot that lost most of its records is a subtitle or a button, unless it is a sure name itself.
+    if (free.length === 0 || (free.length < records.length && quality < SURE_QUALITY && free.length < 3)) continue;
+    for (const { first, end } of free) claimed.fill(1, first, end);
+    for (const { dayClue } of free) claimed[dayClue.index] = 1;
+    const events = eventsOf(page, free, places);
+    if (areEvents(page, free, events, hasKeyword)) lists.push({ records: free, events, quality });
+  }
+  return lists.sort((a, b) => (a.records[0]?.first ?? 0) - (b.records[0]?.first ?? 0));
+}
+
+function judge(page: EventPage, all: PageRecord<Clue>[], anchors: number, quality: number): Candidate[] {
+  const records = dateRecords(page, all).filter(({ anchor }) => !SECTION_NAME.test(anchor.rest));
+  if (records.length < 2) return [];
+  const [first] = records as [DatedRecord];
+  const hasTime = ({ clues }: DatedRecord): boolean => clues.some(({ times }) => times.length > 0);
+  const selfDated = share(records, (record) => record.isOwn || hasTime(record));
+  const perHeading = [...groupBy(records, ({ dayClue }) => dayClue).values()].map(({ length }) => length);
+  // The same number of texts under every date are the fields of one event, and many under a single date its line-up.
+  const areFields = perHeading.every((count) => count === perHeading[0]) && selfDated < 0.6;
+  const areAlike = share(records, ({ dayClue }) => dayClue.box.path === first.dayClue.box.path);
+  if (selfDated < 0.6 && (quality < 3.5 || perHeading.length < 2)) return [];
+  const score = weigh(
+    [1, quality],
+    [1.2, Math.log2(Math.min(records.length, 500)) / 2],
+    [2, selfDated],
+    [1.5, records.length / anchors],
+    [-2, areFields],
+    [0.5, areAlike],
+    [-3, share(records, ({ dayClue }) => dayClue.isProse)],
+    // Of slots that are otherwise alike, the name is the earlier.
+    [-0.3, share(records, ({ anchor, clues }) => clues.some((clue) => clue.index < anchor.index && mayBeName(clue)))],
+  );
+  return share(records, ({ dayClue }) => dayClue.isProse) > 0.5 && quality < SURE_QUALITY
+    ? []
+    : [{ records, quality, score }];
+}
+
+/** Drops records that are sections: they hold several dated records of a run with good names. */
+function withoutSections(candidates: Candidate[], leaves: number): Candidate[] {
+  const rivals = candidates
+    .toSorted((a, b) => b.score - a.score)
+    .slice(0, 12)
+    .map((rival) => {
+      const before = new Int32Array(leaves + 1);
+      const starts = new Set(rival.records.filter((record) => record.isOwn).map(({ anchor }) => anchor.index));
+      for (let at = 0; at < leaves; at++) before[at + 1] = (before[at] ?? 0) + Number(starts.has(at));
+      return { rival, countIn: ({ first, end }: Span): number => (before[end] ?? 0) - (before[first] ?? 0) };
+    });
+  return candidates.map((candidate) => {
+    const strong = rivals.filter(
+      ({ rival }) => rival !== candidate && rival.quality >= Math.min(SURE_QUALITY, candidate.quality - 1),
+    );
+    return {
+      ...candidate,
+      records: candidate.records.filter((record) => strong.every(({ countIn }) => countIn(record) < 2)),
+    };
+  });
+}
+
+function eventsOf(page: EventPage, records: DatedRecord[], places: Places): FoundEvent[] {
+  const { first, end } = { first: records[0]?.first ?? 0, end: records.at(-1)?.end ?? 0 };
+  const links = groupBy(
+    page.boxes.filter((box) => box.tag === "a" && holds({ first, end }, box.first)),
+    (box) => box.first,
+  );
+  const isInName = (clue: Clue, anchor: Clue): boolean =>
+    clue === anchor || (clue.line === anchor.line && clue.box === anchor.box);
+  const venues = places.inRecords(records.map(({ clues, anchor }) => clues.filter((clue) => !isInName(clue, anchor))));
+  let near = page.today;
+  return records.flatMap((record, at) => {
+    const { anchor } = record;
+    const isOneLine =
+      anchor === record.dayClue ||
+      (anchor.times.length > 0 && record.clues.every((clue) => clue === anchor || clue.times.length === 0));
+    const { name, place } =
+      isOneLine && anchor.rest !== anchor.value
+        ? places.split(anchor.rest)
+        : { name: nameAt(page, anchor), place: undefined };
+    const url = urlOf(page, anchor, record, links);
+    return showingsOf(record).flatMap(({ dayClue, clues, time }): FoundEvent[] => {
+      const day = startDayOf(dayClue);
+      if (!day) return [];
+      const when = whenOf(day, clues, near, time);
+      // A programme runs on from record to record, also past the turn of the year.
+      if (!day.until) near = Math.round((when.day * 3 + page.today) / 4);
+      return [{ name, ...when, place: venues[at] ?? place, url, found: "list" }];
+    });
+  });
+}
+
+/** Tells events from news, posts and files, which also come as dated lists. */
+function areEvents(
+  page: EventPage,
+  records: DatedRecord[],
+  events: FoundEvent[],
+  hasKeyword: (text: string) => boolean,
+): boolean {
+  const [first] = records as [DatedRecord];
+  const parent = commonBox(first.anchor, records.at(-1)?.anchor.index ?? 0);
+  const above = page.clues.slice(Math.max(0, first.first - 4), first.first).map(({ text }) => text.slice(0, 60));
+  const heading = page.clues.find(({ box }) => box.tag === "h1")?.text ?? "";
+  const classes = [first.box, first.box.parent, parent].map((box) => box?.attributes.class ?? "");
+  const steps = events.slice(1).map(({ day }, at) => Math.sign(day - (events[at]?.day ?? 0)));
+  const has = (test: (clue: Clue) => boolean): number => share(records, ({ clues }) => clues.some(test));
+  const evidence = weigh(
+    [3, Math.min(1, 3 * share(events, ({ day, endDay }) => (endDay ?? day) > page.today))],
+    [2, share(events, ({ place }) => place)],
+    [1, share(events, ({ time }) => time !== undefined && time % 5 === 0)],
+    [1, share(events, ({ endDay }) => endDay !== undefined)],
+    [1, has(({ times }) => times.some(({ role }) => role))],
+    [1, has(({ text }) => text.length < 40 && TICKET_WORD.test(text))],
+    [1, share(events, ({ name }) => hasKeyword(name))],
+    [1, EVENT_WORD.test([page.title, page.url.replace(/^.*?\/\/[^/]*/, ""), heading, ...above].join(" "))],
+    [0.5, EVENT_WORD.test(classes.join(" "))],
+    [1, share(steps, (step) => step > 0) - share(steps, (step) => step < 0) > 0.2],
+    [-1, /news|blog|post|artic|comment|新闻|动态/i.test([...classes, ...above].join(" "))],
+    [-1, records.length < 3 && sizeOf(first) < 3],
+  );
+  return evidence >= 2;
+}

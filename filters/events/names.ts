@@ -1,0 +1,108 @@
+import { type Box, closest, joinLeaves, sizeOf, type Span } from "../structure/outline.ts";
+import type { Clue } from "./clues.ts";
+import type { EventPage } from "./page.ts";
+import type { Places } from "./places.ts";
+import { keyOf, share, trimMarks, weigh, widthOf } from "./text.ts";
+import { HINTS, SECTION_NAME, STOCK_PHRASE } from "./words.ts";
+
+const MAX_NAME_WIDTH = 300;
+const CUT_OFF = /\s*(?:…|\.{3})$/;
+
+export const headingOf = ({ box }: Clue): Box | undefined => closest(box, ({ tag }) => /^h[1-6]$/.test(tag), 3);
+export const linkOf = ({ box }: Clue): Box | undefined =>
+  closest(box, ({ tag, attributes }) => tag === "a" && "href" in attributes, 8);
+
+export function mayBeName({ rest, field, isChrome }: Clue): boolean {
+  return (
+    !isChrome &&
+    (!field || field === "name") &&
+    /\p{L}/u.test(rest) &&
+    widthOf(rest) <= MAX_NAME_WIDTH &&
+    !STOCK_PHRASE.test(rest)
+  );
+}
+
+/** The name that a clue is part of: with what shares its line inside a heading or link, short of dates and badges. */
+export function nameAt({ clues }: EventPage, clue: Clue): string {
+  const { first, end } =
+    headingOf(clue) ??
+    (clue.box.tag === "a" || /^(?:em|i|b)$/.test(clue.box.parent?.tag ?? "")
+      ? clue.box
+      : (clue.box.tag === "em" && clue.box.parent) || clue.box);
+  const belongs = (other: Clue | undefined): boolean =>
+    other?.line === clue.line &&
+    other.index >= first &&
+    other.index < end &&
+    other.rest === other.text &&
+    !STOCK_PHRASE.test(other.text) &&
+    (other.box === clue.box || (other.box.tag !== "small" && !other.box.attributes.class));
+  let [from, to] = [clue.index, clue.index + 1];
+  while (clue.index - from < 6 && belongs(clues[from - 1])) from--;
+  while (to - clue.index < 6 && belongs(clues[to])) to++;
+  const text = trimMarks(
+    joinLeaves(clues.slice(from, to).map((each) => (each === clue ? { ...clue, text: clue.value } : each))),
+  );
+  const full = linkOf(clue)?.attributes.title ?? clue.box.attributes.title ?? "";
+  return CUT_OFF.test(text) && keyOf(full).startsWith(keyOf(text)) && full.length > text.length - 3
+    ? full.trim()
+    : text;
+}
+
+/** How much the texts in one slot of a run look like the names of events. Above 2 is plausible, above 5 is sure. */
+export function nameScore(slot: Clue[], places: Places, hasKeyword: (text: string) => boolean): number {
+  // An even sample judges a long table as well as all of it would.
+  const step = Math.ceil(slot.length / 60);
+  const sample = slot.filter((_, at) => at % step === 0);
+  const of = (test: (clue: Clue) => unknown): number => share(sample, test);
+  const variety = (new Set(sample.map(({ rest }) => rest)).size - 1) / Math.max(1, sample.length - 1);
+  const level = sample.reduce((sum, clue) => sum + (7 - Number(headingOf(clue)?.tag[1] ?? 7)), 0) / sample.length;
+  const hinted = (words: RegExp): number => of(({ hints }) => words.test(hints));
+  return weigh(
+    [3, Math.min(1, variety * 1.5)],
+    [-2, variety === 0],
+    [4, of(({ field }) => field === "name")],
+    [1.5, of(headingOf)],
+    [0.25, level],
+    [1, of(linkOf)],
+    [0.5, of(({ box }) => closest(box, ({ tag }) => tag === "strong" || tag === "b", 1))],
+    [1.5, hinted(HINTS.name)],
+    [-2, hinted(HINTS.notName)],
+    [2, of(({ rest }) => hasKeyword(rest))],
+    [1, of(({ rest }) => /[《「]/.test(rest))],
+    [1, of((clue) => echoesLink(clue))],
+    [-2.5, of((clue) => Math.min(1, places.score(clue) / 2) >= 0.6 && !headingOf(clue))],
+    [-3, of((clue) => places.score(clue) >= 2.5)],
+    [-2, of(({ isProse }) => isProse)],
+    [-1, of(({ rest }) => /[.。]$/.test(rest))],
+    [-1.5, of(({ rest }) => widthOf(rest) < 5)],
+    [-3, of(({ rest }) => SECTION_NAME.test(rest) || /[€$£¥￥]|\d ?(?:元|eur)|[:：]$/i.test(rest))],
+    [-1.5, of(({ rest, value }) => rest !== value)],
+    [
+      -3,
+      of(({ rest, value }) => rest !== value && widthOf(rest) < 24 && /door|einlass|begin|start|show|time/i.test(rest)),
+    ],
+  );
+}
+
+/** Sites build an event's address from its name. */
+function echoesLink(clue: Clue): boolean {
+  const key = keyOf(clue.rest).slice(0, 12);
+  return key.length > 3 && keyOf(linkOf(clue)?.attributes.href?.slice(0, 300) ?? "").includes(key);
+}
+
+/** The address of a record's own page: the name's link, else the first that the record has. */
+export function urlOf(page: EventPage, name: Clue, record: Span, linksByLeaf: Map<number, Box[]>): string | undefined {
+  const links = [linkOf(name)];
+  for (let at = record.first; at < record.end; at++)
+    links.push(
+      ...(linksByLeaf.get(at) ?? []).filter(
+        (link) => sizeOf(link) > 0 || at > record.first || link.parent?.first === at,
+      ),
+    );
+  for (const link of links) {
+    const href = link?.attributes.href;
+    const url = href && !href.startsWith("#") ? page.resolve(href) : null;
+    if (url) return url;
+  }
+  return undefined;
+}

@@ -1,0 +1,108 @@
+import type { Element, ParentNode } from "domhandler";
+import type { FilterInput } from "../../engine/contracts/filter-thread.ts";
+import { memoize } from "../../engine/lazy.ts";
+import { inZone } from "../../engine/time.ts";
+import { isElement, walk } from "../html/nodes.ts";
+import { textOfNode } from "../html/text.ts";
+import { type Box, type Leaf, outlineOf } from "../structure/outline.ts";
+import { type Clue, cluesOf } from "./clues.ts";
+import { type DateHabits, DayReader, type WrittenMonth } from "./day-reader.ts";
+import { type DayNumber, dayNumber } from "./days.ts";
+import { addAttributeDays, addHeadingMonths } from "./implied-days.ts";
+import { share } from "./text.ts";
+
+/** A page, read once for all stages. */
+export interface EventPage {
+  url: string;
+  title: string;
+  /** The `content` of its `<meta>`s, by name or property. */
+  meta: Map<string, string>;
+  /** Its JSON-LD scripts and its outermost microdata events. */
+  data: Element[];
+  clues: Clue[];
+  boxes: Box[];
+  reader: DayReader;
+  today: DayNumber;
+  resolve(link: string): string | null;
+}
+
+/** An event as a stage finds it. Times are minutes from midnight on the venue's clock. */
+export interface FoundEvent {
+  name: string;
+  day: DayNumber;
+  time?: number;
+  endDay?: DayNumber;
+  endTime?: number;
+  place?: string;
+  url?: string;
+  found: "list" | "pattern" | "labels" | "schema";
+}
+
+const readerFor = memoize((habits) => new DayReader(JSON.parse(habits) as DateHabits), 50);
+
+export function readPage(input: FilterInput): EventPage {
+  const root = input.$.root()[0] as ParentNode;
+  const { language, ...head } = readHead(root);
+  const outline = outlineOf(root);
+  const reader = readerFor(JSON.stringify(habitsOf(language, input.url, outline.leaves)));
+  const now = inZone(input.now.getTime(), input.timezone);
+  const today = dayNumber(now.getFullYear(), now.getMonth() + 1, now.getDate());
+  const clues = cluesOf(outline, reader);
+  addAttributeDays(clues, outline.boxes, reader);
+  addHeadingMonths(
+    clues,
+    monthOfPage([head.title, ...clues.filter(isMainHeading).map(({ text }) => text)], input.url, reader),
+    today,
+  );
+  return {
+    ...head,
+    url: input.url,
+    clues,
+    boxes: outline.boxes,
+    reader,
+    today,
+    resolve: (link) => input.resolve(link),
+  };
+}
+
+const isMainHeading = ({ box }: Clue): boolean => /^(?:h1|h2|caption)$/.test(box.tag);
+
+function readHead(root: ParentNode): Pick<EventPage, "title" | "meta" | "data"> & { language: string } {
+  const head = { title: "", language: "", meta: new Map<string, string>(), data: [] as Element[] };
+  walk(root, (node) => {
+    if (!isElement(node) || node.name === "svg") return false;
+    const { name, attribs } = node;
+    if (name === "html") head.language = attribs.lang ?? "";
+    else if (name === "title") head.title ||= textOfNode(node).slice(0, 300);
+    else if (name === "meta")
+      head.meta.set(attribs.property ?? attribs.name ?? "", attribs.content?.slice(0, 300) ?? "");
+    if (attribs.type?.includes("ld+json") || /schema\.org\/\w*(?:Event|Festival)$/.test(attribs.itemtype ?? ""))
+      head.data.push(node);
+    return true;
+  });
+  return head;
+}
+
+/** Whether 03/04 is in March is told by the page's other dates, else by its language, country and currency. */
+function habitsOf(tag: string, url: string, leaves: Leaf[]): DateHabits {
+  const language = /^[a-z]{2,3}(?![a-z])/.exec(tag.toLowerCase())?.[0] ?? "";
+  const isChinese = share(leaves, ({ text }) => /[\u4e00-\u9fff]/.test(text)) > 0.2;
+  let [votes, isEuropean] = [
+    0,
+    /\.(?!us|co\b|io|tv|fm|me|ca)[a-z]{2}$/.test(URL.canParse(url) ? new URL(url).hostname : ""),
+  ];
+  for (const { text } of leaves) {
+    const [, a, b] = /(?<![\d/-])(\d\d?)[/-](\d\d?)(?:[/-]\d\d|$)/.exec(text) ?? [];
+    if (a && Number(a) <= 31 && Number(b) <= 31) votes += Number(Number(b) > 12) - Number(Number(a) > 12);
+    isEuropean ||= /[£€]/.test(text);
+  }
+  const isAmerican = /^(?:en(?:[-_]us)?)?$/i.test(tag) && !isEuropean;
+  return { language, isChinese, isMonthFirst: votes === 0 ? isChinese || isAmerican : votes > 0 };
+}
+
+/** The month that a page is about, as in "Programme for May 2026" or `/calendar/2026/05/`. */
+function monthOfPage(titles: string[], url: string, reader: DayReader): WrittenMonth | undefined {
+  const named = new RegExp(String.raw`${reader.words.month} 20\d\d|20\d\d ?年 ?\d\d? ?月`, "i");
+  const written = named.exec(titles.slice(0, 4).join("\n"))?.[0] ?? /(?<!\d)20\d\d[-/]\d\d(?!\d)/.exec(url)?.[0];
+  return written ? reader.monthOf(written) : undefined;
+}

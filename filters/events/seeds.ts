@@ -1,0 +1,93 @@
+import { readFileSync } from "node:fs";
+import path from "node:path";
+import { codeOf, messageOf } from "../../engine/errors.ts";
+import { decodeText } from "../../engine/web/charset.ts";
+import { readCsv } from "../keys/csv.ts";
+import { groupBy } from "../structure/runs.ts";
+import { fold, keyOf } from "./text.ts";
+import { fieldNamed } from "./words.ts";
+
+/** What the user knows beforehand. */
+export interface Seeds {
+  /** By `keyOf`. */
+  venues: Set<string>;
+  hasKeyword: (text: string) => boolean;
+}
+
+type KnownEvent = Record<string, unknown>;
+
+const MAX_DERIVED_KEYWORDS = 50;
+const COLUMNS = ["name", "title", "place", "venue", "location", "名称", "标题", "地点", "场馆"];
+const FUNCTION_WORDS = new Set("the and for with from der die das und mit von für ein eine".split(" "));
+
+export function readSeeds(
+  { venues, keywords = "", known }: Readonly<Record<string, string>>,
+  directory: string,
+): Seeds {
+  const events = known === undefined ? [] : knownEvents(readOption("known", known, directory), known);
+  const listed = venues === undefined ? [] : readOption("venues", venues, directory).split(/[\r\n]+/);
+  const places = [...listed.filter((line) => !line.trimStart().startsWith("#")), ...column(events, "place")];
+  const words = [
+    ...keywords.split(/[,，、;；\n]/).map((word) => fold(word).trim()),
+    ...commonWords(column(events, "name")),
+  ].filter(Boolean);
+  return {
+    venues: new Set(places.map(keyOf).filter(Boolean)),
+    hasKeyword: (text) => words.length > 0 && words.some(includedIn(fold(text))),
+  };
+}
+
+const includedIn =
+  (text: string) =>
+  (word: string): boolean =>
+    text.includes(word);
+
+function readOption(option: string, file: string, directory: string): string {
+  let text: string;
+  try {
+    text = decodeText(readFileSync(path.resolve(directory, file)));
+  } catch (error) {
+    const cause = codeOf(error) === "ENOENT" ? `there is no such file in ${path.resolve(directory)}` : messageOf(error);
+    throw new Error(`option "${option}": cannot read "${file}": ${cause}`, { cause: error });
+  }
+  if (text.includes("\0")) throw new Error(`option "${option}": "${file}" is not text; save it as plain text or CSV`);
+  return text;
+}
+
+function knownEvents(text: string, file: string): KnownEvent[] {
+  let events: KnownEvent[];
+  try {
+    const lines = (): string[] => text.split(/[\r\n]+/).filter((line) => line.trim());
+    if (/^\s*\[/.test(text)) events = JSON.parse(text) as KnownEvent[];
+    else events = /^\s*\{/.test(text) ? lines().map((line) => JSON.parse(line) as KnownEvent) : readCsv(text, COLUMNS);
+  } catch (error) {
+    throw new Error(`option "known": "${file}" is not CSV, JSON or JSON Lines: ${messageOf(error)}`, { cause: error });
+  }
+  if (column(events, "name").length + column(events, "place").length === 0)
+    throw new Error(`option "known": "${file}" has no events; give it the columns "name" and "place"`);
+  return events;
+}
+
+/** Columns are recognised as labels on a page are: "title" and 名称 hold names too. */
+function column(events: KnownEvent[], field: "name" | "place"): string[] {
+  return events.flatMap((event) =>
+    Object.entries(event ?? {}).flatMap(([name, value]) =>
+      typeof value === "string" && value.trim() && fieldNamed(name) === field ? [value] : [],
+    ),
+  );
+}
+
+/** The words that recur in different names, such as "recital" or 音乐会. */
+function commonWords(names: string[]): string[] {
+  if (names.length < 2) return [];
+  const segmenter = new Intl.Segmenter("zh", { granularity: "word" });
+  const words = [...new Set(names)].flatMap((name) => [
+    ...new Set(Array.from(segmenter.segment(fold(name)), ({ segment }) => segment)),
+  ]);
+  const telling = words.filter((word) => /^(?:\p{Script=Han}{2,}|\p{L}{3,})$/u.test(word) && !FUNCTION_WORDS.has(word));
+  return [...groupBy(telling, (word) => word)]
+    .filter(([, uses]) => uses.length > 1)
+    .sort(([, a], [, b]) => b.length - a.length)
+    .slice(0, MAX_DERIVED_KEYWORDS)
+    .map(([word]) => word);
+}

@@ -1,0 +1,82 @@
+/** What a label or a column header says that its value is. */
+export type Field = "name" | "when" | "place" | "address" | "posted" | "other";
+
+const whole = (source: string): RegExp => new RegExp(`^(?:${source})$`, "iu");
+
+/** Matched against a label without its spaces, since Chinese pages pad them: 时　间. */
+const LABELS: [Field, RegExp][] = [
+  [
+    "posted",
+    whole(
+      ".{0,2}(?:发布|發[布佈]|更新|发表|添加|录入|报名|報名|截止|开售|售票|[开啟启][票售]).{0,4}(?:时间|時間|日期)|发布|posted(?:on)?|published|(?:last)?updated|deadline|onsale|veröffentlicht|stand|anmeldeschluss|vorverkauf(?:sstart)?",
+    ),
+  ],
+  [
+    "name",
+    whole(
+      "(?:event|meeting|show)?(?:title|name)|event|meeting|show|topic|what|titel|veranstaltung|thema|was|.{0,2}(?:题目|題目|主题|主題|名称|名稱|标题)|[剧劇节節]目|讲题|活动|演出|展览|讲座",
+    ),
+  ],
+  [
+    "when",
+    whole(
+      "(?:event|start|meeting)?(?:dates?|times?)(?:(?:[/&,]|and)times?)?|when|datum(?:(?:[/&]|und)(?:uhr)?zeit)?|termine?|wann|(?:uhr)?zeit|zeitraum|laufzeit|(?:veranstaltungs|konzert)?beginn|starts?|begins|doors?(?:open|time)?|einlass|show(?:time)|ende?s?|.{0,2}(?:时间|時間|日期)|展期|[场場]次|日時|quand|fecha",
+    ),
+  ],
+  [
+    "place",
+    whole(
+      "(?:event|meeting)?(?:location|venue|place)s?|where|room|(?:veranstaltungs|spiel)?orte?|wo|raum|saal|spielstätte|bühne|.{0,2}(?:地点|地點|场馆|場館|场地|場地|场所)|[会會][场場]|剧场|展厅|lieu|lugar|luogo",
+    ),
+  ],
+  ["address", whole("address|adresse|anschrift|treffpunkt|.{0,2}地址")],
+  [
+    "other",
+    whole(
+      "speakers?|host(?:edby)?|presentedby|organi[sz]er|promoter|price|cost|admission|categor(?:y|ies)|genre|type|with|support|line-?up|veranstalter|eintritt|preis|kosten|kategorie|mit|.{0,2}(?:人|嘉宾|单位|單位|票价|票價|价格|类型|类别)|主[办辦讲]方?|来源|作者|系列",
+    ),
+  ],
+];
+
+export function fieldNamed(label: string): Field | undefined {
+  const bare = label.length < 32 ? label.replace(/[\s:【】[\]]|^[^\p{L}]+|^[一二三四五六七八九]、/gu, "") : "";
+  return bare ? LABELS.find(([, words]) => words.test(bare))?.[0] : undefined;
+}
+
+export const VENUE_WORD = new RegExp(
+  "[剧劇][院场場]|[体體]育[馆館场場]|[音乐樂报告展宴会议演播功能术]厅|[廳堂]|[博物美术術图书覽览念技化艺会展]馆|館|中心|[会會][议議]室|教室|[楼樓]|校区|广场|公园|影城|书店|腾讯会议|线上|" +
+    String.raw`\b(?:hall|theat(?:re|er)|arena|stadium|auditorium|cent(?:er|re)|club|room|studio|gallery|museum|library|church|cathedral|park|house|stage|lounge|bar|pub|caf[eé]|hotel|building|chambers?|pavilion|plaza|square|campus|tavern|inn|cinema|kino|foyer|livehouse|online|virtual|zoom|webex)\b|` +
+    String.raw`(?:saal|halle|bühne|kirche|haus|theater|stadion|raum|zentrum|garten|keller|platz|galerie|bibliothek)\b`,
+  "i",
+);
+export const ADDRESS =
+  /\b\d{1,5} (?:[\w.]+ ){1,4}(?:st|street|ave|avenue|rd|road|blvd|boulevard|dr|drive|way|lane|pl|place)\b|(?:stra(?:ß|ss)e|str\.|weg|allee|damm|ufer|platz) ?\d|\b[A-Z]{2},? \d{5}\b|[路街道]\S{0,6}[号號]/i;
+export const EVENT_WORD =
+  /event(?!ual)|calend[ae]r|what.?s.?on|programm|agenda|concert|\bgigs?\b|\bshows?\b|meeting|festival|exhibition|lecture|seminar|workshop|performance|schedule|veranstaltung|kalender|spielplan|termine?\b|konzert|ausstellung|演出|演唱[会會]|音[乐樂][会會]|[讲講]座|展[览覽]|活[动動]|学术报告|报告会|论坛|日程|话剧|赛事/i;
+export const TICKET_WORD =
+  /ticket|book now|rsvp|admission|eintritt|vorverkauf|karten|add to calendar|[购購售订门門]票|票[价價]|[报報]名|主讲|报告人/i;
+/** Headings above the other events on a detail page. */
+export const TEASER_HEADING =
+  /\b(?:more|other|related|similar|further) (?:\w+ )?(?:events|shows|concerts)|you (?:may|might)|also like|recommend|weitere |ähnliche|könnte|empfehl|相[关關]|推[荐薦]|猜你|其他|热门/i;
+/** The name of a listing or of a section, never of an event. */
+export const SECTION_NAME = whole(
+  String.raw`(?:(?:all|our|upcoming|past|current|featured|public|alle|aktuelle|kommende|nächste|unsere|more|weitere) )*(?:events?|shows|concerts|gigs|meetings|exhibitions|(?:events? )?calendar|what['’]?s on|program(?:me?)?|schedule|agenda|listings?|veranstaltung(?:en|skalender)|kalender|spielplan|termine|konzerte|home|startseite|news|search results?|newsletter|contact|kontakt|details?|informations?|description|tickets?|overview|übersicht)(?: (?:list|calendar|\d{4}))?|` +
+    "(?:近期|最新|全部|学术|热门)?(?:演出|活动|讲座|展览|报告|通知)(?:信息|列表|预告|日历|安排|详情|公告)?|首页",
+);
+/** Buttons and badges. */
+export const STOCK_PHRASE = whole(
+  String.raw`\P{L}*(?:(?:buy|get|book|find|free|zu den|zum|view|see|read|learn|find out|event|more|mehr|weitere) )*(?:tickets?|more|now|info(?:s|rmation(?:en)?)?|details?|mehr|event|erfahren|lesen|weiterlesen|karten|kaufen|register|rsvp|sold out|ausverkauft|cancell?ed|postponed|abgesagt|verlegt|verschoben|free|free entry|eintritt frei|add to calendar|ical|ics|google calendar|share|today|tomorrow|tonight|heute|morgen|new|neu)(?:\P{L}+(?:tickets?|info|kaufen|find out more))?\P{L}*|` +
+    String.raw`\P{L}*(?:立即|我要|查看|在线|了解)?(?:购票|购买|预订|预约|报名|详情|更多|售票中|预售|已售罄|已结束|进行中|选座)\P{L}*`,
+);
+
+/** Words that authors of any site put in class names. */
+export const HINTS = {
+  name: /title|titel|headline|heading|name\b|summary$|\btit\b/i,
+  notName:
+    /sub-?_?(?:title|titel|head|line)|support|desc|excerpt|teaser-?text|categor|genre|\btags?\b|label|badge|price|btn|button|speaker|author|organi|status|presenter|promoter|kicker|(?:over|top|pre)-?(?:line|title)/i,
+  place:
+    /venue|location|(?<![a-z])(?:place|ort|loc|room|raum|saal|where|addr|address|stage|hall|spielort|spielstaette)(?![a-z])/i,
+  placeIcon: /marker|map-?pin|location|(?<![a-z])(?:place|pin|geo|address)(?![a-z])/i,
+  day: /da(?:y|te|tum)|\btag\b/i,
+  posted: /publish|posted|updated|modified|post-?(?:date|meta)|entry-date|byline|pub-?(?:date|time)|comment/i,
+};

@@ -1,0 +1,149 @@
+import { type Box, closest, commonBox, holds, type Leaf, sizeOf, type Span, widest } from "./outline.ts";
+
+/** One of a run of parallel records. Its span is wider than its box where a list has no element for each record. */
+export interface PageRecord<L extends Leaf> extends Span {
+  box: Box;
+  anchor: L;
+}
+
+/** Says what kind of seed a leaf is, if any. A seed is text that the caller expects in the records. */
+export type SeedKind<L> = (leaf: L) => string | undefined;
+
+const MAX_RECORD_LEAVES = 200;
+const MAX_LEAD_LEAVES = 8;
+/** A depth at which fewer of the records part from their neighbours is an accident. */
+const MIN_DEPTH_SHARE = 0.15;
+const CHANGING_CLASS = /\d\d|odd|even$|first|last|active|current|selected|^(?:is|has)-|--/;
+
+export function groupBy<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) => Key): Map<Key, Item[]> {
+  const groups = new Map<Key, Item[]>();
+  for (const item of items) {
+    const key = keyOf(item);
+    const group = groups.get(key);
+    if (group) group.push(item);
+    else groups.set(key, [item]);
+  }
+  return groups;
+}
+
+/** A box's tag with those of its classes that do not look like a state or a serial number. */
+export function shapeOf({ tag, attributes }: Box): string {
+  const classes = attributes.class?.split(/\s+/).filter((name) => name && !CHANGING_CLASS.test(name)) ?? [];
+  return [tag, ...classes].join(".");
+}
+
+/** The same for leaves that play the same part in their records: path, column and the classes close around them. */
+export function slotOf({ box }: Leaf): string {
+  const wrapper = box.parent && sizeOf(box.parent) === sizeOf(box) && !box.attributes.class ? shapeOf(box.parent) : "";
+  return `${box.path} ${box.column} ${wrapper} ${shapeOf(box)}`;
+}
+
+/** Marks the leaves under the parents of runs: the smallest boxes around neighbouring seeds of one kind and path. */
+export function seededLeaves<L extends Leaf>(leaves: L[], kindOf: SeedKind<L>): L[] {
+  const opened = new Int32Array(leaves.length + 1);
+  for (const seeds of groupBy(leaves.filter(kindOf), (leaf) => `${kindOf(leaf)} ${leaf.box.path}`).values())
+    for (const [at, seed] of seeds.slice(1).entries()) {
+      const { first, end } = commonBox(seed, seeds[at]?.index ?? 0);
+      opened[first] = (opened[first] ?? 0) + 1;
+      opened[end] = (opened[end] ?? 0) - 1;
+    }
+  let depth = 0;
+  return leaves.filter(({ index }) => (depth += opened[index] ?? 0) > 0);
+}
+
+/** Finds the runs of parallel records on a page, by the leaves that repeat in them. */
+export class RunFinder<L extends Leaf> {
+  readonly #seedsBefore = [0];
+
+  constructor(
+    private readonly leaves: L[],
+    private readonly kindOf: SeedKind<L>,
+  ) {
+    let count = 0;
+    for (const leaf of leaves) this.#seedsBefore.push((count += kindOf(leaf) ? 1 : 0));
+  }
+
+  seedsIn({ first, end }: Span): number {
+    return (this.#seedsBefore[end] ?? 0) - (this.#seedsBefore[first] ?? 0);
+  }
+
+  /**
+   * Sets of leaves that may each stand once in every record of a run. Markup can be too uniform to tell slots apart, or
+   * vary within a slot, so a leaf is offered in several sets, and the caller judges which of them are real.
+   */
+  anchorSets(candidates: L[]): L[][] {
+    const sets: L[][] = [];
+    for (const samePath of groupBy(candidates, ({ box }) => box.path).values()) {
+      const slots = [...groupBy(samePath, slotOf).values()];
+      for (const set of slots.length > 1 ? [samePath, ...slots] : slots) {
+        const ranks = this.#byRank(set);
+        sets.push(set, ...(ranks.length > 1 ? ranks.slice(0, 6) : []));
+      }
+    }
+    return sets.filter((set) => set.length > 1);
+  }
+
+  /** Divides the page into a record for each anchor. The anchors share a path, and are in page order. */
+  recordsAround(anchors: L[]): PageRecord<L>[] {
+    const apart = anchors.map((anchor, at) => {
+      const [before, after] = [anchors[at - 1]?.index ?? -1, anchors[at + 1]?.index ?? -1];
+      const isAlone = (box: Box): boolean => !holds(box, before) && !holds(box, after);
+      return { anchor, box: widest(anchor.box, (box) => isAlone(box) && sizeOf(box) <= MAX_RECORD_LEAVES) };
+    });
+    const depths = apart.map(({ box }) => box.depth).sort((a, b) => b - a);
+    const depth = depths[Math.floor(depths.length * MIN_DEPTH_SHARE)] ?? 0;
+    const perBox = groupBy(anchors, ({ box }) => box);
+    const records: PageRecord<L>[] = [];
+    for (const { anchor, box: own } of apart) {
+      const level = own.depth > depth && this.seedsIn(own) > 0 ? own.depth : depth;
+      const box = closest(anchor.box, (above) => above.depth <= level) ?? own;
+      // Lines of one element, parted by <br>, are records without a box of their own.
+      const isLine = box === anchor.box && this.seedsIn(box) > 1 && (perBox.get(box)?.length ?? 0) > 1;
+      const { first, end } = isLine ? { first: anchor.index, end: anchor.index + 1 } : box;
+      if (end - first <= MAX_RECORD_LEAVES && first >= (records.at(-1)?.end ?? 0))
+        records.push({ anchor, box: isLine ? { ...box, parent: box, first, end } : box, first, end });
+    }
+    for (const siblings of groupBy(records, ({ box }) => box.parent).values()) this.#shareGaps(siblings);
+    return records;
+  }
+
+  /** The first, second and later leaves of a set after each seed or within each seeded box. */
+  #byRank(set: L[]): L[][] {
+    let [rank, last, lastHost]: [number, number, Box | undefined] = [0, 0, undefined];
+    const ranks = groupBy(set, (leaf) => {
+      const host = closest(leaf.box, (box) => this.seedsIn(box) > 0);
+      const isFlat = host && sizeOf(host) > 12 && this.seedsIn({ first: last + 1, end: leaf.index + 1 }) > 0;
+      rank = host === lastHost && !isFlat ? rank + 1 : 0;
+      [last, lastHost] = [leaf.index, host];
+      return rank;
+    });
+    return [...ranks.values()];
+  }
+
+  /**
+   * Gives the text between sibling records to one of them, as in `<dt>` and `<dd>`, or a heading and its paragraphs.
+   * It belongs to the record before, except from a seed of a kind that also stands before the first record.
+   */
+  #shareGaps(records: PageRecord<L>[]): void {
+    const [head] = records;
+    const parent = head?.box.parent;
+    if (!head || !parent || records.length < 2) return;
+    const keyOf = (leaf: L): string => `${this.kindOf(leaf)} ${leaf.box.path}`;
+    const lead = this.leaves.slice(Math.max(parent.first, head.first - MAX_LEAD_LEAVES), head.first);
+    const leading = new Set(lead.filter(this.kindOf).map(keyOf));
+    const repeated = new Set<string>();
+    let widestGap = 0;
+    for (const [at, record] of records.slice(1).entries()) {
+      const before = records[at] ?? head;
+      if (record.first - before.end > MAX_RECORD_LEAVES) continue;
+      const leaders = this.leaves.slice(before.end, record.first).filter((leaf) => leading.has(keyOf(leaf)));
+      for (const leaf of leaders) repeated.add(keyOf(leaf));
+      record.first = leaders[0]?.index ?? record.first;
+      widestGap = Math.max(widestGap, record.first - before.end);
+      before.end = record.first;
+    }
+    head.first = lead.find((leaf) => repeated.has(keyOf(leaf)))?.index ?? head.first;
+    const tail = records.at(-1) ?? head;
+    tail.end = Math.min(parent.end, tail.end + widestGap);
+  }
+}
