@@ -1,8 +1,10 @@
-import { type Box, closest, commonBox, isCell, type Leaf, type Outline, sizeOf, widest } from "../structure/outline.ts";
+import { type Box, closest, commonBox, type Leaf, type Outline, sizeOf, widest } from "../structure/outline.ts";
+import { shapeOf } from "../structure/runs.ts";
 import { type DayMention, type DayReader, READ, type WrittenMonth } from "./day-reader.ts";
+import { addLabels } from "./labels.ts";
 import { trimMarks, widthOf } from "./text.ts";
 import { readTimes, roleIn, type TimeMention } from "./time-reader.ts";
-import { type Field, fieldNamed, HINTS } from "./words.ts";
+import type { Field } from "./words.ts";
 
 /** A leaf, with what it says about events. */
 export interface Clue extends Leaf {
@@ -56,8 +58,7 @@ export function cluesOf({ leaves, boxes }: Outline, reader: DayReader): Clue[] {
     hints: hintsOf(leaves[at] as Leaf),
   }));
   markChrome(clues, boxes);
-  readLabels(clues);
-  readColumnHeaders(clues, boxes);
+  addLabels(clues, boxes);
   for (const phrase of phrasesOf(clues, reader)) readPhrase(phrase, reader);
   return clues;
 }
@@ -77,62 +78,25 @@ function markChrome(clues: Clue[], boxes: Box[]): void {
   }
 }
 
-/** A label stands before its value, in the same leaf or in the one before. */
-function readLabels(clues: Clue[]): void {
-  for (const clue of clues) {
-    const [lead, label = ""] = /^(【[^】]{1,8}】|[^:：]{1,24}[:：]) ?/.exec(clue.text) ?? [];
-    const inline = lead && lead.length < clue.text.length && !/\d\d/.test(label) ? fieldNamed(label) : undefined;
-    const before = clues[clue.index - 1];
-    if (inline) {
-      Object.assign(clue, { field: inline, label, value: clue.text.slice(lead?.length) });
-    } else if (isLabel(clue)) {
-      clue.value = "";
-    } else if (before?.value === "" && before.box.tag !== "label") {
-      const text = /^[:：]$/.test(before.text) ? before.label : before.text;
-      Object.assign(clue, { field: fieldNamed(text), label: text, value: clue.text.replace(/^[:：] ?/, "") });
-    }
-    clue.rest = clue.value;
-  }
-}
-
-function isLabel({ text, box }: Clue): boolean {
-  const field = fieldNamed(text);
-  // Without a colon, "Show", "Saal" or 讲座 is more often a value.
-  const isAmbiguous = field === "name" || box.tag === "a" || /^(?:saal|bühne|剧场|展厅|.+人)$/i.test(text);
-  return field !== undefined && (/[:：】]$/.test(text) || /^(?:dt|th)$/.test(box.tag) || !isAmbiguous);
-}
-
-function readColumnHeaders(clues: Clue[], boxes: Box[]): void {
-  const isTable = ({ tag }: Box): boolean => tag === "table";
-  const headers = new Map<Box | undefined, Map<number, Clue>>();
-  const headerLeaves = new Set<Clue>();
-  for (const row of boxes) {
-    const table = row.tag === "tr" && sizeOf(row) < 20 ? closest(row, isTable, 2) : undefined;
-    if (!table || headers.has(table) || row.first - table.first > 5) continue;
-    const cells = clues.slice(row.first, row.end);
-    const named = cells.filter(({ text }) => fieldNamed(text));
-    if (named.length < 2 || cells.some(({ text }) => /\d/.test(text))) continue;
-    headers.set(table, new Map(named.map((cell) => [cell.box.column, cell])));
-    for (const cell of cells) headerLeaves.add(cell);
-  }
-  for (const clue of headers.size > 0 ? clues : []) {
-    const cell = closest(clue.box, ({ tag }) => isCell(tag), 6);
-    const header = cell && headers.get(closest(cell, isTable, 3))?.get(cell.column);
-    if (headerLeaves.has(clue)) clue.value = clue.rest = "";
-    else if (header) Object.assign(clue, { field: fieldNamed(header.text), label: header.text });
-    else if (headerLeaves.has(clues[clue.index - 1] as Clue)) Object.assign(clue, { field: undefined, label: "" });
-  }
-}
+const isNumberAsName = (text: string): boolean => /^(?!20)\d{3,4}$/.test(text);
 
 /** Groups the leaves that spell one date between them, as in `<b>07</b> <i>Aug</i>`. Any other leaf stands alone. */
 function phrasesOf(clues: Clue[], reader: DayReader): Clue[][] {
-  const isTemporal = clues.map(({ value }) => value !== "" && reader.isTemporal(narrow(value)));
+  const isTemporal = clues.map(
+    ({ value }) => value !== "" && !isNumberAsName(value) && reader.isTemporal(narrow(value)),
+  );
   const isPure = (box: Box): boolean =>
     sizeOf(box) <= MAX_PHRASE_LEAVES && isTemporal.slice(box.first, box.end).every(Boolean);
   const continues = (last: Clue, clue: Clue): boolean => {
+    if (clue.label && clue.label !== last.label) return false;
     if (last.line === clue.line) return true;
     // Two days of a month grid, or a heading and the first record below it, are not one date.
-    if (last.box.path === clue.box.path && /^\d+$/.test(last.text) && /^\d+$/.test(clue.text) && clue.text.length < 3)
+    if (
+      last.box.path === clue.box.path &&
+      /^\d+$/.test(last.text) &&
+      /^(?:[1-9]\d?)$/.test(clue.text) &&
+      shapeOf(last.box) === shapeOf(clue.box)
+    )
       return false;
     const { depth } = commonBox(clue, last.index);
     return [last, clue].every(({ box }) => box.depth === depth || isPure(widest(box, (above) => above.depth > depth)));
@@ -158,7 +122,7 @@ function readPhrase(phrase: Clue[], reader: DayReader): void {
   };
   const { days, rest } = /\d/.test(text) ? reader.read(text) : { days: [], rest: text };
   const isExpected = head.field === "when" || (head.rest === "" && /time|zeit|begin|start/i.test(head.hints));
-  const times = /\d|noon/i.test(rest) ? readTimes(rest, isExpected) : [];
+  const times = /\d|noon/i.test(rest) ? readTimes(rest, isExpected, roleIn(head.label)) : [];
   if (head.rest && days.length + times.length > 0) {
     const isRead = (at: number): boolean => rest[at] === READ || times.some(({ from, to }) => from <= at && at < to);
     const kept = head.value
@@ -173,12 +137,13 @@ function readPhrase(phrase: Clue[], reader: DayReader): void {
     );
   }
   head.isProse = widthOf(head.rest) > PROSE_WIDTH && head.field !== "when";
-  const isPosted = head.field === "posted" || HINTS.posted.test(head.hints);
+  const isPosted = head.field === "posted";
   for (const day of days) ownerOf(day.from).days.push({ ...day, isNoStart: day.isNoStart || isPosted });
   for (const time of isPosted ? [] : times) {
     const owner = ownerOf(time.from);
-    const hinted = /door|einlass/i.test(owner.hints) ? "doors" : undefined;
-    owner.times.push({ ...time, role: time.role ?? roleIn(owner.label) ?? hinted });
+    const hinted =
+      (owner === head ? undefined : roleIn(owner.label)) ?? (/door|einlass/i.test(owner.hints) ? "doors" : undefined);
+    owner.times.push({ ...time, role: time.role ?? hinted });
   }
   if (days.length > 0 || head.rest) return;
   const month = reader.monthOf(text);

@@ -50,12 +50,14 @@ export class DayReader {
     this.#forms = [
       String.raw`(?<!\d)(?<y>(?:19|20)\d\d) ?([-/.]) ?(?<m>\d\d?) ?\2 ?(?<d>\d\d?)(?![\d:])`,
       String.raw`(?<!\d)(?:${YEAR} ?年? ?)?(?<m>\d\d?) ?[月월] ?(?<d>\d\d?)(?![\d:]) ?[日号號일]?`,
-      String.raw`${START}(?<d>\d\d?)\. ?(?<m>\d\d?)\.(?: ?${YEAR}|(?<y2>\d\d)(?![\d:]|\.\d)|(?!\d))`,
+      String.raw`${START}(?<d>\d\d?)\. ?(?<m>\d\d?)\.(?: ?${YEAR}|(?: (?=\d\d$))?(?<y2>\d\d)(?![\d:]|\.\d)|(?!\d))`,
       String.raw`${START}(?<a>\d\d?) ?([/-]) ?(?<b>\d\d?) ?\2 ?(?:${YEAR}|(?<=\d/)(?<y2>\d\d)(?![\d:/]))`,
       // Calendar badges: the day in one element, the year and month in another.
       String.raw`^(?<d>\d\d?)日? ${YEAR} ?[-./年] ?(?<m>\d\d?)月?(?![\d:])`,
       String.raw`^${YEAR}[-./](?<m>\d\d?) (?<d>\d\d?)(?![\d:])`,
       String.raw`^(?<d>\d\d?)日? (?<m>\d\d?)月(?: ${YEAR})?`,
+      String.raw`(?:(?<=^${weekday}[.,]? )|^)(?<d>\d\d) ?[ .|] ?(?<m>\d\d) ?[ .|] ?(?:${YEAR}|(?<y2>[23]\d)$)`,
+      String.raw`(?<=^${weekday}[.,]? )(?<d>\d\d) (?:[.|/] )?(?<m>\d\d)(?![\d:.])`,
       String.raw`^${YEAR} (?<m>\d\d)[-./](?<d>\d\d)(?![\d:])`,
       String.raw`${START}(?<!${this.words.month}\.? )(?<d>\d\d?)${ORDINAL}[ /-]{0,3}(?:(?:of|de) )?${month}(?:[, /-]{1,3}(?:de )?${YEAR}| ['’](?<y2>\d\d)\b)?`,
       String.raw`${month} ?(?<d>\d\d?)${NO_TIME}${ORDINAL}(?:,? ?${YEAR})?`,

@@ -85,6 +85,7 @@ export function readDetail(page: EventPage, places: Places, teasers: Span[], kno
     ],
     [-2, day.isProse],
     [-3, isStamp(page, day)],
+    [-1, HINTS.posted.test(day.hints)],
     [-1.5, distance(day) > 6],
   );
   return { events, name, day, evidence };
@@ -148,7 +149,8 @@ function findName(page: EventPage, clues: Clue[], knownNames: string[]): Clue | 
     const link = linkOf(clue)?.attributes.href;
     return weigh(
       [[0, 3, 2, 1.2][level] ?? 0.8, 1],
-      [7, clue.field === "name"],
+      // A lecture notice is headed with its series, and names its topic in the text.
+      [/[题題]/.test(clue.label) ? 7 : 2, clue.field === "name"],
       [1, isHinted],
       [-1, HINTS.notName.test(clue.hints)],
       [1, isInTitle],

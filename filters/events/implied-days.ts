@@ -1,5 +1,5 @@
 import { type Box, sizeOf } from "../structure/outline.ts";
-import { groupBy } from "../structure/runs.ts";
+import { groupBy, slotOf } from "../structure/runs.ts";
 import type { Clue } from "./clues.ts";
 import type { DayReader, WrittenMonth } from "./day-reader.ts";
 import { type DayNumber, dayNumber, exists, fieldsOf, isSameDay, resolveDay } from "./days.ts";
@@ -8,6 +8,7 @@ import { readTimes } from "./time-reader.ts";
 import { HINTS } from "./words.ts";
 
 const DATE_ATTRIBUTE = /^(?:datetime|data-(?:event-?|start-?)?(?:date|day|start|month)(?:time)?)$/;
+const RELATIVE_DAYS = [/^(?:today|tonight|heute|今[天日晚])$/i, /^(?:tomorrow|morgen|明[天日晚])$/i];
 const MAX_DATED_LEAVES = 100;
 
 /** Reads `<time datetime>`, `data-date` and the like. They add to the visible text, and never overrule it. */
@@ -29,7 +30,7 @@ export function addAttributeDays(clues: Clue[], boxes: Box[], reader: DayReader)
         .slice(Math.max(0, box.first - 3), box.first)
         .some((clue) => clue.days.some((each) => isSameDay(each.until ?? each, day)));
       if (shown.length > 0 || isEcho) continue;
-      head.days.push({ ...day, isNoStart: HINTS.posted.test(head.hints) });
+      head.days.push({ ...day, isNoStart: head.field === "posted" });
       for (const clue of inside) clue.bareDay = undefined;
       if (box.tag === "time" && !/Z$|00:00:00|\+00:?00$/.test(value) && inside.every(({ times }) => times.length === 0))
         head.times.push(...readTimes(rest, false).slice(0, 1));
@@ -103,4 +104,16 @@ function placeDays(clues: Clue[], heading: WrittenMonth | undefined, near: DayNu
     clue.days.push({ ...written, year: heading && !heading.year ? undefined : written.year, from: 0, to: 0 });
   }
   return last;
+}
+
+/** Reads "Today" and "Tomorrow" where other records have their date. Elsewhere they are buttons and badges. */
+export function addRelativeDays(clues: Clue[], today: DayNumber): void {
+  const datedSlots = new Set(clues.filter(({ days }) => days.length > 0).map(slotOf));
+  for (const clue of clues) {
+    const offset = RELATIVE_DAYS.findIndex((words) => words.test(clue.rest));
+    const isBesideDay = clues.slice(Math.max(0, clue.index - 1), clue.index + 2).some(({ days }) => days.length > 0);
+    if (offset < 0 || isBesideDay || !datedSlots.has(slotOf(clue))) continue;
+    clue.days.push({ ...fieldsOf(today + offset), from: 0, to: 0 });
+    clue.rest = "";
+  }
 }

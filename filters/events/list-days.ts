@@ -28,7 +28,8 @@ const hasTime = (clues: Clue[]): boolean => clues.some(({ times, isProse }) => t
 export function dateRecords({ clues: all }: EventPage, records: PageRecord<Clue>[]): DatedRecord[] {
   const own = records.map((record) => {
     const clues = all.slice(record.first, record.end);
-    const rank = (clue: Clue): number => dayRank(clue) - (clue === record.anchor ? 1 : 0);
+    const rank = (clue: Clue): number =>
+      dayRank(clue) - (clue === record.anchor ? 1 : 0) + (holds(record.box, clue.index) ? 0.5 : 0);
     return { record, clues, dayClue: best(clues.filter(startDayOf), rank) };
   });
   const isMostlyOwn =
@@ -46,8 +47,15 @@ export function dateRecords({ clues: all }: EventPage, records: PageRecord<Clue>
     // Under a day heading, a date in the description or the name is about something else.
     const isOwn =
       dayClue &&
-      !(isUnderHeading && !isMostlyOwn && (dayClue.isProse || (dayClue === anchor && widthOf(anchor.rest) > 8)));
-    const mayInherit = clues.every(({ days }) => days.length === 0) ? !isMostlyOwn || hasTime(clues) : !isMostlyOwn;
+      !(
+        isUnderHeading &&
+        !isMostlyOwn &&
+        widthOf(dayClue.rest) > (dayClue === anchor ? 8 : MAX_HEADING_WIDTH) &&
+        dayClue.field !== "when"
+      );
+    const isUndated = clues.every(({ days }) => days.length === 0);
+    const mayInherit =
+      !isMostlyOwn || (isUndated && (hasTime(clues) || above !== undefined || dated.at(-1)?.dayClue === heading?.clue));
     const clue = isOwn ? dayClue : isUnderHeading && mayInherit ? heading?.clue : undefined;
     // Tables often give a day only in its first row.
     const opensDay = dayClue && dayClue.index < anchor.index && !dayClue.rest && holds(box, dayClue.index);
@@ -58,7 +66,7 @@ export function dateRecords({ clues: all }: EventPage, records: PageRecord<Clue>
       before.box.parent === box.parent &&
       before.dayClue.index < before.anchor.index &&
       hasTime(clues) &&
-      clues.every(({ days }) => days.length === 0);
+      isUndated;
     if (opensDay) heading = undefined;
     const found = clue ?? (carried ? before.dayClue : undefined);
     if (found) dated.push({ ...record, clues, dayClue: found, isOwn: found === dayClue });

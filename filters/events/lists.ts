@@ -1,4 +1,4 @@
-import { commonBox, holds, sizeOf, type Span } from "../structure/outline.ts";
+import { commonBox, sizeOf, type Span } from "../structure/outline.ts";
 import { groupBy, type PageRecord, RunFinder, seededLeaves } from "../structure/runs.ts";
 import type { Clue } from "./clues.ts";
 import { type DatedRecord, dateRecords, showingsOf } from "./list-days.ts";
@@ -7,7 +7,7 @@ import type { EventPage, FoundEvent } from "./page.ts";
 import type { Places } from "./places.ts";
 import { share, weigh } from "./text.ts";
 import { startDayOf, whenOf } from "./when.ts";
-import { EVENT_WORD, SECTION_NAME, TICKET_WORD } from "./words.ts";
+import { EVENT_WORD, HINTS, SECTION_NAME, TICKET_WORD } from "./words.ts";
 
 /** A run of records that are events. */
 export interface EventList {
@@ -115,11 +115,6 @@ function withoutSections(candidates: Candidate[], leaves: number): Candidate[] {
 }
 
 function eventsOf(page: EventPage, records: DatedRecord[], places: Places): FoundEvent[] {
-  const { first, end } = { first: records[0]?.first ?? 0, end: records.at(-1)?.end ?? 0 };
-  const links = groupBy(
-    page.boxes.filter((box) => box.tag === "a" && holds({ first, end }, box.first)),
-    (box) => box.first,
-  );
   const isInName = (clue: Clue, anchor: Clue): boolean =>
     clue === anchor || (clue.line === anchor.line && clue.box === anchor.box);
   const venues = places.inRecords(records.map(({ clues, anchor }) => clues.filter((clue) => !isInName(clue, anchor))));
@@ -133,7 +128,7 @@ function eventsOf(page: EventPage, records: DatedRecord[], places: Places): Foun
       isOneLine && anchor.rest !== anchor.value
         ? places.split(anchor.rest)
         : { name: nameAt(page, anchor), place: undefined };
-    const url = urlOf(page, anchor, record, links);
+    const url = urlOf(page, anchor, record);
     return showingsOf(record).flatMap(({ dayClue, clues, time }): FoundEvent[] => {
       const day = startDayOf(dayClue);
       if (!day) return [];
@@ -167,6 +162,8 @@ function areEvents(
     [1, has(({ times }) => times.some(({ role }) => role))],
     [1, has(({ text }) => text.length < 40 && TICKET_WORD.test(text))],
     [1, share(events, ({ name }) => hasKeyword(name))],
+    [0.5, share(events, ({ name }) => EVENT_WORD.test(name))],
+    [-1, share(records, ({ dayClue }) => HINTS.posted.test(dayClue.hints))],
     [1, EVENT_WORD.test([page.title, page.url.replace(/^.*?\/\/[^/]*/, ""), heading, ...above].join(" "))],
     [0.5, EVENT_WORD.test(classes.join(" "))],
     [1, share(steps, (step) => step > 0) - share(steps, (step) => step < 0) > 0.2],

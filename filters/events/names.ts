@@ -3,7 +3,7 @@ import type { Clue } from "./clues.ts";
 import type { EventPage } from "./page.ts";
 import type { Places } from "./places.ts";
 import { keyOf, share, trimMarks, weigh, widthOf } from "./text.ts";
-import { HINTS, SECTION_NAME, STOCK_PHRASE } from "./words.ts";
+import { EVENT_WORD, HINTS, SECTION_NAME, STOCK_PHRASE } from "./words.ts";
 
 const MAX_NAME_WIDTH = 300;
 const CUT_OFF = /\s*(?:…|\.{3})$/;
@@ -16,7 +16,7 @@ export function mayBeName({ rest, field, isChrome }: Clue): boolean {
   return (
     !isChrome &&
     (!field || field === "name") &&
-    /\p{L}/u.test(rest) &&
+    /\p{L}|^\d{3,4}$/u.test(rest) &&
     widthOf(rest) <= MAX_NAME_WIDTH &&
     !STOCK_PHRASE.test(rest)
   );
@@ -25,10 +25,7 @@ export function mayBeName({ rest, field, isChrome }: Clue): boolean {
 /** The name that a clue is part of: with what shares its line inside a heading or link, short of dates and badges. */
 export function nameAt({ clues }: EventPage, clue: Clue): string {
   const { first, end } =
-    headingOf(clue) ??
-    (clue.box.tag === "a" || /^(?:em|i|b)$/.test(clue.box.parent?.tag ?? "")
-      ? clue.box
-      : (clue.box.tag === "em" && clue.box.parent) || clue.box);
+    headingOf(clue) ?? (/^(?:em|i)$/.test(clue.box.tag) ? (clue.box.parent ?? clue.box) : clue.box);
   const belongs = (other: Clue | undefined): boolean =>
     other?.line === clue.line &&
     other.index >= first &&
@@ -69,7 +66,8 @@ export function nameScore(slot: Clue[], places: Places, hasKeyword: (text: strin
     [-2, hinted(HINTS.notName)],
     [2, of(({ rest }) => hasKeyword(rest))],
     [1, of(({ rest }) => /[《「]/.test(rest))],
-    [1, of((clue) => echoesLink(clue))],
+    [1, of(echoesLink)],
+    [0.7, of(({ rest }) => widthOf(rest) > 12 && EVENT_WORD.test(rest))],
     [-2.5, of((clue) => Math.min(1, places.score(clue) / 2) >= 0.6 && !headingOf(clue))],
     [-3, of((clue) => places.score(clue) >= 2.5)],
     [-2, of(({ isProse }) => isProse)],
@@ -91,14 +89,12 @@ function echoesLink(clue: Clue): boolean {
 }
 
 /** The address of a record's own page: the name's link, else the first that the record has. */
-export function urlOf(page: EventPage, name: Clue, record: Span, linksByLeaf: Map<number, Box[]>): string | undefined {
+export function urlOf(page: EventPage, name: Clue, record: Span): string | undefined {
   const links = [linkOf(name)];
+  // A link without text at the record's start may be the last thing in the record before.
+  const isOwn = (link: Box, at: number): boolean => sizeOf(link) > 0 || at > record.first || link.parent?.first === at;
   for (let at = record.first; at < record.end; at++)
-    links.push(
-      ...(linksByLeaf.get(at) ?? []).filter(
-        (link) => sizeOf(link) > 0 || at > record.first || link.parent?.first === at,
-      ),
-    );
+    links.push(...(page.links.get(at) ?? []).filter((link) => isOwn(link, at)).slice(0, 3));
   for (const link of links) {
     const href = link?.attributes.href;
     const url = href && !href.startsWith("#") ? page.resolve(href) : null;

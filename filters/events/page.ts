@@ -5,10 +5,12 @@ import { inZone } from "../../engine/time.ts";
 import { isElement, walk } from "../html/nodes.ts";
 import { textOfNode } from "../html/text.ts";
 import { type Box, type Leaf, outlineOf } from "../structure/outline.ts";
+import { groupBy } from "../structure/runs.ts";
 import { type Clue, cluesOf } from "./clues.ts";
 import { type DateHabits, DayReader, type WrittenMonth } from "./day-reader.ts";
 import { type DayNumber, dayNumber } from "./days.ts";
-import { addAttributeDays, addHeadingMonths } from "./implied-days.ts";
+import { addAttributeDays, addHeadingMonths, addRelativeDays } from "./implied-days.ts";
+import { divideAtLabels } from "./labels.ts";
 import { share } from "./text.ts";
 
 /** A page, read once for all stages. */
@@ -21,6 +23,8 @@ export interface EventPage {
   data: Element[];
   clues: Clue[];
   boxes: Box[];
+  /** Its links, by the leaf at which they start. */
+  links: Map<number, Box[]>;
   reader: DayReader;
   today: DayNumber;
   resolve(link: string): string | null;
@@ -43,7 +47,7 @@ const readerFor = memoize((habits) => new DayReader(JSON.parse(habits) as DateHa
 export function readPage(input: FilterInput): EventPage {
   const root = input.$.root()[0] as ParentNode;
   const { language, ...head } = readHead(root);
-  const outline = outlineOf(root);
+  const outline = outlineOf(root, divideAtLabels);
   const reader = readerFor(JSON.stringify(habitsOf(language, input.url, outline.leaves)));
   const now = inZone(input.now.getTime(), input.timezone);
   const today = dayNumber(now.getFullYear(), now.getMonth() + 1, now.getDate());
@@ -54,11 +58,16 @@ export function readPage(input: FilterInput): EventPage {
     monthOfPage([head.title, ...clues.filter(isMainHeading).map(({ text }) => text)], input.url, reader),
     today,
   );
+  addRelativeDays(clues, today);
   return {
     ...head,
     url: input.url,
     clues,
     boxes: outline.boxes,
+    links: groupBy(
+      outline.boxes.filter(({ tag }) => tag === "a"),
+      ({ first }) => first,
+    ),
     reader,
     today,
     resolve: (link) => input.resolve(link),

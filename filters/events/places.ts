@@ -1,4 +1,4 @@
-import { closest, isCell, joinLeaves, sizeOf } from "../structure/outline.ts";
+import { closest, holds, isCell, joinLeaves, sizeOf } from "../structure/outline.ts";
 import { groupBy, slotOf } from "../structure/runs.ts";
 import type { Clue } from "./clues.ts";
 import type { EventPage } from "./page.ts";
@@ -56,7 +56,7 @@ export class Places {
         (!next.field || next.field === clue.field) &&
         !STOCK_PHRASE.test(next.text);
       const goesOn = next.line === clue.line && (clue.field === "place" || next.text.startsWith(","));
-      const isAddressLine = next.box === clue.box && ADDRESS.test(clue.text + next.text);
+      const isAddressLine = holds(clue.box, next.index) && ADDRESS.test(`${clue.text} ${next.text}`);
       if (!isPlain || !(goesOn || isAddressLine || next.index < (cell?.end ?? 0))) break;
       parts.push(next);
     }
@@ -99,12 +99,20 @@ export class Places {
 
   #partOf(clue: Clue): string {
     const text = clue.field === "place" && clue.days.length + clue.times.length === 0 ? clue.value : clue.rest;
+    // A labelled place may run on into a description.
+    if (widthOf(text) > MAX_PLACE_WIDTH)
+      return text.slice(0, 60).split(/[。；;]|\. |(?<=[\d\u4e00-\u9fff]) (?=[\u4e00-\u9fff])/)[0] ?? "";
     return text === clue.value ? text : (this.split(text).place ?? text);
   }
 
   #weigh(clue: Clue): number {
     const { rest, field, hints } = clue;
-    if (!/\p{L}/u.test(rest) || widthOf(rest) > MAX_PLACE_WIDTH || STOCK_PHRASE.test(rest) || SECTION_NAME.test(rest))
+    if (
+      !/\p{L}/u.test(rest) ||
+      (widthOf(rest) > MAX_PLACE_WIDTH && field !== "place") ||
+      STOCK_PHRASE.test(rest) ||
+      SECTION_NAME.test(rest)
+    )
       return -1;
     if (field === "other" || field === "name" || field === "posted") return -1;
     const isShort = widthOf(rest) < 60 && !/[!?。！]$/.test(rest);

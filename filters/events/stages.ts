@@ -96,7 +96,9 @@ function distinct(events: FoundEvent[]): FoundEvent[] {
   for (const event of events) {
     const key = `${dayKey(event)} ${event.time}`;
     if ((event.time === undefined && timed.has(dayKey(event))) || (!event.place && placed.has(key))) continue;
-    if (!kept.has(`${key} ${event.place}`)) kept.set(`${key} ${event.place}`, event);
+    const isElsewhere = likeness(kept.get(key)?.place ?? "", event.place ?? "") < 0.6 && event.place !== undefined;
+    const fullKey = kept.has(key) && isElsewhere ? `${key} ${event.place}` : key;
+    if (!kept.has(fullKey)) kept.set(fullKey, event);
   }
   return [...kept.values()];
 }

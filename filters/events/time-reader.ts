@@ -51,10 +51,12 @@ function rangeOf(groups: Groups): Pick<TimeMention, "minutes" | "until"> {
   return { minutes, until: Number.isNaN(until) ? undefined : until };
 }
 
-/** Finds the times in a text whose days are masked. `isExpected` lets "19.30" be a time, which elsewhere is a price. */
-export function readTimes(text: string, isExpected: boolean): TimeMention[] {
+/**
+ * Finds the times in a text whose days are masked. `isExpected` lets "19.30" be a time, which elsewhere is a price.
+ * `labelled` is the role that the text's label gives.
+ */
+export function readTimes(text: string, isExpected: boolean, labelled?: TimeRole): TimeMention[] {
   const times: TimeMention[] = [];
-  let rolesFollow: boolean | undefined;
   for (const match of text.replace(/(?<!\d ?)\bnoon\b/gi, "12pm").matchAll(TIME)) {
     const groups: Groups = match.groups ?? {};
     const [from, to] = [match.index, match.index + match[0].length];
@@ -66,14 +68,10 @@ export function readTimes(text: string, isExpected: boolean): TimeMention[] {
     const range = rangeOf(groups);
     const isOffset = from === times.at(-1)?.to;
     if (Number.isNaN(range.minutes) || isOffset) continue;
-    const following = roleIn(/^[^\d,/|;]{0,12}/.exec(text.slice(to, to + 12))?.[0] ?? "");
-    // "7pm doors, 8pm show" names its times afterwards, "7pm, doors 6pm" does not.
-    rolesFollow ??=
-      !roleIn(lead) &&
-      following !== undefined &&
-      following !== "end" &&
-      !/^\D{0,12}: ?\d/.test(text.slice(to, to + 16));
-    times.push({ ...range, role: rolesFollow ? following : roleIn(lead), from, to });
+    times.push({ ...range, role: roleIn(lead) ?? (times.length === 0 ? labelled : undefined), from, to });
   }
-  return times;
+  // "7pm doors, 8pm show" names its times afterwards; "8pm, doors 7pm" does not.
+  const following = times.map(({ to }) => roleIn(/^[^\d,/|;]*/.exec(text.slice(to, to + 12))?.[0] ?? ""));
+  const isNamedAfter = !times[0]?.role && following.every((role) => role && role !== "end");
+  return isNamedAfter ? times.map((time, at) => ({ ...time, role: following[at] })) : times;
 }

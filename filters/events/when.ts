@@ -1,9 +1,11 @@
 import type { Clue } from "./clues.ts";
 import type { DayMention } from "./day-reader.ts";
-import { type DayNumber, isSameDay, resolveDay, resolveEnd } from "./days.ts";
+import { type DayNumber, dayNumber, fieldsOf, isSameDay, resolveDay, resolveEnd } from "./days.ts";
 import type { FoundEvent } from "./page.ts";
 import { best, weigh } from "./text.ts";
 import { roleIn, type TimeMention } from "./time-reader.ts";
+
+import { HINTS } from "./words.ts";
 
 export type When = Pick<FoundEvent, "day" | "time" | "endDay" | "endTime">;
 
@@ -18,6 +20,7 @@ export function dayRank(clue: Clue): number {
     [-3, roleIn(clue.label) === "end"],
     [1, clue.rest.length < 12],
     [-2, clue.isProse],
+    [-1, HINTS.posted.test(clue.hints)],
   );
 }
 
@@ -33,12 +36,11 @@ export function startTimeIn(clues: Clue[]): TimeMention | undefined {
 export function whenOf(written: DayMention, clues: Clue[], near: DayNumber, time = startTimeIn(clues)): When {
   const year =
     written.year ?? clues.flatMap(({ days }) => days).find((other) => other.year && isSameDay(other, written))?.year;
-  // A range that is still running began in the past, so its end tells the year better.
-  const anchor = written.until && !year ? Math.min(near, resolveDay(written.until, near)) : near;
-  let day = resolveDay({ ...written, year }, anchor);
+  let day = resolveDay({ ...written, year }, near);
   if (written.until && !year && written.weekday === undefined) {
-    const end = resolveDay(written.until, near);
-    if (day > end) day = resolveDay(written, end - 366);
+    // A range that is still running began in the past, so its end tells the year better.
+    const end = fieldsOf(resolveDay(written.until, near));
+    day = dayNumber(end.year - (written.month > end.month ? 1 : 0), written.month, written.day);
   }
   const ending = clues.find((clue) => clue.days.length > 0 && roleIn(clue.label) === "end")?.days[0];
   const until = written.until ?? ending;

@@ -47,7 +47,8 @@ function isFormatting({ name, attribs }: Element): boolean {
   return FORMATTING.has(name) || (name === "span" && !attribs.class && ("style" in attribs || "lang" in attribs));
 }
 
-export function outlineOf(root: ParentNode): Outline {
+/** `divide` may cut a text node into several leaves. */
+export function outlineOf(root: ParentNode, divide = (text: string): string[] => [text]): Outline {
   const top: Box = { tag: "", attributes: {}, parent: undefined, depth: 0, path: 0, column: -1, first: 0, end: 0 };
   const leaves: Leaf[] = [];
   const boxes = [top];
@@ -55,14 +56,14 @@ export function outlineOf(root: ParentNode): Outline {
   const cellsByRow = new Map<Box, number>();
   let [box, line, isSpaced, formatting, wasFormatted] = [top, 0, false, 0, false];
 
-  function addText(data: string): void {
+  function addText(data: string, isCut: boolean): void {
     const spaced = data.replace(INVISIBLE, "").replace(/\s+/g, " ");
     const text = spaced.trim();
     isSpaced ||= spaced.startsWith(" ");
     if (!text) return;
     const last = leaves.at(-1);
     const isPasted = formatting > 0 && wasFormatted && box.tag !== "a" && last?.box.tag !== "a";
-    if (last?.line === line && (last.box === box || isPasted)) last.text += isSpaced ? ` ${text}` : text;
+    if (!isCut && last?.line === line && (last.box === box || isPasted)) last.text += isSpaced ? ` ${text}` : text;
     else leaves.push({ index: leaves.length, text, box, line, isSpaced });
     [isSpaced, wasFormatted] = [spaced.endsWith(" "), formatting > 0];
   }
@@ -83,7 +84,7 @@ export function outlineOf(root: ParentNode): Outline {
   walk(
     root,
     (node) => {
-      if (node.nodeType === 3) addText(node.data);
+      if (node.nodeType === 3) divide(node.data).forEach((part, at) => addText(part, at > 0));
       if (!isElement(node) || NOT_CONTENT.has(node.name)) return false;
       if (node.name !== "h1" && NOT_FOR_THE_EYE.test(node.attribs.class ?? "")) return false;
       if (BLOCKS.has(node.name) || isCell(node.name)) line++;

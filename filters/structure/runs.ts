@@ -13,6 +13,7 @@ const MAX_RECORD_LEAVES = 200;
 const MAX_LEAD_LEAVES = 8;
 /** A depth at which fewer of the records part from their neighbours is an accident. */
 const MIN_DEPTH_SHARE = 0.15;
+const MIN_GAP_SHARE = 0.6;
 const CHANGING_CLASS = /\d\d|odd|even$|first|last|active|current|selected|^(?:is|has)-|--/;
 
 export function groupBy<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) => Key): Map<Key, Item[]> {
@@ -103,7 +104,17 @@ export class RunFinder<L extends Leaf> {
       if (end - first <= MAX_RECORD_LEAVES && first >= (records.at(-1)?.end ?? 0))
         records.push({ anchor, box: isLine ? { ...box, parent: box, first, end } : box, first, end });
     }
-    for (const siblings of groupBy(records, ({ box }) => box.parent).values()) this.#shareGaps(siblings);
+    let stretch = 0;
+    const stretches = groupBy(records.keys(), (at) =>
+      records[at]?.box.parent === records[at - 1]?.box.parent ? stretch : ++stretch,
+    );
+    for (const positions of stretches.values()) {
+      const [from = 0, to = 0] = [positions[0], positions.at(-1)];
+      this.#shareGaps(records.slice(from, to + 1), {
+        first: records[from - 1]?.end ?? 0,
+        end: records[to + 1]?.first ?? Infinity,
+      });
+    }
     return records;
   }
 
@@ -124,12 +135,14 @@ export class RunFinder<L extends Leaf> {
    * Gives the text between sibling records to one of them, as in `<dt>` and `<dd>`, or a heading and its paragraphs.
    * It belongs to the record before, except from a seed of a kind that also stands before the first record.
    */
-  #shareGaps(records: PageRecord<L>[]): void {
+  #shareGaps(records: PageRecord<L>[], room: Span): void {
     const [head] = records;
     const parent = head?.box.parent;
-    if (!head || !parent || records.length < 2) return;
+    const gaps = records.filter((record, at) => at > 0 && record.first > (records[at - 1]?.end ?? 0)).length;
+    // Text between only a few of the records is no part of them.
+    if (!head || !parent || gaps === 0 || gaps < (records.length - 1) * MIN_GAP_SHARE) return;
     const keyOf = (leaf: L): string => `${this.kindOf(leaf)} ${leaf.box.path}`;
-    const lead = this.leaves.slice(Math.max(parent.first, head.first - MAX_LEAD_LEAVES), head.first);
+    const lead = this.leaves.slice(Math.max(parent.first, room.first, head.first - MAX_LEAD_LEAVES), head.first);
     const leading = new Set(lead.filter(this.kindOf).map(keyOf));
     const repeated = new Set<string>();
     let widestGap = 0;
@@ -144,6 +157,6 @@ export class RunFinder<L extends Leaf> {
     }
     head.first = lead.find((leaf) => repeated.has(keyOf(leaf)))?.index ?? head.first;
     const tail = records.at(-1) ?? head;
-    tail.end = Math.min(parent.end, tail.end + widestGap);
+    tail.end = Math.min(parent.end, room.end, tail.end + widestGap);
   }
 }

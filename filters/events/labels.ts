@@ -1,0 +1,78 @@
+import { type Box, closest, commonBox, isCell, sizeOf } from "../structure/outline.ts";
+import type { Clue } from "./clues.ts";
+import { roleIn } from "./time-reader.ts";
+import { fieldNamed } from "./words.ts";
+
+const LATER_LABEL =
+  /(?<=[\s，,；;|])(?=(?:(?:[讲报活演展会举][座告动出览议办])?(?:时\s*间|時間|日期|地\s*点|地點|地址|场馆|题目)|主讲人?|报告人|主持人|主办(?:单位|方)?|票价|来源|作者|\S\S介绍|Where|When|Venue|Location|Time|Ort|Wo|Wann)\s?[:：])/;
+const LABEL = /^(【[^】]{1,8}】|[^:：]{1,24}[:：]) ?/;
+
+/** Cuts a line such as "时间：… 地点：…" before each label. */
+export const divideAtLabels = (text: string): string[] => (/[:：]/.test(text) ? text.split(LATER_LABEL) : [text]);
+
+/** Gives each value its label: from the same leaf, a neighbour or its column's header. */
+export function addLabels(clues: Clue[], boxes: Box[]): void {
+  for (const clue of clues) {
+    const [lead = "", label = ""] = LABEL.exec(clue.text) ?? [];
+    const inline = lead.length < clue.text.length && !/\d\d/.test(label) ? fieldNamed(label) : undefined;
+    if (inline) Object.assign(clue, { field: inline, label, value: clue.text.slice(lead.length) });
+    else if (isLabel(clue)) clue.value = "";
+  }
+  for (const clue of clues) {
+    const value = clue.value === "" && clue.box.tag !== "label" ? valueOf(clue, clues) : undefined;
+    if (value?.value && !value.field)
+      Object.assign(value, {
+        field: fieldNamed(clue.text),
+        label: clue.text,
+        value: value.text.replace(/^[:：] ?/, ""),
+      });
+  }
+  readColumnHeaders(clues, boxes);
+  for (const clue of clues) {
+    if (clue.field === "name" && roleIn(clue.label) && /^\d/.test(clue.value)) clue.field = "when";
+    clue.rest = clue.value;
+  }
+}
+
+function isLabel({ text, box }: Clue): boolean {
+  const field = fieldNamed(text);
+  // Without a colon, "Show", "Saal" or 讲座 is more often a value, and a link is an item of a menu.
+  const isAmbiguous = field === "name" || box.tag === "a" || /^(?:saal|bühne|剧场|展厅|.+人)$/i.test(text);
+  return field !== undefined && (/[:：】]$/.test(text) || /^(?:dt|th)$/.test(box.tag) || !isAmbiguous);
+}
+
+/** The leaf after a label, unless the label is a caption below a time: "19:00 / Doors". */
+function valueOf(label: Clue, clues: Clue[]): Clue | undefined {
+  const [before, next] = [clues[label.index - 1], clues[label.index + 1]];
+  const after = next && /^[:：]$/.test(next.text) ? clues[label.index + 2] : next;
+  const nearness = (other: Clue | undefined): number => (other ? commonBox(label, other.index).depth : -1);
+  const isCaption =
+    !/[:：]$/.test(label.text) && roleIn(label.text) && /^\d\d?[:.]\d\d/.test(before?.text ?? "") && !before?.field;
+  if (isCaption && nearness(before) >= nearness(after)) return before;
+  // A label whose value is missing must not take the next record's name.
+  const isFar =
+    label.box.depth - nearness(after) > 3 || (fieldNamed(label.text) === "other" && /^h\d$/.test(after?.box.tag ?? ""));
+  return isFar ? undefined : after;
+}
+
+function readColumnHeaders(clues: Clue[], boxes: Box[]): void {
+  const isTable = ({ tag }: Box): boolean => tag === "table";
+  const headers = new Map<Box | undefined, Map<number, Clue>>();
+  const headerLeaves = new Set<Clue>();
+  for (const row of boxes) {
+    const table = row.tag === "tr" && sizeOf(row) < 20 ? closest(row, isTable, 2) : undefined;
+    if (!table || headers.has(table) || row.first - table.first > 5) continue;
+    const cells = clues.slice(row.first, row.end);
+    const named = cells.filter(({ text }) => fieldNamed(text));
+    if (named.length < 2 || cells.some(({ text }) => /\d/.test(text))) continue;
+    headers.set(table, new Map(named.map((cell) => [cell.box.column, cell])));
+    for (const cell of cells) headerLeaves.add(cell);
+  }
+  for (const clue of headers.size > 0 ? clues : []) {
+    const cell = closest(clue.box, ({ tag }) => isCell(tag), 6);
+    const header = cell && headers.get(closest(cell, isTable, 3))?.get(cell.column);
+    if (headerLeaves.has(clue)) clue.value = clue.rest = "";
+    else if (header) Object.assign(clue, { field: fieldNamed(header.text), label: header.text });
+    else if (headerLeaves.has(clues[clue.index - 1] as Clue)) Object.assign(clue, { field: undefined, label: "" });
+  }
+}
