@@ -47,7 +47,8 @@ export function selectBody(outline: Outline, container: Box, headline: Line | un
 const isWhollyIn = (line: Line, boxes: Set<Box>): boolean =>
   boxes.has(line.inner) && !!closest(line.inner, 6, (box) => boxes.has(box) && box.size >= line.size);
 
-function isClutter(box: Box, container: Box, { lines }: Outline, hasAttachment: boolean): boolean {
+function isClutter(box: Box, container: Box, outline: Outline, hasAttachment: boolean): boolean {
+  const { lines } = outline;
   if (box.prose > container.prose * 0.5 && box.hint !== "comments") return false;
   if (box.hint === "hidden") return true;
   if (hasAttachment && box.name === "a") return false;
@@ -61,7 +62,25 @@ function isClutter(box: Box, container: Box, { lines }: Outline, hasAttachment: 
       );
     return !isEmbeddedPost(box, lines) && box.prose <= container.prose * 0.9;
   }
-  return GROUPS.has(box.name) && !hasAttachment && box.linkSize > box.size * 0.65 && box.prose < 150;
+  return (
+    isControlPanel(box, outline) ||
+    (GROUPS.has(box.name) && !hasAttachment && box.linkSize > box.size * 0.65 && box.prose < 150)
+  );
+}
+
+/** Many scraps of text in nested divs, as in a video player. */
+function isControlPanel(box: Box, { lines }: Outline): boolean {
+  const count = box.endLine - box.firstLine;
+  if (box.name !== "div" || count < 10 || count > 100 || box.size > count * 25 || box.prose > box.size / 2)
+    return false;
+  const blocks = new Set(lines.slice(box.firstLine, box.endLine).map(({ block }) => block));
+  const holders = new Set([...blocks].filter(({ name }) => name === "div").map(({ parent }) => parent));
+  return (
+    holders.size >= 6 &&
+    !lines
+      .slice(box.firstLine, box.endLine)
+      .some(({ block }) => block.name === "p" || closest(block, 3, ({ name }) => name === "td" || name === "pre"))
+  );
 }
 
 /** Wrappers of quoted posts are often called "social". */

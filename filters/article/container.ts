@@ -1,6 +1,8 @@
 import type { Element } from "domhandler";
 import { type Box, closest, contains, isHeading, type Line, type Outline } from "./outline.ts";
 
+import { CREDIT } from "./phrases.ts";
+
 /** How much text counts inside an element with each hint. Hints can be wrong, so none is final. */
 const TRUST = {
   none: 1,
@@ -22,28 +24,38 @@ const shapeOf = ({ name, node }: Box): string =>
 
 /** Marks runs of like siblings that are each a linked title and a short summary. */
 export function markTeasers({ boxes, lines }: Outline): void {
+  function isTeaser({ parent, name, firstLine, endLine, prose, linkSize }: Box): boolean {
+    const count = endLine - firstLine;
+    if (!parent || count < 2 || count > 12 || prose > 700 || linkSize < 12 || name === "tr" || name === "p")
+      return false;
+    const opening = lines.slice(firstLine, Math.min(endLine, firstLine + 4));
+    const title = opening.find((line) => line.linkSize >= Math.max(12, 0.9 * line.size) || line.prose > 80);
+    return title !== undefined && title.prose <= 80;
+  }
+  for (const run of runsOf(boxes.filter(isTeaser), 3)) for (const box of run) box.hint = "teaser";
+}
+
+/** A run of plain paragraphs is text, even if each has a class such as "subscriber-only". */
+export function clearParagraphs({ boxes }: Outline): void {
+  const isParagraph = ({ hint, name, prose, linkSize, firstLine, endLine }: Box): boolean =>
+    (hint === "clutter" || hint === "hidden") &&
+    name !== "li" &&
+    endLine - firstLine === 1 &&
+    prose >= 80 &&
+    linkSize < prose / 3;
+  for (const run of runsOf(boxes.filter(isParagraph), 4)) for (const box of run) box.hint = "none";
+}
+
+/** Groups of siblings that are marked up alike. */
+function runsOf(boxes: Box[], least: number): Box[][] {
   const runs = new Map<string, Box[]>();
   for (const box of boxes) {
-    const count = box.endLine - box.firstLine;
-    if (
-      !box.parent ||
-      count < 2 ||
-      count > 12 ||
-      box.prose > 700 ||
-      box.linkSize < 12 ||
-      box.name === "tr" ||
-      box.name === "p"
-    )
-      continue;
-    const opening = lines.slice(box.firstLine, Math.min(box.endLine, box.firstLine + 4));
-    const title = opening.find((line) => line.linkSize >= Math.max(12, 0.9 * line.size) || line.prose > 80);
-    if (!title || title.prose > 80) continue;
-    const key = `${box.parent.index} ${shapeOf(box)}`;
+    const key = `${box.parent?.index} ${shapeOf(box)}`;
     const run = runs.get(key) ?? [];
     run.push(box);
     runs.set(key, run);
   }
-  for (const run of runs.values()) if (run.length >= 3) for (const box of run) box.hint = "teaser";
+  return [...runs.values()].filter(({ length }) => length >= least);
 }
 
 /** Finds the element that holds the article: the densest cluster of paragraphs, widened over any parts beside it. */
@@ -61,14 +73,14 @@ function densest({ boxes, lines }: Outline, headline: Line | undefined): Box | u
     trust[box.index] = box.hint === "body" && inherited >= TRUST.hidden ? 1 : Math.min(inherited, own);
   }
   const scores = new Float64Array(boxes.length);
-  let proseSinceHeadline = 0;
+  let distance = 0;
   for (const line of lines) {
     let worth = line.prose * (trust[line.inner.index] ?? 1);
     // An article starts at its headline, and what stands far below is more likely something else.
-    if (headline && line.index < headline.index) worth *= 0.3;
+    if (headline && line.index < headline.index) worth *= 0.25;
     else if (headline) {
-      proseSinceHeadline += worth;
-      worth *= 0.5 + 0.5 / (1 + proseSinceHeadline / 2000);
+      distance += worth + 10;
+      worth *= 0.3 + 0.7 / (1 + distance / 2500);
     }
     let box = holderOf(line);
     for (const share of SHARES) {
@@ -125,7 +137,7 @@ function widen(core: Box, outline: Outline, headline: Line | undefined): Box {
     // An <article> is complete in itself.
     if (inner.name === "article" && headline && contains(inner, headline.block)) break;
     for (const line of [...lines.slice(box.firstLine, inner.firstLine), ...lines.slice(inner.endLine, box.endLine)]) {
-      if (isAside[line.inner.index]) gain -= line.size * 0.02;
+      if (isAside[line.inner.index] || CREDIT.test(line.text)) gain -= line.size * 0.02;
       else if (headline && line.index <= headline.index && headline.index < core.endLine) gain -= line.size * 0.2;
       else if (line.prose >= 40 && paragraphs.has(settingOf(line))) gain += line.prose * 2;
       else if (!isHeading(line.block))
@@ -141,6 +153,7 @@ function settingOf({ block }: Line): string {
   const { parent } = block;
   if (!parent?.parent) return "";
   const shapes = [block, parent].map(shapeOf);
+  if (/paragraph/i.test(shapeOf(block))) return shapeOf(block);
   // Bare markup says nothing unless the parts are also close in the tree.
   return shapes.join(">") + (shapes.every((shape) => shape.endsWith(" ")) ? parent.parent.index : "");
 }

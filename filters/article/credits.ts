@@ -3,7 +3,8 @@ import { textOfNode } from "../html/text.ts";
 import type { Byline } from "./byline.ts";
 import { namesOf, wordsOfNames } from "./hints.ts";
 import type { Metadata } from "./metadata.ts";
-import { type Box, type Line, spaced, squash } from "./outline.ts";
+import { type Box, closest, type Line, spaced, squash } from "./outline.ts";
+import { siteNamesOf } from "./title.ts";
 
 const HAN = /\p{sc=Han}/u;
 const LABELS =
@@ -19,9 +20,12 @@ const AUTHOR_LABEL = /(?:作\s?者|撰稿人?|撰文|执笔|记者|記者|(?<!\p
 const REPORTERS =
   /(?:[（(【][^（()）]{0,16}?|^.{0,12}?|[。”]\s?.{0,8}?)[记記]者[\s:：]*((?:\p{sc=Han}{2,4}[\s、，,]*){1,8}?)(?:[）)】]|报道|報導|$|(?=通讯员|实习生|摄影|文\/))/u;
 const DATELINE_NAMES = /[电讯]\s?[（(]((?:\p{sc=Han}{2,3}[\s、]*){1,5})[）)]/u;
+const POSTER = /^(?!最[新后])(.{2,24}?)\s(?:发表)?于\s?\d{4}-/;
 const SIGNATURE = /[。”！？]\s?[（(]((?:\p{sc=Han}{2,3}[\s、]+)*\p{sc=Han}{2,3})[）)]$/u;
+/** The endings of names of news outlets. */
+const OUTLET = /^\p{sc=Han}{2,10}(?:[社网網报報台]|新闻|在线|客户端|财经|周刊|杂志|新媒体)$/u;
 const NOBODY =
-  /^(?:admin\w*|administrator|unknown|anonymous|null|none|佚名|未知|不详|匿名|暂无|无|管理员|本站|原创|本站原创|authors?|staff|by)$/i;
+  /^(?:admin\w*|administrator|unknown|anonymous|null|none|佚名|未知|不详|匿名|暂无|无|管理员|本站|原创|本站原创|(?:no )?authors?|staff|by)$/i;
 const BY =
   /^(?:(?:written|posted|words|story|text|reviewed|published|geschrieben|ein \p{L}+) )?(?:by|von|par|por|author|autor(?:in)?)\b\s?:?\s*/iu;
 const ROLE = /\b(?:editor|writer|reporter|correspondent|contributor|columnist|staff|redakteur(?:in)?|ph\.?d|m\.?d)\b/i;
@@ -67,7 +71,10 @@ function namesIn(written: string): string[] {
   const [credit = ""] = written
     .trim()
     .replace(BY, "")
-    .split(/\n|\s[-–—/]\s|[|•·(@]|\s(?:on|in|for|at|am|für|updated|published|posted)\b|,?\s(?:\p{L}+\.? \d|\d)/iu, 1);
+    .split(
+      /\n|\s[-–—/]\s|[|•·(@]|\s(?:on|in|for|at|am|für|updated|published|posted)\b|,?\s(?:(?:jan|feb|mar|apr|may|ju[nl]|aug|sep|oct|nov|dec)\p{L}*\.? \d|\d)/iu,
+      1,
+    );
   const parts = credit.split(/\s*(?:[,;&]|\s(?:and|und)\s)\s*/i).map((part) => part.trim());
   // After a comma, a single word is an employer or a degree.
   return parts.filter(
@@ -95,6 +102,11 @@ export function authorOf(metadata: Metadata, byline: Byline, isChinese: boolean)
       .split(" ")
       .map((name) => metadata.tags(name)),
   ];
+  // "By" may have a block to itself.
+  const signed = byline.head
+    .map(spaced)
+    .map((text, i, all) => (text.replace(BY, "") ? text : `${text} ${all[i + 1] ?? ""}`))
+    .filter((text) => BY.test(text) && /^\p{Lu}/u.test(text.replace(BY, "")));
   const each = (texts: string[]): string[][] => texts.map((text) => [text]);
   // Chinese systems often put the site, its maker or the editor in the author tag, so the page's words come first.
   const candidates = isChinese
@@ -106,6 +118,7 @@ export function authorOf(metadata: Metadata, byline: Byline, isChinese: boolean)
             REPORTERS,
           ),
           ...captured(byline.lead, DATELINE_NAMES),
+          ...captured(byline.head, POSTER),
           ...labelled(byline.foot, AUTHOR_LABEL),
           ...endings(REPORTERS),
           ...endings(SIGNATURE),
@@ -115,7 +128,7 @@ export function authorOf(metadata: Metadata, byline: Byline, isChinese: boolean)
       ]
     : [
         ...declared,
-        ...each(byline.head.map(spaced).filter((text) => BY.test(text) && /^\p{Lu}/u.test(text.replace(BY, "")))),
+        ...each(signed),
         ...each(inElements(byline.headBoxes)),
         ...each(
           byline.head.flatMap((line) =>
@@ -124,14 +137,23 @@ export function authorOf(metadata: Metadata, byline: Byline, isChinese: boolean)
               : [],
           ),
         ),
-        ...each(inElements(byline.footBoxes)),
+        ...each(inElements(byline.footBoxes.filter((box) => !closest(box, 4, ({ name }) => name === "aside")))),
       ];
-  const sites = metadata.siteNames.map(squash);
-  for (const texts of candidates) {
-    const names = texts.flatMap(namesIn).filter((name) => !NOBODY.test(name) && !sites.includes(squash(name)));
-    if (names.length > 0) return [...new Set(names)].join("; ");
-  }
-  return undefined;
+  const sites = siteNamesOf(metadata);
+  const isSite = (name: string): boolean => sites.includes(squash(name));
+  const namesOfAll = (texts: string[]): string[] =>
+    [...new Set(texts.flatMap(namesIn))].filter((name) => !NOBODY.test(name) && !OUTLET.test(name));
+  const found = candidates
+    .map((texts) =>
+      namesOfAll(texts.filter((text) => !isSite(text)))
+        .filter((name) => !isSite(name))
+        .join("; "),
+    )
+    .filter(Boolean);
+  // A personal site is named after its author.
+  const [best = isChinese ? undefined : namesOfAll(declared.flat()).find((name) => name.includes(" "))] = found;
+  // Metadata may hold only an account's first name.
+  return (best && !best.includes(" ") && found.find((names) => names.startsWith(`${best} `))) || best;
 }
 
 export function sourceOf(metadata: Metadata, byline: Byline, isChinese: boolean): string | undefined {
@@ -145,6 +167,11 @@ export function sourceOf(metadata: Metadata, byline: Byline, isChinese: boolean)
       : []),
     ...labelled(byline.foot, SOURCE_LABEL),
     ...(isChinese ? metadata.tags("source mediaid") : []),
+    // With no label, an outlet's name stands beside the time.
+    ...byline.head
+      .filter((line, i) => [line, byline.head[i + 1]].some((near) => /\d:\d\d/.test(near?.text ?? "")))
+      .flatMap((line) => spaced(line).split(/[\s·|]/))
+      .filter((word) => OUTLET.test(word)),
     ...byline.lead.flatMap(
       ({ text }) => /^(\p{sc=Han}{2,6}?[社网报])\p{sc=Han}{0,8}\d+月\d+日[电讯]/u.exec(text)?.[1] ?? [],
     ),

@@ -12,22 +12,23 @@ const CLUTTER = anyWord(
   "ads? adv advert\\w* adsense dfp anzeige werbung sponsor\\w* promo\\w* banner outbrain taboola " +
     "nav navbar navigation menu breadcrumbs? crumbs? pagination pager paging page+links pagenav prev previous next " +
     "sidebar side+bar aside rail widget footer foot copyright disclaimer disclosure masthead toolbar tools toc " +
-    "share\\w* sharing \\w+share social\\w* follow addthis fenxiang print qrcode ewm rating vote likes? " +
+    "share\\w* sharing \\w+share social\\w* follow addthis fenxiang qrcode ewm rating vote likes? " +
     "related\\w* \\w+related recommend\\w* recirc\\w* popular trending teasers? read+more more+(?:stories|news|from|link) " +
-    "also tuijian xiangguan xgyd hot newsletter subscri\\w+ signup sign+up login cta donate paywall " +
-    "cookies? consent gdpr modal popup overlay tooltip tags tag+list topics keywords button btn search " +
-    "sr+only screen+reader\\w* visually+hidden skip noprint nocontent editsection",
+    "also tuijian xiangguan xgyd hot newsletter subscri\\w+ signup sign+up login cta donate " +
+    "cookies? consent gdpr modal popup overlay tooltip hovercard tags tag+list topics keywords button btn search " +
+    "sr+only screen+reader\\w* visually+hidden skip noprint nocontent editsection navbox catlinks hatnote",
 );
 const CREDITS = anyWord(
   "byline authors? bio meta metadata postmeta timestamp date time published posted dateline+date",
 );
-const CAPTION = anyWord("captions? \\w+caption credits? bildunterschrift gallery slideshow carousel");
+const CAPTION = anyWord("captions? \\w+caption credits? bildunterschrift gallery slideshow carousel player");
 const BODY = anyWord(
   "(?:article|post|entry|story|news|blog|detail|main|rich|artikel|art)+(?:body|content|text|txt|con|cont) body+(?:text|copy) " +
-    "artibody trs+u?editor zoom vsb+content\\w* wp+articlecontent rich+media+content pages+content markdown+body",
+    "artibody trs+u?editor zoom vsb+content\\w* wp+articlecontent rich+media+content pages+content markdown+(?:body|views)",
 );
-/** Classes that describe a post or a layout, such as `tag-social` and `has-sidebar`, and not the element. */
-const DESCRIPTIVE = /(?:^|\s)(?:(?:tag|category|format|status|type|topic)-|\S*?(?<![a-z])(?:has|with|no|is)[-_])\S+/g;
+/** Classes that describe a post, a layout or a page builder, such as `tag-social` and `has-sidebar`, and not the element. */
+const DESCRIPTIVE =
+  /(?:^|\s)(?:(?:tag|category|format|status|type|topic|elementor)-|\S*?(?<![a-z])(?:has|with|no|is)[-_])\S+/g;
 
 const BY_TAG: Record<string, Hint> = {
   nav: "clutter",
@@ -47,13 +48,21 @@ export function wordsOfNames(names: string): string {
     .replace(/[^a-z]+/g, " ");
 }
 
-const hintOfNames = memoize((names): Hint => {
-  const words = wordsOfNames(names.replace(DESCRIPTIVE, ""));
+const hintOfName = memoize((name): Hint => {
+  const words = wordsOfNames(name);
   if (COMMENTS.test(words)) return "comments";
   if (CLUTTER.test(words)) return "clutter";
   if (CAPTION.test(words)) return "caption";
   if (CREDITS.test(words)) return "credits";
   return BODY.test(words) ? "body" : "none";
+}, 20_000);
+
+/** When an element's classes disagree, the first of these wins. */
+const PRECEDENCE = ["body", "comments", "clutter", "caption", "credits"] as const;
+
+const hintOfNames = memoize((names): Hint => {
+  const hints = names.replace(DESCRIPTIVE, "").split(/\s+/).map(hintOfName);
+  return PRECEDENCE.find((hint) => hints.includes(hint)) ?? "none";
 }, 20_000);
 
 export function namesOf({ attribs }: Element): string {

@@ -75,7 +75,7 @@ export function closest(start: Box, levels: number, test: (box: Box) => boolean)
 function proseOf(text: string, size: number, linkSize: number, block: Box): number {
   const plain = size - linkSize;
   if (linkSize > 0.6 * size || isHeading(block)) return 0;
-  if (SENTENCE_MARK.test(text)) return plain >= 40 ? plain : plain / 2;
+  if (SENTENCE_MARK.test(text)) return plain >= 40 || text.endsWith("。") || text.endsWith("，") ? plain : plain / 2;
   return plain >= 80 || block.name === "pre" ? plain / 2 : plain / 8;
 }
 

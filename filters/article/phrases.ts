@@ -4,9 +4,10 @@ const startsWith = (...alternatives: string[]): RegExp =>
 /** Short lines that are furniture wherever they stand. */
 export const FURNITURE = startsWith(
   "(?:advertisement|advert|ad|sponsored(?: content)?|anzeige|werbung|广告|loading|share|tweet|print|e-?mail|teilen|drucken)\\W*$",
-  "(?:story|article) continues|continue reading|scroll (?:down )?to continue|share (?:this|on)\\b|like this:",
+  "(?:story|article) continues|continue reading|scroll (?:down )?to continue|share (?:this|on)\\b|like this(?::| story| article)",
   "(?:read (?:more|also|next)|also read|see also|related(?: \\w+)?|more|watch|don['’]t miss|lesen sie auch|auch interessant)\\s?:",
   "(?:click|tap) here\\b|(?:sign up|subscribe) (?:for|to|here|now)\\b|follow (?:us|me|@|[\\w .]{3,30} on (?:twitter|facebook))",
+  "image \\d+ of \\d+$|编辑$",
   "(?:photo|image|picture|foto|bild)(?: credit| source)?s?\\s?(?::|by |courtesy )",
   "[上下前后]一[篇条页則则頁]|分享到|打印本页|关闭窗口|扫一扫|扫码|返回(?:顶部|首页|列表)|字[号体]\\s?[:：]|(?:您|当前|您当前|您现在|您所在)的?位置",
 );
@@ -21,7 +22,7 @@ export const CLOSING = startsWith(
 
 /** Credits and notices that stand at either end of a text. */
 export const CREDIT = startsWith(
-  "(?:责任编辑|責任編輯|责编|编辑|編輯|审核|初审|复审|终审|[一二三]审|校对|监制|签发|[本文稿信]?[文章件息]?[来來]源|作者|供稿|撰稿|发布(?:时间|日期|者|人)|时间(?=.{2,24}(?:来源|作者|浏览|点击))|(?:浏览|点击|阅读|访问)(?:次?数|量)?|标签|关键[词字]|免责声明|版权声明|特别声明|声明)\\s?[:：|丨/】]",
+  "(?:责任编辑|責任編輯|责编|编辑|編輯|审核|初审|复审|终审|[一二三]审|校对|监制|签发|[本文稿信]?[文章件息]?[来來]源|作者|供稿|撰稿|发布(?:时间|日期|者|人)|时间(?=.{2,24}(?:来源|作者|浏览|点击))|(?:浏览|点击|阅读|访问)(?:次?数|量)?|标签|关键[词字]|\\p{sc=Han}{0,2}声明|原标题)\\s?[:：|丨/】]",
   "版权所有|未经.{0,12}(?:授权|许可)|转载请",
   "(?:tags?|tagged|topics|categor(?:y|ies)|schlagw[öo]rter?)\\s?:|(?:posted|filed) (?:in|under|on|by)\\b|(?:published|updated|last updated)\\b.{0,12}\\d",
   "copyright (?:©|\\(c\\)|\\d{4})|(?<=©\\s?)|all rights reserved|\\d+ min(?:ute)?s? read",

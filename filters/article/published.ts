@@ -20,8 +20,9 @@ const CLOCK_TIME =
   /^(?:日|,| at| um| -)?\s?T?(\d\d?:\d\d(?::\d\d)?(?:\.\d+)?(?:Z|\s?[+-]\d\d:?\d\d|\s?[ap]\.?m\.?)?(?: [A-Z]{3,4}\b)?)/i;
 const RELATIVE =
   /\d+\s?(?:分钟|小时|天)前|[昨前今]天\s?\d\d?:\d\d|\b\d+ (?:minute|hour|day)s? ago|^\d\d-\d\d \d\d:\d\d/;
-const UPDATED = /updated|modified|edited|aktualisiert|更新|修改/i;
+const UPDATED = /updated|modified|edited|aktualisiert|更新|修改|最新/i;
 
+const dayNumber = (date = ""): number => Date.parse(date.slice(0, 10)) / 86_400_000;
 const monthOf = (name = ""): number => MONTHS.findIndex((month) => new RegExp(`^(?:${month})`, "i").test(name)) + 1;
 
 /** The first complete date in a text: year, month, day, and what follows. Running text is too loose for `toDate`. */
@@ -85,16 +86,21 @@ export function publishedDate(
       (text) =>
         /(?:发[布表稿]|發[布佈表])(?:时间|日期|時間|于).*|(?:published|posted|veröffentlicht).*/i.exec(text)?.[0] ?? [],
     );
-  const shown = (): string | undefined => first([...afterLabel(head), ...head.filter((text) => !UPDATED.test(text))]);
-  const declared = (): string | undefined =>
-    first([...metadata.linked("datePublished"), ...metadata.tags(PUBLISHED_TAGS)], machineDate);
+  const shown = first([...afterLabel(head), ...head.filter((text) => !UPDATED.test(text))]);
+  const declared = first(
+    [...metadata.linked("datePublished"), ...metadata.tags(PUBLISHED_TAGS), ...attributesOf(byline.headBoxes)],
+    machineDate,
+  );
+  // Metadata is often in UTC, where an evening's article has tomorrow's date.
+  const isUtcDay =
+    !clock.timezone && !!declared?.includes("T") && Math.abs(dayNumber(declared) - dayNumber(shown)) === 1;
   const inAddress = /[/_t-](20\d\d)[/-]?([01]\d)[/-]?([0-3]\d)(?!\d)/.exec(url)?.slice(1).join("-") ?? "";
   const relative = head.flatMap((text) => RELATIVE.exec(text)?.[0] ?? []).map((text) => toDate(text, clock));
   return (
     // Chinese systems often stamp their tags with the time at which the file was last generated.
-    (isChinese ? (shown() ?? declared()) : declared()) ??
-    first(attributesOf(byline.headBoxes), machineDate) ??
-    shown() ??
+    (isChinese ? shown : undefined) ??
+    (isUtcDay ? shown : declared) ??
+    shown ??
     first([...afterLabel(foot), inAddress, ...head]) ??
     first(attributesOf(byline.footBoxes), machineDate) ??
     first(foot) ??

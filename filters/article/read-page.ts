@@ -2,7 +2,7 @@ import type { ParentNode } from "domhandler";
 import type { FilterInput } from "../../engine/contracts/filter-thread.ts";
 import { type Body, selectBody } from "./body.ts";
 import { bylineOf } from "./byline.ts";
-import { findContainer, markTeasers } from "./container.ts";
+import { clearParagraphs, findContainer, markTeasers } from "./container.ts";
 import { authorOf, sourceOf } from "./credits.ts";
 import { ownKeywords } from "./keywords.ts";
 import { Metadata } from "./metadata.ts";
@@ -38,6 +38,7 @@ export function readPage(
   const metadata = new Metadata(outline.declarations);
   const resolve = (link: string): string | null => input.resolve(link);
   markTeasers(outline);
+  clearParagraphs(outline);
   const matched = matchHeadline(outline, metadata);
   const container = findContainer(outline, matched?.line);
   if (!container) return undefined;
@@ -52,7 +53,7 @@ export function readPage(
   const clock = { now: input.now.getTime(), timezone: input.timezone };
   const date = publishedDate(metadata, byline, input.url, chinese, clock);
   const isAnnounced = isFurther || metadata.declaresArticle || (!!headline && !!date);
-  if (!isArticle(body, isAnnounced)) return undefined;
+  if (!isArticle(body, isAnnounced, !!headline)) return undefined;
   const story = {
     title: headline?.text ?? declaredTitle(metadata) ?? null,
     body: text,
@@ -66,9 +67,11 @@ export function readPage(
 }
 
 /** A page that announces an article may have a brief one. Any other must have some paragraphs. */
-function isArticle({ lines, container }: Body, isAnnounced: boolean): boolean {
+function isArticle({ lines, container }: Body, isAnnounced: boolean, hasHeadline: boolean): boolean {
   if (closest(container, 3, ({ hint }) => hint === "teaser")) return false;
   let [prose, size, linkSize] = [0, 0, 0];
   for (const line of lines) [prose, size, linkSize] = [prose + line.prose, size + line.size, linkSize + line.linkSize];
+  // A table or a list of names has no sentences.
+  if (hasHeadline && size >= 600 && linkSize < size * 0.1) return true;
   return isAnnounced ? prose >= 30 && (linkSize < size * 0.6 || prose >= 200) : prose >= 250 && prose > size * 0.3;
 }

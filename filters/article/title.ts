@@ -10,6 +10,7 @@ export interface Headline {
 }
 
 const SEPARATOR = /\s+[-|–—·•»:/~]{1,2}\s+|\s*[|｜_]\s*|(?<=\p{sc=Han}|[）》”！？)])\s*-+\s*|-+(?=\p{sc=Han})/u;
+const STAMP = /(?:时间|日期|来源|作者)\s?[:：]/;
 const MAX_LENGTH = 250;
 
 const declaredTitles = (metadata: Metadata): string[] =>
@@ -38,6 +39,13 @@ function headlineAt(line: Line, { lines }: Outline): Headline {
   return { text: parts.map(({ text }) => text).join(" "), line: parts.at(-1) ?? line };
 }
 
+/** The share of a title's three-letter pieces that a text has too. Titles are often reworded for search engines. */
+function overlap(text: string, title: string): number {
+  let shared = 0;
+  for (let i = 0; i + 3 <= title.length; i++) if (text.includes(title.slice(i, i + 3))) shared++;
+  return shared / Math.max(title.length - 2, 12);
+}
+
 /** The line of the page that repeats most of a declared title, and looks most like a headline. */
 export function matchHeadline(outline: Outline, metadata: Metadata): Headline | undefined {
   const titles = declaredTitles(metadata).map((title) => ({
@@ -58,7 +66,10 @@ export function matchHeadline(outline: Outline, metadata: Metadata): Headline | 
       if (whole.includes(text) && (core.includes(text) || text.includes(core) || whole.startsWith(text)))
         match = Math.max(match, Math.min(1, text.length / core.length));
       else if (heading && text.includes(core)) match = Math.max(match, (0.9 * core.length) / text.length);
+      else if (heading?.name === "h1" && text.length > 15) match = Math.max(match, 0.7 * overlap(text, core));
     }
+    if (heading?.name === "h1" && line.linkSize === 0 && squash(metadata.title.split(SEPARATOR, 1)[0] ?? "") === text)
+      match = Math.max(match, 0.6);
     if (match < 0.3 || sites.includes(text)) continue;
     const look = heading ? (heading.name === "h1" ? 0.6 : 0.3) : isNamedTitle(line) ? 0.2 : 0;
     const isAside = closest(line.inner, 4, ({ hint }) => hint === "clutter" || hint === "hidden");
@@ -66,6 +77,16 @@ export function matchHeadline(outline: Outline, metadata: Metadata): Headline | 
     if (score > bestScore) [best, bestScore] = [headline, score];
   }
   return best;
+}
+
+/** The heading that stands right above a Chinese by-line. */
+function aboveStamp({ lines }: Outline, from: number, to: number): Line | undefined {
+  const near = lines.slice(from, to + 1);
+  const stamp = near.findIndex(({ text }) => STAMP.test(text));
+  const above = near
+    .slice(Math.max(0, stamp - 2), Math.max(0, stamp))
+    .filter((line) => line.linkSize === 0 && line.size >= 12 && line.text.length <= 100);
+  return above.find(headingOf) ?? above.find(isNamedTitle) ?? above.findLast(({ text }) => !/[:：>。]/.test(text));
 }
 
 /** The headline of a body that starts at some line: a main heading just above it beats a weak match further off. */
@@ -76,6 +97,18 @@ export function chooseHeadline(
   start: number,
 ): Headline | undefined {
   const isMain = (line: Line): boolean => headingOf(line)?.name === "h1";
+  const stamped = aboveStamp(outline, Math.max(start - 12, (matched?.line.index ?? -1) + 1), start);
+  // A page's title may name only its site or its column, which then matches a banner.
+  if (
+    stamped &&
+    (!matched ||
+      (matched.line.size <= 45 &&
+        stamped.size > matched.line.size &&
+        !isMain(matched.line) &&
+        stamped.index > matched.line.index + 1) ||
+      (matched.line.size <= 45 && stamped.index > matched.line.index + 4))
+  )
+    return headlineAt(stamped, outline);
   if (matched && isMain(matched.line) && matched.line.index > start - 100) return matched;
   const sites = metadata.siteNames.map(squash);
   const near = outline.lines
@@ -100,6 +133,12 @@ function withoutSite(title: string, metadata: Metadata): string {
   const parts = title.split(SEPARATOR).filter((part) => part && !sites.includes(squash(part)));
   const longest = parts.reduce((a, b) => (sizeOf(b) > sizeOf(a) ? b : a), "");
   return parts[0] && sizeOf(parts[0]) > sizeOf(longest) / 2.5 ? parts[0] : longest || title;
+}
+
+/** The names that a site goes by, squashed for comparing. */
+export function siteNamesOf(metadata: Metadata): string[] {
+  const parts = metadata.title.split(SEPARATOR);
+  return [...metadata.siteNames, ...(parts.length > 1 ? parts.slice(-1) : [])].map(squash);
 }
 
 export function declaredTitle(metadata: Metadata): string | undefined {
