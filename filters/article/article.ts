@@ -60,5 +60,5 @@ function join(story: Story, page: Story): Story {
 function rowOf(story: Story): Row {
   const keywords =
     story.keywords.length > 0 ? story.keywords : tellingWords(story.title ?? "", story.body, isChinese(story.body));
-  return { ...story, keywords: keywords.join(", ") || null };
+  return { ...story, body: story.body || null, keywords: keywords.join(", ") || null };
 }

@@ -1,7 +1,7 @@
 import type { Element } from "domhandler";
 import { BLOCKS } from "../html/text.ts";
 import { type Box, closest, isHeading, type Line, type Outline } from "./outline.ts";
-import { ATTACHMENT, CLOSING, CREDIT, FURNITURE } from "./phrases.ts";
+import { ATTACHMENT, CLOSING, FURNITURE, isNotice } from "./phrases.ts";
 
 /** The part of a container that is the article. */
 export interface Body {
@@ -49,7 +49,7 @@ const isWhollyIn = (line: Line, boxes: Set<Box>): boolean =>
 
 function isClutter(box: Box, container: Box, outline: Outline, hasAttachment: boolean): boolean {
   const { lines } = outline;
-  if (box.prose > container.prose * 0.5 && box.hint !== "comments") return false;
+  if (box.prose > Math.max(container.prose * 0.5, 150) && box.hint !== "comments") return false;
   if (box.hint === "hidden") return true;
   if (hasAttachment && box.name === "a") return false;
   const isBlock = BLOCKS.has(box.name) || box.endLine > box.firstLine;
@@ -60,7 +60,7 @@ function isClutter(box: Box, container: Box, outline: Outline, hasAttachment: bo
         (lines[box.firstLine]?.size ?? 0) < box.size * 2 &&
         !closest(box, 5, ({ name }) => name === "pre" || name === "code")
       );
-    return !isEmbeddedPost(box, lines) && box.prose <= container.prose * 0.9;
+    return !isEmbeddedPost(box, lines);
   }
   return (
     isControlPanel(box, outline) ||
@@ -108,7 +108,7 @@ function trimStart(lines: Line[], headline: Line | undefined): Line[] {
       i >= (opening < 0 ? 4 : Math.min(opening + 1, 10)) ||
       !(
         line.text === headline?.text ||
-        (line.size < SHORT * 1.5 && CREDIT.test(line.text)) ||
+        (line.size < SHORT * 1.5 && isNotice(line)) ||
         (line.size < 100 && STAMP.test(line.text) && !/[。，]/.test(line.text))
       ),
   );
@@ -122,7 +122,7 @@ function trimEnd(lines: Line[], attachments: Set<Box>): Line[] {
   for (let line; (line = lines[end - 1]); end--) {
     if (attachments.has(line.inner)) break;
     const isLink = line.linkSize > line.size * 0.7 && !closest(line.block, 2, ({ name }) => name === "blockquote");
-    if (!isLink && !isHeading(line.block) && !(line.size < SHORT * 3 && CREDIT.test(line.text))) break;
+    if (!isLink && !isHeading(line.block) && !isNotice(line)) break;
   }
   return lines.slice(0, end);
 }

@@ -1,10 +1,12 @@
 import type { Body } from "./body.ts";
-import { type Box, closest, type Line, type Outline } from "./outline.ts";
+import { type Box, closest, type Line, type Outline, spaced } from "./outline.ts";
 
 /** The places where an article's credits stand. */
 export interface Byline {
   /** Short lines between the headline and the text, then those just above the headline. */
   head: Line[];
+  /** Short lines further above, where official documents have a table of facts. */
+  above: Line[];
   /** Short lines around the end of the text. */
   foot: Line[];
   /** The first and the last lines of the text, where news agencies name their reporters. */
@@ -16,10 +18,21 @@ export interface Byline {
 }
 
 const MAX_SIZE = 300;
+const LONE_LABEL = /^(?:[\p{L} ]{2,12}[:：]|by|von|来源|作者|发布(?:日期|时间))$/iu;
 const isForeign = ({ hint }: Box): boolean => hint === "comments" || hint === "teaser" || hint === "caption";
 
+/** The texts of some lines. A label that has a cell or a block to itself is joined with the line after it. */
+export function withValues(lines: Line[]): string[] {
+  return lines.map((line, i) => {
+    const [text, next] = [spaced(line), lines[i + 1]];
+    if (!LONE_LABEL.test(text) || next?.index !== line.index + 1 || next.prose > 60) return text;
+    return `${text}${/[:：]$/.test(text) ? "" : ":"} ${spaced(next)}`;
+  });
+}
+
 export function bylineOf({ lines, boxes }: Outline, body: Body, headline: Line | undefined): Byline {
-  const start = (body.lines.slice(0, 10).find(({ prose }) => prose >= 120) ?? body.lines[0])?.index ?? 0;
+  const start =
+    (body.lines.slice(0, 10).find(({ prose }) => prose >= 120) ?? body.lines[0])?.index ?? body.container.firstLine;
   const end = (body.lines.at(-1)?.index ?? start) + 1;
   const top = headline && headline.index <= start ? headline.index : Math.max(0, start - 10);
   const range = (from: number, to: number): Line[] =>
@@ -41,6 +54,7 @@ export function bylineOf({ lines, boxes }: Outline, body: Body, headline: Line |
   const late = Math.max(stop, start - 8);
   return {
     head: [...range(top, stop), ...range(late, start), ...range(top - 4, top).reverse()],
+    above: range(top - 24, top).filter(({ linkSize }) => linkSize === 0),
     foot: range(Math.max(stop, end - 2), end + 12),
     lead: body.lines.slice(0, 4),
     last: body.lines.slice(-3).reverse(),

@@ -1,7 +1,7 @@
 import type { Element } from "domhandler";
-import { type Box, closest, contains, isHeading, type Line, type Outline } from "./outline.ts";
+import { type Box, closest, contains, isDataCell, isHeading, type Line, type Outline } from "./outline.ts";
 
-import { CREDIT } from "./phrases.ts";
+import { isNotice } from "./phrases.ts";
 
 /** How much text counts inside an element with each hint. Hints can be wrong, so none is final. */
 const TRUST = {
@@ -61,6 +61,18 @@ function runsOf(boxes: Box[], least: number): Box[][] {
 /** Finds the element that holds the article: the densest cluster of paragraphs, widened over any parts beside it. */
 export function findContainer(outline: Outline, headline: Line | undefined): Box | undefined {
   const core = densest(outline, headline);
+  // A notice may be only a picture or a few words, which any footer would outweigh.
+  if (headline && (core?.prose ?? 0) < 400) {
+    const named = outline.boxes.findLast(
+      (box) =>
+        box.hint === "body" &&
+        box.firstLine > headline.index &&
+        box.firstLine < headline.index + 15 &&
+        box.images + box.size > 0,
+    );
+    if (named && (!core || contains(core, headline.block) || core.index >= named.end || core.end <= named.index))
+      return named;
+  }
   return core && widen(core, outline, headline);
 }
 
@@ -75,7 +87,7 @@ function densest({ boxes, lines }: Outline, headline: Line | undefined): Box | u
   const scores = new Float64Array(boxes.length);
   let distance = 0;
   for (const line of lines) {
-    let worth = line.prose * (trust[line.inner.index] ?? 1);
+    let worth = line.prose * (trust[line.inner.index] ?? 1) * (isNotice(line) ? 0.1 : 1);
     // An article starts at its headline, and what stands far below is more likely something else.
     if (headline && line.index < headline.index) worth *= 0.25;
     else if (headline) {
@@ -101,10 +113,9 @@ function densest({ boxes, lines }: Outline, headline: Line | undefined): Box | u
 
 /** The element that has a line as one of its paragraphs. */
 function holderOf({ block }: Line): Box | undefined {
-  const isCell = block.name === "td" && block.endLine - block.firstLine === 1;
   return (
     closest(
-      isCell ? (block.parent ?? block) : block,
+      isDataCell(block) ? (block.parent ?? block) : block,
       12,
       (box) => !PARTS.has(box.name) && box.endLine - box.firstLine > 1,
     ) ??
@@ -137,7 +148,7 @@ function widen(core: Box, outline: Outline, headline: Line | undefined): Box {
     // An <article> is complete in itself.
     if (inner.name === "article" && headline && contains(inner, headline.block)) break;
     for (const line of [...lines.slice(box.firstLine, inner.firstLine), ...lines.slice(inner.endLine, box.endLine)]) {
-      if (isAside[line.inner.index] || CREDIT.test(line.text)) gain -= line.size * 0.02;
+      if (isAside[line.inner.index] || isNotice(line)) gain -= line.size * 0.02;
       else if (headline && line.index <= headline.index && headline.index < core.endLine) gain -= line.size * 0.2;
       else if (line.prose >= 40 && paragraphs.has(settingOf(line))) gain += line.prose * 2;
       else if (!isHeading(line.block))

@@ -1,6 +1,6 @@
 import type { Element } from "domhandler";
 import { textOfNode } from "../html/text.ts";
-import type { Byline } from "./byline.ts";
+import { type Byline, withValues } from "./byline.ts";
 import { namesOf, wordsOfNames } from "./hints.ts";
 import type { Metadata } from "./metadata.ts";
 import { type Box, closest, type Line, spaced, squash } from "./outline.ts";
@@ -11,14 +11,14 @@ const LABELS =
   "(?:文章|信息|稿件|本文|内容|资料)?[来來]源|作者|(?:责任|責任)?[编編][辑輯]|责编|审核|校对|摄影|供稿|(?:发布|发表|更新|添加)(?:时间|日期|者|人|机构|单位|于)|时间|日期|浏览|点击|阅读|访问|人气|字号|字体|分享|打印|评论|收藏|举报";
 /** Where the value of one field of a Chinese by-line ends. */
 const FIELD_END = new RegExp(
-  `(?:${LABELS})|(?<=^|\\s)\\p{sc=Han}{1,5}\\s?[:：/]|\\d{4}\\s?[-/.年]|\\d\\d-\\d\\d|[|｜丨【】[\\]，,。；]`,
+  `(?:${LABELS})|(?<=^|\\s)\\p{sc=Han}{1,5}\\s?[:：/]|\\d{4}\\s?[-/.年]|\\d\\d-\\d\\d|\\d+\\s?(?:分钟|小时|天)前|[|｜丨【】[\\]，,。；]`,
   "u",
 );
 const SOURCE_LABEL =
   /(?<!图片|图|数据|资金|照片|视频|封面|素材)(?:[来來]\s?源于?|出处|稿源|转载?自|来自)\s?[:：|｜丨/]|^(?:本文)?(?:来源于?|转载?自)\s|(?<!(?:image|photo|picture) )\b(?:source|quelle)\s?:/i;
 const AUTHOR_LABEL = /(?:作\s?者|撰稿人?|撰文|执笔|记者|記者|(?<!\p{sc=Han})(?:文字?|图文|文[/、]图))\s?[:：|｜丨/／]/u;
 const REPORTERS =
-  /(?:[（(【][^（()）]{0,16}?|^.{0,12}?|[。”]\s?.{0,8}?)[记記]者[\s:：]*((?:\p{sc=Han}{2,4}[\s、，,]*){1,8}?)(?:[）)】]|报道|報導|$|(?=通讯员|实习生|摄影|文\/))/u;
+  /(?:[（(【][^（()）]{0,16}?|^.{0,12}?|[。”]\s?.{0,8}?)[记記]者[\s:：]*(\p{sc=Han}{1,4}(?:[\s、，,]+\p{sc=Han}{1,4}){0,7}?)\s?(?:[）)】]|报道|報導|$|(?=摄影|文\/))/u;
 const DATELINE_NAMES = /[电讯]\s?[（(]((?:\p{sc=Han}{2,3}[\s、]*){1,5})[）)]/u;
 const POSTER = /^(?!最[新后])(.{2,24}?)\s(?:发表)?于\s?\d{4}-/;
 const SIGNATURE = /[。”！？]\s?[（(]((?:\p{sc=Han}{2,3}[\s、]+)*\p{sc=Han}{2,3})[）)]$/u;
@@ -31,15 +31,10 @@ const BY =
 const ROLE = /\b(?:editor|writer|reporter|correspondent|contributor|columnist|staff|redakteur(?:in)?|ph\.?d|m\.?d)\b/i;
 
 function labelled(lines: Line[], label: RegExp): string[] {
-  return lines.flatMap((line, i) => {
-    const text = spaced(line);
+  return withValues(lines).flatMap((text) => {
     const match = label.exec(text);
     if (!match) return [];
-    const next = lines[i + 1];
-    // A label may have a cell or a block to itself.
-    const rest =
-      text.slice(match.index + match[0].length).trim() ||
-      (match.index === 0 && next?.index === line.index + 1 ? spaced(next) : "");
+    const rest = text.slice(match.index + match[0].length).trim();
     const value = (rest.split(FIELD_END, 1)[0] ?? "").trim();
     return /[（(]/.test(value) && /[）)]/.test(value) ? value : (value.split(/[（()）]/, 1)[0] ?? "").trim();
   });
@@ -58,10 +53,14 @@ function named(boxes: Box[], field: RegExp): string[] {
 }
 
 function chineseNames(text: string): string[] {
-  return text
-    .replace(/[（(].*|\p{sc=Han}{0,8}(?:[记記]者|通讯员|实习生)/gu, " ")
-    .split(/[\s、，,;；/]+/)
-    .filter((name) => name.length >= 2 && name.length <= 20 && !/[:：]|^\d+$|^(?:报道|摄影|整理)$/.test(name));
+  return (
+    text
+      .replace(/[（(].*|\p{sc=Han}{0,8}(?:[记記]者|通讯员|实习生)/gu, " ")
+      // A name of two characters is often padded to the width of three.
+      .replace(/(?<=^|\s)(\p{sc=Han}) (\p{sc=Han})(?=\s|$)/gu, "$1$2")
+      .split(/[\s、，,;；/]+/)
+      .filter((name) => name.length >= 2 && name.length <= 20 && !/[:：]|^\d+$|^(?:报道|摄影|整理)$/.test(name))
+  );
 }
 
 /** "By Ann Lee and Bo Chan, Staff Writers | May 3" gives the two names. */
@@ -72,7 +71,7 @@ function namesIn(written: string): string[] {
     .trim()
     .replace(BY, "")
     .split(
-      /\n|\s[-–—/]\s|[|•·(@]|\s(?:on|in|for|at|am|für|updated|published|posted)\b|,?\s(?:(?:jan|feb|mar|apr|may|ju[nl]|aug|sep|oct|nov|dec)\p{L}*\.? \d|\d)/iu,
+      /\n|\s[-–—/]\s|[|•·(@]|\s(?:on|in|for|at|am|für|updated|published|posted)\b|,?\s(?:(?:jan|feb|mar|apr|may|ju[nl]|aug|sep|oct|nov|dec)\p{L}*\.? \d+(?:st|nd|rd|th)?(?!\d| \p{L})|\d)/iu,
       1,
     );
   const parts = credit.split(/\s*(?:[,;&]|\s(?:and|und)\s)\s*/i).map((part) => part.trim());
@@ -102,11 +101,7 @@ export function authorOf(metadata: Metadata, byline: Byline, isChinese: boolean)
       .split(" ")
       .map((name) => metadata.tags(name)),
   ];
-  // "By" may have a block to itself.
-  const signed = byline.head
-    .map(spaced)
-    .map((text, i, all) => (text.replace(BY, "") ? text : `${text} ${all[i + 1] ?? ""}`))
-    .filter((text) => BY.test(text) && /^\p{Lu}/u.test(text.replace(BY, "")));
+  const signed = withValues(byline.head).filter((text) => BY.test(text) && /^\p{Lu}/u.test(text.replace(BY, "")));
   const each = (texts: string[]): string[][] => texts.map((text) => [text]);
   // Chinese systems often put the site, its maker or the editor in the author tag, so the page's words come first.
   const candidates = isChinese
@@ -160,6 +155,7 @@ export function sourceOf(metadata: Metadata, byline: Byline, isChinese: boolean)
   const candidates = [
     ...labelled(byline.head, SOURCE_LABEL),
     ...metadata.tags("contentsource"),
+    ...labelled(byline.above, SOURCE_LABEL),
     ...(isChinese
       ? named(byline.headBoxes, /\b(?:source|from|origin|laiyuan|ly)\b/).map(
           (text) => text.split(FIELD_END, 1)[0]?.trim() ?? "",

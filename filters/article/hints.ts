@@ -14,7 +14,7 @@ const CLUTTER = anyWord(
     "sidebar side+bar aside rail widget footer foot copyright disclaimer disclosure masthead toolbar tools toc " +
     "share\\w* sharing \\w+share social\\w* follow addthis fenxiang qrcode ewm rating vote likes? " +
     "related\\w* \\w+related recommend\\w* recirc\\w* popular trending teasers? read+more more+(?:stories|news|from|link) " +
-    "also tuijian xiangguan xgyd hot newsletter subscri\\w+ signup sign+up login cta donate " +
+    "also tuijian xiangguan xgyd hot newsletter subscri\\w+ signup sign+up login cta donate pay reward " +
     "cookies? consent gdpr modal popup overlay tooltip hovercard tags tag+list topics keywords button btn search " +
     "sr+only screen+reader\\w* visually+hidden skip noprint nocontent editsection navbox catlinks hatnote",
 );

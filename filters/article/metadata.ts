@@ -42,7 +42,9 @@ export class Metadata {
 
   get declaresArticle(): boolean {
     const hasType = this.#subject !== undefined && isA(this.#subject, ARTICLE_TYPE);
-    return hasType || this.tags("og:type")[0] === "article" || this.tags("articletitle").length > 0;
+    return (
+      hasType || this.tags("og:type")[0] === "article" || this.tags("articletitle article:published_time").length > 0
+    );
   }
 
   get siteNames(): string[] {

@@ -13,7 +13,7 @@ const PAGE_PARAMETER = /^(?:p|pg|pn|page|paged|page_?(?:no|num|index)|seite)$/i;
 const SCRIPTED_PAGER = /createPageHTML\(\s*["']?(\d+)["']?,\s*["']?(\d+)["']?,\s*["']([\w-]+)["'],\s*["'](\w+)["']/;
 
 /** An address as the part that an article's pages share, and the number that may be the page's. */
-function partsOf(url: URL): { whole: string; stem: string; page?: number } {
+function partsOf(url: URL): { whole: string; stem: string; page?: number; mayBeId?: boolean } {
   const path = url.pathname.replace(/(?:\/index)?\.\w{2,5}$|\/$/, "");
   const parameters = [...url.searchParams].filter(([name]) => !/^(?:utm_|spm$|from$|ref$)/.test(name));
   const paging = parameters.findLast(([name, value]) => PAGE_PARAMETER.test(name) && /^\d{1,3}$/.test(value));
@@ -23,15 +23,22 @@ function partsOf(url: URL): { whole: string; stem: string; page?: number } {
       whole,
       stem: `${path}?${parameters.filter((other) => other !== paging).join("&")}`,
       page: Number(paging[1]),
+      mayBeId: paging[0] === "p",
     };
   const suffix = /(?:\/index_|[/_-](?:(?:page|seite|p)[/_-]?)?)(\d{1,3})$/.exec(path);
   return suffix
-    ? { whole, stem: whole.slice(0, suffix.index) + whole.slice(path.length), page: Number(suffix[1]) }
+    ? {
+        whole,
+        stem: whole.slice(0, suffix.index) + whole.slice(path.length),
+        page: Number(suffix[1]),
+        mayBeId: /^[/-]\d/.test(suffix[0]),
+      }
     : { whole, stem: whole };
 }
 
-function follows(current: URL, next: URL): boolean {
+function follows(current: URL, next: URL, isFurther: boolean): boolean {
   const [a, b] = [partsOf(current), partsOf(next)];
+  if (b.stem !== a.whole && a.mayBeId && a.page !== 1 && !isFurther) return false;
   // Some systems count the second page as _1.
   return b.stem === a.whole
     ? b.page === 1 || b.page === 2
@@ -43,6 +50,7 @@ export function nextPageOf(
   outline: Outline,
   url: string,
   resolve: (link: string) => string | null,
+  isFurther: boolean,
 ): string | undefined {
   if (!URL.canParse(url)) return undefined;
   const current = new URL(url);
@@ -64,7 +72,7 @@ export function nextPageOf(
     if (!isExplicit && !ONWARD.test(label) && !(Number(NUMBER.exec(label)?.[1]) > 1)) continue;
     const next = addressOf(attribs.href);
     if (!next || leadsElsewhere(box, outline)) continue;
-    if (follows(current, next)) return next.href;
+    if (follows(current, next, isFurther)) return next.href;
     if (isExplicit) labelled ??= next;
   }
   for (const element of outline.declarations) {
@@ -72,7 +80,7 @@ export function nextPageOf(
       (element.name === "script" && SCRIPTED_PAGER.exec(ownText(element))) || [];
     const scripted = Number(index) + 1 < Number(count) ? `${stem}_${Number(index) + 1}.${extension}` : undefined;
     const next = addressOf(element.attribs.rel === "next" ? element.attribs.href : scripted);
-    if (next && follows(current, next)) return next.href;
+    if (next && follows(current, next, isFurther)) return next.href;
   }
   return labelled?.href;
 }

@@ -59,6 +59,10 @@ export function sizeOf(text: string): number {
 }
 
 export const contains = (outer: Box, inner: Box): boolean => outer.index <= inner.index && inner.index < outer.end;
+const isBlock = (name: string): boolean => BLOCKS.has(name) || name === "td" || name === "th";
+/** A cell with one line is part of a row of data. One with more is layout. */
+export const isDataCell = ({ name, firstLine, endLine }: Box): boolean =>
+  (name === "td" || name === "th") && endLine - firstLine === 1;
 export const isHeading = ({ name }: Box): boolean => /^h[1-6]$/.test(name);
 export const collapse = (text: string): string => text.replace(/\s{2,}|[^\S ]/g, " ").trim();
 /** A line with its elements set apart, as a style sheet does for the fields of a by-line. */
@@ -140,16 +144,16 @@ export function outlineOf(root: ParentNode): Outline {
       const { name } = node;
       if (DECLARATIONS.has(name)) outline.declarations.push(node);
       if (DECLARATIONS.has(name) || UNSEEN.has(name) || CONTROLS.has(name)) return false;
-      if (BLOCKS.has(name)) endLine();
+      if (isBlock(name)) endLine();
       if (name === "br") return false;
       current = open(node, name, isHidden(node) ? "hidden" : hintOf(node), current);
-      if (BLOCKS.has(name) || name === "td") blocks.push(current);
+      if (isBlock(name)) blocks.push(current);
       if (name === "img") current.images = 1;
       if (isLink(node)) linkDepth++;
       return true;
     },
     (element) => {
-      if (BLOCKS.has(element.name) || element.name === "td") {
+      if (isBlock(element.name)) {
         endLine();
         blocks.pop();
       }

@@ -1,3 +1,5 @@
+import type { Line } from "./outline.ts";
+
 const startsWith = (...alternatives: string[]): RegExp =>
   new RegExp(`^[^\\p{L}\\p{N}]{0,4}(?:${alternatives.join("|")})`, "iu");
 
@@ -21,11 +23,16 @@ export const CLOSING = startsWith(
 );
 
 /** Credits and notices that stand at either end of a text. */
-export const CREDIT = startsWith(
+const CREDIT = startsWith(
   "(?:责任编辑|責任編輯|责编|编辑|編輯|审核|初审|复审|终审|[一二三]审|校对|监制|签发|[本文稿信]?[文章件息]?[来來]源|作者|供稿|撰稿|发布(?:时间|日期|者|人)|时间(?=.{2,24}(?:来源|作者|浏览|点击))|(?:浏览|点击|阅读|访问)(?:次?数|量)?|标签|关键[词字]|\\p{sc=Han}{0,2}声明|原标题)\\s?[:：|丨/】]",
-  "版权所有|未经.{0,12}(?:授权|许可)|转载请",
+  "未经.{0,12}(?:授权|许可)|转载请",
   "(?:tags?|tagged|topics|categor(?:y|ies)|schlagw[öo]rter?)\\s?:|(?:posted|filed) (?:in|under|on|by)\\b|(?:published|updated|last updated)\\b.{0,12}\\d",
-  "copyright (?:©|\\(c\\)|\\d{4})|(?<=©\\s?)|all rights reserved|\\d+ min(?:ute)?s? read",
+  "copyright (?:©|\\(c\\)|\\d{4})|(?<=©\\s?)|\\d+ min(?:ute)?s? read",
 );
+
+const IMPRINT = /ICP[备证]|公网安备|网站标识码|版权所有|all rights reserved|alle rechte vorbehalten/i;
+
+/** Whether a line speaks about the article or the site, and not for the article. */
+export const isNotice = ({ text, size }: Line): boolean => size < 480 && (CREDIT.test(text) || IMPRINT.test(text));
 
 export const ATTACHMENT = /\.(?:pdf|docx?|xlsx?|pptx?|wps|ofd|zip|rar|7z)(?:$|[?#&\s】])|download\.jsp|downfile/i;

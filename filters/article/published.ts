@@ -1,9 +1,9 @@
 import type { Element } from "domhandler";
 import type { Clock } from "../../engine/time.ts";
 import { toDate } from "../keys/dates.ts";
-import type { Byline } from "./byline.ts";
+import { type Byline, withValues } from "./byline.ts";
 import type { Metadata } from "./metadata.ts";
-import { type Box, type Line, spaced } from "./outline.ts";
+import { type Box, type Line } from "./outline.ts";
 
 const PUBLISHED_TAGS =
   "article:published_time datepublished pubdate publishdate publish_date publish-date published_time og:published_time " +
@@ -22,6 +22,9 @@ const RELATIVE =
   /\d+\s?(?:分钟|小时|天)前|[昨前今]天\s?\d\d?:\d\d|\b\d+ (?:minute|hour|day)s? ago|^\d\d-\d\d \d\d:\d\d/;
 const UPDATED = /updated|modified|edited|aktualisiert|更新|修改|最新/i;
 
+/** A date inside a sentence is what the article is about. */
+const stamps = (lines: Line[]): string[] =>
+  withValues(lines).filter((text) => !/[，。]/.test(text) || /(?:作者|来源|发布时间|浏览)\s?[:：]/.test(text));
 const dayNumber = (date = ""): number => Date.parse(date.slice(0, 10)) / 86_400_000;
 const monthOf = (name = ""): number => MONTHS.findIndex((month) => new RegExp(`^(?:${month})`, "i").test(name)) + 1;
 
@@ -63,6 +66,14 @@ function attributesOf(boxes: Box[]): string[] {
   });
 }
 
+/** Whether some lines show a date, outside a sentence. */
+export function hasStamp(lines: Line[]): boolean {
+  // A date beside a long link belongs to a list.
+  return stamps(lines.filter(({ linkSize, size }) => linkSize < 30 || linkSize < size / 2)).some(
+    (text) => fieldsIn(text) !== undefined || RELATIVE.test(text),
+  );
+}
+
 /** When an article was published. A date of change is the last resort. */
 export function publishedDate(
   metadata: Metadata,
@@ -78,15 +89,15 @@ export function publishedDate(
     }
     return undefined;
   };
-  // A date inside a sentence is what the article is about.
-  const stamps = (lines: Line[]): string[] => lines.map(spaced).filter((text) => !/[，。]/.test(text));
+
   const [head, foot] = [stamps(byline.head), stamps(byline.foot)];
+  const factSheet = stamps(byline.above);
   const afterLabel = (texts: string[]): string[] =>
     texts.flatMap(
       (text) =>
         /(?:发[布表稿]|發[布佈表])(?:时间|日期|時間|于).*|(?:published|posted|veröffentlicht).*/i.exec(text)?.[0] ?? [],
     );
-  const shown = first([...afterLabel(head), ...head.filter((text) => !UPDATED.test(text))]);
+  const shown = first([...afterLabel([...head, ...factSheet]), ...head.filter((text) => !UPDATED.test(text))]);
   const declared = first(
     [...metadata.linked("datePublished"), ...metadata.tags(PUBLISHED_TAGS), ...attributesOf(byline.headBoxes)],
     machineDate,

@@ -1,14 +1,15 @@
 import type { ParentNode } from "domhandler";
 import type { FilterInput } from "../../engine/contracts/filter-thread.ts";
-import { type Body, selectBody } from "./body.ts";
+import { selectBody } from "./body.ts";
 import { bylineOf } from "./byline.ts";
 import { clearParagraphs, findContainer, markTeasers } from "./container.ts";
 import { authorOf, sourceOf } from "./credits.ts";
+import { isArticle } from "./is-article.ts";
 import { ownKeywords } from "./keywords.ts";
 import { Metadata } from "./metadata.ts";
 import { nextPageOf } from "./next-page.ts";
-import { closest, outlineOf } from "./outline.ts";
-import { publishedDate } from "./published.ts";
+import { outlineOf } from "./outline.ts";
+import { hasStamp, publishedDate } from "./published.ts";
 import { htmlOfBody, textOfBody } from "./render.ts";
 import { chooseHeadline, declaredTitle, matchHeadline } from "./title.ts";
 
@@ -52,8 +53,10 @@ export function readPage(
   const chinese = isChinese(text);
   const clock = { now: input.now.getTime(), timezone: input.timezone };
   const date = publishedDate(metadata, byline, input.url, chinese, clock);
-  const isAnnounced = isFurther || metadata.declaresArticle || (!!headline && !!date);
-  if (!isArticle(body, isAnnounced, !!headline)) return undefined;
+  const isDated =
+    !!headline && !!date && hasStamp(byline.head.filter(({ index }) => Math.abs(index - headline.line.index) <= 4));
+  const isAnnounced = isFurther || metadata.declaresArticle || isDated;
+  if (!isArticle(outline, body, { isAnnounced, headline: headline?.line })) return undefined;
   const story = {
     title: headline?.text ?? declaredTitle(metadata) ?? null,
     body: text,
@@ -63,15 +66,5 @@ export function readPage(
     date: date ?? null,
     keywords: ownKeywords(metadata, [...byline.headBoxes, ...byline.footBoxes]),
   };
-  return { story, next: nextPageOf(outline, input.url, resolve) };
-}
-
-/** A page that announces an article may have a brief one. Any other must have some paragraphs. */
-function isArticle({ lines, container }: Body, isAnnounced: boolean, hasHeadline: boolean): boolean {
-  if (closest(container, 3, ({ hint }) => hint === "teaser")) return false;
-  let [prose, size, linkSize] = [0, 0, 0];
-  for (const line of lines) [prose, size, linkSize] = [prose + line.prose, size + line.size, linkSize + line.linkSize];
-  // A table or a list of names has no sentences.
-  if (hasHeadline && size >= 600 && linkSize < size * 0.1) return true;
-  return isAnnounced ? prose >= 30 && (linkSize < size * 0.6 || prose >= 200) : prose >= 250 && prose > size * 0.3;
+  return { story, next: nextPageOf(outline, input.url, resolve, isFurther) };
 }

@@ -3,14 +3,13 @@ import { appendChild } from "domutils";
 import { cleanHtml } from "../html/clean.ts";
 import { isElement, walk } from "../html/nodes.ts";
 import type { Body } from "./body.ts";
-import { closest, collapse, type Line, type Outline } from "./outline.ts";
+import { closest, collapse, isDataCell, type Line, type Outline } from "./outline.ts";
 
 const LEFT_OUT = new Set("button select textarea input svg title head".split(" "));
 /** Elements that mean nothing without the table or list around them. */
 const DEPENDENT = new Set(["table", "ul", "ol", "dl", "pre"]);
 
-const rowOf = ({ block }: Line): unknown =>
-  block.name === "td" && block.endLine - block.firstLine === 1 ? block.parent : undefined;
+const rowOf = ({ block }: Line): unknown => (isDataCell(block) ? block.parent : undefined);
 
 /** A line for each paragraph or table row. Preformatted text keeps its own lines. */
 export function textOfBody({ lines, dropped, captions }: Body): string {
@@ -40,7 +39,7 @@ export function htmlOfBody(body: Body, outline: Outline, resolve: (link: string)
   for (const box of outline.boxes.slice(container.index + 1, container.end)) {
     const [from, to] = [box.firstLine, box.endLine].map((line) => keptBefore[line - container.firstLine]);
     const isEmptied = box.endLine > box.firstLine && from === to && box.images === 0;
-    if (isEmptied && box.name !== "td") leftOut.add(box.node);
+    if (isEmptied && !isDataCell(box)) leftOut.add(box.node);
   }
   const root = new Document([]);
   const holder = DEPENDENT.has(container.name) ? new Element(container.name, {}) : undefined;

@@ -1,7 +1,8 @@
-import type { Element } from "domhandler";
-import { namesOf } from "./hints.ts";
+import type { Element, ParentNode } from "domhandler";
+import { isElement } from "../html/nodes.ts";
+import { hintOf, isHidden, namesOf } from "./hints.ts";
 import type { Metadata } from "./metadata.ts";
-import { type Box, closest, isHeading, type Line, type Outline, sizeOf, squash } from "./outline.ts";
+import { type Box, closest, collapse, isHeading, type Line, type Outline, sizeOf, squash } from "./outline.ts";
 
 export interface Headline {
   text: string;
@@ -29,6 +30,19 @@ const isNamedTitle = ({ inner }: Line): boolean =>
       !!box.name && box.size < 400 && /tit(?:le|el|\b)|headline|biaoti|\bbt\b/i.test(namesOf(box.node as Element)),
   );
 
+/** A heading may hold an edit link, a permalink or a badge for screen readers. */
+function titleText({ nodes, block, text }: Line): string {
+  if (nodes.length === 1 || nodes.length > 30 || !isHeading(block)) return text;
+  const isExtra = (node: ParentNode | null, levels: number): boolean =>
+    !!node &&
+    node !== block.node &&
+    levels > 0 &&
+    isElement(node) &&
+    (hintOf(node) === "clutter" || isHidden(node) || isExtra(node.parent, levels - 1));
+  const own = nodes.filter(({ parent, data }) => !/^[¶#§]$/.test(data) && !isExtra(parent, 3));
+  return collapse(own.map(({ data }) => data).join("")) || text;
+}
+
 /** A heading that `<br>` breaks is still one headline. */
 function headlineAt(line: Line, { lines }: Outline): Headline {
   const heading = headingOf(line);
@@ -36,7 +50,7 @@ function headlineAt(line: Line, { lines }: Outline): Headline {
     heading === line.block && heading.endLine - heading.firstLine <= 3
       ? lines.slice(heading.firstLine, heading.endLine).filter(({ block }) => block === heading)
       : [line];
-  return { text: parts.map(({ text }) => text).join(" "), line: parts.at(-1) ?? line };
+  return { text: parts.map(titleText).join(" "), line: parts.at(-1) ?? line };
 }
 
 /** The share of a title's three-letter pieces that a text has too. Titles are often reworded for search engines. */
