@@ -36,8 +36,17 @@ export class Cookies {
     return reply;
   };
 
-  set(cookie: string, url: string): void {
-    this.jar.setCookieSync(cookie, url, { ignoreError: true });
+  get isEmpty(): boolean {
+    return this.#jar === undefined;
+  }
+
+  clear(): void {
+    this.#jar = undefined;
+  }
+
+  /** A script cannot replace an HttpOnly cookie. */
+  set(cookie: string, url: string, { byScript = false } = {}): void {
+    this.jar.setCookieSync(cookie, url, { ignoreError: true, http: !byScript });
     // A site may replace its session cookie at any time, and a kill must not lose the new one.
     if (this.#keeping) this.#saveTimer ??= setTimeout(() => this.#saveQuietly(), SAVE_INTERVAL_MS).unref();
   }
@@ -90,7 +99,6 @@ export class Cookies {
 function joinCookies(written: string | undefined, stored: string): string {
   const nameOf = (pair: string): string => pair.split("=")[0] ?? "";
   const storedNames = stored.split("; ").map(nameOf);
-  return [...(written?.split(/;\s*/).filter((pair) => pair && !storedNames.includes(nameOf(pair))) ?? []), stored].join(
-    "; ",
-  );
+  const kept = written?.split(/;\s*/).filter((pair) => pair && !storedNames.includes(nameOf(pair))) ?? [];
+  return [...kept, stored].join("; ");
 }

@@ -1,3 +1,4 @@
+import { isUtf8 } from "node:buffer";
 import zlib from "node:zlib";
 import { codeOf, messageOf, PageError } from "../../engine/errors.ts";
 import { TransientError } from "./exchange.ts";
@@ -16,24 +17,8 @@ export function tooLarge(maxBytes: number): PageError {
 export async function decompress(body: Buffer, contentEncoding: string, maxBytes: number): Promise<Buffer> {
   let bytes = body;
   try {
-    for (const coding of contentEncoding
-      .toLowerCase()
-      .split(/\s*,\s*/)
-      .reverse()) {
-      if (bytes.length === 0) break;
-      // Servers mislabel all of these, so the bytes decide between gzip, zlib, raw deflate and nothing at all.
-      if (/^(x-gzip|gzip|deflate)$/.test(coding)) {
-        if (isGzip(bytes)) bytes = await gunzip(bytes, maxBytes);
-        else if (isZlib(bytes)) bytes = (await run(zlib.inflate, bytes, maxBytes)).output;
-        else if (coding === "deflate" && bytes[0] !== 0x3c)
-          bytes = (await run(zlib.inflateRaw, bytes, maxBytes)).output;
-      } else if (coding === "br") bytes = (await run(zlib.brotliDecompress, bytes, maxBytes)).output;
-      else if (/^(zstd|compress)$/.test(coding))
-        throw new PageError(
-          "encoding",
-          `the response is compressed with ${coding}, which was not asked for; remove it from the Accept-Encoding <header>`,
-        );
-    }
+    for (const coding of contentEncoding.split(",").reverse())
+      bytes = await decode(bytes, coding.trim().toLowerCase(), maxBytes);
   } catch (error) {
     if (error instanceof PageError) throw error;
     if (codeOf(error) === "ERR_BUFFER_TOO_LARGE") throw tooLarge(maxBytes);
@@ -41,6 +26,27 @@ export async function decompress(body: Buffer, contentEncoding: string, maxBytes
   }
   if (bytes.length > maxBytes) throw tooLarge(maxBytes);
   return bytes;
+}
+
+/** Servers mislabel all of these, so the bytes decide wherever they can. */
+async function decode(bytes: Buffer, coding: string, maxBytes: number): Promise<Buffer> {
+  if (!/^((x-)?gzip|deflate|br|zstd|compress)$/.test(coding) || bytes.length === 0) return bytes;
+  if (isGzip(bytes)) return gunzip(bytes, maxBytes);
+  if (isText(bytes)) return bytes;
+  if (coding === "br") return (await run(zlib.brotliDecompress, bytes, maxBytes)).output;
+  if (coding === "zstd" || coding === "compress")
+    throw new PageError(
+      "encoding",
+      `the response is compressed with ${coding}, which cannot be read; remove it from the Accept-Encoding <header>`,
+    );
+  if (isZlib(bytes)) return (await run(zlib.inflate, bytes, maxBytes)).output;
+  return coding === "deflate" ? (await run(zlib.inflateRaw, bytes, maxBytes)).output : bytes;
+}
+
+/** One compressed byte in ten is a control character. A few bytes may lack one by chance, but are then hardly UTF-8. */
+function isText(bytes: Buffer): boolean {
+  const head = bytes.toString("latin1", 0, 256);
+  return !/[\0-\x08\x0b\x0e-\x1f]/.test(head) && (head.length >= 128 || (head.length >= 8 && isUtf8(bytes)));
 }
 
 const isGzip = (bytes: Buffer): boolean => bytes[0] === 0x1f && bytes[1] === 0x8b;

@@ -1,6 +1,10 @@
 // One request and its reply, as they pass through the chain of middleware.
 import type { IncomingHttpHeaders } from "node:http";
+import type { Validators } from "../../engine/contracts/fetcher.ts";
 import { PageError } from "../../engine/errors.ts";
+
+/** With the address that they hold for, which after a redirect is not the one that was asked for. */
+export type HopValidators = Validators & { url?: string };
 
 export interface Exchange {
   method: string;
@@ -11,12 +15,19 @@ export interface Exchange {
   /** The charset that the rule gives the response. */
   charset?: string;
   expect?: string;
-  /** `page`s are checked for soft redirects and block pages; the others are taken as they come. */
+  validators?: HopValidators;
+  /** Set if a browser reads the reply. */
+  render?: { wait?: string; fragment: string };
+  /** A `resource` is what a rendered page asks for. */
   purpose: "page" | "login" | "file" | "robots" | "resource";
   /** Takes a successful body in place of memory, and gives the path where it was stored. */
   save?: (body: AsyncIterable<Buffer>, reply: Reply) => Promise<string>;
-  /** Sees the reply at each hop of a redirect, the last included. */
-  onHop?: (reply: Reply) => void;
+  /** Sees the reply at each hop of a redirect, the last included, and throws to refuse it. */
+  inspect?: (reply: Reply) => void;
+  /** If the body is a secret, the origins that a redirect may take it to. */
+  bodyOrigins?: string[];
+  /** Cancels this request alone. */
+  signal?: AbortSignal;
   /** What robots.txt asks for. */
   crawlDelayMs?: number;
 }
@@ -28,6 +39,8 @@ export interface Reply {
   url: URL;
   /** Decompressed. */
   bytes: Buffer;
+  /** Set when it is beyond doubt. */
+  charset?: string;
   savedAt?: string;
   /** Where permanent redirects, and only those, led from the address that was asked for. */
   movedTo?: URL;
@@ -49,6 +62,21 @@ export class ForbiddenError extends PageError {
   constructor(reason: string) {
     super("forbidden", reason);
   }
+}
+
+/** It reaches the user only if logging in again did not help. */
+export class LoggedOutError extends PageError {
+  constructor(mark: string) {
+    super("logged-out", `the page has "${mark}" (<login loggedout>) even after logging in again`);
+  }
+}
+
+/** Without its fragment, and without credentials: those of a start address go as a header, and must not spread. */
+export function bareUrl(address: string): URL {
+  const url = new URL(address);
+  if (url.username || url.password) url.username = url.password = "";
+  if (address.includes("#")) url.hash = "";
+  return url;
 }
 
 export const isSuccess = ({ status }: Reply): boolean => status >= 200 && status < 300;

@@ -7,7 +7,7 @@ import { fillForm, type FormSubmission } from "../../engine/web/address.ts";
 import type { LoginPlan } from "../../rdf/plan.ts";
 import { textOf } from "./content-checks.ts";
 import type { Cookies } from "./cookies.ts";
-import { type Exchange, isSuccess, type Middleware, type Reply, type Send } from "./exchange.ts";
+import { type Exchange, isSuccess, type Reply, type Send } from "./exchange.ts";
 import { toExchange, toPage } from "./pages.ts";
 
 /** Reads a page's form with its default values. It needs an HTML parser, which this folder does not have. */
@@ -19,21 +19,14 @@ export interface LoginOptions {
   cookies: Cookies;
   cookieFile: string;
   readForm: FormReader;
-  /** Sends without this middleware. */
+  trustedOrigins: string[];
   send: Send;
 }
 
-/** A session that ends this often while one page is being asked for is not going to serve it. */
-const MAX_LOGINS_FOR_A_PAGE = 3;
-
-/** Keeps a task logged in. */
+/** Logs a task in through its form. */
 export class Login {
   readonly #fields: [string, string][];
   readonly #owner: string;
-  /** The latest login. Requests wait for it, and compare it to see whether someone else has logged in meanwhile. */
-  #session: Promise<void> = Promise.resolve();
-  /** Pages served in the latest session. */
-  #served = 1;
 
   constructor(private readonly options: LoginOptions) {
     this.#fields = options.plan.fields.map(({ name, value }) => [name, expand(value, { clock: options.clock })]);
@@ -43,84 +36,60 @@ export class Login {
   /** Saved cookies are trusted only if `loggedout` can tell when they have expired. */
   async open(): Promise<void> {
     const { plan, cookies, cookieFile } = this.options;
-    if (plan.loggedOut === undefined || !cookies.restore(cookieFile, this.#owner))
-      await (this.#session = this.#logIn());
+    if (plan.loggedOut === undefined || !cookies.restore(cookieFile, this.#owner)) await this.logIn();
   }
 
-  readonly middleware: Middleware = async (exchange, next) => {
-    for (let logins = 0; ;) {
-      const session = this.#session;
-      await session;
-      const reply = await next(exchange).catch((error: unknown) => {
-        if (error instanceof LoggedOutError) return undefined;
-        throw error;
-      });
-      if (reply && !this.isLoggedOut(reply, exchange)) {
-        this.#served++;
-        return reply;
-      }
-      if (this.#session !== session) continue;
-      // A session that served other pages merely ran out; one that served none is what counts against this page.
-      if ((logins += this.#served > 0 ? 0.25 : 1) >= MAX_LOGINS_FOR_A_PAGE)
-        throw new PageError(
-          "logged-out",
-          `the page has "${this.options.plan.loggedOut}" (<login loggedout>) even after logging in again`,
-        );
-      this.#session = this.#logIn();
+  /** A failure ends the run. */
+  async logIn(): Promise<void> {
+    const { plan, cookies, cookieFile } = this.options;
+    try {
+      const { page, form } = await this.#findForm();
+      await this.#submit(form, page.url);
+    } catch (error) {
+      if (!(error instanceof PageError)) throw error;
+      throw new SluiceError("login", `the login at ${plan.url} failed: ${error.message}`, { cause: error });
     }
-  };
-
-  isLoggedOut(reply: Reply, exchange: Pick<Exchange, "charset">): boolean {
-    const { loggedOut } = this.options.plan;
-    return loggedOut !== undefined && textOf(reply, exchange).includes(loggedOut);
-  }
-
-  async #logIn(): Promise<void> {
-    const { plan, cookies, cookieFile, readForm } = this.options;
-    const failure = (reason: string): SluiceError =>
-      new SluiceError("login", `the login at ${plan.url} failed: ${reason}`);
-    const send = (exchange: Exchange): Promise<Reply> =>
-      this.options.send(exchange).catch((error: unknown) => {
-        throw error instanceof PageError ? failure(error.message) : error;
-      });
-    this.#served = 0;
-    const page = await send(toExchange({ method: "GET", url: plan.url, headers: {} }, "login"));
-    const form = await readForm(toPage(page), plan.form);
-    if (!form && plan.success !== undefined && textOf(page, {}).includes(plan.success))
-      return cookies.keepIn(cookieFile, this.#owner);
-    if (!form)
-      throw failure(
-        isSuccess(page)
-          ? `the page has no form${plan.form ? ` that matches "${plan.form}"` : ""}; see <login form>`
-          : `HTTP ${page.status}; see <login url>`,
-      );
-
-    const headers = { referer: page.url.href, origin: page.url.origin };
-    const { reply, texts } = await this.#submit(
-      send,
-      toExchange({ ...fillForm(form, this.#fields), headers }, "login"),
-    );
-    const hint = "check the <field> values";
-    if (plan.success !== undefined && !texts.some((text) => text.includes(plan.success ?? "")))
-      throw failure(
-        `"${plan.success}" (<login success>) did not appear${isSuccess(reply) ? "" : ` in its HTTP ${reply.status} answer`}; ${hint}`,
-      );
-    if (plan.success === undefined && (!isSuccess(reply) || this.isLoggedOut(reply, {})))
-      throw failure(`${isSuccess(reply) ? "the answer is still logged out" : `HTTP ${reply.status}`}; ${hint}`);
     cookies.keepIn(cookieFile, this.#owner);
   }
 
-  /** The welcome is often on a page that redirects at once, so every page on the way counts. */
-  async #submit(send: Send, exchange: Exchange): Promise<{ reply: Reply; texts: string[] }> {
+  async #findForm(): Promise<{ page: Reply; form: FormSubmission }> {
+    const { plan, cookies, readForm, send } = this.options;
+    const hadCookies = !cookies.isEmpty;
+    const page = await send(toExchange({ method: "GET", url: plan.url, headers: {} }, "login"));
+    const form = await readForm(toPage(page), plan.form);
+    const asksForOurFields = form?.fields.some(([name]) => this.#fields.some(([ours]) => ours === name));
+    // A site that still knows the session shows another page, and its search box must not be sent the password.
+    if (hadCookies && !asksForOurFields) {
+      cookies.clear();
+      return this.#findForm();
+    }
+    if (form) return { page, form };
+    if (!isSuccess(page)) throw failure(`HTTP ${page.status}; see <login url>`);
+    throw failure(`the page has no form${plan.form ? ` that matches "${plan.form}"` : ""}; see <login form>`);
+  }
+
+  async #submit(form: FormSubmission, from: URL): Promise<void> {
+    const { plan, send, trustedOrigins } = this.options;
+    const headers = { referer: from.href, origin: from.origin };
+    const exchange: Exchange = toExchange({ ...fillForm(form, this.#fields), headers }, "login");
+    // The welcome is often on a page that redirects at once, so every page on the way counts.
     const texts: string[] = [];
-    const reply = await send({ ...exchange, onHop: (hop) => texts.push(textOf(hop, {})) });
-    return { reply, texts };
+    const reply = await send({
+      ...exchange,
+      bodyOrigins: [exchange.url.origin, `https://${exchange.url.host}`, from.origin, ...trustedOrigins],
+      inspect: (hop) => texts.push(textOf(hop)),
+    });
+    const { success, loggedOut } = plan;
+    const hint = "check the <field> values";
+    if (success !== undefined) {
+      if (texts.some((text) => text.includes(success))) return;
+      const where = isSuccess(reply) ? "" : ` in its HTTP ${reply.status} answer`;
+      throw failure(`"${success}" (<login success>) did not appear${where}; ${hint}`);
+    }
+    if (!isSuccess(reply)) throw failure(`HTTP ${reply.status}; ${hint}`);
+    if (loggedOut !== undefined && textOf(reply).includes(loggedOut))
+      throw failure(`the answer still has "${loggedOut}" (<login loggedout>); ${hint}`);
   }
 }
 
-/** Thrown by a download that turned out to be the logged-out page. */
-export class LoggedOutError extends PageError {
-  constructor() {
-    super("logged-out", "the download is the logged-out page");
-  }
-}
+const failure = (reason: string): PageError => new PageError("login", reason);

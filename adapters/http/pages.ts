@@ -2,15 +2,12 @@
 import type { Page, PageRequest, Validators } from "../../engine/contracts/fetcher.ts";
 import { encodeForm } from "../../engine/web/address.ts";
 import { encodeText } from "../../engine/web/charset.ts";
-import type { Exchange, Reply } from "./exchange.ts";
+import { bareUrl, type Exchange, type HopValidators, type Reply } from "./exchange.ts";
 import { headerValue } from "./headers.ts";
 
 export function toExchange(request: PageRequest, purpose: Exchange["purpose"], validators?: Validators): Exchange {
   const { method, fields, body, charset } = request;
-  const url = new URL(request.url);
-  // Those of a start address are sent as a header, and must not spread to the links that are resolved against it.
-  if (url.username || url.password) url.username = url.password = "";
-  if (url.hash) url.hash = "";
+  const url = bareUrl(request.url);
   const headers = Object.fromEntries(
     Object.entries(request.headers).map(([name, value]) => [name, headerValue(value)]),
   );
@@ -21,22 +18,23 @@ export function toExchange(request: PageRequest, purpose: Exchange["purpose"], v
     purpose,
     charset: request.responseCharset,
     expect: request.expect,
+    validators,
+    render: request.render && { ...request.render, fragment: new URL(request.url).hash },
   };
   if (fields && method === "GET") url.search += (url.search ? "&" : "") + encodeForm(fields, charset);
   else if (fields) {
     exchange.body = Buffer.from(encodeForm(fields, charset));
     headers["content-type"] ??= "application/x-www-form-urlencoded";
   } else if (body !== undefined) exchange.body = encodeText(body, charset);
-  if (validators?.etag) headers["if-none-match"] = validators.etag;
-  if (validators?.lastModified) headers["if-modified-since"] = validators.lastModified;
   return exchange;
 }
 
-export function toPage({ url, headers, bytes }: Reply): Page {
-  return { url: url.href, contentType: headers["content-type"] ?? "", bytes };
+export function toPage({ url, headers, bytes, charset }: Reply): Page {
+  return { url: url.href, contentType: headers["content-type"] ?? "", bytes, charset };
 }
 
-export function validatorsOf({ headers }: Reply): Validators | undefined {
+export function validatorsOf({ headers, url }: Reply): HopValidators | undefined {
   const { etag, "last-modified": lastModified, "cache-control": cacheControl = "" } = headers;
-  return (etag ?? lastModified) && !cacheControl.includes("no-store") ? { etag, lastModified } : undefined;
+  if (!(etag ?? lastModified) || cacheControl.includes("no-store")) return undefined;
+  return { etag, lastModified, url: url.href };
 }

@@ -1,8 +1,11 @@
 import type { HttpPlan } from "../../rdf/plan.ts";
 import type { Middleware, Reply } from "./exchange.ts";
 
-export const MAX_RETRY_AFTER_MS = 15 * 60_000;
+/** A site that asks for a longer wait than this fails its pages instead. */
+export const MAX_WAIT_MS = 15 * 60_000;
 const SWEEP_AT_HOSTS = 1000;
+/** Rounds of good answers that earn a host one more request at once. Each step up may cost some page a retry. */
+const ROUNDS_TO_RECOVER = 8;
 
 /** RFC 9110 §10.2.3: seconds or a date. A date counts from the server's own clock, where it sends that. */
 export function retryAfterMs({ headers }: Reply): number | undefined {
@@ -17,12 +20,14 @@ export function retryAfterMs({ headers }: Reply): number | undefined {
 interface Waiter {
   concurrency: number;
   delayMs: number;
+  /** A part of a page that is being rendered. The delay is kept between pages, so it neither waits for one nor starts one. */
+  isResource: boolean;
   admit(): void;
 }
 
 /** Lets requests through to one host. While the host is overloaded it halves their number, then slowly raises it again. */
 class HostGate {
-  readonly waiting: Waiter[] = [];
+  readonly #waiting: Waiter[] = [];
   #active = 0;
   #ceiling = Infinity;
   #lastStartAt = -Infinity;
@@ -31,33 +36,47 @@ class HostGate {
   #timer: NodeJS.Timeout | undefined;
 
   get isIdle(): boolean {
-    return this.#active === 0 && this.waiting.length === 0 && performance.now() > this.#quietUntil;
+    return this.#active === 0 && this.#waiting.length === 0 && performance.now() > this.#quietUntil;
   }
 
-  readonly admit = (): void => {
-    clearTimeout(this.#timer);
-    for (let next; (next = this.waiting[0]) && this.#active < Math.min(next.concurrency, Math.floor(this.#ceiling));) {
-      const waitMs = Math.max(this.#pausedUntil, this.#lastStartAt + next.delayMs) - performance.now();
-      if (waitMs > 0) {
-        this.#timer = setTimeout(this.admit, Math.min(Math.ceil(waitMs), MAX_RETRY_AFTER_MS));
-        return;
-      }
-      this.#active++;
-      this.#lastStartAt = performance.now();
-      this.#quietUntil = this.#lastStartAt + next.delayMs;
-      this.waiting.shift()?.admit();
-    }
-  };
+  enter(waiter: Waiter): void {
+    const firstPage = waiter.isResource ? this.#waiting.findIndex(({ isResource }) => !isResource) : -1;
+    if (firstPage < 0) this.#waiting.push(waiter);
+    else this.#waiting.splice(firstPage, 0, waiter);
+    this.#admit();
+  }
+
+  withdraw(waiter: Waiter): void {
+    this.#waiting.splice(this.#waiting.indexOf(waiter), 1);
+    this.#admit();
+  }
 
   leave(reply: Reply | undefined, concurrency: number): void {
     this.#active--;
     if (reply?.status === 429 || reply?.status === 503) {
       this.#ceiling = Math.max(1, Math.min(this.#ceiling, concurrency) / 2);
       const pauseMs = retryAfterMs(reply) ?? 0;
-      if (pauseMs <= MAX_RETRY_AFTER_MS) this.#pausedUntil = Math.max(this.#pausedUntil, performance.now() + pauseMs);
+      if (pauseMs <= MAX_WAIT_MS) this.#pausedUntil = Math.max(this.#pausedUntil, performance.now() + pauseMs);
       this.#quietUntil = Math.max(this.#quietUntil, this.#pausedUntil);
-    } else if (reply) this.#ceiling += 1 / this.#ceiling;
-    this.admit();
+    } else if (reply) this.#ceiling += 1 / (this.#ceiling * ROUNDS_TO_RECOVER);
+    this.#admit();
+  }
+
+  #admit(): void {
+    clearTimeout(this.#timer);
+    for (let next = this.#waiting[0]; next; next = this.#waiting[0]) {
+      if (this.#active >= Math.min(next.concurrency, Math.floor(this.#ceiling))) return;
+      const now = performance.now();
+      const waitMs = Math.max(this.#pausedUntil, next.isResource ? 0 : this.#lastStartAt + next.delayMs) - now;
+      if (waitMs > 0) {
+        this.#timer = setTimeout(() => this.#admit(), Math.min(Math.ceil(waitMs), MAX_WAIT_MS));
+        return;
+      }
+      if (!next.isResource) [this.#lastStartAt, this.#quietUntil] = [now, now + next.delayMs];
+      this.#active++;
+      this.#waiting.shift();
+      next.admit();
+    }
   }
 }
 
@@ -76,19 +95,22 @@ export class HostGates {
         const waiter = {
           concurrency,
           delayMs: Math.max(delayMs, exchange.crawlDelayMs ?? 0),
-          admit: () => void (cancels.delete(cancel), resolve()),
+          isResource: exchange.purpose === "resource",
+          admit() {
+            cancels.delete(cancel);
+            resolve();
+          },
         };
         const cancel = (): void => {
-          gate.waiting.splice(gate.waiting.indexOf(waiter), 1);
-          gate.admit();
+          gate.withdraw(waiter);
           reject(signal.reason as Error);
         };
         cancels.add(cancel);
-        gate.waiting.push(waiter);
-        gate.admit();
+        gate.enter(waiter);
       });
       let reply: Reply | undefined;
       try {
+        exchange.signal?.throwIfAborted();
         return (reply = await next(exchange));
       } finally {
         gate.leave(reply, concurrency);

@@ -1,10 +1,14 @@
 import { PageError } from "../../engine/errors.ts";
-import { resolveAddress, withoutFragment } from "../../engine/web/address.ts";
-import { type Exchange, isSuccess, type Middleware, type Reply } from "./exchange.ts";
-import { refreshTarget, softRedirectOf } from "./soft-redirect.ts";
+import { resolveAddress } from "../../engine/web/address.ts";
+import { bareUrl, type Exchange, isSuccess, type Middleware, type Reply } from "./exchange.ts";
+import { softRedirectOf } from "./soft-redirect.ts";
 
-const MAX_REDIRECTS = 20;
+export const MAX_REDIRECTS = 20;
 const REDIRECTS = new Set([301, 302, 303, 307, 308]);
+
+export function tooManyRedirects(last: URL): PageError {
+  return new PageError("redirects", `more than ${MAX_REDIRECTS} redirects, the last to ${last.href}`);
+}
 
 /** Follows redirects hop by hop, so that robots.txt, the guard and the cookie jar see each one. */
 export const withRedirects: Middleware = async (first, next) => {
@@ -12,41 +16,62 @@ export const withRedirects: Middleware = async (first, next) => {
   let movedTo: URL | undefined;
   let isPermanent = true;
   for (let hops = 0; ; hops++) {
-    const reply = await next(exchange);
-    exchange.onHop?.(reply);
+    const reply = await next(withConditions(exchange));
+    exchange.inspect?.(reply);
     const target = REDIRECTS.has(reply.status) ? httpTarget(reply) : softTarget(exchange, reply);
-    if (!target) return { ...reply, movedTo };
-    if (hops === MAX_REDIRECTS)
-      throw new PageError("redirects", `more than ${MAX_REDIRECTS} redirects, the last to ${target.href}`);
+    if (!target) return movedTo ? { ...reply, movedTo } : reply;
+    if (hops === MAX_REDIRECTS) throw tooManyRedirects(target);
     isPermanent &&= reply.status === 301 || reply.status === 308;
-    if (isPermanent && target.href !== first.url.href) movedTo = target;
+    // A round trip that fetches a cookie has moved nothing.
+    if (target.href === first.url.href) [movedTo, isPermanent] = [undefined, false];
+    if (isPermanent) movedTo = target;
     exchange = redirected(exchange, target, reply.status === 307 || reply.status === 308);
   }
 };
 
-function httpTarget({ headers: { location }, url }: Reply): URL | undefined {
-  if (!location) return undefined;
-  // Node gives each header byte as one character. Their charset is unknown, so they go back as they came.
-  const escaped = location.replace(/[\x80-\xff]/g, (byte) => `%${byte.charCodeAt(0).toString(16).toUpperCase()}`);
-  const address = resolveAddress(escaped, url.href);
-  if (!address)
-    throw new PageError("redirects", `it redirects to ${escaped.slice(0, 100)}, which is not a web address`);
-  return new URL(withoutFragment(address));
+/** Validators hold for the hop that gave them. Another hop's 304 would hide a change. */
+function withConditions(exchange: Exchange): Exchange {
+  const { validators, url } = exchange;
+  if (validators?.url !== url.href) return exchange;
+  const headers = { ...exchange.headers };
+  if (validators.etag) headers["if-none-match"] = validators.etag;
+  if (validators.lastModified) headers["if-modified-since"] = validators.lastModified;
+  return { ...exchange, headers };
 }
 
-function softTarget({ purpose, charset }: Exchange, reply: Reply): URL | undefined {
-  if ((purpose !== "page" && purpose !== "login") || !isSuccess(reply)) return undefined;
-  const byHeader = reply.bytes.length < 200 ? refreshTarget(String(reply.headers.refresh ?? "")) : undefined;
-  const soft = byHeader
-    ? { link: byHeader, charset }
-    : softRedirectOf(reply.bytes, reply.headers["content-type"] ?? "", charset);
-  const address = soft && resolveAddress(soft.link, reply.url.href, soft.charset);
+/** Node gives each header byte as one character. Their charset is unknown, so they go back as they came. */
+function escapeBytes(header: string): string {
+  return header.replace(/[\x80-\xff]/g, (byte) => `%${byte.charCodeAt(0).toString(16).toUpperCase()}`);
+}
+
+function httpTarget({ headers: { location }, url }: Reply): URL | undefined {
+  if (!location) return undefined;
+  const escaped = escapeBytes(location);
+  const address = resolveAddress(escaped, url.href);
+  if (address) return bareUrl(address);
+  throw new PageError("redirects", `it redirects to ${escaped.slice(0, 100)}, which is not a web address`);
+}
+
+function softTarget({ purpose, charset, render }: Exchange, reply: Reply): URL | undefined {
+  // A browser follows these itself, and rightly ignores the ones in <noscript>.
+  if ((purpose !== "page" && purpose !== "login") || render || !isSuccess(reply)) return undefined;
+  const { refresh, "content-type": contentType = "" } = reply.headers;
+  const address = softRedirectOf({
+    bytes: reply.bytes,
+    url: reply.url.href,
+    contentType,
+    charset,
+    refresh: refresh && escapeBytes(String(refresh)),
+  });
+  const target = address ? bareUrl(address) : undefined;
   // A page that reloads itself is not going anywhere.
-  return address && withoutFragment(address) !== reply.url.href ? new URL(withoutFragment(address)) : undefined;
+  return target?.href === reply.url.href ? undefined : target;
 }
 
 function redirected(exchange: Exchange, url: URL, keepsMethod: boolean): Exchange {
-  const isElsewhere = url.origin !== exchange.url.origin;
+  if (keepsMethod && exchange.body && exchange.bodyOrigins?.includes(url.origin) === false)
+    throw new PageError("redirects", `it redirects the form to ${url.origin}; if that is right, use it in <login url>`);
+  const isElsewhere = url.origin !== exchange.url.origin && url.origin !== `https://${exchange.url.host}`;
   const isDropped = (name: string): boolean =>
     (isElsewhere && /^(authorization|cookie|host)$/.test(name)) || (!keepsMethod && /^(content-|origin$)/.test(name));
   const headers = Object.fromEntries(Object.entries(exchange.headers).filter(([name]) => !isDropped(name)));

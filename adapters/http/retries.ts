@@ -2,7 +2,7 @@ import { PageError } from "../../engine/errors.ts";
 import { pause } from "../../engine/run/signals.ts";
 import { formatDuration } from "../../engine/time.ts";
 import { type Middleware, TransientError } from "./exchange.ts";
-import { MAX_RETRY_AFTER_MS, retryAfterMs } from "./politeness.ts";
+import { MAX_WAIT_MS, retryAfterMs } from "./politeness.ts";
 
 const FIRST_BACKOFF_MS = 400;
 const MAX_BACKOFF_MS = 30_000;
@@ -19,7 +19,7 @@ export function withRetries(retries: number, signal: AbortSignal): Middleware {
         const reply = await next(exchange);
         if (!isRetriable(reply.status) || attempt >= retries) return reply;
         waitMs = Math.max(waitMs, retryAfterMs(reply) ?? 0);
-        if (waitMs > MAX_RETRY_AFTER_MS)
+        if (waitMs > MAX_WAIT_MS)
           throw new PageError(
             `http-${reply.status}`,
             `HTTP ${reply.status} with a Retry-After of ${formatDuration(waitMs)}, too long to wait; try later with "sluice retry"`,
@@ -28,7 +28,7 @@ export function withRetries(retries: number, signal: AbortSignal): Middleware {
         if (!(error instanceof TransientError)) throw error;
         if (attempt >= retries) throw new PageError(error.code, error.message + afterTries(retries), { cause: error });
       }
-      await pause(waitMs, signal);
+      await pause(waitMs, exchange.signal ?? signal);
     }
   };
 }

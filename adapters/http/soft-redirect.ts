@@ -1,70 +1,89 @@
 import { decodeHTMLAttribute } from "entities/decode";
+import { resolveAddress } from "../../engine/web/address.ts";
 import { decodeBytes, detectCharset } from "../../engine/web/charset.ts";
+import { scriptTarget } from "./script-redirect.ts";
+
+export interface Landing {
+  bytes: Buffer;
+  url: string;
+  contentType: string;
+  /** The rule's. */
+  charset?: string;
+  /** The `Refresh` header. */
+  refresh?: string;
+}
 
 const MAX_VISIBLE_CHARACTERS = 200;
 /** An entity is the most bytes that one character takes, so with this many bytes of text the page is a real one. */
 const SURELY_VISIBLE_BYTES = MAX_VISIBLE_CHARACTERS * 8;
-const MAX_REDIRECT_PAGE_BYTES = 64 * 1024;
-const HIDDEN = /<!--[^]*?(?:-->|$)|<(script|style|noscript|title)\b[^]*?(?:<\/\1[^>]*>|$)|<[a-z/!?][^>]*>?/gi;
-const ASSIGNMENT =
-  /(?<![\w$.])(?:(?:window|document|top|self|parent)\s*\.\s*)*location\s*(?:(?:\.\s*href\s*)?=\s*(["'])([^"'\n]+)\1(?!\s*\+)|\.\s*(?:replace|assign)\s*\(\s*(["'])([^"'\n]+)\3\s*\))/;
+const MAX_PAGE_BYTES = 1024 * 1024;
+/** A comment, an element whose content is not shown, or a tag. Each may run to the end, so none is ever tried twice. */
+const MARKUP =
+  /<!--[^]*?(?:-->|$)|<(script|style|noscript|title|template)\b([^>]*)>?([^]*?)(?:<\/\1[^>]*>?|$)|<[a-z/!?](?:=\s*"[^"]*"?|[^>])*>?/gi;
 
-/** Where a page sends the browser by a meta refresh or a plain script, if it has next to nothing of its own to show. */
-export function softRedirectOf(
-  bytes: Buffer,
-  contentType: string,
-  override: string | undefined,
-): { link: string; charset: string } | undefined {
-  if (bytes.length > MAX_REDIRECT_PAGE_BYTES || (contentType && !/html|text\/plain/i.test(contentType)))
-    return undefined;
+/** Where a page sends the browser by a refresh or a plain script, if it has next to nothing of its own to show. */
+export function softRedirectOf({ bytes, url, contentType, charset: override, refresh }: Landing): string | null {
+  if (bytes.length > MAX_PAGE_BYTES || (contentType && !/html|text\/plain/i.test(contentType))) return null;
   // This runs on the main thread for every page, so most must be turned away without being decoded.
-  const rough = bytes.toString("latin1");
-  if (!/refresh|location/i.test(rough) || !/^\W*</.test(rough) || visibleText(rough).length > SURELY_VISIBLE_BYTES)
-    return undefined;
+  const isWide = bytes[2] === 0 || bytes[3] === 0;
+  const rough = isWide ? bytes.toString("latin1").replaceAll("\0", "") : bytes.toString("latin1");
+  const isMarkup = /html/i.test(contentType) ? !/^\s*(?:[[{]|[\w$.]+\()/.test(rough) : /^\W*</.test(rough);
+  if (!refresh && !(isMarkup && /refresh|location/i.test(rough))) return null;
+  if (visibleText(rough).length > SURELY_VISIBLE_BYTES) return null;
+
   const charset = detectCharset(bytes, contentType, override);
   const html = decodeBytes(bytes, charset);
-  if (Array.from(decodeHTMLAttribute(visibleText(html))).length >= MAX_VISIBLE_CHARACTERS) return undefined;
-  const scripts: string[] = [];
-  const markup = html.replace(
-    /<!--[^]*?(?:-->|$)|<script\b[^>]*>([^]*?)(?:<\/script|$)/gi,
-    (_, code?: string) => (scripts.push(code ?? ""), ""),
-  );
-  const onload = /<body\s[^>]*onload\s*=\s*(?:"([^"]*)"|'([^']*)')/i.exec(markup);
-  const link = metaRefresh(markup) ?? [...scripts, onload?.[1] ?? onload?.[2] ?? ""].map(scriptTarget).find(Boolean);
-  return link ? { link, charset } : undefined;
+  if (Array.from(decodeHTMLAttribute(visibleText(html))).length >= MAX_VISIBLE_CHARACTERS) return null;
+  const { tags, scripts } = partsOf(html);
+  const find = (name: string): string[] => tags.filter((tag) => tag.toLowerCase().startsWith(`<${name}`));
+  const refreshes = find("meta").filter((tag) => attribute(tag, "http-equiv").trim().toLowerCase() === "refresh");
+  const link =
+    [refresh ?? "", ...refreshes.map((tag) => attribute(tag, "content"))].map(refreshTarget).find(Boolean) ??
+    scriptTarget([...scripts, attribute(find("body")[0] ?? "", "onload")]);
+  const base = resolveAddress(attribute(find("base")[0] ?? "", "href"), url) ?? url;
+  return link ? resolveAddress(link, base, charset) : null;
 }
 
+/** Stops as soon as there is surely too much of it. */
 function visibleText(html: string): string {
-  return html.replace(HIDDEN, "").replace(/\s+/g, " ").trim();
-}
-
-function metaRefresh(markup: string): string | undefined {
-  const tag = markup.match(/<meta\s[^>]*>/gi)?.find((meta) => /http-equiv\s*=\s*["']?\s*refresh/i.test(meta));
-  const [, ...quoted] = /\scontent\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s>]+))/i.exec(tag ?? "") ?? [];
-  return refreshTarget(decodeHTMLAttribute(quoted.find(Boolean) ?? ""));
-}
-
-/** WHATWG HTML §7.7, for the `Refresh` header too. */
-export function refreshTarget(content: string): string | undefined {
-  return /^\s*[\d.]*\s*[;,\s]\s*(?:url\s*=\s*)?(["']?)(.+?)\1?\s*$/i.exec(content)?.[2]?.trim();
-}
-
-/** Only an assignment that is sure to run: not under a condition, in a handler, or in a function that nothing calls. */
-function scriptTarget(script: string): string | undefined {
-  const code = script.replace(/\/\*[^]*?\*\/|(?<![:"'\\])\/\/.*|<!--/g, "");
-  const match = ASSIGNMENT.exec(code);
-  if (!match) return undefined;
-  let before = code.slice(0, match.index).replace(/"[^"\n]*"|'[^'\n]*'/g, "");
-  // Blocks that ended earlier have no say.
-  for (let shorter; (shorter = before.replace(/\{[^{}]*\}/g, ";")) !== before;) before = shorter;
-  const enclosing = before.split("{").map((part) => part.slice(part.lastIndexOf(";") + 1));
-  const isSure = (opening: string): boolean => {
-    const name = /function\s+([\w$]+)/.exec(opening)?.[1];
-    if (name) return code.split(name).length > 2;
-    if (/\b(if|else|case|catch|while)\b|[?&|]/.test(opening)) return false;
-    return (
-      !/function|=>/.test(opening) || /setTimeout|onload|\$\(\s*function|ready\(|^\s*[(!]\s*function/.test(opening)
-    );
+  let text = "";
+  let from = 0;
+  const add = (to: number): void => {
+    const run = html.slice(from, Math.min(to, html.length));
+    if (/\S/.test(run)) text += run.replace(/\s+/g, " ");
   };
-  return enclosing.every(isSure) ? (match[2] ?? match[4])?.replaceAll("\\/", "/") : undefined;
+  for (const { 0: markup, index } of html.matchAll(MARKUP)) {
+    if (index > from) add(index);
+    if (text.length > SURELY_VISIBLE_BYTES) return text;
+    from = index + markup.length;
+  }
+  add(html.length);
+  return text.replace(/ +/g, " ").trim();
+}
+
+function partsOf(html: string): { tags: string[]; scripts: string[] } {
+  const tags: string[] = [];
+  const scripts: string[] = [];
+  for (const [whole, name, attributes = "", content = ""] of html.replace(/<\/?noscript\b/gi, "<p").matchAll(MARKUP)) {
+    if (!name) tags.push(whole);
+    else if (name.toLowerCase() === "script" && /^$|script$|^module$/i.test(attribute(attributes, "type")))
+      scripts.push(content);
+  }
+  return { tags, scripts };
+}
+
+function attribute(tag: string, wanted: string): string {
+  for (const [, name, double, single, bare] of tag.matchAll(
+    /([^\s=/<>]+)(?:\s*=\s*(?:"([^"]*)"?|'([^']*)'?|([^\s>]*)))?/g,
+  ))
+    if (name?.toLowerCase() === wanted) return decodeHTMLAttribute(double ?? single ?? bare ?? "");
+  return "";
+}
+
+/** The "shared declarative refresh steps" of WHATWG HTML, except that the delay may be missing. */
+function refreshTarget(content: string): string | undefined {
+  const rest = content.trim().replace(/^[\d.]*\s*[;,]?\s*(?:url\s*=\s*)?/i, "");
+  if (rest === content.trim()) return undefined;
+  const quote = /^["']/.exec(rest)?.[0];
+  return (quote ? rest.split(quote)[1] : rest)?.trim() || undefined;
 }

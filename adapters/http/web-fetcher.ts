@@ -9,21 +9,24 @@ import type {
   Validators,
 } from "../../engine/contracts/fetcher.ts";
 import { PageError } from "../../engine/errors.ts";
+import { once } from "../../engine/lazy.ts";
 import type { Clock } from "../../engine/time.ts";
 import { decodeText } from "../../engine/web/charset.ts";
 import type { Plan } from "../../rdf/plan.ts";
+import type { Renderer } from "../browser/renderer.ts";
 import { FileStore } from "../files/file-store.ts";
 import { listFiles, readLocalPage } from "../files/local-pages.ts";
-import { withContentChecks } from "./content-checks.ts";
+import { type Marks, refuseIfMarked, withContentChecks } from "./content-checks.ts";
 import { Cookies } from "./cookies.ts";
 import { chain, type Exchange, ForbiddenError, isSuccess, type Middleware, type Reply, type Send } from "./exchange.ts";
 import { userAgentOf, withHeaders } from "./headers.ts";
-import { type FormReader, LoggedOutError, Login } from "./login.ts";
+import { type FormReader, Login } from "./login.ts";
 import { toExchange, toPage, validatorsOf } from "./pages.ts";
 import type { HostGates } from "./politeness.ts";
 import { withRedirects } from "./redirects.ts";
 import { afterTries, isRetriable, withRetries } from "./retries.ts";
 import { withRobots } from "./robots.ts";
+import { withSession } from "./session.ts";
 import { Transport } from "./transport.ts";
 
 export interface WebFetcherOptions {
@@ -35,43 +38,64 @@ export interface WebFetcherOptions {
   readForm: FormReader;
 }
 
+const HINTS: Record<number, string> = {
+  401: "; the site wants a <login> or an Authorization <header>",
+  403: "; the site may want a <login>, a Referer <header> or another <http useragent>",
+  407: "; put the user and password in the proxy's address",
+};
+
 /** Fetches a task's pages and files from the web and from disk. */
 export class WebFetcher implements Fetcher {
   readonly #transport: Transport;
   readonly #cookies = new Cookies();
   readonly #files: FileStore;
+  readonly #marks: Marks;
   readonly #login: Login | undefined;
+  readonly #renderer: () => Promise<Renderer>;
   readonly #send: Send;
+  #isRendering = false;
 
   constructor(private readonly options: WebFetcherOptions) {
     const { plan, gates, signal } = options;
-    const { http } = plan;
-    const clock: Clock = { now: Date.now(), timezone: plan.timezone };
+    const { http, timezone } = plan;
+    const { trustedOrigins } = http;
+    const clock: Clock = { now: Date.now(), timezone };
+    const userAgent = userAgentOf(http, clock);
+    const cookies = this.#cookies;
     this.#transport = new Transport(http, signal);
     this.#files = new FileStore(options.filesFolder);
+    this.#marks = { blocked: http.blocked, loggedOut: plan.login?.loggedOut };
 
     const retries = withRetries(http.retries, signal);
-    const oneHop = chain(
-      [gates.middleware(http, signal), withHeaders(http, clock), this.#cookies.middleware],
+    const sendHop = chain(
+      [gates.middleware(http, signal), withHeaders(http, clock), cookies.middleware],
       this.#transport.send,
     );
-    const plainly = chain([retries, withRedirects], oneHop);
-    this.#login =
-      plan.login && new Login({ ...options, plan: plan.login, clock, cookies: this.#cookies, send: plainly });
-    const steps: (Middleware | false | undefined)[] = [
-      retries,
-      withContentChecks(http.blocked),
-      this.#login?.middleware,
-      withRedirects,
-      http.robots && withRobots(userAgentOf(http, clock), plainly),
-    ];
+    const sendOnce = chain([withRedirects], sendHop);
+    const sendWithRetries = chain([retries], sendOnce);
+    const login =
+      plan.login && new Login({ ...options, plan: plan.login, clock, cookies, trustedOrigins, send: sendWithRetries });
+    this.#login = login;
+    this.#renderer = once(async () => {
+      this.#isRendering = true;
+      const { Renderer } = await import("../browser/renderer.ts");
+      return new Renderer({ settings: http, userAgent, timezone, cookies, sendOnce, sendWithRetries }, signal);
+    });
     this.#send = chain(
-      steps.filter((step) => typeof step === "function"),
-      oneHop,
+      [
+        retries,
+        login && withSession(() => login.logIn(), trustedOrigins),
+        withContentChecks(this.#marks),
+        this.#withBrowser,
+        withRedirects,
+        http.robots ? withRobots(userAgent, sendWithRetries, plan.login?.url) : undefined,
+      ].filter((step) => step !== undefined),
+      sendHop,
     );
   }
 
   async open(): Promise<void> {
+    if (this.options.plan.filters.some(({ request }) => request.render)) await (await this.#renderer()).open();
     await this.#login?.open();
   }
 
@@ -107,22 +131,20 @@ export class WebFetcher implements Fetcher {
     return listFiles(pattern, this.options.plan.directory);
   }
 
-  close(): Promise<void> {
+  async close(): Promise<void> {
     this.#transport.close();
+    if (this.#isRendering) await (await this.#renderer()).close();
     this.#cookies.save();
-    return Promise.resolve();
   }
+
+  readonly #withBrowser: Middleware = (exchange, next) =>
+    exchange.render ? this.#renderer().then((renderer) => renderer.render(exchange, next)) : next(exchange);
 
   /** A web page in place of a file may be the site turning the download away, and is then never stored. */
   readonly #save: Exchange["save"] = (body, { headers, url }) => {
-    const { login, http } = this.options.plan;
     const contentType = headers["content-type"] ?? "";
     const inspect = (head: Buffer): void => {
-      const text = /html/i.test(contentType) ? decodeText(head, contentType) : "";
-      if (login?.loggedOut !== undefined && text.includes(login.loggedOut)) throw new LoggedOutError();
-      const mark = http.blocked.find((candidate) => text.includes(candidate));
-      if (mark !== undefined)
-        throw new PageError("blocked", `the site blocked the download: the answer has "${mark}" (<http blocked>)`);
+      if (/html/i.test(contentType)) refuseIfMarked(decodeText(head, contentType), this.#marks);
     };
     const name = /filename\*?\s*=\s*"?([^";]+)/i.exec(headers["content-disposition"] ?? "")?.[1] ?? url.pathname;
     return this.#files.save(body, { contentType, name, inspect });
@@ -140,14 +162,9 @@ export class WebFetcher implements Fetcher {
     if (isSuccess(reply) || status === 304) return reply;
     const described = `HTTP ${status} ${STATUS_CODES[status] ?? ""}`.trim();
     if (status === 404 || status === 410) return { kind: "gone", reason: described };
-    const hints: Record<number, string> = {
-      401: "; the site wants a <login> or an Authorization <header>",
-      403: "; the site may want a <login>, a Referer <header> or another <http useragent>",
-      407: "; put the user and password in the proxy's address",
-    };
     throw new PageError(
       `http-${status}`,
-      described + (isRetriable(status) ? afterTries(this.options.plan.http.retries) : (hints[status] ?? "")),
+      described + (isRetriable(status) ? afterTries(this.options.plan.http.retries) : (HINTS[status] ?? "")),
     );
   }
 }
