@@ -1,5 +1,6 @@
 import { createHash, randomUUID } from "node:crypto";
-import { mkdir, open, readdir, rename, rm, stat } from "node:fs/promises";
+import { readdirSync, renameSync } from "node:fs";
+import { mkdir, open, readdir, rm, stat } from "node:fs/promises";
 import path from "node:path";
 import { diskError } from "../../engine/errors.ts";
 
@@ -14,7 +15,8 @@ export interface FileHints {
 const HEAD_BYTES = 256 * 1024;
 const PARTIAL = ".partial";
 const ABANDONED_AFTER_MS = 24 * 3_600_000;
-const TEXT_TYPES: Record<string, string> = {
+/** For content that has no signature. */
+const DECLARED_TYPES: Record<string, string> = {
   "text/html": "html",
   "text/plain": "txt",
   "text/csv": "csv",
@@ -25,6 +27,17 @@ const TEXT_TYPES: Record<string, string> = {
   "text/xml": "xml",
   "application/xml": "xml",
   "application/json": "json",
+  "application/pdf": "pdf",
+  "application/msword": "doc",
+  "application/vnd.ms-excel": "xls",
+  "application/zip": "zip",
+  "image/png": "png",
+  "image/jpeg": "jpg",
+  "image/gif": "gif",
+  "image/webp": "webp",
+  "image/svg+xml": "svg",
+  "audio/mpeg": "mp3",
+  "video/mp4": "mp4",
 };
 const OLD_OFFICE: Record<string, string> = { WordDocument: "doc", Workbook: "xls", "PowerPoint Document": "ppt" };
 
@@ -40,18 +53,20 @@ export class FileStore {
       await (this.#ready ??= this.#prepare());
       const { digest, head } = await write(partial, body);
       hints.inspect?.(head);
-      const file = path.join(
-        this.folder,
-        digest.slice(0, 2),
-        `${digest.slice(0, 32)}.${await extensionOf(partial, head, hints)}`,
-      );
-      await mkdir(path.dirname(file), { recursive: true });
+      const signed = await extensionByContent(partial, head, hints);
+      const folder = path.join(this.folder, digest.slice(0, 2));
+      const stem = digest.slice(0, 32);
+      await mkdir(folder, { recursive: true });
+      // Content without a signature may come again under another label, and keeps its first name. Nothing is awaited
+      // between the look and the rename, so two downloads cannot both miss it.
+      const earlier = signed ? undefined : readdirSync(folder).find((name) => name.startsWith(stem));
+      const file = path.join(folder, earlier ?? `${stem}.${signed ?? extensionByLabel(hints)}`);
       // The name appears only with the whole content, so a kill leaves no half file under it.
-      await rename(partial, file);
+      renameSync(partial, file);
       return file;
     } catch (error) {
       await rm(partial, { force: true }).catch(() => undefined);
-      throw ("syscall" in (error as Error) && diskError(error, `the files folder ${this.folder}`)) || error;
+      throw diskError(error, `the files folder ${this.folder}`) ?? error;
     }
   }
 
@@ -83,19 +98,27 @@ async function write(file: string, body: AsyncIterable<Buffer>): Promise<{ diges
   return { digest: hash.digest("hex"), head };
 }
 
-/** By the content first: servers call everything application/octet-stream, or worse. */
-async function extensionOf(file: string, head: Buffer, { contentType, name }: FileHints): Promise<string> {
+/** Servers call everything application/octet-stream, or worse, so the content counts first. */
+async function extensionByContent(file: string, head: Buffer, { name }: FileHints): Promise<string | undefined> {
   const { fileTypeFromFile } = await import("file-type");
   const detected = (await fileTypeFromFile(file).catch(() => undefined))?.ext;
-  const named = /\.(\w{1,5})$/.exec(name)?.[1]?.toLowerCase() ?? "";
+  const named = extensionIn(name);
   if (detected === "cfb") {
     const stream = Object.keys(OLD_OFFICE).find((candidate) => head.includes(candidate, 0, "utf16le"));
     return OLD_OFFICE[stream ?? ""] ?? (/^(doc|xls|ppt|wps|et|dps|msg)$/.test(named) ? named : "doc");
   }
   if (detected === "zip" && named === "ofd") return named;
-  if (/^\W*(<[?!][^>]*>\s*)*<svg[\s>]/.test(head.toString("latin1", 0, 2000))) return "svg";
-  if (detected) return detected;
-  if (head.subarray(0, 1024).includes("%PDF-")) return "pdf";
-  const declared = TEXT_TYPES[contentType.replace(/;.*/, "").trim().toLowerCase()];
-  return (declared === "txt" || !declared) && Object.values(TEXT_TYPES).includes(named) ? named : (declared ?? "bin");
+  const root = /^[^\w<]*(?:<[?!][^>]*>\s*)*<(svg|html)[\s>]/i.exec(head.toString("latin1", 0, 2000))?.[1];
+  return root?.toLowerCase() ?? detected ?? (head.subarray(0, 1024).includes("%PDF-") ? "pdf" : undefined);
+}
+
+function extensionByLabel({ contentType, name }: FileHints): string {
+  const declared = DECLARED_TYPES[contentType.replace(/;.*/, "").trim().toLowerCase()];
+  const named = extensionIn(name);
+  const isVague = declared === undefined || declared === "txt";
+  return isVague && Object.values(DECLARED_TYPES).includes(named) ? named : (declared ?? "bin");
+}
+
+function extensionIn(name: string): string {
+  return /\.(\w{1,5})$/.exec(name)?.[1]?.toLowerCase() ?? "";
 }

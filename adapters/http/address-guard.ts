@@ -27,7 +27,10 @@ for (const range of PRIVATE_V4) {
   privateRanges.addSubnet(`64:ff9b::${high}:${low}`, 96 + Number(bits), "ipv6");
   privateRanges.addSubnet(`2002:${high}:${low}::`, 16 + Number(bits), "ipv6");
 }
-for (const range of PRIVATE_V6) privateRanges.addSubnet(range.split("/")[0] ?? "", Number(range.split("/")[1]), "ipv6");
+for (const range of PRIVATE_V6) {
+  const [network = "", bits] = range.split("/");
+  privateRanges.addSubnet(network, Number(bits), "ipv6");
+}
 
 export function isPrivateAddress(address: string): boolean {
   const bare = address.replace(/^\[|\]$|%.*/g, "");

@@ -7,11 +7,12 @@ type Environment = Record<string, string | undefined>;
 
 /** The proxy for an address: the rule's, else the environment's unless `NO_PROXY` exempts the host. */
 export function proxyChooser(written: string | undefined, env: Environment): (url: URL) => URL | undefined {
-  const setting = (name: string): string | undefined => env[name.toLowerCase()] || env[name] || undefined;
+  const setting = (name: string): string => env[name.toLowerCase()] || env[name] || "";
   const parse = (name: string): URL | undefined => {
     const value = setting(name);
-    const address = value && (value.includes("://") ? value : `http://${value}`);
-    if (!address || (/^https?:/i.test(address) && URL.canParse(address))) return address ? new URL(address) : undefined;
+    if (!value) return undefined;
+    const address = value.includes("://") ? value : `http://${value}`;
+    if (/^https?:/i.test(address) && URL.canParse(address)) return new URL(address);
     throw new UsageError("proxy", `${name} is not the address of an HTTP proxy; write http://host:port`);
   };
   if (written) {
@@ -21,9 +22,8 @@ export function proxyChooser(written: string | undefined, env: Environment): (ur
   const [plain, secure] = [parse("HTTP_PROXY"), parse("HTTPS_PROXY")];
   const exemptions =
     setting("NO_PROXY")
-      ?.toLowerCase()
-      .split(/[\s,]+/)
-      .filter(Boolean) ?? [];
+      .toLowerCase()
+      .match(/[^\s,]+/g) ?? [];
   return (url) => {
     const proxy = url.protocol === "https:" ? (secure ?? plain) : plain;
     return proxy && !exemptions.some((exemption) => exempts(exemption, url)) ? proxy : undefined;
@@ -33,8 +33,10 @@ export function proxyChooser(written: string | undefined, env: Environment): (ur
 function exempts(exemption: string, url: URL): boolean {
   const address = url.hostname.replace(/^\[|\]$/g, "");
   const [network = "", bits] = exemption.split("/");
-  if (bits && isIP(network) && isIP(network) === isIP(address) && Number(bits) <= (isIP(network) === 4 ? 32 : 128)) {
-    const [range, family] = [new BlockList(), isIP(network) === 4 ? "ipv4" : "ipv6"] as const;
+  const version = isIP(network);
+  if (bits && version !== 0 && version === isIP(address) && Number(bits) <= (version === 4 ? 32 : 128)) {
+    const range = new BlockList();
+    const family = version === 4 ? "ipv4" : "ipv6";
     range.addSubnet(network, Number(bits), family);
     return range.check(address, family);
   }

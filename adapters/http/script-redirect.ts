@@ -16,7 +16,7 @@ const ASSIGNMENT = new RegExp(
 );
 const CONDITION = /\b(?:if|else|case|default|catch|while|for|switch)\b|[?&|]/;
 const FUNCTION_NAME = /\bfunction ([\w$]+)|\b(?:var|let|const) ([\w$]+) ?= ?(?:function\b|\(\) ?=>)/;
-const RUNS_BY_ITSELF = /\b(?:setTimeout|setInterval|onload|ready)\b|(?:\$|jQuery) ?\(|^\s?[(!]/;
+const RUNS_BY_ITSELF = /\b(?:setTimeout|setInterval|onload|ready)\b|(?:\$|jQuery) ?\( ?(?:function|\()|^\s?[(!]/;
 
 interface Code {
   text: string;

@@ -16,6 +16,7 @@ export interface Landing {
 const MAX_VISIBLE_CHARACTERS = 200;
 /** An entity is the most bytes that one character takes, so with this many bytes of text the page is a real one. */
 const SURELY_VISIBLE_BYTES = MAX_VISIBLE_CHARACTERS * 8;
+const HINTS = ["efresh", "EFRESH", "location"];
 const MAX_PAGE_BYTES = 1024 * 1024;
 /** A comment, an element whose content is not shown, or a tag. Each may run to the end, so none is ever tried twice. */
 const MARKUP =
@@ -28,7 +29,7 @@ export function softRedirectOf({ bytes, url, contentType, charset: override, ref
   const isWide = bytes[2] === 0 || bytes[3] === 0;
   const rough = isWide ? bytes.toString("latin1").replaceAll("\0", "") : bytes.toString("latin1");
   const isMarkup = /html/i.test(contentType) ? !/^\s*(?:[[{]|[\w$.]+\()/.test(rough) : /^\W*</.test(rough);
-  if (!refresh && !(isMarkup && /refresh|location/i.test(rough))) return null;
+  if (!refresh && !(isMarkup && HINTS.some((hint) => rough.includes(hint)))) return null;
   if (visibleText(rough).length > SURELY_VISIBLE_BYTES) return null;
 
   const charset = detectCharset(bytes, contentType, override);
@@ -49,7 +50,7 @@ function visibleText(html: string): string {
   let text = "";
   let from = 0;
   const add = (to: number): void => {
-    const run = html.slice(from, Math.min(to, html.length));
+    const run = html.slice(from, to);
     if (/\S/.test(run)) text += run.replace(/\s+/g, " ");
   };
   for (const { 0: markup, index } of html.matchAll(MARKUP)) {

@@ -16,6 +16,7 @@ const hpagent = lazyPackage<typeof Hpagent>("hpagent");
 // The chain does all of these itself: got's own lose cookies, re-send bodies and put no cap on decompression.
 const client = got.extend({ followRedirect: false, retry: { limit: 0 }, decompress: false, throwHttpErrors: false });
 const KEEP_ALIVE = { keepAlive: true, timeout: 15_000 };
+const MAX_HEADER_BYTES = 256 * 1024;
 const CERTIFICATE = /CERT|SELF_SIGNED|UNABLE_TO_VERIFY/;
 
 interface Agents {
@@ -53,18 +54,22 @@ export class Transport {
         new TransientError("timeout", `no whole response within ${formatDuration(timeoutMs)}; see <http timeout>`),
       );
     const deadline = setTimeout(late, timeoutMs);
+    const cancel = (): void => void stream.destroy(new Error("cancelled"));
+    exchange.signal?.addEventListener("abort", cancel);
     this.#open.add(stream);
     try {
       return await this.#read(stream, exchange);
     } catch (error) {
       stream.destroy();
       this.signal.throwIfAborted();
+      exchange.signal?.throwIfAborted();
       // The server may close an idle connection just as it is used again, which says nothing about the page.
       if (stream.reusedSocket && !stream.response && /^(ECONNRESET|EPIPE)$/.test(codeOf(error)))
         return await this.send(exchange);
       throw this.#explain(error, exchange.url);
     } finally {
       clearTimeout(deadline);
+      exchange.signal?.removeEventListener("abort", cancel);
       this.#open.delete(stream);
     }
   };
@@ -82,7 +87,9 @@ export class Transport {
     // Without a body, got.stream waits for one to be written.
     const stream = client.stream(
       url,
-      method === "GET" ? { request } : { request, method: method as Method, body: body ?? "" },
+      method === "GET" && !body
+        ? { request }
+        : { request, method: method as Method, body: method === "HEAD" ? undefined : (body ?? ""), allowGetBody: true },
     );
     // got would build some thirty options, nearly all unset, which it and Node then copy over and over. That took
     // more time than the request itself.
@@ -119,7 +126,10 @@ export class Transport {
     if (save && isSuccess(reply) && !encoding)
       return { ...reply, savedAt: await save(limited(stream, maxBytes), reply) };
     const bytes = await collect(stream, maxBytes);
-    reply.bytes = encoding && isSuccess(reply) ? await decompress(bytes, encoding, maxBytes) : bytes;
+    if (!encoding) reply.bytes = bytes;
+    else if (isSuccess(reply)) reply.bytes = await decompress(bytes, encoding, maxBytes);
+    // An error page is read only for its `blocked` or `loggedout` text, so a broken one must not hide the status.
+    else reply.bytes = await decompress(bytes, encoding, maxBytes).catch(() => bytes);
     if (save && isSuccess(reply)) reply.savedAt = await save(Readable.from([reply.bytes]), reply);
     return reply;
   }
@@ -136,6 +146,11 @@ export class Transport {
       );
     if (code === "ERR_INVALID_CHAR") return new PageError("header", `${reason}; check the <header>`);
     const proxy = this.#proxyFor(url);
+    if (proxy && reason.includes("Bad response: 407"))
+      return new PageError(
+        "http-407",
+        `the proxy ${proxy.host} answers HTTP 407; put the user and password in its address`,
+      );
     return new TransientError("network", `network error${proxy ? ` through the proxy ${proxy.host}` : ""}: ${reason}`, {
       cause: error,
     });
@@ -144,9 +159,14 @@ export class Transport {
 
 function send(server: URL, { method, path, headers }: http.RequestOptions, agents: Agents): http.ClientRequest {
   const [host, port] = [server.hostname.replace(/^\[|\]$/g, ""), server.port];
-  return server.protocol === "https:"
-    ? https.request({ host, port, method, path, headers, agent: agents.https })
-    : http.request({ host, port, method, path, headers, agent: agents.http });
+  // Old servers send malformed headers, and some sites huge ones. Browsers put up with both.
+  const options = { host, port, method, path, headers, insecureHTTPParser: true, maxHeaderSize: MAX_HEADER_BYTES };
+  const request =
+    server.protocol === "https:"
+      ? https.request({ ...options, agent: agents.https })
+      : http.request({ ...options, agent: agents.http });
+  // From then on the response reports its own failures. The request would also fail on junk after a whole response.
+  return request.once("response", () => request.removeAllListeners("error").on("error", () => undefined));
 }
 
 function collect(stream: Request, maxBytes: number): Promise<Buffer> {

@@ -1,3 +1,4 @@
+import { setMaxListeners } from "node:events";
 import path from "node:path";
 import { onTestFinished } from "vitest";
 import { HostGates } from "../../../adapters/http/politeness.ts";
@@ -29,6 +30,7 @@ export async function fetcherFor(site, settings = "", { space = workspace() } = 
   const rule = `<task id="t">${settings}<filter id="f" in="${site.url}/"><key id="h" css="h1"/></filter></task>`;
   const [{ plan }] = (await loadRules([space.write("RDF.xml", rule)])).tasks;
   const stop = new AbortController();
+  setMaxListeners(0, stop.signal);
   const places = { filesFolder: path.join(space.dir, "files"), cookieFile: path.join(space.dir, "cookies/t.json") };
   const readForm = async (page, selector) => readLoginForm(page, selector);
   const fetcher = new WebFetcher({ plan, gates: new HostGates(), signal: stop.signal, readForm, ...places });
@@ -42,5 +44,5 @@ export async function fetcherFor(site, settings = "", { space = workspace() } = 
     return page ? decodeText(page.bytes, page.contentType, page.charset) : kind;
   };
   const download = (link) => fetcher.download(address(link), `${site.url}/`);
-  return { get, text, download, close: () => fetcher.close(), stop, space, ...places };
+  return { get, text, download, close: () => fetcher.close(), ...places };
 }

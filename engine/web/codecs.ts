@@ -1,0 +1,59 @@
+// Between text and bytes, in a charset that is known.
+import { isAscii, isUtf8, transcode } from "node:buffer";
+import type * as Iconv from "iconv-lite";
+import { lazyPackage, memoize } from "../lazy.ts";
+
+const iconv = lazyPackage<typeof Iconv>("iconv-lite");
+
+const ALIASES: Record<string, string> = {
+  utf8: "utf-8",
+  cp936: "gbk",
+  "euc-cn": "gbk",
+  cp950: "big5",
+  cp932: "sjis",
+  cp949: "euc-kr",
+};
+
+/** The WHATWG name for a label, where every GB label means GB18030: only that decoder keeps four-byte characters. */
+export const charsetNamed = memoize((label): string | undefined => {
+  const name = label.trim().toLowerCase();
+  if (name === "utf-8") return name;
+  try {
+    const { encoding } = new TextDecoder(ALIASES[name] ?? name);
+    return encoding === "gbk" ? "gb18030" : encoding;
+  } catch {
+    return /^gb/.test(name) ? "gb18030" : undefined;
+  }
+});
+
+export function asBuffer(bytes: Uint8Array): Buffer {
+  return Buffer.from(bytes.buffer, bytes.byteOffset, bytes.byteLength);
+}
+
+/** Without the BOM. */
+export function decodeBytes(page: Uint8Array, charset: string): string {
+  const bytes = asBuffer(page);
+  const text = charset === "utf-8" ? decodeUtf8(bytes) : decodeOther(bytes, charset);
+  return text.startsWith("\ufeff") ? text.slice(1) : text;
+}
+
+function decodeUtf8(bytes: Buffer): string {
+  if (isAscii(bytes)) return bytes.toString("latin1");
+  // Several times faster than V8's own UTF-8 decoder.
+  return isUtf8(bytes) ? transcode(bytes, "utf8", "utf16le").toString("utf16le") : bytes.toString("utf8");
+}
+
+function decodeOther(bytes: Buffer, charset: string): string {
+  return iconv().encodingExists(charset) ? iconv().decode(bytes, charset) : new TextDecoder(charset).decode(bytes);
+}
+
+/** As a browser encodes a query or a form: UTF-16 pages send UTF-8, and a missing character becomes `&#…;`. */
+export function encodeText(text: string, label = "utf-8"): Buffer {
+  const charset = charsetNamed(label) ?? "utf-8";
+  if (charset.startsWith("utf-") || !iconv().encodingExists(charset)) return Buffer.from(text);
+  const isMissing = memoize((character) => iconv().encode(character, charset)[0] === 0x3f);
+  return iconv().encode(
+    text.replace(/[^\0-\x7f]/gu, (character) => (isMissing(character) ? `&#${character.codePointAt(0)};` : character)),
+    charset,
+  );
+}
