@@ -27,6 +27,17 @@ function compiler(xmlMode: boolean): (selector: string) => Compiled {
 }
 const [forHtml, forXml] = [compiler(false), compiler(true)];
 
+/** The keys of a row all select from one root, so it is walked once. Trees are never changed after parsing. */
+const elementLists = new WeakMap<ParentNode, Element[]>();
+
+function elementsBelow(root: ParentNode): Element[] {
+  let elements = elementLists.get(root);
+  if (elements) return elements;
+  elementLists.set(root, (elements = []));
+  walk(root, (node) => isElement(node) && elements.push(node) > 0);
+  return elements;
+}
+
 /** The elements below a node that match, as cheerio's `find` gives them. */
 export function selectCss(selector: string, root: ParentNode, xmlMode: boolean, limit = Infinity): Element[] {
   const { matches, isLocal } = (xmlMode ? forXml : forHtml)(selector);
@@ -35,11 +46,7 @@ export function selectCss(selector: string, root: ParentNode, xmlMode: boolean, 
     return select(selector, from, { context: [root], xmlMode }, limit).slice(0, limit);
   }
   const found: Element[] = [];
-  walk(root, (node) => {
-    if (found.length >= limit || !isElement(node)) return false;
-    if (matches(node)) found.push(node);
-    return true;
-  });
+  for (const element of elementsBelow(root)) if (matches(element) && found.push(element) >= limit) break;
   return found;
 }
 

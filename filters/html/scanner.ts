@@ -15,7 +15,29 @@ const isLetter = (code: number): boolean => (code | 32) >= 97 && (code | 32) <= 
 const endsName = (code: number): boolean => code === GREATER || code === SLASH || isSpace(code);
 
 function lowerCase(name: string): string {
-  return name.replace(/[A-Z]+/g, (upper) => upper.toLowerCase());
+  for (let at = 0; at < name.length; at++) {
+    // toLowerCase alone would also change letters outside ASCII.
+    if (name.charCodeAt(at) <= 90 && name.charCodeAt(at) >= 65) return name.replace(/[A-Z]+/g, (upper) => upper.toLowerCase());
+  }
+  return name;
+}
+
+const MAX_KEYED_LENGTH = 4;
+const shortNames = new Map<number, string>();
+
+/**
+ * Most tag names are short enough for their characters to make a small integer. Finding them by that spares cutting a
+ * new string, which every later comparison and lookup would have to read again.
+ */
+function nameOf(source: string, start: number, end: number, key: number): string {
+  if (end - start > MAX_KEYED_LENGTH || Number.isNaN(key)) return lowerCase(source.slice(start, end));
+  let name = shortNames.get(key);
+  if (name === undefined) {
+    if (shortNames.size > 1000) shortNames.clear();
+    // As a property name, a string becomes the one copy that compares by identity.
+    shortNames.set(key, (name = Object.keys({ [lowerCase(source.slice(start, end))]: 0 })[0] ?? ""));
+  }
+  return name;
 }
 
 export function normalizeLineEnds(text: string): string {
@@ -120,10 +142,9 @@ export class Scanner {
     const { source } = this;
     const { length } = source;
     let at = nameStart;
-    let hasUpperCase = false;
-    for (let code; at < length && !endsName((code = source.charCodeAt(at))); at++)
-      hasUpperCase ||= code <= 90 && code >= 65;
-    this.name = hasUpperCase ? lowerCase(source.slice(nameStart, at)) : source.slice(nameStart, at);
+    let key = 0;
+    for (let code; at < length && !endsName((code = source.charCodeAt(at))); at++) key = code < 128 ? key * 128 + code : NaN;
+    this.name = nameOf(source, nameStart, at, key);
     this.innerStart = at;
     let selfClosing = false;
     while (at < length) {
