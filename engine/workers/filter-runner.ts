@@ -40,7 +40,8 @@ export class FilterRunner {
       idleTimeout: 60_000,
       recordTiming: false,
       // A page's tree dies young only if the young generation is large enough to hold it.
-      resourceLimits: { maxYoungGenerationSizeMb: 24, maxOldGenerationSizeMb: 3072 },
+      // V8 lets a heap swell further between collections the higher its limit is.
+      resourceLimits: { maxYoungGenerationSizeMb: 24, maxOldGenerationSizeMb: 1024 },
     });
     // A plug-in's stray exception between jobs costs a thread, which the pool replaces.
     this.#pool.on("error", () => undefined);
