@@ -1,53 +1,85 @@
 import { select } from "cheerio-select";
 import { compile } from "css-select";
-import { isTraversal, parse } from "css-what";
+import { isTraversal, parse, type Selector, SelectorType, stringify } from "css-what";
 import { type AnyNode, Document, type Element, type ParentNode } from "domhandler";
 import { memoize } from "../../engine/lazy.ts";
 import { isElement, walk } from "./nodes.ts";
 
-interface Compiled {
-  /** None for a selector that only cheerio's engine can run, such as `li:first` or `> a`. */
-  matches?: (element: Element) => boolean;
-  /** It looks at no other element, so it means the same inside a row as in the whole page. */
+// A WeakMap or WeakSet that outlives a page keeps its tree alive through every minor collection, which makes the
+// collector several times as costly. So nothing here remembers nodes anywhere but on the tree itself.
+
+interface Analysis {
+  /** Only cheerio's engine can run it, as `li:first` or `> a`. */
+  needsCheerio: boolean;
+  /** It looks at no ancestor or sibling, so it means the same inside a row as in the whole page. */
   isLocal: boolean;
+  /** For one that starts with `+` or `~`: which siblings, and what is then selected from each. */
+  siblings?: { onlyNext: boolean; selector: string; rest: string };
 }
 
-const NEEDS_CHEERIO = /:(first|last|eq|gt|nth|lt|even|odd|scope)(?![\w-])/;
+const POSITIONAL = /:(first|last|eq|gt|nth|lt|even|odd|scope)(?![\w-])/;
+const ELEMENTS = Symbol("the elements below");
 
-function compiler(xmlMode: boolean): (selector: string) => Compiled {
-  return memoize((selector) => {
-    const alternatives = parse(selector);
-    const isRelative = alternatives.some(([first]) => first && isTraversal(first));
-    return {
-      matches:
-        isRelative || NEEDS_CHEERIO.test(selector) ? undefined : compile<AnyNode, Element>(selector, { xmlMode }),
-      isLocal: !alternatives.flat().some(isTraversal),
-    };
-  });
+const analyse = memoize((selector): Analysis => {
+  const alternatives = parse(selector);
+  return {
+    needsCheerio: POSITIONAL.test(selector) || alternatives.some(([first]) => first && isTraversal(first)),
+    isLocal: !alternatives.flat().some(isTraversal),
+    siblings: alternatives.length === 1 && !POSITIONAL.test(selector) ? siblingStep(alternatives[0] ?? []) : undefined,
+  };
+});
+
+function siblingStep([first, ...tokens]: Selector[]): Analysis["siblings"] {
+  if (first?.type !== SelectorType.Adjacent && first?.type !== SelectorType.Sibling) return undefined;
+  const end = tokens.some(isTraversal) ? tokens.findIndex(isTraversal) : tokens.length;
+  return {
+    onlyNext: first.type === SelectorType.Adjacent,
+    selector: stringify([tokens.slice(0, end)]),
+    rest: stringify([tokens.slice(end)]).trim(),
+  };
 }
-const [forHtml, forXml] = [compiler(false), compiler(true)];
 
-/** The keys of a row all select from one root, so it is walked once. Trees are never changed after parsing. */
-const elementLists = new WeakMap<ParentNode, Element[]>();
+const compileFor = (xmlMode: boolean) => (selector: string) => compile<AnyNode, Element>(selector, { xmlMode });
+const [localInHtml, localInXml] = [memoize(compileFor(false)), memoize(compileFor(true))];
 
-function elementsBelow(root: ParentNode): Element[] {
-  let elements = elementLists.get(root);
-  if (elements) return elements;
-  elementLists.set(root, (elements = []));
+/** The keys of a row all select from one root, so it is walked once. A tree is never changed after parsing. */
+function elementsBelow(root: ParentNode & { [ELEMENTS]?: Element[] }): Element[] {
+  if (root[ELEMENTS]) return root[ELEMENTS];
+  const elements: Element[] = [];
   walk(root, (node) => isElement(node) && elements.push(node) > 0);
-  return elements;
+  return (root[ELEMENTS] = elements);
 }
 
 /** The elements below a node that match, as cheerio's `find` gives them. */
 export function selectCss(selector: string, root: ParentNode, xmlMode: boolean, limit = Infinity): Element[] {
-  const { matches, isLocal } = (xmlMode ? forXml : forHtml)(selector);
-  if (!matches || (!isLocal && isElement(root))) {
+  const { needsCheerio, isLocal, siblings } = analyse(selector);
+  if (siblings) return selectFromSiblings(siblings, root, xmlMode, limit);
+  if (needsCheerio || (!isLocal && isElement(root))) {
     const from = /^\s*[~+]/.test(selector) ? [root] : root.children.filter(isElement);
     return select(selector, from, { context: [root], xmlMode }, limit).slice(0, limit);
   }
+  // A compiled selector with a combinator keeps such a set, so it is compiled for each page.
+  const matches = (isLocal ? (xmlMode ? localInXml : localInHtml) : compileFor(xmlMode))(selector);
   const found: Element[] = [];
   for (const element of elementsBelow(root)) if (matches(element) && found.push(element) >= limit) break;
   return found;
+}
+
+/** cheerio's engine compares all the later siblings with each other for every row, which is cubic in a long `<dl>`. */
+function selectFromSiblings(
+  { onlyNext, selector, rest }: NonNullable<Analysis["siblings"]>,
+  from: ParentNode,
+  xmlMode: boolean,
+  limit: number,
+): Element[] {
+  const matches = (xmlMode ? localInXml : localInHtml)(selector);
+  const found = new Set<Element>();
+  for (let node = from.next; node && found.size < limit; node = node.next) {
+    if (!isElement(node)) continue;
+    if (matches(node)) for (const element of rest ? selectCss(rest, node, xmlMode, limit) : [node]) found.add(element);
+    if (onlyNext) break;
+  }
+  return [...found].slice(0, limit);
 }
 
 /** Throws if the selector is not valid. */

@@ -17,7 +17,8 @@ const endsName = (code: number): boolean => code === GREATER || code === SLASH |
 function lowerCase(name: string): string {
   for (let at = 0; at < name.length; at++) {
     // toLowerCase alone would also change letters outside ASCII.
-    if (name.charCodeAt(at) <= 90 && name.charCodeAt(at) >= 65) return name.replace(/[A-Z]+/g, (upper) => upper.toLowerCase());
+    if (name.charCodeAt(at) <= 90 && name.charCodeAt(at) >= 65)
+      return name.replace(/[A-Z]+/g, (upper) => upper.toLowerCase());
   }
   return name;
 }
@@ -143,7 +144,8 @@ export class Scanner {
     const { length } = source;
     let at = nameStart;
     let key = 0;
-    for (let code; at < length && !endsName((code = source.charCodeAt(at))); at++) key = code < 128 ? key * 128 + code : NaN;
+    for (let code; at < length && !endsName((code = source.charCodeAt(at))); at++)
+      key = code < 128 ? key * 128 + code : NaN;
     this.name = nameOf(source, nameStart, at, key);
     this.innerStart = at;
     let selfClosing = false;

@@ -10,19 +10,19 @@ export class UnparsedAttributes {
 }
 
 /** The builder at work. Parsing is synchronous, and one adapter for all pages keeps parse5's call sites monomorphic. */
-let active: TreeBuilder;
+let active: TreeBuilder | undefined;
 
 const treeAdapter: TreeAdapter<Nodes> = {
   ...adapter,
-  createElement: (name, namespace, attributes) => active.createElement(name, namespace, attributes),
+  createElement: (name, namespace, attributes) => (active as TreeBuilder).createElement(name, namespace, attributes),
   // parse5 asks this of every SVG element that it enters or leaves, and then looks at none of the answers.
   getAttrList: (element) =>
     element.namespace === html.NS.SVG ? [] : Object.entries(element.attribs).map(([name, value]) => ({ name, value })),
   adoptAttributes(element, attributes) {
     for (const { name, value } of attributes) element.attribs[name] ??= value;
   },
-  onItemPush: (element) => active.opened(element as SourceElement),
-  onItemPop: (element) => active.closed(element as SourceElement),
+  onItemPush: (element) => active?.opened(element as SourceElement),
+  onItemPop: (element) => active?.closed(element as SourceElement),
 };
 
 /** parse5's tree construction, which is a browser's, with each element's place in the source noted. */
@@ -60,11 +60,9 @@ export class TreeBuilder {
   finish(): Tree {
     this.#start = this.#end = this.#contentEnd;
     this.parser.onEof({ type: Token.TokenType.EOF, location: null });
-    return {
-      root: this.context === undefined ? this.parser.document : this.parser.getFragment(),
-      source: this.source,
-      isXml: false,
-    };
+    const root = this.context === undefined ? this.parser.document : this.parser.getFragment();
+    active = undefined;
+    return { root, source: this.source, isXml: false };
   }
 
   /** Reads the whole source with parse5's own tokenizer. */
