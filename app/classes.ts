@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync, statSync } from "node:fs";
 import path from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import type { DatabaseClass } from "../engine/contracts/database-task.ts";
@@ -9,6 +9,8 @@ import { digestOf } from "../engine/values.ts";
 import { suggest } from "../rdf/diagnostic.ts";
 import { BUILT_INS } from "./built-ins.ts";
 import * as pluginApi from "./plugin-api.ts";
+
+const IMPLIED_ENDINGS = [".ts", ".js", ".json", "/index.ts", "/index.js"];
 
 interface Classes {
   FilterThread: FilterClass;
@@ -49,7 +51,20 @@ export async function loadClass<Base extends keyof Classes>(
   }
   if (!extendsClassNamed(found, base)) throw new Error(`it does not extend ${base}`);
   if (typeof (found.prototype as { run?: unknown }).run !== "function") throw new Error("it has no run method");
-  return { Class: found as Classes[Base], version: digestOf(readFileSync(file, "utf8")) };
+  return { Class: found as Classes[Base], version: digestOf([...sourcesOf(file).values()]) };
+}
+
+/** A module and the files that it imports by relative path, since a change to any of them may change its rows. */
+function sourcesOf(file: string, sources = new Map<string, string>()): Map<string, string> {
+  const source = readFileSync(file, "utf8");
+  sources.set(file, source);
+  for (const [, specifier = ""] of source.matchAll(/\b(?:from|import|require)[\s(]*["'](\.\.?\/[^"']+)/g)) {
+    const written = path.resolve(path.dirname(file), specifier);
+    const candidates = [written, written.replace(/js$/, "ts"), ...IMPLIED_ENDINGS.map((ending) => written + ending)];
+    const found = candidates.find((candidate) => existsSync(candidate) && statSync(candidate).isFile());
+    if (found && !sources.has(found)) sourcesOf(found, sources);
+  }
+  return sources;
 }
 
 async function importModule(

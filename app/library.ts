@@ -44,11 +44,10 @@ export async function loadTask(file: string, { task: id, params }: LoadOptions =
   const { tasks, warnings } = await loadRules([file], params);
   const ids = tasks.map(({ plan }) => plan.id);
   const task = id === undefined && tasks.length === 1 ? tasks[0] : tasks.find(({ plan }) => plan.id === id);
-  if (!task)
-    throw new UsageError(
-      "unknown-task",
-      `name one of the tasks in ${file} with the option "task"; ${suggest(id ?? "", ids, "they are")}`,
-    );
+  if (!task) {
+    const hint = id === undefined ? `they are: ${ids.join(", ")}` : suggest(id, ids, "they are");
+    throw new UsageError("unknown-task", `name one of the tasks in ${file} with the option "task"; ${hint}`);
+  }
   return { id: task.plan.id, warnings, run: (options = {}) => startRun(task, options) };
 }
 

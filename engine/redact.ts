@@ -3,24 +3,28 @@ import type { Plan } from "../rdf/plan.ts";
 // Hiding a value such as "1" would garble every message and protect nothing.
 const SHORTEST_SECRET = 3;
 
+/** A pattern for a value as it is, in an address, in a form or in JSON, whichever of its characters are escaped. */
+function spellingsOf(value: string): string {
+  const literal = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+  const spell = (character: string): string => {
+    const percent = Buffer.from(character).toString("hex").replace(/../g, "%$&");
+    const forms = new Set([percent, JSON.stringify(character).slice(1, -1), character, character.replace(" ", "+")]);
+    return `(?:${[...forms].map(literal).join("|")})`;
+  };
+  return value.replace(/[^a-z\d]/giu, spell);
+}
+
 /** Makes a function that takes a task's environment values and passwords out of a message. */
 export function redactor(plan: Pick<Plan, "secrets" | "blocks">): (message: string) => string {
-  const replacements = new Map<string, string>();
-  const hide = (value: string | undefined, shown: string): void => {
-    if (value === undefined || value.length < SHORTEST_SECRET) return;
-    const url = `http://h/?${value}`;
-    const spellings = [
-      value,
-      encodeURIComponent(value),
-      encodeURI(value),
-      URL.canParse(url) ? new URL(url).search.slice(1) : value,
-    ];
-    for (const spelling of spellings) if (spelling.length >= SHORTEST_SECRET) replacements.set(spelling, shown);
-  };
-  for (const { connection } of plan.blocks) hide(connection?.password, "***");
-  for (const [name, value] of Object.entries(plan.secrets)) hide(value, `\${env.${name}}`);
-  const longestFirst = [...replacements.keys()].sort((a, b) => b.length - a.length);
-  const secrets = new RegExp(longestFirst.map((value) => value.replace(/[^\w\s]/g, "\\$&")).join("|") || "(?!)", "g");
-  return (message) =>
-    message.replace(/(\w:\/\/)[^\s/@]+@/g, "$1").replace(secrets, (value) => replacements.get(value) ?? "***");
+  const secrets = [
+    ...Object.entries(plan.secrets).map(([name, value]) => ({ value, shown: `\${env.${name}}` })),
+    ...plan.blocks.map(({ connection }) => ({ value: connection?.password ?? "", shown: "***" })),
+  ]
+    .filter(({ value }) => value.length >= SHORTEST_SECRET)
+    .sort((a, b) => b.value.length - a.value.length);
+  // Without case, since an address has its host in lower case and its escapes in either.
+  const pattern = new RegExp(secrets.map(({ value }) => `(${spellingsOf(value)})`).join("|") || "(?!)", "gi");
+  const shownFor = (_: string, ...groups: unknown[]): string =>
+    secrets.find((_, index) => groups[index] !== undefined)?.shown ?? "***";
+  return (message) => message.replace(pattern, shownFor).replace(/(\w:\/\/)[^\s/@]+@/g, "$1");
 }

@@ -16,7 +16,11 @@ export function asList(value: Value | undefined): (string | number)[] {
 
 /** 128 bits of SHA-256 over the JSON form. Stored in users' databases, so it must never change. */
 export function digestOf(value: unknown): string {
-  return hash("sha256", JSON.stringify(value)).slice(0, 32);
+  return digestOfText(JSON.stringify(value));
+}
+
+export function digestOfText(text: string): string {
+  return hash("sha256", text).slice(0, 32);
 }
 
 /** The name under which a row keeps the markup behind a key, for a filter that reads it later. */

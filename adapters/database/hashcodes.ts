@@ -1,9 +1,13 @@
+import { codeOf } from "../../engine/errors.ts";
 import type { RecordView } from "../../engine/records/record-view.ts";
-import { placeholders, type Session } from "./session.ts";
+import type { Value } from "../../engine/values.ts";
+import { NewerFormatError, RepeatError } from "./failures.ts";
+import type { Session } from "./session.ts";
 
 /** The table's format. A row says which wrote it, so that a later version can tell, and an earlier one refuse. */
 const FORMAT = 1;
 const TABLE = "sluice_hashcode";
+const DUPLICATE_CODES = new Set(["23505", "ER_DUP_ENTRY"]);
 
 interface HashcodeRow {
   hashcode: string;
@@ -15,12 +19,13 @@ interface HashcodeRow {
 }
 
 export interface Claim {
+  record: RecordView;
   status: "new" | "changed" | "unchanged";
   /** False also for a record that is being replayed after a crash, which keeps the status that it had then. */
   mustWrite: boolean;
+  /** It differs from the stored version, but was extracted before it. */
+  isStale?: boolean;
 }
-
-export class NewerFormatError extends Error {}
 
 export async function createHashcodeTable(session: Session): Promise<void> {
   const { types, tableOptions } = session.driver;
@@ -36,43 +41,54 @@ export async function forgetHashcodes(session: Session, task: string, block: str
 
 /**
  * Claims the records' hashcodes, before anything else is written in their transaction. Known rows are locked, and of
- * two processes that insert one hashcode the second fails, so each version of a record has one writer. A version that
+ * two processes that insert one hashcode the second begins again, so each version of a record has one writer. A version that
  * was extracted before the stored one is stale, and is skipped.
  */
 export async function claimHashcodes(session: Session, records: RecordView[]): Promise<Claim[]> {
   const hashcodes = records.map(({ hashcode }) => hashcode);
-  const query = `select * from ${TABLE} where hashcode in (${placeholders(hashcodes.length)}) order by hashcode${session.driver.forUpdate}`;
-  const known = new Map((await session.query<HashcodeRow>(query, hashcodes)).map((row) => [row.hashcode, row]));
-  const inserts: (string | number)[][] = [];
-  const claims: Claim[] = [];
-  for (const { hashcode, digest, extractedAt, layout, block } of records) {
-    const row = known.get(hashcode);
-    if (row && row.format > FORMAT)
-      throw new NewerFormatError(`its table ${TABLE} has format ${row.format}, from a newer Sluicebox; upgrade`);
-    if (!row) {
-      inserts.push([hashcode, layout.task, block.id, digest, 1, extractedAt, extractedAt, FORMAT]);
-      claims.push({ status: "new", mustWrite: true });
-    } else if (extractedAt <= Number(row.extracted_at)) {
-      const isReplay = digest === row.digest && extractedAt === Number(row.written_at);
-      claims.push({
-        status: !isReplay ? "unchanged" : Number(row.revision) === 1 ? "new" : "changed",
-        mustWrite: false,
-      });
-    } else {
-      const isChanged = digest !== row.digest;
-      const change = isChanged ? ", digest = \0, written_at = \0, revision = revision + 1" : "";
-      const values = [extractedAt, ...(isChanged ? [digest, extractedAt] : []), hashcode, extractedAt];
-      await session.query(
-        `update ${TABLE} set extracted_at = \0${change} where hashcode = \0 and extracted_at < \0`,
-        values,
-      );
-      claims.push({ status: isChanged ? "changed" : "unchanged", mustWrite: isChanged });
-    }
+  const query = `select * from ${TABLE} where hashcode in (\0) order by hashcode${session.driver.forUpdate}`;
+  const known = new Map((await session.queryIn<HashcodeRow>(query, hashcodes)).map((row) => [row.hashcode, row]));
+  const claims = records.map((record) => judge(record, known.get(record.hashcode)));
+  for (const { record, mustWrite } of claims) {
+    const { hashcode, digest, extractedAt } = record;
+    if (extractedAt <= Number(known.get(hashcode)?.extracted_at ?? Infinity)) continue;
+    const change = mustWrite ? ", digest = \0, written_at = \0, revision = revision + 1" : "";
+    const values = [extractedAt, ...(mustWrite ? [digest, extractedAt] : []), hashcode];
+    await session.query(`update ${TABLE} set extracted_at = \0${change} where hashcode = \0`, values);
   }
-  await session.insert(
-    TABLE,
-    ["hashcode", "task", "block", "digest", "revision", "extracted_at", "written_at", "format"],
-    inserts,
+  await insertHashcodes(
+    session,
+    records.filter(({ hashcode }) => !known.has(hashcode)),
   );
   return claims;
+}
+
+function judge(record: RecordView, row: HashcodeRow | undefined): Claim {
+  if (!row) return { record, status: "new", mustWrite: true };
+  if (row.format > FORMAT)
+    throw new NewerFormatError(`its table ${TABLE} has format ${row.format}, from a newer Sluicebox; upgrade`);
+  const differs = record.digest !== row.digest;
+  if (record.extractedAt > Number(row.extracted_at))
+    return { record, status: differs ? "changed" : "unchanged", mustWrite: differs };
+  const isReplay = !differs && record.extractedAt === Number(row.written_at);
+  if (isReplay) return { record, status: Number(row.revision) === 1 ? "new" : "changed", mustWrite: false };
+  return { record, status: "unchanged", mustWrite: false, isStale: differs };
+}
+
+async function insertHashcodes(session: Session, records: RecordView[]): Promise<void> {
+  const columns = ["hashcode", "task", "block", "digest", "revision", "extracted_at", "written_at", "format"];
+  const rowOf = ({ hashcode, layout, block, digest, extractedAt: at }: RecordView): Value[] => [
+    hashcode,
+    layout.task,
+    block.id,
+    digest,
+    1,
+    at,
+    at,
+    FORMAT,
+  ];
+  await session.insert(TABLE, columns, records.map(rowOf)).catch((error: unknown) => {
+    // Another process has just claimed one of them. The next look finds its row.
+    throw DUPLICATE_CODES.has(codeOf(error)) ? new RepeatError(error) : error;
+  });
 }

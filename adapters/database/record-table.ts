@@ -1,7 +1,7 @@
 import type { RecordView } from "../../engine/records/record-view.ts";
 import type { Dialect, FlatColumn } from "../../rdf/plan.ts";
-import type { Driver } from "./drivers.ts";
-import { placeholders, type Session } from "./session.ts";
+import type { Driver } from "./driver.ts";
+import type { Session } from "./session.ts";
 
 /** Ties a row to its record. No key's column can have this name, since ids that start with `_` get none. */
 const HASHCODE_COLUMN = "_hashcode";
@@ -77,15 +77,9 @@ export class RecordTable {
   /** Goes by what the table holds, not by the records' status: a person may have deleted from it, or from the hashcodes. */
   async write(session: Session, records: RecordView[]): Promise<void> {
     if (records.length === 0) return;
-    const query = `select ${HASHCODE_COLUMN} as hashcode from ${this.#table} where ${HASHCODE_COLUMN} in (${placeholders(records.length)})`;
-    const present = new Set(
-      (
-        await session.query<{ hashcode: string }>(
-          query,
-          records.map(({ hashcode }) => hashcode),
-        )
-      ).map(({ hashcode }) => hashcode),
-    );
+    const query = `select ${HASHCODE_COLUMN} as hashcode from ${this.#table} where ${HASHCODE_COLUMN} in (\0)`;
+    const hashcodesOf = (list: { hashcode: string }[]): string[] => list.map(({ hashcode }) => hashcode);
+    const present = new Set(hashcodesOf(await session.queryIn(query, hashcodesOf(records))));
     const rowOf = ({ values, hashcode }: RecordView) => [
       ...this.columns.map(({ name }) => values[name] ?? null),
       hashcode,

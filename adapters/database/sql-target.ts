@@ -1,101 +1,73 @@
-import knex, { type Knex } from "knex";
-import type { DatabaseTask } from "../../engine/contracts/database-task.ts";
+import type { DatabaseTask, Transaction } from "../../engine/contracts/database-task.ts";
 import type { Target, Verdict } from "../../engine/contracts/target.ts";
-import { diskError, SluiceError, UnavailableError } from "../../engine/errors.ts";
+import { SluiceError, UnavailableError } from "../../engine/errors.ts";
 import type { RecordView } from "../../engine/records/record-view.ts";
+import { KeyedQueue } from "../../engine/run/signals.ts";
 import type { BoundStatement } from "../../engine/templates.ts";
 import type { Json } from "../../engine/values.ts";
-import type { BlockPlan, Connection, Plan } from "../../rdf/plan.ts";
-import { type Driver, DRIVERS } from "./drivers.ts";
-import { describe, reasonOf, troubleIn } from "./failures.ts";
+import type { BlockPlan, Plan } from "../../rdf/plan.ts";
+import type { LocatedConnection } from "./driver.ts";
+import { describe, isGone, PluginRefusal, reasonOf, repeating } from "./failures.ts";
 import { claimHashcodes, createHashcodeTable, forgetHashcodes } from "./hashcodes.ts";
+import { Pool } from "./pool.ts";
 import { RecordTable } from "./record-table.ts";
-import { Session } from "./session.ts";
+import type { Session } from "./session.ts";
 import { runStatements } from "./statements.ts";
 
-const SILENT = { warn: () => undefined, error: () => undefined, deprecate: () => undefined, debug: () => undefined };
-
-/**
- * Blocks that share a SQLite file share its one connection. With two, the second would wait for the first's lock on
- * the very thread that the first needs to finish.
- */
-const sqlitePools = new Map<string, { db: Knex; users: number }>();
+/** Of two `create table if not exists` at once, PostgreSQL fails one. So tasks take turns, by database. */
+const schemaChanges = new KeyedQueue();
 
 /** A `<database>` block on SQLite, PostgreSQL or MySQL. */
 export class SqlTarget implements Target {
-  readonly #driver: Driver;
+  readonly #pool: Pool;
   readonly #table: RecordTable | undefined;
-  readonly #pool: { db: Knex; users: number };
 
   constructor(
     private readonly plan: Plan,
     private readonly block: BlockPlan,
-    private readonly connection: Connection & { location: string },
+    private readonly connection: LocatedConnection,
     private readonly plugin?: DatabaseTask,
   ) {
-    const { dialect, location } = connection;
-    this.#driver = DRIVERS[dialect];
-    this.#table =
-      block.table === undefined ? undefined : new RecordTable(this.#driver, dialect, block.table, plan.columns);
-    try {
-      this.#pool = sqlitePools.get(location) ?? {
-        db: knex({ ...this.#driver.config(connection), log: SILENT }),
-        users: 0,
-      };
-    } catch (error) {
-      throw diskError(error, `the database ${location}`) ?? error;
-    }
-    this.#pool.users++;
-    if (dialect === "sqlite") sqlitePools.set(location, this.#pool);
+    this.#pool = Pool.open(connection);
+    if (block.table !== undefined)
+      this.#table = new RecordTable(this.#pool.driver, connection.dialect, block.table, plan.columns);
   }
 
   async connect(): Promise<void> {
     try {
-      await Session.of(this.#driver, this.#pool.db, (session) => session.query("select 1"));
+      await this.#use((session) => session.query("select 1"));
     } catch (error) {
-      const trouble = troubleIn(error, this.connection);
-      if (this.connection.dialect === "sqlite" && trouble) throw trouble;
-      const hint = trouble
+      if (!(error instanceof UnavailableError) || this.connection.dialect === "sqlite") throw error;
+      const { cause } = error;
+      const hint = isGone(cause)
         ? "check that the server is running, and the <database> url"
         : "check the <database> url, username and userpassword";
-      throw new SluiceError(
-        "database",
-        `cannot connect to the database ${describe(this.connection)} (${reasonOf(error)}); ${hint}`,
-        { cause: error },
-      );
+      const message = `cannot connect to the database ${describe(this.connection)} (${reasonOf(cause)}); ${hint}`;
+      throw new SluiceError("database", message, { cause });
     }
   }
 
-  async prepare(): Promise<void> {
-    const { plan, block } = this;
-    if (!this.#stores) return;
-    const prepare = (): Promise<void> =>
-      this.#use(async (session) => {
-        await createHashcodeTable(session);
-        if (!this.#table) return;
-        const existing = await this.#table.existingColumns(session);
-        // The table was dropped, so its records are to be written again, unless that would repeat statements too.
-        if (existing.length === 0 && block.sqls.length === 0 && !block.class)
-          await forgetHashcodes(session, plan.id, block.id);
-        await this.#table.prepare(session, existing);
-      });
-    // Another task may be creating the same tables just now.
-    await prepare()
-      .catch(prepare)
-      .catch((error: unknown) => {
-        if (!(error instanceof SluiceError) || error.code !== "sql") throw error;
-        throw new SluiceError(
-          "database",
-          `cannot create the tables in the database ${describe(this.connection)}: ${error.message}`,
-          { cause: error },
-        );
-      });
+  setUp(statement: BoundStatement): Promise<void> {
+    return this.#changeSchema((session) => session.runRule(statement));
   }
 
-  execute(statements: BoundStatement[]): Promise<Json[]> {
+  async prepare(): Promise<void> {
+    if (!this.#stores) return;
+    const create = (): Promise<void> => this.#changeSchema((session) => this.#createTables(session));
+    try {
+      // Another process may be creating the same tables just now.
+      await create().catch(create).catch(create);
+    } catch (error) {
+      if (!(error instanceof SluiceError) || error.code !== "sql") throw error;
+      const message = `cannot create the tables in the database ${describe(this.connection)}: ${error.message}`;
+      throw new SluiceError("database", message, { cause: error });
+    }
+  }
+
+  query(statements: BoundStatement[]): Promise<Json[]> {
     return this.#use(async (session) => {
       let rows: Json[] = [];
-      for (const statement of statements) rows = await session.run(statement);
+      for (const statement of statements) rows = await repeating(() => session.runRule(statement));
       return rows;
     });
   }
@@ -105,16 +77,14 @@ export class SqlTarget implements Target {
    * gets a transaction for each record, so that it does not see a record again because another failed.
    */
   async publish(records: RecordView[]): Promise<Verdict[]> {
-    if (!this.#stores) return records.map(() => ({ status: "unchanged" }));
-    if (records.length === 0) return [];
+    if (!this.#stores || records.length === 0) return [];
     // An earlier run's version of a record may still wait beside this run's, and they must be written in turn.
     const fitsOneTransaction = !this.plugin && new Set(records.map(({ hashcode }) => hashcode)).size === records.length;
     if (records.length === 1 || fitsOneTransaction) {
       try {
-        return await this.#pool.db.transaction((transaction) => this.#write(transaction, records));
+        return await this.#pool.transact((session, transaction) => this.#write(session, transaction, records));
       } catch (error) {
-        const trouble = await this.#troubleBehind(error);
-        if (trouble) throw trouble;
+        if (error instanceof SluiceError) throw error;
         if (records.length === 1) return [{ status: "refused", message: reasonOf(error) }];
       }
     }
@@ -122,10 +92,8 @@ export class SqlTarget implements Target {
     return [...(await this.publish(records.slice(0, half))), ...(await this.publish(records.slice(half)))];
   }
 
-  async close(): Promise<void> {
-    if (--this.#pool.users > 0) return;
-    sqlitePools.delete(this.connection.location);
-    await this.#pool.db.destroy();
+  close(): Promise<void> {
+    return this.#pool.close();
   }
 
   /** False for a block that is only there to be queried. */
@@ -133,45 +101,57 @@ export class SqlTarget implements Target {
     return this.#table !== undefined || this.block.sqls.length > 0 || this.plugin !== undefined;
   }
 
-  async #write(transaction: Knex.Transaction, records: RecordView[]): Promise<Verdict[]> {
-    return Session.of(this.#driver, transaction, async (session) => {
-      const claims = await claimHashcodes(session, records);
-      await this.#table?.write(
-        session,
-        records.filter((_, index) => claims[index]?.mustWrite),
-      );
-      const verdicts: Verdict[] = [];
-      for (const [index, { status, mustWrite }] of claims.entries()) {
-        const record = records[index] as RecordView;
-        const sqls = this.block.sqls.filter(({ when }) => when === status || when === "any");
-        if (mustWrite && status !== "unchanged") {
-          await runStatements(session, sqls, record);
-          await this.plugin?.run(record, transaction, status);
-        }
-        verdicts.push({ status, untaken: status === "changed" && sqls.length === 0 && !this.#table && !this.plugin });
+  async #createTables(session: Session): Promise<void> {
+    const { plan, block } = this;
+    await createHashcodeTable(session);
+    if (!this.#table) return;
+    const existing = await this.#table.existingColumns(session);
+    // The table was dropped, so its records are to be written again, unless that would repeat statements too.
+    if (existing.length === 0 && block.sqls.length === 0 && !block.class)
+      await forgetHashcodes(session, plan.id, block.id);
+    await this.#table.prepare(session, existing);
+  }
+
+  async #write(session: Session, transaction: Transaction, records: RecordView[]): Promise<Verdict[]> {
+    const claims = await claimHashcodes(session, records);
+    await this.#table?.write(
+      session,
+      claims.filter(({ mustWrite }) => mustWrite).map(({ record }) => record),
+    );
+    const verdicts: Verdict[] = [];
+    for (const { record, status, mustWrite, isStale } of claims) {
+      const sqls = this.block.sqls.filter(({ when }) => when === status || when === "any");
+      if (mustWrite && status !== "unchanged") {
+        await runStatements(session, sqls, record);
+        if (this.plugin) await runPlugin(session, () => this.plugin?.run(record, transaction, status));
       }
-      // PostgreSQL answers COMMIT with a silent rollback if a plug-in swallowed an error; any other statement fails.
-      if (this.plugin) await session.query("select 1");
-      return verdicts;
+      const untaken = status === "changed" && sqls.length === 0 && !this.#table && !this.plugin;
+      verdicts.push({ status, untaken, stale: isStale });
+    }
+    return verdicts;
+  }
+
+  async #changeSchema(change: (session: Session) => Promise<unknown>): Promise<void> {
+    const leave = await schemaChanges.enter(describe(this.connection));
+    await this.#use((session) => repeating(() => change(session))).finally(leave);
+  }
+
+  #use<Result>(action: (session: Session) => Promise<Result>): Promise<Result> {
+    return this.#pool.use(action).catch((error: unknown) => {
+      throw error instanceof SluiceError ? error : new SluiceError("sql", reasonOf(error), { cause: error });
     });
   }
+}
 
-  /** A plug-in's own network error looks like the database's, so the database is asked whether it is really gone. */
-  async #troubleBehind(error: unknown): Promise<SluiceError | undefined> {
-    const trouble = troubleIn(error, this.connection);
-    const couldBeThePlugins = this.plugin && trouble instanceof UnavailableError && "syscall" in (error as Error);
-    if (!couldBeThePlugins) return trouble;
-    return this.#use((session) => session.query("select 1")).then(
-      () => undefined,
-      () => trouble,
-    );
+async function runPlugin(session: Session, run: () => unknown): Promise<void> {
+  try {
+    await run();
+  } catch (error) {
+    if (!isGone(error) && !(error instanceof SluiceError)) throw error;
+    // The plug-in's own network error looks like the database's, so the connection is asked whether it is really gone.
+    await session.query("select 1");
+    throw new PluginRefusal(reasonOf(error), { cause: error });
   }
-
-  async #use<Result>(action: (session: Session) => Promise<Result>): Promise<Result> {
-    try {
-      return await Session.of(this.#driver, this.#pool.db, action);
-    } catch (error) {
-      throw troubleIn(error, this.connection) ?? new SluiceError("sql", reasonOf(error), { cause: error });
-    }
-  }
+  // PostgreSQL answers COMMIT with a silent rollback if the plug-in swallowed an error. Any other statement fails.
+  await session.query("select 1");
 }

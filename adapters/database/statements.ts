@@ -1,10 +1,9 @@
 import type { RecordView } from "../../engine/records/record-view.ts";
 import { bind } from "../../engine/templates.ts";
-import type { Json, Value } from "../../engine/values.ts";
+import type { Value } from "../../engine/values.ts";
 import type { SqlPlan } from "../../rdf/plan.ts";
+import type { ResultRow } from "./driver.ts";
 import type { Session } from "./session.ts";
-
-type ResultRow = Record<string, Json> | undefined;
 
 /** Runs a block's `<sql>` elements for one record, in order. */
 export async function runStatements(session: Session, sqls: SqlPlan[], record: RecordView): Promise<void> {
@@ -20,7 +19,7 @@ export async function runStatements(session: Session, sqls: SqlPlan[], record: R
       };
       const scope = { ...record.scope(row), result };
       for (const statement of sql.statements) {
-        const [first] = await session.run(bind(statement, scope));
+        const [first] = await session.runRule(bind(statement, scope));
         if (first) returned.set(row.id, first);
       }
     }
@@ -28,12 +27,11 @@ export async function runStatements(session: Session, sqls: SqlPlan[], record: R
   }
 }
 
-/** PostgreSQL folds the names that it returns to lower case. */
-function columnOf(row: ResultRow, column: string): Value {
-  const value = row?.[column] ?? row?.[column.toLowerCase()] ?? null;
-  return typeof value === "object" && value !== null
-    ? JSON.stringify(value)
-    : typeof value === "boolean"
-      ? Number(value)
-      : value;
+/** As in SQL, letter case does not matter: PostgreSQL folds the names that it returns. */
+function columnOf(row: ResultRow | undefined, column: string): Value {
+  const name =
+    row && column in row ? column : Object.keys(row ?? {}).find((key) => key.toLowerCase() === column.toLowerCase());
+  const value = row?.[name ?? ""] ?? null;
+  if (typeof value === "boolean") return Number(value);
+  return typeof value === "object" && value !== null ? JSON.stringify(value) : value;
 }

@@ -1,5 +1,5 @@
-import { createWriteStream } from "node:fs";
-import { mkdir, rename, rm } from "node:fs/promises";
+import { constants, createWriteStream, existsSync } from "node:fs";
+import { access, mkdir, rename, rm, stat } from "node:fs/promises";
 import path from "node:path";
 import { pipeline } from "node:stream/promises";
 import { diskError, UsageError } from "../../engine/errors.ts";
@@ -17,6 +17,23 @@ export function formatOf(file: string): Format {
       `cannot tell the format of "${file}"; end its name in .${FORMATS.join(", .")}, or write - for standard output`,
     );
   return format;
+}
+
+/** Refuses a file that could not be written, before a long run is spent on it. */
+export async function checkOutput(file: string): Promise<void> {
+  formatOf(file);
+  const refuse = (reason: string): never => {
+    throw new UsageError("output", `cannot write ${file}: ${reason}; choose another --out`);
+  };
+  if (existsSync(file) && (await stat(file)).isDirectory()) refuse("it is a folder");
+  let folder = path.dirname(path.resolve(file));
+  while (!existsSync(folder) && folder !== path.dirname(folder)) folder = path.dirname(folder);
+  const isFolder = await stat(folder).then(
+    (found) => found.isDirectory(),
+    () => false,
+  );
+  if (!isFolder) refuse(`${folder} is no folder`);
+  await access(folder, constants.W_OK).catch(() => refuse(`${folder} may not be written to`));
 }
 
 /** The bytes of an export, made as the records come. */
@@ -51,7 +68,7 @@ export async function* encodeRecords(
 
 /** Replaces a file only once the new content is whole. */
 export async function writeWhole(file: string, content: AsyncIterable<string | Uint8Array>): Promise<void> {
-  const partial = `${file}.partial`;
+  const partial = `${file}.${process.pid}.partial`;
   try {
     await mkdir(path.dirname(path.resolve(file)), { recursive: true });
     await pipeline(content, createWriteStream(partial));

@@ -1,6 +1,11 @@
 import type { Job, NewJob } from "../../engine/contracts/run-store.ts";
 import type { StateConnection } from "./connection.ts";
 
+interface Waiter {
+  id: number;
+  waits_for: string;
+}
+
 const listOrNull = (list: string[] | undefined): string | null => (list?.length ? JSON.stringify(list) : null);
 const parseList = (json: string | null | undefined): string[] => JSON.parse(json ?? "[]") as string[];
 
@@ -28,9 +33,10 @@ export class JobQueue {
         lane,
         room,
       );
-      for (const { id } of jobs) this.sql.run("update jobs set state = 'claimed' where id = ?", id);
       claimed.push(...jobs);
     }
+    const ids = JSON.stringify(claimed.map(({ id }) => id));
+    this.sql.run("update jobs set state = 'claimed' where id in (select value from json_each(?))", ids);
     return claimed;
   }
 
@@ -40,57 +46,13 @@ export class JobQueue {
 
   /** New jobs take their holds before finished ones let go, so that no gathering closes in between. */
   apply(added: NewJob[], finished: number[], parked: number[]): void {
-    const { sql, run } = this;
-    const waiters: { id: number; waits_for: string | null }[] = [];
-    for (const { work, lane, priority, unique, holds, waitsFor, impatient } of added) {
-      if (unique !== undefined && !this.mark(unique)) continue;
-      const waits = listOrNull(waitsFor);
-      const values = [
-        run,
-        waits ? "waiting" : "ready",
-        lane,
-        priority,
-        impatient ? 1 : 0,
-        listOrNull(holds),
-        waits,
-        work,
-      ];
-      const id = Number(
-        sql.run(
-          "insert into jobs (run, state, lane, priority, impatient, holds, waits_for, work) values (?, ?, ?, ?, ?, ?, ?, ?)",
-          ...values,
-        ).lastInsertRowid,
-      );
-      for (const gathering of holds ?? []) sql.run("insert or ignore into holds values (?, ?, ?)", run, gathering, id);
-      if (waits) waiters.push({ id, waits_for: waits });
-    }
-    const released = new Set<string>();
-    for (const id of finished) {
-      for (const gathering of parseList(
-        sql.get<{ holds: string | null }>("delete from jobs where id = ? returning holds", id)?.holds,
-      )) {
-        sql.run("delete from holds where run = ? and gathering = ? and job = ?", run, gathering, id);
-        released.add(gathering);
-      }
-    }
-    for (const id of parked) sql.run("update jobs set state = 'parked' where id = ?", id);
-    const woken = [...released]
-      .filter((gathering) => !this.#isOpen(gathering))
-      .flatMap((gathering) =>
-        sql.all<(typeof waiters)[number]>(
-          "select id, waits_for from jobs where state = 'waiting' and run = ? and blocked_on = ?",
-          run,
-          gathering,
-        ),
-      );
-    for (const { id, waits_for } of [...waiters, ...woken]) {
-      const open = parseList(waits_for).find((gathering) => this.#isOpen(gathering));
-      sql.run(
-        "update jobs set state = ?, blocked_on = ? where id = ?",
-        open === undefined ? "ready" : "waiting",
-        open ?? null,
-        id,
-      );
+    const newWaiters = added.flatMap((job) => this.#add(job) ?? []);
+    const released = new Set(finished.flatMap((id) => this.#remove(id)));
+    for (const id of parked) this.sql.run("update jobs set state = 'parked' where id = ?", id);
+    const woken = [...released].flatMap((gathering) => (this.#isOpen(gathering) ? [] : this.#blockedOn(gathering)));
+    for (const { id, waits_for } of [...newWaiters, ...woken]) {
+      const open = parseList(waits_for).find((gathering) => this.#isOpen(gathering)) ?? null;
+      this.sql.run("update jobs set state = ?, blocked_on = ? where id = ?", open ? "waiting" : "ready", open, id);
     }
   }
 
@@ -99,6 +61,44 @@ export class JobQueue {
       this.sql.run("update jobs set state = 'ready' where state = 'waiting' and run = ? and impatient", this.run)
         .changes > 0
     );
+  }
+
+  /** Gives the job if it has something to wait for. */
+  #add({ work, lane, priority, unique, holds, waitsFor, impatient }: NewJob): Waiter | undefined {
+    if (unique !== undefined && !this.mark(unique)) return undefined;
+    const { sql, run } = this;
+    const waits = listOrNull(waitsFor);
+    const query =
+      "insert into jobs (run, state, lane, priority, impatient, holds, waits_for, work) values (?, ?, ?, ?, ?, ?, ?, ?)";
+    const values = [
+      run,
+      waits ? "waiting" : "ready",
+      lane,
+      priority,
+      impatient ? 1 : 0,
+      listOrNull(holds),
+      waits,
+      work,
+    ];
+    const id = Number(sql.run(query, ...values).lastInsertRowid);
+    for (const gathering of holds ?? []) sql.run("insert or ignore into holds values (?, ?, ?)", run, gathering, id);
+    return waits ? { id, waits_for: waits } : undefined;
+  }
+
+  /** Gives the gatherings that the job held. */
+  #remove(id: number): string[] {
+    const { sql, run } = this;
+    const held = parseList(
+      sql.get<{ holds: string | null }>("delete from jobs where id = ? returning holds", id)?.holds,
+    );
+    for (const gathering of held)
+      sql.run("delete from holds where run = ? and gathering = ? and job = ?", run, gathering, id);
+    return held;
+  }
+
+  #blockedOn(gathering: string): Waiter[] {
+    const query = "select id, waits_for from jobs where state = 'waiting' and run = ? and blocked_on = ?";
+    return this.sql.all<Waiter>(query, this.run, gathering);
   }
 
   #isOpen(gathering: string): boolean {

@@ -50,12 +50,13 @@ export function openStateDatabase(folder: string): Database.Database {
       db.close();
       throw new UsageError("newer-state", message);
     }
-    if (versionOf() === 0) db.pragma("auto_vacuum = incremental");
+    if (versionOf() === 0) db.exec("pragma page_size = 8192; pragma auto_vacuum = incremental");
     useWriteAheadLog(db);
     // A power cut may undo the last commits but never tears one, and replaying them is harmless.
     db.pragma("synchronous = normal");
     db.pragma("journal_size_limit = 33554432");
-    db.pragma("wal_autocheckpoint = 8000");
+    db.pragma("wal_autocheckpoint = 4000");
+    db.pragma("temp_store = memory");
     const migrate = db.transaction(() => {
       for (const migration of MIGRATIONS.slice(versionOf())) db.exec(migration);
       db.pragma(`user_version = ${MIGRATIONS.length}`);

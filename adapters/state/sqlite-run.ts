@@ -5,9 +5,11 @@ import type {
   Counts,
   Job,
   NewRecord,
+  OutboxRecord,
   Problem,
+  RunState,
+  StoredRun,
 } from "../../engine/contracts/run-store.ts";
-import type { RunState, StoredRecord, StoredRun } from "../../engine/contracts/run-store.ts";
 import type { Json } from "../../engine/values.ts";
 import type { StateConnection } from "./connection.ts";
 import { JobQueue } from "./job-queue.ts";
@@ -24,12 +26,16 @@ export function countsOf(sql: StateConnection, run: number): Counts {
 /** A run in the SQLite store, which one process works on alone. */
 export class SqliteRun implements RunState {
   readonly #queue: JobQueue;
+  /** Whether earlier runs left records that are refused, or may yet be. */
+  readonly #mayReplace: boolean;
 
   constructor(
     private readonly sql: StateConnection,
     readonly run: StoredRun,
   ) {
     this.#queue = new JobQueue(sql, run.id);
+    const query = "select 1 from records where task = ? and block = ? and state in ('pending', 'refused') and run < ?";
+    this.#mayReplace = run.layout.blocks.some(({ id }) => sql.get(query, run.task, id, run.id));
   }
 
   claim(limit: number, perLane: number, busy: ReadonlyMap<string, number>): Promise<Job[]> {
@@ -44,19 +50,11 @@ export class SqliteRun implements RunState {
       this.#queue.apply(changes.jobs, changes.finished, changes.parked);
       for (const { gathering, id, row } of changes.gathered)
         sql.run("insert or ignore into gathered values (?, ?, ?, ?)", run, gathering, id, row);
-      for (const { key, checkedAt, keep, failed, text, bytes } of changes.cache)
-        sql.run(
-          "insert or replace into cache values (?, ?, ?, ?, ?, ?, ?, ?, ?)",
-          task,
-          key,
-          run,
-          checkedAt,
-          Date.now(),
-          Number(keep),
-          failed ? 1 : 0,
-          text,
-          bytes ?? null,
-        );
+      const now = Date.now();
+      for (const { key, checkedAt, keep, failed, text, bytes = null } of changes.cache) {
+        const values = [task, key, run, checkedAt, now, keep ? 1 : 0, failed ? 1 : 0, text, bytes];
+        sql.run("insert or replace into cache values (?, ?, ?, ?, ?, ?, ?, ?, ?)", ...values);
+      }
       for (const record of changes.records) this.#addRecord(record);
       for (const { space, key, value } of changes.memory) {
         if (value === null) sql.run("delete from memory where task = ? and space = ? and key = ?", task, space, key);
@@ -120,22 +118,23 @@ export class SqliteRun implements RunState {
     );
   }
 
-  outbox(block: string, limit: number): Promise<StoredRecord[]> {
+  outbox(block: string, limit: number): Promise<OutboxRecord[]> {
     const query =
-      "select id, json as payload from records join payloads using (id) where task = ? and block = ? and state = 'pending' order by id limit ?";
-    return this.sql.read(() => this.sql.all<StoredRecord>(query, this.run.task, block, limit));
+      "select id, hashcode, digest, json as payload from records join payloads using (id) where task = ? and block = ? and state = 'pending' order by id limit ?";
+    return this.sql.read(() => this.sql.all<OutboxRecord>(query, this.run.task, block, limit));
   }
 
   acknowledge({ published, refused, forget, problems, counts }: Acknowledgement): Promise<void> {
     const { sql } = this;
     return sql.write(() => {
-      for (const id of published) {
-        const record = sql.get<{ hashcode: string }>(
-          "update records set state = 'published', error = null where id = ? returning hashcode",
-          id,
-        );
-        sql.run("delete from records where hashcode = ? and id < ?", record?.hashcode, id);
-      }
+      const ids = JSON.stringify(published);
+      sql.run("update records set state = 'published', error = null where id in (select value from json_each(?))", ids);
+      sql.run(
+        `delete from records where id in (
+           select older.id from json_each(?) ids cross join records on records.id = ids.value
+           cross join records older on older.hashcode = records.hashcode and older.id < records.id)`,
+        ids,
+      );
       for (const { id, message } of refused)
         sql.run("update records set state = 'refused', error = ? where id = ?", message, id);
       for (const key of forget) sql.run("update cache set keep = 0 where task = ? and key = ?", this.run.task, key);
@@ -158,12 +157,14 @@ export class SqliteRun implements RunState {
 
   async *stranded(): AsyncGenerator<string> {
     const query = "select id, work from jobs where id > ? and +run = ? and +state = 'waiting' order by id limit 500";
-    for (
-      let lastId = 0, page;
-      (page = await this.sql.read(() => this.sql.all<Job>(query, lastId, this.run.id))).length > 0;
-      lastId = page.at(-1)?.id ?? 0
-    )
-      for (const { work } of page) yield work;
+    for (let lastId = 0; ;) {
+      const page = await this.sql.read(() => this.sql.all<Job>(query, lastId, this.run.id));
+      if (page.length === 0) return;
+      for (const { id, work } of page) {
+        lastId = id;
+        yield work;
+      }
+    }
   }
 
   async end(status: "ok" | "failed"): Promise<void> {
@@ -182,7 +183,7 @@ export class SqliteRun implements RunState {
     const { changes, lastInsertRowid: id } = sql.run(query, run.task, block, hashcode, run.id, Number(quiet), digest);
     if (changes === 0) return;
     sql.run("insert into payloads values (?, ?)", id, payload);
-    sql.run("delete from records where hashcode = ? and state = 'refused'", hashcode);
+    if (this.#mayReplace) sql.run("delete from records where hashcode = ? and state = 'refused'", hashcode);
   }
 
   #report(problems: Problem[], counts: Counts): void {

@@ -1,5 +1,5 @@
 import { constants } from "node:os";
-import { encodeRecords, formatOf, writeWhole } from "../../adapters/files/export.ts";
+import { checkOutput, encodeRecords, formatOf, writeWhole } from "../../adapters/files/export.ts";
 import { UsageError } from "../../engine/errors.ts";
 import type { RunEvent } from "../../engine/run/context.ts";
 import type { TaskRun, TaskRunOptions } from "../../engine/run/task-run.ts";
@@ -21,7 +21,7 @@ export interface RunOptions {
 }
 
 export async function run(files: string[], options: RunOptions): Promise<void> {
-  if (options.out !== undefined) formatOf(options.out);
+  if (options.out !== undefined && options.out !== "-") await checkOutput(options.out);
   await runTasks(await loadRules(files, options.param), options, options.fresh ? "fresh" : undefined);
 }
 
@@ -70,19 +70,20 @@ async function runTasks(
 
 /** Tells how a run ended, and gives its exit status. */
 async function conclude(taskRun: TaskRun, task: string, signal: AbortSignal): Promise<number> {
-  const stopped = (): number => {
-    say(`${task}: nothing is lost; run the same command again to go on, or add --fresh to start over`);
-    return 128 + constants.signals[signal.reason as NodeJS.Signals];
-  };
   try {
     const summary = await taskRun.done;
-    say(describeSummary(summary, performance.now()));
-    if (summary.status === "interrupted") return stopped();
+    // A run that was resumed is timed from this process's start.
+    const since = Math.max(Date.parse(summary.startedAt), performance.timeOrigin);
+    const until = summary.endedAt ? Date.parse(summary.endedAt) : Date.now();
+    if (taskRun.progress) say(describeSummary(summary, until - since));
+    if (summary.status === "interrupted") {
+      say(`${task}: nothing is lost; run the same command again to go on, or add --fresh to start over`);
+      return 128 + constants.signals[signal.reason as NodeJS.Signals];
+    }
     if (summary.pages.failed + summary.records.failed > 0)
       say(`${task}: "sluice retry ${task}" takes up only the failures`);
     return summary.status === "ok" ? 0 : 1;
   } catch (error) {
-    if (signal.aborted && error === signal.reason) return stopped();
     const status = report(error, `${task}: `);
     if (taskRun.progress) say(`${task}: what was finished is kept, and the next run goes on from there`);
     return status;

@@ -27,7 +27,7 @@ export async function runs(name: string | undefined, { state, limit, json }: Run
         code,
         message,
       }));
-      found.push({ ...summarize(run, isCutShort ? "interrupted" : run.status), problems });
+      found.push({ ...summarize(isCutShort ? { ...run, status: "interrupted" } : run), problems });
     }
     return found;
   });

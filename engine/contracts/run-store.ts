@@ -55,6 +55,8 @@ export interface StoredRecord {
   payload: string;
 }
 
+export type OutboxRecord = StoredRecord & Pick<NewRecord, "hashcode" | "digest">;
+
 export interface Problem {
   /** Pages that are gone or forbidden are named, but are no failures. */
   kind: "page" | "record" | "gone" | "forbidden";
@@ -127,7 +129,7 @@ export interface RunState {
   /** The digest of the record's latest published version, if it has one. */
   publishedDigest(hashcode: string): Promise<string | undefined>;
   /** The oldest records that wait to be published, from this run or an earlier one. */
-  outbox(block: string, limit: number): Promise<StoredRecord[]>;
+  outbox(block: string, limit: number): Promise<OutboxRecord[]>;
   acknowledge(acknowledgement: Acknowledgement): Promise<void>;
   /** Puts refused records back in the outbox: those of earlier runs, or of this one too. */
   requeueRefused(includingOwn: boolean): Promise<void>;

@@ -5,18 +5,26 @@ import type { Json } from "../values.ts";
 export type Verdict =
   | {
       status: "new" | "changed" | "unchanged";
-      /** It had changed, but no statement runs for changes. */ untaken?: boolean;
+      /** It had changed, but no statement runs for changes. */
+      untaken?: boolean;
+      /** It differs from the stored version, which was extracted later and therefore stays. */
+      stale?: boolean;
     }
   | { status: "refused"; message: string };
 
 /** The database of one block. Each method throws UnavailableError while the server cannot be reached. */
 export interface Target {
   connect(): Promise<void>;
+  /** Runs a `<setup>` statement, outside a transaction. */
+  setUp(statement: BoundStatement): Promise<void>;
   /** Creates what publishing needs. Comes after the rule's own `<setup>`, which may create the table in its own way. */
   prepare(): Promise<void>;
   /** Runs statements outside a transaction, and gives the rows of the last. */
-  execute(statements: BoundStatement[]): Promise<Json[]>;
-  /** Durably writes each record with its hashcode. Publishing one again changes nothing. */
+  query(statements: BoundStatement[]): Promise<Json[]>;
+  /**
+   * Durably writes each record with its hashcode. Publishing one again changes nothing. Gives a verdict for each, or
+   * none if the block is only there to be queried.
+   */
   publish(records: RecordView[]): Promise<Verdict[]>;
   close(): Promise<void>;
 }

@@ -3,7 +3,7 @@ import type { ScrapedRecord } from "../contracts/database-task.ts";
 import type { IndexDocument } from "../contracts/filter-thread.ts";
 import { SluiceError } from "../errors.ts";
 import { resolve, type Scope } from "../templates.ts";
-import { digestOf, type Value, type Values } from "../values.ts";
+import { digestOf, digestOfText, type Value, type Values } from "../values.ts";
 import { ancestorId, type Lineage, type PlacedRow } from "./rows.ts";
 
 export type BlockLayout = Pick<BlockPlan, "id" | "for" | "hashcode" | "uses">;
@@ -63,7 +63,10 @@ export class RecordView implements ScrapedRecord {
     readonly layout: Layout,
     readonly block: BlockLayout,
     readonly payload: RecordPayload,
+    known?: { hashcode: string; digest: string },
   ) {
+    this.#hashcode = known?.hashcode;
+    this.#digest = known?.digest;
     this.row = payload.lineage.at(-1) as PlacedRow;
   }
 
@@ -78,9 +81,15 @@ export class RecordView implements ScrapedRecord {
 
   /** Differs when the record has changed. Keys without a value are left out, so that adding one changes nothing. */
   get digest(): string {
-    const named = (): [string, Value][] =>
-      this.block.uses.map((use) => [`${use.filter}.${use.key}`, this.#valueOf(use, this.row)]);
-    return (this.#digest ??= digestOf(named().filter(([, value]) => value !== null)));
+    if (this.#digest !== undefined) return this.#digest;
+    let text = "";
+    for (const use of this.block.uses) {
+      const value = this.#valueOf(use, this.row);
+      // Escaping a long text as JSON costs more than hashing it. Its length keeps it apart from what follows.
+      const spelled = typeof value === "string" ? `${value.length}:${value}` : JSON.stringify(value);
+      if (value !== null) text += `${use.filter}.${use.key}=${spelled};`;
+    }
+    return (this.#digest = digestOfText(text));
   }
 
   get extractedAt(): number {

@@ -11,7 +11,7 @@ import type { RunContext } from "./context.ts";
 import type { Outcome } from "./outcome.ts";
 import { tokenAt } from "./page-tokens.ts";
 import { expandAddress, requestFor, scopeOf } from "./requests.ts";
-import type { PageWork, Place } from "./work.ts";
+import { newSeries, type PageWork, type Place } from "./work.ts";
 
 /** What the rows of one page have in common. */
 export type Origin = Pick<PlacedRow, "at" | "charset" | "revisit">;
@@ -39,6 +39,8 @@ export async function placeRows(
   outcome.count(`matched ${filter}`, result.matched + (result.requests ? 1 : 0));
   outcome.count(`rows ${filter}`, result.rows.length);
   outcome.count(`dropped ${filter}`, result.dropped);
+  for (const { id } of context.topology.filter(filter).keys)
+    if (result.rows.some(({ values }) => values[id] !== null)) outcome.count(`filled ${filter}.${id}`);
   for (const [index, { values, documents, children = [] }] of result.rows.entries()) {
     const row: PlacedRow = {
       id: rowId(place.lineage, `${position}${order}-${ordinal(index)}`),
@@ -100,14 +102,7 @@ export async function openFilters(context: RunContext, outcome: Outcome, place: 
           token,
           order: ordinal(position++),
         };
-        if (filter.page)
-          work.series = {
-            id: digestOf([visitMark(place, filter.id, url), work.order]),
-            input: inputIndex,
-            index: 0,
-            counted: 0,
-            failuresInARow: 0,
-          };
+        if (filter.page) work.series = newSeries(digestOf([visitMark(place, filter.id, url), work.order]), inputIndex);
         if (filter.follow) work.depth = 0;
         const isShared = children.length > 1 && !filter.page && !filter.follow;
         const key = JSON.stringify(
@@ -147,12 +142,9 @@ async function firstAddresses(
   const url = addressAt(context, filter, input, place, token);
   if (url === null) return [];
   const first = filter.page?.first;
+  if (first === undefined) return [url];
   return [
-    first === undefined
-      ? url
-      : input.kind === "path"
-        ? new URL(first, url).href
-        : (resolveAddress(first, url, filter.request.charset) ?? url),
+    input.kind === "path" ? new URL(first, url).href : (resolveAddress(first, url, filter.request.charset) ?? url),
   ];
 }
 

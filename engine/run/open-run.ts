@@ -1,8 +1,10 @@
-import type { Plan } from "../../rdf/plan.ts";
+import { filterOf, type Plan } from "../../rdf/plan.ts";
 import type { RunStart, RunState, RunStore, StoredRun, TaskLease } from "../contracts/run-store.ts";
 import { UsageError } from "../errors.ts";
 import { layoutOf } from "../records/record-view.ts";
 import { digestOf } from "../values.ts";
+
+const RUNS_LOOKED_BACK = 100;
 
 export interface OpenOptions {
   source: RunStart["source"];
@@ -10,7 +12,10 @@ export interface OpenOptions {
   mode?: "fresh" | "retry";
 }
 
-/** Covers what a run's jobs and records depend on. Timeouts, headers, passwords and SQL text may change under a run. */
+/**
+ * Covers what a run's jobs and records depend on, and where the records go. Timeouts, headers, passwords, the code of
+ * plug-ins and the text of `<sql>` may change under a run, so that a failure can be cured and retried.
+ */
 function planDigestOf(plan: Plan): string {
   const filters = plan.filters.map((filter) => ({
     ...filter,
@@ -18,14 +23,12 @@ function planDigestOf(plan: Plan): string {
     class: filter.class && { ...filter.class, version: "" },
     request: { ...filter.request, headers: [], expect: "" },
   }));
-  const blocks = plan.blocks.map(({ id, hashcode, uses, needs, connection, for: filter }) => [
-    id,
-    filter,
-    hashcode,
-    uses,
-    needs,
-    connection?.dialect === "sqlite" && connection.location,
-  ]);
+  const blocks = plan.blocks.map((block) => ({
+    ...block,
+    connection: block.connection?.location?.replace(/\/\/.*@/, "//").replace(/\?.*/, ""),
+    sqls: [],
+    class: block.class?.name,
+  }));
   return digestOf([plan.timezone, filters, blocks]);
 }
 
@@ -38,11 +41,12 @@ export async function openRun(
   notice: (message: string) => void,
 ): Promise<{ state: RunState; unfinishedListPages: number }> {
   const planDigest = planDigestOf(plan);
-  const [last, previous] = await store.runs({ task: plan.id, limit: 2 });
+  const history = await store.runs({ task: plan.id, limit: RUNS_LOOKED_BACK });
+  const [last] = history;
   const isSameRule = last?.planDigest === planDigest;
   const goOn = async (state: RunState): ReturnType<typeof openRun> => ({
     state,
-    unfinishedListPages: await unfinishedListPages(store, previous),
+    unfinishedListPages: await unfinishedListPages(plan, store, history.slice(1)),
   });
 
   if (mode === "retry") {
@@ -66,15 +70,25 @@ export async function openRun(
     const reason = mode === "fresh" ? "" : "the rule or its parameters changed since it was cut short, so ";
     notice(`${reason}run ${last.id} is abandoned and the task starts again; the records that it finished are kept`);
   }
-  const unfinished = await unfinishedListPages(store, last);
+  const unfinished = await unfinishedListPages(plan, store, history);
   return {
     state: await lease.begin({ planDigest, layout: layoutOf(plan), source, startedAt: Date.now() }),
     unfinishedListPages: unfinished,
   };
 }
 
-async function unfinishedListPages(store: RunStore, run: StoredRun | undefined): Promise<number> {
-  if (!run || run.status === "ok") return 0;
-  if (run.status !== "failed") return Infinity;
-  return (await store.problems(run.id)).reduce((deepest, { listPage = 0 }) => Math.max(deepest, listPage), 0);
+/** How far into a list with `until="known"` earlier runs left work undone. They come newest first. */
+async function unfinishedListPages(plan: Plan, store: RunStore, runs: StoredRun[]): Promise<number> {
+  const lists = plan.filters.filter(({ page }) => page?.untilKnown).map(({ id }) => id);
+  let deepest = 0;
+  for (const run of lists.length > 0 ? runs : []) {
+    if (run.status === "ok") break;
+    if (run.status !== "failed") return Infinity;
+    const problems = await store.problems(run.id);
+    deepest = problems.reduce((most, { listPage = 0 }) => Math.max(most, listPage), deepest);
+    // A run that could not read the list itself has not made up for the run before it.
+    const isInList = (filter: string): boolean => lists.some((id) => filterOf(plan, id).path.includes(filter));
+    if (!problems.some(({ kind, filter }) => kind === "page" && isInList(filter))) break;
+  }
+  return deepest;
 }

@@ -4,10 +4,12 @@ import { type RecordPayload, RecordView, rowsIn } from "../records/record-view.t
 import { gatheringOf, type Lineage, type PlacedRow } from "../records/rows.ts";
 import { asList } from "../values.ts";
 import { hostOf } from "../web/address.ts";
+import type { PageResult } from "../workers/protocol.ts";
 import { count, noChanges } from "./changes.ts";
 import type { RunContext } from "./context.ts";
 import type { Downloads } from "./downloads.ts";
-import type { Gate, Place, Work } from "./work.ts";
+import { classSpace } from "./page-reader.ts";
+import { filtersOf, type Gate, type Place, type Work } from "./work.ts";
 
 // Above any filter's depth: open records are finished before new ones are opened.
 const RECORD_PRIORITY = 1000;
@@ -37,7 +39,7 @@ export class Outcome {
   }
 
   addJob(work: Work, options: JobOptions = {}, lane = "url" in work ? hostOf(work.url) : ""): void {
-    const filters = "filters" in work ? work.filters : "filter" in work ? [work.filter] : [];
+    const filters = filtersOf(work);
     const lineage = "lineage" in work ? work.lineage : [];
     const branches = this.context.topology
       .branchesThrough(filters)
@@ -64,18 +66,26 @@ export class Outcome {
     for (const block of plan.blocks) if (block.for === row.filter) this.#drafts.push({ block, place });
   }
 
-  addProblem(problem: Omit<Problem, "listPage">, gates: Gate[]): void {
+  /** Takes what a page gave besides rows. */
+  note({ url, warnings, remembered }: PageResult): void {
+    for (const warning of warnings) this.context.warn(warning);
+    for (const { class: name, key, value } of remembered)
+      this.changes.memory.push({ space: classSpace(name, url), key, value });
+  }
+
+  addProblem(problem: Omit<Problem, "filter" | "listPage">, filters: string[], gates: Gate[]): void {
     const { context } = this;
     const isFailure = problem.kind === "page" || problem.kind === "record";
     const listPage = isFailure && gates.length > 0 ? Math.max(...gates.map((gate) => gate.listPage)) : undefined;
     this.changes.problems.push({
       ...problem,
+      filter: filters.join(", "),
       url: context.redact(problem.url),
       message: context.redact(problem.message),
       listPage,
     });
     this.count(isFailure ? `failed ${problem.kind}s` : problem.kind);
-    this.count(`absent ${problem.filter}`);
+    for (const filter of filters) this.count(`absent ${filter}`);
     if (isFailure) this.changes.marks.push(...gates.map(freshMark));
   }
 
@@ -92,7 +102,7 @@ export class Outcome {
     if (record.identity.every((value) => asList(value).length === 0)) {
       const message = `its hashcode is all null, so database "${block.id}" cannot tell it from others; mark the key required="true" to drop such rows`;
       if (block.connection)
-        this.addProblem({ kind: "record", filter: block.for, url: record.url, code: "null-hashcode", message }, []);
+        this.addProblem({ kind: "record", url: record.url, code: "null-hashcode", message }, [block.for], []);
       return;
     }
     const { hashcode, digest } = record;

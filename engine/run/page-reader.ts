@@ -21,7 +21,11 @@ const MOVED = "moved";
 export type Reading = { kind: "read"; result: PageResult; cacheKey: string; skipped: boolean } | Absence;
 
 /** What a request came to, for others that ask for it in the same run. */
-type Answer = Absence | { kind: "failed"; code: string; message: string } | ({ kind: "page" } & Omit<Page, "bytes">);
+type Answer =
+  | Absence
+  | { kind: "unchanged" }
+  | { kind: "failed"; code: string; message: string }
+  | ({ kind: "page" } & Omit<Page, "bytes">);
 
 /** Gets what a page's filters make of it, and asks the server only if no earlier answer will do. */
 export class PageReader {
@@ -144,7 +148,11 @@ export class PageReader {
     validators?: Validators,
   ): Promise<PageResponse> {
     const { journal, topology } = this.context;
-    const shared = await journal.cached(requestKey);
+    const { keepsBody } = topology.reader(work.filters);
+    // A 304 answers only those who would ask on the same condition.
+    const conditionKey = (): string => digestOf([requestKey, validators]);
+    const shared =
+      (await journal.cached(requestKey)) ?? (keepsBody && validators && (await journal.cached(conditionKey())));
     if (shared) {
       const answer = JSON.parse(shared.text) as Answer;
       if (answer.kind === "failed") throw new PageError(answer.code, answer.message);
@@ -159,9 +167,10 @@ export class PageReader {
     if (response.kind === "page") {
       journal.add({ counts: { pages: 1 } });
       const { bytes, ...rest } = response.page;
-      if (topology.reader(work.filters).keepsBody && hostOf(work.url) && work.via !== "download")
+      if (keepsBody && hostOf(work.url) && work.via !== "download")
         this.#remember(requestKey, { kind: "page", ...rest }, await deflate(bytes, { level: 1 }));
     } else if (response.kind !== "unchanged") this.#remember(requestKey, response);
+    else if (keepsBody) this.#remember(conditionKey(), response);
     return response;
   }
 

@@ -58,14 +58,7 @@ export class Pager {
     const counted = series.counted + (turn.kind === "repeated" ? 0 : 1);
     const room = (page.count ?? Infinity) - counted;
     const failuresInARow = turn.kind === "failed" ? series.failuresInARow + 1 : 0;
-    const hasEnd =
-      page.kind === "dates" || page.kind === "links" || (page.kind === "numbers" && page.end !== undefined);
-    if (
-      room <= 0 ||
-      (turn.kind === "failed" &&
-        (page.merge || (!hasEnd && (series.index === 0 || failuresInARow >= MAX_FAILURES_IN_A_ROW))))
-    )
-      return false;
+    if (room <= 0 || (turn.kind === "failed" && !this.#outlives(failuresInARow))) return false;
 
     const ahead = Math.min(room, page.untilKnown ? 1 : this.context.plan.http.concurrency);
     const coming = await this.#comingPages(turn, ahead, finalUrl);
@@ -77,13 +70,22 @@ export class Pager {
     const uniqueOf = ({ url, token }: PageWork): string =>
       page.kind === "links" ? visitMark(this.work, this.filter.id, url) : digestOf([series.id, token]);
     const waiting = this.gate && { waitsFor: [this.gate.id], impatient: true };
-    outcome.addJob(
-      { ...next, order: `${first}.${ordinal(nextSeries.index)}`, series: nextSeries },
-      { unique: uniqueOf(next), priority: 0.5, ...waiting },
-    );
+    const unique = uniqueOf(next);
+    // A page that is retried may lead to another page than the one that took its successor's index.
+    const order = `${first}.${ordinal(nextSeries.index)}${unique.slice(0, 8)}`;
+    outcome.addJob({ ...next, order, series: nextSeries }, { unique, priority: 0.5, ...waiting });
     for (const later of coming.slice(1, ahead))
       outcome.addJob({ ...later, kind: "prefetch", series: undefined }, { unique: `ahead ${uniqueOf(later)}` });
     return true;
+  }
+
+  /** Whether the series goes on past a page that failed. */
+  #outlives(failuresInARow: number): boolean {
+    const { page, series } = this;
+    if (page.merge) return false;
+    const hasEnd =
+      page.kind === "dates" || page.kind === "links" || (page.kind === "numbers" && page.end !== undefined);
+    return hasEnd || (series.index > 0 && failuresInARow < MAX_FAILURES_IN_A_ROW);
   }
 
   async #comingPages(turn: Turn, ahead: number, finalUrl: string | undefined): Promise<PageWork[]> {
@@ -129,10 +131,10 @@ export class Pager {
 export function mergeInOrder(waiting: string[], pager: string[]): string[] {
   const known = new Set(waiting);
   const before = new Map<string, string[]>();
-  let fresh: string[] = [];
+  const fresh: string[] = [];
   for (const link of new Set(pager)) {
-    if (!known.has(link)) fresh.push(link);
-    else [, fresh] = [before.set(link, fresh), []];
+    if (known.has(link)) before.set(link, fresh.splice(0));
+    else fresh.push(link);
   }
   return [...waiting.flatMap((link) => [...(before.get(link) ?? []), link]), ...fresh];
 }

@@ -1,6 +1,6 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { BlockPlan } from "../../rdf/plan.ts";
-import type { Acknowledgement, StoredRecord } from "../contracts/run-store.ts";
+import type { Acknowledgement, OutboxRecord } from "../contracts/run-store.ts";
 import type { RecordSink, Verdict } from "../contracts/target.ts";
 import { type RecordPayload, RecordView, rowsIn } from "../records/record-view.ts";
 import { count } from "./changes.ts";
@@ -13,11 +13,16 @@ const BATCH_SIZE = 200;
 const BATCH_INTERVAL_MS = 100;
 const MAX_BACKLOG = 2000;
 
+interface Entry {
+  id: number;
+  record: RecordView;
+}
+
 /** Moves one block's records from the outbox to its database, and acknowledges them only after that has committed. */
 export class Publisher {
   readonly #doorbell = new Doorbell();
   #backlog = 0;
-  #isLastRound = false;
+  #isFinishing = false;
 
   constructor(
     private readonly context: RunContext,
@@ -38,14 +43,15 @@ export class Publisher {
 
   /** Publishes records as they come, until `finish` is called and none is left. */
   async run(): Promise<void> {
-    for (let isLast = false; !isLast; await (isLast || this.#doorbell.wait(BATCH_INTERVAL_MS))) {
-      isLast = this.#isLastRound;
-      await this.drain(isLast ? 1 : BATCH_SIZE);
+    while (!this.#isFinishing) {
+      await this.drain(BATCH_SIZE);
+      await this.#doorbell.wait(BATCH_INTERVAL_MS);
     }
+    await this.drain();
   }
 
   finish(): void {
-    this.#isLastRound = true;
+    this.#isFinishing = true;
     this.#doorbell.ring();
   }
 
@@ -62,49 +68,60 @@ export class Publisher {
     }
   }
 
-  async #publish(batch: StoredRecord[]): Promise<void> {
+  async #publish(batch: OutboxRecord[]): Promise<void> {
     const { context, block } = this;
-    const acknowledgement: Acknowledgement = { published: [], refused: [], forget: [], problems: [], counts: {} };
-    const entries = batch.map(({ id, payload }) => ({
-      id,
-      record: new RecordView(context.layout, block, JSON.parse(payload) as RecordPayload),
-    }));
-    const fitting = entries.filter(({ id, record }) => {
-      if (record.payload.now === context.clock.now || record.fitsBlock) return true;
-      acknowledgement.refused.push({ id, message: "an earlier version of the rule extracted it" });
+    const done: Acknowledgement = { published: [], refused: [], forget: [], problems: [], counts: {} };
+    const entries = this.#read(batch, done);
+    const records = entries.map(({ record }) => record);
+    const target = context.targets.get(block.id);
+    const verdicts = target ? await patiently(context, () => target.publish(records)) : [];
+    for (const [index, entry] of entries.entries()) this.#note(entry, verdicts[index], done);
+    const accepted = records.filter((_, index) => verdicts[index]?.status !== "refused");
+    for (const sink of this.sinks) await sink.accept(accepted);
+    await context.state.acknowledge(done);
+    this.onAcknowledge(done);
+  }
+
+  /** Sets aside the records that an earlier version of the rule left, if the block can no longer use them. */
+  #read(batch: OutboxRecord[], done: Acknowledgement): Entry[] {
+    const { context, block } = this;
+    return batch.flatMap((stored) => {
+      const { id } = stored;
+      const payload = JSON.parse(stored.payload) as RecordPayload;
+      const isOfThisRun = payload.now === context.clock.now;
+      const record = new RecordView(context.layout, block, payload, isOfThisRun ? stored : undefined);
+      if (isOfThisRun || record.fitsBlock) return { id, record };
+      done.refused.push({ id, message: "an earlier version of the rule extracted it" });
       context.warn(
         `some records from an earlier version of the rule lack keys that database "${block.id}" now uses; they are kept aside until they are extracted again`,
       );
-      return false;
+      return [];
     });
-    const records = fitting.map(({ record }) => record);
-    const target = context.targets.get(block.id);
-    const verdicts: Verdict[] = target ? await patiently(context, () => target.publish(records)) : [];
-    const accepted: RecordView[] = [];
-    for (const [index, { id, record }] of fitting.entries()) {
-      const verdict = verdicts[index];
-      if (verdict?.status === "refused") {
-        const message = context.redact(`database "${block.id}" refused it: ${verdict.message}`);
-        acknowledgement.refused.push({ id, message });
-        acknowledgement.problems.push({
-          kind: "record",
-          filter: block.for,
-          url: context.redact(record.url),
-          code: "refused",
-          message,
-        });
-        // `revisit` skips only the pages of records that were published.
-        acknowledgement.forget.push(...rowsIn(record.payload).flatMap(({ revisit }) => revisit?.key ?? []));
-        count(acknowledgement.counts, "failed records");
-        continue;
-      }
-      acknowledgement.published.push(id);
-      accepted.push(record);
-      if (verdict) count(acknowledgement.counts, `${verdict.status} ${block.id}`);
-      if (verdict?.untaken) count(acknowledgement.counts, `untaken ${block.id}`);
+  }
+
+  #note({ id, record }: Entry, verdict: Verdict | undefined, done: Acknowledgement): void {
+    const { context, block } = this;
+    if (verdict?.status === "refused") {
+      const message = context.redact(`database "${block.id}" refused it: ${verdict.message}`);
+      done.refused.push({ id, message });
+      done.problems.push({
+        kind: "record",
+        filter: block.for,
+        url: context.redact(record.url),
+        code: "refused",
+        message,
+      });
+      // `revisit` skips only the pages of records that were published.
+      for (const { revisit } of rowsIn(record.payload)) if (revisit) done.forget.push(revisit.key);
+      count(done.counts, "failed records");
+      return;
     }
-    for (const sink of this.sinks) await sink.accept(accepted);
-    await context.state.acknowledge(acknowledgement);
-    this.onAcknowledge(acknowledgement);
+    done.published.push(id);
+    if (verdict) count(done.counts, `${verdict.status} ${block.id}`);
+    if (verdict?.untaken) count(done.counts, `untaken ${block.id}`);
+    if (verdict?.stale)
+      context.warn(
+        `database "${block.id}" has later versions of some records, and keeps them; if no other process publishes this task, check this machine's clock`,
+      );
   }
 }

@@ -11,6 +11,7 @@ export interface RecordCounts {
 
 /** What a run has done so far. */
 export interface RunSummary {
+  /** 0 for a run that was stopped before it began. */
   run: number;
   task: string;
   /** `interrupted` runs go on where they stopped when the task is next run; `abandoned` ones were replaced instead. */
@@ -25,8 +26,11 @@ export interface RunSummary {
   databases: Record<string, RecordCounts>;
 }
 
-export function summarize(run: StoredRun, status: RunSummary["status"] = run.status): RunSummary {
+type Summarized = Omit<StoredRun, "status" | "planDigest" | "source"> & Pick<RunSummary, "status">;
+
+export function summarize(run: Summarized): RunSummary {
   const get = (name: string): number => run.counts[name] ?? 0;
+  // The block that only feeds --out is no database.
   const blocks = run.layout.blocks.map(({ id }) => id).filter((id, index) => index === 0 || id !== run.layout.output);
   const recordCounts = (ids: string[]): RecordCounts => {
     const sum = (name: string): number => ids.reduce((total, id) => total + get(`${name} ${id}`), 0);
@@ -35,7 +39,7 @@ export function summarize(run: StoredRun, status: RunSummary["status"] = run.sta
   return {
     run: run.id,
     task: run.task,
-    status,
+    status: run.status,
     startedAt: new Date(run.startedAt).toISOString(),
     endedAt: run.endedAt === undefined ? null : new Date(run.endedAt).toISOString(),
     pages: {

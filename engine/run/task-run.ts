@@ -1,28 +1,27 @@
 import { setMaxListeners } from "node:events";
 import type { BlockPlan, Plan } from "../../rdf/plan.ts";
 import type { Fetcher } from "../contracts/fetcher.ts";
-import type { Changes, Counts, Problem, RunState, RunStore, StoredRun, TaskLease } from "../contracts/run-store.ts";
+import type { Changes, RunStore, StoredRun, TaskLease } from "../contracts/run-store.ts";
 import type { RecordSink, Target } from "../contracts/target.ts";
-import { SluiceError } from "../errors.ts";
+import { layoutOf } from "../records/record-view.ts";
 import { RecordCursor } from "../records/stored.ts";
-import { redactor } from "../redact.ts";
-import { bind } from "../templates.ts";
 import type { Values } from "../values.ts";
 import type { FilterRunner } from "../workers/filter-runner.ts";
 import { count } from "./changes.ts";
 import type { RunContext, RunEvent } from "./context.ts";
 import { dispatch } from "./dispatcher.ts";
+import { endRun } from "./end-run.ts";
 import { Journal } from "./journal.ts";
 import { type OpenOptions, openRun } from "./open-run.ts";
 import { Performer } from "./performer.ts";
 import { Publisher } from "./publisher.ts";
+import { Reporter } from "./reporter.ts";
+import { setUp } from "./set-up.ts";
 import { Doorbell } from "./signals.ts";
-import { findUnmatched, type RunSummary, summarize } from "./summary.ts";
+import { type RunSummary, summarize } from "./summary.ts";
 import { Topology } from "./topology.ts";
-import type { Work } from "./work.ts";
 
-const MAX_WARNINGS = 50;
-const SEEDED = "seeded";
+const READER_POLL_MS = 1000;
 
 /** The outside world of a run. */
 export interface Surroundings {
@@ -44,9 +43,10 @@ export class TaskRun {
   /** Resolves when the run has ended or was stopped by its signal, and rejects if it could not go on. */
   readonly done: Promise<RunSummary>;
   readonly #stop = new AbortController();
-  readonly #redact: (message: string) => string;
-  readonly #warnings = new Set<string>();
+  readonly #reporter: Reporter;
   readonly #readers = new Set<Doorbell>();
+  readonly #resources: { close(): Promise<void> }[] = [];
+  #publishers: Publisher[] = [];
   #run: StoredRun | undefined;
   #isOver = false;
 
@@ -55,7 +55,7 @@ export class TaskRun {
     private readonly world: Surroundings,
     private readonly options: TaskRunOptions,
   ) {
-    this.#redact = redactor(plan);
+    this.#reporter = new Reporter(plan, options.onEvent);
     setMaxListeners(0, this.#stop.signal);
     this.done = this.#withLease().finally(() => {
       this.#isOver = true;
@@ -73,15 +73,15 @@ export class TaskRun {
     const doorbell = new Doorbell();
     this.#readers.add(doorbell);
     try {
-      let cursor: RecordCursor | undefined;
-      for (let isLast = false; !isLast; await (isLast || doorbell.wait(1000))) {
-        isLast = this.#isOver;
-        const run = this.#run;
-        cursor ??=
-          run &&
-          new RecordCursor(run.layout, (after, limit) => store.extracted(run.id, run.layout.output, after, limit));
-        if (cursor) yield* cursor;
+      while (!this.#run && !this.#isOver) await doorbell.wait(READER_POLL_MS);
+      if (!this.#run) return;
+      const { id, layout } = this.#run;
+      const cursor = new RecordCursor(layout, (afterId, limit) => store.extracted(id, layout.output, afterId, limit));
+      while (!this.#isOver) {
+        yield* cursor;
+        await doorbell.wait(READER_POLL_MS);
       }
+      yield* cursor;
     } finally {
       this.#readers.delete(doorbell);
     }
@@ -91,42 +91,44 @@ export class TaskRun {
     const { signal } = this.options;
     const stop = (): void => this.#stop.abort(signal?.reason);
     const lease = await this.world.store.lease(this.plan.id);
-    const closers: { close(): Promise<void> }[] = [];
     signal?.addEventListener("abort", stop);
     try {
       signal?.throwIfAborted();
-      return await this.#work(await this.#open(lease, closers));
+      const context = await this.#open(lease);
+      await this.#work(context);
+      this.#run = await endRun(context);
+      return summarize(this.#run);
     } catch (error) {
-      if (signal?.aborted && error === signal.reason && this.#run) return summarize(this.#run, "interrupted");
-      if (error instanceof SluiceError) error.message = this.#redact(error.message);
+      if (signal?.aborted && (error === signal.reason || !this.#run)) return this.#interrupted();
+      if (error instanceof Error)
+        Object.defineProperty(error, "message", { value: this.#reporter.redact(error.message) });
       throw error;
     } finally {
       signal?.removeEventListener("abort", stop);
-      await Promise.allSettled(closers.map((closer) => closer.close()));
+      await Promise.allSettled(this.#resources.map((resource) => resource.close()));
       await lease.release();
     }
   }
 
-  async #open(lease: TaskLease, closers: { close(): Promise<void> }[]): Promise<RunContext> {
+  /** Connects first, so that a database or a login that fails leaves no run behind. */
+  async #open(lease: TaskLease): Promise<RunContext> {
     const { plan, world } = this;
-    const notice = (message: string): void =>
-      this.options.onEvent?.({ kind: "notice", message: this.#redact(message) });
+    const { notice, warn, redact } = this.#reporter;
     const fetcher = await world.createFetcher(this.#stop.signal);
-    closers.push(fetcher);
+    this.#resources.push(fetcher);
     const targets = new Map<string, Target>();
     for (const block of plan.blocks.filter(({ connection }) => connection)) {
       const target = await world.createTarget(block);
-      closers.push(target);
+      this.#resources.push(target);
       targets.set(block.id, target);
       await target.connect();
     }
     const sinks = await world.openSinks();
-    closers.push(...sinks);
+    this.#resources.push(...sinks);
     await fetcher.open();
     const { state, unfinishedListPages } = await openRun(plan, world.store, lease, this.options, notice);
     this.#run = { ...state.run, counts: await state.counts() };
-    for (const problem of await world.store.problems(state.run.id))
-      this.options.onEvent?.({ kind: "problem", problem });
+    this.#reporter.problems(await world.store.problems(state.run.id));
     return {
       plan,
       topology: new Topology(plan),
@@ -140,18 +142,17 @@ export class TaskRun {
       sinks,
       signal: this.#stop.signal,
       unfinishedListPages,
-      redact: this.#redact,
+      redact,
       notice,
-      warn: this.#warn,
+      warn,
     };
   }
 
-  #publishers: Publisher[] = [];
-
-  async #work(context: RunContext): Promise<RunSummary> {
+  /** Performs jobs and publishes their records side by side, until neither is left. */
+  async #work(context: RunContext): Promise<void> {
     const { plan, state, journal, workers } = context;
     const performer = new Performer(context);
-    await setUp(context, performer);
+    await setUp(context, () => performer.seed());
     const publishers = plan.blocks.map(
       (block, index) => new Publisher(context, block, index === 0 ? context.sinks : [], (done) => this.#tally(done)),
     );
@@ -173,27 +174,16 @@ export class TaskRun {
       await publishing;
     }
     this.#stop.signal.throwIfAborted();
-    // Last, so that a newer extraction of the same record has had its chance to replace it.
+    // A retry began with the refused records. Any other run takes them last, so that a newer extraction can replace them.
+    if (this.options.mode === "retry") return;
     await state.requeueRefused(false);
     for (const publisher of publishers) await publisher.drain();
-    return this.#end(context);
   }
 
-  async #end({ state, journal, layout }: RunContext): Promise<RunSummary> {
-    const stranded = await countStranded(state, this.plan);
-    const before = await state.counts();
-    const unmatched = findUnmatched(layout, before);
-    if (unmatched && !before.unmatched)
-      journal.add({ problems: [{ kind: "page", url: "", code: "no-match", ...unmatched }], counts: { unmatched: 1 } });
-    // The difference, in case a kill comes between this commit and the end of the run.
-    const newlyStranded = stranded - (before.stranded ?? 0);
-    journal.add({ counts: { stranded: newlyStranded, "failed records": newlyStranded } });
-    await journal.commit();
-    const counts = await state.counts();
-    const status = unmatched || counts["failed pages"] || counts["failed records"] ? "failed" : "ok";
-    await state.end(status);
-    this.#run = { ...state.run, counts, status, endedAt: Date.now() };
-    return summarize(this.#run);
+  #interrupted(): RunSummary {
+    const { plan } = this;
+    const unbegun = { id: 0, task: plan.id, layout: layoutOf(plan), startedAt: Date.now(), counts: {} };
+    return summarize({ ...(this.#run ?? unbegun), status: "interrupted" });
   }
 
   #onCommit(changes: Changes): void {
@@ -204,51 +194,8 @@ export class TaskRun {
     for (const reader of this.#readers) reader.ring();
   }
 
-  #tally({ counts, problems }: { counts: Counts; problems: Problem[] }): void {
+  #tally({ counts, problems }: Pick<Changes, "counts" | "problems">): void {
     for (const [name, amount] of Object.entries(counts)) count(this.#run?.counts ?? {}, name, amount);
-    for (const problem of problems) this.options.onEvent?.({ kind: "problem", problem });
+    this.#reporter.problems(problems);
   }
-
-  readonly #warn = (message: string): void => {
-    if (this.#warnings.has(message) || this.#warnings.size > MAX_WARNINGS) return;
-    this.#warnings.add(message);
-    const shown = this.#warnings.size > MAX_WARNINGS ? "further warnings are not shown" : this.#redact(message);
-    this.options.onEvent?.({ kind: "warning", message: shown });
-  };
-}
-
-/** Each step is marked when done, so that a resumed run repeats none. */
-async function setUp({ plan, state, targets, clock, journal }: RunContext, performer: Performer): Promise<void> {
-  const isSeeded = (await state.marked([SEEDED])).size > 0;
-  for (const block of plan.blocks) {
-    const mark = `setup ${block.id}`;
-    if (!isSeeded && block.setup.length > 0 && (await state.marked([mark])).size === 0) {
-      await targets
-        .get(block.id)
-        ?.execute(block.setup.map((statement) => bind(statement, { clock })))
-        .catch((error: unknown) => {
-          const isSql = error instanceof SluiceError && error.code === "sql";
-          throw isSql
-            ? new SluiceError("setup", `the <setup> of database "${block.id}" failed: ${error.message}`)
-            : error;
-        });
-      journal.add({ marks: [mark] });
-      await journal.commit();
-    }
-  }
-  for (const target of targets.values()) await target.prepare();
-  if (isSeeded) return;
-  journal.add(await performer.seed());
-  journal.add({ marks: [SEEDED] });
-  await journal.commit();
-}
-
-/** The records that were not published because a page that they need failed. */
-async function countStranded(state: RunState, plan: Plan): Promise<number> {
-  let stranded = 0;
-  for await (const json of state.stranded()) {
-    const work = JSON.parse(json) as Work;
-    if (work.kind === "record" && plan.blocks.some(({ id, connection }) => id === work.block && connection)) stranded++;
-  }
-  return stranded;
 }

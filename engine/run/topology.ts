@@ -6,8 +6,8 @@ import {
   type Input,
   keysIn,
   type Plan,
+  templatesOfKey,
 } from "../../rdf/plan.ts";
-import { templatesOfKey } from "../../rdf/plan.ts";
 import { digestOf, sourceName } from "../values.ts";
 
 /** What is known beforehand about a job that gives one source to some filters. */
@@ -29,8 +29,6 @@ export interface Branch {
 }
 
 const readsText = (input: Input): boolean => input.kind === "key" && (input.use === "read" || input.use === "either");
-const surelyFetches = (input: Input): boolean =>
-  input.kind === "address" || (input.kind === "key" && input.use === "fetch");
 
 /** Answers the questions about a plan that are asked for every row. */
 export class Topology {
@@ -114,8 +112,21 @@ export class Topology {
   #hasRival(filters: FilterPlan[]): boolean {
     const isDetail = filters.every(({ path }) => path.length > 1);
     const isPlainList = ({ path, follow }: FilterPlan): boolean => path.length === 1 && !follow;
-    return this.plan.filters.some(
-      (other) => !filters.includes(other) && other.inputs.some(surelyFetches) && !(isDetail && isPlainList(other)),
-    );
+    // Filters that share this job may have one each for another row.
+    const mayPart = new Set(filters.map(({ inputs, request }) => JSON.stringify([inputs, request]))).size > 1;
+    const isRival = (other: FilterPlan): boolean => {
+      const isKin = filters.some(({ id, path }) => path.includes(other.id) || other.path.includes(id));
+      return other.inputs.some((input) => this.#mayFetch(input, isKin)) && !(isDetail && isPlainList(other));
+    };
+    return mayPart || this.plan.filters.some((other) => !filters.includes(other) && isRival(other));
+  }
+
+  /** Between a filter and its own line, an untyped key that is cut from markup is taken to be a block of text. */
+  #mayFetch(input: Input, isKin: boolean): boolean {
+    if (input.kind !== "key") return input.kind === "address";
+    if (input.use !== "either") return input.use === "fetch";
+    const select = this.filter(input.filter).keys.find(({ id }) => id === input.key)?.attempts[0]?.select;
+    const isFromMarkup = !select || (select.kind === "css" && select.attribute === undefined);
+    return !(isKin && isFromMarkup);
   }
 }

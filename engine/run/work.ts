@@ -83,3 +83,13 @@ export interface FilesWork {
 }
 
 export type Work = PageWork | QueryWork | ResultsWork | MergeWork | RecordWork | FilesWork;
+
+export function newSeries(id: string, input: number): Series {
+  return { id, input, index: 0, counted: 0, failuresInARow: 0 };
+}
+
+/** The filters whose rows a piece of work may give. */
+export function filtersOf(work: Work): string[] {
+  if ("filters" in work) return work.filters;
+  return "filter" in work ? [work.filter] : [];
+}

@@ -1,0 +1,62 @@
+import type { Knex } from "knex";
+import type { BoundStatement } from "../../engine/templates.ts";
+import type { Json, Scalar, Value } from "../../engine/values.ts";
+import type { Connection } from "../../rdf/plan.ts";
+
+export type LocatedConnection = Connection & { location: string };
+export type ResultRow = Record<string, Json>;
+
+/**
+ * What differs between the databases. Statements go straight to the client library, on knex's connection, so that
+ * their text arrives untouched.
+ */
+export interface Driver {
+  config(connection: LocatedConnection): Knex.Config;
+  run(connection: unknown, statement: BoundStatement): Promise<ResultRow[]>;
+  /** Takes the place of `run` for the statements of a rule file. */
+  runRule?(connection: unknown, statement: BoundStatement): Promise<ResultRow[]>;
+  /** Called when a transaction has failed, before its connection is used again. */
+  recover?(connection: unknown): void;
+  /** Whether a statement costs a round trip, so that rows are better sent many at once. */
+  isRemote: boolean;
+  quote(name: string): string;
+  types: { text: string; number: string; hashcode: string };
+  tableOptions: string;
+  /** Locks the rows that a select returns. SQLite has one writer anyway. */
+  forUpdate: string;
+  maxNameBytes: number;
+}
+
+export const CONNECT_TIMEOUT_MS = 10_000;
+
+export function doubleQuote(name: string): string {
+  return `"${name.replaceAll('"', '""')}"`;
+}
+
+export function toScalar(value: Value): Scalar {
+  return Array.isArray(value) ? JSON.stringify(value) : value;
+}
+
+function toJson(value: unknown): Json {
+  if (typeof value === "bigint") return Number.isSafeInteger(Number(value)) ? Number(value) : String(value);
+  return Buffer.isBuffer(value) ? value.toString() : (value as Json);
+}
+
+/** Gives no rows for the report that a client returns in their place. */
+export function plainRows(rows: unknown): ResultRow[] {
+  return Array.isArray(rows)
+    ? rows.map((row: object) => Object.fromEntries(Object.entries(row).map(([name, value]) => [name, toJson(value)])))
+    : [];
+}
+
+/** The server's address with its credentials in place. JDBC addresses carry them in the query. */
+export function serverOf({ location, username, password }: LocatedConnection): URL {
+  const url = new URL(location.replace("@/", "@localhost/"));
+  const encode = (given: string | null | undefined, written: string): string =>
+    // A % that starts no escape is part of the password.
+    given ? encodeURIComponent(given) : written.replace(/%(?![\da-f]{2})/gi, "%25");
+  url.username = encode(username ?? url.searchParams.get("user"), url.username);
+  url.password = encode(password ?? url.searchParams.get("password"), url.password);
+  for (const name of ["user", "password"]) url.searchParams.delete(name);
+  return url;
+}

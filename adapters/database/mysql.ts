@@ -1,0 +1,76 @@
+import type * as Mysql from "mysql2";
+import type { Scalar } from "../../engine/values.ts";
+import { CONNECT_TIMEOUT_MS, type Driver, plainRows, type ResultRow, serverOf, toScalar } from "./driver.ts";
+
+/** Room for what the protocol adds to each value. */
+const BYTES_PER_VALUE = 16;
+const packetLimits = new WeakMap<Mysql.Connection, number>();
+
+async function send(client: Mysql.Connection, sql: string, values: Scalar[] = []): Promise<ResultRow[]> {
+  const result = await new Promise((resolve, reject) => {
+    const done = (error: Error | null, rows: unknown): void => (error ? reject(error) : resolve(rows));
+    // `query` would put the values into the text itself, but not every statement can be prepared.
+    if (values.length === 0) client.query(sql, done);
+    else client.execute(sql, values, done);
+  });
+  // CALL gives a list of results.
+  return plainRows(Array.isArray(result) && Array.isArray(result[0]) ? result[0] : result);
+}
+
+async function setUpSession(client: Mysql.Connection): Promise<void> {
+  // The default level locks the gaps between hashcodes too, and two writers of different records would deadlock.
+  await send(client, "set session transaction isolation level read committed");
+  const [row] = await send(client, "select @@max_allowed_packet as bytes");
+  packetLimits.set(client, Number(row?.bytes));
+}
+
+/** The server answers a packet that is too large by hanging up, which would look like an outage for ever. */
+function checkSize(client: Mysql.Connection, values: Scalar[]): void {
+  const limit = packetLimits.get(client) ?? Infinity;
+  const bytes = values.reduce<number>((sum, value) => sum + Buffer.byteLength(String(value)) + BYTES_PER_VALUE, 0);
+  if (bytes > limit)
+    throw new Error(`its ${bytes} bytes exceed the server's max_allowed_packet of ${limit}; raise that`);
+}
+
+export const mysql: Driver = {
+  config(connection) {
+    const url = serverOf(connection);
+    const wantsTls = [...url.searchParams].some(
+      ([name, value]) => /^(ssl|usessl|ssl-?mode)$/i.test(name) && /^(true|1|required|verify.*)$/i.test(value),
+    );
+    const afterCreate = (client: Mysql.Connection, done: (error: unknown) => void): void =>
+      void setUpSession(client).then(done, done);
+    return {
+      client: "mysql2",
+      connection: {
+        host: url.hostname.replace(/^\[|\]$/g, ""),
+        port: Number(url.port || 3306),
+        socketPath: url.searchParams.get("socket") ?? undefined,
+        user: decodeURIComponent(url.username),
+        password: decodeURIComponent(url.password),
+        database: decodeURIComponent(url.pathname.slice(1)),
+        ssl: wantsTls ? {} : undefined,
+        charset: "utf8mb4",
+        dateStrings: true,
+        supportBigNumbers: true,
+        connectTimeout: CONNECT_TIMEOUT_MS,
+        maxPreparedStatements: 200,
+      },
+      pool: { min: 0, max: 4, afterCreate },
+    };
+  },
+  run(connection, { texts, values }) {
+    const client = connection as Mysql.Connection;
+    // The client binds every number as DOUBLE, which would store 16 digits in a text column as "1.2…e15".
+    const isLong = (value: Scalar): boolean => Number.isSafeInteger(value) && Math.abs(value as number) >= 1e15;
+    const bound = values.map(toScalar).map((value) => (isLong(value) ? String(value) : value));
+    checkSize(client, bound);
+    return send(client, texts.join("?"), bound);
+  },
+  isRemote: true,
+  quote: (name) => `\`${name.replaceAll("`", "``")}\``,
+  types: { text: "longtext character set utf8mb4", number: "double", hashcode: "varchar(32) character set ascii" },
+  tableOptions: " engine = InnoDB default charset = utf8mb4",
+  forUpdate: " for update",
+  maxNameBytes: 64 * 3,
+};

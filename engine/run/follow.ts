@@ -1,0 +1,36 @@
+import type { FilterPlan } from "../../rdf/plan.ts";
+import { hostOf } from "../web/address.ts";
+import { furtherOrder, levelGathering, visitMark } from "./expansion.ts";
+import type { JobOptions, Outcome } from "./outcome.ts";
+import { newSeries, type PageWork } from "./work.ts";
+
+/** Adds a job for each link that a filter's `<follow>` found on a page, unless the run has had one for it. */
+export function followLinks(
+  work: PageWork,
+  outcome: Outcome,
+  filter: FilterPlan,
+  links: string[],
+  finalUrl: string,
+): void {
+  if (!filter.follow || work.depth === undefined) return;
+  const depth = work.depth + 1;
+  // A link that redirects to another host does not take the crawl there, but a start address may.
+  const hasStrayed = work.depth > 0 && hostOf(finalUrl) !== hostOf(work.url);
+  if (hasStrayed || depth > (filter.follow.depth ?? Infinity)) return;
+  // With a limit, one level ends before the next begins, so that each page is first reached by its shortest way.
+  const inLevels: JobOptions = filter.follow.depth
+    ? {
+        holds: [levelGathering(work, filter.id, depth)],
+        waitsFor: [levelGathering(work, filter.id, depth - 1)],
+        impatient: true,
+      }
+    : {};
+  const { kind, filters, lineage, gates } = work;
+  const [firstOrder = ""] = work.order.split(".");
+  for (const [index, url] of links.entries()) {
+    const unique = visitMark(work, filter.id, url);
+    const series = filter.page?.kind === "links" ? newSeries(unique, 0) : undefined;
+    const order = furtherOrder(firstOrder, index, unique);
+    outcome.addJob({ kind, filters, lineage, gates, url, via: "link", depth, series, order }, { unique, ...inLevels });
+  }
+}

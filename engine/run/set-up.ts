@@ -1,0 +1,34 @@
+import type { BlockPlan } from "../../rdf/plan.ts";
+import type { Changes } from "../contracts/run-store.ts";
+import { SluiceError } from "../errors.ts";
+import { bind } from "../templates.ts";
+import type { RunContext } from "./context.ts";
+
+/** Readies a run's databases, and queues its first jobs. */
+export async function setUp(context: RunContext, seed: () => Promise<Changes>): Promise<void> {
+  for (const block of context.plan.blocks.filter(({ setup }) => setup.length > 0))
+    await onceInRun(context, `setup ${block.id}`, () => runSetup(context, block));
+  for (const target of context.targets.values()) await target.prepare();
+  await onceInRun(context, "seeded", seed);
+}
+
+/** A step is marked when done, so that a resumed run does not repeat it. */
+async function onceInRun(context: RunContext, mark: string, step: () => Promise<Changes | void>): Promise<void> {
+  const { state, journal } = context;
+  if ((await state.marked([mark])).size > 0) return;
+  journal.add((await step()) ?? {});
+  journal.add({ marks: [mark] });
+  await journal.commit();
+}
+
+async function runSetup({ targets, clock }: RunContext, block: BlockPlan): Promise<void> {
+  try {
+    for (const statement of block.setup) await targets.get(block.id)?.setUp(bind(statement, { clock }));
+  } catch (error) {
+    if (!(error instanceof SluiceError) || error.code !== "sql") throw error;
+    const hint = /already exists/i.test(error.message)
+      ? '; it runs at the start of every run, so write "if not exists"'
+      : "";
+    throw new SluiceError("setup", `the <setup> of database "${block.id}" failed: ${error.message}${hint}`);
+  }
+}
