@@ -1,0 +1,191 @@
+import { expect, test } from "vitest";
+import { noChanges } from "../../../engine/run/changes.ts";
+
+const START = { planDigest: "d", layout: { blocks: [{ id: "b" }] }, source: { file: "f", params: {} }, startedAt: 1 };
+const PROBLEM = { kind: "page", filter: "f", url: "u", code: "c", message: "m" };
+const job = (work, more = {}) => ({ work, lane: "", priority: 0, ...more });
+const record = (hashcode, payload) => ({ block: "b", hashcode, digest: payload, payload, quiet: false });
+const payloads = (records) => records.map(({ payload }) => payload);
+export const entry = (key, keep) => ({ key, run: 0, checkedAt: 1, keep, text: key });
+
+/** Begins a run of task "t", with short ways to use it. */
+export async function begin(store, held?) {
+  const lease = held ?? (await store.lease("t"));
+  return using(store, lease, await lease.begin(START));
+}
+
+function using(store, lease, state) {
+  const ids = new Map();
+  const commit = (changes) => state.commit({ ...noChanges(), ...changes });
+  return {
+    store,
+    lease,
+    state,
+    commit,
+    async claim(limit = 99, perLane = 99, busy = {}) {
+      const jobs = await state.claim(limit, perLane, new Map(Object.entries(busy)));
+      for (const { id, work } of jobs) ids.set(work, id);
+      return jobs.map(({ work }) => work);
+    },
+    finish: (work, changes = {}) => commit({ finished: [ids.get(work)], ...changes }),
+    park: (work, changes = {}) => commit({ parked: [ids.get(work)], ...changes }),
+    outbox: async () => payloads(await state.outbox("b", 99)),
+    /** Acknowledges the whole outbox. */
+    async settle(...refusedPayloads) {
+      const done = { published: [], refused: [], forget: [], problems: [], counts: {} };
+      for (const { id, payload } of await state.outbox("b", 99)) {
+        if (refusedPayloads.includes(payload)) done.refused.push({ id, message: "no" });
+        else done.published.push(id);
+      }
+      await state.acknowledge(done);
+    },
+  };
+}
+
+/**
+ * What the engine expects of any RunStore. `createPlace` gives a function that opens a store, on the same empty data
+ * each time, and sees to closing it.
+ */
+export function runStoreContract(createPlace) {
+  const fresh = async () => begin(await (await createPlace())());
+
+  test("jobs are claimed once, by priority and then age, within each lane's room", async () => {
+    const run = await fresh();
+    const lane = "slow";
+    await run.commit({
+      jobs: [job("old", { lane }), job("new", { lane }), job("urgent", { lane, priority: 1 }), job("other")],
+    });
+    expect(await run.claim(9, 2, { slow: 2 })).toEqual(["other"]);
+    expect(await run.claim(9, 2)).toEqual(["urgent", "old"]);
+    expect(await run.claim()).toEqual(["new"]);
+  });
+
+  test("a unique job is added once in a run", async () => {
+    const run = await fresh();
+    await run.commit({
+      marks: ["m"],
+      jobs: [job("a", { unique: "u" }), job("b", { unique: "u" }), job("c", { unique: "m" })],
+    });
+    expect(await run.claim()).toEqual(["a"]);
+    expect(await run.state.marked(["u", "x"])).toEqual(new Set(["u"]));
+    expect(await (await begin(run.store, run.lease)).state.marked(["u"])).toEqual(new Set());
+  });
+
+  test("a job waits until all its gatherings have closed, through a holder's children too", async () => {
+    const run = await fresh();
+    await run.commit({
+      jobs: [job("waiter", { waitsFor: ["g", "h"] }), job("g1", { holds: ["g"] }), job("h1", { holds: ["h"] })],
+    });
+    expect(await run.claim()).toEqual(["g1", "h1"]);
+    await run.finish("g1", { gathered: [{ gathering: "g", id: "2", row: "second" }] });
+    await run.finish("h1", {
+      jobs: [job("h2", { holds: ["h"] })],
+      gathered: [{ gathering: "g", id: "1", row: "first" }],
+    });
+    expect(await run.claim()).toEqual(["h2"]);
+    await run.finish("h2");
+    expect(await run.claim()).toEqual(["waiter"]);
+    expect([await run.state.gathered("g"), await run.state.gathered("g", 1)]).toEqual([["first", "second"], ["first"]]);
+  });
+
+  test("a failed job strands those who wait for it, except the impatient, until the run is reopened", async () => {
+    const run = await fresh();
+    const waitsFor = ["g"];
+    await run.commit({
+      jobs: [job("bad", { holds: ["g"] }), job("record", { waitsFor }), job("page", { waitsFor, impatient: true })],
+    });
+    await run.claim();
+    await run.park("bad", {
+      problems: [PROBLEM],
+      counts: { "failed pages": 1, pages: 2 },
+      cache: [{ ...entry("k", false), failed: true }],
+    });
+    expect([await run.state.awaitMoreWork(), await run.claim()]).toEqual([true, ["page"]]);
+    await run.finish("page");
+    const stranded = [];
+    for await (const work of run.state.stranded()) stranded.push(work);
+    expect([await run.state.awaitMoreWork(), stranded]).toEqual([false, ["record"]]);
+    await run.state.end("failed");
+    const [failed] = await run.store.runs({ task: "t", limit: 1 });
+    expect([failed.status, await run.store.problems(failed.id)]).toEqual(["failed", [PROBLEM]]);
+
+    const again = using(run.store, run.lease, await run.lease.reopen(failed));
+    expect([await again.claim(), await again.state.counts(), await again.state.cached("k")]).toEqual([
+      ["bad"],
+      { pages: 2 },
+      undefined,
+    ]);
+    await again.finish("bad");
+    expect([await again.claim(), await run.store.problems(failed.id)]).toEqual([["record"], []]);
+  });
+
+  test("another process resumes with the jobs that were claimed and not finished", async () => {
+    const open = await createPlace();
+    const run = await begin(await open());
+    await run.commit({ jobs: [job("done"), job("in hand")] });
+    await run.claim();
+    await run.finish("done", { records: [record("h", "r")] });
+    const store = await open();
+    expect(await store.isLeased("t")).toBe(true);
+    await run.lease.release();
+    expect(await store.isLeased("t")).toBe(false);
+    const [lease, [last]] = [await store.lease("t"), await store.runs({ limit: 1 })];
+    const resumed = using(store, lease, await lease.resume(last));
+    expect([await resumed.claim(), await resumed.outbox()]).toEqual([["in hand"], ["r"]]);
+  });
+
+  test("a commit that fails changes nothing", async () => {
+    const run = await fresh();
+    await expect(run.commit({ jobs: [job("a")], records: [record("h", null)], problems: [{}] })).rejects.toThrow();
+    expect([await run.claim(), await run.outbox()]).toEqual([[], []]);
+  });
+
+  test("the first record of a hashcode wins in a run, and the latest published one is kept", async () => {
+    const first = await fresh();
+    await first.commit({ records: [record("a", "a1"), record("a", "double"), record("b", "b1")] });
+    await first.settle();
+    await first.commit({ records: [record("a", "late double"), record("c", "unsent")] });
+    const second = await begin(first.store, first.lease);
+    await second.commit({ records: [record("a", "a2"), { ...record("b", "b1"), quiet: true }] });
+    expect([await second.outbox(), await second.state.publishedDigest("a")]).toEqual([["unsent", "a2", "b1"], "a1"]);
+    await second.settle();
+    const { store } = first;
+    expect(payloads(await store.published("t", "b", 0, 99))).toEqual(["unsent", "a2", "b1"]);
+    expect(payloads(await store.extracted(second.state.run.id, "b", 0, 99))).toEqual(["a2"]);
+    expect((await store.runs({ limit: 9 })).map(({ status }) => status)).toEqual(["running", "abandoned"]);
+  });
+
+  test("a refused record returns to the outbox, unless a newer one has replaced it", async () => {
+    const first = await fresh();
+    await first.commit({ records: [record("a", "a1"), record("b", "b1")] });
+    await first.settle("a1", "b1");
+    const second = await begin(first.store, first.lease);
+    await second.commit({ records: [record("a", "a2")] });
+    await second.settle("a2");
+    await second.state.requeueRefused(false);
+    expect(await second.outbox()).toEqual(["b1"]);
+    await second.state.requeueRefused(true);
+    expect(await second.outbox()).toEqual(["b1", "a2"]);
+  });
+
+  test("memory and kept cache entries outlive a run, and belong to their task", async () => {
+    const first = await fresh();
+    const remember = (key, value) => ({ space: "s", key, value });
+    await first.commit({
+      cache: [entry("kept", true), entry("passing", false)],
+      memory: [remember("a", [1]), remember("b", 2), remember("b", null)],
+    });
+    await first.state.end("ok");
+    const seenBy = async ({ state }) => [
+      (await state.cached("kept"))?.text,
+      await state.cached("passing"),
+      await state.recall("s"),
+    ];
+    expect(await seenBy(await begin(first.store, first.lease))).toEqual(["kept", undefined, { a: [1] }]);
+    expect(await seenBy(await begin(first.store, await first.store.lease("other")))).toEqual([
+      undefined,
+      undefined,
+      {},
+    ]);
+  });
+}

@@ -1,0 +1,13 @@
+import { expect, test } from "vitest";
+import { createProgram } from "../../app/cli/program.ts";
+
+const commandsUnder = (command, name) => [
+  [name, command],
+  ...command.commands.flatMap((child) => commandsUnder(child, `${name} ${child.name()}`)),
+];
+
+test.each(commandsUnder(createProgram(), "sluice"))("%s --help has an example", (name, command) => {
+  let help = "";
+  command.configureOutput({ writeOut: (text) => (help += text) }).outputHelp();
+  expect(help).toMatch(new RegExp(`Usage: ${name}[^]*Examples?:[^]*${name}`));
+});
