@@ -1,0 +1,143 @@
+import type { Scope, Snapshot } from "../store/snapshot.ts";
+import type { DayRange } from "../text/dates.ts";
+import { fold } from "../text/fold.ts";
+import { isStopWord } from "../text/stop-words.ts";
+import { isUnspaced, phraseOf, withoutRunEnds } from "../text/tokens.ts";
+import { type Expression, isBare, type Term, wantedTerms } from "./parse.ts";
+
+export type Mode = "broad" | "all" | "exact";
+
+/** An expression with its words analysed and its mode applied. */
+export type Condition =
+  | { kind: "phrase"; tokens: string[]; field?: string }
+  | ({ kind: "dates" } & DayRange)
+  | { kind: "not"; operand: Condition }
+  | { kind: "and" | "or"; operands: Condition[] };
+
+export interface QueryPlan {
+  condition: Condition;
+  /** The tokens that rank the matches, in the order typed, each with its share. */
+  shares: Map<string, number>;
+  /** What to highlight. */
+  phrases: string[][];
+  isSentence: boolean;
+}
+
+export interface Lexicon {
+  /** The phrases that mean the same as this one. */
+  synonymsOf(phrase: string[]): string[][];
+  /** The administrator's words that occur in a folded text. */
+  ownWordsIn(folded: string): string[];
+  isWord(folded: string): boolean;
+}
+
+const SYNONYM_SHARE = 0.8;
+/** More tokens than this are a sentence, of which no document is expected to have every word. */
+const MAX_KEYWORD_TOKENS = 6;
+const MAX_SYNONYM_WORDS = 4;
+
+const meaningful = (text: string): string[] => withoutRunEnds(phraseOf(text));
+
+export function isSentence(terms: Term[]): boolean {
+  return terms.flatMap(({ text }) => meaningful(text)).length > MAX_KEYWORD_TOKENS;
+}
+
+export class Planner {
+  readonly #shares = new Map<string, number>();
+  readonly #phrases: string[][] = [];
+  #isSentence = false;
+
+  constructor(
+    private readonly snapshot: Snapshot,
+    private readonly lexicon: Lexicon,
+    private readonly mode: Mode,
+    private readonly scope: Scope,
+  ) {}
+
+  plan(expression: Expression): QueryPlan {
+    this.#isSentence = isSentence(wantedTerms(expression));
+    const condition = this.#condition(expression, true, true);
+    const telling = [...this.#shares].filter(([token]) => !isStopWord(token));
+    const shares = telling.length > 0 ? new Map(telling) : this.#shares;
+    return { condition, shares, phrases: this.#phrases, isSentence: this.#isSentence };
+  }
+
+  #condition(expression: Expression, isWanted: boolean, isWhole = false): Condition {
+    switch (expression.kind) {
+      case "dates":
+        return expression;
+      case "term":
+        return this.#phrase(phraseOf(expression.text), isWanted, expression);
+      case "must":
+        return this.#condition(expression.operand, isWanted);
+      case "not":
+        return { kind: "not", operand: this.#condition(expression.operand, !isWanted) };
+      case "list":
+        return this.#list(expression.operands, isWanted, isWhole);
+      default:
+        return { kind: expression.kind, operands: expression.operands.map((one) => this.#condition(one, isWanted)) };
+    }
+  }
+
+  #list(members: Expression[], isWanted: boolean, isWhole: boolean): Condition {
+    if (members.length === 0) return { kind: "or", operands: [] };
+    const words = members.filter(isBare);
+    const operands = members.filter((member) => !isBare(member)).map((member) => this.#condition(member, isWanted));
+    if (words.length === 0) return { kind: "and", operands };
+    if (this.mode === "exact") {
+      const text = words.map((word) => word.text).join(" ");
+      return { kind: "and", operands: [...operands, this.#phrase(phraseOf(text), isWanted)] };
+    }
+    if (this.mode === "all")
+      return { kind: "and", operands: [...operands, ...words.map((word) => this.#condition(word, isWanted))] };
+    const isPlain = isWhole && operands.length === 0;
+    const phrases = words.flatMap(({ text }) => this.#pieces(text, isPlain));
+    const telling = isPlain ? phrases.filter((tokens) => !tokens.every(isStopWord)) : phrases;
+    const any = (telling.length > 0 ? telling : phrases).map((tokens) => this.#phrase(tokens, isWanted));
+    for (const synonym of this.#synonymsAcross(words)) any.push(this.#leaf(synonym, isWanted ? SYNONYM_SHARE : 0));
+    // Beside a word with +, the others only rank.
+    if (!members.some(({ kind }) => kind === "must")) operands.push({ kind: "or", operands: any });
+    return { kind: "and", operands };
+  }
+
+  /** What counts as a word in a broad query. Chinese has no spaces to say so. */
+  #pieces(text: string, isPlain: boolean): string[][] {
+    const [whole, tokens, folded] = [phraseOf(text), meaningful(text), fold(text)];
+    const isLongChinese = tokens.filter(isUnspaced).length > MAX_KEYWORD_TOKENS;
+    if (tokens.length === 1 || !(isPlain || isLongChinese)) return [whole];
+    if (this.lexicon.ownWordsIn(folded).includes(folded) || this.lexicon.synonymsOf(whole).length > 0) return [whole];
+    const isName = !tokens.some(isUnspaced) && (!this.#isSentence || text.includes("://"));
+    const isShort = !this.#isSentence && (tokens.length <= 2 || this.lexicon.isWord(folded));
+    if ((isName || isShort) && this.snapshot.hasAll([whole], this.scope)) return [whole];
+    const own = this.lexicon.ownWordsIn(folded);
+    const rest = own.reduce((left, word) => left.replaceAll(word, " "), folded);
+    return [...own.map(phraseOf), ...meaningful(rest).map((token) => [token])];
+  }
+
+  /** The synonyms of several words in a row, and of words inside a run of Chinese. */
+  #synonymsAcross(words: Term[]): string[][] {
+    const tokens = words.flatMap(({ text }) => meaningful(text));
+    return tokens.flatMap((_, start) =>
+      Array.from({ length: Math.min(MAX_SYNONYM_WORDS, tokens.length - start) - 1 }, (_, extra) =>
+        words.length === 1 && extra + 2 === tokens.length
+          ? []
+          : this.lexicon.synonymsOf(tokens.slice(start, start + extra + 2)),
+      ).flat(),
+    );
+  }
+
+  #phrase(tokens: string[], isWanted: boolean, term?: Term): Condition {
+    const own = this.#leaf(tokens, isWanted ? 1 : 0, term?.field);
+    const synonyms = term?.isQuoted || this.mode === "exact" ? [] : this.lexicon.synonymsOf(tokens);
+    const others = synonyms.map((synonym) => this.#leaf(synonym, isWanted ? SYNONYM_SHARE : 0, term?.field));
+    return others.length > 0 ? { kind: "or", operands: [own, ...others] } : own;
+  }
+
+  #leaf(tokens: string[], share: number, field?: string): Condition {
+    if (share > 0) {
+      for (const token of withoutRunEnds(tokens)) this.#shares.set(token, Math.max(share, this.#shares.get(token) ?? 0));
+      this.#phrases.push(tokens);
+    }
+    return { kind: "phrase", tokens, field };
+  }
+}

@@ -1,0 +1,87 @@
+import type { Scope, Snapshot } from "../store/snapshot.ts";
+import { closeness } from "./closeness.ts";
+import type { QueryPlan } from "./plan.ts";
+
+export type Sort = "relevance" | "date" | "oldest";
+
+/** The multipliers of a score that do not depend on the query's words. */
+export interface Boosts {
+  /** By the catalogue's code for the source. */
+  sources: number[];
+  /** Pairs of a document's number and its factor. */
+  documents: [number, number][];
+}
+
+const RESCORED = 20;
+const CLOSENESS_SHARE = Number(process.env.S ?? 1);
+
+/** The matches of a query with their scores. They are put in order only as far as someone pages. */
+export class Ranking {
+  readonly scores: Float32Array;
+  #ordered: number[] = [];
+
+  constructor(
+    private readonly snapshot: Snapshot,
+    readonly numbers: number[],
+    plan: QueryPlan,
+    boosts: Boosts,
+    private readonly options: { scope: Scope; sort: Sort },
+  ) {
+    const { size, weights, sources } = snapshot.catalogue;
+    const scores = (this.scores = new Float32Array(size));
+    const idfs = new Map<string, number>();
+    for (const [token, share] of numbers.length > 0 ? plan.shares : []) {
+      const postings = snapshot.postings(token, options.scope);
+      if (postings.numbers.length > 0) idfs.set(token, postings.idf * share);
+      postings.numbers.forEach((number, index) => {
+        scores[number] = (scores[number] as number) + share * (postings.scores[index] as number);
+      });
+    }
+    // A match without a scoring word, as of a date range, is still ranked by its weights.
+    for (const number of numbers)
+      scores[number] =
+        (scores[number] || 0.001) * (weights[number] as number) * (boosts.sources[sources.codes[number] as number] ?? 1);
+    for (const [number, factor] of boosts.documents) scores[number] = (scores[number] as number) * factor;
+    if (plan.isSentence && idfs.size > 0 && options.sort === "relevance" && options.scope === "full") this.#rescore(idfs);
+  }
+
+  page(offset: number, limit: number): number[] {
+    if (this.#ordered.length < Math.min(offset + limit, this.numbers.length))
+      this.#ordered = this.#best(2 * (offset + limit));
+    return this.#ordered.slice(offset, offset + limit);
+  }
+
+  /** It only raises scores, so the documents that it reads stay ahead of those that it does not. */
+  #rescore(idfs: Map<string, number>): void {
+    const best = this.#best(RESCORED);
+    const documents = best.map((number) => this.snapshot.document(number).fields);
+    closeness(documents, idfs).forEach((share, index) => {
+      const number = best[index] as number;
+      this.scores[number] = (this.scores[number] as number) * (1 + CLOSENESS_SHARE * share);
+    });
+  }
+
+  #best(count: number): number[] {
+    const compare = this.#comparison();
+    let best: number[] = [];
+    let bar: number | undefined;
+    for (const number of this.numbers) {
+      if (bar !== undefined && compare(number, bar) > 0) continue;
+      if (best.push(number) < 2 * count) continue;
+      best = best.sort(compare).slice(0, count);
+      bar = best.at(-1);
+    }
+    return best.sort(compare).slice(0, count);
+  }
+
+  #comparison(): (a: number, b: number) => number {
+    const { scores } = this;
+    const { days } = this.snapshot.catalogue;
+    const byScore = (a: number, b: number): number => (scores[b] as number) - (scores[a] as number) || a - b;
+    if (this.options.sort === "relevance") return byScore;
+    const direction = this.options.sort === "date" ? -1 : 1;
+    // Documents without a date come last either way.
+    const place = (number: number): number => direction * (days[number] as number) || 1e9;
+    return (a, b) => place(a) - place(b) || byScore(a, b);
+  }
+}

@@ -1,0 +1,164 @@
+import { existsSync, statSync } from "node:fs";
+import path from "node:path";
+import { setImmediate as nextTurn } from "node:timers/promises";
+import { related, suggest, type Suggestion } from "./assist/suggestions.ts";
+import { contentOf, type SearchDocument, textOf } from "./document.ts";
+import { SearchError } from "./errors.ts";
+import { checkCount, type SearchOptions, type SearchResult } from "./options.ts";
+import { type Facets, facetsOf } from "./query/facets.ts";
+import { checkLength } from "./query/parse.ts";
+import { Searcher } from "./searcher.ts";
+import { Catalogue } from "./store/catalogue.ts";
+import { INDEX_FILE, Store, totalsOf, USAGE_FILE } from "./store/schema.ts";
+import { Settings } from "./store/settings.ts";
+import { Snapshot } from "./store/snapshot.ts";
+import { type LoggedQuery, Usage } from "./store/usage.ts";
+import { type AddResult, type Entry, Writer } from "./store/writer.ts";
+
+export interface IndexStats extends Facets {
+  documents: number;
+  words: number;
+  fields: string[];
+  bytes: number;
+}
+
+/** A transaction takes documents up to this many characters. */
+const BATCH_CHARACTERS = 3_000_000;
+
+/** A search index in a folder. Several processes may use one at a time, and each sees the others' changes at once. */
+export class SearchIndex {
+  readonly settings: Settings;
+  readonly #store: Store;
+  readonly #usageStore: Store;
+  readonly #usage: Usage;
+  readonly #writer: Writer;
+  #searcher: Searcher | undefined;
+
+  constructor(
+    readonly folder: string,
+    { create = true }: { create?: boolean } = {},
+  ) {
+    if (!create && !existsSync(path.join(folder, INDEX_FILE)))
+      throw new SearchError("no-index", `there is no index in ${folder}; add documents first, or name another folder`);
+    this.#store = new Store(folder, INDEX_FILE);
+    try {
+      this.#usageStore = new Store(folder, USAGE_FILE);
+    } catch (error) {
+      this.#store.close();
+      throw error;
+    }
+    this.#usage = new Usage(this.#usageStore);
+    this.#writer = new Writer(this.#store);
+    this.settings = new Settings(this.#store);
+  }
+
+  /** Adds documents, or replaces those with the same ids. If one is refused, those before it are still added. */
+  async add(documents: Iterable<SearchDocument> | AsyncIterable<SearchDocument>): Promise<AddResult> {
+    const result: AddResult = { added: 0, replaced: 0, unchanged: 0 };
+    const batch: Entry[] = [];
+    let characters = 0;
+    const commit = (): void => {
+      const done = this.#writer.put(batch.splice(0));
+      for (const name of ["added", "replaced", "unchanged"] as const) result[name] += done[name];
+      characters = 0;
+    };
+    try {
+      for await (const document of documents) {
+        const entry = { id: textOf(document.id), ...contentOf(document) };
+        if (entry.id === "") throw new SearchError("bad-document", "a document has no id; give each its own");
+        batch.push(entry);
+        characters += Object.values(entry.fields).reduce((sum, text) => sum + text.length, 100);
+        if (characters < BATCH_CHARACTERS) continue;
+        commit();
+        await nextTurn();
+      }
+    } finally {
+      commit();
+    }
+    return result;
+  }
+
+  /** Gives the number of documents that were there. */
+  remove(ids: string[]): number {
+    return this.#writer.remove(ids);
+  }
+
+  removeSource(source: string): number {
+    return this.remove(this.#store.column("select id from documents where source = ?", source));
+  }
+
+  /** Analyses the stored documents again, recounts the vocabulary and compacts the index. Searches go on meanwhile. */
+  rebuild(): Promise<number> {
+    return this.#writer.rebuild();
+  }
+
+  search(query: string, options: SearchOptions = {}): SearchResult {
+    return this.#read((searcher) => {
+      const result = searcher.search(query, options, this.#usage.clicks(query));
+      if (searcher.isLogging && options.log !== false && result.page === 1)
+        this.#usage.recordQuery(result.searchedFor?.query ?? query, result.total);
+      return result;
+    });
+  }
+
+  /** Completes what is being typed. */
+  suggest(typed: string, limit = 8): Suggestion[] {
+    checkLength(typed);
+    checkCount("limit", limit);
+    return this.#read((searcher) => suggest(searcher, searcher.isLogging ? this.#usage : undefined, typed, limit));
+  }
+
+  related(query: string, limit = 8): Suggestion[] {
+    checkCount("limit", limit);
+    return this.#read((searcher) => related(searcher, searcher.isLogging ? this.#usage : undefined, query, limit));
+  }
+
+  /** Raises a document for this query. Gives false if the log is off, or may not keep the query. */
+  click(query: string, id: string): boolean {
+    return this.#read((searcher) => {
+      if (searcher.snapshot.numberOf(id) === undefined)
+        throw new SearchError("no-document", `no document has the id "${id}"; give the id of a hit`);
+      return searcher.isLogging && !searcher.lists.isBlocked(query) && this.#usage.recordClick(query, id);
+    });
+  }
+
+  /** The commonest queries. */
+  queryLog(limit = 100): LoggedQuery[] {
+    checkCount("limit", limit);
+    return this.#usage.commonest(limit);
+  }
+
+  /** Forgets all queries and clicks. */
+  clearLog(): void {
+    this.#usage.clear();
+  }
+
+  stats(): IndexStats {
+    return this.#read(({ snapshot }) => ({
+      documents: snapshot.totals.documents,
+      words: this.#store.column<number>("select count(*) from words")[0] ?? 0,
+      fields: this.#store.column<string>("select name from fields"),
+      bytes: statSync(path.join(this.folder, INDEX_FILE)).size,
+      ...facetsOf(snapshot.all(), snapshot.catalogue),
+    }));
+  }
+
+  close(): void {
+    this.#store.close();
+    this.#usageStore.close();
+  }
+
+  #read<Result>(work: (searcher: Searcher) => Result): Result {
+    return this.#store.read(() => {
+      const totals = totalsOf(this.#store);
+      if (this.#searcher?.snapshot.totals.generation !== totals.generation) {
+        const known = this.#searcher?.snapshot.catalogue;
+        const catalogue = known?.epoch === totals.epoch ? known : new Catalogue(totals.epoch);
+        catalogue.catchUp(this.#store);
+        const snapshot = new Snapshot(this.#store, totals, catalogue, this.settings);
+        this.#searcher = new Searcher(this.#store, snapshot, this.settings);
+      }
+      return work(this.#searcher);
+    });
+  }
+}

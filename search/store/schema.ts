@@ -1,0 +1,133 @@
+import { mkdirSync } from "node:fs";
+import path from "node:path";
+import Database from "better-sqlite3";
+import { COLUMNS } from "../document.ts";
+import { SearchError } from "../errors.ts";
+
+export const INDEX_FILE = "index.db";
+/** Searches write only to this file, so that they never wait for indexing. */
+export const USAGE_FILE = "usage.db";
+
+/** Each file's format is the number of its migrations. Add to these lists; never change an entry. */
+const MIGRATIONS = {
+  [INDEX_FILE]: [
+    `create table totals (generation, epoch, documents, length);
+     insert into totals values (0, 0, 0, 0);
+     -- A number is never used twice, which lets readers keep what they know about it.
+     create table documents (
+       number integer primary key autoincrement, id text not null unique, digest text not null,
+       kind text not null, source text not null, day integer not null, weight real not null, length integer not null);
+     create table contents (number integer primary key, fields text not null);
+     create table owners (owner text, id text, primary key (owner, id)) without rowid;
+     create index owners_by_id on owners (id);
+     create table fields (name text primary key) without rowid;
+     create virtual table postings using fts5 (${COLUMNS.map(({ name }) => name).join(", ")},
+       content='', contentless_delete=1, tokenize="ascii tokenchars '_+#'");
+     insert into postings (postings, rank) values ('hashsize', 67108864), ('automerge', 8);
+     create virtual table occurrences using fts5vocab (postings, instance);
+     create table words (
+       word text primary key, pinyin text, initials text, count integer not null, epoch integer not null) without rowid;
+     create index words_by_pinyin on words (pinyin) where pinyin is not null;
+     create index words_by_initials on words (initials) where initials is not null;
+     create table settings (list text, key text, value text not null, primary key (list, key)) without rowid;`,
+  ],
+  [USAGE_FILE]: [
+    `create table queries (key text primary key, query text not null, count integer not null, hits integer not null) without rowid;
+     create table clicks (key text, id text, count integer not null, primary key (key, id)) without rowid;`,
+  ],
+};
+
+/** A SQLite file of the index, with its statements compiled once. */
+export class Store {
+  readonly #db: Database.Database;
+  readonly #statements = new Map<string, Database.Statement>();
+
+  constructor(folder: string, name: keyof typeof MIGRATIONS) {
+    mkdirSync(folder, { recursive: true });
+    const file = path.join(folder, name);
+    this.#db = new Database(file, { timeout: 60_000 });
+    try {
+      this.#migrate(file, MIGRATIONS[name]);
+      this.#db.pragma(`synchronous = ${name === INDEX_FILE ? "full" : "normal"}`);
+      this.#db.pragma("cache_size = -65536");
+      if (name === USAGE_FILE) this.#db.pragma("secure_delete = on");
+    } catch (error) {
+      this.#db.close();
+      throw error;
+    }
+  }
+
+  run(sql: string, ...values: unknown[]): Database.RunResult {
+    return this.#statement(sql).run(...values);
+  }
+
+  // eslint-disable-next-line @typescript-eslint/no-unnecessary-type-parameters -- the caller names the row's type
+  get<Row>(sql: string, ...values: unknown[]): Row | undefined {
+    return this.#statement(sql).get(...values) as Row | undefined;
+  }
+
+  all<Row>(sql: string, ...values: unknown[]): Row[] {
+    return this.#statement(sql).all(...values) as Row[];
+  }
+
+  /** The first column of each row. */
+  column<Value>(sql: string, ...values: unknown[]): Value[] {
+    return this.#statement(sql)
+      .pluck()
+      .all(...values) as Value[];
+  }
+
+  /** Sees one state of the file throughout. */
+  read<Result>(work: () => Result): Result {
+    return this.#db.transaction(work).deferred();
+  }
+
+  write<Result>(work: () => Result): Result {
+    return this.#db.transaction(work).immediate();
+  }
+
+  close(): void {
+    this.#db.close();
+  }
+
+  #statement(sql: string): Database.Statement {
+    let statement = this.#statements.get(sql);
+    if (!statement) this.#statements.set(sql, (statement = this.#db.prepare(sql)));
+    return statement;
+  }
+
+  #migrate(file: string, migrations: string[]): void {
+    const format = (): number => this.#db.pragma("user_version", { simple: true }) as number;
+    if (format() > migrations.length)
+      throw new SearchError(
+        "newer-index",
+        `${file} is in format ${format()}, and this version reads up to format ${migrations.length}; upgrade Sluicebox`,
+      );
+    if (format() === migrations.length) return;
+    this.#db.pragma("journal_mode = wal");
+    this.write(() => {
+      // Another process may have done it in the meantime.
+      for (const migration of migrations.slice(format())) this.#db.exec(migration);
+      this.#db.pragma(`user_version = ${migrations.length}`);
+    });
+  }
+}
+
+export interface Totals {
+  /** Grows with every change that a search could notice. */
+  generation: number;
+  /** Grows with every rebuild. */
+  epoch: number;
+  documents: number;
+  length: number;
+}
+
+export const totalsOf = (store: Store): Totals => store.get<Totals>("select * from totals") as Totals;
+
+export function markChanged(store: Store, documents = 0, length = 0): void {
+  store.run(
+    "update totals set generation = generation + 1, documents = documents + ?, length = length + ?",
+    documents,
+    length,
+  );
+}

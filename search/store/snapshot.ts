@@ -1,0 +1,128 @@
+import { Cache } from "../cache.ts";
+import { columnOf, COLUMNS, type Fields, tagged } from "../document.ts";
+import { isCharacter } from "../text/tokens.ts";
+import type { Catalogue } from "./catalogue.ts";
+import type { Store, Totals } from "./schema.ts";
+import type { Settings } from "./settings.ts";
+import { LAST } from "./vocabulary.ts";
+
+export type Scope = "full" | "metadata";
+
+/** The documents that have a token, and its BM25F score in each. */
+export interface Postings {
+  numbers: number[];
+  scores: Float32Array;
+  idf: number;
+}
+
+const K1 = 1.5;
+const B = 0.75;
+const BODY = "b".charCodeAt(0);
+const OCCURRENCES = "select json_group_array(doc) as numbers, group_concat(col, '') as columns from occurrences";
+
+/** Reads one generation of the index, and remembers what it has read. */
+export class Snapshot {
+  readonly #postings = new Cache<Postings>(4_000_000, ({ numbers }) => numbers.length + 20);
+  readonly #matches = new Cache<number[]>(2_000_000, ({ length }) => length + 20);
+  readonly #counts = new Cache<number>(50_000);
+  /** By the character code of the column's name. */
+  readonly #fieldWeights = new Float64Array(128);
+  readonly #frequencies: Float32Array;
+
+  constructor(
+    private readonly store: Store,
+    readonly totals: Totals,
+    readonly catalogue: Catalogue,
+    settings: Settings,
+  ) {
+    const weights = settings.weights("field");
+    for (const { field, name } of COLUMNS) this.#fieldWeights[name.charCodeAt(0)] = weights.get(field) ?? 1;
+    this.#frequencies = new Float32Array(catalogue.size);
+  }
+
+  /** Scored here from FTS5's occurrences: its own bm25() is slower, and has neither a length for each field nor k1. */
+  postings(token: string, scope: Scope): Postings {
+    return this.#postings.get(`${scope} ${token}`, () => {
+      type Found = { numbers: string; columns: string | null };
+      const found = isCharacter(token)
+        ? this.store.get<Found>(`${OCCURRENCES} where term >= ? and term <= ?`, token, token + LAST)
+        : this.store.get<Found>(`${OCCURRENCES} where term = ?`, token);
+      return this.#score(JSON.parse(found?.numbers ?? "[]") as number[], found?.columns ?? "", scope);
+    });
+  }
+
+  /** The documents in which the tokens follow each other. */
+  matching(phrase: string[], scope: Scope, field?: string): number[] {
+    if (phrase.length === 0) return [];
+    if (phrase.length === 1 && field === undefined) return this.postings(phrase[0] as string, scope).numbers;
+    const match = matchOf(phrase, scope, field);
+    return this.#numbers("select json_group_array(rowid) from postings where postings match ?", match);
+  }
+
+  all(): number[] {
+    return this.#numbers("select json_group_array(number) from documents");
+  }
+
+  /** The number of documents that have any of the phrases. */
+  count(phrases: string[][]): number {
+    const match = phrases.map((phrase) => matchOf(phrase, "full")).join(" OR ");
+    const sql = "select count(*) from postings where postings match ?";
+    return this.#counts.get(match, () => this.store.column<number>(sql, match)[0] ?? 0);
+  }
+
+  /** Whether some document has all the phrases. */
+  hasAll(phrases: string[][], scope: Scope = "full"): boolean {
+    const match = phrases.flatMap((phrase) => (phrase.length > 0 ? matchOf(phrase, scope) : [])).join(" AND ");
+    return match !== "" && this.store.get("select 1 from postings where postings match ? limit 1", match) !== undefined;
+  }
+
+  numberOf(id: string): number | undefined {
+    return this.store.column<number>("select number from documents where id = ?", id)[0];
+  }
+
+  document(number: number): { id: string; fields: Fields } {
+    const sql = "select id, fields from documents join contents using (number) where number = ?";
+    const { id, fields } = this.store.get(sql, number) as { id: string; fields: string };
+    return { id, fields: JSON.parse(fields) as Fields };
+  }
+
+  idf(count: number): number {
+    return Math.log(1 + (Math.max(0, this.totals.documents - count) + 0.5) / (count + 0.5));
+  }
+
+  #numbers(sql: string, ...values: string[]): number[] {
+    const read = (): number[] => JSON.parse(this.store.column<string>(sql, ...values)[0] as string) as number[];
+    return this.#matches.get(values.join(), read);
+  }
+
+  #score(occurrences: number[], columns: string, scope: Scope): Postings {
+    const frequencies = this.#frequencies;
+    const { lengths } = this.catalogue;
+    const perToken = (B * this.totals.documents) / (this.totals.length || 1);
+    const numbers: number[] = [];
+    for (let index = 0; index < occurrences.length; index++) {
+      const [number, column] = [occurrences[index] as number, columns.charCodeAt(index)];
+      if (column === BODY && scope === "metadata") continue;
+      const before = frequencies[number] as number;
+      if (before === 0) numbers.push(number);
+      const dilution = column === BODY ? 1 - B + perToken * (lengths[number] as number) : 1;
+      frequencies[number] = before + (this.#fieldWeights[column] as number) / dilution;
+    }
+    const idf = this.idf(numbers.length);
+    const scores = new Float32Array(numbers.length);
+    numbers.forEach((number, index) => {
+      const frequency = frequencies[number] as number;
+      scores[index] = (idf * frequency * (K1 + 1)) / (frequency + K1);
+      frequencies[number] = 0;
+    });
+    return { numbers, scores, idf };
+  }
+}
+
+/** Tokens hold no quotation marks, so nothing that a user types reaches FTS5 as syntax. */
+function matchOf(phrase: string[], scope: Scope, field?: string): string {
+  const quote = (tokens: string[]): string => `"${tokens.join(" ")}"${isCharacter(phrase.at(-1) ?? "") ? "*" : ""}`;
+  if (field === undefined) return scope === "metadata" ? `- b : ${quote(phrase)}` : quote(phrase);
+  const column = COLUMNS[columnOf(field) ?? -1];
+  return column ? `${column.name} : ${quote(phrase)}` : quote(phrase.map((token) => tagged(field, token)));
+}

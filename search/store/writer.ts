@@ -1,0 +1,161 @@
+import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
+import { analyse, type Analysis, ANALYSIS_VERSION, COLUMNS, type Content, digestOfContent } from "../document.ts";
+import type { Fields } from "../document.ts";
+import { periodOf } from "../text/dates.ts";
+import { markChanged, type Store, totalsOf } from "./schema.ts";
+import { Vocabulary } from "./vocabulary.ts";
+
+export type Entry = Content & { id: string };
+
+export interface AddResult {
+  added: number;
+  replaced: number;
+  unchanged: number;
+}
+
+const INSERT_POSTINGS = `insert into postings (rowid, ${COLUMNS.map(({ name }) => name).join(", ")})
+  values (?${", ?".repeat(COLUMNS.length)})`;
+const REBUILD_BATCH = 1000;
+/** SQLite's waiting writers look for the lock this often. */
+const LOCK_POLL_MS = 100;
+
+/** Every change to the documents. Each call is one durable transaction, and making it again changes nothing. */
+export class Writer {
+  constructor(private readonly store: Store) {}
+
+  put(entries: Entry[]): AddResult {
+    const latest = [...new Map(entries.map((entry) => [entry.id, entry])).values()];
+    const digests = new Map(latest.map((entry) => [entry, digestOfContent(entry)]));
+    const isChanged = (entry: Entry): boolean =>
+      this.store.column("select digest from documents where id = ?", entry.id)[0] !== digests.get(entry);
+    // Before the lock is taken, so that other writers wait only for the writing.
+    const analyses = new Map(latest.filter(isChanged).map((entry) => [entry, analysisOf(entry)]));
+    return this.store.write(() => {
+      const changed = latest.filter(isChanged);
+      const replaced = this.#delete(changed.map(({ id }) => id));
+      const numbered = changed.map((entry): [number, Analysis] => {
+        const analysis = analyses.get(entry) ?? analysisOf(entry);
+        return [this.#insert(entry, digests.get(entry) as string, analysis.length), analysis];
+      });
+      for (const name of new Set(changed.flatMap(({ fields }) => Object.keys(fields))))
+        this.store.run("insert or ignore into fields values (?)", name);
+      this.#index(numbered);
+      const length = numbered.reduce((sum, [, analysis]) => sum + analysis.length, 0);
+      if (changed.length > 0) markChanged(this.store, changed.length, length);
+      return {
+        added: changed.length - replaced,
+        replaced: replaced + entries.length - latest.length,
+        unchanged: latest.length - changed.length,
+      };
+    });
+  }
+
+  /** Gives each owner exactly these documents. One that several owners share goes when the last of them drops it. */
+  replaceOwned(owned: Map<string, Entry[]>): void {
+    const { store } = this;
+    store.write(() => {
+      const dropped: string[] = [];
+      for (const [owner, entries] of owned) {
+        const earlier = new Set(store.column<string>("select id from owners where owner = ?", owner));
+        for (const { id } of entries)
+          if (!earlier.delete(id)) store.run("insert or ignore into owners values (?, ?)", owner, id);
+        for (const id of earlier) {
+          store.run("delete from owners where owner = ? and id = ?", owner, id);
+          dropped.push(id);
+        }
+      }
+      this.#delete(dropped.filter((id) => !store.get("select 1 from owners where id = ?", id)));
+      this.put([...owned.values()].flat());
+    });
+  }
+
+  remove(ids: string[]): number {
+    return this.store.write(() => {
+      for (const id of ids) this.store.run("delete from owners where id = ?", id);
+      return this.#delete(ids);
+    });
+  }
+
+  /**
+   * Analyses every document again, in short transactions that each leave the index whole. So searches and other writers
+   * go on, and a rebuild that is cut short harms nothing.
+   */
+  async rebuild(): Promise<number> {
+    const { store } = this;
+    store.run("update totals set epoch = epoch + 1");
+    const { epoch } = totalsOf(store);
+    const last = store.column<number | null>("select max(number) from documents")[0] ?? 0;
+    const next = "select number, fields from contents where number > ? and number <= ? order by number limit ?";
+    for (let done = 0; done < last; await nextTurn()) {
+      const batch = store
+        .all<{ number: number; fields: string }>(next, done, last, REBUILD_BATCH)
+        .map(({ number, fields }): [number, Analysis] => [number, analyse(JSON.parse(fields) as Fields)]);
+      store.write(() => {
+        const update = "update documents set length = ? where number = ?";
+        const present = batch.filter(([number, { length }]) => store.run(update, length, number).changes > 0);
+        for (const [number] of present) store.run("delete from postings where rowid = ?", number);
+        this.#index(present);
+        markChanged(store);
+      });
+      done = batch.at(-1)?.[0] ?? last;
+    }
+    store.write(() => {
+      store.run(
+        "delete from words where epoch < ? and word not in (select key from settings where list = 'dictionary')",
+        epoch,
+      );
+      store.run("update totals set length = (select total(length) from documents)");
+      markChanged(store);
+    });
+    await this.#mergeSegments();
+    return totalsOf(store).documents;
+  }
+
+  async #mergeSegments(): Promise<void> {
+    const changes = (): number => this.store.column<number>("select total_changes()")[0] ?? 0;
+    // The FTS5 manual, "The 'merge' Command": a negative size starts a full merge, and under two changes end it.
+    for (let pages = -5000; ; pages = 5000) {
+      const before = changes();
+      this.store.run("insert into postings (postings, rank) values ('merge', cast(? as integer))", pages);
+      if (changes() - before < 2) return;
+      await sleep(LOCK_POLL_MS);
+    }
+  }
+
+  #insert({ id, fields, weight }: Entry, digest: string, length: number): number {
+    const day = periodOf(fields.date ?? "")?.first ?? 0;
+    const values = [id, digest, fields.kind ?? "", fields.source ?? "", day, weight, length];
+    const number = Number(
+      this.store.run("insert into documents values (null, ?, ?, ?, ?, ?, ?, ?)", ...values).lastInsertRowid,
+    );
+    this.store.run("insert into contents values (?, ?)", number, JSON.stringify(fields));
+    return number;
+  }
+
+  /** FTS5 writes a segment whenever a rowid falls or another table's statement needs a savepoint: keep these together. */
+  #index(numbered: [number, Analysis][]): void {
+    const counts = new Map<string, number>();
+    for (const [number, { columns, words }] of numbered) {
+      this.store.run(INSERT_POSTINGS, BigInt(number), ...columns);
+      if (words) for (const word of words.split(" ")) counts.set(word, (counts.get(word) ?? 0) + 1);
+    }
+    new Vocabulary(this.store).add(counts);
+  }
+
+  #delete(ids: string[]): number {
+    const find = "select number, length from documents where id = ?";
+    const found = [...new Set(ids)].flatMap((id) => this.store.get<{ number: number; length: number }>(find, id) ?? []);
+    found.sort((a, b) => a.number - b.number);
+    for (const { number } of found) this.store.run("delete from postings where rowid = ?", number);
+    for (const { number } of found) {
+      this.store.run("delete from documents where number = ?", number);
+      this.store.run("delete from contents where number = ?", number);
+    }
+    if (found.length > 0) markChanged(this.store, -found.length, -found.reduce((sum, { length }) => sum + length, 0));
+    return found.length;
+  }
+}
+
+function analysisOf({ analysis, fields }: Content): Analysis {
+  return analysis?.version === ANALYSIS_VERSION ? analysis : analyse(fields);
+}
