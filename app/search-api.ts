@@ -1,1 +1,16 @@
-export {};
+import type { SearchIndex } from "../search/search-index.ts";
+
+export type { Suggestion } from "../search/assist/suggestions.ts";
+export type { SearchDocument } from "../search/document.ts";
+export { QueryError, SearchError } from "../search/errors.ts";
+export type { Hit, SearchOptions, SearchResult } from "../search/options.ts";
+export type { SearchIndex };
+
+/** Opens the search index of a state folder. With `create: false`, a folder that has none is an error. */
+export async function openIndex(state = ".sluice", options: { create?: boolean } = {}): Promise<SearchIndex> {
+  const [search, { StateFolder }] = await Promise.all([
+    import("../search/search-index.ts"),
+    import("./state-folder.ts"),
+  ]);
+  return new search.SearchIndex(new StateFolder(state).path, options);
+}

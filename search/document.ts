@@ -58,7 +58,11 @@ export function columnOf(field: string): number | undefined {
 export const tagged = (field: string, token: string): string => `_${field}_${token}`;
 
 export function toWeight(value: unknown): number {
-  const weight = Number(textOf(value).normalize("NFKC").replace(/^(\d+),(\d\d?)$/, "$1.$2") || 1);
+  const weight = Number(
+    textOf(value)
+      .normalize("NFKC")
+      .replace(/^(\d+),(\d\d?)$/, "$1.$2") || 1,
+  );
   if (weight > 0 && weight <= 1000) return weight;
   throw new SearchError("bad-weight", `the weight "${textOf(value)}" must be a number above 0 and at most 1000`);
 }
@@ -66,7 +70,11 @@ export function toWeight(value: unknown): number {
 export function textOf(value: unknown): string {
   if (typeof value === "string") return value.trim();
   if (value instanceof Date) return value.toJSON() ?? "";
-  if (typeof value === "object") return Object.values(value ?? {}).map(textOf).filter(Boolean).join(", ");
+  if (typeof value === "object")
+    return Object.values(value ?? {})
+      .map(textOf)
+      .filter(Boolean)
+      .join(", ");
   return ["number", "bigint", "boolean"].includes(typeof value) ? (value as number).toString() : "";
 }
 
@@ -86,14 +94,15 @@ export function digestOfContent({ fields, weight }: Content): string {
 }
 
 /** The words that a person might type, for suggestions and corrections. Matching does not depend on them. */
-export function wordsOf(folded: string, words = new Set<string>()): Set<string> {
+export function wordsOf(folded: string, words = new Set<string>(), guessNew = false): Set<string> {
   const runs: string[] = [];
   eachRun(folded, (run, _start, isUnspaced) => {
     if (isUnspaced) runs.push(run);
     else if (run.length > 2 && run.length <= 30 && !/\d\d/.test(run)) words.add(run);
   });
   if (runs.length > 0)
-    for (const word of cutWords(runs.join(" "))) if (word.length > 1 && CHINESE_WORD.test(word)) words.add(word);
+    for (const word of cutWords(runs.join(" "), guessNew))
+      if (word.length > 1 && CHINESE_WORD.test(word)) words.add(word);
   return words;
 }
 
@@ -112,9 +121,17 @@ export function analyse(fields: Fields): Analysis {
       columns[OTHER] += `${tokens.map((token) => tagged(field, token)).join(" ")} `;
     }
     if (field === "body") length = tokens.length;
-    if (!NO_WORDS.includes(field)) wordsOf(folded, words);
+    if (!NO_WORDS.includes(field)) wordsOf(folded, words, field !== "body");
     // An author's keywords are words, whatever the dictionary says.
     if (field === "keywords") eachRun(folded, (run) => void (CHINESE_WORD.test(run) && words.add(run)));
   }
   return { version: ANALYSIS_VERSION, columns, length, words: [...words].join(" ") };
+}
+
+/** Gives a source to a document that has none, without analysing the rest again. */
+export function tagSource(content: Content, source: string): Content {
+  const { fields, analysis } = content;
+  if (fields.source) return content;
+  const columns = analysis?.columns.with(OTHER, `${analysis.columns[OTHER]}${analyse({ source }).columns[OTHER]}`);
+  return { ...content, fields: { ...fields, source }, analysis: analysis && columns && { ...analysis, columns } };
 }

@@ -1,19 +1,19 @@
 import { existsSync, statSync } from "node:fs";
 import path from "node:path";
-import { setImmediate as nextTurn } from "node:timers/promises";
 import { related, suggest, type Suggestion } from "./assist/suggestions.ts";
-import { contentOf, type SearchDocument, textOf } from "./document.ts";
+import type { SearchDocument } from "./document.ts";
 import { SearchError } from "./errors.ts";
 import { checkCount, type SearchOptions, type SearchResult } from "./options.ts";
 import { type Facets, facetsOf } from "./query/facets.ts";
 import { checkLength } from "./query/parse.ts";
 import { Searcher } from "./searcher.ts";
+import { addAll } from "./store/bulk.ts";
 import { Catalogue } from "./store/catalogue.ts";
 import { INDEX_FILE, Store, totalsOf, USAGE_FILE } from "./store/schema.ts";
 import { Settings } from "./store/settings.ts";
 import { Snapshot } from "./store/snapshot.ts";
 import { type LoggedQuery, Usage } from "./store/usage.ts";
-import { type AddResult, type Entry, Writer } from "./store/writer.ts";
+import { type AddResult, Writer } from "./store/writer.ts";
 
 export interface IndexStats extends Facets {
   documents: number;
@@ -21,9 +21,6 @@ export interface IndexStats extends Facets {
   fields: string[];
   bytes: number;
 }
-
-/** A transaction takes documents up to this many characters. */
-const BATCH_CHARACTERS = 3_000_000;
 
 /** A search index in a folder. Several processes may use one at a time, and each sees the others' changes at once. */
 export class SearchIndex {
@@ -53,29 +50,8 @@ export class SearchIndex {
   }
 
   /** Adds documents, or replaces those with the same ids. If one is refused, those before it are still added. */
-  async add(documents: Iterable<SearchDocument> | AsyncIterable<SearchDocument>): Promise<AddResult> {
-    const result: AddResult = { added: 0, replaced: 0, unchanged: 0 };
-    const batch: Entry[] = [];
-    let characters = 0;
-    const commit = (): void => {
-      const done = this.#writer.put(batch.splice(0));
-      for (const name of ["added", "replaced", "unchanged"] as const) result[name] += done[name];
-      characters = 0;
-    };
-    try {
-      for await (const document of documents) {
-        const entry = { id: textOf(document.id), ...contentOf(document) };
-        if (entry.id === "") throw new SearchError("bad-document", "a document has no id; give each its own");
-        batch.push(entry);
-        characters += Object.values(entry.fields).reduce((sum, text) => sum + text.length, 100);
-        if (characters < BATCH_CHARACTERS) continue;
-        commit();
-        await nextTurn();
-      }
-    } finally {
-      commit();
-    }
-    return result;
+  add(documents: Iterable<SearchDocument> | AsyncIterable<SearchDocument>): Promise<AddResult> {
+    return addAll(this.#writer, documents);
   }
 
   /** Gives the number of documents that were there. */

@@ -34,7 +34,10 @@ export class Searcher {
   readonly #fields: Set<string>;
   readonly #boosts: Boosts;
   readonly #rewriter: Rewriter;
-  readonly #rankings = new Cache<Ranked>(16_000_000, ({ ranking }) => ranking.scores.length + ranking.numbers.length + 10_000);
+  readonly #rankings = new Cache<Ranked>(
+    16_000_000,
+    ({ ranking }) => ranking.scores.length + ranking.numbers.length + 10_000,
+  );
   readonly #counts = new Cache<number>(50_000);
 
   constructor(
@@ -119,7 +122,8 @@ export class Searcher {
     const plan = this.#plan(expression, options);
     if (options.rewrite === false || options.mode === "exact") return { plan };
     const { snapshot } = this;
-    const finds = ({ condition }: QueryPlan): boolean => matches(condition, snapshot, options.scope ?? "full").length > 0;
+    const finds = ({ condition }: QueryPlan): boolean =>
+      matches(condition, snapshot, options.scope ?? "full").length > 0;
     const terms = wantedTerms(expression);
     // No document has every word of a sentence, so there it is enough that most words are known.
     const isKnown = (token: string): boolean => snapshot.postings(token, options.scope ?? "full").numbers.length > 0;

@@ -19,7 +19,7 @@ const FORMS = [(word: string): string => word, stem];
 
 /** The administrator's three lists, made ready for queries. */
 export class WordLists implements Lexicon {
-  readonly #blocked: AhoCorasick;
+  readonly #blocked: AhoCorasick | undefined;
   readonly #own: AhoCorasick;
   readonly #synonyms = new Map<string, string[][]>();
 
@@ -28,7 +28,7 @@ export class WordLists implements Lexicon {
     private readonly vocabulary: Vocabulary,
   ) {
     const blocked = settings.words("blocked").flatMap((word) => FORMS.map((form) => squeeze(word, form).letters));
-    this.#blocked = new AhoCorasick([...new Set(blocked)]);
+    this.#blocked = blocked.length > 0 ? new AhoCorasick([...new Set(blocked)]) : undefined;
     this.#own = new AhoCorasick(settings.words("dictionary").map(foldName));
     for (const group of settings.words("synonyms")) {
       const phrases = membersOf(group).map(phraseOf);
@@ -39,9 +39,11 @@ export class WordLists implements Lexicon {
 
   /** A blocked word may be spaced out, but must not be the mere inside of another word, as "ass" is in "class". */
   isBlocked(text: string): boolean {
+    const blocked = this.#blocked;
+    if (!blocked) return false;
     return FORMS.some((form) => {
       const { letters, edges } = squeeze(text, form);
-      return this.#blocked.matchInText(letters).some(({ begin, end }) => edges.has(begin) && edges.has(end));
+      return blocked.matchInText(letters).some(({ begin, end }) => edges.has(begin) && edges.has(end));
     });
   }
 

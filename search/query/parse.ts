@@ -30,9 +30,13 @@ export function checkLength(query: string): void {
 /** Reads a query in which nothing is syntax. */
 export function parsePlain(query: string): Expression {
   checkLength(query);
-  const operands = [...query.matchAll(/\S+/g)].map(
-    ({ 0: text, index: start }): Term => ({ kind: "term", text, isQuoted: false, start, end: start + text.length }),
-  );
+  const operands = [...query.matchAll(/\S+/g)].map(({ 0: text, index: start }): Term => ({
+    kind: "term",
+    text,
+    isQuoted: false,
+    start,
+    end: start + text.length,
+  }));
   return { kind: "list", operands: operands.filter(({ text }) => phraseOf(text).length > 0) };
 }
 

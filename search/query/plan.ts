@@ -135,7 +135,8 @@ export class Planner {
 
   #leaf(tokens: string[], share: number, field?: string): Condition {
     if (share > 0) {
-      for (const token of withoutRunEnds(tokens)) this.#shares.set(token, Math.max(share, this.#shares.get(token) ?? 0));
+      for (const token of withoutRunEnds(tokens))
+        this.#shares.set(token, Math.max(share, this.#shares.get(token) ?? 0));
       this.#phrases.push(tokens);
     }
     return { kind: "phrase", tokens, field };

@@ -1,6 +1,6 @@
 import type { Scope, Snapshot } from "../store/snapshot.ts";
-import { closeness } from "./closeness.ts";
 import type { QueryPlan } from "./plan.ts";
+import { bonuses } from "./rescore.ts";
 
 export type Sort = "relevance" | "date" | "oldest";
 
@@ -13,7 +13,6 @@ export interface Boosts {
 }
 
 const RESCORED = 20;
-const CLOSENESS_SHARE = Number(process.env.S ?? 1);
 
 /** The matches of a query with their scores. They are put in order only as far as someone pages. */
 export class Ranking {
@@ -37,28 +36,25 @@ export class Ranking {
         scores[number] = (scores[number] as number) + share * (postings.scores[index] as number);
       });
     }
+    const factors = new Map<number, number>();
+    for (const [number, factor] of boosts.documents) factors.set(number, (factors.get(number) ?? 1) * factor);
+    const weightOf = (number: number): number =>
+      (weights[number] as number) * (boosts.sources[sources.codes[number] as number] ?? 1);
     // A match without a scoring word, as of a date range, is still ranked by its weights.
-    for (const number of numbers)
-      scores[number] =
-        (scores[number] || 0.001) * (weights[number] as number) * (boosts.sources[sources.codes[number] as number] ?? 1);
-    for (const [number, factor] of boosts.documents) scores[number] = (scores[number] as number) * factor;
-    if (plan.isSentence && idfs.size > 0 && options.sort === "relevance" && options.scope === "full") this.#rescore(idfs);
+    for (const number of numbers) scores[number] = (scores[number] || 0.001) * weightOf(number);
+    for (const [number, factor] of factors) scores[number] = (scores[number] as number) * factor;
+    if (!plan.isSentence || idfs.size === 0 || options.sort !== "relevance") return;
+    // This only raises scores, so the documents that it reads stay ahead of those that it does not.
+    const best = this.#best(RESCORED).map((number) => ({ number, score: scores[number] as number }));
+    const earned = bonuses(snapshot, best, idfs, options.scope);
+    for (const [index, { number, score }] of best.entries())
+      scores[number] = score + (earned[index] as number) * weightOf(number) * (factors.get(number) ?? 1);
   }
 
   page(offset: number, limit: number): number[] {
     if (this.#ordered.length < Math.min(offset + limit, this.numbers.length))
       this.#ordered = this.#best(2 * (offset + limit));
     return this.#ordered.slice(offset, offset + limit);
-  }
-
-  /** It only raises scores, so the documents that it reads stay ahead of those that it does not. */
-  #rescore(idfs: Map<string, number>): void {
-    const best = this.#best(RESCORED);
-    const documents = best.map((number) => this.snapshot.document(number).fields);
-    closeness(documents, idfs).forEach((share, index) => {
-      const number = best[index] as number;
-      this.scores[number] = (this.scores[number] as number) * (1 + CLOSENESS_SHARE * share);
-    });
   }
 
   #best(count: number): number[] {

@@ -57,8 +57,7 @@ export class Highlighter {
     const spans: Span[] = [];
     const add = (needle: string, at: number, length: number): number =>
       spans.push({ needle, start: shift + (origins[at] as number), end: shift + (origins[at + length] as number) });
-    for (const run of this.#runs)
-      for (let at = -1; (at = folded.indexOf(run, at + 1)) >= 0;) add(run, at, run.length);
+    for (const run of this.#runs) for (let at = -1; (at = folded.indexOf(run, at + 1)) >= 0;) add(run, at, run.length);
     if (this.#stems.size > 0)
       eachRun(folded, (run, at, isRun) => {
         if (!isRun && this.#stems.has(stem(run))) add(stem(run), at, run.length);

@@ -29,6 +29,7 @@ const MIGRATIONS = {
        word text primary key, pinyin text, initials text, count integer not null, epoch integer not null) without rowid;
      create index words_by_pinyin on words (pinyin) where pinyin is not null;
      create index words_by_initials on words (initials) where initials is not null;
+     create table characters (code integer primary key, count integer not null);
      create table settings (list text, key text, value text not null, primary key (list, key)) without rowid;`,
   ],
   [USAGE_FILE]: [

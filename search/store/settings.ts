@@ -32,7 +32,8 @@ export class Settings {
         if (words.some((word) => phraseOf(word).length === 0))
           throw new SearchError("bad-word", `"${entry}" has a word without a letter or digit, which no query can have`);
         this.#set(list, keyOf(list, entry), words.join(", "));
-        if (list === "dictionary") new Vocabulary(this.store).add(new Map([[keyOf(list, entry), 1]]));
+        if (list === "dictionary")
+          new Vocabulary(this.store).add({ words: JSON.stringify({ [keyOf(list, entry)]: 1 }), characters: "{}" });
       }
     });
   }

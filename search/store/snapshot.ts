@@ -4,7 +4,7 @@ import { isCharacter } from "../text/tokens.ts";
 import type { Catalogue } from "./catalogue.ts";
 import type { Store, Totals } from "./schema.ts";
 import type { Settings } from "./settings.ts";
-import { LAST } from "./vocabulary.ts";
+import { LAST, Vocabulary } from "./vocabulary.ts";
 
 export type Scope = "full" | "metadata";
 
@@ -17,8 +17,11 @@ export interface Postings {
 
 const K1 = 1.5;
 const B = 0.75;
+const TITLE = "t".charCodeAt(0);
 const BODY = "b".charCodeAt(0);
 const OCCURRENCES = "select json_group_array(doc) as numbers, group_concat(col, '') as columns from occurrences";
+
+const saturated = (frequency: number): number => (frequency * (K1 + 1)) / (frequency + K1);
 
 /** Reads one generation of the index, and remembers what it has read. */
 export class Snapshot {
@@ -90,6 +93,22 @@ export class Snapshot {
     return Math.log(1 + (Math.max(0, this.totals.documents - count) + 0.5) / (count + 0.5));
   }
 
+  idfOfCharacter(character: string): number {
+    return this.idf(new Vocabulary(this.store).shareOf(character) * this.totals.documents);
+  }
+
+  /** BM25F's factor for something that occurs so often in a document's title and body. */
+  saturation(number: number, inTitle: number, inBody: number): number {
+    const weights = this.#fieldWeights;
+    return saturated(
+      inTitle * (weights[TITLE] as number) + (inBody * (weights[BODY] as number)) / this.#dilution(number),
+    );
+  }
+
+  #dilution(number: number): number {
+    return 1 - B + (B * this.totals.documents * (this.catalogue.lengths[number] as number)) / (this.totals.length || 1);
+  }
+
   #numbers(sql: string, ...values: string[]): number[] {
     const read = (): number[] => JSON.parse(this.store.column<string>(sql, ...values)[0] as string) as number[];
     return this.#matches.get(values.join(), read);
@@ -97,22 +116,20 @@ export class Snapshot {
 
   #score(occurrences: number[], columns: string, scope: Scope): Postings {
     const frequencies = this.#frequencies;
-    const { lengths } = this.catalogue;
-    const perToken = (B * this.totals.documents) / (this.totals.length || 1);
     const numbers: number[] = [];
     for (let index = 0; index < occurrences.length; index++) {
-      const [number, column] = [occurrences[index] as number, columns.charCodeAt(index)];
+      const number = occurrences[index] as number;
+      const column = columns.charCodeAt(index);
       if (column === BODY && scope === "metadata") continue;
       const before = frequencies[number] as number;
       if (before === 0) numbers.push(number);
-      const dilution = column === BODY ? 1 - B + perToken * (lengths[number] as number) : 1;
+      const dilution = column === BODY ? this.#dilution(number) : 1;
       frequencies[number] = before + (this.#fieldWeights[column] as number) / dilution;
     }
     const idf = this.idf(numbers.length);
     const scores = new Float32Array(numbers.length);
     numbers.forEach((number, index) => {
-      const frequency = frequencies[number] as number;
-      scores[index] = (idf * frequency * (K1 + 1)) / (frequency + K1);
+      scores[index] = idf * saturated(frequencies[number] as number);
       frequencies[number] = 0;
     });
     return { numbers, scores, idf };

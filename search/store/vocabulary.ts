@@ -1,6 +1,6 @@
 import { syllablesOf } from "../text/packages.ts";
-import { isUnspaced } from "../text/tokens.ts";
-import { type Store, totalsOf } from "./schema.ts";
+import type { Store } from "./schema.ts";
+import type { Tally } from "./tally.ts";
 
 /** Sorts after every character, and so ends the range of a prefix. */
 export const LAST = "\u{10ffff}";
@@ -15,15 +15,31 @@ export const pinyinKey = (letters: string): string => letters.replace(/([ln])ve/
 export class Vocabulary {
   constructor(private readonly store: Store) {}
 
-  add(counts: Map<string, number>): void {
-    const { epoch } = totalsOf(this.store);
-    const update = "update words set count = iif(epoch = ?, count, 0) + ?, epoch = ? where word = ?";
-    for (const [word, count] of counts) {
-      if (this.store.run(update, epoch, count, epoch, word).changes > 0) continue;
-      const syllables = isUnspaced(word) ? syllablesOf(word) : undefined;
-      const [pinyin, initials] = syllables ? [pinyinKey(syllables.join("")), syllables.map(([a]) => a).join("")] : [];
-      this.store.run("insert into words values (?, ?, ?, ?, ?)", word, pinyin ?? null, initials ?? null, count, epoch);
+  add({ words, characters }: Tally): void {
+    const { store } = this;
+    store.run(
+      `insert into words select key, iif(key >= char(0x2e80), '', null), null, value, epoch from json_each(?), totals
+       where true on conflict do update set count = iif(epoch = excluded.epoch, count, 0) + excluded.count, epoch = excluded.epoch`,
+      words,
+    );
+    for (const word of store.column<string>("select word from words where pinyin = ''")) {
+      const syllables = syllablesOf(word);
+      const initials = syllables.map(([first]) => first).join("");
+      const pinyin = pinyinKey(syllables.join("")) || null;
+      store.run("update words set pinyin = ?, initials = ? where word = ?", pinyin, initials, word);
     }
+    store.run(
+      `insert into characters select key, value from json_each(?)
+       where true on conflict do update set count = count + excluded.count`,
+      characters,
+    );
+  }
+
+  /** The share of the documents ever indexed that had a character. */
+  shareOf(character: string): number {
+    const countOf = (code: number): number =>
+      this.store.column<number>("select count from characters where code = ?", code)[0] ?? 0;
+    return countOf(character.charCodeAt(0)) / (countOf(0) || 1);
   }
 
   countOf(word: string): number | undefined {

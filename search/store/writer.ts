@@ -3,9 +3,10 @@ import { analyse, type Analysis, ANALYSIS_VERSION, COLUMNS, type Content, digest
 import type { Fields } from "../document.ts";
 import { periodOf } from "../text/dates.ts";
 import { markChanged, type Store, totalsOf } from "./schema.ts";
+import { type Tally, tallyOf } from "./tally.ts";
 import { Vocabulary } from "./vocabulary.ts";
 
-export type Entry = Content & { id: string };
+export type Entry = Content & { id: string; digest?: string };
 
 export interface AddResult {
   added: number;
@@ -23,25 +24,34 @@ const LOCK_POLL_MS = 100;
 export class Writer {
   constructor(private readonly store: Store) {}
 
-  put(entries: Entry[]): AddResult {
+  isChanged(entry: Entry): boolean {
+    entry.digest ??= digestOfContent(entry);
+    return this.store.column("select digest from documents where id = ?", entry.id)[0] !== entry.digest;
+  }
+
+  /** `tally` is that of the entries which come with an analysis, if it has been made already. */
+  put(entries: Entry[], tally?: Tally): AddResult {
     const latest = [...new Map(entries.map((entry) => [entry.id, entry])).values()];
-    const digests = new Map(latest.map((entry) => [entry, digestOfContent(entry)]));
-    const isChanged = (entry: Entry): boolean =>
-      this.store.column("select digest from documents where id = ?", entry.id)[0] !== digests.get(entry);
+    const tallied = new Set(tally && latest.filter(({ analysis }) => analysis));
     // Before the lock is taken, so that other writers wait only for the writing.
-    const analyses = new Map(latest.filter(isChanged).map((entry) => [entry, analysisOf(entry)]));
+    for (const entry of latest) if (!entry.analysis && this.isChanged(entry)) entry.analysis = analysisOf(entry);
     return this.store.write(() => {
-      const changed = latest.filter(isChanged);
+      const changed = latest.filter((entry) => this.isChanged(entry));
+      if (changed.length === 0) return { added: 0, replaced: 0, unchanged: entries.length };
       const replaced = this.#delete(changed.map(({ id }) => id));
       const numbered = changed.map((entry): [number, Analysis] => {
-        const analysis = analyses.get(entry) ?? analysisOf(entry);
-        return [this.#insert(entry, digests.get(entry) as string, analysis.length), analysis];
+        entry.analysis = analysisOf(entry);
+        return [this.#insert(entry, entry.analysis.length), entry.analysis];
       });
       for (const name of new Set(changed.flatMap(({ fields }) => Object.keys(fields))))
         this.store.run("insert or ignore into fields values (?)", name);
-      this.#index(numbered);
-      const length = numbered.reduce((sum, [, analysis]) => sum + analysis.length, 0);
-      if (changed.length > 0) markChanged(this.store, changed.length, length);
+      const untallied = changed.filter((entry) => !tallied.has(entry)).map(analysisOf);
+      this.#index(numbered, tally ? [tally, tallyOf(untallied)] : [tallyOf(untallied)]);
+      markChanged(
+        this.store,
+        changed.length,
+        numbered.reduce((sum, [, { length }]) => sum + length, 0),
+      );
       return {
         added: changed.length - replaced,
         replaced: replaced + entries.length - latest.length,
@@ -94,7 +104,7 @@ export class Writer {
         const update = "update documents set length = ? where number = ?";
         const present = batch.filter(([number, { length }]) => store.run(update, length, number).changes > 0);
         for (const [number] of present) store.run("delete from postings where rowid = ?", number);
-        this.#index(present);
+        this.#index(present, [tallyOf(present.map(([, analysis]) => analysis))]);
         markChanged(store);
       });
       done = batch.at(-1)?.[0] ?? last;
@@ -122,7 +132,7 @@ export class Writer {
     }
   }
 
-  #insert({ id, fields, weight }: Entry, digest: string, length: number): number {
+  #insert({ id, digest, fields, weight }: Entry, length: number): number {
     const day = periodOf(fields.date ?? "")?.first ?? 0;
     const values = [id, digest, fields.kind ?? "", fields.source ?? "", day, weight, length];
     const number = Number(
@@ -133,13 +143,9 @@ export class Writer {
   }
 
   /** FTS5 writes a segment whenever a rowid falls or another table's statement needs a savepoint: keep these together. */
-  #index(numbered: [number, Analysis][]): void {
-    const counts = new Map<string, number>();
-    for (const [number, { columns, words }] of numbered) {
-      this.store.run(INSERT_POSTINGS, BigInt(number), ...columns);
-      if (words) for (const word of words.split(" ")) counts.set(word, (counts.get(word) ?? 0) + 1);
-    }
-    new Vocabulary(this.store).add(counts);
+  #index(numbered: [number, Analysis][], tallies: Tally[]): void {
+    for (const [number, { columns }] of numbered) this.store.run(INSERT_POSTINGS, BigInt(number), ...columns);
+    for (const tally of tallies) new Vocabulary(this.store).add(tally);
   }
 
   #delete(ids: string[]): number {

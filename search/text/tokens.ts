@@ -51,7 +51,11 @@ export function tokensOfFolded(folded: string): string[] {
 }
 
 export const isCharacter = (token: string): boolean => ONE_UNSPACED.test(token);
-export const isUnspaced = (token: string): boolean => STARTS_UNSPACED.test(token);
+
+export function isUnspaced(token: string): boolean {
+  const code = token.charCodeAt(0);
+  return (code >= 0x4e00 && code <= 0x9fff) || (code > 0x7f && STARTS_UNSPACED.test(token));
+}
 
 /** The tokens that must follow each other where a text occurs. A single character at the end stands for a prefix. */
 export function phraseOf(text: string): string[] {

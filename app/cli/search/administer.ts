@@ -1,0 +1,70 @@
+import { readFile } from "node:fs/promises";
+import type { Command } from "commander";
+import { diskError, messageOf, UsageError } from "../../../engine/errors.ts";
+import { decodeText } from "../../../engine/web/charset.ts";
+import type { WeightKind, WordList } from "../../../search/store/settings.ts";
+import { print, say, table } from "../output.ts";
+import { type StateOptions, withIndex } from "./with-index.ts";
+
+type ListOptions = StateOptions & { file?: string; remove?: boolean };
+
+export async function editList(typed: string[], options: ListOptions, command: Command): Promise<void> {
+  const list = command.name() as WordList;
+  const entries = [...typed, ...(options.file === undefined ? [] : await readEntries(options.file, list))];
+  if (entries.length === 0 && (options.remove || options.file !== undefined))
+    throw new UsageError("usage", "there are no entries; name them, or a --file that has one on each line");
+  await withIndex(options, entries.length === 0 || options.remove ? "existing" : "create", async ({ settings }) => {
+    if (entries.length === 0) return print(table(settings.words(list).map((entry) => [entry])));
+    if (options.remove) return say(`${settings.removeWords(list, entries)} of ${entries.length} removed`);
+    settings.addWords(list, entries);
+    say(`the list now has ${settings.words(list).length}`);
+  });
+}
+
+/** A spreadsheet adds quotation marks and empty cells, and a jieba dictionary a frequency and a tag. */
+async function readEntries(file: string, list: WordList): Promise<string[]> {
+  const bytes = await readFile(file).catch((error: unknown) => {
+    throw new UsageError("no-file", diskError(error, file)?.message ?? messageOf(error));
+  });
+  return decodeText(bytes)
+    .split(/[\r\n]+/)
+    .map((line) => line.replaceAll('"', "").trim())
+    .filter((line) => !line.startsWith("#"))
+    .flatMap((line) => (list === "synonyms" ? [line] : line.split(/[,，;；、\t]/)))
+    .map((entry) => (list === "dictionary" ? entry.replace(/(?<=\p{Script=Han}) \d+(?: [a-z]+)?$/u, "") : entry).trim())
+    .filter((entry) => /[\p{L}\p{N}]/u.test(entry));
+}
+
+export function weight(
+  kind: WeightKind | undefined,
+  name: string | undefined,
+  value: string | undefined,
+  options: StateOptions,
+): Promise<void> {
+  if (name !== undefined && value === undefined)
+    throw new UsageError("usage", `give the weight too, as in: sluice index weight ${kind} ${name} 2`);
+  return withIndex(options, value === undefined ? "existing" : "create", async ({ settings }) => {
+    if (kind && name !== undefined && value !== undefined) return settings.setWeight(kind, name, value);
+    const kinds: WeightKind[] = kind ? [kind] : ["field", "source", "document"];
+    await print(table(kinds.flatMap((one) => [...settings.weights(one)].map(([key, set]) => [one, key, String(set)]))));
+  });
+}
+
+export function click(query: string, id: string, options: StateOptions): Promise<void> {
+  return withIndex(options, "existing", (index) => {
+    if (!index.click(query, id)) say("not recorded: the log is off, or the query is blocked, too long or personal");
+  });
+}
+
+export function log(action: string, options: StateOptions & { limit: number; json?: boolean }): Promise<void> {
+  const isSwitch = action === "on" || action === "off";
+  return withIndex(options, isSwitch ? "create" : "existing", async (index) => {
+    if (isSwitch) index.settings.logging = action === "on";
+    if (action === "clear") index.clearLog();
+    say(`the log is ${action === "clear" ? "empty, and " : ""}${index.settings.logging ? "on" : "off"}`);
+    if (action !== "show") return;
+    const queries = index.queryLog(options.limit);
+    const rows = queries.map(({ query, count, hits }) => [String(count), String(hits), query]);
+    await print(options.json ? `${JSON.stringify(queries)}\n` : table([["asked", "hits", "query"], ...rows]));
+  });
+}

@@ -1,0 +1,57 @@
+import { existsSync } from "node:fs";
+import { UsageError } from "../../../engine/errors.ts";
+import { plural, print, say, table } from "../output.ts";
+import { Importer } from "./importer.ts";
+import { type StateOptions, withIndex } from "./with-index.ts";
+
+type SourceOptions = StateOptions & { source?: string };
+
+export async function add(paths: string[], options: SourceOptions): Promise<void> {
+  const missing = paths.find((file) => file !== "-" && !existsSync(file));
+  if (missing !== undefined) throw new UsageError("no-file", `there is no file or folder ${missing}; check the path`);
+  await withIndex(options, "create", async (index) => {
+    const importer = new Importer(options);
+    const { added, replaced, unchanged } = await index.add(importer.read(paths));
+    const failed = importer.failures > 0 ? `, ${importer.failures} failed` : "";
+    say(`${plural(added, "document")} added, ${replaced} replaced, ${unchanged} unchanged${failed}`);
+    if (failed) process.exitCode = 1;
+  });
+}
+
+export async function remove(ids: string[], options: SourceOptions): Promise<void> {
+  const { source } = options;
+  if (ids.length === 0 && source === undefined) throw new UsageError("usage", "name the documents' ids, or a --source");
+  await withIndex(options, "existing", (index) => {
+    const byId = index.remove(ids);
+    const bySource = source === undefined ? 0 : index.removeSource(source);
+    say(`${plural(byId + bySource, "document")} removed`);
+    const unknown = new Set(ids).size - byId;
+    if (unknown > 0) say(`${plural(unknown, "id")} not found; "sluice search" shows each hit's id`);
+    if (source !== undefined && bySource === 0) say(`no source is named "${source}"; "sluice index stats" lists them`);
+    if (unknown > 0 || byId + bySource === 0) process.exitCode = 1;
+  });
+}
+
+export function rebuild(options: StateOptions): Promise<void> {
+  return withIndex(options, "existing", async (index) => say(`${plural(await index.rebuild(), "document")} rebuilt`));
+}
+
+export function stats(options: StateOptions & { json?: boolean }): Promise<void> {
+  return withIndex(options, "existing", (index) => {
+    const counts = index.stats();
+    if (options.json) return print(`${JSON.stringify(counts)}\n`);
+    const { documents, words, bytes, fields, date } = counts;
+    return print(
+      table([
+        ["documents", String(documents)],
+        ["words", String(words)],
+        ["size", `${(bytes / 1e6).toFixed(1)} MB`],
+        ["fields", fields.join(", ")],
+        ...(date.length > 0 ? [["dates", `${date.at(-1)?.value}..${date[0]?.value}`]] : []),
+        ...(["kind", "source"] as const).flatMap((name) =>
+          counts[name].map(({ value, count }) => [`${name} ${value}`, String(count)]),
+        ),
+      ]),
+    );
+  });
+}

@@ -1,0 +1,65 @@
+import { decodeHTML } from "entities/decode";
+import { UsageError } from "../../../engine/errors.ts";
+import { type Hit, SearchError, type SearchIndex, type SearchOptions, type SearchResult } from "../../search-api.ts";
+import { readBatch } from "../batch.ts";
+import { plural, print, say, table } from "../output.ts";
+import { type StateOptions, withIndex } from "./with-index.ts";
+
+type QueryOptions = StateOptions &
+  SearchOptions & { limit: number; json?: boolean; batch?: string; suggest?: boolean; related?: boolean };
+
+export async function search(words: string[], options: QueryOptions): Promise<void> {
+  const query = words.join(" ");
+  if (options.batch !== undefined && query) throw new UsageError("usage", "give a query or --batch, not both");
+  if (!(query.trim() || options.batch || options.kind || options.source || options.date || options.within))
+    throw new UsageError("usage", 'give a query, as in: sluice search "package manager"');
+  await withIndex(options, "existing", async (index) => {
+    if (options.batch !== undefined) return print(answers(index, await readBatch(options.batch, "q"), options));
+    if (options.suggest) {
+      const suggestions = index.suggest(query, options.limit);
+      const rows = suggestions.map(({ query: text, hits }) => [text, plural(hits, "hit")]);
+      return print(options.json ? `${JSON.stringify(suggestions)}\n` : table(rows));
+    }
+    const result = index.search(query, options);
+    const related = options.related ? index.related(query) : undefined;
+    if (result.searchedFor)
+      say(`searched for "${result.searchedFor.query}" instead of "${query}" (--no-rewrite searches it as typed)`);
+    if (options.json) return print(`${JSON.stringify({ ...result, related })}\n`);
+    await print(report(result, options.limit));
+    if (related?.length)
+      await print(table([["related:", related.map((one) => `${one.query} (${one.hits})`).join(", ")]]));
+  });
+}
+
+/** A query that is refused fails alone. */
+function* answers(index: SearchIndex, lines: Record<string, unknown>[], options: SearchOptions): Generator<string> {
+  for (const { id, q } of lines) {
+    try {
+      const { hits, searchedFor } = index.search(q as string, { ...options, plain: true, snippets: false, log: false });
+      yield `${JSON.stringify({ id, hits: hits.map((hit) => hit.id), searchedFor })}\n`;
+    } catch (error) {
+      if (!(error instanceof SearchError) || error.code === "bad-option") throw error;
+      say(`query ${JSON.stringify(id ?? q)}: ${error.message}`);
+      process.exitCode = 1;
+      yield `${JSON.stringify({ id, hits: [], error: error.message })}\n`;
+    }
+  }
+}
+
+function* report({ hits, total, page, facets }: SearchResult, limit: number): Generator<string> {
+  const first = (page - 1) * limit + 1;
+  for (const [index, hit] of hits.entries()) yield describe(hit, first + index);
+  const shown = hits.length === 0 ? `none on page ${page}` : `${first} to ${first + hits.length - 1} shown`;
+  yield `${plural(total, "hit")}${hits.length < total ? `, ${shown}` : ""}\n`;
+  for (const [name, values] of Object.entries(facets ?? {}))
+    if (values.length > 0)
+      yield table([[`${name}:`, values.map(({ value, count }) => `${value} (${count})`).join(", ")]]);
+}
+
+function describe({ id, fields, html }: Hit, rank: number): string {
+  const [on, off] = process.stdout.isTTY && !process.env.NO_COLOR ? ["\x1b[1m", "\x1b[22m"] : ["", ""];
+  const shown = (markup = ""): string => decodeHTML(markup.replaceAll("<mark>", on).replaceAll("</mark>", off));
+  const about = table([[[`id ${id}`, fields.date, fields.kind, fields.url].filter(Boolean).join(" · ")]]).trimEnd();
+  const lines = [`${rank}. ${shown(html?.title) || "(no title)"}`, about, shown(html?.snippet)];
+  return `${lines.filter(Boolean).join("\n   ")}\n\n`;
+}

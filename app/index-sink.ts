@@ -1,0 +1,53 @@
+import type { RecordSink } from "../engine/contracts/target.ts";
+import { diskError, SluiceError } from "../engine/errors.ts";
+import { type RecordView, rowsIn } from "../engine/records/record-view.ts";
+import { digestOf } from "../engine/values.ts";
+import { ANALYSED } from "../filters/index/analysed.ts";
+import { type Content, contentOf, digestOfContent, tagSource, textOf } from "../search/document.ts";
+import { SearchError } from "../search/errors.ts";
+import { INDEX_FILE, Store } from "../search/store/schema.ts";
+import { type Entry, Writer } from "../search/store/writer.ts";
+
+/** Keeps the search index of a state folder in step with a task's published records. */
+export class IndexSink implements RecordSink {
+  readonly #store: Store;
+
+  constructor(private readonly folder: string) {
+    this.#store = this.#explained(() => new Store(folder, INDEX_FILE));
+  }
+
+  accept(records: RecordView[]): Promise<void> {
+    const owned = (): [string, Entry[]][] => records.map((record) => [record.hashcode, entriesOf(record)]);
+    this.#explained(() => new Writer(this.#store).replaceOwned(new Map(owned())));
+    return Promise.resolve();
+  }
+
+  close(): Promise<void> {
+    this.#store.close();
+    return Promise.resolve();
+  }
+
+  #explained<Result>(work: () => Result): Result {
+    try {
+      return work();
+    } catch (error) {
+      if (error instanceof SearchError) throw new SluiceError(error.code, error.message);
+      throw diskError(error, `the search index in ${this.folder}`) ?? error;
+    }
+  }
+}
+
+function entriesOf(record: RecordView): Entry[] {
+  const { task, paths } = record.layout;
+  let own = 0;
+  return rowsIn(record.payload).flatMap(({ filter, documents = [] }) =>
+    documents.map((document): Entry => {
+      const content = tagSource((document[ANALYSED] as Content | undefined) ?? contentOf(document), task);
+      // A row above or beside the record's own belongs to other records too, and all must give it the same id.
+      const isShared = !paths[filter]?.includes(record.block.for);
+      const id = isShared ? digestOf([task, digestOfContent(content)]) : `${record.hashcode}${own ? `-${own}` : ""}`;
+      if (!isShared) own++;
+      return { ...content, id: textOf(document.id) || id };
+    }),
+  );
+}
