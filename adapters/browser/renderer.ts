@@ -2,6 +2,7 @@ import type { Browser } from "playwright-core";
 import { hostOf } from "../../engine/web/address.ts";
 import type { Exchange, Reply, Send } from "../http/exchange.ts";
 import { launchChromium } from "./chromium.ts";
+import { ResourceCache } from "./resource-cache.ts";
 import { isRenderable, type Network } from "./routing.ts";
 import { Tab } from "./tab.ts";
 
@@ -11,6 +12,7 @@ const MAX_TABS_FOR_A_HOST = 4;
 
 /** Renders a task's pages in one browser. */
 export class Renderer {
+  readonly #network: Network;
   #browser: Promise<Browser> | undefined;
   #isClosed = false;
   /** The host of each open tab. */
@@ -18,9 +20,11 @@ export class Renderer {
   readonly #waiting = new Set<{ host: string; admit(): void }>();
 
   constructor(
-    private readonly network: Network,
+    network: Omit<Network, "cache">,
     private readonly signal: AbortSignal,
-  ) {}
+  ) {
+    this.#network = { ...network, cache: new ResourceCache() };
+  }
 
   /** Starts the browser, so that a missing one is reported before any request. */
   async open(): Promise<void> {
@@ -50,7 +54,7 @@ export class Renderer {
     try {
       this.signal.throwIfAborted();
       const browser = await this.#running();
-      return await new Tab(this.network, exchange, sendPage).render(browser, document, this.signal);
+      return await new Tab(this.#network, exchange, sendPage).render(browser, document, this.signal);
     } finally {
       this.#open.splice(this.#open.indexOf(host), 1);
       this.#admit();
@@ -58,7 +62,7 @@ export class Renderer {
   }
 
   #admit(): void {
-    const forAHost = Math.min(MAX_TABS_FOR_A_HOST, this.network.settings.concurrency);
+    const forAHost = Math.min(MAX_TABS_FOR_A_HOST, this.#network.settings.concurrency);
     for (const waiter of this.#waiting) {
       if (this.#open.length >= MAX_TABS) return;
       if (this.#open.filter((host) => host === waiter.host).length >= forAHost) continue;

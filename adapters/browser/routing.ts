@@ -6,6 +6,7 @@ import type { Cookies } from "../http/cookies.ts";
 import { type Exchange, isSuccess, type Reply, type Send } from "../http/exchange.ts";
 import { MAX_REDIRECTS, tooManyRedirects } from "../http/redirects.ts";
 import { CookieBridge } from "./cookie-bridge.ts";
+import type { ResourceCache } from "./resource-cache.ts";
 
 /** What the browser has in place of a network. Both ways to send follow redirects. */
 export interface Network {
@@ -13,6 +14,7 @@ export interface Network {
   userAgent: string;
   timezone: string | undefined;
   cookies: Cookies;
+  cache: ResourceCache;
   sendOnce: Send;
   sendWithRetries: Send;
 }
@@ -41,6 +43,7 @@ export class Router {
   /** Documents that were fetched before the browser asked for them, by address. */
   readonly #held = new Map<string, Reply>();
   #bridge: CookieBridge | undefined;
+  /** Whether the main frame was last given a real document, rather than a step towards one. */
   #isLastStop = false;
   #inFlight = 0;
   #lastActiveAt = performance.now();
@@ -122,7 +125,9 @@ export class Router {
 
   async #load(route: Route): Promise<void> {
     const request = route.request();
-    const reply = await this.#send(request, false);
+    const send = (): Promise<Reply> => this.#send(request, false);
+    const isShared = request.resourceType() === "script" || request.resourceType() === "stylesheet";
+    const reply = await (isShared ? this.network.cache.get(request.url(), send) : send());
     if (reply.status >= 400) this.firstFailure ??= `${request.url()}: HTTP ${reply.status}`;
     if (!mayRead(request, reply)) throw new Error("its server does not let other origins read it (CORS)");
     await this.#bridge?.sync();

@@ -14,6 +14,7 @@ const POLL_MS = 50;
 const QUIET_MS = 500;
 /** A page that polls its server is never quiet. */
 const MAX_SETTLING_MS = 10_000;
+const HUNG_AFTER_MS = 15_000;
 const NAVIGATING = /context was destroyed|navigating|navigation/i;
 
 /** One attempt at one page, in a browser context of its own. */
@@ -55,7 +56,7 @@ export class Tab {
       clearTimeout(deadline);
       stop.removeEventListener("abort", onStop);
       this.#end.abort(new PageError("browser", "the page was closed"));
-      await context.then((opened) => opened.close()).catch(() => undefined);
+      await closeContext(context, browser);
     }
   }
 
@@ -117,6 +118,13 @@ export class Tab {
         (firstFailure ? `; the page could not load ${firstFailure}` : ""),
     );
   }
+}
+
+/** A browser that does not even answer this is hung, and is closed so that another takes its place. */
+async function closeContext(context: Promise<BrowserContext>, browser: Browser): Promise<void> {
+  const timer = setTimeout(() => void browser.close().catch(() => undefined), HUNG_AFTER_MS);
+  await context.then((opened) => opened.close()).catch(() => undefined);
+  clearTimeout(timer);
 }
 
 async function hasMatch(page: Page, selector: string): Promise<boolean> {

@@ -26,6 +26,8 @@ export interface Exchange {
   inspect?: (reply: Reply) => void;
   /** If the body is a secret, the origins that a redirect may take it to. */
   bodyOrigins?: string[];
+  /** Called when the request has left, which on a new connection is well after it was let through. */
+  onSent?: () => void;
   /** Cancels this request alone. */
   signal?: AbortSignal;
   /** What robots.txt asks for. */

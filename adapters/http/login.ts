@@ -72,17 +72,19 @@ export class Login {
     const { plan, send, trustedOrigins } = this.options;
     const headers = { referer: from.href, origin: from.origin };
     const exchange: Exchange = toExchange({ ...fillForm(form, this.#fields), headers }, "login");
-    // The welcome is often on a page that redirects at once, so every page on the way counts.
-    const texts: string[] = [];
+    const { success, loggedOut } = plan;
+    // The welcome is often on a page that redirects at once, and where that leads no longer matters.
+    let isWelcomed = false;
     const reply = await send({
       ...exchange,
       bodyOrigins: [exchange.url.origin, `https://${exchange.url.host}`, from.origin, ...trustedOrigins],
-      inspect: (hop) => texts.push(textOf(hop)),
+      inspect: (hop) => (isWelcomed ||= success !== undefined && textOf(hop).includes(success)),
+    }).catch((error: unknown) => {
+      if (!isWelcomed || !(error instanceof PageError)) throw error;
     });
-    const { success, loggedOut } = plan;
+    if (isWelcomed || !reply) return;
     const hint = "check the <field> values";
     if (success !== undefined) {
-      if (texts.some((text) => text.includes(success))) return;
       const where = isSuccess(reply) ? "" : ` in its HTTP ${reply.status} answer`;
       throw failure(`"${success}" (<login success>) did not appear${where}; ${hint}`);
     }

@@ -51,6 +51,11 @@ class HostGate {
     this.#admit();
   }
 
+  startDelay(delayMs: number): void {
+    this.#lastStartAt = performance.now();
+    this.#quietUntil = Math.max(this.#quietUntil, this.#lastStartAt + delayMs);
+  }
+
   leave(reply: Reply | undefined, concurrency: number): void {
     this.#active--;
     if (reply?.status === 429 || reply?.status === 503) {
@@ -66,13 +71,12 @@ class HostGate {
     clearTimeout(this.#timer);
     for (let next = this.#waiting[0]; next; next = this.#waiting[0]) {
       if (this.#active >= Math.min(next.concurrency, Math.floor(this.#ceiling))) return;
-      const now = performance.now();
-      const waitMs = Math.max(this.#pausedUntil, next.isResource ? 0 : this.#lastStartAt + next.delayMs) - now;
+      const waitMs = Math.max(this.#pausedUntil, this.#lastStartAt + next.delayMs) - performance.now();
       if (waitMs > 0) {
         this.#timer = setTimeout(() => this.#admit(), Math.min(Math.ceil(waitMs), MAX_WAIT_MS));
         return;
       }
-      if (!next.isResource) [this.#lastStartAt, this.#quietUntil] = [now, now + next.delayMs];
+      if (!next.isResource) this.startDelay(next.delayMs);
       this.#active++;
       this.#waiting.shift();
       next.admit();
@@ -85,17 +89,20 @@ export class HostGates {
   readonly #gates = new Map<string, HostGate>();
   #sweepAt = SWEEP_AT_HOSTS;
 
-  middleware({ concurrency, delayMs }: HttpPlan, signal: AbortSignal): Middleware {
+  middleware(settings: HttpPlan, signal: AbortSignal): Middleware {
+    const { concurrency } = settings;
     const cancels = new Set<() => void>();
     signal.addEventListener("abort", () => cancels.forEach((cancel) => cancel()), { once: true });
     return async (exchange, next) => {
       signal.throwIfAborted();
       const gate = this.#gateOf(exchange.url.host);
+      const isResource = exchange.purpose === "resource";
+      const delayMs = isResource ? 0 : Math.max(settings.delayMs, exchange.crawlDelayMs ?? 0);
       await new Promise<void>((resolve, reject) => {
         const waiter = {
           concurrency,
-          delayMs: Math.max(delayMs, exchange.crawlDelayMs ?? 0),
-          isResource: exchange.purpose === "resource",
+          delayMs,
+          isResource,
           admit() {
             cancels.delete(cancel);
             resolve();
@@ -111,7 +118,8 @@ export class HostGates {
       let reply: Reply | undefined;
       try {
         exchange.signal?.throwIfAborted();
-        return (reply = await next(exchange));
+        reply = await next(delayMs > 0 ? { ...exchange, onSent: () => gate.startDelay(delayMs) } : exchange);
+        return reply;
       } finally {
         gate.leave(reply, concurrency);
       }

@@ -81,9 +81,11 @@ export class Transport {
   }
 
   #request(exchange: Exchange, isNamed: boolean): Request {
-    const { method, url, body } = exchange;
-    const request: RequestFunction = (_url, { headers: added }) =>
-      this.#connect(exchange, isNamed, added as http.OutgoingHttpHeaders);
+    const { method, url, body, onSent } = exchange;
+    const request: RequestFunction = (_url, { headers: added }) => {
+      const native = this.#connect(exchange, isNamed, added as http.OutgoingHttpHeaders);
+      return onSent ? native.once("finish", onSent) : native;
+    };
     // Without a body, got.stream waits for one to be written.
     const stream = client.stream(
       url,

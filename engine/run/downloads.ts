@@ -36,22 +36,7 @@ export class Downloads {
   /** Points a record's values at stored copies. Throws a PageError if a `file` key's download fails. */
   async store(payload: RecordPayload): Promise<void> {
     for (const { row, column, urls } of this.#wanted(payload)) {
-      const outcomes = await Promise.all(
-        urls.map((url) => this.#outcome(url, String(row.values._url), row.revisit?.skipped ?? false)),
-      );
-      const paths = new Map<string, string>();
-      for (const [index, outcome] of outcomes.entries()) {
-        const url = urls[index] ?? "";
-        if (outcome.kind === "file") paths.set(url, outcome.path);
-        else if (outcome.kind === "failed" && !column.assets)
-          throw new PageError(outcome.code, `key "${column.id}" could not download ${url}: ${outcome.message}`);
-        else {
-          const reason = outcome.kind === "failed" ? outcome.message : outcome.reason;
-          this.context.warn(
-            `key "${row.filter}.${column.id}" ${column.assets ? "keeps the remote address" : "is null for"} ${url}: ${reason}`,
-          );
-        }
-      }
+      const paths = await this.#pathsOf(row, column, urls);
       const stored = (value: Scalar): Scalar => {
         if (typeof value !== "string") return value;
         return column.assets ? mapAssets(value, (url) => paths.get(url)) : (paths.get(value) ?? null);
@@ -65,6 +50,27 @@ export class Downloads {
     const outcome = await this.#outcome(url, referer, false);
     if (outcome.kind === "failed") throw new PageError(outcome.code, outcome.message);
     return outcome;
+  }
+
+  /** By address. One that is not to be had is left out, with a warning. */
+  async #pathsOf(row: PlacedRow, column: Column, urls: string[]): Promise<Map<string, string>> {
+    const [referer, wasSkipped] = [String(row.values._url), row.revisit?.skipped ?? false];
+    const outcomes = await Promise.all(
+      urls.map(async (url) => ({ url, outcome: await this.#outcome(url, referer, wasSkipped) })),
+    );
+    const paths = new Map<string, string>();
+    for (const { url, outcome } of outcomes) {
+      if (outcome.kind === "file") {
+        paths.set(url, outcome.path);
+        continue;
+      }
+      const reason = outcome.kind === "failed" ? outcome.message : outcome.reason;
+      if (outcome.kind === "failed" && !column.assets)
+        throw new PageError(outcome.code, `key "${column.id}" could not download ${url}: ${reason}`);
+      const result = column.assets ? "keeps the remote address" : "is null for";
+      this.context.warn(`key "${row.filter}.${column.id}" ${result} ${url}: ${reason}`);
+    }
+    return paths;
   }
 
   #wanted(payload: RecordPayload): Wanted[] {

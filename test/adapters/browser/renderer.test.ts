@@ -1,5 +1,4 @@
 import { execFileSync } from "node:child_process";
-import { setTimeout as sleep } from "node:timers/promises";
 import iconv from "iconv-lite";
 import { expect, test, vi } from "vitest";
 import { findChromium } from "../../../adapters/browser/chromium.ts";
@@ -24,7 +23,10 @@ function processes() {
 }
 const browsersOf = (pid) => processes().filter(({ parent, name }) => parent === pid && /chrom/i.test(name));
 const expectGone = ({ pid }) =>
-  vi.waitFor(() => expect(processes().filter(({ group }) => group === pid)).toEqual([]), { timeout: 30_000 });
+  vi.waitFor(() => expect(processes().filter(({ group }) => group === pid)).toEqual([]), {
+    timeout: 30_000,
+    interval: 200,
+  });
 
 test.each([
   [{ PATH: "" }, /apt install chromium.*SLUICE_CHROMIUM/],
@@ -51,8 +53,10 @@ describeWith("rendering", { found, install: "Chromium (apt install chromium)" },
       "/plain": `<noscript><meta http-equiv="refresh" content="0;url=/no-js"></noscript>${page(`show(await read("/hop"))`)}`,
       "/hop": redirect(302, "/data"),
       "/data": "data",
+      "/lib.js": typed("text/javascript", "", { "cache-control": "max-age=60" }),
+      "/live.js": typed("text/javascript", ""),
       "/moved": redirect(301, "/app/"),
-      "/app/": page(`show(location.pathname + location.hash)`),
+      "/app/": `<script src="/lib.js"></script><script src="/live.js"></script>${page(`show(location.pathname + location.hash)`)}`,
       "/leaves": page(`location.href = "/moved"`),
       "/leads-nowhere": page(`location.href = "/missing"`),
       "/image": `<img src="/a.png" onerror="this.src = '/broken.png'">${page(`onload = () => show(document.images[0].src)`)}`,
@@ -70,6 +74,7 @@ describeWith("rendering", { found, install: "Chromium (apt install chromium)" },
     expect([gbk.charset, heading(iconv.decode(gbk.bytes, "gbk"))]).toEqual(["gb18030", "今天的新闻gb18030"]);
     expect(await text("/json", WAIT)).toBe(`{"a":1}`);
     expect([site.hits("/late"), site.hits("/app/"), site.hits("/no-js")]).toEqual([1, 2, 0]);
+    expect([site.hits("/lib.js"), site.hits("/live.js")]).toEqual([1, 2]);
     expect(new Set(site.requests.map(({ headers }) => headers["user-agent"])).size).toBe(1);
   });
 
@@ -144,9 +149,9 @@ describeWith("rendering", { found, install: "Chromium (apt install chromium)" },
       "/api": answer(403),
       "/spins": page(`for (;;);`),
     });
-    const { text } = await fetcherFor(site, `<http retries="0" timeout="4s"/>`);
+    const { text } = await fetcherFor(site, `<http retries="0" timeout="2s"/>`);
     await Promise.all([
-      expect(text("/waits", WAIT)).rejects.toThrow(/nothing matched <request wait="h1"> within 4s/),
+      expect(text("/waits", WAIT)).rejects.toThrow(/nothing matched <request wait="h1"> within 2s/),
       expect(text("/spins", { render: {} })).rejects.toThrow(/did not finish loading/),
     ]);
   });
@@ -175,23 +180,26 @@ describeWith("rendering", { found, install: "Chromium (apt install chromium)" },
     await Promise.all([expectGone(crashed), expectGone(browsers[0])]);
   });
 
-  test.each(["SIGINT", "SIGKILL"])("no browser is left after %s, and the run goes on", async (signal) => {
-    let isStuck = true;
+  test("no browser is left after a kill or a stop, and the run goes on", async () => {
+    let signal;
+    let running;
+    const browsers = [];
     const site = await serve({
       "/": linksTo("/a"),
       "/a": page(`show(await read("/api"))`),
-      "/api": () => (isStuck ? undefined : "finished"),
+      "/api": () => {
+        if (!signal) return "finished";
+        browsers.push(...browsersOf(running.child.pid));
+        running.child.kill(signal);
+      },
     });
-    const { write, start, run } = workspace();
+    const { dir, write, start, run } = workspace();
     const rule = follow(site.url, "", `<request render="true" wait="h1"/>`);
     write("RDF.xml", rule);
-    const { child, done } = start(["run", "RDF.xml"]);
-    while (site.hits("/api") === 0 && child.exitCode === null) await sleep(20);
-    const [browser] = browsersOf(child.pid);
-    child.kill(signal);
-    await done;
-    await expectGone(browser);
-    isStuck = false;
+    for (signal of ["SIGKILL", "SIGINT"]) await (running = start(["run", "RDF.xml"], { TMPDIR: dir })).done;
+    expect(browsers).toHaveLength(2);
+    await Promise.all(browsers.map(expectGone));
+    signal = undefined;
     expect((await run(rule)).records).toMatchObject([{ h: "finished" }]);
   });
 });

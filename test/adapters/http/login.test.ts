@@ -96,6 +96,11 @@ test.each([
   await expect(fetcherFor(site, login(options))).rejects.toThrow(message);
 });
 
+test("a welcome counts even if the page after it cannot be had", async () => {
+  const { site, login } = await club({ routes: { "/home": redirect(302, "/home") } });
+  expect(await (await fetcherFor(site, login())).text("/a")).toBe("/a");
+});
+
 test("a login that fails later ends the run for every waiting request", async () => {
   const { site, state, login } = await club({
     routes: {

@@ -13,9 +13,10 @@ describe("a host's gate", () => {
     vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout", "performance"] });
     const pass = new HostGates().middleware({ concurrency: 4, delayMs: 0, ...settings }, new AbortController().signal);
     const starts = [];
-    const sent = requests.map(({ host = "a", status = 200, headers = {}, ...exchange }, index) =>
-      pass({ url: new URL(`http://${host}/`), ...exchange }, async () => {
+    const sent = requests.map(({ host = "a", status = 200, headers = {}, connectMs, ...exchange }, index) =>
+      pass({ url: new URL(`http://${host}/`), ...exchange }, async ({ onSent }) => {
         starts[index] = performance.now();
+        if (connectMs) setTimeout(onSent, connectMs);
         await new Promise((resolve) => setTimeout(resolve, 100));
         return { status, headers };
       }),
@@ -28,6 +29,7 @@ describe("a host's gate", () => {
   test.each([
     ["keeps to the concurrency", { concurrency: 2 }, [{}, {}, {}, { host: "b" }], [0, 0, 100, 0]],
     ["keeps the delay", { delayMs: 30 }, [{}, {}, {}, { host: "b" }], [0, 30, 60, 0]],
+    ["counts the delay from when a request has left", { delayMs: 30 }, [{ connectMs: 20 }, {}], [0, 50]],
     ["keeps the longer Crawl-delay", { delayMs: 30 }, [{}, { crawlDelayMs: 500 }, { crawlDelayMs: 5 }], [0, 500, 530]],
     ["lets a page's parts past the delay", { delayMs: 500 }, [{}, {}, { purpose: "resource" }], [0, 500, 0]],
     ["slows down", {}, [busy, busy, busy, busy, {}, {}, {}], [0, 0, 0, 0, 100, 200, 300]],
