@@ -167,8 +167,15 @@ function send(server: URL, { method, path, headers }: http.RequestOptions, agent
     server.protocol === "https:"
       ? https.request({ ...options, agent: agents.https })
       : http.request({ ...options, agent: agents.http });
-  // From then on the response reports its own failures. The request would also fail on junk after a whole response.
-  return request.once("response", () => request.removeAllListeners("error").on("error", () => undefined));
+  return request.once("response", (response) => ignoreJunkAfter(response, request));
+}
+
+/** Node takes bytes after a whole response for a broken next one, and fails the request. Other errors stand. */
+function ignoreJunkAfter(response: http.IncomingMessage, request: http.ClientRequest): void {
+  const listeners = request.listeners("error") as ((error: Error) => void)[];
+  request.removeAllListeners("error").on("error", (error) => {
+    if (!(response.complete && codeOf(error).startsWith("HPE_"))) for (const listener of listeners) listener(error);
+  });
 }
 
 function collect(stream: Request, maxBytes: number): Promise<Buffer> {

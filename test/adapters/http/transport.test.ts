@@ -64,6 +64,14 @@ test.each([
   expect(await text("/").catch(({ code }) => code)).toEqual(outcome);
 });
 
+test("a body without a length that ends in a reset is not taken for whole", async () => {
+  const site = await serve({
+    "/": (_request, { socket }) =>
+      void socket.write("HTTP/1.0 200 OK\r\n\r\n<h1>half", () => setTimeout(() => socket.resetAndDestroy(), 50)),
+  });
+  await expect((await fetcherFor(site, ONCE)).text("/")).rejects.toThrow(/network error/);
+});
+
 test("addresses are sent as written", async () => {
   const written = ["/s?q=%B9%c9&flag&a=2&a=1", "/a%252Fb%2f", "/100%?x=%zz", "/a;j=1?[]={}|+", "//a//b", "/a?"];
   const site = await serve({ "*": ({ url }) => url });
