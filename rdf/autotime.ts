@@ -4,6 +4,12 @@ import { toMilliseconds } from "./settings.ts";
 export const AUTOTIME_HINT =
   'write -1 (never), an hour from 0 to 23, a time such as 07:30, "every 15m" or a cron expression';
 
+/** "15 minutes" as "15m", and "hour" as "1h". */
+function inShort(interval: string): string {
+  const [, amount = "1", unit] = /^(?:([\d.]+) ?)?(sec|second|min|minute|hour|day)s?$/i.exec(interval) ?? [];
+  return unit ? amount + unit.charAt(0) : interval;
+}
+
 /** Reads the form of an `autotime`. A cron expression's fields are left to the scheduler to judge. */
 export function parseAutotime(text: string): Schedule | undefined {
   if (text === "-1") return { kind: "never" };
@@ -11,7 +17,7 @@ export function parseAutotime(text: string): Schedule | undefined {
   if (hour !== undefined) return { kind: "cron", expression: `${Number(minute)} ${Number(hour)} * * *` };
   const every = /^every\s+(.+)$/i.exec(text)?.[1];
   if (every !== undefined) {
-    const intervalMs = toMilliseconds(every) ?? 0;
+    const intervalMs = toMilliseconds(inShort(every)) ?? 0;
     return intervalMs >= 1000 ? { kind: "every", intervalMs } : undefined;
   }
   const fields = text.split(/\s+/);

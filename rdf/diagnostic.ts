@@ -19,9 +19,17 @@ export interface Diagnostic {
   sourceLine: string;
 }
 
+/** Beyond this many, the file is something other than a rule file with mistakes. */
+const MAX_DIAGNOSTICS = 1000;
+// Hiding a value such as "1" would garble every message and protect nothing.
+const SHORTEST_SECRET = 3;
+const MOST_NAMES_LISTED = 40;
+
 /** Collects the diagnostics of one file, so that all of them can be shown at once. */
 export class Report {
-  readonly #found: Diagnostic[] = [];
+  /** By place and message, since a setting that is looked at twice has its mistake only once. */
+  readonly #found = new Map<string, Diagnostic>();
+  readonly #secrets = new Map<string, string>();
   #lineStarts: number[] | undefined;
   errorCount = 0;
 
@@ -39,8 +47,20 @@ export class Report {
     this.#add("warning", at, code, message, hint);
   }
 
+  /** Keeps the value of an environment variable out of every diagnostic. */
+  hide(name: string, value: string): void {
+    if (value.length >= SHORTEST_SECRET) this.#secrets.set(value, `\${env.${name}}`);
+  }
+
+  redact(text: string): string {
+    const longestFirst = [...this.#secrets].sort(([a], [b]) => b.length - a.length);
+    return longestFirst.reduce((rest, [value, shown]) => rest.replaceAll(value, () => shown), text);
+  }
+
   get diagnostics(): Diagnostic[] {
-    return this.#found.toSorted((a, b) => a.line - b.line || a.column - b.column);
+    return [...this.#found.values()]
+      .map((found) => ({ ...found, message: this.redact(found.message), hint: this.redact(found.hint) }))
+      .sort((a, b) => a.line - b.line || a.column - b.column);
   }
 
   /** Narrows a span to the first occurrence of some text in it, where that is written literally. */
@@ -66,11 +86,13 @@ export class Report {
   }
 
   #add(severity: Diagnostic["severity"], at: Span, code: string, message: string, hint: string): void {
+    if (this.#found.size >= MAX_DIAGNOSTICS) return;
     const line = this.lineOf(at.offset);
     const start = this.offsetOf(line, 1);
     const sourceLine = this.text.slice(start, (this.#lineStarts?.[line] ?? this.text.length + 1) - 1);
     const column = at.offset - start + 1;
-    this.#found.push({ severity, code, message, hint, file: this.file, line, column, length: at.length, sourceLine });
+    const place = { file: this.file, line, column, length: at.length, sourceLine };
+    this.#found.set(`${at.offset} ${message}`, { severity, code, message, hint, ...place });
   }
 }
 
@@ -86,15 +108,24 @@ export class RuleError extends Error {
 
 /** A hint for a name that is not known: the likely one, else the valid ones. */
 export function suggest(name: string, known: readonly string[], listLabel: string): string {
+  const guess = closest(name, known);
+  if (guess !== undefined) return `did you mean "${guess}"?`;
+  const listed = known.length > MOST_NAMES_LISTED ? [...known.slice(0, MOST_NAMES_LISTED), "…"] : known;
+  return `${listLabel}: ${listed.join(", ") || "none"}`;
+}
+
+/** The known name of which this one is probably a slip. */
+export function closest(name: string, known: readonly string[]): string | undefined {
   const typed = name.toLowerCase();
   const letters = (word: string): string => Array.from(word.toLowerCase()).sort().join("");
   let best: { name: string; cost: number } | undefined;
   for (const candidate of typed.length > 200 ? [] : known) {
     // Swapped letters are one slip of the hand, though two edits.
-    const cost = letters(candidate) === letters(typed) ? 0.5 : distance(typed, candidate.toLowerCase());
+    const isSwap = candidate.length === typed.length && letters(candidate) === letters(typed);
+    const cost = isSwap ? 0.5 : distance(typed, candidate.toLowerCase());
     if (cost <= Math.max(1, typed.length / 3) && cost < (best?.cost ?? Infinity)) best = { name: candidate, cost };
   }
-  return best ? `did you mean "${best.name}"?` : `${listLabel}: ${known.join(", ") || "none"}`;
+  return best?.name;
 }
 
 const EXCERPT_MARGIN = 100;

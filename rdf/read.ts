@@ -1,7 +1,7 @@
-import { type Report, type Span, suggest } from "./diagnostic.ts";
+import { closest, type Report, type Span, suggest } from "./diagnostic.ts";
 import { ALIASES, type ElementSchema } from "./schema.ts";
 import type { Setting } from "./settings.ts";
-import type { XmlElement } from "./xml.ts";
+import type { XmlAttribute, XmlElement } from "./xml.ts";
 
 export interface Given<Value> {
   value: Value;
@@ -18,11 +18,16 @@ export type Substitute = (text: string, at: Span) => string | undefined;
 /** An empty one of these is a value, not an absence. */
 const MAY_BE_EMPTY = new Set(["join", "with", "default", "value"]);
 
+function asSetting({ name, text, nameAt, contentAt }: XmlElement): XmlAttribute {
+  return { name, value: text, nameAt, valueAt: contentAt };
+}
+
 /** An element checked against its schema, the same whichever spelling it was written in. */
 export class RuleElement<Schema extends ElementSchema> {
   readonly at: Span;
   readonly #settings = new Map<string, Given<unknown>[]>();
   readonly #written = new Set<string>();
+  readonly #misspelt: XmlAttribute[] = [];
   readonly #children = new Map<string, RuleElement<ElementSchema>[]>();
 
   constructor(
@@ -32,16 +37,19 @@ export class RuleElement<Schema extends ElementSchema> {
     private readonly substitute: Substitute,
   ) {
     this.at = xml.nameAt;
-    for (const { name, value, nameAt, valueAt } of xml.attributes) {
-      if (!/^(xmlns\b|xsi:|xml:)/.test(name)) this.#readSetting(name, value, nameAt, valueAt, "attribute");
+    for (const attribute of xml.attributes) {
+      if (!/^(xmlns\b|xsi:|xml:)/.test(attribute.name)) this.#readAttribute(attribute);
     }
     for (const child of xml.children) this.#readChild(child);
-    if (
-      schema.content &&
-      (xml.text.trim() || (xml.text && xml.children.length === 0 && !this.#written.has(schema.content)))
-    )
-      this.#readSetting(schema.content, xml.text, xml.nameAt, xml.contentAt, "element");
+    const { content } = schema;
+    if (content && (xml.text.trim() || (xml.text && xml.children.length === 0 && !this.#written.has(content))))
+      this.#readSetting({ ...asSetting(xml), name: content });
     else this.#refuseText(xml);
+    // Taken for what was probably meant, so that its absence is not reported as well.
+    for (const setting of this.#misspelt) {
+      if (!this.#written.has(setting.name) && schema.settings[setting.name]?.type.safeParse(setting.value).success)
+        this.#readSetting(setting);
+    }
     for (const [name, setting] of Object.entries(schema.settings)) {
       if (setting.required && !this.#written.has(name)) {
         const hint = name === schema.content ? `write it inside <${xml.name}>` : `add ${name}="…"`;
@@ -79,81 +87,98 @@ export class RuleElement<Schema extends ElementSchema> {
     return this.children(name)[0];
   }
 
-  #readChild(child: XmlElement): void {
-    const { children } = this.schema;
-    const schema = Object.hasOwn(children, child.name) ? children[child.name] : undefined;
-    const wrapped = Object.keys(children).find((name) => children[name]?.wrapper === child.name);
-    if (schema) {
-      const siblings = this.#children.get(child.name) ?? [];
-      if (schema.single && siblings.length > 0)
-        this.report.error(
-          child.nameAt,
-          "repeated",
-          `<${this.xml.name}> has more than one <${child.name}>`,
-          "keep one of them",
-        );
-      siblings.push(new RuleElement(child, schema, this.report, this.substitute));
-      this.#children.set(child.name, siblings);
-    } else if (wrapped) {
-      this.#refuseText(child);
-      for (const { name, nameAt } of child.attributes)
-        this.report.error(
-          nameAt,
-          "unknown-attribute",
-          `<${child.name}> has no attribute "${name}"`,
-          `put it on a <${wrapped}>`,
-        );
-      for (const inner of child.children) {
-        if (inner.name === wrapped || Object.hasOwn(children, inner.name)) this.#readChild(inner);
-        else this.#unknown(inner.name, inner.nameAt, "element");
-      }
-    } else if (this.#readSetting(child.name, child.text, child.nameAt, child.contentAt, "element")) {
-      const extra = child.children[0] ?? child.attributes[0];
-      if (extra)
-        this.report.error(
-          extra.nameAt,
-          "markup-in-value",
-          `<${child.name}> takes only text`,
-          "write markup as <![CDATA[…]]>",
-        );
-    }
+  #settingNamed(written: string): string | undefined {
+    const name = Object.hasOwn(ALIASES, written) ? ALIASES[written] : written;
+    return name !== undefined && Object.hasOwn(this.schema.settings, name) ? name : undefined;
   }
 
-  #readSetting(writtenName: string, written: string, nameAt: Span, at: Span, form: "attribute" | "element"): boolean {
-    const name = (Object.hasOwn(ALIASES, writtenName) && ALIASES[writtenName]) || writtenName;
-    const setting = Object.hasOwn(this.schema.settings, name) ? this.schema.settings[name] : undefined;
-    if (!setting) {
-      this.#unknown(writtenName, nameAt, form);
-      return false;
+  /** The names of the elements that may stand in this one, settings aside. */
+  get #elementNames(): string[] {
+    return Object.entries(this.schema.children).flatMap(([name, { wrapper }]) => (wrapper ? [name, wrapper] : name));
+  }
+
+  #readAttribute(attribute: XmlAttribute): void {
+    const name = this.#settingNamed(attribute.name);
+    if (name) return this.#readSetting({ ...attribute, name });
+    const guess = this.#reportUnknown(attribute, "attribute", Object.keys(this.schema.settings));
+    if (guess) this.#misspelt.push({ ...attribute, name: guess });
+  }
+
+  #readChild(child: XmlElement): void {
+    const { children, settings } = this.schema;
+    const schema = Object.hasOwn(children, child.name) ? children[child.name] : undefined;
+    if (schema) return this.#addChild(child, schema);
+    if (this.#elementNames.includes(child.name)) return this.#readWrapper(child);
+    const name = this.#settingNamed(child.name);
+    if (name) {
+      const extra = child.children[0] ?? child.attributes[0];
+      if (!extra) return this.#readSetting({ ...asSetting(child), name });
+      this.#written.add(name);
+      const hint = `write <${child.name}>…</${child.name}>, with any markup in <![CDATA[…]]>`;
+      return this.report.error(extra.nameAt, "markup-in-value", `<${child.name}> takes only text`, hint);
     }
-    const trimmed = setting.keepsSpaces ? written : written.trim();
-    if (trimmed === "" && (!MAY_BE_EMPTY.has(name) || (name === "value" && "css" in this.schema.settings))) return true;
+    const guess = this.#reportUnknown(child, "element", [...Object.keys(settings), ...this.#elementNames]);
+    if (!guess) return;
+    if (Object.hasOwn(settings, guess)) this.#misspelt.push({ ...asSetting(child), name: guess });
+    // <headers> around <header>s is no misspelt <header>.
+    else if (!child.children.some((inner) => inner.name === guess)) this.#readChild({ ...child, name: guess });
+  }
+
+  #addChild(child: XmlElement, schema: ElementSchema): void {
+    const siblings = this.#children.get(child.name) ?? [];
+    if (schema.single && siblings.length > 0) {
+      const message = `<${this.xml.name}> has more than one <${child.name}>`;
+      this.report.error(child.nameAt, "repeated", message, "keep one of them");
+    }
+    siblings.push(new RuleElement(child, schema, this.report, this.substitute));
+    this.#children.set(child.name, siblings);
+  }
+
+  #readWrapper(wrapper: XmlElement): void {
+    this.#refuseText(wrapper);
+    for (const { name, nameAt } of wrapper.attributes) {
+      const message = `<${wrapper.name}> has no attribute "${name}"`;
+      this.report.error(nameAt, "unknown-attribute", message, "put it on an element inside");
+    }
+    for (const inner of wrapper.children) this.#readChild(inner);
+  }
+
+  #readSetting({ name, value: written, nameAt, valueAt: at }: XmlAttribute): void {
+    const setting = this.schema.settings[name];
+    if (!setting) return;
+    const isKeptWhole = setting.keepsSpaces || (setting.mayBeBlank && !written.trim());
+    const trimmed = isKeptWhole ? written : written.trim();
+    const text = setting.template ? trimmed : this.substitute(trimmed, at);
+    // An empty element or parameter leaves the setting at its default.
+    if (text === "" && !MAY_BE_EMPTY.has(name)) return;
     if (this.#written.has(name) && !setting.repeats)
       this.report.error(nameAt, "repeated", `<${this.xml.name}> sets ${name} twice`, "keep one of them");
-    const text = setting.template ? trimmed : this.substitute(trimmed, at);
-    // An empty parameter leaves the setting at its default.
-    if (text === "" && !MAY_BE_EMPTY.has(name)) return true;
     this.#written.add(name);
-    if (text === undefined) return true;
+    if (text === undefined) return;
     const result = setting.type.safeParse(text);
-    if (result.success) {
+    if (!result.success) {
+      const hint = result.error.issues[0]?.message ?? setting.doc;
+      this.report.error(at, "bad-value", `"${trimmed.slice(0, 80)}" is not a valid ${name}`, hint);
+    } else if (!setting.template && !setting.keepsSpaces && /\$\{\s*now\b/.test(text)) {
+      const hint = "only ${param.name} and ${env.NAME} are known before the run";
+      this.report.error(at, "bad-reference", `${name} cannot hold \${now}`, hint);
+    } else {
       const values = this.#settings.get(name) ?? [];
       values.push({ value: result.data, at });
       this.#settings.set(name, values);
-    } else {
-      const hint = result.error.issues[0]?.message ?? setting.doc;
-      this.report.error(at, "bad-value", `"${trimmed.slice(0, 80)}" is not a valid ${name}`, hint);
     }
-    return true;
   }
 
-  #unknown(name: string, at: Span, form: "attribute" | "element"): void {
-    const children = Object.entries(this.schema.children).flatMap(([child, { wrapper }]) =>
-      wrapper ? [child, wrapper] : child,
-    );
-    const known = [...Object.keys(this.schema.settings), ...(form === "element" ? children : [])];
-    const hint = children.includes(name) ? `write it as an element: <${name} …/>` : suggest(name, known, "it takes");
-    this.report.error(at, `unknown-${form}`, `<${this.xml.name}> has no ${form} "${name}"`, hint);
+  /** Gives the name that was probably meant. */
+  #reportUnknown(
+    { name, nameAt }: XmlAttribute | XmlElement,
+    form: "attribute" | "element",
+    known: string[],
+  ): string | undefined {
+    const isElement = this.#elementNames.includes(name);
+    const hint = isElement ? `write it as an element: <${name} …/>` : suggest(name, known, "it takes");
+    this.report.error(nameAt, `unknown-${form}`, `<${this.xml.name}> has no ${form} "${name}"`, hint);
+    return isElement ? undefined : closest(name, known);
   }
 
   #refuseText({ name, text, contentAt }: XmlElement): void {

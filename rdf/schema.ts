@@ -68,8 +68,8 @@ export const key = {
     default: is.template("The value when nothing matched."),
     remove: is.text("A CSS selector for elements to drop from the value."),
     required: is.flag("Drops a row that lacks this key."),
-    keep: is.regex("Drops a row whose value does not match."),
-    drop: is.regex("Drops a row whose value matches."),
+    keep: is.pattern("Drops a row whose value does not match."),
+    drop: is.pattern("Drops a row whose value matches."),
     min: is.template("Drops a row whose number or date is less."),
     max: is.template("Drops a row whose number or date is greater."),
     format: is.text("The Unicode date pattern that a date is written in, such as `dd/MM/yyyy`."),
@@ -84,8 +84,9 @@ export const rows = {
   single: true,
   settings: {
     ...selectors,
-    ...markers,
-    regex: is.regex("Each match, or its first group, is a row."),
+    start: is.literal("The text before each row. Beside a selector, the markers first narrow the input."),
+    end: is.literal("The text after each row. Without it or a selector, a row runs up to the next `start`."),
+    regex: is.regex("Each match is a row. If it has just one group, that is the row."),
     csv: is.flag('Each line of a CSV file is a row, whose columns keys read with `json="$.column"`.'),
   },
   children: {},
@@ -131,14 +132,17 @@ export const request = {
     charset: is.charset("The charset of the page, its query and its form, in place of the detected one."),
     render: is.flag("Loads the page in Chromium and reads what its scripts made of it."),
     wait: is.text("With `render`, a CSS selector to wait for."),
-    expect: is.regex("A response without a match is retried, and then fails."),
+    expect: is.pattern("A response without a match is retried, and then fails."),
   },
   children: { header, field },
 } satisfies ElementSchema;
 
 export const option = {
   ...pair("A setting for the plug-in class."),
-  settings: { name: is.text("Its name.", required), value: is.literal("Its value.") },
+  settings: {
+    name: is.text("Its name.", required),
+    value: is.text("Its value. One that is only white space is kept.", { mayBeBlank: true }),
+  },
 } satisfies ElementSchema;
 
 export const filter = {
@@ -237,7 +241,7 @@ export const param = {
   content: "default",
   settings: {
     id: is.id("The name in `${param.name}`.", required),
-    default: is.template("Without one, the parameter must be given."),
+    default: is.template("Without one, the parameter must be given. It may hold `${now}`."),
   },
   children: {},
 } satisfies ElementSchema;

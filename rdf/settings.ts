@@ -8,6 +8,8 @@ export interface SettingInfo {
   kind: string;
   /** Spaces around the value count. */
   keepsSpaces?: boolean;
+  /** A value of nothing but spaces is not trimmed away. */
+  mayBeBlank?: boolean;
   /** The value may hold references, which the compiler resolves. Other settings take only `param` and `env`. */
   template?: boolean;
   repeats?: boolean;
@@ -40,7 +42,7 @@ function kind<Value>(name: string, type: z.ZodType<Value>, info: Partial<Setting
 
 function scaled(text: string, units: Record<string, number>): number | undefined {
   const [, amount, unit = ""] = /^(\d+(?:\.\d+)?)\s*([a-z]*)$/.exec(text.toLowerCase()) ?? [];
-  if (Number(amount) === 0) return 0;
+  if (Number(amount) === 0 && unit === "") return 0;
   return Object.hasOwn(units, unit) ? Math.round(Number(amount) * (units[unit] ?? 0)) : undefined;
 }
 
@@ -52,17 +54,24 @@ function integerFrom(least: number): (text: string) => number | undefined {
   return (text) => (/^-?\d{1,15}$/.test(text) && Number(text) >= least ? Number(text) : undefined);
 }
 
-function attempt(test: (text: string) => unknown): z.ZodType<string> {
+function attempt(test: (text: string) => unknown, hint: (problem: string) => string): z.ZodType<string> {
   return z.string().superRefine((text, context) => {
     try {
       test(text);
     } catch (error) {
-      context.addIssue({ code: "custom", message: (error as Error).message });
+      context.addIssue({ code: "custom", message: hint((error as Error).message) });
     }
   });
 }
 
-const ID_PATTERN = "[\\p{L}\\p{N}_][\\p{L}\\p{N}_-]*";
+function regexHint(problem: string): string {
+  const reason = problem.slice(problem.lastIndexOf(": ") + 2).toLowerCase();
+  return `${reason}; to match one of ( ) [ ] * + ? as it is, put \\ before it`;
+}
+
+// ICU also takes abbreviations such as CST, and would make that Chicago's for someone who means China's.
+const NOT_IANA = /^(?!UTC|UCT|GMT|PRC|RO[CK]|[CEMW]ET|[EMH]ST)[a-z]{3}$/i;
+const ID_PATTERN = "(?!__proto__$)[\\p{L}\\p{N}_][\\p{L}\\p{M}\\p{N}_-]*";
 // Timers take 31 bits of milliseconds.
 const MAX_TIMEOUT_MS = 24 * 86_400_000;
 const DURATION_HINT = "write a duration with its unit: 500ms, 10s, 5m, 2h or 7d";
@@ -77,7 +86,8 @@ export const taskId = kind(
   z.string().regex(/^[\p{L}\p{N}_][\p{L}\p{N}_. -]*$/u, "use letters, digits, spaces, _, . and -"),
 );
 export const flag = kind("flag", z.stringbool({ error: "write true or false" }), { choices: ["true", "false"] });
-export const regex = kind("regex", attempt(compileRegex), { keepsSpaces: true });
+export const regex = kind("regex", attempt(compileRegex, regexHint), { keepsSpaces: true });
+export const pattern = kind("regex", attempt(compileRegex, regexHint));
 export const count = kind("number", parsed("write a whole number, 0 or more", integerFrom(0)));
 export const positive = kind("number", parsed("write a whole number, 1 or more", integerFrom(1)));
 export const limit = kind(
@@ -107,11 +117,15 @@ export const size = kind(
 );
 export const charset = kind(
   "charset",
-  attempt((label) => new TextDecoder(label)),
+  attempt(
+    (label) => new TextDecoder(label),
+    () => "write a charset such as utf-8, gbk or big5",
+  ),
 );
 export const timezone = kind(
   "time zone",
   parsed("write an IANA name, such as Asia/Shanghai or Europe/Berlin", (name) => {
+    if (NOT_IANA.test(name)) return undefined;
     try {
       return new Intl.DateTimeFormat("en", { timeZone: name }).resolvedOptions().timeZone;
     } catch {

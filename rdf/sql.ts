@@ -6,9 +6,15 @@ export interface RawBinding {
   cast?: string;
 }
 
+interface Problem {
+  excerpt: string;
+  message: string;
+  hint: string;
+}
+
 export interface ScannedSql {
   statements: (string | RawBinding)[][];
-  problems: { excerpt: string; message: string; hint: string }[];
+  problems: Problem[];
 }
 
 const SHARED = String.raw`\$\{[^{}]*\}|/\*[^]*?(?:\*/|$)`;
@@ -45,32 +51,34 @@ export function scanSql(sql: string, dialect: Dialect): ScannedSql {
     else if (token.startsWith("${")) statement.bind({ text: token });
     else if (quote === undefined) statement.addCode(token);
     else {
-      const inner = token.slice(token.indexOf(quote) + quote.length);
-      const closed = inner.endsWith(quote);
-      const reference = /\$\{[^{}]*\}/.exec(inner)?.[0];
-      if (!closed)
-        scanned.problems.push({
-          excerpt: token.slice(0, 20),
-          message: `this ${quote} is never closed`,
-          hint: `add the closing ${quote}`,
-        });
-      if (!closed || !reference) statement.addCode(token);
-      else if (quote === "`" || (quote === '"' && dialect === "postgres")) {
-        const hint = "references are bound as values, so write names out";
-        scanned.problems.push({
-          excerpt: reference,
-          message: "a reference cannot be a table's or a column's name",
-          hint,
-        });
-      } else {
-        const body = inner.slice(0, -quote.length);
-        const backslashes = dialect === "mysql" || /^e/i.test(token);
-        statement.bindLiteral(dollarTag ? body : unquote(body, quote, backslashes), dialect);
-      }
+      const problem = addQuoted(statement, token, quote, dialect);
+      if (problem) scanned.problems.push(problem);
     }
   }
   finish();
   return scanned;
+}
+
+/** Adds a string literal or a quoted name. A literal that holds a reference is bound as a whole. */
+function addQuoted(statement: StatementBuilder, token: string, quote: string, dialect: Dialect): Problem | undefined {
+  const inner = token.slice(token.indexOf(quote) + quote.length);
+  const isDollarQuoted = quote.startsWith("$");
+  const backslashes = quote !== "`" && (dialect === "mysql" || /^e/i.test(token));
+  const escapes = new RegExp(backslashes ? `\\\\[^]|${quote}${quote}` : quote + quote, "g");
+  const isClosed = (isDollarQuoted ? inner : inner.replace(escapes, "")).endsWith(quote);
+  const isName = quote === "`" || (quote === '"' && dialect === "postgres");
+  const reference = /\$\{[^{}]*\}/.exec(inner)?.[0];
+  if (isClosed && reference && !isName) {
+    const body = inner.slice(0, -quote.length);
+    statement.bindLiteral(isDollarQuoted ? body : unquote(body, quote, backslashes), dialect);
+    return undefined;
+  }
+  statement.addCode(token);
+  if (!isClosed)
+    return { excerpt: token.slice(0, 20), message: `this ${quote} is never closed`, hint: `add the closing ${quote}` };
+  if (!reference) return undefined;
+  const hint = "references are bound as values, so write names out";
+  return { excerpt: reference, message: "a reference cannot be a table's or a column's name", hint };
 }
 
 function unquote(body: string, quote: string, backslashes: boolean): string {

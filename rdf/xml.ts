@@ -20,6 +20,11 @@ export interface XmlElement {
   contentAt: Span;
 }
 
+interface OpenTag {
+  name: string;
+  at: Span;
+}
+
 type ParsedNode = Record<string | symbol, unknown>;
 
 const parser = new XMLParser({
@@ -35,12 +40,13 @@ const parser = new XMLParser({
 const METADATA = XMLParser.getMetaDataSymbol() as symbol;
 
 const MARKUP =
-  /<!\[CDATA\[[^]*?(?:\]\]>|$)|<!--[^]*?(?:-->|$)|<\?[^]*?(?:\?>|$)|<!DOCTYPE[^>[]*(?:\[[^\]]*\]?)?\s*>?|<\/?[^\s<>/!?=\d][^\s<>/]*(?:[^<>"']|"[^"]*"|'[^']*')*>?|[<&]/gi;
+  /<!\[CDATA\[[^]*?(?:\]\]>|$)|<!--[^]*?(?:-->|$)|<\?[^]*?(?:\?>|$)|<!DOCTYPE[^>[]*(?:\[[^\]]*\]?)?\s*>?|<\/?[^\s<>/!?=\d][^\s<>/]*(?:[^<>"']+|"[^"]*"|'[^']*')*>?|[<&]/gi;
 const START_TAG = /<[^\s/>]+((?:[^>"']|"[^"]*"|'[^']*')*)>/y;
 const ATTRIBUTE = /([^\s=]+)\s*=\s*(?:"([^"]*)"|'([^']*)')/dg;
 // Noncharacters stand in for what people type but XML forbids. One unit for one keeps every offset true.
 const [AMPERSAND, LESS_THAN, SKIPPED] = ["\ufdd0", "\ufdd1", "\ufdd2"];
 const ENTITIES: Record<string, string> = { amp: "&", lt: "<", gt: ">", quot: '"', apos: "'" };
+const MALFORMED_HINT = "close every tag and quote; write markup inside a value as <![CDATA[…]]>, or < as &lt;";
 
 /** Parses the report's text. Gives nothing if it is not well-formed. */
 export function parseXml(report: Report): XmlElement | undefined {
@@ -48,8 +54,7 @@ export function parseXml(report: Report): XmlElement | undefined {
   const masked = mask(report);
   if (report.errorCount > errorsBefore) return undefined;
   const malformed = (offset: number, message: string): undefined => {
-    const hint = "close every tag and quote; write markup inside a value as <![CDATA[…]]>, or < as &lt;";
-    report.error({ offset, length: 1 }, "malformed-xml", decode(message), hint);
+    report.error({ offset, length: 1 }, "malformed-xml", decode(message), MALFORMED_HINT);
   };
   if (!masked.includes("<")) return malformed(0, "the file holds no <task>");
   // eslint-disable-next-line @typescript-eslint/no-deprecated -- its successor is a separate package
@@ -64,37 +69,67 @@ export function parseXml(report: Report): XmlElement | undefined {
   }
 }
 
-/** Rewrites the text into XML of the same length that the library accepts, and enforces the limits. */
+/** Rewrites the text into XML of the same length that the library accepts, and reports what it would not place well. */
 function mask(report: Report): string {
-  let depth = 0;
-  return report.text.replace(MARKUP, (markup: string, offset: number) => {
+  const open: OpenTag[] = [];
+  const masked = report.text.replace(MARKUP, (markup: string, offset: number) => {
     if (markup === "&") return AMPERSAND;
     if (markup === "<") return LESS_THAN;
-    if (markup.startsWith("<![")) return markup;
     if (/^<[!?]/.test(markup)) {
-      if (/^<!DOCTYPE/i.test(markup) && /<!ENTITY/i.test(markup))
-        report.error(
-          { offset, length: 9 },
-          "doctype",
-          "a DOCTYPE may not declare entities",
-          "use <param> for a repeated value",
-        );
-      if (markup.startsWith("<!--") && !markup.endsWith("-->"))
-        report.error({ offset, length: 4 }, "malformed-xml", "this comment never ends", "close it with -->");
-      return markup.replace(/[^\n]/g, SKIPPED);
+      checkDeclaration(report, markup, offset);
+      return markup.startsWith("<![") ? markup : markup.replace(/[^\n]/g, SKIPPED);
     }
-    depth += markup.startsWith("</") ? -1 : markup.endsWith("/>") ? 0 : 1;
-    if (depth === MAX_DEPTH + 1 && report.errorCount === 0)
-      report.error(
-        { offset, length: 1 },
-        "too-deep",
-        `elements are nested deeper than ${MAX_DEPTH}`,
-        "close the tags before this one",
-      );
-    return markup
+    const tag = markup
       .replace(/^<\/?[^\s/>]+/, (name) => name.replace(/[A-Z]+/g, (upper) => upper.toLowerCase()))
       .replace(/"[^"]*"|'[^']*'/g, (value) => value.replaceAll("&", AMPERSAND).replaceAll("<", LESS_THAN));
+    // After one mistake, there is no telling which tags belong together.
+    if (report.errorCount === 0) checkTag(report, tag, offset, open);
+    return tag;
   });
+  const unclosed = open.at(-1);
+  if (unclosed && report.errorCount === 0)
+    report.error(unclosed.at, "malformed-xml", `<${unclosed.name}> is never closed`, `add </${unclosed.name}>`);
+  return masked;
+}
+
+function checkDeclaration(report: Report, markup: string, offset: number): void {
+  if (/^<!DOCTYPE/i.test(markup) && /<!ENTITY/i.test(markup)) {
+    const hint = "use <param> for a repeated value";
+    report.error({ offset, length: 9 }, "doctype", "a DOCTYPE may not declare entities", hint);
+  }
+  for (const [opening, closing] of Object.entries({ "<!--": "-->", "<![CDATA[": "]]>", "<?": "?>" })) {
+    if (!markup.startsWith(opening) || markup.endsWith(closing)) continue;
+    report.error({ offset, length: opening.length }, "malformed-xml", `this ${opening} never ends`, `add ${closing}`);
+  }
+}
+
+/** Checks a tag's attributes, and its place among the open tags. */
+function checkTag(report: Report, tag: string, offset: number, open: OpenTag[]): void {
+  const [head = "", slash = "", name = ""] = /^<(\/?)([^\s/>]+)/.exec(tag) ?? [];
+  const at = { offset: offset + 1 + slash.length, length: name.length };
+  const rest = tag
+    .slice(head.length)
+    .replace(/\s+[^\s="'/>]+\s*=\s*(?:"[^"]*"|'[^']*')/gy, "")
+    .trimStart();
+  if (rest !== ">" && rest !== "/>") {
+    const hint = /^[^"']*[“”‘’]/.test(rest)
+      ? 'write straight quotes: name="value"'
+      : `write name="value", with a " inside as &quot;, and end the tag with > or />`;
+    const place = rest ? { offset: offset + tag.length - rest.length, length: 1 } : at;
+    return report.error(place, "malformed-xml", `the tag <${slash}${name}> is not well-formed`, hint);
+  }
+  if (!slash) {
+    if (open.length === MAX_DEPTH)
+      report.error(at, "too-deep", `elements are nested deeper than ${MAX_DEPTH}`, "close the tags before this one");
+    if (rest === ">") open.push({ name, at });
+    return;
+  }
+  const opened = open.pop();
+  if (opened?.name === name) return;
+  const message = opened
+    ? `<${opened.name}> from line ${report.lineOf(opened.at.offset)} is not closed before </${name}>`
+    : `</${name}> closes nothing`;
+  report.error(at, "malformed-xml", message, MALFORMED_HINT);
 }
 
 function elementsOf(nodes: ParsedNode[], masked: string): XmlElement[] {

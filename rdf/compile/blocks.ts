@@ -5,8 +5,11 @@ import {
   type FilterPlan,
   type FlatColumn,
   type KeyReference,
+  type Need,
+  type Reference,
+  sharedDepth,
+  type SqlPlan,
 } from "../plan.ts";
-import { type Need, type Reference, sharedDepth, type SqlPlan } from "../plan.ts";
 import type { RuleElement } from "../read.ts";
 import type * as schema from "../schema.ts";
 import type { Context } from "./context.ts";
@@ -88,7 +91,7 @@ export async function compileBlock(
 
   for (const sql of element?.children("sql") ?? []) {
     const perRow = tree.filters.find((filter) => filter.id === sql.get("for"));
-    if (perRow && !perRow.path.includes(recordFilter.id)) {
+    if (perRow && !perRow.path.includes(recordFilter.id) && context.isPlaced(perRow)) {
       const message = `filter "${perRow.id}" is not below "${recordFilter.id}", whose rows are the records`;
       context.report.error(
         sql.where("for"),

@@ -1,11 +1,11 @@
 import { type Report, type Span, suggest } from "../diagnostic.ts";
 import type { ClassInfo, RuleHost, Syntax } from "../host.ts";
-import type { ClassPlan } from "../plan.ts";
+import type { ClassPlan, FilterPlan } from "../plan.ts";
 import type { Given, RuleElement } from "../read.ts";
 import type * as schema from "../schema.ts";
 
 const SYNTAX_HINTS: Record<Syntax, string> = {
-  css: 'write a CSS selector such as "ul.news > li", or "a@href" for an attribute',
+  css: 'write a CSS selector such as "ul.news > li", "a@href" for an attribute, or "dc\\:creator" for a prefix',
   xpath: "write an XPath 1.0 expression such as //ul[@class='news']/li",
   json: "write a JSONPath such as $.items[*].title, or $['a name']",
   cron: 'write five fields, such as "30 7 * * 1-5"',
@@ -19,6 +19,10 @@ export class Context {
   readonly secrets: Record<string, string> = {};
   /** Each filter's keys, or undefined where a class that failed to load leaves them unknown. */
   readonly keysOf = new Map<string, string[] | undefined>();
+  /** The parameters whose value is their default, and so is the rule file's own text. */
+  readonly defaults = new Map<string, Given<string>>();
+  /** The filters whose input was refused. Where they and those below them stand in the tree is not known. */
+  readonly adrift = new Set<string>();
   readonly #checks: Promise<void>[] = [];
 
   constructor(
@@ -41,7 +45,10 @@ export class Context {
     const value = Object.hasOwn(this.host.env, name) ? this.host.env[name] : undefined;
     if (value === undefined)
       this.report.error(at, "unset-env", `the environment variable ${name} is not set`, `set it: export ${name}=…`);
-    else this.secrets[name] = value;
+    else {
+      this.secrets[name] = value;
+      this.report.hide(name, value);
+    }
     return value;
   }
 
@@ -58,8 +65,10 @@ export class Context {
   checkSyntax(syntax: Syntax, given: Given<string> | undefined): void {
     if (!given) return;
     const check = this.host.checkSyntax(syntax, given.value).then((problem) => {
-      if (problem)
-        this.report.error(given.at, `bad-${syntax}`, `"${given.value}" is not valid: ${problem}`, SYNTAX_HINTS[syntax]);
+      if (!problem) return;
+      // A library's message may quote any part of the expression.
+      const reason = this.report.redact(given.value) === given.value ? `: ${problem}` : "";
+      this.report.error(given.at, `bad-${syntax}`, `"${given.value}" is not valid${reason}`, SYNTAX_HINTS[syntax]);
     });
     this.#checks.push(check);
   }
@@ -91,12 +100,22 @@ export class Context {
     }
   }
 
+  /** Whether a filter's line of ancestors is known, so that a complaint about it would not follow from another. */
+  isPlaced({ path }: FilterPlan): boolean {
+    return !path.some((id) => this.adrift.has(id));
+  }
+
   /** Reports a name that is used twice. Gives whether this is its first use. */
   claimName(taken: Set<string>, name: string, at: Span, what: string): boolean {
     const isFirst = !taken.has(name);
     if (!isFirst) this.report.error(at, "duplicate-id", `there is already a ${what} "${name}"`, "give each its own id");
     taken.add(name);
     return isFirst;
+  }
+
+  /** The ids that can be referred to, which those given to filters without a usable one cannot. */
+  get filterIds(): string[] {
+    return [...this.keysOf.keys()].filter((id) => !id.startsWith("#"));
   }
 
   /** Reports a filter id that names none. Gives whether it does name one. */
@@ -107,7 +126,7 @@ export class Context {
         at,
         "unknown-filter",
         `there is no filter "${value}"`,
-        suggest(value, [...this.keysOf.keys()], "the filters are"),
+        suggest(value, this.filterIds, "the filters are"),
       );
     return exists;
   }

@@ -1,4 +1,4 @@
-import { type Span, suggest } from "../diagnostic.ts";
+import type { Span } from "../diagnostic.ts";
 import type { ClassInfo } from "../host.ts";
 import {
   type ClassPlan,
@@ -6,23 +6,17 @@ import {
   type Dialect,
   type FilterPlan,
   hasReference,
-  type Input,
   type KeyPlan,
+  type RequestPlan,
+  templatesOfRequest,
 } from "../plan.ts";
-import { keysIn, type RequestPlan, templatesOfRequest } from "../plan.ts";
-import type { Given, RuleElement } from "../read.ts";
+import type { RuleElement } from "../read.ts";
 import type * as schema from "../schema.ts";
 import type { Context } from "./context.ts";
+import { compileInputs } from "./inputs.ts";
 import { compileKey, compileRows, namesALink } from "./keys.ts";
 import { compilePage, finite } from "./paging.ts";
-import {
-  type Allowed,
-  compileHeaders,
-  compilePairs,
-  compileReference,
-  compileSql,
-  compileTemplate,
-} from "./references.ts";
+import { type Allowed, compileHeaders, compilePairs, compileTemplate } from "./references.ts";
 
 export type FilterElement = RuleElement<typeof schema.filter>;
 
@@ -48,6 +42,7 @@ export function compileFilter(context: Context, source: FilterSource, databases:
   const refersTo = new Map<string, Span>();
   const allowed: Allowed = { onKey: ({ filter }, at) => void (refersTo.has(filter) || refersTo.set(filter, at)) };
   const inputs = compileInputs(context, element, databases, { ...allowed, page: true });
+  if (inputs.length < Math.max(1, element.each("in").length)) context.adrift.add(id);
   const request = compileRequest(context, element.child("request"), { ...allowed, page: true });
   const addresses = inputs.flatMap((input) => ("template" in input ? [input.template] : []));
   const hasPlaceholder = [...addresses, ...templatesOfRequest(request)].some((template) =>
@@ -60,6 +55,8 @@ export function compileFilter(context: Context, source: FilterSource, databases:
       "{page} needs a <page> element",
       'add <page/>, or <page start="1" end="10"/>',
     );
+
+  const lostPlaceholder = context.adrift.has(id) && element.each("in").some(({ value }) => value.includes("{page}"));
 
   const keys = compileKeys(context, source, allowed);
   const rows = element.child("rows");
@@ -78,7 +75,9 @@ export function compileFilter(context: Context, source: FilterSource, databases:
     rows: rows && compileRows(context, rows),
     keys,
     columns: columnsOf(source, keys),
-    page: source.page && compilePage(context, source.page, context.keysOf.get(id), hasPlaceholder, allowed),
+    page:
+      source.page &&
+      compilePage(context, source.page, context.keysOf.get(id), hasPlaceholder || lostPlaceholder, allowed),
     follow: follow && { css: follow.get("css"), regex: follow.get("regex"), depth: finite(follow.get("depth")) },
     request,
   };
@@ -104,6 +103,7 @@ function compileKeys(context: Context, { id, element, class: plugin }: FilterSou
       `filter "${id}" has no keys`,
       'add <key id="…" css="…"/>, or a class',
     );
+  const rowsAreElements = element.child("rows")?.has("css") || element.child("rows")?.has("xpath");
   const earlier = new Set<string>();
   const onKey: Allowed["onKey"] = (reference, at) => {
     if (reference.filter !== id) allowed.onKey?.(reference, at);
@@ -117,6 +117,10 @@ function compileKeys(context: Context, { id, element, class: plugin }: FilterSou
   };
   return elements.map((key) => {
     const plan = compileKey(context, key, { onKey }, plugin?.info);
+    if (rowsAreElements && key.get("xpath")?.startsWith("//")) {
+      const hint = "write .// to look inside the row, or /descendant:: if the whole page is meant";
+      context.report.warn(key.where("xpath"), "absolute-xpath", "// gives every row the same value", hint);
+    }
     if (plan.id === "_url")
       context.report.error(
         key.where("id"),
@@ -166,97 +170,4 @@ function compileRequest(
     render: element.get("render") ? { wait: element.get("wait") } : undefined,
     expect: element.get("expect"),
   };
-}
-
-function compileInputs(
-  context: Context,
-  element: FilterElement,
-  databases: Map<string, Dialect>,
-  allowed: Allowed,
-): Input[] {
-  const query = element.given("query");
-  if (!query) {
-    if (!element.has("in"))
-      context.report.error(
-        element.at,
-        "missing-setting",
-        "<filter> has no input",
-        'add in="https://…", in="filter.key" or query="select …"',
-      );
-    if (element.has("database"))
-      context.report.error(element.where("database"), "conflict", "database goes with a query", 'add query="select …"');
-    return element.each("in").flatMap((given) => compileInput(context, given, allowed) ?? []);
-  }
-  if (element.has("in"))
-    context.report.error(query.at, "conflict", "a filter has either in or query", "keep one of them");
-  const ids = [...databases.keys()];
-  const database = element.get("database") ?? ids[0] ?? "";
-  if (!databases.has(database))
-    context.report.error(
-      element.where("database"),
-      "unknown-database",
-      `there is no database "${database}"`,
-      suggest(database, ids, "the databases are"),
-    );
-  else if (!element.has("database") && ids.length > 1)
-    context.report.error(
-      query.at,
-      "missing-setting",
-      "the task has several databases",
-      `add database="…", one of: ${ids.join(", ")}`,
-    );
-  const statements = compileSql(context, query, databases.get(database) ?? "sqlite", { onKey: allowed.onKey });
-  return [{ kind: "query", database, statements }];
-}
-
-/** Whether an `in` is written as a reference to a filter's key. */
-export function readsAKey(context: Context, text: string): boolean {
-  const filter = /^(?:\$\{\s*)?([^.\s/\\]+)\.[^.\s/\\{}]+\s*\}?$/.exec(text)?.[1];
-  return filter !== undefined && context.keysOf.has(filter);
-}
-
-function compileInput(context: Context, given: Given<string>, allowed: Allowed): Input | undefined {
-  const { report } = context;
-  // A file beside the rule may well be named after the filter that reads it: <filter id="seeds" in="seeds.csv">.
-  const [filterName = "", keyName = ""] = given.value.split(".");
-  const isFile = context.keysOf.get(filterName)?.includes(keyName) === false && context.host.pathExists(given.value);
-  if (readsAKey(context, given.value) && !isFile) {
-    const reference = compileReference(context, given.value.replace(/^\$\{\s*|\s*\}$/g, ""), given.at, allowed);
-    return reference?.kind === "key"
-      ? { kind: "key", filter: reference.filter, key: reference.key, use: "either" }
-      : undefined;
-  }
-  const errorsBefore = report.errorCount;
-  const template = compileTemplate(context, given, allowed);
-  if (report.errorCount > errorsBefore || context.substitute(given.value, given.at) === undefined) return undefined;
-  const sample = template
-    .map((part) => (typeof part === "string" ? part : part.kind === "constant" ? part.value : "1"))
-    .join("");
-  const [first] = template;
-  if (/^https?:\/\//i.test(sample)) {
-    if (URL.canParse(sample)) return { kind: "address", template };
-    report.error(
-      given.at,
-      "bad-address",
-      "this is not a valid address",
-      "write it as a browser shows it: https://host/path",
-    );
-  } else if (typeof first !== "string" && first?.kind === "key") return { kind: "address", template };
-  else if (/^(?!file:)[a-z][\w+.-]+:\/\//i.test(sample) || keysIn(template).length > 0) {
-    report.error(
-      given.at,
-      "bad-address",
-      "an address starts with http:// or https://",
-      "scraped values cannot name a local file",
-    );
-  } else if (hasReference(template, "page") || hasReference(template, "now") || context.host.pathExists(sample)) {
-    return { kind: "path", template };
-  } else {
-    const filters = /^[^./\\]+\.[^./\\]+$/.test(sample)
-      ? suggest(filterName, [...context.keysOf.keys()], "the filters are")
-      : undefined;
-    const hint = filters ?? "paths are relative to the rule file, and a web address starts with https://";
-    report.error(given.at, "unknown-input", `"${given.value}" is neither a filter's key nor a file that exists`, hint);
-  }
-  return undefined;
 }

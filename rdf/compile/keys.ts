@@ -20,7 +20,8 @@ export function compileSelector(context: Context, element: HasSelectors): Select
       "keep one, or put the other in an <or>",
     );
   if (css) {
-    const [, selector = css.value, attribute] = /^(.*?)\s*@([^\s@"'\])]+)$/s.exec(css.value) ?? [];
+    const suffix = /@([^\s@"'\])]+)$/.exec(css.value);
+    const [selector, attribute] = [css.value.slice(0, suffix?.index).trimEnd(), suffix?.[1]];
     if (selector) context.checkSyntax("css", { value: selector, at: css.at });
     return { kind: "css", selector, attribute };
   }
@@ -57,7 +58,9 @@ export function compileRows(context: Context, element: RuleElement<typeof schema
 
 function compileSteps(context: Context, element: RuleElement<typeof schema.or>, allowed: Allowed): Steps {
   const selector = compileSelector(context, element);
-  const value = element.given("value");
+  const hasOtherStep = selector ?? element.get("start") ?? element.get("end") ?? element.get("regex");
+  // An empty <value/> beside another step is a blank in a form; alone it is a constant.
+  const value = element.get("value") === "" && hasOtherStep ? undefined : element.given("value");
   if (selector && value)
     context.report.error(
       value.at,
@@ -76,13 +79,13 @@ function compileSteps(context: Context, element: RuleElement<typeof schema.or>, 
 }
 
 export function namesALink(id: string): boolean {
-  return /(^|[_\-\d])(url|link|href)$/i.test(id) || /[^A-Z](Url|Link|Href|URL)$/.test(id);
+  return /(^|[^a-z])(url|link|href)$/i.test(id) || /(Url|Link|Href|[a-z](URL|LINK|HREF))$/.test(id);
 }
 
 function readsALink({ select, cut, regex }: Steps): boolean {
   // A step after the attribute takes a part of the address, such as an id.
   if (regex !== undefined) return false;
-  if (cut) return /(^|[\s)"'-])(href|src)\s*=\s*["']?$/i.test(cut.start ?? "") && !/^[^"'\s>]/.test(cut.end ?? "");
+  if (cut) return /(^|[\s)"'-])(href|src)\s*=\s*["']?$/i.test(cut.start ?? "");
   if (select?.kind === "css") return /^(href|src)$/i.test(select.attribute ?? "");
   return select?.kind === "xpath" && /@(href|src)\s*$/i.test(select.expression);
 }
@@ -98,7 +101,9 @@ export function compileKey(
   const fallbacks = element.children("or").map((or) => compileSteps(context, or, allowed));
   const refinesClass = !own.select && Boolean(classInfo?.keys.includes(id));
   const onlyFallbacks = !own.select && !own.cut && own.regex === undefined && !refinesClass && fallbacks.length > 0;
-  const attempts = onlyFallbacks ? fallbacks : [own, ...fallbacks];
+  const attempts = onlyFallbacks
+    ? fallbacks.map((steps) => ({ ...steps, replace: [...steps.replace, ...own.replace] }))
+    : [own, ...fallbacks];
   const assets = element.get("assets") ?? false;
   const isLink = namesALink(id) || readsALink(attempts[0] ?? own);
   const assumed = (refinesClass ? classInfo?.types[id] : undefined) ?? (assets ? "html" : isLink ? "url" : undefined);
@@ -124,13 +129,7 @@ export function compileKey(
 
   const template = (name: "default" | "min" | "max"): Template | undefined => {
     const given = element.given(name);
-    if (given && name !== "default" && !/\d|\$\{/.test(given.value))
-      context.report.error(
-        given.at,
-        "bad-value",
-        `"${given.value}" is not a valid ${name}`,
-        "write a number, a date such as 2026-03-01, or ${now-7d}",
-      );
+    if (given && name !== "default" && !element.has("format")) checkBound(context, name, given, type);
     return given && compileTemplate(context, given, allowed);
   };
   const join = element.get("join");
@@ -160,4 +159,11 @@ export function compileKey(
     format: element.get("format"),
     decimal: element.get("decimal") ?? ".",
   };
+}
+
+function checkBound(context: Context, name: string, { value, at }: Given<string>, type: KeyType): void {
+  // A date either begins with its year or has words in it. 03/04/2026 could be either of two.
+  const isReadable = value.includes("${") || (type === "date" ? /^\d{4}|\p{L}/u : /\d/).test(value);
+  const hint = type === "date" ? "write a date such as 2026-03-01, or ${now-7d}" : "write a number such as 1234.5";
+  if (!isReadable) context.report.error(at, "bad-value", `"${value}" is not a valid ${name}`, hint);
 }

@@ -21,18 +21,13 @@ export function compilePage(
   allowed: Allowed,
 ): PagePlan {
   const form = compileForm(context, element, hasPlaceholder, allowed);
-  const merge = element
-    .get("merge")
-    ?.split(/[\s,，]+/)
-    .filter(Boolean);
+  const written = element.get("merge") ?? "";
+  const merge = written.match(/[^\s,，]+/g)?.slice();
   for (const key of merge ?? []) {
-    if (keys && !keys.includes(key))
-      context.report.error(
-        element.where("merge"),
-        "unknown-key",
-        `the filter has no key "${key}" to merge`,
-        suggest(key, keys, "its keys are"),
-      );
+    if (!keys || keys.includes(key)) continue;
+    // Only the whole of a value from the environment can be hidden.
+    const message = `the filter has no key "${context.report.redact(written) === written ? key : written}" to merge`;
+    context.report.error(element.where("merge"), "unknown-key", message, suggest(key, keys, "its keys are"));
   }
   if (element.has("first") && form.kind !== "numbers" && form.kind !== "dates")
     context.report.error(

@@ -25,18 +25,30 @@ export function parsePeriod(text: string): Period | undefined {
 export function compileTemplate(context: Context, { value, at }: Given<string>, allowed: Allowed = {}): Template {
   return value.split(/(\$\{[^{}]*\}|\{page\})/).flatMap((piece, index): Template => {
     if (index % 2 === 0) {
-      if (/\$\{\s*[\p{L}_]/u.test(piece))
-        context.report.error(
-          context.report.narrow(at, "${"),
-          "bad-reference",
-          "this reference is never closed",
-          "end it with }",
-        );
+      const unclosed = /\$\{\s*[\p{L}_][^\s${]*/u.exec(piece)?.[0];
+      if (unclosed) {
+        const place = context.report.narrow(at, piece.slice(piece.indexOf(unclosed)));
+        context.report.error(place, "bad-reference", "this reference is never closed", "end it with }");
+      }
       return piece ? [piece] : [];
     }
     if (piece === "{page}") return [allowed.page ? { kind: "page" } : piece];
-    const reference = compileReference(context, piece.slice(2, -1).trim(), context.report.narrow(at, piece), allowed);
+    const text = piece.slice(2, -1).trim();
+    const reference = compileReference(context, text, context.report.narrow(at, piece), allowed);
+    if (reference?.kind === "constant" && text.startsWith("param."))
+      return compileParam(context, text.slice("param.".length), reference.value, allowed);
     return [reference ?? { kind: "constant", value: "" }];
+  });
+}
+
+/** A parameter may hold `{page}`, and its default `${now}`. The rest of it is a constant. */
+function compileParam(context: Context, name: string, value: string, allowed: Allowed): Template {
+  const fallback = context.defaults.get(name);
+  return value.split(/(\$\{\s*now\b[^{}]*\}|\{page\})/).flatMap((piece, index, pieces): Template => {
+    if (piece === "{page}" && allowed.page) return [{ kind: "page" }];
+    if (index % 2 === 1 && fallback?.value.includes(piece))
+      return compileTemplate(context, { value: piece, at: fallback.at });
+    return piece || pieces.length === 1 ? [{ kind: "constant", value: piece }] : [];
   });
 }
 

@@ -9,7 +9,8 @@ import type { XmlElement } from "../xml.ts";
 import { type BlockSource, compileBlock, flatColumns, outputBlock } from "./blocks.ts";
 import { compileConnection } from "./connection.ts";
 import { Context } from "./context.ts";
-import { compileFilter, type FilterSource, readsAKey } from "./filter.ts";
+import { compileFilter, type FilterSource } from "./filter.ts";
+import { readsAKey } from "./inputs.ts";
 import { growTree } from "./tree.ts";
 import { compileHttp, compileLogin } from "./web.ts";
 
@@ -85,6 +86,7 @@ function readParams(context: Context, task: XmlElement): void {
           `parameter "${id}" has no value`,
           `pass --param ${id}=…, or add default="…"`,
         );
+      else context.defaults.set(id, fallback);
       params.set(id, fallback && context.substitute(fallback.value, fallback.at));
     }
   }

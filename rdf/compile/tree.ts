@@ -3,6 +3,8 @@ import type { FilterPlan, Input } from "../plan.ts";
 import type { Context } from "./context.ts";
 import type { LooseFilter } from "./filter.ts";
 
+const MAX_LINE = 500;
+
 /** Gives each filter its place under the deepest one that it refers to. The result has parents before children. */
 export function growTree(context: Context, filters: LooseFilter[]): FilterPlan[] {
   const byId = new Map(filters.map((filter) => [filter.plan.id, filter]));
@@ -15,7 +17,7 @@ export function growTree(context: Context, filters: LooseFilter[]): FilterPlan[]
     const referred = [...filter.refersTo.keys()].flatMap((id) => byId.get(id)?.plan ?? []);
     const parent = deepest(referred);
     for (const [id, at] of filter.refersTo) {
-      if (parent && !parent.path.includes(id)) {
+      if (parent && !parent.path.includes(id) && referred.every((plan) => context.isPlaced(plan))) {
         const message = `filter "${filter.plan.id}" refers to "${parent.id}" and "${id}", which are on different branches`;
         context.report.error(
           at,
@@ -47,25 +49,36 @@ export function deepest(filters: FilterPlan[]): FilterPlan | undefined {
   );
 }
 
-/** Reports each cycle with its path, which toposort cannot, and cuts it so that the other checks can go on. */
+/**
+ * Reports each cycle with its path, which toposort cannot, and each line of filters that is too long. Cuts them, so that
+ * the other checks can go on.
+ */
 function breakCycles(context: Context, byId: Map<string, LooseFilter>): void {
-  const done = new Set<string>();
+  const depths = new Map<string, number>();
   const trail: string[] = [];
-  const visit = (id: string): void => {
+  const visit = (id: string): number => {
     const refersTo = byId.get(id)?.refersTo;
-    if (done.has(id) || !refersTo) return;
+    let depth = depths.get(id) ?? 1;
+    if (depths.has(id) || !refersTo) return depth;
     trail.push(id);
     for (const [other, at] of refersTo) {
-      if (!trail.includes(other)) visit(other);
-      else {
+      if (trail.includes(other)) {
         const path = [...trail.slice(trail.indexOf(other)), other].join(" → ");
         const hint = "give one of them a start address; <page> and <follow> let a filter read further pages";
         context.report.error(at, "cycle", `the filters form a cycle: ${path}`, hint);
-        refersTo.delete(other);
+      } else if (trail.length < MAX_LINE && visit(other) < MAX_LINE) {
+        depth = Math.max(depth, visit(other) + 1);
+        continue;
+      } else {
+        const message = `more than ${MAX_LINE} filters read one from another`;
+        context.report.error(at, "too-deep", message, "<page> and <follow> let one filter read any number of pages");
       }
+      refersTo.delete(other);
+      context.adrift.add(id);
     }
     trail.pop();
-    done.add(id);
+    depths.set(id, depth);
+    return depth;
   };
   for (const id of byId.keys()) visit(id);
 }

@@ -5,6 +5,9 @@ import type * as schema from "../schema.ts";
 import type { Context } from "./context.ts";
 import { compileHeaders, compilePairs } from "./references.ts";
 
+/** A host that a reference after it cannot be meant to go on with, as in `http://10.0.0.5:8080${list.path}`. */
+const WHOLE_HOST = /^https?:\/\/(?:[^/?#]+[/?#]|(?:[^/?#]+:\d+|localhost|\d+(?:\.\d+){3}|[^/?#]+\.[a-z]+)$)/i;
+
 function checkAddress(context: Context, given: Given<string> | undefined): string | undefined {
   if (!given || (/^https?:\/\//i.test(given.value) && URL.canParse(given.value))) return given?.value;
   context.report.error(
@@ -32,7 +35,7 @@ function writtenAddress(template: Template): URL | undefined {
   let fixed = "";
   for (const part of template) {
     if (typeof part !== "string" && part.kind !== "constant") {
-      if (!/^https?:\/\/[^/?#]+[/?#]/i.test(fixed)) return undefined;
+      if (!WHOLE_HOST.test(fixed)) return undefined;
       break;
     }
     fixed += typeof part === "string" ? part : part.value;

@@ -1,0 +1,68 @@
+import { readdirSync, readFileSync } from "node:fs";
+import path from "node:path";
+import { expect, test } from "vitest";
+import { compile, refusalOf, taskWith } from "./compile.ts";
+
+const FIXTURES = path.join(import.meta.dirname, "fixtures");
+
+test.each(readdirSync(FIXTURES))("reports the mistakes of %s", async (file) => {
+  const { message } = await refusalOf(readFileSync(path.join(FIXTURES, file)));
+  await expect(`${message}\n`).toMatchFileSnapshot(`__snapshots__/${path.basename(file, ".xml")}.txt`);
+});
+
+test.each([
+  ["", "1:1 the file holds no <task>"],
+  ["<html/>", "1:2 expected <task>, not <html>"],
+  ['<task id="t">\n  <filter>\n</task>', "3:3 <filter> from line 2 is not closed before </task>"],
+  ['<task id="t">\r\n  <filter>\r\n', "2:4 <filter> is never closed"],
+  ["<task/>\n</task>", "2:3 </task> closes nothing"],
+  ["<task id=t/>", "1:7 the tag <task> is not well-formed"],
+  ["<task\n  id=“t”/>", "2:3 the tag <task> is not well-formed"],
+  ['<task id="t"\n<filter/></task>', "1:2 the tag <task> is not well-formed"],
+  ['<task id="a" id="b"/>', /^1:1[34] .*repeated/],
+  ["<task>\n <![CDATA[x</task>", "2:2 this <![CDATA[ never ends"],
+  ["<task>\n <!-- x</task>", "2:2 this <!-- never ends"],
+  ["<task/>\n<task/>", /^2:\d .*root/],
+  ['<!DOCTYPE t [<!ENTITY a "b">]><task/>', "1:1 a DOCTYPE may not declare entities"],
+  ['<?xml version="1.0" encoding="klingon"?><task/>', '1:1 unknown encoding "klingon"'],
+  ["<a>".repeat(65), "1:194 elements are nested deeper than 64"],
+])("refuses %j with one message", async (rule, expected) => {
+  const { diagnostics } = await refusalOf(Buffer.from(rule));
+  expect(diagnostics).toHaveLength(1);
+  expect(`${diagnostics[0].line}:${diagnostics[0].column} ${diagnostics[0].message}`).toMatch(expected);
+});
+
+test("a file over 5 MB is refused by name", async () => {
+  expect((await refusalOf(taskWith(" ".repeat(5 * 1024 * 1024)))).message).toContain("over 5 MB");
+});
+
+test.each(["parents", "children"])("a line of over 500 filters is refused by name, with %s first", async (order) => {
+  const filters = Array.from(
+    { length: 600 },
+    (_, n) => `<filter id="f${n}" in="${n ? `f${n - 1}.k` : "a.html"}"><key id="k"/></filter>`,
+  );
+  const rule = `<task id="t">${(order === "parents" ? filters : filters.reverse()).join("")}</task>`;
+  expect((await refusalOf(rule, { files: ["a.html"] })).diagnostics).toMatchObject([{ code: "too-deep" }]);
+});
+
+test.each([
+  taskWith('<key id="k" css="${env.S}"/>'),
+  taskWith('<key id="k" css="p ${env.S}" json="$.${env.S}"/>'),
+  taskWith('<key id="k" xpath="${env.S}" regex="${env.S}" type="${env.S}"/>'),
+  taskWith('<key id="k"/><request charset="${env.S}"/><page start="1" end="${env.S}" merge="${env.S}"/>'),
+  taskWith('<key id="k"/><page start="2026-01-01" end="${env.S}"/>'),
+  taskWith('<key id="k"/>', 'autotime="${env.S}" timezone="${env.S}"'),
+  '<task id="t"><param id="p" default="${env.S}"/><filter id="f" in="${param.p}" class="${param.p}"/></task>',
+  taskWith('<key id="k"/>').replace(
+    "</task>",
+    '<database url="${env.S}" for="${env.S}"/><database driver="${env.S}"/>$&',
+  ),
+])("no diagnostic shows a value from the environment: %s", async (rule) => {
+  const { message, diagnostics } = await refusalOf(rule, { env: { S: "x:(Hunter2, swordfish[" } });
+  expect(message + JSON.stringify(diagnostics)).not.toMatch(/hunter2|swordfish/i);
+});
+
+test("an absolute XPath in a row draws a warning", async () => {
+  const { warnings } = await compile(taskWith('<rows css="li"/><key id="a" xpath="//a"/><key id="b" xpath=".//a"/>'));
+  expect(warnings).toMatchObject([{ code: "absolute-xpath", hint: expect.stringContaining(".//") }]);
+});
