@@ -2,7 +2,7 @@ import type * as Zones from "@date-fns/tz";
 import type * as Add from "date-fns/add";
 import type * as Format from "date-fns/format";
 import type { Period } from "../rdf/plan.ts";
-import { lazyPackage, once } from "./lazy.ts";
+import { lazyPackage, memoize, once } from "./lazy.ts";
 
 const zones = lazyPackage<typeof Zones>("@date-fns/tz");
 const adding = lazyPackage<typeof Add>("date-fns/add");
@@ -40,8 +40,16 @@ export function shift(date: Date, { amount, unit }: Period, times = 1): Date {
 }
 
 export function formatDate(date: Date, pattern: string): string {
-  return formatting().format(date, pattern, ALL_TOKENS);
+  return formatting().format(date, toDateFnsPattern(pattern), ALL_TOKENS);
 }
+
+/** date-fns lacks Unicode's `Z`, and would take the unquoted `T` of an ISO pattern for a timestamp. */
+export const toDateFnsPattern = memoize((pattern) =>
+  pattern.replace(/'[^']*'|Z+|(?<=d)T(?=H)/g, (token) => {
+    if (token === "T") return "'T'";
+    return token.startsWith("Z") ? ({ ZZZZ: "OOOO", ZZZZZ: "XXX" }[token] ?? "xx") : token;
+  }),
+);
 
 export function formatDuration(ms: number): string {
   if (ms < 1000) return `${Math.round(ms)}ms`;

@@ -10,6 +10,8 @@ const LAZY_SOURCES =
     " ",
   );
 const HARMLESS = /^(mailto:|tel:|data:image\/(?!svg))/i;
+/** An address in a `srcset`, which may hold commas but not end in one, and its size. */
+const CANDIDATE = /([^\s,](?:\S*[^\s,])?)([^,]*)/g;
 
 type Resolve = (link: string) => string | null;
 
@@ -44,10 +46,7 @@ function cleanAttributes({ name: tag, attribs }: Element, resolve: Resolve): str
     let value: string | null = written;
     if (ADDRESSES.has(name)) value = written.trim() ? address(written.trim(), resolve) : null;
     else if (name === "srcset")
-      value = written.replace(
-        /(^|,\s+)\s*([^\s,]\S*)/g,
-        (_, comma: string, url: string) => comma + (address(url, resolve) ?? ""),
-      );
+      value = written.replace(CANDIDATE, (_, url: string, size: string) => (address(url, resolve) ?? "") + size);
     if (value !== null) html += ` ${name}="${escapeAttribute(value).replaceAll("<", "&lt;").replaceAll(">", "&gt;")}"`;
   }
   return html;

@@ -1,8 +1,9 @@
 import type { Element, ParentNode } from "domhandler";
+import { textContent } from "domutils";
 import type { FormSubmission } from "../../engine/web/address.ts";
 import { charsetNamed } from "../../engine/web/charset.ts";
 import { selectCss } from "./css.ts";
-import { isElement, type SourceElement } from "./nodes.ts";
+import type { SourceElement } from "./nodes.ts";
 import { parseHtml } from "./parse.ts";
 import { textOfNode } from "./text.ts";
 
@@ -29,10 +30,11 @@ export function readForm(page: FormPage, selector: string | undefined): Form | u
   if (!form || !url) return undefined;
   const controls = controlsOf(form, page).filter(({ attribs }) => attribs.name && attribs.disabled === undefined);
   const button = controls.find((control) => typeOf(control) === "submit")?.attribs;
+  const isPost = form.attribs.method?.toLowerCase() === "post";
   return {
-    method: form.attribs.method?.toLowerCase() === "post" ? "POST" : "GET",
+    method: isPost ? "POST" : "GET",
     // A GET form replaces the query of its action.
-    url: form.attribs.method?.toLowerCase() === "post" ? url : url.replace(/[?#].*/, ""),
+    url: isPost ? url : url.replace(/[?#].*/, ""),
     fields: controls.flatMap((control) =>
       valuesOf(control).map((value): [string, string] => [control.attribs.name ?? "", value]),
     ),
@@ -71,7 +73,7 @@ function valuesOf(control: Element): string[] {
     case "radio":
       return attribs.checked === undefined ? [] : [attribs.value ?? "on"];
     case "textarea":
-      return [children.map((child) => (isElement(child) ? "" : "data" in child ? child.data : "")).join("")];
+      return [textContent(children)];
     case "select": {
       const options = selectCss("option", control, false);
       const selected = options.filter((option) => option.attribs.selected !== undefined);

@@ -1,12 +1,14 @@
+import type { ParentNode } from "domhandler";
 import { decodeHTMLAttribute } from "entities/decode";
-import type Turndown from "turndown";
-import { lazyPackage, once } from "../../engine/lazy.ts";
 import type { Clock } from "../../engine/time.ts";
 import type { Scalar } from "../../engine/values.ts";
+import { isWebAddress } from "../../engine/web/address.ts";
 import type { KeyPlan, Steps } from "../../rdf/plan.ts";
 import { cleanHtml } from "../html/clean.ts";
+import { isElement, SourceElement } from "../html/nodes.ts";
 import { parseFragment } from "../html/parse.ts";
 import { AMBIGUOUS, toDate } from "./dates.ts";
+import { toMarkdown } from "./markdown.ts";
 import { hasOtherDecimalMark, toNumber } from "./numbers.ts";
 import { JsonPiece, Markup, NodePiece, type Piece } from "./piece.ts";
 import { globalRegex } from "./steps.ts";
@@ -19,48 +21,34 @@ export interface Surroundings {
   warn(topic: string, message: string): void;
 }
 
-const turndown = lazyPackage<typeof Turndown>("turndown");
-const markdownWriter = once(() => {
-  const writer = new (turndown())({ headingStyle: "atx", codeBlockStyle: "fenced", bulletListMarker: "-" });
-  const textOf = (node: unknown): string => (node as { textContent: string }).textContent;
-  writer.addRule("pre", {
-    filter: "pre",
-    replacement: (_, node) => `\n\n\`\`\`\n${textOf(node).replace(/^\n+|\s+$/g, "")}\n\`\`\`\n\n`,
-  });
-  writer.addRule("cell", {
-    filter: ["td", "th"],
-    replacement: (content) =>
-      ` ${content
-        .trim()
-        .replace(/\s*\n\s*/g, " ")
-        .replaceAll("|", "\\|")} |`,
-  });
-  writer.addRule("row", { filter: "tr", replacement: (content) => `|${content}\n` });
-  writer.addRule("section", { filter: ["thead", "tbody", "tfoot"], replacement: (content) => content });
-  return writer.addRule("table", {
-    filter: "table",
-    replacement: (content) =>
-      `\n\n${content.trim().replace(/^\|.*$/m, (head) => `${head}\n|${" --- |".repeat(head.split(/(?<!\\)\|/).length - 2)}`)}\n\n`,
-  });
-});
-
 function htmlOf(piece: Piece, resolve: Surroundings["resolve"]): string {
-  if (piece instanceof NodePiece && !piece.tree.isXml) return cleanHtml(piece.node, resolve, piece.isLeftOut);
-  return cleanHtml(parseFragment(piece.source.replace(/<!\[CDATA\[([^]*?)(?:\]\]>|$)/g, "$1")).root, resolve);
+  if (piece instanceof NodePiece && !piece.tree.isXml)
+    return cleanHtml(insideMadeUp(piece.node), resolve, piece.isLeftOut);
+  const source = piece.source.replace(/<!\[CDATA\[([^]*?)(?:\]\]>|$)/g, "$1");
+  return cleanHtml(insideMadeUp(parseFragment(source).root), resolve);
 }
 
-/** Between markers an address is usually an attribute's value, where `&copy=1` is no entity, or a script's string. */
+/** Goes past what the parser put around all of the markup, such as the `tbody` and `tr` around a bare `<td>`. */
+function insideMadeUp(node: ParentNode): ParentNode {
+  const [only, other] = node.children;
+  const hasNoTag = only instanceof SourceElement && only.outerStart >= 0 && only.outerStart === only.innerStart;
+  return hasNoTag && !other ? insideMadeUp(only) : node;
+}
+
 function linkOf(piece: Piece): string {
-  const isBare = piece instanceof Markup && !piece.source.includes("<");
-  return isBare
-    ? decodeHTMLAttribute(piece.source).replaceAll("\\/", "/").replaceAll("\\u0026", "&").trim()
-    : piece.text;
+  // Between markers an address is usually an attribute's value, where `&copy=1` is no entity, or a script's string.
+  if (piece instanceof JsonPiece || (piece instanceof Markup && !piece.source.includes("<")))
+    return decodeHTMLAttribute(piece.source).replaceAll("\\/", "/").replaceAll("\\u0026", "&").trim();
+  const { text } = piece;
+  // The words of a link are no address, and Atom's <link> and an image have none.
+  const { href, src } = piece instanceof NodePiece && isElement(piece.node) ? piece.node.attribs : {};
+  return isWebAddress(text) ? text : ((href ?? src)?.trim() ?? text);
 }
 
 function written(piece: Piece, type: KeyPlan["type"], { resolve }: Surroundings): string {
   if (type === "raw") return piece.raw;
   if (type === "html") return htmlOf(piece, resolve);
-  if (type === "markdown") return markdownWriter().turndown(htmlOf(piece, resolve));
+  if (type === "markdown") return toMarkdown(htmlOf(piece, resolve));
   return type === "url" || type === "file" ? linkOf(piece) : piece.text;
 }
 
@@ -79,26 +67,28 @@ export function convert(
   if (replacements.length > 0 && type !== "raw") text = text.trim();
   if (text === "") return null;
   if (type === "url" || type === "file") return around.resolve(text);
-  const shown = (): string => JSON.stringify(text.slice(0, 40));
-  if (type === "number") {
-    if (!hasOtherDecimalMark(text, decimal)) return toNumber(text, decimal);
-    around.warn(
-      "decimal",
-      `is null for ${shown()}, whose decimal mark is not "${decimal}"; set decimal="${decimal === "." ? "," : "."}"`,
-    );
-    return null;
+  if (type === "number") return readNumber(text, decimal, around);
+  return type === "date" ? readDate(text, key.format, around) : text;
+}
+
+function warnOfNull(around: Surroundings, topic: string, text: string, reason: string): null {
+  around.warn(topic, `is null for ${JSON.stringify(text.slice(0, 40))}, ${reason}`);
+  return null;
+}
+
+function readNumber(text: string, decimal: KeyPlan["decimal"], around: Surroundings): Scalar {
+  if (!hasOtherDecimalMark(text, decimal)) return toNumber(text, decimal);
+  const other = decimal === "." ? "," : ".";
+  return warnOfNull(around, "decimal", text, `whose decimal mark is not "${decimal}"; set decimal="${other}"`);
+}
+
+function readDate(text: string, format: string | undefined, around: Surroundings): Scalar {
+  const date = toDate(text, around.clock, format);
+  if (date === AMBIGUOUS) {
+    const reason = 'since the order of day, month and year is ambiguous; set format, such as format="dd/MM/yyyy"';
+    return warnOfNull(around, "ambiguous", text, reason);
   }
-  if (type !== "date") return text;
-  const date = toDate(text, around.clock, key.format);
-  if (date === AMBIGUOUS)
-    around.warn(
-      "ambiguous",
-      `is null for ${shown()}, since the order of day, month and year is ambiguous; set format, such as format="dd/MM/yyyy"`,
-    );
-  if (date === null && /\d/.test(text))
-    around.warn(
-      "date",
-      `is null for ${shown()}, which is no date ${key.format ? `in the format ${key.format}` : "that it can read; set format"}`,
-    );
-  return date === AMBIGUOUS ? null : date;
+  if (date !== null || !/\d/.test(text)) return date;
+  const reason = format ? `which is no date in the format ${format}` : "which is no date that it can read; set format";
+  return warnOfNull(around, "date", text, reason);
 }

@@ -6,13 +6,19 @@ const jsonP3 = lazyPackage<typeof JsonP3>("json-p3");
 
 /** Prefixed to the digits of a number that a double cannot hold. It is a noncharacter, so no real string has it. */
 const EXACT = "\ufdd0";
-const STRING = String.raw`"[^"\\]*(?:\\[^][^"\\]*)*"`;
+// Closing quotes and ends of comments are optional, so that an unclosed one is scanned once and not from every start.
+const STRING = String.raw`"[^"\\]*(?:\\[^][^"\\]*)*"?`;
+const SINGLE_QUOTED = String.raw`'([^'\\]*(?:\\[^][^'\\]*)*)'?`;
+const COMMENT = String.raw`/\*[^]*?(?:\*/|$)|//.*`;
 const STRING_OR_NUMBER = new RegExp(String.raw`${STRING}|-?\d[\d.eE+-]*`, "g");
-const TOKEN = new RegExp(String.raw`${STRING}|'[^'\\]*(?:\\[^][^'\\]*)*'|[[\]{}]`, "g");
+const TOKEN = new RegExp(String.raw`${STRING}|${SINGLE_QUOTED}|${COMMENT}|[[\]{}]`, "g");
 const LOOSE_TOKEN = new RegExp(
-  String.raw`${STRING}|'([^'\\]*(?:\\[^][^'\\]*)*)'|(?<![\w$])([\w$]+)(?=\s*:)|\bundefined\b|,(?=\s*[\]}])|/\*[^]*?\*/|//.*`,
-  "g",
+  String.raw`${STRING}|${SINGLE_QUOTED}|(?<![\p{L}\w$])([\p{L}\w$]+)(?=\s*:)|\bundefined\b|,(?=\s*[\]}])|${COMMENT}`,
+  "gu",
 );
+const PARSE_CALL = new RegExp(String.raw`^[^[{<]*?JSON\.parse\(\s*(${STRING}|${SINGLE_QUOTED})`);
+/** How much may stand before a value: a callback's name, an assignment, a guard such as `for(;;);`. */
+const LONGEST_LEAD = 500;
 
 function parseExactly(text: string): Json | undefined {
   const keepDigits = (token: string): string =>
@@ -39,21 +45,28 @@ function fromScriptLiteral(text: string): string {
 }
 
 /** Reads one JSON value, with JSONP or an assignment before it and anything after it. Gives undefined if there is none. */
-export function readJson(text: string): Json | undefined {
+export function readJson(source: string): Json | undefined {
+  const text = source.trimStart();
   const whole = parseExactly(text);
   if (whole !== undefined) return whole;
-  const lead = /^[^[{<]{0,500}(?=[[{])/.exec(
-    text.replace(/^\s*(for\s*\(;;\);|while\s*\(1\);|\)\]\}',?)/, (guard) => " ".repeat(guard.length)).trimStart(),
-  );
-  if (!lead) return undefined;
-  const start = text.indexOf(lead.input.slice(lead[0].length, lead[0].length + 50));
+  const head = text.slice(0, LONGEST_LEAD).split("<", 1)[0] ?? "";
+  const quoted = head.includes("JSON.parse(") ? PARSE_CALL.exec(text)?.[1] : undefined;
+  const unquoted = quoted && parseExactly(fromScriptLiteral(quoted));
+  if (typeof unquoted === "string") return parseExactly(unquoted);
+  // An argument or an assigned value comes before other brackets, such as those of `try{` or `window["name"]`.
+  const start = /^[[{]/.test(head) ? 0 : head.search(/(?<=[(=]\s*)[[{]/);
+  const value = bracketedAt(text, start < 0 ? head.search(/[[{]/) : start);
+  return value === undefined ? undefined : (parseExactly(value) ?? parseExactly(fromScriptLiteral(value)));
+}
+
+/** The text from an opening bracket to the one that closes it. */
+function bracketedAt(text: string, start: number): string | undefined {
+  if (start < 0) return undefined;
   let depth = 0;
   TOKEN.lastIndex = start;
-  for (let match; (match = TOKEN.exec(text));) {
-    depth += "[{".includes(match[0]) ? 1 : "]}".includes(match[0]) ? -1 : 0;
-    if (depth > 0) continue;
-    const value = text.slice(start, TOKEN.lastIndex);
-    return parseExactly(value) ?? parseExactly(fromScriptLiteral(value));
+  for (let token; (token = TOKEN.exec(text)?.[0]);) {
+    if (token === "[" || token === "{") depth++;
+    else if ((token === "]" || token === "}") && --depth === 0) return text.slice(start, TOKEN.lastIndex);
   }
   return undefined;
 }

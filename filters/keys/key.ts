@@ -1,9 +1,10 @@
+import { PageError } from "../../engine/errors.ts";
 import { evaluate, expand, type Scope } from "../../engine/templates.ts";
-import { asList, asText, type Scalar, type Value } from "../../engine/values.ts";
+import { asList, type Scalar, type Value } from "../../engine/values.ts";
 import type { KeyPlan, Steps, Template } from "../../rdf/plan.ts";
 import { convert, type Surroundings } from "./convert.ts";
-import { toDate } from "./dates.ts";
-import { toNumber } from "./numbers.ts";
+import { AMBIGUOUS, toDate } from "./dates.ts";
+import { hasOtherDecimalMark, toNumber } from "./numbers.ts";
 import { type Piece, Plain } from "./piece.ts";
 import { cut, match, regexOf, select, without } from "./steps.ts";
 
@@ -37,52 +38,73 @@ function fromTemplate(template: Template, scope: Scope): Piece[] {
 
 /** `matched` replaces the key's own steps, for the key whose matches opened the rows. */
 export function takeKey(key: KeyPlan, context: Piece[], scope: Scope, around: Surroundings, matched?: Piece): Taken {
-  const takesAll = key.array || key.join !== undefined;
+  const limit = key.array || key.join !== undefined ? Infinity : 1;
+  let pieces: Piece[] = [];
   for (const [index, steps] of key.attempts.entries()) {
-    const own = matched && index === 0 ? runSteps([matched], { replace: [] }, 1, scope, key.remove) : undefined;
-    const found = own ?? runSteps(context, steps, takesAll ? Infinity : 1, scope, key.remove);
-    const values: Scalar[] = [];
-    const pieces = (takesAll ? found : found.slice(0, 1)).flatMap((piece) => {
+    const found =
+      matched && index === 0
+        ? runSteps([matched], { replace: [] }, limit, scope, key.remove)
+        : runSteps(context, steps, limit, scope, key.remove);
+    const values: (string | number)[] = [];
+    pieces = found.slice(0, limit).map((piece) => {
       const value = convert(piece, key, steps.replace, around);
-      if (value !== null) values.push(value);
-      // Markup with no text, such as an image, still has a source to read.
-      return value !== null && steps.replace.length > 0 && (key.type !== "text" || !piece.source.includes("<"))
-        ? new Plain(String(value))
-        : piece;
+      if (value === null) return piece;
+      values.push(value);
+      // A filter below reads what `replace` made, unless that would cost it the markup.
+      const isReplaced = steps.replace.length > 0 && !(key.type === "text" && piece.source.includes("<"));
+      return isReplaced ? new Plain(String(value)) : piece;
     });
-    const isFound = values.length > 0 && steps.select?.kind !== "value";
-    if (values.length > 0)
-      return {
-        value: key.array ? values : key.join === undefined ? (values[0] ?? null) : values.join(key.join),
-        pieces,
-        isFound,
-      };
-    if (index === key.attempts.length - 1 && !key.default) return { value: null, pieces, isFound };
+    if (values.length > 0) return { value: combine(key, values), pieces, isFound: steps.select?.kind !== "value" };
   }
-  const fallback = new Plain(expand(key.default ?? [], scope));
-  // A default such as "n/a" stands even where the key's type has no reading of it.
-  const value =
-    convert(fallback, key, [], { ...around, warn: () => undefined }) ??
-    (key.type === "url" || key.type === "file" ? null : fallback.source);
-  return { value: key.array && value !== null ? [value] : value, pieces: [fallback], isFound: false };
+  // Markup with no text, such as an image, still has a source to read.
+  return key.default ? takeDefault(key, expand(key.default, scope), around) : { value: null, pieces, isFound: false };
 }
 
-/** Whether a value passes the key's `required`, `keep`, `drop`, `min` and `max`. */
+function combine({ array, join }: KeyPlan, values: (string | number)[]): Value {
+  if (array) return values;
+  return join === undefined ? (values[0] ?? null) : values.join(join);
+}
+
+/** A default such as "n/a" stands even where the key's type has no reading of it, except as an address. */
+function takeDefault(key: KeyPlan, text: string, around: Surroundings): Taken {
+  const piece = new Plain(text);
+  const unconverted = key.type === "url" || key.type === "file" ? null : text;
+  const value = convert(piece, key, [], { ...around, warn: () => undefined }) ?? unconverted;
+  return { value: value === null ? null : combine(key, [value]), pieces: [piece], isFound: false };
+}
+
+/** Whether a value passes the key's `required`, `keep`, `drop`, `min` and `max`. Of a list, one item is enough. */
 export function passes(key: KeyPlan, value: Value, scope: Scope): boolean {
-  if (!key.required && key.keep === undefined && key.drop === undefined && !key.min && !key.max) return true;
+  const { required, keep, drop } = key;
+  if (!required && keep === undefined && drop === undefined && !key.min && !key.max) return true;
   const items = asList(value);
   const anyMatches = (pattern: string): boolean => items.some((item) => regexOf(pattern).test(String(item)));
-  if (items.length === 0) return !key.required && key.keep === undefined && !key.min && !key.max;
-  if ((key.keep !== undefined && !anyMatches(key.keep)) || (key.drop !== undefined && anyMatches(key.drop)))
-    return false;
-  const compare = (item: string | number, bound: Template): number => {
-    const text = asText(evaluate(bound, scope));
-    if (key.type !== "date") return Number(item) - Number(toNumber(text) ?? NaN);
-    const [date, limit] = [String(item), String(toDate(text, scope.clock) ?? "")];
-    // A day without a time is compared with the other's day.
-    return date.length === 10 || limit.length === 10
-      ? Date.parse(date.slice(0, 10)) - Date.parse(limit.slice(0, 10))
-      : Date.parse(date) - Date.parse(limit);
-  };
-  return items.some((item) => !(key.min && compare(item, key.min) < 0) && !(key.max && compare(item, key.max) > 0));
+  if (required && items.length === 0) return false;
+  if (keep !== undefined && !anyMatches(keep)) return false;
+  if (drop !== undefined && anyMatches(drop)) return false;
+  const [min, max] = [boundOf(key, "min", scope), boundOf(key, "max", scope)];
+  if (min === null && max === null) return true;
+  const compare = key.type === "date" ? compareDates : (a: Scalar, b: Scalar): number => Number(a) - Number(b);
+  return items.some((item) => (min === null || compare(item, min) >= 0) && (max === null || compare(item, max) <= 0));
+}
+
+/** Null where there is none, as when a parameter is empty. */
+function boundOf(key: KeyPlan, name: "min" | "max", scope: Scope): Scalar {
+  const text = expand(key[name] ?? [], scope).trim();
+  if (text === "") return null;
+  const format = /^\d{4}-\d\d-\d\d/.test(text) ? undefined : key.format;
+  const decimal = hasOtherDecimalMark(text, key.decimal) ? "." : key.decimal;
+  const bound = key.type === "date" ? toDate(text, scope.clock, format) : toNumber(text, decimal);
+  if (bound !== null && bound !== AMBIGUOUS) return bound;
+  const example = key.type === "date" ? "2026-03-01" : "1234.5";
+  throw new PageError(
+    "bad-bound",
+    `the ${name} of key "${key.id}" is "${text}"; write a ${key.type} such as ${example}`,
+  );
+}
+
+/** A day without a time is compared with the other's day. */
+function compareDates(a: Scalar, b: Scalar): number {
+  const length = Math.min(String(a).length, String(b).length);
+  return Date.parse(String(a).slice(0, length)) - Date.parse(String(b).slice(0, length));
 }

@@ -58,3 +58,16 @@ export function findMarked(text: string, { start = "", end = "" }: Markers, limi
   }
   return matches;
 }
+
+/** What follows each occurrence of a marker, up to the next one. */
+export function splitAtMarker(text: string, marker: string): string[] {
+  const pieces = piecesOf(marker);
+  if (pieces.length === 0) return [text];
+  const parts: string[] = [];
+  for (let opened = find(text, pieces, 0); opened;) {
+    const next = find(text, pieces, opened.end);
+    parts.push(text.slice(opened.end, next?.start));
+    opened = next;
+  }
+  return parts;
+}

@@ -61,6 +61,17 @@ export class Plain extends Piece {
   }
 }
 
+/** The characters of text nodes: entities are already decoded, and white space is still only layout. */
+class Prose extends Plain {
+  override get text(): string {
+    return this.source.replace(/\s+/g, " ").trim();
+  }
+
+  override part(source: string): Piece {
+    return new Prose(source);
+  }
+}
+
 export class Markup extends Piece {
   constructor(
     readonly source: string,
@@ -108,6 +119,15 @@ export class JsonPiece extends Piece {
 const RAW_TEXT = new Set(["script", "style"]);
 const HTML_TAG = /<\/[a-z][a-z\d]*\s*>|<(br|img|p|hr)\b[^<>]*>/i;
 
+/** In a feed, text is often HTML that was escaped or put in CDATA. */
+export function pieceOfText(text: string, tree: Tree): Piece {
+  return tree.isXml && HTML_TAG.test(text) ? new Markup(text) : new Prose(text);
+}
+
+export function holdsCode(node: AnyNode | null, tree: Tree): boolean {
+  return !tree.isXml && node !== null && isElement(node) && RAW_TEXT.has(node.name);
+}
+
 export class NodePiece extends Piece {
   constructor(
     readonly node: ParentNode,
@@ -124,14 +144,11 @@ export class NodePiece extends Piece {
     return this;
   }
 
-  /** In a feed, an element's text is often HTML that was escaped or put in CDATA. */
+  /** What a script, or an XML element without child elements, holds. */
   get content(): Piece | undefined {
     const { node, tree } = this;
-    if (tree.isXml ? node.children.some(isElement) : !(isElement(node) && RAW_TEXT.has(node.name))) return undefined;
-    const text = textContent(node.children);
-    return tree.isXml && HTML_TAG.test(text)
-      ? new Markup(text)
-      : new Plain(tree.isXml ? text.replace(/\s+/g, " ") : text);
+    if (holdsCode(node, tree)) return new Plain(textContent(node.children));
+    return tree.isXml && !node.children.some(isElement) ? pieceOfText(textContent(node.children), tree) : undefined;
   }
 
   get source(): string {

@@ -1,16 +1,16 @@
 import type { FilterPlan, KeyPlan, RowsPlan } from "../../rdf/plan.ts";
 import { readCsv } from "./csv.ts";
-import { findMarked } from "./markers.ts";
+import { findMarked, splitAtMarker } from "./markers.ts";
 import { JsonPiece, type Piece } from "./piece.ts";
-import { cut, match, select } from "./steps.ts";
+import { cut, globalRegex, groupsOf, select } from "./steps.ts";
 
 /** The part of the input from which all the keys of one row are taken. */
 export interface RowContext {
   piece: Piece;
   /** The first key's match, where that opened the row. */
   opener?: Piece;
-  /** The input before the first such match, on the first row. */
-  before?: Piece;
+  /** On the first such row: the input before it, and the input up to its end. */
+  earlier?: { before: Piece; including: Piece };
 }
 
 export function divideIntoRows(filter: FilterPlan, input: Piece): RowContext[] {
@@ -24,19 +24,34 @@ export function divideIntoRows(filter: FilterPlan, input: Piece): RowContext[] {
   const matches = findMarked(source, steps.cut);
   // With no match there is no row, unless the key has another way to a value.
   if (matches.length === 0) return first.attempts.length > 1 ? [{ piece: input }] : [];
-  return matches.map(({ start, valueStart, valueEnd }, index) => ({
-    piece: input.part(source.slice(start, matches[index + 1]?.start)),
-    opener: input.part(source.slice(valueStart, valueEnd)),
-    before: index === 0 ? input.part(source.slice(0, start)) : undefined,
-  }));
+  return matches.map(({ start, valueStart, valueEnd }, index) => {
+    const end = matches[index + 1]?.start;
+    const context = {
+      piece: input.part(source.slice(start, end)),
+      opener: input.part(source.slice(valueStart, valueEnd)),
+    };
+    if (index > 0) return context;
+    const including = end === undefined ? input : input.part(source.slice(0, end));
+    return { ...context, earlier: { before: input.part(source.slice(0, start)), including } };
+  });
 }
 
 function byRows({ select: selector, cut: markers, regex, csv }: RowsPlan, input: Piece, keys: KeyPlan[]): Piece[] {
+  if (markers?.start !== undefined && markers.end === undefined && !selector && !csv && regex === undefined)
+    return splitAtMarker(input.source, markers.start).map((part) => input.part(part));
   let pieces = markers ? cut(input, markers, Infinity) : [input];
   if (selector) pieces = pieces.flatMap((piece) => select(piece, selector, Infinity));
   if (csv)
     pieces = pieces.flatMap((piece) => readCsv(piece.source, columnsReadBy(keys)).map((row) => new JsonPiece(row)));
-  return regex === undefined ? pieces : pieces.flatMap((piece) => match(piece, regex, Infinity));
+  return regex === undefined ? pieces : pieces.flatMap((piece) => byRegex(piece, regex));
+}
+
+/** A lone group is the row. Several are the values that its keys are after, so the row is then the whole match. */
+function byRegex(piece: Piece, pattern: string): Piece[] {
+  return Array.from(piece.source.matchAll(globalRegex(pattern)), (found) => {
+    const [group = found[0], ...others] = groupsOf(found);
+    return piece.part(others.length > 0 ? found[0] : group);
+  });
 }
 
 function columnsReadBy(keys: KeyPlan[]): string[] {

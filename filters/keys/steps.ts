@@ -22,10 +22,7 @@ export function select(piece: Piece, selector: Selector, limit: number): Piece[]
     return items.slice(0, limit).map((value) => new JsonPiece(value));
   }
   const { node, tree } = piece.anchor;
-  if (selector.kind === "xpath")
-    return selectXPath(selector.expression, node, tree)
-      .slice(0, limit)
-      .map((found) => (typeof found === "string" ? new Plain(found) : new NodePiece(found, tree)));
+  if (selector.kind === "xpath") return selectXPath(selector.expression, node, tree, limit);
   const { attribute } = selector;
   if (attribute === undefined)
     return selectCss(selector.selector, node, tree.isXml, limit).map((element) => new NodePiece(element, tree));
@@ -44,20 +41,24 @@ export function cut(piece: Piece, markers: Markers, limit: number): Piece[] {
   );
 }
 
+/** Each match's first group. Of alternatives with a group each, only one takes part. */
 export function match(piece: Piece, pattern: string, limit: number): Piece[] {
   const found: Piece[] = [];
-  for (const [whole, ...groups] of piece.source.matchAll(globalRegex(pattern))) {
-    // Of alternatives with a group each, only one takes part.
-    const value =
-      groups.length > 0 ? ((groups as (string | undefined)[]).find((group) => group !== undefined) ?? "") : whole;
-    if (found.push(piece.part(value)) >= limit) break;
+  for (const each of piece.source.matchAll(globalRegex(pattern))) {
+    if (found.push(piece.part(each.length > 1 ? (groupsOf(each)[0] ?? "") : each[0])) >= limit) break;
   }
   return found;
 }
 
+/** The groups that took part in a match. */
+export function groupsOf(found: RegExpExecArray): string[] {
+  return found.slice(1).filter((group: string | undefined) => group !== undefined);
+}
+
+/** A value that has elements to remove is markup, even if it came from JSON and this one has none. */
 export function without(piece: Piece, selector: string): Piece {
   const inner = (piece instanceof NodePiece ? piece.content : undefined) ?? piece;
   const { node, tree } = inner.anchor;
   const removed = selectCss(selector, node, tree.isXml);
-  return removed.length > 0 ? new NodePiece(node, tree, new Set(removed)) : piece;
+  return removed.length > 0 || piece instanceof JsonPiece ? new NodePiece(node, tree, new Set(removed)) : piece;
 }

@@ -57,25 +57,32 @@ export class RowMaker {
   }
 
   fromKeys(contexts: RowContext[]): Draft[] {
-    const before = contexts[0]?.before;
-    const drafts = contexts.map(({ piece, opener }) => {
+    const { keys, limit } = this.filter;
+    const isOneRow = contexts.length === 1 || limit === 1;
+    const beforeFirst = isOneRow ? undefined : contexts[0]?.earlier?.before;
+    return contexts.map(({ piece, opener, earlier }, position) => {
       const draft = this.#blank();
-      for (const [index, key] of this.filter.keys.entries()) {
-        let taken = this.#take(key, draft, [piece], index === 0 ? opener : undefined);
-        if (!taken.isFound && before && contexts.length === 1)
-          taken = [this.#take(key, draft, [before])].find(({ isFound }) => isFound) ?? taken;
+      for (const key of keys) {
+        const opensRow = key === keys[0];
+        let taken = this.#take(key, draft, [piece], opensRow ? opener : undefined);
+        if (!taken.isFound && !opensRow) {
+          if (isOneRow && earlier) taken = this.#take(key, draft, [earlier.including]);
+          else if (beforeFirst && position === contexts.length - 1) this.#checkOrder(key, draft, beforeFirst);
+        }
         record(draft, key, taken);
       }
       return draft;
     });
-    const last = drafts.at(-1);
-    for (const key of before && last && drafts.length > 1 ? this.filter.keys : []) {
-      if (last?.values[key.id] === null && before && this.#take(key, last, [before]).isFound) {
-        const message = `occurs before the first "${this.filter.keys[0]?.id}" and not after the last, so the keys may be out of page order; put first the key that comes first`;
-        this.around(key).warn("order", message);
-      }
-    }
-    return drafts;
+  }
+
+  /** For a key that the last row lacks: if it stands before the first row, every row may have the next one's value. */
+  #checkOrder(key: KeyPlan, last: Draft, beforeFirst: Piece): void {
+    if (!this.#take(key, last, [beforeFirst]).isFound) return;
+    const where = `occurs before the first "${this.filter.keys[0]?.id}" and not after the last`;
+    this.around(key).warn(
+      "order",
+      `${where}, so the keys may be out of page order; put first the key that comes first`,
+    );
   }
 
   /** Without a piece the class reads the whole page. */
