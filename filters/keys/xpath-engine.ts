@@ -1,6 +1,6 @@
 // The xpath package, with its walk along a path replaced. Its own compares each node with every other, and reads a
 // whole axis to take its first node, so `following-sibling::dd[1]` for each row would be quadratic in the page.
-import type { ParentNode, Text } from "domhandler";
+import type { ParentNode } from "domhandler";
 import { lazyPackage, once } from "../../engine/lazy.ts";
 import { walk } from "../html/nodes.ts";
 import { type DomView, TEXT } from "./dom-view.ts";
@@ -73,7 +73,7 @@ export const xpath = once(() => {
 function stringValueOf({ node }: DomView): string {
   let text = "";
   walk(node as ParentNode, (inner) => {
-    if (inner.nodeType === TEXT) text += (inner as Text).data;
+    if (inner.nodeType === TEXT) text += inner.data;
     return true;
   });
   return text;
