@@ -1,7 +1,34 @@
-import { FilterThread, type Row } from "../../engine/contracts/filter-thread.ts";
+import { type FilterInput, FilterThread, type Row } from "../../engine/contracts/filter-thread.ts";
+import { once } from "../../engine/lazy.ts";
+import type { KeyType } from "../../rdf/plan.ts";
+import { readSource } from "./page.ts";
+import { prepareResources, type Resources } from "./resources.ts";
 
+/**
+ * Reads Chinese stock commentary (股评), and yields a row for each stock commented on: its features, trend and advice.
+ * The options `features`, `combinations`, `advice` and `shares` name files that extend the shipped lists, or with
+ * `replace` take their place.
+ * @example <filter id="comment" in="list.url" class="stock"/>
+ */
 export default class Stock extends FilterThread {
-  run(): Row[] {
-    throw new Error("this class is not built yet");
+  static override keys = [
+    "code",
+    "name",
+    "feature1",
+    "feature2",
+    "features",
+    "trend",
+    "advice",
+    "action",
+    "condition",
+    "text",
+  ];
+  /** All are text. A code is never a number, which would lose its leading zeros. */
+  static override types: Record<string, KeyType> = {};
+
+  readonly #resources: () => Resources = once(prepareResources(this.options, this.directory));
+
+  run({ text }: FilterInput): Row[] {
+    return readSource(text, this.#resources());
   }
 }

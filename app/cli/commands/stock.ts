@@ -1,5 +1,50 @@
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
+import type { ExtractStockOptions } from "../extract-stock.ts";
+import type { MineOptions } from "../mine-lexicon.ts";
+import { examples, positiveInteger } from "../options.ts";
+
+function withLists(command: Command): Command {
+  return command
+    .option("--features <file>", "more feature terms")
+    .option("--combinations <file>", "more combinations")
+    .option("--advice <file>", "more advice terms")
+    .option("--shares <file>", "more shares: a CSV file with the columns code and name")
+    .option("--replace <lists>", "use only your file for these lists, as in advice,shares");
+}
 
 export function addStockCommands(program: Command, extract: Command): void {
-  void [program, extract];
+  const stock = extract
+    .command("stock")
+    .description("read Chinese stock comments, and print a JSON line for each stock commented on")
+    .argument("[input...]", "comments, files or addresses; - reads a comment a line from standard input")
+    .option("--text <comment...>", "comments, even if they look like the names of files")
+    .option("--batch <file>", 'JSON Lines with "id" and "text"; prints one line for each, about its first stock');
+  withLists(stock)
+    .addHelpText(
+      "after",
+      examples('sluice extract stock "600519放量突破年线，可逢低吸纳"', "sluice extract stock comments.html"),
+    )
+    .action(async (inputs: string[], options: ExtractStockOptions) =>
+      (await import("../extract-stock.ts")).extractStock(inputs, options),
+    );
+
+  const mineExample = examples("sluice lexicon mine comments.txt --lexicon advice > proposed.txt");
+  const mine = program
+    .command("lexicon")
+    .description("work on the lexicons of the stock class")
+    .addHelpText("after", mineExample)
+    .command("mine")
+    .description("propose terms that the lexicons lack, best first, for you to accept")
+    .argument("<file>", "raw comments, one a line; - reads standard input")
+    .addOption(
+      new Option("--lexicon <name>", "propose only for this lexicon").choices(["features", "combinations", "advice"]),
+    )
+    .option("--limit <count>", "the most proposals for each lexicon", positiveInteger, 50)
+    .option("--min-count <count>", "the fewest comments that must have a term", positiveInteger, 3)
+    .option("--json", "print JSON Lines");
+  withLists(mine)
+    .addHelpText("after", mineExample)
+    .action(async (file: string, options: MineOptions) =>
+      (await import("../mine-lexicon.ts")).mineLexicon(file, options),
+    );
 }

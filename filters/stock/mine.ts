@@ -1,0 +1,156 @@
+import type * as NodeJieba from "@node-rs/jieba";
+import { lazyPackage, once } from "../../engine/lazy.ts";
+import { mainAdvice } from "./advice.ts";
+import { BLANK, type Clause } from "./clauses.ts";
+import { parseComment } from "./comment.ts";
+import { ADVERBS, FORECASTS, IFS, MODALS, NEGATIONS, PAST, URGING } from "./grammar.ts";
+import type { LexiconName } from "./lexicon-file.ts";
+import type { Lexicons, Term } from "./lexicons.ts";
+import type { Resources } from "./resources.ts";
+import { longestWins, pattern } from "./spans.ts";
+import { trendOf } from "./trend.ts";
+
+export interface Proposal {
+  lexicon: LexiconName;
+  /** For a combination, `first + second`. */
+  term: string;
+  /** The label that most comments with this term have: a guess, for a person to correct. */
+  label: string;
+  /** The number of comments that have it. */
+  count: number;
+  /** From 0 to 1: how well it goes with the known terms. */
+  affinity: number;
+  example: string;
+}
+
+interface Token {
+  text: string;
+  known?: Term;
+}
+
+interface Candidate {
+  comments: Set<string>;
+  labels: string[];
+  /** The words beside each occurrence. */
+  contexts: string[][];
+}
+
+const jieba = once(() => {
+  const { dict } = lazyPackage<{ dict: Uint8Array }>("@node-rs/jieba/dict")();
+  return lazyPackage<typeof NodeJieba>("@node-rs/jieba")().Jieba.withDict(dict);
+});
+const FUNCTION_WORD = pattern`^${[MODALS, URGING, ADVERBS, NEGATIONS, IFS, PAST, FORECASTS].join(" ")}$|[的了是在和与也都还就很我你他它这那该此吗呢吧啊个些]`;
+const isWord = (text: string): boolean => /^\p{sc=Han}{2,6}$/u.test(text) && !FUNCTION_WORD.test(text);
+/** Added to the count of a neighbour, so that a rare one proves little. */
+const SMOOTHING = 5;
+
+/** Known terms stay whole, and jieba cuts what lies between them. */
+function tokensOf({ text, start, hits }: Clause): Token[] {
+  const tokens: Token[] = [];
+  let reached = 0;
+  const cutUpTo = (end: number): void => {
+    for (const word of jieba().cut(text.slice(reached, end).replaceAll(BLANK, ""), true)) tokens.push({ text: word });
+  };
+  for (const hit of longestWins(hits.filter(({ entry }) => entry.text.length > 1))) {
+    cutUpTo(hit.start - start);
+    tokens.push({ text: hit.entry.text, known: hit.entry });
+    reached = hit.end - start;
+  }
+  cutUpTo(text.length);
+  return tokens;
+}
+
+/** Counts, for one lexicon, how often each neighbour stands beside a known term, and collects the unknown terms. */
+class Survey {
+  readonly #neighbours = new Map<string, { all: number; known: number }>();
+  readonly #candidates = new Map<string, Candidate>();
+
+  constructor(private readonly lexicon: LexiconName) {}
+
+  observe(context: string[], isKnown: boolean): void {
+    for (const word of context) {
+      const counts = this.#neighbours.get(word) ?? { all: 0, known: 0 };
+      this.#neighbours.set(word, { all: counts.all + 1, known: counts.known + Number(isKnown) });
+    }
+  }
+
+  consider(term: string, context: string[], comment: string, label: string): void {
+    const candidate = this.#candidates.get(term) ?? { comments: new Set(), labels: [], contexts: [] };
+    this.#candidates.set(term, candidate);
+    candidate.comments.add(comment);
+    candidate.labels.push(label);
+    candidate.contexts.push(context);
+  }
+
+  /** Best first, by the square of the affinity times the logarithm of the count. */
+  proposals(leastCount: number): Proposal[] {
+    const share = (word: string): number => {
+      const { all = 0, known = 0 } = this.#neighbours.get(word) ?? {};
+      return known / (all + SMOOTHING);
+    };
+    const score = ({ affinity, count }: Proposal): number => affinity ** 2 * Math.log(1 + count);
+    return [...this.#candidates]
+      .filter(([, { comments }]) => comments.size >= leastCount)
+      .map(([term, { comments, labels, contexts }]) => ({
+        lexicon: this.lexicon,
+        term,
+        label: commonest(labels),
+        count: comments.size,
+        affinity: contexts.flat().reduce((sum, word, _, all) => sum + share(word) / all.length, 0),
+        example: [...comments].reduce((shortest, text) => (text.length < shortest.length ? text : shortest)),
+      }))
+      .filter(({ affinity }) => affinity > 0)
+      .sort((a, b) => score(b) - score(a));
+  }
+}
+
+function commonest(labels: string[]): string {
+  const count = (label: string): number => labels.filter((other) => other === label).length;
+  const [best] = [...new Set(labels)].filter((label) => label !== "none").sort((a, b) => count(b) - count(a));
+  return best && count(best) * 3 >= labels.length ? best : "none";
+}
+
+function isKnownPair(first: Token, second: Token, lexicons: Lexicons): boolean {
+  return Boolean(first.known?.seconds?.has(second.text)) || lexicons.entries.has(first.text + second.text);
+}
+
+/**
+ * Proposes terms that the lexicons lack. A word goes well with a lexicon if its neighbours are those that the known
+ * terms have: what follows 建议 and precedes 为主 is likely advice. A pair goes well with the combinations if its
+ * words mostly occur in known ones.
+ */
+export function mineTerms(
+  comments: Iterable<string>,
+  resources: Resources,
+  leastCount: number,
+): Record<LexiconName, Proposal[]> {
+  const [features, combinations, advice] = [new Survey("features"), new Survey("combinations"), new Survey("advice")];
+  for (const comment of new Set(comments)) {
+    const parsed = parseComment(comment, resources);
+    const trend = trendOf(parsed.features) ?? "none";
+    const action = mainAdvice(parsed.advice)?.action ?? "none";
+    for (const tokens of parsed.clauses.map(tokensOf)) {
+      for (const [index, token] of tokens.entries()) {
+        const { text, known } = token;
+        const next = tokens[index + 1];
+        const context = [`${tokens[index - 1]?.text ?? ""}_`, `_${next?.text ?? ""}`];
+        features.observe(context, Boolean(known?.feature));
+        advice.observe(context, Boolean(known?.advice?.action));
+        if (!known && isWord(text)) {
+          features.consider(text, context, comment, trend);
+          advice.consider(text, context, comment, action);
+        }
+        if (!next || !isWord(text) || !isWord(next.text)) continue;
+        const [pair, isKnown] = [[`${text}+`, `+${next.text}`], isKnownPair(token, next, resources.lexicons)];
+        combinations.observe(pair, isKnown);
+        if (!isKnown && (known?.seconds ?? next.known?.isSecond))
+          combinations.consider(`${text} + ${next.text}`, pair, comment, trend);
+      }
+    }
+  }
+  return {
+    features: features.proposals(leastCount),
+    combinations: combinations.proposals(leastCount),
+    advice: advice.proposals(leastCount),
+  };
+}

@@ -1,0 +1,50 @@
+import path from "node:path";
+import { UsageError } from "../../engine/errors.ts";
+import { packageFile } from "../../engine/package.ts";
+import { fold } from "./fold.ts";
+import { LEXICON_NAMES, type LexiconLine, type LexiconName, parseLexicon, readTextFile } from "./lexicon-file.ts";
+import { compileLexicons, type Lexicons } from "./lexicons.ts";
+import { parseShares, ShareList } from "./shares.ts";
+
+/** What comments are read with. */
+export interface Resources {
+  lexicons: Lexicons;
+  shares: ShareList;
+}
+
+const LISTS = [...LEXICON_NAMES, "shares"];
+const OPTIONS = [...LISTS, "replace"];
+const shipped = (name: string): string => packageFile(`filters/stock/data/${name}`);
+
+/**
+ * Checks the options and reads the user's files at once, so that a mistake is reported before any work. The function
+ * that it gives does the slow part: it reads the shipped lists, and compiles both.
+ */
+export function prepareResources(options: Readonly<Record<string, string>>, directory: string): () => Resources {
+  const unknown = Object.keys(options).find((name) => !OPTIONS.includes(name));
+  if (unknown) throw new UsageError("option", `there is no option "${unknown}"; the options are ${OPTIONS.join(", ")}`);
+  const replaced: string[] = options.replace?.match(/[^\s,]+/g) ?? [];
+  for (const name of replaced) {
+    if (!LISTS.includes(name)) throw new UsageError("option", `"replace" takes ${LISTS.join(", ")}, not "${name}"`);
+    if (!options[name])
+      throw new UsageError("option", `to replace "${name}", also give its file in the option "${name}"`);
+  }
+
+  function list<Item>(name: string, shippedFile: string, parse: (text: string, file: string) => Item[]): () => Item[] {
+    const file = options[name];
+    const own = file ? parse(readTextFile(path.resolve(directory, file)), file) : [];
+    return () => (replaced.includes(name) ? own : [...parse(readTextFile(shipped(shippedFile)), shippedFile), ...own]);
+  }
+  const lexicon = (name: LexiconName): (() => LexiconLine[]) =>
+    list(name, `${name}.txt`, (text, file) => parseLexicon(name, text, file));
+
+  const [features, combinations, advice] = [lexicon("features"), lexicon("combinations"), lexicon("advice")];
+  const shares = list("shares", "a-shares.csv", parseShares);
+  return () => {
+    const ordinaryWords = fold(readTextFile(shipped("ordinary-words.txt")).replace(/#.*/g, "")).split(/\s+/);
+    return {
+      lexicons: compileLexicons({ features: features(), combinations: combinations(), advice: advice() }),
+      shares: new ShareList(shares(), new Set(ordinaryWords)),
+    };
+  };
+}
