@@ -5,7 +5,7 @@ import { fold } from "./fold.ts";
 import type { Action, Trend } from "./lexicons.ts";
 import { type Mention, mentionsIn } from "./mentions.ts";
 import type { Resources } from "./resources.ts";
-import type { Span } from "./spans.ts";
+import { overlap, type Span } from "./spans.ts";
 import { trendOf } from "./trend.ts";
 
 /** What a comment says about one stock. Words are given as they were written. */
@@ -111,9 +111,9 @@ function subjectsOf(parsed: ParsedComment): Subject[] {
   );
   const all = [...new Set(subjects.values())];
   for (const subject of all) if (subject.advice.length === 0) subject.advice = closing;
-  const [first, only] = [all[0], advice.filter(({ isRating }) => isRating)];
-  const isHeadline = only.length === 1 && /-\d{6,8}\s+$/.test(folded.slice(0, only[0]?.start));
-  return first && isHeadline ? [{ ...first, features, advice: only }] : all;
+  const [first, last] = [all[0], advice.at(-1)];
+  const isHeadline = last?.isRating && /-\d{6,8}\s+$/.test(folded.slice(0, last.start));
+  return first && isHeadline ? [{ ...first, features, advice: [last] }] : all;
 }
 
 /** A row for each stock that a comment names, or one row without a stock if it names none. */
@@ -132,7 +132,7 @@ export function readComment(text: string, resources: Resources): StockRow[] {
       feature1: features[0] ?? null,
       feature2: features[1] ?? null,
       features,
-      trend: trendOf(moves),
+      trend: trendOf(moves.filter((move) => !subject.advice.some(({ condition }) => condition && overlap(condition, move)))),
       advice: words(advice),
       action: advice?.action ?? null,
       condition: words(advice?.condition),

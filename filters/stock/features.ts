@@ -28,8 +28,8 @@ function combinationsIn({ hits, text, start }: Clause): (Span & FeatureSense)[] 
       if (!sense) continue;
       const gap = text.slice(first.end - start, second.start - start);
       if (ENDS_PHRASE.test(gap)) break;
-      // 趋势 + 向上 says the opposite with a negation between its terms.
-      const trend = /不(?!断)|[没未难]/.test(gap) ? null : sense.trend;
+      // 走势 + 不是 + 很好 is bad news, but 走势 + 不算 + 很差 is not yet good news.
+const trend = !/不(?!断)|[没未难]/.test(gap) ? sense.trend : sense.trend === "up" ? "down" : null;
       found.push({ start: first.start, end: second.end, trend, isWeak: sense.isWeak });
     }
   }

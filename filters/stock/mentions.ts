@@ -16,15 +16,15 @@ const QUANTITY = pattern`${"[¥$] 成交量 成交额 金额 市值 价格 日�
 const STATUS = /(?:S?\*ST|S?ST|XD|XR|DR) ?$/;
 const ST_NAME = /(?<![A-Z])S?\*?ST ?(?![股板的类个摘])\p{sc=Han}{2}/gu;
 const COMPANY =
-  /(?<!\p{sc=Han})\p{sc=Han}{2}(?:股份|科技|集团|控股|药业|实业|电子|生化|电器|制药|矿业|发展|高科|重工|光电)/gu;
+  /(?<!\p{sc=Han})\p{sc=Han}{2}(?:股份|科技|集团|控股|药业|实业|电子|生化|电器|制药|矿业|高科|重工|光电)/gu;
 const NAME_BEFORE_CODE = /(\p{sc=Han}{2,5}[AB]?)(?: ?[([-]| )?$/u;
 const NAME_AFTER_CODE = /^([)\] :-]{0,2})(\p{sc=Han}{2,5}[AB]?)/u;
 const NOT_IN_NAMES =
-  /[的了是在和与及或可该此这那我你他她它们也都还就很不没有吗呢吧啊请已将把被对从于但如若]|建议|目前|短[线期]|近期|今[天日]|走势|股票|个股|代码|公司|谢谢|大家|分析|例如|比如|点评|板块|行业|日线|主力/;
+  /[的了是在和与及或可该此这那我你他她它们也还就很不没吗呢吧啊请已将把被对从于但如若]|有(?![色研机线])|(?<![成南首京洪])都|建议|目前|短[线期]|近期|今[天日]|走势|股票|个股|代码|公司|谢谢|大家|分析|例如|比如|点评|板块|行业|日线|主力|随着|作为|首次|仓股/;
 const JOINER = /^[ ([\]):\t-]{0,3}$/;
 const WORD_START = pattern`(?:[^\u4e00-\u9fff]|^|${"和 与 及 跟 买 卖 补 换 了 的 是 在 对 把 比 像 看好 持有 买入 卖出 加仓 减仓 清仓 建仓 关注 推荐 抄底 感恩 感谢 加油 今天 明天 觉得 认为 相信 坚守"})$`;
 const BROKER = /证券|国际|建投|中金|宏源|海通|君安|银河|太平洋|高盛/;
-const BROKER_SPEAKS = pattern`^(?:\(.{2,4}\))?(?:-(?!\d)|.{0,6}${"认为 指出 表示 给予 给与 维持 首予 重申 上调 下调 发布 研报 研究 分析师 营业部 首席 预计 称 推荐 点评"})`;
+const BROKER_SPEAKS = pattern`^(?:\(.{2,4}\))?(?:-(?!\d)|:.*(?:板块|行业|市场|A股|大盘)|.{0,6}${"认为 指出 表示 给予 给与 维持 首予 重申 上调 下调 发布 研报 研究 分析师 营业部 首席 预计 称 推荐 点评"})`;
 
 function codesIn(text: string, { shares }: Resources): Mention[] {
   const found: Mention[] = [];
@@ -61,7 +61,7 @@ function listedNamesIn(text: string, codes: Mention[], resources: Resources): Me
     if (!status && entry.kind !== "full" && !codes.some(({ code }) => code === entry.code)) {
       const standsApart = start === 0 && /^[\s:(]/.test(text.charAt(end));
       if (entry.kind === "ordinary" ? !standsApart : !WORD_START.test(before)) continue;
-      if (!couldBeName(text.slice(start, end), resources)) continue;
+      if (text.startsWith("基金", end) || !couldBeName(text.slice(start, end), resources)) continue;
     }
     // A company that has been renamed keeps its stem: 隆基股份 is now 隆基绿能.
     const isOldName = entry.kind === "short" && resources.shares.endings.has(text.slice(end, end + 2));
@@ -76,8 +76,8 @@ function nameBeside(code: Mention, text: string, resources: Resources): Mention 
     word.length === 4 && (word.startsWith("基金") || resources.shares.endings.has(word.slice(2)));
   const [, gap = "", following = ""] = NAME_AFTER_CODE.exec(text.slice(code.end, code.end + 8)) ?? [];
   const from = code.end + gap.length;
-  if (hasNameShape(following.slice(0, 4)) && !NOT_IN_NAMES.test(following.slice(0, 4)))
-    return named(from, from + 4, null);
+  const isShapely = gap !== "-" && hasNameShape(following.slice(0, 4)) && !NOT_IN_NAMES.test(following.slice(0, 4));
+ if (isShapely) return named(from, from + 4, null);
 
   const [lead = "", preceding = ""] = NAME_BEFORE_CODE.exec(text.slice(Math.max(0, code.start - 8), code.start)) ?? [];
   const to = code.start - lead.length + preceding.length;
@@ -94,9 +94,9 @@ function nameBeside(code: Mention, text: string, resources: Resources): Mention 
 function unlistedNamesIn(text: string, resources: Resources): Mention[] {
   const found: Mention[] = [];
   for (const { index, 0: word } of text.includes("ST") ? text.matchAll(ST_NAME) : [])
-    found.push(named(index, index + word.length, null));
+ if (!NOT_IN_NAMES.test(word.slice(-2))) found.push(named(index, index + word.length, null));
   for (const { index, 0: word } of text.matchAll(COMPANY))
-    if (couldBeName(word, resources) && !resources.shares.ordinaryWords.has(word.slice(0, 2)) && !word.endsWith("发展"))
+    if (couldBeName(word, resources) && !resources.shares.ordinaryWords.has(word.slice(0, 2)) )
       found.push(named(index, index + word.length, null));
   return found;
 }
@@ -131,8 +131,8 @@ export function mentionsIn(text: string, resources: Resources): Mention[] {
 /** A broker is named as the source of a view, unless it comes with its own code. */
 function isBroker({ start, end, name }: Mention, next: Mention | undefined, text: string): boolean {
   if (name?.start !== start || name.end !== end) return false;
-  const after = text.slice(end, end + 14);
-  if (next && start === 0 && /^.{0,6}-$/.test(text.slice(end, next.start))) return true;
+  const after = text.slice(end, end + 30);
+  if (next && start === 0 && /^[^-,。\s]{0,10}-$/.test(text.slice(end, next.start))) return true;
   if (!BROKER.test(text.slice(start, end + 2))) return false;
   const isByline = next !== undefined && /^[\s:】\]]/.test(after) && next.start - end < 8;
   return (

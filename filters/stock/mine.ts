@@ -3,6 +3,7 @@ import { lazyPackage, once } from "../../engine/lazy.ts";
 import { mainAdvice } from "./advice.ts";
 import { BLANK, type Clause } from "./clauses.ts";
 import { parseComment } from "./comment.ts";
+import { fold } from "./fold.ts";
 import { ADVERBS, FORECASTS, IFS, MODALS, NEGATIONS, PAST, URGING } from "./grammar.ts";
 import type { LexiconName } from "./lexicon-file.ts";
 import type { Lexicons, Term } from "./lexicons.ts";
@@ -86,7 +87,8 @@ class Survey {
   proposals(leastCount: number): Proposal[] {
     const share = (word: string): number => {
       const { all = 0, known = 0 } = this.#neighbours.get(word) ?? {};
-      return known / (all + SMOOTHING);
+      // The edge of a clause stands beside every kind of word.
+ return word === "_" ? 0 : known / (all + SMOOTHING);
     };
     const score = ({ affinity, count }: Proposal): number => affinity ** 2 * Math.log(1 + count);
     return [...this.#candidates]
@@ -100,8 +102,17 @@ class Survey {
         example: [...comments].reduce((shortest, text) => (text.length < shortest.length ? text : shortest)),
       }))
       .filter(({ affinity }) => affinity > 0)
+ .map((proposal) => ({ ...proposal, term: asWritten(proposal) }))
       .sort((a, b) => score(b) - score(a));
   }
+}
+
+/** Terms are found in folded text, and proposed as their example spells them. */
+function asWritten({ term, example }: Proposal): string {
+  return term.replace(/[^ +]+/g, (word) => {
+    const at = fold(example).indexOf(word);
+    return at < 0 ? word : example.slice(at, at + word.length);
+  });
 }
 
 function commonest(labels: string[]): string {

@@ -9,11 +9,11 @@ const FORECAST = pattern`${FORECASTS}`;
 const FORECAST_AFTER = pattern`^的?${"可能 概率 需求 需要 要求 迹象 动力 动能 风险 在即 可期"}`;
 const SHORT_TERM = pattern`${"短线 短期"}`;
 const LONG_TERM = pattern`${"长线 长期 中线 中期"}`;
-const OVER = pattern`${"经过 经历 前期 虽然 尽管 去年 此前 之前"}`;
+const OVER = pattern`${"经过 经历 随着 前期 虽然 尽管 去年 此前 之前"}`;
 const EARLIER = pattern`${PAST}`;
 /** A move that is only named as the occasion for a trade: 逢回调, 等待突破, 反弹到12元. */
 const OCCASION = pattern`${"逢 趁 等 待 遇 借 利用 关注 每次 每逢 能否 是否 操作 希望 但愿"}.{0,4}$`;
-const OCCASION_AFTER = pattern`^(?:[到至]\d|${"时 再 就 则 即 都是 的话 情况 与否 买 卖 减 加 出 介入 低吸"})`;
+const OCCASION_AFTER = pattern`^(?:[到至]\d|${"时 再 就 则 即 都是 的话 情况 与否 买入 卖出 减[仓磅持] 加仓 出局 止损 介入 低吸 仍?宜 可(?![能期])"})`;
 const NOT_A_PRICE = pattern`${"业绩 利润 盈利 营收 收入 销量 产量 产能 订单 需求 成本 毛利率? 净利 经济 油价 美元 利率 费用 业务 产品 技术(?![性面上])"}.{0,4}$`;
 const LEAST_WEIGHT = 0.45;
 
@@ -24,7 +24,7 @@ function weightOf(feature: Feature): number {
   if (OCCASION.test(before) || OCCASION_AFTER.test(after)) return 0;
   let weight = feature.isWeak ? 0.5 : 1;
   if (FORECAST.test(before) || FORECAST_AFTER.test(after)) weight *= 3;
-  else if (OVER.test(before) || /^之?后(?!市)/.test(after)) weight *= 0.45;
+  else if (OVER.test(before) || /^之?后(?!市)/.test(after)) weight *= 0.5;
   else if (EARLIER.test(before)) weight *= 0.9;
   if (SHORT_TERM.test(before)) weight *= 1.5;
   else if (LONG_TERM.test(before)) weight *= 0.9;

@@ -1,0 +1,51 @@
+import type { Clause } from "./clauses.ts";
+import { MODALS, OTHERS, PAST } from "./grammar.ts";
+import { pattern } from "./spans.ts";
+
+/** An advice term in its clause, with the words on each side of it. */
+export interface Use {
+  clause: Clause;
+  term: string;
+  before: string;
+  after: string;
+}
+
+/** How plainly the words around a term address the reader: 可以买入, 逢低买入 or just 买入. */
+export type Cue = "modal" | "adverb" | "none";
+
+const UP_TO_LAST_MODAL = pattern`^.*${MODALS}`;
+const WRITER = pattern`(?:我(?![国们])|本人|老子|俺|咱(?!们))(?!.*${"觉得 觉的 认为 建议 倾向 感觉 意见 看法 观点 是你 能说 相信 推荐 看[^好] 想[^买卖加] 的话"})`;
+const WRITERS_PLAN = /我(?:[也就还都]?要|准备|只(?!能说))/;
+const OTHER_PERSON = pattern`${OTHERS}(?!${"股 板块 类 面 行业"})`;
+const READER = pattern`(?<!部分)${"投资者 大家 兄弟 朋友 各位 散户 你 您 操作上 策略[上:] [持空轻重]仓者 稳健者 激进者"}`;
+const RECOMMENDS = /建议|可|不妨|值得|宜/;
+const EARLIER = pattern`${PAST}[^就则]{0,6}$`;
+const DIARY = pattern`^${"今天 今日 今早 早上 早盘 上午 尾盘"}|${"准备 打算 计划 想 敢 舍得 懒得 挂单 等着 坐等 决定"}`;
+const COUNT = String.raw`[\d.一两二三四五六七八九十几半]+`;
+const DONE = pattern`^${`了(?!吧) 过 完 成功 至今 [到至]${COUNT} ${COUNT}[万千百W]?[股手] ${COUNT}[万千] [近快]?${COUNT}个?多?[天月年周][了多半] ${COUNT}个?多[月年] ${COUNT}天 这么 那么 .{0,8}成交了`}`;
+/** A verb in a sentence this long is seldom an order, unless something marks it as one. */
+const LONG_SENTENCE = 30;
+
+function sentenceBefore({ previous }: Clause): string {
+  let text = "";
+  for (let clause = previous; clause && text.length < 200; clause = clause.previous) text = `${clause.text},${text}`;
+  return text;
+}
+
+/** Whether a term tells of a trade, the writer's or anyone's, and does not ask for one. */
+export function isReport({ before, after, clause, term }: Use, cue: Cue): boolean {
+  const isAboutOthers = OTHER_PERSON.test(before.slice(-14)) && !READER.test(before);
+  if (cue === "modal") {
+    const subject = before.replace(UP_TO_LAST_MODAL, "");
+    return (isAboutOthers && !RECOMMENDS.test(before)) || WRITER.test(subject) || WRITERS_PLAN.test(before);
+  }
+  // An analyst who "chooses to wait" is advising it.
+  if (WRITER.test(before)) return !(term === "观望" && before.endsWith("选择"));
+  if (isAboutOthers || EARLIER.test(before) || DONE.test(after)) return true;
+  if (cue === "adverb") return false;
+  if (DIARY.test(before)) return true;
+  const sentence = sentenceBefore(clause);
+  if (READER.test(sentence + before) || term === "观望" || clause.text === term) return false;
+  const isNews = sentence.length + clause.text.length > LONG_SENTENCE && OTHER_PERSON.test(sentence + after);
+  return isNews || (before.length < 5 && (WRITER.test(sentence) || /今天.{0,8}[清加建补减]仓/.test(sentence)));
+}
