@@ -25,7 +25,7 @@ export function conditionOf(clause: Clause, advice: Span): Span | undefined {
   if (!previous) return undefined;
   const earlier = IF.exec(previous.text) ?? LEVEL_BREAK.exec(previous.text);
   // A clause that has its own consequence does not reach into the next.
-  if (!earlier || (THEN.test(previous.text) && advises(previous)) || MODAL.test(previous.text.slice(earlier.index)))
+  if (!earlier || THEN.test(previous.text) || advises(previous) || MODAL.test(previous.text.slice(earlier.index)))
     return undefined;
   return { start: previous.start + (earlier[0].endsWith("的话") ? 0 : earlier.index), end: previous.end };
 }

@@ -65,7 +65,8 @@ function listedNamesIn(text: string, codes: Mention[], resources: Resources): Me
     }
     // A company that has been renamed keeps its stem: 隆基股份 is now 隆基绿能.
     const isOldName = entry.kind === "short" && resources.shares.endings.has(text.slice(end, end + 2));
-    found.push(named(start - status.length, isOldName ? end + 2 : end, isOldName ? null : entry.code));
+    if (isOldName && resources.shares.names.entries.has(text.slice(start, end + 2))) continue;
+ found.push(named(start - status.length, isOldName ? end + 2 : end, isOldName ? null : entry.code));
   }
   return found;
 }

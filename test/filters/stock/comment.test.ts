@@ -1,0 +1,184 @@
+import fc from "fast-check";
+import { describe, expect, test } from "vitest";
+import { readComment } from "../../../filters/stock/comment.ts";
+import { prepareResources } from "../../../filters/stock/resources.ts";
+
+const resources = prepareResources({}, ".")();
+const read = (text) => readComment(text, resources);
+const first = (text) => read(text)[0];
+
+test("reads every key of a comment", () => {
+  const text = "贵州茅台(600519)放量突破年线，可逢低吸纳";
+  expect(read(text)).toEqual([
+    {
+      code: "600519",
+      name: "贵州茅台",
+      feature1: "放量",
+      feature2: "突破年线",
+      features: ["放量", "突破年线"],
+      trend: "up",
+      advice: "可逢低吸纳",
+      action: "buy",
+      condition: null,
+      text,
+    },
+  ]);
+});
+
+describe("action", () => {
+  const cases = {
+    buy: [
+      "底部放量，可少量跟进",
+      "回调到18元附近再买",
+      "别追高，逢低介入",
+      "每一次急跌都是加仓良机",
+      "主力已经进场，建议跟进",
+      "不要犹豫果断买入",
+      "如果站稳半年线，可以介入",
+      "我觉得现在可以建仓了",
+      "维持“增持”评级",
+      "评级由中性上调至买入",
+      "某某证券-格力电器-000651-空调销量回升-260301 优于大市",
+    ],
+    sell: [
+      "反弹无力，逢高减磅",
+      "若跌破20日均线则止损",
+      "基本面恶化，不宜长期持有",
+      "该跑就跑",
+      "不建议加仓，若再冲高可减仓",
+      "先卖出观望",
+      "下调至跑输行业评级",
+    ],
+    hold: [
+      "趋势完好，持股观望",
+      "不着急卖出",
+      "没必要在这个位置割肉",
+      "箱体内高抛低吸",
+      "止损位设在12.5元",
+      "不破年线可持有",
+      "继续持有，若跌破15元则止损",
+      "不要卖，拿着",
+    ],
+    watch: [
+      "涨幅已大，不宜追高",
+      "不建议介入",
+      "不建议在这只票上继续补仓",
+      "追高风险较大",
+      "现在不是买入时机",
+      "可逢低关注",
+      "等企稳了再买",
+      "暂不介入，若突破30元再买入",
+      "千万别买",
+      "警惕冲高回落",
+    ],
+    null: [
+      "",
+      "今天天气不错",
+      "机构减仓明显",
+      "北向资金持续加仓",
+      "我已加仓",
+      "昨天清仓了",
+      "今天加仓500股",
+      "现在可以买入吗",
+      "要不要割肉",
+      "公司推出员工持股计划",
+      "大股东拟减持不超过2%",
+      "买入的人都被套了",
+      "市场观望情绪浓厚",
+      "支撑在8元，压力在9.5元",
+    ],
+  };
+  test.each(Object.entries(cases).flatMap(([action, texts]) => texts.map((text) => [text, action])))(
+    "%s is %s",
+    (text, action) => expect(String(first(text).action)).toBe(action),
+  );
+});
+
+test.each([
+  ["涨幅已大，不宜追高", "不宜追高", null],
+  ["若跌破20日均线则止损", "止损", "若跌破20日均线"],
+  ["如果放量站上10元，可以介入", "可以介入", "如果放量站上10元"],
+  ["跌破9.5元止损", "止损", "跌破9.5元"],
+  ["不破年线可持有", "可持有", "不破年线"],
+  ["如果大盘走好就会补涨，继续持有", "继续持有", null],
+  ["已经跌破年线，建议减仓", "建议减仓", null],
+])("%s advises %s on the condition %s", (text, advice, condition) => {
+  expect(first(text)).toMatchObject({ advice, condition });
+});
+
+test.each([
+  ["MACD金叉，均线多头排列", "up", ["金叉", "多头排列"]],
+  ["跌破了60日均线", "down", ["跌破了60日均线"]],
+  ["缩量横盘", "flat", ["缩量", "横盘"]],
+  ["连续大跌之后，短线有望反弹", "up", ["连续大跌", "反弹"]],
+  ["长线看涨，短线将回调", "down", ["看涨", "回调"]],
+  ["走势不是很好", "down", ["走势不是很好"]],
+  ["尚未突破平台", null, ["尚未突破平台"]],
+  ["若跌破年线则止损", null, ["跌破年线"]],
+  ["净利润大幅增长", null, ["净利润大幅增长"]],
+  ["跌破，均线", null, ["跌破"]],
+])("%s has the trend %s and the features %j", (text, trend, features) => {
+  expect(first(text)).toMatchObject({ trend, features });
+});
+
+test.each([
+  ["sh600519走强", "600519", null],
+  ["600519.SH走强", "600519", null],
+  ["000001 平安银行 走强", "000001", "平安银行"],
+  ["平安银行走强", "000001", "平安银行"],
+  ["茅台走强", "600519", "茅台"],
+  ["万科走强", "000002", "万科"],
+  ["*ST国华跌停", "000004", "*ST国华"],
+  ["ST国华跌停", "000004", "ST国华"],
+  ["*ST某甲跌停", null, "*ST某甲"],
+  ["600999青禾科技走强", "600999", "青禾科技"],
+  ["青禾园（600001）走强", "600001", "青禾园"],
+  ["腾讯控股(00700.HK)走强", "00700", "腾讯控股"],
+  ["中信证券：给予比亚迪买入评级", "002594", "比亚迪"],
+  ["中信证券放量上涨", "600030", "中信证券"],
+  ["中信证券认为市场将震荡", null, null],
+  ["20260301收盘，260302再看", null, null],
+  ["成交600519手，指数3000.600519", null, null],
+  ["机器人板块走强", null, null],
+  ["机器人(300024)走强", "300024", "机器人"],
+])("%s is about %s %s", (text, code, name) => {
+  expect(read(text)).toMatchObject([{ code, name }]);
+});
+
+test.each([
+  ["600036可继续持有；000002已破位，建议止损", "600036 hold, 000002 sell"],
+  ["招商银行和平安银行可以低吸", "600036 buy, 000001 buy"],
+  ["招商银行走强，万科A横盘，都可以持有", "600036 hold, 000002 hold"],
+  ["招商银行横盘，比亚迪可以买入", "600036 null, 002594 buy"],
+  ["建议卖出万科A买入比亚迪", "000002 sell, 002594 buy"],
+  ["贵州茅台走强，茅台可以持有", "600519 hold"],
+  ["600036 招商银行 持有 000001 平安银行 减仓", "600036 hold, 000001 sell"],
+])("%s gives %s", (text, expected) => {
+  const rows = read(text).map(({ code, action }) => `${code} ${action}`);
+  expect(rows.join(", ")).toBe(expected);
+});
+
+test("reads traditional and full-width characters, and gives the words as written", () => {
+  expect(first("貴州茅臺（６００５１９）跌破年線，不建議買入")).toMatchObject({
+    code: "600519",
+    name: "貴州茅臺",
+    features: ["跌破年線"],
+    advice: "不建議買入",
+    action: "watch",
+  });
+});
+
+test("whatever the text, the words of a row are in it", () => {
+  const pieces = "茅台 600519 万科A *ST 若 跌破 年線 不宜 买入 止损 ， 。 我 😀 ㈱ ß 12.5 - ( 评级 都".split(" ");
+  const texts = fc.array(fc.oneof(fc.constantFrom(...pieces), fc.string({ maxLength: 2 })), { maxLength: 25 });
+  const property = fc.property(texts, (parts) => {
+    for (const { name, advice, action, condition, features, text } of read(parts.join(""))) {
+      for (const words of [name, advice, condition, ...features].filter((words) => words !== null)) {
+        expect(words).not.toBe("");
+        expect(text).toContain(words);
+      }
+      expect(advice === null).toBe(action === null);
+    }
+  });
+  fc.assert(property, { seed: 6, numRuns: 500 });
+});
