@@ -14,7 +14,15 @@ if (!(count >= 1)) throw new Error("usage: node bench/stock.mjs [COUNT] [FILE]")
 const CLAUSES = [
   ["今日放量突破年线", "跌破60日均线后走势偏弱", "近期缩量横盘整理", "MACD金叉且量能温和放大", "上半年净利润大幅增长"],
   ["机构连续三日减仓", "上方12.8元附近压力较大", "短线有望延续反弹", "公司昨晚发布了公告", "板块整体表现一般"],
-  ["可逢低吸纳", "不宜追高", "若跌破9.5元则止损", "建议继续持有，不着急卖出", "我已加仓", "维持“增持”评级", "暂时观望为好"],
+  [
+    "可逢低吸纳",
+    "不宜追高",
+    "若跌破9.5元则止损",
+    "建议继续持有，不着急卖出",
+    "我已加仓",
+    "维持“增持”评级",
+    "暂时观望为好",
+  ],
 ];
 
 function inventedComments() {
@@ -42,7 +50,8 @@ const loadMs = Math.round(performance.now() - loadStart);
 const rounds = Array.from({ length: ROUNDS }, () => {
   const [start, cpuStart] = [performance.now(), process.cpuUsage()];
   let advised = 0;
-  for (let index = 0; index < count; index++) if (stock.run({ text: comments[index % comments.length] })[0]?.action) advised++;
+  for (let index = 0; index < count; index++)
+    if (stock.run({ text: comments[index % comments.length] })[0]?.action) advised++;
   const { user, system } = process.cpuUsage(cpuStart);
   return {
     commentsPerSecond: Math.round((count * 1e3) / (performance.now() - start)),

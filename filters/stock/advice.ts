@@ -20,7 +20,7 @@ const RANK = { rating: 10, uncued: -1, conditional: -2.5, negated: -3, weak: -5 
 
 const MODAL = pattern`${MODALS}`;
 const URGED = pattern`${URGING}地?${ADVERBS}{0,2}$|${"短线 中线 长线 长期 中期"}$`;
-const STARTS_URGING = pattern`^${URGING}`;
+const STARTS_URGING = pattern`^${URGING}|^快|待涨$`;
 const MODAL_AFTER = pattern`^${"观望 等待 一下 下 操作 比较 较"}?${"为主 为宜 为好 为佳 为上 为妙 即可 就好 就行 就对 就是了 吧 最好 好$ 合适 安全 是上策 正当时 的?可以了?$ 没问题"}`;
 const CHANCE = pattern`^的?${"绝好 绝佳 极佳 最佳 最好 大好 好 良好 最后 不错"}?的?${"机会 时机 良机 时候 位置 点$ 信号 价值"}`;
 const LEAD_IN = pattern`(?:${URGING}|${ADVERBS}){1,2}$|${"建议 可以 可 考虑 值得 应该 该 不妨"}$`;
@@ -31,11 +31,13 @@ const BEFORE_BARE_VERB = pattern`(?:${MODALS}|${URGING}|${NEGATIONS}|${"再 先 
 const AFTER_BARE_VERB = pattern`^${`$ 了 吧 啊 呀 哦 啦 的 掉 点 些 一[点些下部半会] 部分 为 即可 就 比较 这 该 此 它 [\\dA-Z${BLANK}]`}`;
 const PLAIN_BARE_VERB = /^[买卖抛]$/;
 
-const ENDS_NEGATION = "而 但 反(?!弹) (?<![这那两几一])只 (?<![天在上])就 可以 应该 坚[定决持] 耐心 果断 担心 害怕 怕 慌 犹豫 错过 忘 着急了 紧(?!跟)";
+const ENDS_NEGATION =
+  "而 但 反(?!弹) (?<![这那两几一])只 (?<![天在上])就 可以 应该 坚[定决持] 耐心 果断 担心 害怕 怕 慌(?!性) 犹豫 错过 忘 着急了 紧(?!跟)";
 const NEGATION = pattern`${WIDE_NEGATIONS}(?:(?!${ENDS_NEGATION}).){0,14}$|${NEGATIONS}(?:(?!${ENDS_NEGATION}|逢[低高]).){0,6}$|不${"再 去 轻易 盲目 会 会考虑 太?愿意"}?$`;
 const DOUBLE_NEGATION = pattern`${"不得不 不能不 何不 还不 不是不能 不是不可以 并非不能 未尝不可"}.{0,4}$`;
 const NEGATION_AFTER = pattern`^的?.{0,3}?${`有风险 充满风险 风险[较很太偏]?[大高] [需要须宜应]谨慎 [需要须宜应]慎重 不可取 不明智 不合适 不适合 划不来 不划算 不着急 没有?必要
   意义.?不大 价值不大 为时尚早 为时过早 意思不大 不太?理性 不[太是]好 [尚还]早 时机[尚还]?[未不] 不是时候 就不必 [需要]耐心等`}`;
+const NO_REASON = /^的(?:理由|必要)/;
 const NO_CHANCE = /没|不给|错过|失去/;
 
 const NOUN = pattern`^${`的 后 之后 以来 时 前(?![期面]) 价(?!值) 盘 者 人 量 额 期(?!待) 意愿 情绪 气氛 氛围 态度$ 心态 成本 比例 数量 数据 计划 公告 股份 力度
@@ -49,15 +51,24 @@ const STOP_TERM = /^[止停][损盈]$/;
 const STOP_LEVEL = pattern`^${"位 点 价 线 保护 就?[设放定看] 可以?[设放] 考虑 参考 在 为 \\d"}`;
 const STOP_SETTING = pattern`${"设 做好 一个 带好 带上 注意 跟踪 追踪 移动 提高 上移 为 做"}[^破]{0,7}$`;
 
+/** The words before a term that negate it. */
+function negationOf({ before, after }: Use): string | undefined {
+  if (DOUBLE_NEGATION.test(before)) return undefined;
+  return (NO_REASON.test(after) ? /没有?.{0,2}$/ : NEGATION).exec(before)?.[0];
+}
+
 function isVerb({ term, before, after }: Use): boolean {
   if (term.length > 1) return true;
-  return BEFORE_BARE_VERB.test(before) && (AFTER_BARE_VERB.test(after) || (PLAIN_BARE_VERB.test(term) && MODAL.test(before.slice(-4))));
+  return (
+    BEFORE_BARE_VERB.test(before) &&
+    (AFTER_BARE_VERB.test(after) || (PLAIN_BARE_VERB.test(term) && MODAL.test(before.slice(-4))))
+  );
 }
 
 /** With nothing to mark it as advice, a term is advice only if it makes up most of its clause, or follows a "then". */
 function standsAlone({ before, after }: Use, sense: AdviceSense, isConditional: boolean): boolean {
   if (/[再就则快]$/.test(before)) return true;
-  if (sense.needsCue) return false;
+  if (sense.needsCue) return sense.action === "watch" && /^(?:继续)?$/.test(before) && after === "";
   const length = (text: string): number => text.replace(/[\dA-Z.\ue000]+/g, "").length;
   const lead = isConditional ? 0 : length(before);
   return lead <= 8 && (length(after) <= 6 || lead <= (sense.action === "watch" ? 4 : 0));
@@ -66,24 +77,25 @@ function standsAlone({ before, after }: Use, sense: AdviceSense, isConditional: 
 function interpret(use: Use, { start, end }: Span, sense: AdviceSense): Advice | undefined {
   const { clause, term, before, after } = use;
   if (!sense.action || sense.isRatingOnly || clause.isQuestion || !isVerb(use)) return undefined;
-  const negation = DOUBLE_NEGATION.test(before) ? undefined : NEGATION.exec(before)?.[0];
+  const negation = negationOf(use);
   const lateNegation = negation ? undefined : NEGATION_AFTER.exec(after)?.[0];
   const isNegated = Boolean(negation ?? lateNegation);
   const isChance = CHANCE.test(after) && !NO_CHANCE.test(before);
   const isStopLevel = STOP_TERM.test(term) && !isNegated && (STOP_LEVEL.test(after) || STOP_SETTING.test(before));
   const hasModalAfter = MODAL_AFTER.test(after);
-  const hasModal = hasModalAfter || MODAL.test(before.slice(-16)) || (negation ?? "").length > 1;
+  const hasModal = hasModalAfter || MODAL.test(before.slice(-16)) || (negation !== undefined && negation !== "不");
   const isUrged = URGED.test(before) || STARTS_URGING.test(term) || isChance || isNegated || isStopLevel;
   const cue: Cue = hasModal ? "modal" : isUrged ? "adverb" : "none";
 
   if (isReport(use, cue)) return undefined;
   // In 可以继续持有的, the 的 only adds emphasis.
-  const isPredicate = isChance || isStopLevel || hasModalAfter || lateNegation || (hasModal && /^(?:的|和|期货)/.test(after));
+  const isPredicate = isChance || isStopLevel || hasModalAfter || lateNegation || (hasModal && /^[的和]/.test(after));
   if (!isPredicate && (sense.action === "watch" ? WATCH_AS_NOUN : NOUN).test(after)) return undefined;
   if (CHANCE.test(after) && !isChance && !isNegated && sense.action !== "watch") return undefined;
   const condition = conditionOf(clause, { start, end });
   // 如果买入 supposes the trade, where 如果跌破10元止损 advises it.
-  if (!hasModal && SUPPOSED.test(before) && (after.endsWith("的话") || !/[破涨跌弹调稳\d]/.test(before))) return undefined;
+  if (!hasModal && SUPPOSED.test(before) && (after.endsWith("的话") || !/[破涨跌弹调稳\d]/.test(before)))
+    return undefined;
   if (cue === "none" && !standsAlone(use, sense, condition !== undefined)) return undefined;
 
   const said = isStopLevel ? "hold" : sense.action;
@@ -120,7 +132,9 @@ export function adviceIn(clause: Clause, comment: string): Advice[] {
 /** Advice for now beats advice on a condition, positive beats negated, and otherwise the first stands. */
 export function mainAdvice(pieces: Advice[]): Advice | undefined {
   // "Do not buy now; buy if it breaks out" is advice to wait.
-  const forbidsBuying = pieces.some(({ isNegated, action, condition }) => isNegated && action === "watch" && !condition);
+  const forbidsBuying = pieces.some(
+    ({ isNegated, action, condition }) => isNegated && action === "watch" && !condition,
+  );
   let best: Advice | undefined;
   for (const piece of pieces) {
     if (forbidsBuying && piece.action === "buy" && piece.condition) continue;

@@ -1,5 +1,5 @@
 import type { Lexicons, Term } from "./lexicons.ts";
-import { byPosition, type Hit, pattern, type Span } from "./spans.ts";
+import { type Hit, pattern, type Span } from "./spans.ts";
 
 export interface Clause extends Span {
   /** Folded, and with the stocks blanked out. */
@@ -31,7 +31,7 @@ export function clausesOf(text: string, lexicons: Lexicons): Clause[] {
       start,
       end,
       text: words,
-      hits: lexicons.find(words, start).sort(byPosition),
+      hits: lexicons.find(words, start),
       previous: last && !SENTENCE_END.test(text.slice(last.end, start)) ? last : undefined,
       isQuestion: text[end] === "?" || QUESTION.test(words),
     });

@@ -36,6 +36,9 @@ interface Subject extends Pick<Mention, "code" | "name"> {
   advice: Advice[];
 }
 
+/** Longer text is read in parts. Each row repeats its text, so work and output would otherwise grow with the square. */
+const LONGEST_COMMENT = 2000;
+const WHOLE_SENTENCES = new RegExp(`[^]{1,${LONGEST_COMMENT - 1}}(?:[。！？；\\n]|$)|[^]{1,${LONGEST_COMMENT}}`, "gu");
 const LIST_JOINER = /^[\s,、/和与及跟或同以还有)]*$/;
 const FOR_ALL = /都|均(?![线价])|两[只个者]|二者|以上个股/;
 
@@ -118,6 +121,11 @@ function subjectsOf(parsed: ParsedComment): Subject[] {
 
 /** A row for each stock that a comment names, or one row without a stock if it names none. */
 export function readComment(text: string, resources: Resources): StockRow[] {
+  if (text.length <= LONGEST_COMMENT) return rowsOf(text, resources);
+  return (text.match(WHOLE_SENTENCES) ?? []).flatMap((part) => rowsOf(part, resources));
+}
+
+function rowsOf(text: string, resources: Resources): StockRow[] {
   const words = (span: Span | undefined): string | null => (span ? text.slice(span.start, span.end) : null);
   return subjectsOf(parseComment(text, resources)).map((subject) => {
     const advice = mainAdvice(subject.advice);
@@ -132,7 +140,9 @@ export function readComment(text: string, resources: Resources): StockRow[] {
       feature1: features[0] ?? null,
       feature2: features[1] ?? null,
       features,
-      trend: trendOf(moves.filter((move) => !subject.advice.some(({ condition }) => condition && overlap(condition, move)))),
+      trend: trendOf(
+        moves.filter((move) => !subject.advice.some(({ condition }) => condition && overlap(condition, move))),
+      ),
       advice: words(advice),
       action: advice?.action ?? null,
       condition: words(advice?.condition),

@@ -29,7 +29,7 @@ function combinationsIn({ hits, text, start }: Clause): (Span & FeatureSense)[] 
       const gap = text.slice(first.end - start, second.start - start);
       if (ENDS_PHRASE.test(gap)) break;
       // 走势 + 不是 + 很好 is bad news, but 走势 + 不算 + 很差 is not yet good news.
-const trend = !/不(?!断)|[没未难]/.test(gap) ? sense.trend : sense.trend === "up" ? "down" : null;
+      const trend = !/不(?!断)|[没未难]/.test(gap) ? sense.trend : sense.trend === "up" ? "down" : null;
       found.push({ start: first.start, end: second.end, trend, isWeak: sense.isWeak });
     }
   }

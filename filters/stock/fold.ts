@@ -1,7 +1,12 @@
-import type * as OpenCC from "opencc-js";
+
 import { lazyPackage, once } from "../../engine/lazy.ts";
 
-const openCC = lazyPackage<typeof OpenCC>("opencc-js/t2cn");
+/** The package's own declarations do not resolve under Node's module rules. */
+interface OpenCC {
+  Converter(locales: { from: string; to: string }): (text: string) => string;
+}
+
+const openCC = lazyPackage<OpenCC>("opencc-js/t2cn");
 const simplify = once(() => openCC().Converter({ from: "t", to: "cn" }));
 // Variants that OpenCC only settles inside phrases, and the full stop of vertical or half-width text.
 const VARIANTS: Record<string, string> = { 著: "着", 裡: "里", 佈: "布", 綫: "线", "｡": "。" };

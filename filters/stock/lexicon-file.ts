@@ -3,9 +3,11 @@ import { diskError, messageOf, UsageError } from "../../engine/errors.ts";
 import { decodeText } from "../../engine/web/charset.ts";
 import { fold } from "./fold.ts";
 
+export type LexiconName = "features" | "combinations" | "advice";
+
 const FORMAT_VERSION = 1;
 const TRENDS = ["up", "down", "flat", "none"];
-const WORDS = {
+const WORDS: Record<LexiconName, { labels: string[]; marks: string[]; example: string }> = {
   features: { labels: TRENDS, marks: ["weak"], example: "up: 涨停 金叉" },
   combinations: { labels: TRENDS, marks: ["weak"], example: "down: 跌破 失守 + 均线 平台" },
   advice: {
@@ -15,7 +17,7 @@ const WORDS = {
   },
 };
 
-export type LexiconName = keyof typeof WORDS;
+
 export const LEXICON_NAMES = Object.keys(WORDS) as LexiconName[];
 
 /** A line of a lexicon, with its terms folded. Only a combination has `seconds`. */

@@ -12,11 +12,11 @@ const CODE =
 /** The ranges of shares and listed funds. Others, such as 200…, are too like dates to count unless they are listed. */
 const CODE_RANGE = /^(?:00[0-3]|30[01]|60[0135]|68[89]|900|920|43|8[37]|159|184|50[01]|51\d|588)/;
 const UNIT = pattern`^${"股(?![份票价]) 手 元 块 万(?![科华]) 亿(?![纬联]) 点(?!评) 年(?![线报]) 人(?![民福]) 户 吨 笔 %"}`;
-const QUANTITY = pattern`${"[¥$] 成交量 成交额 金额 市值 价格 日期 电话 编号"}[:为达约是]?$`;
+const QUANTITY = pattern`${"[¥$] 成交量 成交额 金额 市值 价格 日期 电话 编号 指数 [沪综成板]指"}[:(为达约是]?$`;
 const STATUS = /(?:S?\*ST|S?ST|XD|XR|DR) ?$/;
 const ST_NAME = /(?<![A-Z])S?\*?ST ?(?![股板的类个摘])\p{sc=Han}{2}/gu;
-const COMPANY =
-  /(?<!\p{sc=Han})\p{sc=Han}{2}(?:股份|科技|集团|控股|药业|实业|电子|生化|电器|制药|矿业|高科|重工|光电)/gu;
+const COMPANY = /(?<![一-鿿])[一-鿿]{2}(?:股份|科技|集团|控股|药业|实业|电子|生化|电器|制药|矿业|高科|重工|光电)/g;
+const LEADING_NAME = /^[一-鿿]{4}(?=[\s:])/;
 const NAME_BEFORE_CODE = /(\p{sc=Han}{2,5}[AB]?)(?: ?[([-]| )?$/u;
 const NAME_AFTER_CODE = /^([)\] :-]{0,2})(\p{sc=Han}{2,5}[AB]?)/u;
 const NOT_IN_NAMES =
@@ -66,7 +66,7 @@ function listedNamesIn(text: string, codes: Mention[], resources: Resources): Me
     // A company that has been renamed keeps its stem: 隆基股份 is now 隆基绿能.
     const isOldName = entry.kind === "short" && resources.shares.endings.has(text.slice(end, end + 2));
     if (isOldName && resources.shares.names.entries.has(text.slice(start, end + 2))) continue;
- found.push(named(start - status.length, isOldName ? end + 2 : end, isOldName ? null : entry.code));
+    found.push(named(start - status.length, isOldName ? end + 2 : end, isOldName ? null : entry.code));
   }
   return found;
 }
@@ -78,7 +78,7 @@ function nameBeside(code: Mention, text: string, resources: Resources): Mention 
   const [, gap = "", following = ""] = NAME_AFTER_CODE.exec(text.slice(code.end, code.end + 8)) ?? [];
   const from = code.end + gap.length;
   const isShapely = gap !== "-" && hasNameShape(following.slice(0, 4)) && !NOT_IN_NAMES.test(following.slice(0, 4));
- if (isShapely) return named(from, from + 4, null);
+  if (isShapely) return named(from, from + 4, null);
 
   const [lead = "", preceding = ""] = NAME_BEFORE_CODE.exec(text.slice(Math.max(0, code.start - 8), code.start)) ?? [];
   const to = code.start - lead.length + preceding.length;
@@ -95,9 +95,12 @@ function nameBeside(code: Mention, text: string, resources: Resources): Mention 
 function unlistedNamesIn(text: string, resources: Resources): Mention[] {
   const found: Mention[] = [];
   for (const { index, 0: word } of text.includes("ST") ? text.matchAll(ST_NAME) : [])
- if (!NOT_IN_NAMES.test(word.slice(-2))) found.push(named(index, index + word.length, null));
+    if (!NOT_IN_NAMES.test(word.slice(-2))) found.push(named(index, index + word.length, null));
+  const leading = LEADING_NAME.exec(text)?.[0];
+  if (leading && resources.shares.endings.has(leading.slice(2)) && couldBeName(leading, resources))
+    found.push(named(0, 4, null));
   for (const { index, 0: word } of text.matchAll(COMPANY))
-    if (couldBeName(word, resources) && !resources.shares.ordinaryWords.has(word.slice(0, 2)) )
+    if (couldBeName(word, resources) && !resources.shares.ordinaryWords.has(word.slice(0, 2)))
       found.push(named(index, index + word.length, null));
   return found;
 }

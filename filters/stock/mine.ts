@@ -88,7 +88,7 @@ class Survey {
     const share = (word: string): number => {
       const { all = 0, known = 0 } = this.#neighbours.get(word) ?? {};
       // The edge of a clause stands beside every kind of word.
- return word === "_" ? 0 : known / (all + SMOOTHING);
+      return word === "_" ? 0 : known / (all + SMOOTHING);
     };
     const score = ({ affinity, count }: Proposal): number => affinity ** 2 * Math.log(1 + count);
     return [...this.#candidates]
@@ -102,7 +102,7 @@ class Survey {
         example: [...comments].reduce((shortest, text) => (text.length < shortest.length ? text : shortest)),
       }))
       .filter(({ affinity }) => affinity > 0)
- .map((proposal) => ({ ...proposal, term: asWritten(proposal) }))
+      .map((proposal) => ({ ...proposal, term: asWritten(proposal) }))
       .sort((a, b) => score(b) - score(a));
   }
 }

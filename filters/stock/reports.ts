@@ -17,6 +17,8 @@ const UP_TO_LAST_MODAL = pattern`^.*${MODALS}`;
 const WRITER = pattern`(?:我(?![国们])|本人|老子|俺|咱(?!们))(?!.*${"觉得 觉的 认为 建议 倾向 感觉 意见 看法 观点 是你 能说 相信 推荐 看[^好] 想[^买卖加] 的话"})`;
 const WRITERS_PLAN = /我(?:[也就还都]?要|准备|只(?!能说))/;
 const OTHER_PERSON = pattern`${OTHERS}(?!${"股 板块 类 面 行业"})`;
+/** In 庄家洗盘坚定持有, the other person has had a verb already. */
+const MANOEUVRE = pattern`${"洗盘 洗筹 震仓 控盘 护盘 砸盘 出货 吸筹 流入 流出 出逃 拉升"}`;
 const READER = pattern`(?<!部分)${"投资者 大家 兄弟 朋友 各位 散户 你 您 操作上 策略[上:] [持空轻重]仓者 稳健者 激进者"}`;
 const RECOMMENDS = /建议|可|不妨|值得|宜/;
 const EARLIER = pattern`${PAST}[^就则]{0,6}$`;
@@ -34,7 +36,8 @@ function sentenceBefore({ previous }: Clause): string {
 
 /** Whether a term tells of a trade, the writer's or anyone's, and does not ask for one. */
 export function isReport({ before, after, clause, term }: Use, cue: Cue): boolean {
-  const isAboutOthers = OTHER_PERSON.test(before.slice(-14)) && !READER.test(before);
+  const isAboutOthers =
+    OTHER_PERSON.test(before.slice(-14)) && !READER.test(before) && !(cue !== "none" && MANOEUVRE.test(before));
   if (cue === "modal") {
     const subject = before.replace(UP_TO_LAST_MODAL, "");
     return (isAboutOthers && !RECOMMENDS.test(before)) || WRITER.test(subject) || WRITERS_PLAN.test(before);

@@ -36,7 +36,7 @@ export function parseShares(text: string, file: string): Share[] {
   if (!codeColumn || !nameColumn)
     throw refuse('it needs a header with the columns "code" and "name", and a share below');
   return rows.map((row) => {
-    const [written, name] = [row[codeColumn] ?? "", (row[nameColumn] ?? "").replace(/\s/g, "")];
+    const [written, name] = [row[codeColumn] ?? "", (row[nameColumn] ?? "").replace(/[\s\p{Cc}]/gu, "")];
     const [, digits, market] =
       /^[\s='"]*(?:S[HZ]|BJ)?\.?(\d{1,6})(?:\.0+|\.([A-Z]{2}))?[\s"]*$/.exec(fold(written)) ?? [];
     if (!digits || !name) throw refuse(`"${written},${name}" is not a code and a name; write it as 600519,贵州茅台`);
@@ -65,19 +65,17 @@ export class ShareList {
 
     const names = new Map<string, KnownName>();
     for (const { code, name } of listed)
-      for (const short of shortNamesOf(name, this.endings))
-        if (!ordinaryWords.has(short))
-          names.set(short, {
-            code: (names.get(short)?.code ?? code) === code && names.get(short)?.code !== null ? code : null,
-            kind: "short",
-          });
+      for (const short of shortNamesOf(name, this.endings)) {
+ const isShared = names.has(short) && names.get(short)?.code !== code;
+ if (!ordinaryWords.has(short)) names.set(short, { code: isShared ? null : code, kind: "short" });
+ }
     for (const { code, name } of listed) names.set(name, { code, kind: ordinaryWords.has(name) ? "ordinary" : "full" });
     this.names = new TermFinder(names);
   }
 }
 
 /** 宝钢股份 is 宝钢, 贵州茅台 is 茅台, 万科A is 万科, and *ST国华 is 国华. */
-export function shortNamesOf(name: string, endings: ReadonlySet<string>): string[] {
+function shortNamesOf(name: string, endings: ReadonlySet<string>): string[] {
   const bare = name.replace(STATUS_PREFIX, "").replace(/-?[ABUWD]+$/, "");
   const stem = bare.length === 4 || endings.has(bare.slice(-2)) ? bare.slice(0, -2) : "";
   return [bare, stem, bare.replace(PLACE, "")].filter(

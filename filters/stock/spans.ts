@@ -1,5 +1,3 @@
-import { AhoCorasick } from "@monyone/aho-corasick";
-
 export interface Span {
   start: number;
   end: number;
@@ -21,21 +19,41 @@ export function longestWins<Found extends Span>(spans: Found[]): Found[] {
   return kept.sort(byPosition);
 }
 
-/** Finds every occurrence of some terms in one pass. */
+interface TrieNode<Entry> {
+  entry: Entry | undefined;
+  next: Map<number, TrieNode<Entry>> | undefined;
+}
+
+/**
+ * Finds every occurrence of some terms. They are a few characters long and most characters start none, so a plain
+ * trie is enough. With @monyone/aho-corasick, matching took almost half of the time for a comment.
+ */
 export class TermFinder<Entry> {
-  readonly #automaton: AhoCorasick;
+  readonly #byFirstUnit = new Array<TrieNode<Entry> | undefined>(0x10000).fill(undefined);
 
   constructor(readonly entries: ReadonlyMap<string, Entry>) {
-    this.#automaton = new AhoCorasick([...entries.keys()]);
+    for (const [term, entry] of entries) {
+      let node = (this.#byFirstUnit[term.charCodeAt(0)] ??= { entry: undefined, next: undefined });
+      for (let at = 1; at < term.length; at++) {
+        const child = node.next?.get(term.charCodeAt(at)) ?? { entry: undefined, next: undefined };
+        (node.next ??= new Map()).set(term.charCodeAt(at), child);
+        node = child;
+      }
+      node.entry = entry;
+    }
   }
 
-  /** Overlapping occurrences are all given. */
+  /** In the order of their starts, overlapping ones included. */
   find(text: string, offset = 0): Hit<Entry>[] {
-    return this.#automaton.matchInText(text).map(({ begin, end, keyword }) => ({
-      start: begin + offset,
-      end: end + offset,
-      entry: this.entries.get(keyword) as Entry,
-    }));
+    const hits: Hit<Entry>[] = [];
+    for (let start = 0; start < text.length; start++) {
+      let node = this.#byFirstUnit[text.charCodeAt(start)];
+      for (let end = start + 1; node; end++) {
+        if (node.entry !== undefined) hits.push({ start: start + offset, end: end + offset, entry: node.entry });
+        node = end < text.length ? node.next?.get(text.charCodeAt(end)) : undefined;
+      }
+    }
+    return hits;
   }
 }
 

@@ -23,7 +23,7 @@ export default class Stock extends FilterThread {
     "condition",
     "text",
   ];
-  /** All are text. A code is never a number, which would lose its leading zeros. */
+  /** All are text, and `features` is an array of it. As a number, a code would lose its leading zeros. */
   static override types: Record<string, KeyType> = {};
 
   readonly #resources: () => Resources = once(prepareResources(this.options, this.directory));

@@ -14,6 +14,7 @@ const EARLIER = pattern`${PAST}`;
 /** A move that is only named as the occasion for a trade: 逢回调, 等待突破, 反弹到12元. */
 const OCCASION = pattern`${"逢 趁 等 待 遇 借 利用 关注 每次 每逢 能否 是否 操作 希望 但愿"}.{0,4}$`;
 const OCCASION_AFTER = pattern`^(?:[到至]\d|${"时 再 就 则 即 都是 的话 情况 与否 买入 卖出 减[仓磅持] 加仓 出局 止损 介入 低吸 仍?宜 可(?![能期])"})`;
+const ENDED = pattern`^.{0,2}${"已经?结束 告一段落 难以持续 难以为继 难持续 不再 无望 不可持续"}`;
 const NOT_A_PRICE = pattern`${"业绩 利润 盈利 营收 收入 销量 产量 产能 订单 需求 成本 毛利率? 净利 经济 油价 美元 利率 费用 业务 产品 技术(?![性面上])"}.{0,4}$`;
 const LEAST_WEIGHT = 0.45;
 
@@ -21,7 +22,7 @@ function weightOf(feature: Feature): number {
   const { clause } = feature;
   const [before, after] = [textBefore(clause, feature), textAfter(clause, feature)];
   if (clause.isQuestion || isSupposed(clause, feature) || NOT_A_PRICE.test(before)) return 0;
-  if (OCCASION.test(before) || OCCASION_AFTER.test(after)) return 0;
+  if (OCCASION.test(before) || OCCASION_AFTER.test(after) || ENDED.test(after)) return 0;
   let weight = feature.isWeak ? 0.5 : 1;
   if (FORECAST.test(before) || FORECAST_AFTER.test(after)) weight *= 3;
   else if (OVER.test(before) || /^之?后(?!市)/.test(after)) weight *= 0.5;

@@ -9,14 +9,30 @@ const page = (body) => `<!doctype html><title>今日股评：贵州茅台可以�
 const table = (...rows) => `<table>${rows.map((row) => `<tr><td>${row.split("|").join("<td>")}`).join("")}</table>`;
 
 test.each([
-  ["a table", page(table("代码|名称|点评", "000001|平安银行|<p>金叉，买入</p>", "600036|招商银行|破位，减仓")), "000001 buy, 600036 sell"],
-  ["a table of ratings", page(table("机构|股票名称|上次评级|最新评级|成交量", "中信证券|比亚迪|买入|中性|600036")), "002594 watch"],
+  [
+    "a table",
+    page(table("代码|名称|点评", "000001|平安银行|<p>金叉，买入</p>", "600036|招商银行|破位，减仓")),
+    "000001 buy, 600036 sell",
+  ],
+  [
+    "a table of ratings",
+    page(table("机构|股票名称|上次评级|最新评级|成交量", "中信证券|比亚迪|买入|中性|600036")),
+    "002594 watch",
+  ],
   ["a table that lays out prose", page(table("菜单|万科A破位，减仓<br>比亚迪走强，持有")), "000002 sell, 002594 hold"],
   ["paragraphs", page("<p>欢迎光临<p>万科A破位，<b>减仓</b>。<p>比亚迪走强，持有。"), "000002 sell, 002594 hold"],
-  ["headings", page("<h3>万科A</h3><p>跌破年线。<p>建议减仓。<h3>比亚迪</h3><p>可持有。<h3>其他</h3><p>请关注"), "000002 sell, 002594 hold"],
+  [
+    "headings",
+    page("<h3>万科A</h3><p>跌破年线。<p>建议减仓。<h3>比亚迪</h3><p>可持有。<h3>其他</h3><p>请关注"),
+    "000002 sell, 002594 hold",
+  ],
   ["several comments under one title", page("<h1>比亚迪吧</h1><li>可以低吸<li>不宜追高"), "002594 buy, 002594 watch"],
   ["a comment without a stock", page("<p>放量突破年线，可逢低吸纳<p>欢迎关注"), "null buy"],
-  ["a page without comments", page("<nav>比亚迪涨停</nav><p>万科A<p>免责声明：股价下跌，请注意风险<script>'茅台可买入'</script>"), ""],
+  [
+    "a page without comments",
+    page("<nav>比亚迪涨停</nav><p>万科A<p>免责声明：股价下跌，请注意风险<script>'茅台可买入'</script>"),
+    "",
+  ],
   ["the text of a key", "今天天气不错", "null null"],
   ["the markup of a key", "<td>600036</td><td>不宜&#x8FFD;高</td>", "600036 watch"],
   ["lines of plain text", "600036 持有\r\n\r\n000002 减仓\r\n", "600036 hold, 000002 sell"],
@@ -30,7 +46,10 @@ describe("options", () => {
   function stockWith(files, options = {}) {
     const { dir, write } = workspace();
     for (const [name, content] of Object.entries(files)) write(`${name}.txt`, content);
-    return new Stock({ ...Object.fromEntries(Object.keys(files).map((name) => [name, `${name}.txt`])), ...options }, dir);
+    return new Stock(
+      { ...Object.fromEntries(Object.keys(files).map((name) => [name, `${name}.txt`])), ...options },
+      dir,
+    );
   }
 
   test.each([
