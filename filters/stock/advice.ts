@@ -19,9 +19,9 @@ const NEGATED: Record<Action, Action | undefined> = { buy: "watch", sell: "hold"
 const RANK = { rating: 10, uncued: -1, conditional: -2.5, negated: -3, weak: -5 };
 
 const MODAL = pattern`${MODALS}`;
-const URGED = pattern`${URGING}地?${ADVERBS}{0,2}$|${"短线 中线 长线 长期 中期"}$`;
+const URGED = pattern`${URGING}地?${ADVERBS}{0,2}$|${"大家 兄弟们 短线 中线 长线 长期 中期"}$`;
 const STARTS_URGING = pattern`^${URGING}|^快|待涨$`;
-const MODAL_AFTER = pattern`^${"观望 等待 一下 下 操作 比较 较"}?${"为主 为宜 为好 为佳 为上 为妙 即可 就好 就行 就对 就是了 吧 最好 好$ 合适 安全 是上策 正当时 的?可以了?$ 没问题"}`;
+const MODAL_AFTER = pattern`^${"观望 等待 一下 下 操作 比较 较"}?${"为主 为宜 为好 为佳 为上 为妙 即可 就好 就行 就对 就是了 吧+[啊呀哈]*$ 最好 好$ 合适 安全 是上策 正当时 的?可以了?$ 没问题"}`;
 const CHANCE = pattern`^的?${"绝好 绝佳 极佳 最佳 最好 大好 好 良好 最后 不错"}?的?${"机会 时机 良机 时候 位置 点$ 信号 价值"}`;
 const LEAD_IN = pattern`(?:${URGING}|${ADVERBS}){1,2}$|${"建议 可以 可 考虑 值得 应该 该 不妨"}$`;
 const TAIL = pattern`^${"为主 为宜 为好 即可"}`;
@@ -33,9 +33,9 @@ const PLAIN_BARE_VERB = /^[买卖抛]$/;
 
 const ENDS_NEGATION =
   "而 但 反(?!弹) (?<![这那两几一])只 (?<![天在上])就 可以 应该 坚[定决持] 耐心 果断 担心 害怕 怕 慌(?!性) 犹豫 错过 忘 着急了 紧(?!跟)";
-const NEGATION = pattern`${WIDE_NEGATIONS}(?:(?!${ENDS_NEGATION}).){0,14}$|${NEGATIONS}(?:(?!${ENDS_NEGATION}|逢[低高]).){0,6}$|不${"再 去 轻易 盲目 会 会考虑 太?愿意"}?$`;
+const NEGATION = pattern`${WIDE_NEGATIONS}(?:(?!${ENDS_NEGATION}).){0,14}$|${NEGATIONS}(?:(?!${ENDS_NEGATION}|逢[低高]).){0,6}$|不${"再 去 轻易 盲目 会 会考虑 太?愿意 在.{1,5}"}?$`;
 const DOUBLE_NEGATION = pattern`${"不得不 不能不 何不 还不 不是不能 不是不可以 并非不能 未尝不可"}.{0,4}$`;
-const NEGATION_AFTER = pattern`^的?.{0,3}?${`有风险 充满风险 风险[较很太偏]?[大高] [需要须宜应]谨慎 [需要须宜应]慎重 不可取 不明智 不合适 不适合 划不来 不划算 不着急 没有?必要
+const NEGATION_AFTER = pattern`^的?.{0,3}?${`有风险 充满风险 风险[较很太偏]?[大高] [需要须宜应]谨慎 [需要须宜应]慎重 不可取 不明智 不合适 不适合 划不来 不划算 不着急 不要急 没有?必要
   意义.?不大 价值不大 为时尚早 为时过早 意思不大 不太?理性 不[太是]好 [尚还]早 时机[尚还]?[未不] 不是时候 就不必 [需要]耐心等`}`;
 const NO_REASON = /^的(?:理由|必要)/;
 const NO_CHANCE = /没|不给|错过|失去/;
@@ -44,8 +44,11 @@ const NOUN = pattern`^${`的 后 之后 以来 时 前(?![期面]) 价(?!值) �
   迹象 行为 动作 资金 动能 力量 名单 过程 难 理由 点位 走势 思路 越来 与否 和 还是 是(?!上策)`}`;
 /** 关注 takes any noun as its object, so little that follows can make it one. */
 const WATCH_AS_NOUN = /^(?:的|度|者|情绪|气氛|氛围|少|较少)/;
+/** 一涨就卖 describes a habit. */
+const HABIT = /(?:一(?![旦定])|每次|总是)[^\d]{1,4}就.{0,2}$/;
 const SUPPOSED = pattern`(?:${IFS}|${"即使 即便 既然 就算 无论 不管 虽然 是否 能否"})[^则就再便]{0,8}$`;
 const WAITS_FOR_SIGN = pattern`${"等待 等到 等 待"}[^\d]*再.{0,4}$|${"等待 静待 等候 寻找"}[^\d]{0,6}$`;
+const POSITION_SIZE = /^[全满重]仓$/;
 /** 止损位 and 止损设在 are advice to keep the share, with a floor under it. */
 const STOP_TERM = /^[止停][损盈]$/;
 const STOP_LEVEL = pattern`^${"位 点 价 线 保护 就?[设放定看] 可以?[设放] 考虑 参考 在 为 \\d"}`;
@@ -58,6 +61,8 @@ function negationOf({ before, after }: Use): string | undefined {
 }
 
 function isVerb({ term, before, after }: Use): boolean {
+  // What is considered, if nothing is named, is buying.
+  if (term === "考虑") return /^(?:一?下)?[了的吧]?$/.test(after) && /[可以得不]$/.test(before);
   if (term.length > 1) return true;
   return (
     BEFORE_BARE_VERB.test(before) &&
@@ -68,7 +73,8 @@ function isVerb({ term, before, after }: Use): boolean {
 /** With nothing to mark it as advice, a term is advice only if it makes up most of its clause, or follows a "then". */
 function standsAlone({ before, after }: Use, sense: AdviceSense, isConditional: boolean): boolean {
   if (/[再就则快]$/.test(before)) return true;
-  if (sense.needsCue) return sense.action === "watch" && /^(?:继续)?$/.test(before) && after === "";
+  if (sense.needsCue)
+    return sense.action === "watch" && /^(?:继续|先)$|^$/.test(before) && (before !== "" || after === "");
   const length = (text: string): number => text.replace(/[\dA-Z.\ue000]+/g, "").length;
   const lead = isConditional ? 0 : length(before);
   return lead <= 8 && (length(after) <= 6 || lead <= (sense.action === "watch" ? 4 : 0));
@@ -87,7 +93,7 @@ function interpret(use: Use, { start, end }: Span, sense: AdviceSense): Advice |
   const isUrged = URGED.test(before) || STARTS_URGING.test(term) || isChance || isNegated || isStopLevel;
   const cue: Cue = hasModal ? "modal" : isUrged ? "adverb" : "none";
 
-  if (isReport(use, cue)) return undefined;
+  if (isReport(use, cue) || (cue === "none" && HABIT.test(before))) return undefined;
   // In 可以继续持有的, the 的 only adds emphasis.
   const isPredicate = isChance || isStopLevel || hasModalAfter || lateNegation || (hasModal && /^[的和]/.test(after));
   if (!isPredicate && (sense.action === "watch" ? WATCH_AS_NOUN : NOUN).test(after)) return undefined;
@@ -117,10 +123,15 @@ function interpret(use: Use, { start, end }: Span, sense: AdviceSense): Advice |
 /** Each piece of advice in a clause. `comment` is the whole folded text. */
 export function adviceIn(clause: Clause, comment: string): Advice[] {
   const found: Advice[] = [];
-  for (const hit of longestWins(clause.hits.filter(({ entry }) => entry.advice))) {
+  const hits = longestWins(clause.hits.filter(({ entry }) => entry.advice));
+  for (const [index, hit] of hits.entries()) {
     const sense = hit.entry.advice as AdviceSense;
     const use = { clause, term: hit.entry.text, before: textBefore(clause, hit), after: textAfter(clause, hit) };
-    if (!sense.action || isFormerRating(use)) continue;
+    const [last, next] = [hits[index - 1], hits[index + 1]];
+    // 全仓 in 全仓卖出 only says how much, and 卖出还是持有 leaves the choice open.
+    const isAdverb = next?.start === hit.end && POSITION_SIZE.test(use.term);
+    const isAlternative = last?.end === hit.start - 2 && use.before.endsWith("还是");
+    if (!sense.action || isAdverb || isAlternative || isFormerRating(use)) continue;
     const advice = isRating(use, comment, sense.isRatingOnly)
       ? { start: hit.start, end: hit.end, action: sense.action, isRating: true, rank: RANK.rating }
       : interpret(use, hit, sense);

@@ -1,4 +1,3 @@
-
 import { lazyPackage, once } from "../../engine/lazy.ts";
 
 /** The package's own declarations do not resolve under Node's module rules. */

@@ -7,7 +7,7 @@ export const MODALS = `建议 可以 可考虑 考虑(?!到) 不妨 应该(?![�
 
 /** Adverbs that by themselves make a verb an instruction. */
 export const URGING = `逢低 逢高 逢反弹 逢回调 逢调整 趁低 趁高 趁反弹 择机 伺机 寻机 适当 适量 适度 适时 酌情 少量 轻仓 分批 果断 坚决 坚定 坚持 大胆 放心 安心
-  耐心 赶紧 赶快 抓紧 加紧 尽快 尽早 趁早 及时 立即 立刻 速度 暂时 暂且 暂 谨慎 密切 重点 保持 严格 慢慢 逐步 闭眼 无脑 尽量 还是 先行 积极 大家 兄弟们`;
+  耐心 赶紧 赶快 抓紧 加紧 尽快 尽早 趁早 及时 立即 立刻 速度 暂时 暂且 暂 谨慎 密切 重点 保持 严格 慢慢 逐步 闭眼 无脑 尽量 还是 先行  积极`;
 
 /** Other words that may stand between those and the verb. */
 export const ADVERBS = `继续 先 再 部分 全部 全仓 半仓 重仓 多加 多 高度 持续 反弹 冲高 回调 低位 高位 现价 短线 中线 长线 中长线 短期 中期 长期 中长期 获利 强烈`;

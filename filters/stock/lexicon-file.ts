@@ -17,7 +17,6 @@ const WORDS: Record<LexiconName, { labels: string[]; marks: string[]; example: s
   },
 };
 
-
 export const LEXICON_NAMES = Object.keys(WORDS) as LexiconName[];
 
 /** A line of a lexicon, with its terms folded. Only a combination has `seconds`. */

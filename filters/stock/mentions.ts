@@ -14,7 +14,7 @@ const CODE_RANGE = /^(?:00[0-3]|30[01]|60[0135]|68[89]|900|920|43|8[37]|159|184|
 const UNIT = pattern`^${"股(?![份票价]) 手 元 块 万(?![科华]) 亿(?![纬联]) 点(?!评) 年(?![线报]) 人(?![民福]) 户 吨 笔 %"}`;
 const QUANTITY = pattern`${"[¥$] 成交量 成交额 金额 市值 价格 日期 电话 编号 指数 [沪综成板]指"}[:(为达约是]?$`;
 const STATUS = /(?:S?\*ST|S?ST|XD|XR|DR) ?$/;
-const ST_NAME = /(?<![A-Z])S?\*?ST ?(?![股板的类个摘])\p{sc=Han}{2}/gu;
+const ST_NAME = /(?<![A-Z])S?\*?ST ?(?![股板的类个摘]|保持|还是)\p{sc=Han}{2}/gu;
 const COMPANY = /(?<![一-鿿])[一-鿿]{2}(?:股份|科技|集团|控股|药业|实业|电子|生化|电器|制药|矿业|高科|重工|光电)/g;
 const LEADING_NAME = /^[一-鿿]{4}(?=[\s:])/;
 const NAME_BEFORE_CODE = /(\p{sc=Han}{2,5}[AB]?)(?: ?[([-]| )?$/u;
@@ -77,7 +77,11 @@ function nameBeside(code: Mention, text: string, resources: Resources): Mention 
     word.length === 4 && (word.startsWith("基金") || resources.shares.endings.has(word.slice(2)));
   const [, gap = "", following = ""] = NAME_AFTER_CODE.exec(text.slice(code.end, code.end + 8)) ?? [];
   const from = code.end + gap.length;
-  const isShapely = gap !== "-" && hasNameShape(following.slice(0, 4)) && !NOT_IN_NAMES.test(following.slice(0, 4));
+  // Before a line of business, or after 基金, even a character such as 和 is part of a name.
+  const isShapely =
+    gap !== "-" &&
+    hasNameShape(following.slice(0, 4)) &&
+    !NOT_IN_NAMES.test(following.slice(0, 4).replace(/(?<=.)[和都有]/g, "?"));
   if (isShapely) return named(from, from + 4, null);
 
   const [lead = "", preceding = ""] = NAME_BEFORE_CODE.exec(text.slice(Math.max(0, code.start - 8), code.start)) ?? [];
@@ -99,9 +103,12 @@ function unlistedNamesIn(text: string, resources: Resources): Mention[] {
   const leading = LEADING_NAME.exec(text)?.[0];
   if (leading && resources.shares.endings.has(leading.slice(2)) && couldBeName(leading, resources))
     found.push(named(0, 4, null));
-  for (const { index, 0: word } of text.matchAll(COMPANY))
-    if (couldBeName(word, resources) && !resources.shares.ordinaryWords.has(word.slice(0, 2)))
-      found.push(named(index, index + word.length, null));
+  for (const { index, 0: word } of text.matchAll(COMPANY)) {
+    // 生物科技 is an industry, but no industry ends in 股份.
+    const isDistinct =
+      (index === 0 && /股份|控股|实业/.test(word)) || !resources.shares.ordinaryWords.has(word.slice(0, 2));
+    if (isDistinct && couldBeName(word, resources)) found.push(named(index, index + word.length, null));
+  }
   return found;
 }
 

@@ -22,7 +22,9 @@ const MANOEUVRE = pattern`${"洗盘 洗筹 震仓 控盘 护盘 砸盘 出货 �
 const READER = pattern`(?<!部分)${"投资者 大家 兄弟 朋友 各位 散户 你 您 操作上 策略[上:] [持空轻重]仓者 稳健者 激进者"}`;
 const RECOMMENDS = /建议|可|不妨|值得|宜/;
 const EARLIER = pattern`${PAST}[^就则]{0,6}$`;
-const DIARY = pattern`^${"今天 今日 今早 早上 早盘 上午 尾盘"}|${"准备 打算 计划 想 敢 舍得 懒得 挂单 等着 坐等 决定"}`;
+const DIARY = pattern`^${"今天 今日 今早 早上 早盘 上午 尾盘"}|${"准备 打算 计划 想 敢 舍得 懒得 挂单 等着 坐等 决定 忽悠 骗 发现 自己"}`;
+/** Advice names a level (附近, 以下, 跌破). A price to the cent is the one that was paid. */
+const PRICE_PAID = /^[^破到至于]*\d\.\d\d[元块]?(?:[全满重]仓)?$/;
 const COUNT = String.raw`[\d.一两二三四五六七八九十几半]+`;
 const DONE = pattern`^${`了(?!吧) 过 完 成功 至今 [到至]${COUNT} ${COUNT}[万千百W]?[股手] ${COUNT}[万千] [近快]?${COUNT}个?多?[天月年周][了多半] ${COUNT}个?多[月年] ${COUNT}天 这么 那么 .{0,8}成交了`}`;
 /** A verb in a sentence this long is seldom an order, unless something marks it as one. */
@@ -46,7 +48,7 @@ export function isReport({ before, after, clause, term }: Use, cue: Cue): boolea
   if (WRITER.test(before)) return !(term === "观望" && before.endsWith("选择"));
   if (isAboutOthers || EARLIER.test(before) || DONE.test(after)) return true;
   if (cue === "adverb") return false;
-  if (DIARY.test(before)) return true;
+  if (DIARY.test(before) || PRICE_PAID.test(before)) return true;
   const sentence = sentenceBefore(clause);
   if (READER.test(sentence + before) || term === "观望" || clause.text === term) return false;
   const isNews = sentence.length + clause.text.length > LONG_SENTENCE && OTHER_PERSON.test(sentence + after);

@@ -30,16 +30,21 @@ export function prepareResources(options: Readonly<Record<string, string>>, dire
       throw new UsageError("option", `to replace "${name}", also give its file in the option "${name}"`);
   }
 
-  function list<Item>(name: string, shippedFile: string, parse: (text: string, file: string) => Item[]): () => Item[] {
+  function list<Item>(
+    name: string,
+    shippedFiles: string[],
+    parse: (text: string, file: string) => Item[],
+  ): () => Item[] {
     const file = options[name];
     const own = file ? parse(readTextFile(path.resolve(directory, file)), file) : [];
-    return () => (replaced.includes(name) ? own : [...parse(readTextFile(shipped(shippedFile)), shippedFile), ...own]);
+    const readShipped = (): Item[] => shippedFiles.flatMap((each) => parse(readTextFile(shipped(each)), each));
+    return () => (replaced.includes(name) ? own : [...readShipped(), ...own]);
   }
   const lexicon = (name: LexiconName): (() => LexiconLine[]) =>
-    list(name, `${name}.txt`, (text, file) => parseLexicon(name, text, file));
+    list(name, [`${name}.txt`], (text, file) => parseLexicon(name, text, file));
 
   const [features, combinations, advice] = [lexicon("features"), lexicon("combinations"), lexicon("advice")];
-  const shares = list("shares", "a-shares.csv", parseShares);
+  const shares = list("shares", ["a-shares.csv", "nicknames.csv"], parseShares);
   return () => {
     const ordinaryWords = fold(readTextFile(shipped("ordinary-words.txt")).replace(/#.*/g, "")).split(/\s+/);
     return {

@@ -66,10 +66,11 @@ export class ShareList {
     const names = new Map<string, KnownName>();
     for (const { code, name } of listed)
       for (const short of shortNamesOf(name, this.endings)) {
- const isShared = names.has(short) && names.get(short)?.code !== code;
- if (!ordinaryWords.has(short)) names.set(short, { code: isShared ? null : code, kind: "short" });
- }
-    for (const { code, name } of listed) names.set(name, { code, kind: ordinaryWords.has(name) ? "ordinary" : "full" });
+        const isShared = names.has(short) && names.get(short)?.code !== code;
+        if (!ordinaryWords.has(short)) names.set(short, { code: isShared ? null : code, kind: "short" });
+      }
+    for (const { code, name } of listed)
+      names.set(name, { code, kind: ordinaryWords.has(name) ? "ordinary" : name.length > 2 ? "full" : "short" });
     this.names = new TermFinder(names);
   }
 }

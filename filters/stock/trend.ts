@@ -13,8 +13,9 @@ const OVER = pattern`${"经过 经历 随着 前期 虽然 尽管 去年 此前 
 const EARLIER = pattern`${PAST}`;
 /** A move that is only named as the occasion for a trade: 逢回调, 等待突破, 反弹到12元. */
 const OCCASION = pattern`${"逢 趁 等 待 遇 借 利用 关注 每次 每逢 能否 是否 操作 希望 但愿"}.{0,4}$`;
-const OCCASION_AFTER = pattern`^(?:[到至]\d|${"时 再 就 则 即 都是 的话 情况 与否 买入 卖出 减[仓磅持] 加仓 出局 止损 介入 低吸 仍?宜 可(?![能期])"})`;
+const OCCASION_AFTER = pattern`^(?:[到至]\d|${"时 再 就 则 即 都是 的话 者 情况 与否 买入 卖出 减[仓磅持] 加仓 出局 止损 介入 低吸 仍?宜 可(?![能期])"})`;
 const ENDED = pattern`^.{0,2}${"已经?结束 告一段落 难以持续 难以为继 难持续 不再 无望 不可持续"}`;
+const UNLIKELY = pattern`^.{0,4}${"可能性?不大 可能性?[较很]小 概率不大 概率[较很][小低] 难度[较很]大 希望不大"}`;
 const NOT_A_PRICE = pattern`${"业绩 利润 盈利 营收 收入 销量 产量 产能 订单 需求 成本 毛利率? 净利 经济 油价 美元 利率 费用 业务 产品 技术(?![性面上])"}.{0,4}$`;
 const LEAST_WEIGHT = 0.45;
 
@@ -39,8 +40,9 @@ export function trendOf(features: Feature[]): Trend | null {
   for (const feature of features) {
     // That a fall has not come, or a breakout, says little of what will.
     if (!feature.trend || feature.isNegated) continue;
-    votes[feature.trend] += weightOf(feature);
-    if (votes[feature.trend] >= (leader ? votes[leader] : LEAST_WEIGHT)) leader = feature.trend;
+    const trend = UNLIKELY.test(textAfter(feature.clause, feature)) ? "flat" : feature.trend;
+    votes[trend] += weightOf(feature);
+    if (votes[trend] >= (leader ? votes[leader] : LEAST_WEIGHT)) leader = trend;
   }
   return leader;
 }
