@@ -42,7 +42,7 @@ export function parseLexicon(name: LexiconName, text: string, file: string): Lex
   const lines: LexiconLine[] = [];
   for (const [index, line] of text.split(/\r\n?|\n/).entries()) {
     const refuse = (problem: string): UsageError => new UsageError("lexicon", `${file}:${index + 1}: ${problem}`);
-    const words =
+    const words: string[] =
       fold(line)
         .replace(/#.*/, "")
         .match(/\+|[^\s,;:|、"'“”+]+/g) ?? [];

@@ -8,7 +8,7 @@ import { ADVERBS, FORECASTS, IFS, MODALS, NEGATIONS, PAST, URGING } from "./gram
 import type { LexiconName } from "./lexicon-file.ts";
 import type { Lexicons, Term } from "./lexicons.ts";
 import type { Resources } from "./resources.ts";
-import { longestWins, pattern } from "./spans.ts";
+import { longestWins, overlap, pattern } from "./spans.ts";
 import { trendOf } from "./trend.ts";
 
 export interface Proposal {
@@ -90,6 +90,9 @@ class Survey {
       // The edge of a clause stands beside every kind of word.
       return word === "_" ? 0 : known / (all + SMOOTHING);
     };
+    // Each neighbour counts once, so that one set phrase, however often it is repeated, proves little.
+    const affinityOf = (neighbours: string[]): number =>
+      [...new Set(neighbours)].reduce((sum, word, _, all) => sum + share(word) / (all.length + SMOOTHING), 0);
     const score = ({ affinity, count }: Proposal): number => affinity ** 2 * Math.log(1 + count);
     return [...this.#candidates]
       .filter(([, { comments }]) => comments.size >= leastCount)
@@ -98,7 +101,7 @@ class Survey {
         term,
         label: commonest(labels),
         count: comments.size,
-        affinity: contexts.flat().reduce((sum, word, _, all) => sum + share(word) / all.length, 0),
+        affinity: affinityOf(contexts.flat()),
         example: [...comments].reduce((shortest, text) => (text.length < shortest.length ? text : shortest)),
       }))
       .filter(({ affinity }) => affinity > 0)
@@ -140,13 +143,15 @@ export function mineTerms(
     const parsed = parseComment(comment, resources);
     const trend = trendOf(parsed.features) ?? "none";
     const action = mainAdvice(parsed.advice)?.action ?? "none";
-    for (const tokens of parsed.clauses.map(tokensOf)) {
+    for (const clause of parsed.clauses) {
+      const tokens = tokensOf(clause);
+      const advises = parsed.advice.some((piece) => !piece.isRating && overlap(piece, clause));
       for (const [index, token] of tokens.entries()) {
         const { text, known } = token;
         const next = tokens[index + 1];
         const context = [`${tokens[index - 1]?.text ?? ""}_`, `_${next?.text ?? ""}`];
         features.observe(context, Boolean(known?.feature));
-        advice.observe(context, Boolean(known?.advice?.action));
+        advice.observe(context, Boolean(known?.advice?.action) && advises);
         if (!known && isWord(text)) {
           features.consider(text, context, comment, trend);
           advice.consider(text, context, comment, action);
