@@ -6,6 +6,7 @@ import type { FilterClass } from "../engine/contracts/filter-thread.ts";
 import { messageOf } from "../engine/errors.ts";
 import { version } from "../engine/package.ts";
 import { digestOf } from "../engine/values.ts";
+import { decodeText } from "../engine/web/charset.ts";
 import { suggest } from "../rdf/diagnostic.ts";
 import { BUILT_INS } from "./built-ins.ts";
 import * as pluginApi from "./plugin-api.ts";
@@ -89,7 +90,7 @@ async function importModule(
   const file = resolved.startsWith("file:") ? fileURLToPath(resolved) : resolved;
   try {
     // Plain JavaScript is transformed too: Node's own import would not find "sluicebox" from where the plug-in lies.
-    const exports = await jiti.evalModule(readFileSync(file, "utf8"), {
+    const exports = await jiti.evalModule(decodeText(readFileSync(file), "text/javascript"), {
       filename: file,
       async: true,
       forceTranspile: true,

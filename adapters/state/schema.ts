@@ -36,6 +36,7 @@ const MIGRATIONS = [
      run integer not null, state text not null, quiet integer not null, digest text not null, error text);
    create unique index records_by_hashcode on records (hashcode, run);
    create index records_by_state on records (task, block, state, id);
+   create index extracted_records on records (run, block, id) where not quiet;
    create table payloads (id integer primary key, json text not null);
    create trigger record_deleted after delete on records begin delete from payloads where id = old.id; end;`,
 ];

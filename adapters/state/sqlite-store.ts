@@ -81,7 +81,7 @@ export class SqliteRunStore implements RunStore {
   }
 
   extracted(run: number, block: string, afterId: number, limit: number): Promise<StoredRecord[]> {
-    const query = `${RECORDS} where id > ? and +run = ? and +block = ? and not quiet order by id limit ?`;
+    const query = `${RECORDS} where id > ? and run = ? and block = ? and not quiet order by id limit ?`;
     return this.#sql.read(() => this.#sql.all<StoredRecord>(query, afterId, run, block, limit));
   }
 

@@ -18,6 +18,8 @@ export interface PageRequest {
 export interface Validators {
   etag?: string;
   lastModified?: string;
+  /** The address that they hold for, which after a redirect is not the one that was asked for. */
+  url?: string;
 }
 
 export interface Page {
@@ -42,6 +44,7 @@ export interface StoredFile {
   kind: "file";
   path: string;
   contentType: string;
+  validators?: Validators;
 }
 
 /** One task's way to the web and to local files. A failure of one address is a PageError; any other ends the run. */
@@ -49,8 +52,8 @@ export interface Fetcher {
   /** Logs in, if the task has to. */
   open(): Promise<void>;
   fetch(request: PageRequest, validators?: Validators): Promise<PageResponse>;
-  /** Streams an address into the task's files folder. */
-  download(url: string, referer: string | undefined): Promise<StoredFile | Absence>;
+  /** Streams an address into the task's files folder. With an `earlier` copy the request is conditional. */
+  download(url: string, referer: string | undefined, earlier?: StoredFile): Promise<StoredFile | Absence>;
   /** The `file:` addresses that a path or glob matches, in order. */
   listFiles(pattern: string): Promise<string[]>;
   close(): Promise<void>;

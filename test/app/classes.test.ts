@@ -13,6 +13,7 @@ const filter = (from, name, more = "") => `<filter id="p" in="${from}" class="${
 test("a class is found in every kind of module", async () => {
   const modules = [
     ["./a.js", { "a.js": `${IMPORT} export default ${shouting()}` }],
+    ["./utf16.js", { "utf16.js": Buffer.from(`\ufeff${IMPORT}\r\nexport default ${shouting()}`, "utf16le") }],
     ["./b.cjs", { "b.cjs": `const { FilterThread } = require("sluicebox"); module.exports = ${shouting()}` }],
     ["./c.js#Named", { "c.js": `exports.Named = ${shouting('require("sluicebox").FilterThread')}` }],
     [
