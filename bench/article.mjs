@@ -60,8 +60,12 @@ const open = (bytes) => new OpenPage({ url: PAGE_URL, contentType: "text/html", 
 const extractors = {
   article: (bytes) => article.run(inputFor(open(bytes), undefined, { now: Date.now() })).length > 0,
   Readability(bytes) {
-    const { document } = parseHTML(open(bytes).piece.source);
-    return document.documentElement !== null && new Readability(document).parse() !== null;
+    try {
+      return new Readability(parseHTML(open(bytes).piece.source).document).parse() !== null;
+    } catch {
+      // It throws on a page that leaves out its <body> tag.
+      return false;
+    }
   },
 };
 

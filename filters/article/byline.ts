@@ -10,7 +10,7 @@ export interface Byline {
   /** Short lines around the end of the text. */
   foot: Line[];
   /** The first and the last lines of the text, where news agencies name their reporters. */
-  lead: Line[];
+  opening: Line[];
   last: Line[];
   /** The small elements in the head, then those in the foot. */
   headBoxes: Box[];
@@ -56,7 +56,7 @@ export function bylineOf({ lines, boxes }: Outline, body: Body, headline: Line |
     head: [...range(top, stop), ...range(late, start), ...range(top - 4, top).reverse()],
     above: range(top - 24, top).filter(({ linkSize }) => linkSize === 0),
     foot: range(Math.max(stop, end - 2), end + 12),
-    lead: body.lines.slice(0, 4),
+    opening: body.lines.slice(0, 12),
     last: body.lines.slice(-3).reverse(),
     headBoxes: [...boxesIn(top, stop), ...boxesIn(late, start), ...boxesIn(top - 5, top)],
     footBoxes: boxesIn(end, end + 12),

@@ -11,7 +11,7 @@ const MAX_LENGTH = 1000;
 
 export const ownText = ({ children }: Element): string =>
   children.map((child) => (child.nodeType === 3 ? child.data : "")).join("");
-const listOf = (value: Json | undefined): Json[] => (Array.isArray(value) ? value : value == null ? [] : [value]);
+const listOf = (value: Json | undefined): Json[] => (Array.isArray(value) ? value : value === undefined ? [] : [value]);
 const isThing = (value: Json | undefined): value is Thing =>
   typeof value === "object" && !!value && !Array.isArray(value);
 const isA = (thing: Thing, type: RegExp): boolean =>

@@ -3,7 +3,7 @@ import type { Clock } from "../../engine/time.ts";
 import { toDate } from "../keys/dates.ts";
 import { type Byline, withValues } from "./byline.ts";
 import type { Metadata } from "./metadata.ts";
-import { type Box, type Line } from "./outline.ts";
+import type { Box, Line } from "./outline.ts";
 
 const PUBLISHED_TAGS =
   "article:published_time datepublished pubdate publishdate publish_date publish-date published_time og:published_time " +
@@ -20,6 +20,7 @@ const CLOCK_TIME =
   /^(?:日|,| at| um| -)?\s?T?(\d\d?:\d\d(?::\d\d)?(?:\.\d+)?(?:Z|\s?[+-]\d\d:?\d\d|\s?[ap]\.?m\.?)?(?: [A-Z]{3,4}\b)?)/i;
 const RELATIVE =
   /\d+\s?(?:分钟|小时|天)前|[昨前今]天\s?\d\d?:\d\d|\b\d+ (?:minute|hour|day)s? ago|^\d\d-\d\d \d\d:\d\d/;
+const EVENT = /(?:讲座|报告|会议|活动|报名|截止|考试|开标)(?:时间|日期)|今天是/;
 const UPDATED = /updated|modified|edited|aktualisiert|更新|修改|最新/i;
 
 /** A date inside a sentence is what the article is about. */
@@ -97,7 +98,11 @@ export function publishedDate(
       (text) =>
         /(?:发[布表稿]|發[布佈表])(?:时间|日期|時間|于).*|(?:published|posted|veröffentlicht).*/i.exec(text)?.[0] ?? [],
     );
-  const shown = first([...afterLabel([...head, ...factSheet]), ...head.filter((text) => !UPDATED.test(text))]);
+  // The opening lines of a notice give the date of its event, and a banner may give today's.
+  const outsideText = stamps(byline.head.filter((line) => !byline.opening.includes(line))).filter(
+    (text) => !UPDATED.test(text) && !text.includes("今天是"),
+  );
+  const shown = first([...afterLabel([...head, ...factSheet]), ...outsideText]);
   const declared = first(
     [...metadata.linked("datePublished"), ...metadata.tags(PUBLISHED_TAGS), ...attributesOf(byline.headBoxes)],
     machineDate,
@@ -112,7 +117,7 @@ export function publishedDate(
     (isChinese ? shown : undefined) ??
     (isUtcDay ? shown : declared) ??
     shown ??
-    first([...afterLabel(foot), inAddress, ...head]) ??
+    first([...afterLabel(foot), ...head.filter((text) => !EVENT.test(text)), inAddress]) ??
     first(attributesOf(byline.footBoxes), machineDate) ??
     first(foot) ??
     relative.find((date) => typeof date === "string") ??

@@ -1,9 +1,10 @@
 import type { ParentNode } from "domhandler";
 import type { FilterInput } from "../../engine/contracts/filter-thread.ts";
+import { authorOf } from "./author.ts";
 import { selectBody } from "./body.ts";
 import { bylineOf } from "./byline.ts";
 import { clearParagraphs, findContainer, markTeasers } from "./container.ts";
-import { authorOf, sourceOf } from "./credits.ts";
+
 import { isArticle } from "./is-article.ts";
 import { ownKeywords } from "./keywords.ts";
 import { Metadata } from "./metadata.ts";
@@ -11,6 +12,7 @@ import { nextPageOf } from "./next-page.ts";
 import { outlineOf } from "./outline.ts";
 import { hasStamp, publishedDate } from "./published.ts";
 import { htmlOfBody, textOfBody } from "./render.ts";
+import { sourceOf } from "./source.ts";
 import { chooseHeadline, declaredTitle, matchHeadline } from "./title.ts";
 
 /** An article, or as much of it as has been read. It is JSON, so that it can travel with a request. */

@@ -22,6 +22,7 @@ const declaredTitles = (metadata: Metadata): string[] =>
   ].filter(Boolean);
 
 const headingOf = ({ inner }: Line): Box | undefined => closest(inner, 4, isHeading);
+const isMain = (line: Line): boolean => headingOf(line)?.name === "h1";
 const isNamedTitle = ({ inner }: Line): boolean =>
   !!closest(
     inner,
@@ -103,6 +104,12 @@ function aboveStamp({ lines }: Outline, from: number, to: number): Line | undefi
   return above.find(headingOf) ?? above.find(isNamedTitle) ?? above.findLast(({ text }) => !/[:：>。]/.test(text));
 }
 
+/** A page's title may name only its site or its column, and then matches a short banner above the headline. */
+function isBanner(matched: Line, below: Line): boolean {
+  const gap = below.index - matched.index;
+  return matched.size <= 45 && (gap > 4 || (gap > 1 && below.size > matched.size && !isMain(matched)));
+}
+
 /** The headline of a body that starts at some line: a main heading just above it beats a weak match further off. */
 export function chooseHeadline(
   outline: Outline,
@@ -110,19 +117,8 @@ export function chooseHeadline(
   matched: Headline | undefined,
   start: number,
 ): Headline | undefined {
-  const isMain = (line: Line): boolean => headingOf(line)?.name === "h1";
   const stamped = aboveStamp(outline, Math.max(start - 12, (matched?.line.index ?? -1) + 1), start);
-  // A page's title may name only its site or its column, which then matches a banner.
-  if (
-    stamped &&
-    (!matched ||
-      (matched.line.size <= 45 &&
-        stamped.size > matched.line.size &&
-        !isMain(matched.line) &&
-        stamped.index > matched.line.index + 1) ||
-      (matched.line.size <= 45 && stamped.index > matched.line.index + 4))
-  )
-    return headlineAt(stamped, outline);
+  if (stamped && (!matched || isBanner(matched.line, stamped))) return headlineAt(stamped, outline);
   if (matched && isMain(matched.line) && matched.line.index > start - 100) return matched;
   const sites = metadata.siteNames.map(squash);
   const near = outline.lines
