@@ -4,7 +4,7 @@ import { type DayMention, type DayReader, READ, type WrittenMonth } from "./day-
 import { addLabels } from "./labels.ts";
 import { trimMarks, widthOf } from "./text.ts";
 import { readTimes, roleIn, type TimeMention } from "./time-reader.ts";
-import type { Field } from "./words.ts";
+import { type Field, HINTS } from "./words.ts";
 
 /** A leaf, with what it says about events. */
 export interface Clue extends Leaf {
@@ -44,6 +44,16 @@ function hintsOf(leaf: Leaf): string {
 const narrow = (text: string): string =>
   text.replace(/[！-～]/g, (character) => String.fromCharCode(character.charCodeAt(0) - 0xfee0));
 
+/** 三月十五日 becomes 3月15日. Only for labelled dates: in a name, such words stay words. */
+function withDigits(text: string): string {
+  const digits = (han: string): string =>
+    han.replace(/./g, (each) => String(Math.max(0, "〇一二三四五六七八九".indexOf(each))));
+  return text.replace(/(?<![期周週])[〇○零一二三四五六七八九十]+(?=[年月日号點点时時分])/g, (number) => {
+    const [tens = "", ones] = number.split("十");
+    return ones === undefined ? digits(number) : digits(tens || "一") + digits(ones || "〇");
+  });
+}
+
 export function cluesOf({ leaves, boxes }: Outline, reader: DayReader): Clue[] {
   const clues = leaves.map(({ index, text, box, line, isSpaced }, at): Clue => ({
     ...{ index, text, box, line, isSpaced },
@@ -59,6 +69,7 @@ export function cluesOf({ leaves, boxes }: Outline, reader: DayReader): Clue[] {
   }));
   markChrome(clues, boxes);
   addLabels(clues, boxes);
+  for (const clue of clues) if (clue.field === "when") clue.value = clue.rest = withDigits(clue.value);
   for (const phrase of phrasesOf(clues, reader)) readPhrase(phrase, reader);
   return clues;
 }
@@ -120,7 +131,8 @@ function readPhrase(phrase: Clue[], reader: DayReader): void {
     let end = 0;
     return phrase.find(({ value }) => offset < (end += value.length + 1) - 1) ?? head;
   };
-  const { days, rest } = /\d/.test(text) ? reader.read(text) : { days: [], rest: text };
+  const isPrice = /^\d+\.\d\d$/.test(text) && !HINTS.day.test(head.hints) && head.field !== "when";
+  const { days, rest } = /\d/.test(text) && !isPrice ? reader.read(text) : { days: [], rest: text };
   const isExpected = head.field === "when" || (head.rest === "" && /time|zeit|begin|start/i.test(head.hints));
   const times = /\d|noon/i.test(rest) ? readTimes(rest, isExpected, roleIn(head.label)) : [];
   if (head.rest && days.length + times.length > 0) {

@@ -77,12 +77,7 @@ export function readDetail(page: EventPage, places: Places, teasers: Span[], kno
       content.some(({ times, isProse }) => !isProse && times.some(({ role }) => role === "doors" || role === "start")),
     ],
     [1, content.some(({ text }) => text.length < 40 && TICKET_WORD.test(text))],
-    [
-      1,
-      EVENT_WORD.test(
-        `${page.title} ${page.url.replace(/^.*?\/\/[^/]*/, "")} ${event.name} ${name.hints} ${day.hints}`,
-      ),
-    ],
+    [1, EVENT_WORD.test(`${page.subject} ${event.name} ${name.hints} ${day.hints}`)],
     [-2, day.isProse],
     [-3, isStamp(page, day)],
     [-1, HINTS.posted.test(day.hints)],

@@ -3,7 +3,7 @@ import { groupBy, slotOf } from "../structure/runs.ts";
 import type { Clue } from "./clues.ts";
 import type { DayReader, WrittenMonth } from "./day-reader.ts";
 import { type DayNumber, dayNumber, exists, fieldsOf, isSameDay, resolveDay } from "./days.ts";
-import { share } from "./text.ts";
+import { share, widthOf } from "./text.ts";
 import { readTimes } from "./time-reader.ts";
 import { HINTS } from "./words.ts";
 
@@ -29,7 +29,7 @@ export function addAttributeDays(clues: Clue[], boxes: Box[], reader: DayReader)
       const isEcho = clues
         .slice(Math.max(0, box.first - 3), box.first)
         .some((clue) => clue.days.some((each) => isSameDay(each.until ?? each, day)));
-      if (shown.length > 0 || isEcho) continue;
+      if (isEcho || inside.some(({ days, rest }) => days.length > 0 && widthOf(rest) < 30)) continue;
       head.days.push({ ...day, isNoStart: head.field === "posted" });
       for (const clue of inside) clue.bareDay = undefined;
       if (box.tag === "time" && !/Z$|00:00:00|\+00:?00$/.test(value) && inside.every(({ times }) => times.length === 0))

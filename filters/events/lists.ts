@@ -1,17 +1,19 @@
-import { commonBox, sizeOf, type Span } from "../structure/outline.ts";
+import type { Span } from "../structure/outline.ts";
 import { groupBy, type PageRecord, RunFinder, seededLeaves } from "../structure/runs.ts";
 import type { Clue } from "./clues.ts";
 import { type DatedRecord, dateRecords, showingsOf } from "./list-days.ts";
+import { areEvents } from "./list-evidence.ts";
 import { mayBeName, nameAt, nameScore, urlOf } from "./names.ts";
 import type { EventPage, FoundEvent } from "./page.ts";
 import type { Places } from "./places.ts";
+import { lookOf, withStragglers } from "./stragglers.ts";
 import { share, weigh } from "./text.ts";
 import { startDayOf, whenOf } from "./when.ts";
-import { EVENT_WORD, HINTS, SECTION_NAME, TICKET_WORD } from "./words.ts";
+import { SECTION_NAME } from "./words.ts";
 
 /** A run of records that are events. */
 export interface EventList {
-  records: Span[];
+  records: DatedRecord[];
   events: FoundEvent[];
   /** How sure its names are: see `nameScore`. */
   quality: number;
@@ -24,6 +26,8 @@ interface Candidate {
 }
 
 const MIN_QUALITY = 1.5;
+/** That of texts which differ from each other, and have nothing else to show. */
+const PLAIN_QUALITY = 3;
 const SURE_QUALITY = 4;
 
 function timeKind(clue: Clue): string | undefined {
@@ -50,6 +54,11 @@ export function findLists(page: EventPage, places: Places, hasKeyword: (text: st
   });
   const claimed = new Uint8Array(clues.length);
   const isFree = ({ first, end }: Span): boolean => !claimed.subarray(first, end).includes(1);
+  const claim = (records: DatedRecord[]): DatedRecord[] => {
+    for (const { first, end, dayClue } of records) claimed.fill(1, first, end)[dayClue.index] = 1;
+    return records;
+  };
+  const lookalikes = groupBy(clues.filter(mayBeName), lookOf);
   const lists: EventList[] = [];
   for (const { records, quality } of withoutSections(candidates, clues.length).sort((a, b) => b.score - a.score)) {
     const free = records.filter(
@@ -57,17 +66,17 @@ export function findLists(page: EventPage, places: Places, hasKeyword: (text: st
     );
     // What is left of a slot that lost most of its records is a subtitle or a button, unless it is a sure name itself.
     if (free.length === 0 || (free.length < records.length && quality < SURE_QUALITY && free.length < 3)) continue;
-    for (const { first, end } of free) claimed.fill(1, first, end);
-    for (const { dayClue } of free) claimed[dayClue.index] = 1;
-    const events = eventsOf(page, free, places);
-    if (areEvents(page, free, events, hasKeyword)) lists.push({ records: free, events, quality });
+    claim(free);
+    const all = claim(withStragglers(page, free, lookalikes, isFree));
+    const events = eventsOf(page, all, places);
+    if (areEvents(page, all, events, hasKeyword)) lists.push({ records: all, events, quality });
   }
   return lists.sort((a, b) => (a.records[0]?.first ?? 0) - (b.records[0]?.first ?? 0));
 }
 
 function judge(page: EventPage, all: PageRecord<Clue>[], anchors: number, quality: number): Candidate[] {
   const records = dateRecords(page, all).filter(({ anchor }) => !SECTION_NAME.test(anchor.rest));
-  if (records.length < 2) return [];
+  if (records.length < (quality > PLAIN_QUALITY ? 2 : 3)) return [];
   const [first] = records as [DatedRecord];
   const hasTime = ({ clues }: DatedRecord): boolean => clues.some(({ times }) => times.length > 0);
   const selfDated = share(records, (record) => record.isOwn || hasTime(record));
@@ -138,37 +147,4 @@ function eventsOf(page: EventPage, records: DatedRecord[], places: Places): Foun
       return [{ name, ...when, place: venues[at] ?? place, url, found: "list" }];
     });
   });
-}
-
-/** Tells events from news, posts and files, which also come as dated lists. */
-function areEvents(
-  page: EventPage,
-  records: DatedRecord[],
-  events: FoundEvent[],
-  hasKeyword: (text: string) => boolean,
-): boolean {
-  const [first] = records as [DatedRecord];
-  const parent = commonBox(first.anchor, records.at(-1)?.anchor.index ?? 0);
-  const above = page.clues.slice(Math.max(0, first.first - 4), first.first).map(({ text }) => text.slice(0, 60));
-  const heading = page.clues.find(({ box }) => box.tag === "h1")?.text ?? "";
-  const classes = [first.box, first.box.parent, parent].map((box) => box?.attributes.class ?? "");
-  const steps = events.slice(1).map(({ day }, at) => Math.sign(day - (events[at]?.day ?? 0)));
-  const has = (test: (clue: Clue) => boolean): number => share(records, ({ clues }) => clues.some(test));
-  const evidence = weigh(
-    [3, Math.min(1, 3 * share(events, ({ day, endDay }) => (endDay ?? day) > page.today))],
-    [2, share(events, ({ place }) => place)],
-    [1, share(events, ({ time }) => time !== undefined && time % 5 === 0)],
-    [1, share(events, ({ endDay }) => endDay !== undefined)],
-    [1, has(({ times }) => times.some(({ role }) => role))],
-    [1, has(({ text }) => text.length < 40 && TICKET_WORD.test(text))],
-    [1, share(events, ({ name }) => hasKeyword(name))],
-    [0.5, share(events, ({ name }) => EVENT_WORD.test(name))],
-    [-1, share(records, ({ dayClue }) => HINTS.posted.test(dayClue.hints))],
-    [1, EVENT_WORD.test([page.title, page.url.replace(/^.*?\/\/[^/]*/, ""), heading, ...above].join(" "))],
-    [0.5, EVENT_WORD.test(classes.join(" "))],
-    [1, share(steps, (step) => step > 0) - share(steps, (step) => step < 0) > 0.2],
-    [-1, /news|blog|post|artic|comment|新闻|动态/i.test([...classes, ...above].join(" "))],
-    [-1, records.length < 3 && sizeOf(first) < 3],
-  );
-  return evidence >= 2;
 }

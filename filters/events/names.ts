@@ -2,7 +2,7 @@ import { type Box, closest, joinLeaves, sizeOf, type Span } from "../structure/o
 import type { Clue } from "./clues.ts";
 import type { EventPage } from "./page.ts";
 import type { Places } from "./places.ts";
-import { keyOf, share, trimMarks, weigh, widthOf } from "./text.ts";
+import { keyOf, share, tokensOf, trimMarks, weigh, widthOf } from "./text.ts";
 import { EVENT_WORD, HINTS, SECTION_NAME, STOCK_PHRASE } from "./words.ts";
 
 const MAX_NAME_WIDTH = 300;
@@ -53,10 +53,12 @@ export function nameScore(slot: Clue[], places: Places, hasKeyword: (text: strin
   const of = (test: (clue: Clue) => unknown): number => share(sample, test);
   const variety = (new Set(sample.map(({ rest }) => rest)).size - 1) / Math.max(1, sample.length - 1);
   const level = sample.reduce((sum, clue) => sum + (7 - Number(headingOf(clue)?.tag[1] ?? 7)), 0) / sample.length;
+  const isSeries = of(namesEvent) === 1 && of(({ box }) => box.tag === "a") === 0;
   const hinted = (words: RegExp): number => of(({ hints }) => words.test(hints));
   return weigh(
     [3, Math.min(1, variety * 1.5)],
-    [-2, variety === 0],
+    // The same text throughout is a button or a category, unless it names a series: "Board Meeting".
+    [isSeries ? 1 : -2, variety === 0],
     [4, of(({ field }) => field === "name")],
     [1.5, of(headingOf)],
     [0.25, level],
@@ -67,9 +69,9 @@ export function nameScore(slot: Clue[], places: Places, hasKeyword: (text: strin
     [2, of(({ rest }) => hasKeyword(rest))],
     [1, of(({ rest }) => /[《「]/.test(rest))],
     [1, of(echoesLink)],
-    [0.7, of(({ rest }) => widthOf(rest) > 12 && EVENT_WORD.test(rest))],
-    [-2.5, of((clue) => Math.min(1, places.score(clue) / 2) >= 0.6 && !headingOf(clue))],
-    [-3, of((clue) => places.score(clue) >= 2.5)],
+    [0.7, of(namesEvent)],
+    [-2.5, of((clue) => places.score(clue) >= 1.2 && !headingOf(clue) && clue.days.length === 0)],
+    [-3, of((clue) => places.score(clue) >= 2.5 && places.split(clue.rest).place === undefined)],
     [-2, of(({ isProse }) => isProse)],
     [-1, of(({ rest }) => /[.。]$/.test(rest))],
     [-1.5, of(({ rest }) => widthOf(rest) < 5)],
@@ -81,6 +83,9 @@ export function nameScore(slot: Clue[], places: Places, hasKeyword: (text: strin
     ],
   );
 }
+
+const namesEvent = ({ rest }: Clue): boolean =>
+  widthOf(rest) > 12 && tokensOf(rest).length > 1 && EVENT_WORD.test(rest);
 
 /** Sites build an event's address from its name. */
 function echoesLink(clue: Clue): boolean {

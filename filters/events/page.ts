@@ -17,6 +17,8 @@ import { share } from "./text.ts";
 export interface EventPage {
   url: string;
   title: string;
+  /** What says what it is about: its title, its path and its main heading. */
+  subject: string;
   /** The `content` of its `<meta>`s, by name or property. */
   meta: Map<string, string>;
   /** Its JSON-LD scripts and its outermost microdata events. */
@@ -59,8 +61,11 @@ export function readPage(input: FilterInput): EventPage {
     today,
   );
   addRelativeDays(clues, today);
+  const heading = clues.find(({ box }) => box.tag === "h1")?.text.slice(0, 200);
+  const subject = [head.title, input.url.replace(/^file:.*\/|^.*?\/\/[^/]*/, ""), heading].join(" ");
   return {
     ...head,
+    subject,
     url: input.url,
     clues,
     boxes: outline.boxes,

@@ -7,6 +7,7 @@ import { ADDRESS, HINTS, SECTION_NAME, STOCK_PHRASE, VENUE_WORD } from "./words.
 
 const MAX_PLACE_WIDTH = 160;
 const MAX_PLACE_LEAVES = 5;
+const MIN_SLOT_SCORE = 0.45;
 /** What parts the items of a line such as "19:30 | Great Hall". */
 const SEPARATOR = / [|·•/@–—-] |[|｜，]| at (?=[A-Z]|the )|(?<=[\u4e00-\u9fff》」]) (?=[\u4e00-\u9fff])/;
 
@@ -79,13 +80,17 @@ export class Places {
       slotScores.set(slot, total / Math.max(same.length, Math.min(3, records.length)));
     }
     const byRecord = groupBy(cells, ({ record }) => record);
-    const rank = ({ clue, slot }: (typeof cells)[number]): number =>
-      this.score(clue) < 0
-        ? 0
-        : Math.max(slotScores.get(slot) ?? 0, this.score(clue) >= 2.5 ? 0.5 : 0) + this.score(clue) / 10;
-    return records.map((_, record) => {
-      const chosen = best(byRecord.get(record) ?? [], rank, 0.45);
-      return (chosen && this.textOf(chosen.clue)) || undefined;
+    const rank = ({ clue, slot }: (typeof cells)[number]): number => {
+      const [own, ofSlot] = [this.score(clue), slotScores.get(slot) ?? 0];
+      if (own < 0 || (own < 2.5 && ofSlot < MIN_SLOT_SCORE)) return 0;
+      return clue.field === "place" ? 10 : ofSlot + own / 10;
+    };
+    const chosen = records.map((_, record) => best(byRecord.get(record) ?? [], rank, 0)?.clue);
+    // The run's own venues are seeds for those of its records that are marked up differently.
+    const seen = new Set(chosen.map((clue) => clue?.rest));
+    return records.map((clues, record) => {
+      const clue = chosen[record] ?? clues.find(({ rest }) => seen.has(rest));
+      return (clue && this.textOf(clue)) || undefined;
     });
   }
 

@@ -25,8 +25,8 @@ export function readSeeds(
   directory: string,
 ): Seeds {
   const events = known === undefined ? [] : knownEvents(readOption("known", known, directory), known);
-  const listed = venues === undefined ? [] : readOption("venues", venues, directory).split(/[\r\n]+/);
-  const places = [...listed.filter((line) => !line.trimStart().startsWith("#")), ...column(events, "place")];
+  const listed = venues === undefined ? [] : venuesIn(readOption("venues", venues, directory));
+  const places = [...listed, ...column(events, "place")];
   const words = [
     ...keywords.split(/[,，、;；\n]/).map((word) => fold(word).trim()),
     ...commonWords(column(events, "name")),
@@ -52,6 +52,16 @@ function readOption(option: string, file: string, directory: string): string {
   }
   if (text.includes("\0")) throw new Error(`option "${option}": "${file}" is not text; save it as plain text or CSV`);
   return text;
+}
+
+/** One venue a line, or a table: its place column, else its first. A name may have commas, so the line counts too. */
+function venuesIn(text: string): string[] {
+  const lines = text.split(/[\r\n]+/).filter((line) => line.trim() && !line.trimStart().startsWith("#"));
+  const cellsOf = (line: string): string[] => line.split(/[,;\t]/);
+  const header = cellsOf(lines[0] ?? "");
+  if (header.length > 1 && header.some((cell) => fieldNamed(cell.replaceAll('"', "")) === "place"))
+    return column(readCsv(text, COLUMNS), "place");
+  return lines.flatMap((line) => [line, /^"([^"]*)"/.exec(line)?.[1] ?? cellsOf(line)[0] ?? ""]);
 }
 
 function knownEvents(text: string, file: string): KnownEvent[] {

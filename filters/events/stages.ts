@@ -1,7 +1,7 @@
 import { holds } from "../structure/outline.ts";
 import { type Detail, MIN_EVIDENCE, readDetail } from "./detail.ts";
 import { type EventList, findLists } from "./lists.ts";
-import { isAboutOne, isSlight } from "./page-kind.ts";
+import { isAboutOne, isPartOfList, isSlight, spansOf } from "./page-kind.ts";
 import type { EventPage, FoundEvent } from "./page.ts";
 import { PatternReader } from "./patterns.ts";
 import { Places } from "./places.ts";
@@ -40,7 +40,7 @@ function ownEvents(
   const others = lists.filter(
     (list) => !isSlight(list) && !(list.records.length < 6 && list.events.some(({ name }) => isKnown(name))),
   );
-  const teasers = others.flatMap(({ records }) => records);
+  const teasers = others.flatMap(spansOf);
   const fallback = readDetail(page, places, teasers, knownNames);
 
   const { patterns } = memory;
@@ -62,13 +62,7 @@ function ownEvents(
   const isVouchedFor = isKnown(event.name);
   if (detail.evidence < MIN_EVIDENCE && !isVouchedFor) return undefined;
   if (others.length > 0 && !isAboutOne(page, detail, others, isVouchedFor)) return undefined;
-  const isInList = lists.some(
-    ({ records }) =>
-      records.some((record) => holds(record, detail.day.index)) &&
-      !records.some((record) => holds(record, detail.name.index)) &&
-      detail.name.index < (records[0]?.first ?? 0),
-  );
-  if (others.length === 0 && isInList && !isVouchedFor && lists.some(({ quality }) => quality >= 5)) return undefined;
+  if (!isVouchedFor && !isMatch && isPartOfList(page, detail, lists)) return undefined;
   if (names.length > 2 && !names.some((name) => likeness(name, event.name) >= 0.6)) return undefined;
   // The page's own marked-up event is on another day that the page shows, so the labels were misread.
   if (names.length === 1 && event.found === "labels" && !marked.some(({ day }) => day === event.day))

@@ -33,13 +33,13 @@ const LABELS: [Field, RegExp][] = [
   [
     "other",
     whole(
-      "speakers?|host(?:edby)?|presentedby|organi[sz]er|promoter|price|cost|admission|categor(?:y|ies)|genre|type|with|support|line-?up|veranstalter|eintritt|preis|kosten|kategorie|mit|.{0,2}(?:人|嘉宾|单位|單位|票价|票價|价格|类型|类别)|主[办辦讲]方?|来源|作者|系列",
+      "speakers?|host(?:edby)?|presentedby|organi[sz]er|promoter|price|cost|admission|categor(?:y|ies)|genre|type|with|support|line-?up|veranstalter|eintritt|preis|kosten|kategorie|mit|foto|photo|bild|credits?|.{0,2}(?:人|嘉宾|单位|單位|票价|票價|价格|类型|类别)|主[办辦讲]方?|来源|作者|系列",
     ),
   ],
 ];
 
 export function fieldNamed(label: string): Field | undefined {
-  const bare = label.length < 32 ? label.replace(/[\s:【】[\]]|^[^\p{L}]+|^[一二三四五六七八九]、/gu, "") : "";
+  const bare = label.length < 32 ? label.replace(/[\s:：【】[\]]|^[^\p{L}]+|^[一二三四五六七八九]、/gu, "") : "";
   return bare ? LABELS.find(([, words]) => words.test(bare))?.[0] : undefined;
 }
 
@@ -55,6 +55,8 @@ export const EVENT_WORD =
   /event(?!ual)|calend[ae]r|what.?s.?on|programm|agenda|concert|\bgigs?\b|\bshows?\b|meeting|festival|exhibition|lecture|seminar|workshop|performance|schedule|veranstaltung|kalender|spielplan|termine?\b|konzert|ausstellung|演出|演唱[会會]|音[乐樂][会會]|[讲講]座|展[览覽]|活[动動]|学术报告|报告会|论坛|日程|话剧|赛事/i;
 export const TICKET_WORD =
   /ticket|book now|rsvp|admission|eintritt|vorverkauf|karten|add to calendar|[购購售订门門]票|票[价價]|[报報]名|主讲|报告人/i;
+export const LISTING_WORD =
+  /\b(?:events|meetings|calendar|schedule|season|programme?|programm)\b|veranstaltungen|kalender|spielplan|[列览程座]表|一览|日历|排期/i;
 /** Headings above the other events on a detail page. */
 export const TEASER_HEADING =
   /\b(?:more|other|related|similar|further) (?:\w+ )?(?:events|shows|concerts)|you (?:may|might)|also like|recommend|weitere |ähnliche|könnte|empfehl|相[关關]|推[荐薦]|猜你|其他|热门/i;
@@ -65,7 +67,7 @@ export const SECTION_NAME = whole(
 );
 /** Buttons and badges. */
 export const STOCK_PHRASE = whole(
-  String.raw`\P{L}*(?:(?:buy|get|book|find|free|zu den|zum|view|see|read|learn|find out|event|more|mehr|weitere) )*(?:tickets?|more|now|info(?:s|rmation(?:en)?)?|details?|mehr|event|erfahren|lesen|weiterlesen|karten|kaufen|register|rsvp|sold out|ausverkauft|cancell?ed|postponed|abgesagt|verlegt|verschoben|free|free entry|eintritt frei|add to calendar|ical|ics|google calendar|share|today|tomorrow|tonight|heute|morgen|new|neu)(?:\P{L}+(?:tickets?|info|kaufen|find out more))?\P{L}*|` +
+  String.raw`\P{L}*(?:(?:buy|get|book|find|free|zu den|zum|view|see|read|learn|find out|event|more|mehr|weitere) )*(?:tickets?|more|now|info(?:s|rmation(?:en)?)?|details?|mehr|event|erfahren|lesen|weiterlesen|karten|kaufen|register|rsvp|sold out|ausverkauft|cancell?ed|postponed|abgesagt|verlegt|verschoben|free|free entry|eintritt frei|add to calendar|ical|ics|google calendar|share|agenda|minutes|today|tomorrow|tonight|heute|morgen|new|neu)(?:\P{L}+(?:tickets?|info|kaufen|find out more))?\P{L}*|` +
     String.raw`\P{L}*(?:立即|我要|查看|在线|了解)?(?:购票|购买|预订|预约|报名|详情|更多|售票中|预售|已售罄|已结束|进行中|选座)\P{L}*`,
 );
 

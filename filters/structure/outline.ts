@@ -47,13 +47,29 @@ function isFormatting({ name, attribs }: Element): boolean {
   return FORMATTING.has(name) || (name === "span" && !attribs.class && ("style" in attribs || "lang" in attribs));
 }
 
+/** Counts the columns of tables, stepping over cells that reach down from the rows above. */
+class Columns {
+  readonly #sections = new Map<Box | undefined, { row: Box; rows: number; next: number; freeFrom: number[] }>();
+
+  place(row: Box, { colspan, rowspan }: Record<string, string>): number {
+    const section = this.#sections.get(row.parent) ?? { row, rows: 0, next: 0, freeFrom: [] };
+    this.#sections.set(row.parent, section);
+    if (section.row !== row) Object.assign(section, { row, rows: section.rows + 1, next: 0 });
+    let column = section.next;
+    while ((section.freeFrom[column] ?? 0) > section.rows) column++;
+    section.freeFrom[column] = section.rows + (Number(rowspan) || 1);
+    section.next = column + Math.max(1, Math.min(1000, Math.floor(Number(colspan)) || 1));
+    return column;
+  }
+}
+
 /** `divide` may cut a text node into several leaves. */
 export function outlineOf(root: ParentNode, divide = (text: string): string[] => [text]): Outline {
   const top: Box = { tag: "", attributes: {}, parent: undefined, depth: 0, path: 0, column: -1, first: 0, end: 0 };
   const leaves: Leaf[] = [];
   const boxes = [top];
   const paths = new Map<string, number>();
-  const cellsByRow = new Map<Box, number>();
+  const columns = new Columns();
   let [box, line, isSpaced, formatting, wasFormatted] = [top, 0, false, 0, false];
 
   function addText(data: string, isCut: boolean): void {
@@ -72,11 +88,7 @@ export function outlineOf(root: ParentNode, divide = (text: string): string[] =>
     const key = `${box.path} ${tag}`;
     const path = paths.get(key) ?? paths.size + 1;
     paths.set(key, path);
-    let { column } = box;
-    if (isCell(tag)) {
-      column = cellsByRow.get(box) ?? 0;
-      cellsByRow.set(box, column + (Number(attributes.colspan) || 1));
-    }
+    const column = isCell(tag) ? columns.place(box, attributes) : box.column;
     box = { tag, attributes, parent: box, depth: box.depth + 1, path, column, first: leaves.length, end: 0 };
     boxes.push(box);
   }

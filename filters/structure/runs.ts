@@ -1,4 +1,4 @@
-import { type Box, closest, commonBox, holds, type Leaf, sizeOf, type Span, widest } from "./outline.ts";
+import { type Box, closest, commonBox, holds, type Leaf, sizeOf, type Span } from "./outline.ts";
 
 /** One of a run of parallel records. Its span is wider than its box where a list has no element for each record. */
 export interface PageRecord<L extends Leaf> extends Span {
@@ -55,6 +55,8 @@ export function seededLeaves<L extends Leaf>(leaves: L[], kindOf: SeedKind<L>): 
 /** Finds the runs of parallel records on a page, by the leaves that repeat in them. */
 export class RunFinder<L extends Leaf> {
   readonly #seedsBefore = [0];
+  /** For each seed, the places of the nearest ones in the same markup before and after it. */
+  readonly #twins: { before: number; after: number }[] = [];
 
   constructor(
     private readonly leaves: L[],
@@ -62,6 +64,14 @@ export class RunFinder<L extends Leaf> {
   ) {
     let count = 0;
     for (const leaf of leaves) this.#seedsBefore.push((count += kindOf(leaf) ? 1 : 0));
+    const markupOf = (leaf: L): string =>
+      `${kindOf(leaf)} ${leaf.box.path} ${shapeOf(leaf.box)} ${shapeOf(leaf.box.parent ?? leaf.box)}`;
+    for (const same of groupBy(leaves.filter(kindOf), markupOf).values())
+      for (const [at, { index }] of same.entries())
+        this.#twins[this.#seedsBefore[index] ?? 0] = {
+          before: same[at - 1]?.index ?? -1,
+          after: same[at + 1]?.index ?? -1,
+        };
   }
 
   seedsIn({ first, end }: Span): number {
@@ -89,7 +99,15 @@ export class RunFinder<L extends Leaf> {
     const apart = anchors.map((anchor, at) => {
       const [before, after] = [anchors[at - 1]?.index ?? -1, anchors[at + 1]?.index ?? -1];
       const isAlone = (box: Box): boolean => !holds(box, before) && !holds(box, after);
-      return { anchor, box: widest(anchor.box, (box) => isAlone(box) && sizeOf(box) <= MAX_RECORD_LEAVES) };
+      let box = anchor.box;
+      while (
+        box.parent &&
+        isAlone(box.parent) &&
+        sizeOf(box.parent) <= MAX_RECORD_LEAVES &&
+        !this.#hasTwin(box, box.parent)
+      )
+        box = box.parent;
+      return { anchor, box };
     });
     const depths = apart.map(({ box }) => box.depth).sort((a, b) => b - a);
     const depth = depths[Math.floor(depths.length * MIN_DEPTH_SHARE)] ?? 0;
@@ -118,6 +136,14 @@ export class RunFinder<L extends Leaf> {
     return records;
   }
 
+  /** Whether seeds like those in a span stand around it. They belong to another record, though that may have no anchor. */
+  #hasTwin({ first, end }: Span, around: Span): boolean {
+    const twins = this.#twins.slice(this.#seedsBefore[first], this.#seedsBefore[end]);
+    return twins.some(
+      ({ before, after }) => (before < first && holds(around, before)) || (after >= end && holds(around, after)),
+    );
+  }
+
   /** The first, second and later leaves of a set after each seed or within each seeded box. */
   #byRank(set: L[]): L[][] {
     let [rank, last, lastHost]: [number, number, Box | undefined] = [0, 0, undefined];
@@ -138,7 +164,10 @@ export class RunFinder<L extends Leaf> {
   #shareGaps(records: PageRecord<L>[], room: Span): void {
     const [head] = records;
     const parent = head?.box.parent;
-    const gaps = records.filter((record, at) => at > 0 && record.first > (records[at - 1]?.end ?? 0)).length;
+    const gaps = records.filter((record, at) => {
+      const gap = { first: record.end, end: records[at + 1]?.first ?? 0 };
+      return sizeOf(gap) > 0 && !this.#hasTwin(record, gap);
+    }).length;
     // Text between only a few of the records is no part of them.
     if (!head || !parent || gaps === 0 || gaps < (records.length - 1) * MIN_GAP_SHARE) return;
     const keyOf = (leaf: L): string => `${this.kindOf(leaf)} ${leaf.box.path}`;
