@@ -67,7 +67,7 @@ export function readDetail(page: EventPage, places: Places, teasers: Span[], kno
   const [event] = events;
   if (!event) return undefined;
   const evidence = weigh(
-    [2, (event.endDay ?? event.day) > page.today],
+    [day.isProse && !startDayOf(day)?.year ? 0.5 : 2, (event.endDay ?? event.day) > page.today],
     [1.5, day.field === "when"],
     [found?.field ? 2 : 1, found],
     [1, event.time !== undefined && event.time % 5 === 0],

@@ -1,4 +1,4 @@
-import { type Box, sizeOf } from "../structure/outline.ts";
+import { type Box, closest, sizeOf } from "../structure/outline.ts";
 import { groupBy, slotOf } from "../structure/runs.ts";
 import type { Clue } from "./clues.ts";
 import type { DayReader, WrittenMonth } from "./day-reader.ts";
@@ -47,7 +47,7 @@ export function addHeadingMonths(clues: Clue[], pageMonth: WrittenMonth | undefi
     if (clue.month) {
       // Of several months in a row, such as the links to the last and the next, the one that is no link is shown.
       switcher = clue.index - lastAt <= 2 ? switcher : [];
-      if (clue.box.tag !== "a") switcher.push(clue.month);
+      if (!closest(clue.box, ({ tag }) => tag === "a" || tag === "button", 2)) switcher.push(clue.month);
       heading = switcher.at(-1) ?? (clue.index - lastAt <= 2 ? pageMonth : clue.month);
       lastAt = clue.index;
     }
@@ -94,8 +94,8 @@ function placeDays(clues: Clue[], heading: WrittenMonth | undefined, near: DayNu
     const { day = 0, weekday } = clue.bareDay ?? {};
     if (day < (numbers[at - 1] ?? 0) - (heading ? 14 : 0)) month++;
     const fits = (offset: number): boolean => fieldsOf(dayNumber(start.year, month + offset, day)).weekday === weekday;
-    // Without a heading, only the weekday can tell the month.
-    const offset = heading ? 0 : [0, 1, 2, -1].find(fits);
+    // A weekday tells the month where no heading does, and corrects a heading that was the link to another month.
+    const offset = heading ? ((heading.year && at === 0 ? [0, -1, 1].find(fits) : 0) ?? 0) : [0, 1, 2, -1].find(fits);
     if (offset === undefined) continue;
     month += offset;
     const written = { ...fieldsOf(dayNumber(start.year, month, 1)), day, weekday };

@@ -18,9 +18,16 @@ export function areEvents(
 
   const classes = [first.box, first.box.parent, parent].map((box) => box?.attributes.class ?? "");
   const steps = events.slice(1).map(({ day }, at) => Math.sign(day - (events[at]?.day ?? 0)));
+  const isAscending = share(steps, (step) => step > 0) > 3 * share(steps, (step) => step < 0);
+  // Last spring's news, dated without a year, would otherwise pass for next spring's events.
+  const isYearSure =
+    share(records, ({ dayClue }) => dayClue.days.some(({ year, weekday }) => year ?? weekday !== undefined)) > 0.5;
   const has = (test: (clue: Clue) => boolean): number => share(records, ({ clues }) => clues.some(test));
   const evidence = weigh(
-    [3, Math.min(1, 3 * share(events, ({ day, endDay }) => (endDay ?? day) > page.today))],
+    [
+      isYearSure || isAscending ? 3 : 1,
+      Math.min(1, 3 * share(events, ({ day, endDay }) => (endDay ?? day) > page.today)),
+    ],
     [2, share(events, ({ place }) => place)],
     [1, share(events, ({ time }) => time !== undefined && time % 5 === 0)],
     [1, share(events, ({ endDay }) => endDay !== undefined)],
@@ -31,7 +38,7 @@ export function areEvents(
     [-1, share(records, ({ dayClue }) => HINTS.posted.test(dayClue.hints))],
     [1, EVENT_WORD.test([page.subject, ...above].join(" "))],
     [0.5, EVENT_WORD.test(classes.join(" "))],
-    [1, share(steps, (step) => step > 0) - share(steps, (step) => step < 0) > 0.2],
+    [1, isAscending],
     [-1, /news|blog|post|artic|comment|新闻|动态/i.test([...classes, ...above].join(" "))],
     [-1, records.length < 3 && sizeOf(first) < 3],
   );

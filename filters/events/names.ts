@@ -6,6 +6,7 @@ import { keyOf, share, tokensOf, trimMarks, weigh, widthOf } from "./text.ts";
 import { EVENT_WORD, HINTS, SECTION_NAME, STOCK_PHRASE } from "./words.ts";
 
 const MAX_NAME_WIDTH = 300;
+const AMOUNT_OR_LABEL = /[€$£¥￥] ?\d|\d ?(?:[€元]|eur\b|场$|(?:events?|shows?|termine|veranstaltungen)\W?$)|[:：]$/i;
 const CUT_OFF = /\s*(?:…|\.{3})$/;
 
 export const headingOf = ({ box }: Clue): Box | undefined => closest(box, ({ tag }) => /^h[1-6]$/.test(tag), 3);
@@ -75,7 +76,7 @@ export function nameScore(slot: Clue[], places: Places, hasKeyword: (text: strin
     [-2, of(({ isProse }) => isProse)],
     [-1, of(({ rest }) => /[.。]$/.test(rest))],
     [-1.5, of(({ rest }) => widthOf(rest) < 5)],
-    [-3, of(({ rest }) => SECTION_NAME.test(rest) || /[€$£¥￥]|\d ?(?:元|eur)|[:：]$/i.test(rest))],
+    [-3, of(({ rest }) => SECTION_NAME.test(rest) || AMOUNT_OR_LABEL.test(rest))],
     [-1.5, of(({ rest, value }) => rest !== value)],
     [
       -3,
