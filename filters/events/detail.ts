@@ -62,7 +62,9 @@ export function readDetail(page: EventPage, places: Places, teasers: Span[], kno
       ? showings.map((each) => whenAt(page, each.dayClue, each.clues))
       : [whenAt(page, day, content)];
   const events = whens.flatMap((when): FoundEvent[] =>
-    when ? [{ name: nameAt(page, name), ...when, place, url: page.url, found: "labels" }] : [],
+    when
+      ? [{ name: name === day ? name.rest : nameAt(page, name), ...when, place, url: page.url, found: "labels" }]
+      : [],
   );
   const [event] = events;
   if (!event) return undefined;

@@ -13,8 +13,7 @@ import { startDayOf } from "./when.ts";
  */
 export type Delimiters = [markup: string, after: string | number, left: string, right: string];
 
-const PARTS = ["name", "day", "time", "place"] as const;
-type Part = (typeof PARTS)[number];
+type Part = "name" | "day" | "time" | "place";
 
 /** The delimiters that gave a listed event's elements on one page, or those that several pages agree on. */
 export type Patterns = Record<Part, Delimiters[]>;

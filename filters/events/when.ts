@@ -20,6 +20,7 @@ export function dayRank(clue: Clue): number {
     [-3, roleIn(clue.label) === "end"],
     [1, clue.rest.length < 12],
     [-2, clue.isProse],
+    [-3, /^(?:del|s|strike)$/.test(clue.box.tag)],
     [-1, HINTS.posted.test(clue.hints)],
   );
 }

@@ -3,7 +3,7 @@ export type Field = "name" | "when" | "place" | "address" | "posted" | "other";
 
 const whole = (source: string): RegExp => new RegExp(`^(?:${source})$`, "iu");
 
-/** Matched against a label without its spaces, since Chinese pages pad them: 时　间. */
+/** Matched against a label without its spaces, since Chinese pages pad them: 时 间. */
 const LABELS: [Field, RegExp][] = [
   [
     "posted",

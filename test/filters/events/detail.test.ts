@@ -117,6 +117,46 @@ test.each([
     ["Paper Lanterns | 2026-03-06 20:00"],
   ],
   [
+    "a heading that holds the date",
+    page(`<h1>Fr 06.03.2026 – Paper Lanterns</h1><p>Einlass 19 Uhr</p>`, { title: "Quay" }),
+    ["Paper Lanterns | 2026-03-06 19:00"],
+  ],
+  [
+    "a page headed with its section",
+    page(
+      `<h1>Events</h1><div><span>Sa</span><span>07.03.</span></div><h2>Paper Lanterns</h2><h3>Support: Wren</h3><p>Doors: 19:00</p><p>Show: 20:00</p>`,
+      { title: "Quay" },
+    ),
+    ["Paper Lanterns | 2026-03-07 20:00"],
+  ],
+  [
+    "an event whose sections mention other days",
+    page(
+      `<div><h1>Paper Lanterns</h1><p>6 March 2026, 8pm</p></div><div><h2>About the album</h2><p>Out on 9 January 2026</p></div><div><h2>Presale</h2><p>From 1 February 2026, 10am</p></div><div><h2>Refunds</h2><p>5 March 2026</p></div>`,
+      { title: "Paper Lanterns" },
+    ),
+    ["Paper Lanterns | 2026-03-06 20:00"],
+  ],
+  [
+    "an event that was moved from another day",
+    page(`<h1>Paper Lanterns</h1><p><del>Fr 09.01.2026</del></p><p>Fr 06.03.2026</p><p>Beginn: 20:00</p>`),
+    ["Paper Lanterns | 2026-03-06 20:00"],
+  ],
+  [
+    "a past meeting",
+    page(
+      `<h1>Finance Committee Meeting</h1><h3>Details</h3><dl><dt>Date:</dt><dd>January 6</dd><dt>Time:</dt><dd>9:00 am - 11:00 am</dd></dl><h3>Venue</h3><dl><dd>County Annex</dd></dl>`,
+    ),
+    ["Finance Committee Meeting | 2026-01-06 09:00 → 2026-01-06 11:00 | County Annex"],
+  ],
+  [
+    "an event below a ticker of other days",
+    page(
+      `<header><p>Today: Sunday 1 March, open 10am–6pm</p></header><h1>Paper Lanterns</h1><p>Folk</p><p>A new show</p><p>Friday 6 March</p><p>Starts 7.30pm</p>`,
+    ),
+    ["Paper Lanterns | 2026-03-06 19:30"],
+  ],
+  [
     "microdata",
     page(
       `<div itemscope itemtype="https://schema.org/Event"><meta itemprop="startDate" content="2026-03-06T20:00"><p itemprop="location" itemscope><i itemprop="name">Remise</i></p><b itemprop="name">Paper Lanterns</b></div>`,
