@@ -7,7 +7,7 @@ import { lazyPackage, memoize, once } from "./lazy.ts";
 const zones = lazyPackage<typeof Zones>("@date-fns/tz");
 const adding = lazyPackage<typeof Add>("date-fns/add");
 const formatting = lazyPackage<typeof Format>("date-fns/format");
-const machineZone = once(() => new Intl.DateTimeFormat().resolvedOptions().timeZone);
+export const machineZone = once(() => new Intl.DateTimeFormat().resolvedOptions().timeZone);
 
 /** The run's start, and the zone in which the task's dates are read and written. */
 export interface Clock {

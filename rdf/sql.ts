@@ -46,7 +46,7 @@ export function scanSql(sql: string, dialect: Dialect): ScannedSql {
   };
   for (const [token, dollarTag] of sql.matchAll(new RegExp(TOKENS[dialect].join("|"), "gu"))) {
     const quote = dollarTag ?? /^[EeNn]?(['"`])/.exec(token)?.[1];
-    if (/^(\s|--|\/\*)/.test(token) || (dialect === "mysql" && token.startsWith("#"))) statement.text += token;
+    if (/^(\s|--|\/\*)/.test(token) || (dialect === "mysql" && token.startsWith("#"))) statement.addLayout(token);
     else if (token === ";" && !statement.insideRoutine) finish();
     else if (token.startsWith("${")) statement.bind({ text: token });
     else if (quote === undefined) statement.addCode(token);
@@ -91,7 +91,7 @@ function unquote(body: string, quote: string, backslashes: boolean): string {
 }
 
 class StatementBuilder {
-  text = "";
+  #text = "";
   hasCode = false;
   readonly #pieces: (string | RawBinding)[] = [];
   #opening = "";
@@ -103,6 +103,11 @@ class StatementBuilder {
     return this.#blockDepth > 0 && ROUTINE.test(this.#opening);
   }
 
+  /** SQL pasted from a web page has no-break spaces between its words, which databases take for letters. */
+  addLayout(token: string): void {
+    this.#text += token.replace(/[\u00a0\u3000]/g, " ");
+  }
+
   addCode(token: string): void {
     const word = token.toLowerCase();
     if (this.#opening.length < 200) this.#opening += `${word} `;
@@ -110,26 +115,26 @@ class StatementBuilder {
     else if (word === "begin" || word === "case") this.#blockDepth++;
     if (word === "end") this.#blockDepth--;
     this.#previous = word;
-    this.text += token;
+    this.#text += token;
     this.hasCode = true;
   }
 
   bind(binding: RawBinding): void {
-    this.#pieces.push(this.text, binding);
-    this.text = this.#previous = "";
+    this.#pieces.push(this.#text, binding);
+    this.#text = this.#previous = "";
     this.hasCode = true;
   }
 
   bindLiteral(text: string, dialect: Dialect): void {
-    const typed = dialect === "sqlite" ? null : TYPED_LITERAL.exec(this.text.slice(-40));
+    const typed = dialect === "sqlite" ? null : TYPED_LITERAL.exec(this.#text.slice(-40));
     const type = typed?.[1]?.toLowerCase();
     if (!typed || !type || (dialect === "mysql" && type === "interval")) return this.bind({ text });
-    if (/\bat\s+$/i.test(this.text.slice(-40, -typed[0].length))) return this.bind({ text });
-    this.text = this.text.slice(0, -typed[0].length);
+    if (/\bat\s+$/i.test(this.#text.slice(-40, -typed[0].length))) return this.bind({ text });
+    this.#text = this.#text.slice(0, -typed[0].length);
     this.bind({ text, cast: dialect === "mysql" && type === "timestamp" ? "datetime" : type });
   }
 
   finish(): (string | RawBinding)[] {
-    return [...this.#pieces, this.text].filter((piece) => piece !== "");
+    return [...this.#pieces, this.#text].filter((piece) => piece !== "");
   }
 }

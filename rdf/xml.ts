@@ -53,17 +53,18 @@ export function parseXml(report: Report): XmlElement | undefined {
   const errorsBefore = report.errorCount;
   const masked = mask(report);
   if (report.errorCount > errorsBefore) return undefined;
-  const malformed = (offset: number, message: string): undefined => {
-    report.error({ offset, length: 1 }, "malformed-xml", decode(message), MALFORMED_HINT);
+  const malformed = (offset: number, message: string, hint = MALFORMED_HINT): undefined => {
+    report.error({ offset, length: 1 }, "malformed-xml", decode(message), hint);
   };
-  if (!masked.includes("<")) return malformed(0, "the file holds no <task>");
+  const empty = (): undefined => malformed(0, "the file holds no <task>", 'begin it with <task id="…">');
+  if (!masked.includes("<")) return empty();
   // eslint-disable-next-line @typescript-eslint/no-deprecated -- its successor is a separate package
   const verdict = XMLValidator.validate(masked.replaceAll(SKIPPED, " "));
   if (verdict !== true) return malformed(report.offsetOf(verdict.err.line, verdict.err.col || 1), verdict.err.msg);
   try {
     const roots = elementsOf(parser.parse(masked) as ParsedNode[], masked);
     if (roots[1]) return malformed(roots[1].nameAt.offset, "a file has one root element: put <tasks> around several");
-    return roots[0] ?? malformed(0, "the file holds no <task>");
+    return roots[0] ?? empty();
   } catch (error) {
     return malformed(0, (error as Error).message);
   }
@@ -114,7 +115,7 @@ function checkTag(report: Report, tag: string, offset: number, open: OpenTag[]):
   if (rest !== ">" && rest !== "/>") {
     const hint = /^[^"']*[“”‘’]/.test(rest)
       ? 'write straight quotes: name="value"'
-      : `write name="value", with a " inside as &quot;, and end the tag with > or />`;
+      : `write <name setting="value">, with a " inside as &quot;. If this is a value, put it in <![CDATA[…]]>`;
     const place = rest ? { offset: offset + tag.length - rest.length, length: 1 } : at;
     return report.error(place, "malformed-xml", `the tag <${slash}${name}> is not well-formed`, hint);
   }

@@ -4,6 +4,7 @@ import { formatDate, formatDuration, inZone } from "../../engine/time.ts";
 import { renderDiagnostic } from "../../rdf/diagnostic.ts";
 import {
   type BlockPlan,
+  type Connection,
   filterOf,
   type FilterPlan,
   type Input,
@@ -13,6 +14,17 @@ import {
 } from "../../rdf/plan.ts";
 import { loadRules } from "../load.ts";
 import { print, say } from "./output.ts";
+
+const UNITS_MS = { day: 86_400_000, hour: 3_600_000, minute: 60_000, second: 1000 };
+const PAGING = {
+  links: "by their links",
+  cursor: "by a cursor",
+  numbers: "by number",
+  dates: "by date",
+  form: "by a form",
+};
+const DEFAULT_HASHCODE_NOTE =
+  '  (no hashcode is set, so it is every value used: a record in which any changes is a new one. Set hashcode="filter.key")';
 
 export async function check(files: string[], params: Record<string, string> | undefined): Promise<void> {
   const { tasks, warnings } = await loadRules(files, params);
@@ -52,26 +64,20 @@ async function describeSchedule({ schedule, timezone }: Plan): Promise<string> {
 }
 
 function inWords(ms: number): string {
-  const [unit, size] =
-    Object.entries({ day: 86_400_000, hour: 3_600_000, minute: 60_000, second: 1000 }).find(
-      ([, each]) => ms % each === 0,
-    ) ?? [];
-  return !unit || !size ? formatDuration(ms) : ms === size ? unit : `${ms / size} ${unit}s`;
+  for (const [unit, size] of Object.entries(UNITS_MS)) {
+    if (ms % size === 0) return ms === size ? unit : `${ms / size} ${unit}s`;
+  }
+  return formatDuration(ms);
 }
 
 function describeBranches(plan: Plan, filters: FilterPlan[], indent: string): string[] {
   return filters.flatMap((filter, index) => {
     const [branch, below] = index === filters.length - 1 ? ["└─ ", "   "] : ["├─ ", "│  "];
     const { page, follow, request, class: plugin } = filter;
-    const paging =
-      page &&
-      { links: "by their links", cursor: "by a cursor", numbers: "by number", dates: "by date", form: "by a form" }[
-        page.kind
-      ];
     const notes = [
       ...filter.inputs.map(describeInput),
       request.render && "in a browser",
-      paging && `further pages ${paging}${page.count ? ` (at most ${page.count})` : ""}`,
+      page && `further pages ${PAGING[page.kind]}${page.count ? ` (at most ${page.count})` : ""}`,
       follow && "follows links",
       plugin && `class ${plugin.name}`,
     ];
@@ -111,47 +117,33 @@ function describeReference(reference: Reference): string {
 }
 
 function describeTemplate(template: Template): string {
-  const describePart = (part: Template[number]): string =>
-    typeof part === "string"
-      ? part
-      : part.kind === "constant"
-        ? part.value
-        : `${part.kind === "page" ? "" : "$"}{${describeReference(part)}}`;
+  const describePart = (part: Template[number]): string => {
+    if (typeof part === "string") return part;
+    if (part.kind === "constant") return part.value;
+    return part.kind === "page" ? "{page}" : `\${${describeReference(part)}}`;
+  };
   return template.map(describePart).join("");
 }
 
-function describeBlock({
-  id,
-  connection,
-  table,
-  sqls,
-  class: plugin,
-  hashcode,
-  hashcodeIsDefault,
-  needs,
-  for: filter,
-}: BlockPlan): string[] {
-  const { dialect, location } = connection ?? {};
-  const place =
-    location === undefined
-      ? "data.db in the state folder"
-      : dialect === "sqlite"
-        ? path.relative(".", location)
-        : location.replace(/\?.*/, "");
+function describePlace({ dialect, location }: Partial<Connection> = {}): string {
+  if (location === undefined) return "data.db in the state folder";
+  return dialect === "sqlite" ? path.relative(".", location) : location.replace(/\?.*/, "");
+}
+
+function describeBlock(block: BlockPlan): string[] {
+  const { table, sqls, class: plugin, needs } = block;
+  const heading = `database "${block.id}": ${describePlace(block.connection)}`;
   const stores = [
     table && `table ${table}`,
     sqls.length > 0 && `${sqls.length} <sql>`,
     plugin && `class ${plugin.name}`,
   ].filter(Boolean);
-  if (stores.length === 0) return [`database "${id}": ${place}, only queried`];
+  if (stores.length === 0) return [`${heading}, only queried`];
+  const waits = needs.length > 0 ? `, once it has ${needs.map(({ filter }) => filter).join(", ")}` : "";
   return [
-    `database "${id}": ${place}, ${stores.join(", ")}`,
-    `  a record is a row of ${filter}${needs.length > 0 ? `, once it has ${needs.map((need) => need.filter).join(", ")}` : ""}`,
-    `  hashcode: ${hashcode.map(describeReference).join(", ")}`,
-    ...(hashcodeIsDefault
-      ? [
-          '  (no hashcode is set, so it is every value used: a record in which any changes is a new one. Set hashcode="filter.key")',
-        ]
-      : []),
+    `${heading}, ${stores.join(", ")}`,
+    `  a record is a row of ${block.for}${waits}`,
+    `  hashcode: ${block.hashcode.map(describeReference).join(", ")}`,
+    ...(block.hashcodeIsDefault ? [DEFAULT_HASHCODE_NOTE] : []),
   ];
 }

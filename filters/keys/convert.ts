@@ -18,7 +18,7 @@ export interface Surroundings {
   clock: Clock;
   resolve: (link: string) => string | null;
   /** Says something about the key at hand. `topic` keeps one remark from being made for every row. */
-  warn(topic: string, message: string): void;
+  warn: (topic: string, message: string) => void;
 }
 
 function htmlOf(piece: Piece, resolve: Surroundings["resolve"]): string {

@@ -4,7 +4,9 @@ import { lazyPackage } from "../../engine/lazy.ts";
 
 const csvParse = lazyPackage<typeof CsvParse>("csv-parse/sync");
 const DELIMITERS = [",", ";", "\t"];
+const NO_DELIMITER = "\0";
 const SAMPLE_LINES = 50;
+const HEADER_LINES = 10;
 
 function readLines(text: string, delimiter: string, to?: number): string[][] {
   const lines = csvParse().parse(text, {
@@ -19,65 +21,76 @@ function readLines(text: string, delimiter: string, to?: number): string[][] {
   return lines.filter((cells) => cells.some((cell) => cell.trim() !== ""));
 }
 
-/** The width that most lines have, and how many have it. */
-function usualWidth(lines: string[][]): { width: number; lines: number } {
-  const counts = new Map<number, number>();
-  for (const { length } of lines) counts.set(length, (counts.get(length) ?? 0) + 1);
-  const [width = 0, most = 0] = [...counts].sort((a, b) => b[1] - a[1] || b[0] - a[0])[0] ?? [];
-  return { width, lines: most };
+const fold = (name: string): string => name.normalize("NFKC").trim().toLowerCase();
+
+/** By its folded name, each column that the caller will ask for. */
+type Wanted = ReadonlyMap<string, string>;
+
+function countWanted(lines: string[][], wanted: Wanted): number[] {
+  return lines.slice(0, HEADER_LINES).map((cells) => cells.filter((cell) => wanted.has(fold(cell))).length);
 }
 
-function detectDelimiter(text: string): string {
-  const scores = DELIMITERS.map((delimiter) => {
-    try {
-      const sample = readLines(text, delimiter, SAMPLE_LINES);
-      const { width, lines } = usualWidth(sample);
-      // A delimiter that no header line has is only part of the values.
-      const isInHeader = sample.slice(0, Math.max(1, Math.min(5, sample.length - 2))).some(({ length }) => length > 1);
-      return width > 1 && isInHeader ? lines * 1000 + (sample[0]?.length === width ? 500 : 0) + width : 0;
-    } catch {
-      return 0;
-    }
-  });
-  const best = Math.max(...scores);
-  return (
-    (best > 0
-      ? DELIMITERS[scores.indexOf(best)]
-      : DELIMITERS.find((delimiter) => /.*/.exec(text.trimStart())?.[0].includes(delimiter))) ?? "\0"
+/** How well a delimiter fits: by the wanted names that it sets apart, else by how many lines it gives one width. */
+function fitOf(text: string, delimiter: string, wanted: Wanted): number {
+  let sample: string[][];
+  try {
+    sample = readLines(text, delimiter, SAMPLE_LINES);
+  } catch {
+    return 0;
+  }
+  const named = Math.max(0, ...countWanted(sample, wanted));
+  if (named > 1) return named * 1_000_000;
+  const widths = sample.map(({ length }) => length);
+  const linesWith = (width: number): number => widths.filter((other) => other === width).length;
+  const [usual = 0] = widths.toSorted((a, b) => linesWith(b) - linesWith(a) || b - a);
+  // A delimiter that no line near the top has is only part of the values.
+  const top = widths.slice(0, Math.max(1, Math.min(5, widths.length - 2)));
+  if (usual <= 1 || top.every((width) => width === 1)) return 0;
+  return linesWith(usual) * 1000 + (widths[0] === usual ? 500 : 0) + usual;
+}
+
+function detectDelimiter(text: string, wanted: Wanted): string {
+  const fits = DELIMITERS.map((delimiter) => fitOf(text, delimiter, wanted));
+  const best = Math.max(...fits);
+  const [firstLine = ""] = /.*/.exec(text.trimStart()) ?? [];
+  const found = DELIMITERS.find((delimiter, index) =>
+    best > 0 ? fits[index] === best : firstLine.includes(delimiter),
   );
+  return found ?? NO_DELIMITER;
+}
+
+/** Of the first lines, the one with most of the wanted names; else the first that is more than a title. */
+function findHeader(lines: string[][], wanted: Wanted): number {
+  const hits = countWanted(lines, wanted);
+  const most = Math.max(0, ...hits);
+  const isWide = (cells: string[]): boolean => cells.filter((cell) => cell.trim() !== "").length > 1;
+  return most > 0 ? hits.indexOf(most) : Math.max(0, lines.slice(0, HEADER_LINES).findIndex(isWide));
 }
 
 /**
- * Reads a table as people save it: any of three delimiters, blank lines, Excel's `sep=` line, a title above the header.
- * `wanted` names columns that the caller will ask for. They pick out the header, and match in any letter case.
+ * Reads a table as people save it: any of three delimiters, blank lines, Excel's `sep=` line, a title above the header,
+ * a Markdown fence around it. `wanted` names columns that the caller will ask for. They pick out the header, and match
+ * in any letter case.
  */
 export function readCsv(source: string, wanted: string[] = []): Record<string, string>[] {
-  const [separatorLine = "", declared] = /^\ufeff?(?:"?sep=(.)"?\r?\n)?/i.exec(source) ?? [];
-  const text = source.slice(separatorLine.length);
-  const fold = (name: string): string => name.normalize("NFKC").trim().toLowerCase();
+  const [preamble = "", fence, declared] = /^\ufeff?(```\w*\r?\n)?(?:"?sep=(.)"?\r?\n)?/i.exec(source) ?? [];
+  const text = fence ? source.slice(preamble.length).trimEnd().replace(/```$/, "") : source.slice(preamble.length);
   const spellings = new Map(wanted.map((name) => [fold(name), name]));
-  const hits = (cells: string[]): number => cells.filter((cell) => spellings.has(fold(cell))).length;
   let lines: string[][];
   try {
-    lines = readLines(text, declared ?? detectDelimiter(text));
+    lines = readLines(text, declared ?? detectDelimiter(text, spellings));
   } catch (error) {
     throw new PageError("bad-csv", `the CSV cannot be read: ${(error as Error).message}`);
   }
-  const top = lines.slice(0, 10);
-  const filled = (cells: string[]): number => cells.filter((cell) => cell.trim() !== "").length;
-  const most = Math.max(0, ...top.map(hits));
-  const isWide = top.some((cells) => filled(cells) > 1);
-  const headerAt = Math.max(
-    0,
-    top.findIndex((cells) => (most > 0 ? hits(cells) === most : !isWide || filled(cells) > 1)),
-  );
-  const header = (lines[headerAt] ?? []).map((name) => name.trim());
-  const names = header.map((name) =>
-    wanted.includes(name) || header.includes(spellings.get(fold(name)) ?? "")
-      ? name
-      : (spellings.get(fold(name)) ?? name),
-  );
-  return lines
-    .slice(headerAt + 1)
-    .map((cells) => Object.fromEntries(names.map((name, index) => [name, cells[index] ?? ""] as const).reverse()));
+  const [written = [], ...rows] = lines.slice(findHeader(lines, spellings));
+  const header = written.map((name) => name.trim());
+  // Of two columns with one name, the first counts.
+  const positions = new Map<string, number>();
+  for (const [index, name] of header.entries()) {
+    const asWanted = wanted.includes(name) ? undefined : spellings.get(fold(name));
+    const column = asWanted === undefined || header.includes(asWanted) ? name : asWanted;
+    if (!positions.has(column)) positions.set(column, index);
+  }
+  const columns = [...positions];
+  return rows.map((cells) => Object.fromEntries(columns.map(([name, index]) => [name, cells[index] ?? ""])));
 }

@@ -34,6 +34,8 @@ const UNITS: Record<string, Period["unit"]> = {
   月: "M",
   年: "y",
 };
+const AMOUNT = /(\d{1,4}|半)\s*[个個]?([秒分小钟天日周週星月年])[钟鐘时時头期]?/g;
+const AGO = /(?:(?:\d{1,4}|半)\s*[个個]?[秒分小钟天日周週星月年][钟鐘时時头期]?){1,3}[以之]?([前后後])/;
 const HALVES: Partial<Record<Period["unit"], Period>> = {
   m: { amount: 30, unit: "s" },
   h: { amount: 30, unit: "m" },
@@ -105,7 +107,9 @@ function arabicNumerals(text: string): string {
 }
 
 function numeric(text: string, clock: Clock): Reading | undefined {
-  const rest = (match: RegExpExecArray): string => text.slice(match.index + match[0].length);
+  /** What follows a day, or the time that stands just before it. */
+  const rest = ({ index, 0: day }: RegExpExecArray): string =>
+    /^\d\d?:\d\d(?::\d\d)?(?: ?[ap]m)?[\s,]+$/i.exec(text.slice(0, index))?.[0] ?? text.slice(index + day.length);
   const compact = /^((?:19|20)\d\d)(\d\d)(\d\d)([T ]?\d\d:?\d\d.*)?$/.exec(text);
   if (compact) {
     const time = compact[4]?.replace(/^[T ]?(\d\d)(\d\d)/, "T$1:$2").replace(/(?<=:\d\d)(?=\d\d)/, ":");
@@ -135,20 +139,22 @@ function numeric(text: string, clock: Clock): Reading | undefined {
   return withTime([year, month, day], rest(yearless), clock);
 }
 
-function relativeChinese(text: string, clock: Clock): string | undefined {
+function relativeChinese(text: string, clock: Clock): string | null {
   const now = inZone(clock.now, clock.timezone);
   if (/刚刚|剛剛|刚才|剛才/.test(text)) return formatDate(now, ISO_TIME);
-  const ago = /(\d{1,4}|半)\s*[个個]?(秒|分|小|钟|天|日|周|週|星|月|年)[钟鐘时時头期]?[以之]?([前后後])/.exec(text);
-  const unit = UNITS[ago?.[2] ?? ""];
-  if (ago && unit) {
-    const period = ago[1] === "半" ? (HALVES[unit] ?? { amount: 0, unit }) : { amount: Number(ago[1]), unit };
-    const then = shift(now, period, ago[3] === "前" ? -1 : 1);
-    return formatDate(then, "smh".includes(unit) ? ISO_TIME : ISO_DAY);
+  const [span, direction] = AGO.exec(text.replace(/^上[个個]?(周|週|星期|月)$/, "1$1前")) ?? [];
+  if (span) {
+    const periods = Array.from(span.matchAll(AMOUNT), ([, amount = "", han = ""]): Period => {
+      const unit = UNITS[han] ?? "d";
+      return amount === "半" ? (HALVES[unit] ?? { amount: 0, unit }) : { amount: Number(amount), unit };
+    });
+    const then = periods.reduce((date, period) => shift(date, period, direction === "前" ? -1 : 1), now);
+    return formatDate(then, periods.some(({ unit }) => "smh".includes(unit)) ? ISO_TIME : ISO_DAY);
   }
-  const named = /(大前|[前昨今明后後])(?:[天日]|(?=[早晚]))/.exec(text);
-  if (!named) return undefined;
-  const day = shift(now, { amount: DAYS[named[1] ?? ""] ?? 0, unit: "d" });
-  return withTime(dayOf(day), text.slice(named.index + named[0].length), clock) ?? undefined;
+  const named = /(大前|[前昨今明后後])(?:[天日]|(?=[早晚]))|^(?=(?:凌晨|[早晚]上|[上中下]午)\s*\d)/.exec(text);
+  if (!named) return null;
+  const day = shift(now, { amount: DAYS[named[1] ?? "今"] ?? 0, unit: "d" });
+  return withTime(dayOf(day), text.slice(named.index + named[0].length), clock);
 }
 
 function english(written: string, clock: Clock): string | null {

@@ -20,7 +20,7 @@ export interface Taken {
 export function runSteps(context: Piece[], steps: Steps, limit: number, scope: Scope, remove?: string): Piece[] {
   const { select: selector, cut: markers, regex } = steps;
   let pieces = context;
-  if (selector?.kind === "value") pieces = fromTemplate(selector.template, scope);
+  if (selector?.kind === "value") pieces = fromTemplate(selector.template, limit, scope);
   else if (selector) pieces = pieces.flatMap((piece) => select(piece, selector, limit));
   const removesFirst = remove !== undefined && selector !== undefined;
   if (removesFirst) pieces = pieces.map((piece) => without(piece, remove));
@@ -30,10 +30,11 @@ export function runSteps(context: Piece[], steps: Steps, limit: number, scope: S
 }
 
 /** A template whose keys are all null is null, not its bare text: half an address would be fetched otherwise. */
-function fromTemplate(template: Template, scope: Scope): Piece[] {
+function fromTemplate(template: Template, limit: number, scope: Scope): Piece[] {
   const keys = template.filter((part) => typeof part !== "string" && part.kind === "key");
   if (keys.length > 0 && keys.every((reference) => asList(scope.key?.(reference)).length === 0)) return [];
-  return asList(evaluate(template, scope)).map((value) => new Plain(String(value)));
+  const values = limit > 1 ? asList(evaluate(template, scope)) : [expand(template, scope)];
+  return values.map((value) => new Plain(String(value)));
 }
 
 /** `matched` replaces the key's own steps, for the key whose matches opened the rows. */

@@ -13,8 +13,12 @@ const MULTIPLIERS: Record<string, number> = {
   w: 4,
   k: 3,
   K: 3,
+  thousand: 3,
+  million: 6,
+  billion: 9,
+  trillion: 12,
 };
-const MULTIPLIER = String.raw`(?:\s?(万亿|萬億|[千百][万萬]|[亿億万萬]|千(?![克米瓦卡焦帕]))|([wkK])(?![A-Za-z]))?`;
+const MULTIPLIER = String.raw`(?:\s?(万亿|萬億|[千百][万萬]|[亿億万萬]|千(?![克米瓦卡焦帕]))|([wkK]| (?:thousand|[mb]illion|trillion))(?![A-Za-z]))?`;
 
 function patternFor(group: string, point: string): RegExp {
   const digits = String.raw`\d{1,3}(?:,\d\d)*(?:${group}\d{3}(?!\d))+(?:${point}\d+)?|\d+(?:${point}\d+)?|(?<![\p{L}\d.])${point}\d+`;
@@ -36,10 +40,11 @@ function toAscii(text: string): string {
 export function toNumber(written: string, decimal: "." | "," = "."): number | string | null {
   const text = toAscii(written);
   const match = PATTERNS[decimal].exec(text);
-  if (!match) return null;
+  // A spreadsheet's #DIV/0! is no zero.
+  if (!match || text.startsWith("#DIV/0")) return null;
   const [whole, minus, digits = "", exponent = "e0", hanUnit, latinUnit] = match;
   const plain = (minus ? "-" : "") + digits.replace(decimal === "." ? /[^\d.]/g : /[^\d,]/g, "").replace(",", ".");
-  const power = Number(exponent.slice(1)) + (MULTIPLIERS[hanUnit ?? latinUnit ?? ""] ?? 0);
+  const power = Number(exponent.slice(1)) + (MULTIPLIERS[hanUnit ?? latinUnit?.trim() ?? ""] ?? 0);
   if (power === 0 && /^-?\d{16,}$/.test(plain) && !Number.isSafeInteger(Number(plain))) return plain;
   // Shifting the exponent is exact, where 1.1 * 10000 is not.
   let value = Number(`${plain}e${power}`);

@@ -117,11 +117,12 @@ export class JsonPiece extends Piece {
 }
 
 const RAW_TEXT = new Set(["script", "style"]);
+const HTML_ENTITY = /&(?!(?:lt|gt|amp);)(?:#\d+|#x[\da-f]+|[a-z]{2,8});/i;
 const HTML_TAG = /<\/[a-z][a-z\d]*\s*>|<(br|img|p|hr)\b[^<>]*>/i;
 
-/** In a feed, text is often HTML that was escaped or put in CDATA. */
+/** In a feed, text is often HTML that was escaped or put in CDATA. Its tags or its entities give it away. */
 export function pieceOfText(text: string, tree: Tree): Piece {
-  return tree.isXml && HTML_TAG.test(text) ? new Markup(text) : new Prose(text);
+  return tree.isXml && (HTML_TAG.test(text) || HTML_ENTITY.test(text)) ? new Markup(text) : new Prose(text);
 }
 
 export function holdsCode(node: AnyNode | null, tree: Tree): boolean {

@@ -1,4 +1,6 @@
+import { suggest } from "../../rdf/diagnostic.ts";
 import type { FilterPlan, KeyPlan, RowsPlan } from "../../rdf/plan.ts";
+import type { Surroundings } from "./convert.ts";
 import { readCsv } from "./csv.ts";
 import { findMarked, splitAtMarker } from "./markers.ts";
 import { JsonPiece, type Piece } from "./piece.ts";
@@ -13,8 +15,10 @@ export interface RowContext {
   earlier?: { before: Piece; including: Piece };
 }
 
-export function divideIntoRows(filter: FilterPlan, input: Piece): RowContext[] {
-  if (filter.rows) return byRows(filter.rows, input, filter.keys).map((piece) => ({ piece }));
+type Warn = Surroundings["warn"];
+
+export function divideIntoRows(filter: FilterPlan, input: Piece, warn?: Warn): RowContext[] {
+  if (filter.rows) return byRows(filter.rows, input, filter.keys, warn).map((piece) => ({ piece }));
   const [first] = filter.keys;
   const [steps] = first?.attempts ?? [];
   const opensRows =
@@ -36,13 +40,17 @@ export function divideIntoRows(filter: FilterPlan, input: Piece): RowContext[] {
   });
 }
 
-function byRows({ select: selector, cut: markers, regex, csv }: RowsPlan, input: Piece, keys: KeyPlan[]): Piece[] {
+function byRows(
+  { select: selector, cut: markers, regex, csv }: RowsPlan,
+  input: Piece,
+  keys: KeyPlan[],
+  warn?: Warn,
+): Piece[] {
   if (markers?.start !== undefined && markers.end === undefined && !selector && !csv && regex === undefined)
     return splitAtMarker(input.source, markers.start).map((part) => input.part(part));
   let pieces = markers ? cut(input, markers, Infinity) : [input];
   if (selector) pieces = pieces.flatMap((piece) => select(piece, selector, Infinity));
-  if (csv)
-    pieces = pieces.flatMap((piece) => readCsv(piece.source, columnsReadBy(keys)).map((row) => new JsonPiece(row)));
+  if (csv) pieces = pieces.flatMap((piece) => byCsvLine(piece, keys, warn));
   return regex === undefined ? pieces : pieces.flatMap((piece) => byRegex(piece, regex));
 }
 
@@ -54,11 +62,20 @@ function byRegex(piece: Piece, pattern: string): Piece[] {
   });
 }
 
-function columnsReadBy(keys: KeyPlan[]): string[] {
-  return keys
-    .flatMap(({ attempts }) => attempts)
-    .flatMap(({ select: selector }) => {
-      const member = selector?.kind === "json" ? /^\$(?:\.([^.[]+)|\[["'](.+)["']\])$/.exec(selector.path) : null;
-      return member?.[1] ?? member?.[2] ?? [];
-    });
+function byCsvLine(piece: Piece, keys: KeyPlan[], warn?: Warn): Piece[] {
+  const rows = readCsv(piece.source, keys.flatMap(columnsReadBy));
+  const names = Object.keys(rows[0] ?? {});
+  for (const columns of rows.length > 0 ? keys.map(columnsReadBy) : []) {
+    const [column] = columns;
+    if (column !== undefined && !columns.some((name) => names.includes(name)))
+      warn?.(column, `reads a CSV that has no column "${column}"; ${suggest(column, names, "its columns are")}`);
+  }
+  return rows.map((row) => new JsonPiece(row));
+}
+
+function columnsReadBy({ attempts }: KeyPlan): string[] {
+  return attempts.flatMap(({ select: selector }) => {
+    const member = selector?.kind === "json" ? /^\$(?:\.([^.[*]+)|\[["']([^"'\\]+)["']\])$/.exec(selector.path) : null;
+    return member?.[1] ?? member?.[2] ?? [];
+  });
 }

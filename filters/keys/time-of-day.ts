@@ -1,5 +1,5 @@
 // The time and the zone that may follow a day in a text.
-import { type Clock, formatDate, fromWallClock, inZone, ISO_TIME } from "../../engine/time.ts";
+import { type Clock, formatDate, fromWallClock, inZone, ISO_TIME, machineZone } from "../../engine/time.ts";
 
 const TIME = new RegExp(
   [
@@ -9,7 +9,7 @@ const TIME = new RegExp(
     // 15点击 counts clicks.
     String.raw`(?:(?<colon>:)|[时時点點](?![击擊赞评])|(?=\s*[ap]\.?m\b))`,
     String.raw`(?:(?<minute>\d\d?|半)分?(?:(?::|(?<=分)(?=\d\d?秒))(?<second>\d\d?)(?:[.,]\d+|秒)?)?)?`,
-    String.raw`\s*(?:(?<meridiem>[ap])\.?m\b\.?\s*)?`,
+    String.raw`(?<gap>\s*)(?:(?<meridiem>[ap])\.?m\b\.?\s*)?`,
     String.raw`\(?(?:(?<base>GMT|UTC)?(?<sign>[+-])(?<hours>\d\d?)(?<offsetColon>:)?(?<minutes>\d\d)?(?![:\d])`,
     String.raw`|(?<zone>Z\b|[A-Z]{3,4}\b|北京时间))?`,
   ].join(""),
@@ -17,36 +17,45 @@ const TIME = new RegExp(
 );
 type TimeParts = Partial<Record<string, string>>;
 
-/** Minutes east of UTC that an abbreviation may mean. The first is assumed unless the task's own zone is another. */
-const ZONES: Partial<Record<string, number[]>> = {
-  Z: [0],
-  UTC: [0],
-  GMT: [0],
-  AST: [-240, 180],
-  EST: [-300],
-  EDT: [-240],
-  CST: [-360, 480, -300],
-  CDT: [-300, -240],
-  MST: [-420],
-  MDT: [-360],
-  PST: [-480, 480],
-  PDT: [-420],
-  BST: [60, 360],
-  CET: [60],
-  CEST: [120],
-  EET: [120],
-  EEST: [180],
-  MSK: [180],
-  IST: [330, 60, 120],
-  HKT: [480],
-  SGT: [480],
-  北京时间: [480],
-  JST: [540],
-  KST: [540],
-  AEST: [600],
-  AEDT: [660],
-  NZST: [720],
-  NZDT: [780],
+/** Minutes east of UTC. */
+const ZONES: Partial<Record<string, number>> = {
+  Z: 0,
+  UTC: 0,
+  GMT: 0,
+  AST: -240,
+  EST: -300,
+  EDT: -240,
+  CST: -360,
+  CDT: -300,
+  MST: -420,
+  MDT: -360,
+  PST: -480,
+  PDT: -420,
+  BST: 60,
+  CET: 60,
+  CEST: 120,
+  EET: 120,
+  EEST: 180,
+  MSK: 180,
+  IST: 330,
+  HKT: 480,
+  SGT: 480,
+  北京时间: 480,
+  JST: 540,
+  KST: 540,
+  AEST: 600,
+  AEDT: 660,
+  NZST: 720,
+  NZDT: 780,
+};
+/** The places where an ambiguous abbreviation means the local time. */
+const LOCAL_IN: Partial<Record<string, RegExp>> = {
+  CST: /Shanghai|Chongqing|Harbin|Hong_?Kong|Macau|Taipei|Singapore|PRC|ROC|Havana|Chicago|Winnipeg/i,
+  CDT: /Havana/,
+  IST: /Dublin|Jerusalem/,
+  BST: /Dhaka/,
+  PST: /Manila/,
+  AST: /Riyadh|Kuwait|Baghdad|Qatar|Bahrain|Aden/,
 };
 
 /** Joins a day with the time that may follow it in the text. Gives null for a day that does not exist. */
@@ -69,20 +78,30 @@ function hourOf({ hour: written, period = "", meridiem = "" }: TimeParts): numbe
   return hour < 12 && isAfternoon ? hour + 12 : hour;
 }
 
-function offsetOf({ lead, base, sign, hours, offsetColon, minutes, second }: TimeParts): number | undefined {
+function offsetOf({
+  lead,
+  gap,
+  meridiem,
+  base,
+  sign,
+  hours,
+  offsetColon,
+  minutes,
+  second,
+}: TimeParts): number | undefined {
   if (!sign || Number(hours) > 14) return undefined;
-  // 09:00-11:00 and 9点-11点 are spans of time. An offset like that comes with seconds, a T or a GMT.
-  const mayBeSpan = minutes === undefined || (sign === "-" && offsetColon !== undefined);
+  // 09:00-11:00 and 9点-11点 are spans of time. An offset like that comes with seconds, a space, a T or a GMT.
+  const mayBeSpan = minutes === undefined || (sign === "-" && offsetColon !== undefined && (!gap || meridiem));
   if (mayBeSpan && !base && !second && lead !== "T") return undefined;
   return (sign === "-" ? -1 : 1) * (Number(hours) * 60 + Number(minutes ?? 0));
 }
 
 /** A wall-clock time at an offset or in an abbreviated zone, else in the task's, written in the task's zone. */
 export function atTime(fields: number[], offset: number | undefined, zone: string | undefined, clock: Clock): string {
-  const local = fromWallClock(fields, clock.timezone);
-  const meanings = ZONES[zone?.toUpperCase() ?? ""] ?? [];
-  const minutesEast = meanings.includes(-local.getTimezoneOffset()) ? undefined : (offset ?? meanings[0]);
-  if (minutesEast === undefined) return formatDate(local, ISO_TIME);
+  const abbreviation = zone?.toUpperCase() ?? "";
+  const isLocal = LOCAL_IN[abbreviation]?.test(clock.timezone ?? machineZone());
+  const minutesEast = isLocal ? undefined : (offset ?? ZONES[abbreviation]);
+  if (minutesEast === undefined) return formatDate(fromWallClock(fields, clock.timezone), ISO_TIME);
   const [year = 0, month = 1, ...rest] = fields;
   return formatDate(inZone(Date.UTC(year, month - 1, ...rest) - minutesEast * 60_000, clock.timezone), ISO_TIME);
 }

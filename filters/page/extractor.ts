@@ -14,7 +14,7 @@ import type {
 import { filterOf, type FilterPlan, keysIn, templatesOfKey } from "../../rdf/plan.ts";
 import { passes } from "../keys/key.ts";
 import { JsonPiece, Markup, type Piece } from "../keys/piece.ts";
-import { divideIntoRows } from "../keys/rows.ts";
+import { divideIntoRows, type RowContext } from "../keys/rows.ts";
 import { findWaysOn } from "./links.ts";
 import { OpenPage } from "./open-page.ts";
 import { type Draft, RowMaker } from "./row-maker.ts";
@@ -139,22 +139,18 @@ export class Extractor {
     const { source, state, data, now } = pass.extraction;
     if (!piece && source.kind === "merge") return [maker.fromPages(source.rows)];
     const inputs = !piece && source.kind === "query" ? source.results.map((row) => new JsonPiece(row)) : [piece];
+    const contextsIn = (input: Piece | undefined): RowContext[] =>
+      divideIntoRows(filter, input ?? pass.page.piece, maker.around().warn);
+    if (!instance) return inputs.flatMap((input) => maker.fromKeys(contextsIn(input)));
+    const settings = {
+      now,
+      timezone: this.plan.timezone,
+      state: state[filter.class?.name ?? ""],
+      data: piece ? undefined : data,
+    };
+    const classInputs = filter.rows ? inputs.flatMap(contextsIn).map((context) => context.piece) : inputs;
     const drafts: Draft[][] = [];
-    for (const input of inputs) {
-      if (!instance) drafts.push(maker.fromKeys(divideIntoRows(filter, input ?? pass.page.piece)));
-      else {
-        const settings = {
-          now,
-          timezone: this.plan.timezone,
-          state: state[filter.class?.name ?? ""],
-          data: piece ? undefined : data,
-        };
-        const contexts = filter.rows
-          ? divideIntoRows(filter, input ?? pass.page.piece).map((context) => context.piece)
-          : [input];
-        for (const context of contexts) drafts.push(await maker.fromClass(instance, context, settings));
-      }
-    }
+    for (const input of classInputs) drafts.push(await maker.fromClass(instance, input, settings));
     return drafts.flat();
   }
 

@@ -9,6 +9,7 @@ const scan = (sql, dialect) => scanSql(sql, dialect).statements.map((pieces) => 
 test.each([
   ["sqlite", "select ${f.k}, '${f.k}', '%${f.k}''s%'", ["select «${f.k}», «${f.k}», «%${f.k}'s%»"]],
   ["sqlite", "a '?;:x' ? :name; b [c;d]; -- ${f.k};\n", ["a '?;:x' ? :name", " b [c;d]"]],
+  ["sqlite", "select\u00a0'\u00a0'", ["select '\u00a0'"]],
   ["sqlite", "create trigger t begin a case b end; c; end; d", ["create trigger t begin a case b end; c; end", " d"]],
   ["postgres", "select ${f.k}::int, a ? 'b', array[${f.k}]", ["select «${f.k}»::int, a ? 'b', array[«${f.k}»]"]],
   ["postgres", "do $x$ a; 'b $x$; select E'\\';${f.k}'", ["do $x$ a; 'b $x$", " select «';${f.k}»"]],

@@ -31,7 +31,7 @@ test.each([
   ...spellings("2025-12-30", "12-30", "12月30日"),
   ...spellings("2026-03-09", "昨天", "yesterday", "1 day ago", "a day ago", "一天前", "1d ago"),
   ...spellings("2026-03-10", "今天", "Today"),
-  ...spellings("2026-03-03", "1周前", "a week ago", "last week"),
+  ...spellings("2026-03-03", "1周前", "上周", "a week ago", "last week"),
   ...spellings("2026-01-10", "2个月前", "两个月前", "2 months ago"),
   ...spellings(
     at("10:00"),
@@ -86,6 +86,8 @@ test.each([
     "11:30",
   ),
   ...spellings(at("11:00", "10"), "1小时前", "an hour ago", "1h ago"),
+  ...spellings(at("10:00"), "10:00 2026-03-01", "2026-02-28 21:00 -05:00", "Feb 28, 2026 6:00pm PST"),
+  ...spellings(at("10:30", "10"), "1小时30分钟前", "1 hour 30 minutes ago", "上午10:30"),
   ...spellings(at("12:00", "10"), "刚刚", "just now"),
   ...spellings(AMBIGUOUS, "03/04/2026", "3.4.2026 10:00", "03/04/26"),
   ...spellings(
@@ -106,6 +108,8 @@ test.each([
 test.each([
   ["America/Chicago", "2026-01-05 10:00 CST", "2026-01-05T10:00:00-06:00"],
   ["UTC", "2026-01-05 10:00 CST", "2026-01-05T16:00:00+00:00"],
+  ["America/New_York", "2026-01-05 10:00 CST", "2026-01-05T11:00:00-05:00"],
+  ["Europe/Berlin", "5 Jan 2026 10:00 IST", "2026-01-05T05:30:00+01:00"],
   ["Asia/Kolkata", "5 Jan 2026 10:00 IST", "2026-01-05T10:00:00+05:30"],
   ["Europe/Dublin", "5 Jul 2026 10:00 IST", "2026-07-05T10:00:00+01:00"],
   ["Europe/Berlin", "July 5, 2026 10:00", "2026-07-05T10:00:00+02:00"],

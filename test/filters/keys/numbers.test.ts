@@ -20,6 +20,7 @@ test.each([
   ["1.2万2026-03-01", 12_000],
   ["5千克", 5],
   ["2.5k stars", 2500],
+  ["$3.2 million", 3_200_000],
   ["5kg", 5],
   ["1&nbsp;234 567", 1_234_567],
   ["12,34,567", 1_234_567],
@@ -34,6 +35,7 @@ test.each([
   ["9007199254740993", "9007199254740993"],
   ["sold out", null],
   ["--", null],
+  ["#DIV/0!", null],
 ])("reads %s", async (text, expected) => {
   expect(await read(text)).toMatchObject({ rows: [{ n: expected }], warnings: [] });
 });

@@ -36,6 +36,7 @@ cases("rows", [
   ["an array of values", '<rows json="$.r"/><key id="v"/>', '{"r":[1,"a",null]}', [["1"], ["a"]]],
   ["an array of arrays", '<rows json="$[*]"/><key id="v" json="$[1]"/>', "[[1,2],[3,4]]", [["2"], ["4"]]],
   ["a value refers to earlier keys", `${A}${B}<key id="c" value="\${f.b}-\${f.a}"/><key id="d" value="x\${f.b}"/>`, "a=1;", [["1", null, "-1", null]]],
+  ["a value may take a list", '<key id="_i" css="i" all="true"/><key id="a" value="${f._i}"/><key id="b" value="${f._i}" join="+"/>', "<i>1</i><i>2</i>", [[["1", "2"], '["1","2"]', "1+2"]]],
   ["a parameter's default may be a date", '<key id="d" value="${param.day}"/>', "x", [["on 03-09"]], { params: '<param id="day" default="on ${now-1d:MM-dd}"/>' }],
 ]);
 
@@ -87,6 +88,7 @@ const SITEMAP = '<?xml version="1.0"?><urlset xmlns="urn:s"><url><loc>https://a.
 cases("XML", [
   ["RSS", '<rows css="item"/><key id="t" css="title"/><key id="link" css="link"/><key id="by" css="dc\\:creator"/>', RSS, [["Q&A 中", "https://a.example/?a=1&b=2", "a < b"]]],
   ["HTML in RSS", '<key id="t" xpath="//description"/><key id="h" css="description" type="html" remove="p:first-child"/>', RSS, [["one\ntwo", `<p><a href="${SITE}/x">two</a></p>`]]],
+  ["entities in CDATA", '<key id="a" css="a"/><key id="b" css="b"/>', "<rss><a><![CDATA[It&#8217;s&nbsp;so]]></a><b>&amp;lt;</b></rss>", [["It’s so", "&lt;"]]],
   ["RSS by markers", '<key id="by" start="<dc:creator>" end="</dc:creator>"/>', RSS, [["a < b"]]],
   ["Atom", '<rows xpath="/feed/entry"/><key id="link" css="link"/><key id="c" css="content"/>', ATOM, [[`${SITE}/1`, "a\nb"]]],
   ["a gzipped sitemap", '<rows css="loc"/><key id="url"/>', gzipSync(SITEMAP), [["https://a.example/1"]]],
@@ -99,6 +101,9 @@ test.each([
   ["semicolons, a BOM and CRLF", '\ufeffcode;name\r\n\r\n000001;"A, ""B"""\r\n;\r\n'],
   ["tabs", 'code\tname\n000001\tA, "B"'],
   ["a title and Excel's separator line", 'sep=;\nShares\n\nCode ; NAME\n000001;"A, ""B"""'],
+  ["a fence around it", '```csv\ncode,name\n000001,"A, ""B"""\n```\n'],
+  ["a title and one row", 'Shares, all\r\ncode;name\r\n000001;"A, ""B"""'],
+  ["a column twice", 'code,name,code\n000001,"A, ""B""",x'],
   ["UTF-16", Buffer.from('\ufeffcode\tname\r\n000001\tA, "B"\r\n', "utf16le")],
 ])("reads a CSV with %s", async (_name, page) => {
   const { rows } = await extract(
@@ -106,6 +111,13 @@ test.each([
     page,
   );
   expect(rows).toEqual([{ code: "000001", name: 'A, "B"' }]);
+});
+
+test("a CSV of one column keeps its commas, and a column that it lacks is named", async () => {
+  const body = '<rows csv="true"/><key id="a" json="$.word"/><key id="b" json="$.wrod"/>';
+  const { rows, warnings } = await extract(body, "word\na,b\nc;d\n");
+  expect(rows.map(({ a }) => a)).toEqual(["a,b", "c;d"]);
+  expect(warnings).toEqual(['filter "f" reads a CSV that has no column "wrod"; did you mean "word"?']);
 });
 
 test.each([
