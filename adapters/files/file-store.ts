@@ -1,5 +1,5 @@
 import { createHash, randomUUID } from "node:crypto";
-import { readdirSync, renameSync } from "node:fs";
+import { existsSync, readdirSync, renameSync } from "node:fs";
 import { mkdir, open, readdir, rm, stat } from "node:fs/promises";
 import path from "node:path";
 import { diskError } from "../../engine/errors.ts";
@@ -46,6 +46,11 @@ export class FileStore {
   #ready: Promise<void> | undefined;
 
   constructor(private readonly folder: string) {}
+
+  /** False once the file is deleted, or the task names another folder. */
+  holds(file: string): boolean {
+    return path.resolve(file, "../..") === path.resolve(this.folder) && existsSync(file);
+  }
 
   async save(body: AsyncIterable<Buffer>, hints: FileHints): Promise<string> {
     const partial = path.join(this.folder, PARTIAL, randomUUID());

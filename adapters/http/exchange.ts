@@ -3,9 +3,6 @@ import type { IncomingHttpHeaders } from "node:http";
 import type { Validators } from "../../engine/contracts/fetcher.ts";
 import { PageError } from "../../engine/errors.ts";
 
-/** With the address that they hold for, which after a redirect is not the one that was asked for. */
-export type HopValidators = Validators & { url?: string };
-
 export interface Exchange {
   method: string;
   url: URL;
@@ -15,7 +12,7 @@ export interface Exchange {
   /** The charset that the rule gives the response. */
   charset?: string;
   expect?: string;
-  validators?: HopValidators;
+  validators?: Validators;
   /** Set if a browser reads the reply. */
   render?: { wait?: string; fragment: string };
   /** A `resource` is what a rendered page asks for. */

@@ -2,7 +2,7 @@
 import type { Page, PageRequest, Validators } from "../../engine/contracts/fetcher.ts";
 import { encodeForm } from "../../engine/web/address.ts";
 import { encodeText } from "../../engine/web/charset.ts";
-import { bareUrl, type Exchange, type HopValidators, type Reply } from "./exchange.ts";
+import { bareUrl, type Exchange, type Reply } from "./exchange.ts";
 import { headerValue } from "./headers.ts";
 
 export function toExchange(request: PageRequest, purpose: Exchange["purpose"], validators?: Validators): Exchange {
@@ -33,7 +33,7 @@ export function toPage({ url, headers, bytes, charset }: Reply): Page {
   return { url: url.href, contentType: headers["content-type"] ?? "", bytes, charset };
 }
 
-export function validatorsOf({ headers, url }: Reply): HopValidators | undefined {
+export function validatorsOf({ headers, url }: Reply): Validators | undefined {
   const { etag, "last-modified": lastModified, "cache-control": cacheControl = "" } = headers;
   if (!(etag ?? lastModified) || cacheControl.includes("no-store")) return undefined;
   return { etag, lastModified, url: url.href };

@@ -114,17 +114,27 @@ export class WebFetcher implements Fetcher {
     };
   }
 
-  async download(url: string, referer: string | undefined): Promise<StoredFile | Absence> {
+  async download(url: string, referer: string | undefined, earlier?: StoredFile): Promise<StoredFile | Absence> {
     // Many sites serve their images only to their own pages.
     const headers = {
       accept: "*/*",
       "accept-encoding": "identity",
       ...(referer?.startsWith("http") ? { referer } : {}),
     };
-    const reply = await this.#exchange({ ...toExchange({ method: "GET", url, headers }, "file"), save: this.#save });
+    const validators = earlier && this.#files.holds(earlier.path) ? earlier.validators : undefined;
+    const reply = await this.#exchange({
+      ...toExchange({ method: "GET", url, headers }, "file", validators),
+      save: this.#save,
+    });
     if ("kind" in reply) return reply;
+    if (reply.status === 304 && earlier && validators) return earlier;
     if (!reply.savedAt) throw new PageError(`http-${reply.status}`, `HTTP ${reply.status}`);
-    return { kind: "file", path: reply.savedAt, contentType: reply.headers["content-type"] ?? "" };
+    return {
+      kind: "file",
+      path: reply.savedAt,
+      contentType: reply.headers["content-type"] ?? "",
+      validators: validatorsOf(reply),
+    };
   }
 
   listFiles(pattern: string): Promise<string[]> {

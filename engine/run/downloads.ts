@@ -86,21 +86,15 @@ export class Downloads {
 
   /** The files of a page that `revisit` skipped are skipped with it. */
   async #outcome(url: string, referer: string, pageWasSkipped: boolean): Promise<Outcome> {
-    const { journal, state, fetcher } = this.context;
+    const { journal, state } = this.context;
     const key = digestOf(["download", withoutFragment(url)]);
     const leave = await this.#addresses.enter(key);
     try {
       const earlier = await journal.cached(key);
       const before = earlier && (JSON.parse(earlier.text) as Outcome);
       if (before && earlier.run === state.run.id) return before;
-      const isStillStored = pageWasSkipped && before?.kind === "file" && existsSync(before.path);
-      const outcome = isStillStored
-        ? before
-        : await fetcher.download(withoutFragment(url), referer).catch((error: unknown): Outcome => {
-            if (error instanceof PageError)
-              return { kind: "failed", code: error.code, message: this.context.redact(error.message) };
-            throw error;
-          });
+      const copy = before?.kind === "file" ? before : undefined;
+      const outcome = copy && pageWasSkipped && existsSync(copy.path) ? copy : await this.#download(url, referer, copy);
       const isFile = outcome.kind === "file";
       const entry = {
         key,
@@ -110,10 +104,19 @@ export class Downloads {
         failed: !isFile,
         text: JSON.stringify(outcome),
       };
-      journal.add({ cache: [entry], counts: isFile && !isStillStored ? { files: 1 } : {} });
+      journal.add({ cache: [entry], counts: isFile && outcome !== copy ? { files: 1 } : {} });
       return outcome;
     } finally {
       leave();
+    }
+  }
+
+  async #download(url: string, referer: string, earlier: StoredFile | undefined): Promise<Outcome> {
+    try {
+      return await this.context.fetcher.download(withoutFragment(url), referer, earlier);
+    } catch (error) {
+      if (!(error instanceof PageError)) throw error;
+      return { kind: "failed", code: error.code, message: this.context.redact(error.message) };
     }
   }
 }

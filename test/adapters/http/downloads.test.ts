@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync, statSync } from "node:fs";
+import { readdirSync, readFileSync, rmSync, statSync } from "node:fs";
 import path from "node:path";
 import { gzipSync } from "node:zlib";
 import { expect, test, vi } from "vitest";
@@ -106,4 +106,21 @@ test("a file that is gone is null; one that fails fails its record, until a late
   expect(kinds(first)).toEqual([".png", "null"]);
   expect(JSON.stringify(first.problems)).toMatch(/could not download.*late.*403/);
   expect(kinds(await run(rule))).toEqual([".png", ".txt", "null"]);
+});
+
+test("a later run asks for a file conditionally, unless its copy is gone", async () => {
+  const site = await serve({
+    "/": linksTo("/file"),
+    "/file": (request, response) =>
+      (request.headers["if-none-match"] ? answer(304) : typed("image/png", PNG, { etag: `"1"` }))(request, response),
+  });
+  const { run } = workspace();
+  const rule = `<task id="t"><filter id="f" in="${site.url}/"><key id="file" css="a@href" type="file"/></filter></task>`;
+  const { records } = await run(rule);
+  expect((await run(rule)).records).toEqual(records);
+  rmSync(records[0].file);
+  await run(rule);
+  expect(readFileSync(records[0].file)).toEqual(PNG);
+  const asked = site.requests.filter(({ url }) => url === "/file");
+  expect(asked.map(({ headers }) => headers["if-none-match"])).toEqual([undefined, `"1"`, undefined]);
 });
