@@ -25,7 +25,7 @@ export function readSeeds(
   directory: string,
 ): Seeds {
   const events = known === undefined ? [] : knownEvents(readOption("known", known, directory), known);
-  const listed = venues === undefined ? [] : venuesIn(readOption("venues", venues, directory));
+  const listed = venues === undefined ? [] : venuesIn(readOption("venues", venues, directory), venues);
   const places = [...listed, ...column(events, "place")];
   const words = [
     ...keywords.split(/[,，、;；\n]/).map((word) => fold(word).trim()),
@@ -55,12 +55,14 @@ function readOption(option: string, file: string, directory: string): string {
 }
 
 /** One venue a line, or a table: its place column, else its first. A name may have commas, so the line counts too. */
-function venuesIn(text: string): string[] {
+function venuesIn(text: string, file: string): string[] {
   const lines = text.split(/[\r\n]+/).filter((line) => line.trim() && !line.trimStart().startsWith("#"));
   const cellsOf = (line: string): string[] => line.split(/[,;\t]/);
-  const header = cellsOf(lines[0] ?? "");
-  if (header.length > 1 && header.some((cell) => fieldNamed(cell.replaceAll('"', "")) === "place"))
-    return column(readCsv(text, COLUMNS), "place");
+  const isHeader = (cells: string[]): boolean =>
+    cells.length > 1 && cells.some((cell) => fieldNamed(cell.replaceAll('"', "")) === "place");
+  const places = lines.slice(0, 10).map(cellsOf).some(isHeader) ? column(readCsv(text, COLUMNS), "place") : [];
+  if (places.length > 0) return places;
+  if (lines.length === 0) throw new Error(`option "venues": "${file}" is empty; write one venue a line`);
   return lines.flatMap((line) => [line, /^"([^"]*)"/.exec(line)?.[1] ?? cellsOf(line)[0] ?? ""]);
 }
 

@@ -67,6 +67,7 @@ describe("seeds", () => {
     ["venues", "# ours\r\nREMISE\r\n\r\n"],
     ["venues", Buffer.from("\ufeffRemise\n", "utf16le")],
     ["venues", `name;city\n"Remise";Ghent\n`],
+    ["venues", "Our venues\n\ncity,venue\nGhent,Remise\n"],
     ["known", "Title;Venue\nNine Herons;Remise\n"],
     ["known", `{"name":"Nine Herons","place":"Remise"}\n`],
     ["known", `[{"名称":"Nine Herons","地点":"Remise"}]`],
@@ -98,10 +99,12 @@ describe("seeds", () => {
   test.each([
     [{ venue: "x" }, /no option "venue"; the options are: venues/],
     [{ venues: "missing.txt" }, /"venues": cannot read "missing.txt": there is no such file/],
+    [{ venues: "empty.txt" }, /is empty; write one venue a line/],
     [{ known: "other.csv" }, /give it the columns "name" and "place"/],
     [{ known: "cut.json" }, /is not CSV, JSON or JSON Lines/],
   ])("refuses %j", (options, message) => {
     const { dir, write } = workspace();
+    write("empty.txt", "\n");
     write("other.csv", "a,b\n1,2\n");
     write("cut.json", `[{"name":`);
     expect(() => new Events(options, dir)).toThrow(message);
