@@ -1,13 +1,17 @@
 // Measures the search on generated documents, after the build: node bench/search.mjs [--documents 200000]
+// With --state DIR it only measures pinyin, on the words of the index there.
 import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { createRequire } from "node:module";
 import { tmpdir } from "node:os";
 import path from "node:path";
 import { parseArgs } from "node:util";
+import Database from "better-sqlite3";
 import { pinyin } from "pinyin-pro";
 import { openIndex } from "../dist/app/index.js";
 
-const { values } = parseArgs({ options: { documents: { type: "string", default: "200000" } } });
+const { values } = parseArgs({
+  options: { state: { type: "string" }, documents: { type: "string", default: "200000" } },
+});
 const SIZE = Number(values.documents);
 if (!(SIZE >= 100)) throw new Error("--documents takes a number, 100 or more");
 const QUERIES = 500;
@@ -17,6 +21,21 @@ let seed = 1;
 const random = () => (seed = (seed * 48_271) % 2_147_483_647) / 2_147_483_647;
 const pick = (items) => items[Math.floor(random() * items.length)];
 const times = (count, make) => Array.from({ length: count }, (_, index) => make(index));
+
+if (values.state) {
+  const existing = await openIndex(values.state, { create: false });
+  const words = new Database(path.join(values.state, "index.db"), { readonly: true })
+    .prepare("select word from words where pinyin is not null order by word")
+    .pluck()
+    .all();
+  const shuffled = words.map((word) => [random(), word]).sort(([a], [b]) => a - b);
+  pinyinAccuracy(
+    existing,
+    `${words.length} distinct words`,
+    shuffled.slice(0, QUERIES).map(([, word]) => word),
+  );
+  process.exit();
+}
 
 /** Draws words as often as their frequencies say. */
 function sampler(entries) {

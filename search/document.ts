@@ -1,8 +1,8 @@
 import { hash } from "node:crypto";
 import { SearchError } from "./errors.ts";
 import { fold } from "./text/fold.ts";
-import { cutWords } from "./text/packages.ts";
 import { eachRun, tokensOfFolded } from "./text/tokens.ts";
+import { CHINESE_WORD, wordsOf } from "./text/words.ts";
 
 /** What is indexed. Every key but `id` and `weight` is a field. A list is joined, and an empty value is left out. */
 export interface SearchDocument {
@@ -28,7 +28,6 @@ const OTHER = COLUMNS.length - 1;
 /** These describe the collection, so plain words do not find them. */
 const ONLY_BY_NAME = ["source", "date"];
 const NO_WORDS = [...ONLY_BY_NAME, "url"];
-const CHINESE_WORD = /^\p{Script=Han}{2,12}$/u;
 
 export const ANALYSIS_VERSION = 1;
 
@@ -91,19 +90,6 @@ export function contentOf(document: Record<string, unknown>): Content {
 
 export function digestOfContent({ fields, weight }: Content): string {
   return hash("sha256", JSON.stringify([fields, weight])).slice(0, 32);
-}
-
-/** The words that a person might type, for suggestions and corrections. Matching does not depend on them. */
-export function wordsOf(folded: string, words = new Set<string>(), guessNew = false): Set<string> {
-  const runs: string[] = [];
-  eachRun(folded, (run, _start, isUnspaced) => {
-    if (isUnspaced) runs.push(run);
-    else if (run.length > 2 && run.length <= 30 && !/\d\d/.test(run)) words.add(run);
-  });
-  if (runs.length > 0)
-    for (const word of cutWords(runs.join(" "), guessNew))
-      if (word.length > 1 && CHINESE_WORD.test(word)) words.add(word);
-  return words;
 }
 
 export function analyse(fields: Fields): Analysis {

@@ -2,6 +2,7 @@ import type { Term } from "../query/parse.ts";
 import type { Snapshot } from "../store/snapshot.ts";
 import { fold } from "../text/fold.ts";
 import { phraseOf } from "../text/tokens.ts";
+import { CHINESE_WORD } from "../text/words.ts";
 import type { Corrections } from "./corrections.ts";
 import type { WordLists } from "./word-lists.ts";
 
@@ -13,7 +14,6 @@ export interface Rewrite {
 type Edit = { start: number; end: number; text: string; reason: Rewrite["reason"] };
 
 const LETTERS = /^[a-z]+(?:'[a-z]+)*$/;
-const CHINESE = /^\p{Script=Han}{2,12}$/u;
 const MAX_TERMS = 16;
 const MAX_CORRECTED_WORDS = 4;
 
@@ -75,7 +75,7 @@ export class Rewriter {
     const { corrections } = this;
     const letters = word.replaceAll("'", "");
     const attempts: [boolean, Edit["reason"], () => string | undefined][] = [
-      [CHINESE.test(word), "spelling", () => corrections.fromHomophone(word)],
+      [CHINESE_WORD.test(word), "spelling", () => corrections.fromHomophone(word)],
       [LETTERS.test(word), "pinyin", () => corrections.fromPinyin(letters, 1)],
       [/^[b-df-hj-np-tv-z]+$/.test(word), "pinyin", () => corrections.fromInitials(letters)],
       [/^[a-z]{4,30}$/.test(word), "spelling", () => corrections.fromTypo(word, 1)],

@@ -1,10 +1,10 @@
-import { wordsOf } from "../document.ts";
 import type { Searcher } from "../searcher.ts";
 import type { Usage } from "../store/usage.ts";
 import { pinyinKey } from "../store/vocabulary.ts";
 import { fold, foldName } from "../text/fold.ts";
 import { isStopWord } from "../text/stop-words.ts";
 import { stem } from "../text/tokens.ts";
+import { wordsOf } from "../text/words.ts";
 
 export interface Suggestion {
   query: string;
@@ -37,8 +37,11 @@ export function suggest(searcher: Searcher, usage: Usage | undefined, typed: str
     yield* usage?.startingWith(prefix, limit) ?? [];
     const [, head = "", last = ""] = /^(.*?)([\p{L}\p{N}]*)$/u.exec(prefix) ?? [];
     function* complete(key: "word" | "pinyin" | "initials", start: string, before = head): Generator<string> {
-      for (const word of vocabulary.startingWith(key, start, 2 * limit))
-        if (!isStopWord(stem(word)) && searcher.occurs(before.slice(head.length) + word)) yield before + word;
+      for (const word of vocabulary.startingWith(key, start, 2 * limit)) {
+        // Alone, a word that no document has any more would show by its count of 0.
+        const isReal = before === "" || searcher.occurs(before.slice(head.length) + word);
+        if (isReal && !isStopWord(stem(word))) yield before + word;
+      }
     }
     if (last === "") return;
     yield* complete("word", last);

@@ -38,6 +38,10 @@ const MAX_SYNONYM_WORDS = 4;
 
 const meaningful = (text: string): string[] => withoutRunEnds(phraseOf(text));
 
+/** A synonym must not outweigh the word typed merely by being longer. */
+const shareOf = (synonym: string[], typedLength: number): number =>
+  SYNONYM_SHARE * Math.min(1, typedLength / synonym.length);
+
 export function isSentence(terms: Term[]): boolean {
   return terms.flatMap(({ text }) => meaningful(text)).length > MAX_KEYWORD_TOKENS;
 }
@@ -94,7 +98,8 @@ export class Planner {
     const phrases = words.flatMap(({ text }) => this.#pieces(text, isPlain));
     const telling = isPlain ? phrases.filter((tokens) => !tokens.every(isStopWord)) : phrases;
     const any = (telling.length > 0 ? telling : phrases).map((tokens) => this.#phrase(tokens, isWanted));
-    for (const synonym of this.#synonymsAcross(words)) any.push(this.#leaf(synonym, isWanted ? SYNONYM_SHARE : 0));
+    for (const synonym of this.#synonymsAcross(words))
+      any.push(this.#leaf(synonym, isWanted ? shareOf(synonym, 2) : 0));
     // Beside a word with +, the others only rank.
     if (!members.some(({ kind }) => kind === "must")) operands.push({ kind: "or", operands: any });
     return { kind: "and", operands };
@@ -129,7 +134,9 @@ export class Planner {
   #phrase(tokens: string[], isWanted: boolean, term?: Term): Condition {
     const own = this.#leaf(tokens, isWanted ? 1 : 0, term?.field);
     const synonyms = term?.isQuoted || this.mode === "exact" ? [] : this.lexicon.synonymsOf(tokens);
-    const others = synonyms.map((synonym) => this.#leaf(synonym, isWanted ? SYNONYM_SHARE : 0, term?.field));
+    const others = synonyms.map((synonym) =>
+      this.#leaf(synonym, isWanted ? shareOf(synonym, tokens.length) : 0, term?.field),
+    );
     return others.length > 0 ? { kind: "or", operands: [own, ...others] } : own;
   }
 

@@ -52,7 +52,7 @@ export class Vocabulary {
   }
 
   startingWith(key: "word" | "pinyin" | "initials", prefix: string, limit: number): string[] {
-    const sql = `select word from words where ${key} >= ? and ${key} < ? order by count desc limit ?`;
+    const sql = `select word from words where ${key} >= ? and ${key} < ? order by count desc, length(word) desc limit ?`;
     return this.store.column(sql, prefix, prefix + LAST, limit);
   }
 

@@ -17,12 +17,10 @@ export function toSimplified(text: string): string {
   return converter(text);
 }
 
-/** `guessNew` also makes words of what the dictionary lacks, such as names, and at times of mere neighbours. */
-export function cutWords(text: string, guessNew: boolean): string[] {
-  segmenter ??= (require("@node-rs/jieba") as typeof Jieba).Jieba.withDict(
+export function jieba(): Jieba.Jieba {
+  return (segmenter ??= (require("@node-rs/jieba") as typeof Jieba).Jieba.withDict(
     (require("@node-rs/jieba/dict") as { dict: Uint8Array }).dict,
-  );
-  return segmenter.cut(text, guessNew);
+  ));
 }
 
 /** One toneless syllable for each character, as people type it: ü is v. */

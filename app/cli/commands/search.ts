@@ -70,7 +70,9 @@ function addSearchCommand(program: Command): void {
   program
     .command("search")
     .description("search the index")
-    .argument("[query...]", "words or an expression; put -- before a query that has a word starting with -")
+    .argument("[query...]", "words, or an expression")
+    // So that -word needs no quoting. A mistyped --option is still refused.
+    .allowUnknownOption()
     .addOption(stateOption())
     .addOption(choice("--mode <mode>", "match any word, all words, or the exact phrase", ["broad", "all", "exact"]))
     .addOption(choice("--scope <scope>", "search the full text, or all but the body", ["full", "metadata"]))

@@ -8,7 +8,6 @@ import { decodeBytes, decodeText, detectCharset } from "../../../engine/web/char
 import { parseXml } from "../../../filters/html/parse.ts";
 import { plainText } from "../../../filters/index/fields.ts";
 import { readCsv } from "../../../filters/keys/csv.ts";
-import { readJson } from "../../../filters/keys/json.ts";
 import { fieldName } from "../../../search/document.ts";
 
 type Values = Record<string, unknown>;
@@ -60,9 +59,8 @@ function itemOf(value: unknown, place: string): Item {
 
 function parsed(text: string): unknown {
   try {
-    const value: unknown = JSON.parse(text);
-    // Read again by the parser that keeps the digits of a long id.
-    return /[:,[]\s*\d{16}/.test(text) ? readJson(text) : value;
+    // An id with more digits than a number holds must keep them.
+    return JSON.parse(text.replace(/(?<!\\)("id"\s*:\s*)(\d{16,})(?=\s*[,}])/gi, '$1"$2"'));
   } catch {
     return undefined;
   }

@@ -10,6 +10,9 @@ type QueryOptions = StateOptions &
 
 export async function search(words: string[], options: QueryOptions): Promise<void> {
   const query = words.join(" ");
+  const unknown = process.argv.includes("--") ? undefined : words.find((word) => /^--\S+$/.test(word));
+  if (unknown)
+    throw new UsageError("usage", `unknown option ${unknown}; see --help, or put -- before it to search for it`);
   if (options.batch !== undefined && query) throw new UsageError("usage", "give a query or --batch, not both");
   if (!(query.trim() || options.batch || options.kind || options.source || options.date || options.within))
     throw new UsageError("usage", 'give a query, as in: sluice search "package manager"');

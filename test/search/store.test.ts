@@ -1,0 +1,50 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
+import { expect, test } from "vitest";
+import { SearchIndex } from "../../search/search-index.ts";
+import { workspace } from "../support/workspace.ts";
+import { BOOKS, found, indexOf, open } from "./support.ts";
+
+test("adding again replaces what changed, and another connection sees it", async () => {
+  const index = await indexOf();
+  const reader = open(index.folder);
+  expect(found(reader, "猫")).toBe("soft");
+  const changes = [BOOKS[0], { id: "soft", body: "狗" }, { id: "new", body: "猫" }];
+  expect(await index.add(changes)).toEqual({ added: 1, replaced: 1, unchanged: 1 });
+  expect([found(reader, "猫"), found(reader, "狗")]).toEqual(["new", "soft"]);
+  expect(index.remove(["new", "unknown"]) + index.removeSource("debian")).toBe(3);
+  expect(found(reader, "猫 软件包")).toBe("");
+  expect(reader.stats().documents).toBe(BOOKS.length - 2);
+});
+
+test.each([
+  [{ body: "x" }, /no id/],
+  [{ id: 2, weight: "heavy" }, /weight "heavy"/],
+])("%j is refused, and the documents before it are kept", async (document, message) => {
+  const index = await indexOf([]);
+  await expect(index.add([{ id: 1, body: "kept" }, document])).rejects.toThrow(message);
+  expect(found(index, "kept")).toBe("1");
+});
+
+test("searches and changes go on during a rebuild, which drops the words of removed documents", async () => {
+  const index = await indexOf([
+    ...Array.from({ length: 2500 }, (_, id) => ({ id, body: "ore" })),
+    { id: "x", body: "slag" },
+  ]);
+  const other = open(index.folder);
+  let isDone = false;
+  const rebuilt = index.rebuild().finally(() => (isDone = true));
+  other.remove(["x", "0", "2000"]);
+  await other.add([{ id: "late", body: "ore" }]);
+  const totals = [];
+  for (; !isDone; await nextTurn()) totals.push(other.search("ore", { log: false, limit: 1 }).total);
+  expect(new Set(totals)).toEqual(new Set([2499]));
+  expect(await rebuilt).toBe(2499);
+  expect(other.stats()).toMatchObject({ documents: 2499, words: 1 });
+});
+
+test("an index in a newer format is refused by name", () => {
+  const { dir, sqlite } = workspace();
+  new SearchIndex(dir).close();
+  sqlite("index.db", "pragma user_version = 99");
+  expect(() => new SearchIndex(dir)).toThrow(/index\.db is in format 99.*upgrade/);
+});
