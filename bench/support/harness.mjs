@@ -8,6 +8,9 @@ import path from "node:path";
 
 const SLUICE = path.resolve(import.meta.dirname, "../../dist/app/sluice.js");
 
+// Exit handlers stop the servers and delete the folders, and a signal would skip them.
+for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => process.exit(1));
+
 export async function startSite(handle) {
   const server = http.createServer((request, response) => {
     response.setHeader("content-type", "text/html; charset=utf-8");
@@ -27,6 +30,9 @@ export function scratchFolder() {
 /** Starts `sluice run RDF.xml` in a folder. */
 export function startRun(folder, nodeOptions = []) {
   const child = spawn(process.execPath, [...nodeOptions, SLUICE, "run", "RDF.xml"], { cwd: folder });
+  const kill = () => child.kill("SIGKILL");
+  process.once("exit", kill);
+  child.once("exit", () => process.off("exit", kill));
   const output = { stdout: "", stderr: "" };
   for (const name of ["stdout", "stderr"]) child[name].setEncoding("utf8").on("data", (text) => (output[name] += text));
   return { child, done: once(child, "close").then(([status, signal]) => ({ status, signal, ...output })) };
