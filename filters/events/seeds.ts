@@ -60,7 +60,8 @@ function venuesIn(text: string, file: string): string[] {
   const cellsOf = (line: string): string[] => line.split(/[,;\t]/);
   const isHeader = (cells: string[]): boolean =>
     cells.length > 1 && cells.some((cell) => fieldNamed(cell.replaceAll('"', "")) === "place");
-  const places = lines.slice(0, 10).map(cellsOf).some(isHeader) ? column(readCsv(text, COLUMNS), "place") : [];
+  const headerAt = lines.slice(0, 10).map(cellsOf).findIndex(isHeader);
+  const places = headerAt < 0 ? [] : column(readCsv(lines.slice(headerAt).join("\n"), COLUMNS), "place");
   if (places.length > 0) return places;
   if (lines.length === 0) throw new Error(`option "venues": "${file}" is empty; write one venue a line`);
   return lines.flatMap((line) => [line, /^"([^"]*)"/.exec(line)?.[1] ?? cellsOf(line)[0] ?? ""]);
