@@ -23,7 +23,7 @@ export interface DispatchOptions {
 export async function dispatch(options: DispatchOptions): Promise<void> {
   const { state, journal, stop } = options;
   // Beside those on the wire, a lane has jobs on the workers, and some ready so that it never waits for a commit.
-  const perLane = options.concurrency * 2 + 16;
+  const fullLane = options.concurrency * 2 + 16;
   const inHand = new Map<string, number>();
   const finishedSinceClaim = new Map<string, number>();
   const running = new Set<Promise<void>>();
@@ -56,6 +56,9 @@ export async function dispatch(options: DispatchOptions): Promise<void> {
       if (!isHeldBack) {
         finishedSinceClaim.clear();
         const wasIdle = running.size === 0 && journal.isEmpty;
+        // With many hosts each gets a smaller share, so that the slow ones leave room for the rest.
+        const share = Math.floor(MAX_JOBS_IN_HAND / (inHand.size + 1));
+        const perLane = Math.min(fullLane, Math.max(options.concurrency, share));
         const jobs = await state.claim(MAX_JOBS_IN_HAND - running.size, perLane, inHand);
         jobs.forEach(start);
         if (wasIdle && jobs.length === 0) {
