@@ -28,14 +28,14 @@ const TAIL = pattern`^${"为主 为宜 为好 即可"}`;
 
 /** A verb of one character is a verb only between words such as these. */
 const BEFORE_BARE_VERB = pattern`(?:${MODALS}|${URGING}|${NEGATIONS}|${"再 先 就 则 快 不 位 价 近 右 下 上 去 着 于 续 反弹 回调 轻易 盲目 随便 现在 \\d"})$`;
-const AFTER_BARE_VERB = pattern`^${`$ 了 吧 啊 呀 哦 啦 的 掉 点 些 一[点些下部半会] 部分 为 即可 就 比较 这 该 此 它 [\\dA-Z${BLANK}]`}`;
+const AFTER_BARE_VERB = pattern`^${`$ 了 吧 啊 呀 哦 啦 的(?![很太挺不比]) 他 掉 点 些 一[点些下部半会] 部分 为 即可 就 比较 这 该 此 它 [\\dA-Z${BLANK}]`}`;
 const PLAIN_BARE_VERB = /^[买卖抛]$/;
 
 const ENDS_NEGATION =
   "而 但 反(?!弹) (?<![这那两几一])只 (?<![天在上])就 可以 应该 坚[定决持] 耐心 果断 担心 害怕 怕 慌(?!性) 犹豫 错过 忘 着急了 紧(?!跟)";
-const NEGATION = pattern`${WIDE_NEGATIONS}(?:(?!${ENDS_NEGATION}).){0,14}$|${NEGATIONS}(?:(?!${ENDS_NEGATION}|逢[低高]).){0,6}$|不${"再 去 轻易 盲目 会 会考虑 太?愿意 在.{1,5}"}?$`;
+const NEGATION = pattern`${WIDE_NEGATIONS}(?:(?!${ENDS_NEGATION}).){0,14}$|${NEGATIONS}(?:(?!${ENDS_NEGATION}|逢[低高]).){0,6}$|不${"太 怎么 会[太很] 再 去 轻易 盲目 会 会考虑 太?愿意 在.{1,5}"}?$`;
 const DOUBLE_NEGATION = pattern`${"不得不 不能不 何不 还不 不是不能 不是不可以 并非不能 未尝不可"}.{0,4}$`;
-const NEGATION_AFTER = pattern`^的?.{0,3}?${`有风险 充满风险 风险[较很太偏]?[大高] [需要须宜应]谨慎 [需要须宜应]慎重 不可取 不明智 不合适 不适合 划不来 不划算 不着急 不要急 没有?必要
+const NEGATION_AFTER = pattern`^的?(?:${"我 个人"}${"认为 觉得"})?.{0,3}?${`有风险 充满风险 风险[较很太偏]?[大高] [需要须宜应]谨慎 [需要须宜应]慎重 不可取 不明智 不合适 不适合 划不来 不划算 不着急 不要急 没有?必要
   意义.?不大 价值不大 为时尚早 为时过早 意思不大 不太?理性 不[太是]好 [尚还]早 时机[尚还]?[未不] 不是时候 就不必 [需要]耐心等`}`;
 const NO_REASON = /^的(?:理由|必要)/;
 const NO_CHANCE = /没|不给|错过|失去/;
@@ -48,6 +48,11 @@ const WATCH_AS_NOUN = /^(?:的|度|者|情绪|气氛|氛围|少|较少)/;
 const HABIT = /(?:一(?![旦定])|每次|总是)[^\d]{1,4}就.{0,2}$/;
 const SUPPOSED = pattern`(?:${IFS}|${"即使 即便 既然 就算 无论 不管 虽然 是否 能否"})[^则就再便]{0,8}$`;
 const WAITS_FOR_SIGN = pattern`${"等待 等到 等 待"}[^\d]*再.{0,4}$|${"等待 静待 等候 寻找"}[^\d]{0,6}$`;
+/** 明朗后再买 and 有机会再买 put the purchase off, with no price at which to make it. */
+const PUTS_OFF = pattern`${"明确 明朗 确认 稳定 走平 机会(?=再)"}[^\d]{0,3}再.{0,6}$`;
+const WAITS = pattern`${"等待 等到 静待 ^先?等"}[^\d]*$`;
+/** Who holds how much is a fact about owners. */
+const HOLDING = pattern`^${`大量 不少 很多 少量的 多年 [\\d.]+[%万亿] .{2,4}多年`}`;
 const POSITION_SIZE = /^[全满重]仓$/;
 /** 止损位 and 止损设在 are advice to keep the share, with a floor under it. */
 const STOP_TERM = /^[止停][损盈]$/;
@@ -80,6 +85,13 @@ function standsAlone({ before, after }: Use, sense: AdviceSense, isConditional: 
   return lead <= 8 && (length(after) <= 6 || lead <= (sense.action === "watch" ? 4 : 0));
 }
 
+/** Whether a purchase is left until something has become clear, in this clause or the one before. */
+function isPutOff({ before, clause }: Use): boolean {
+  if (WAITS_FOR_SIGN.test(before) || PUTS_OFF.test(before)) return true;
+  const earlier = [clause.previous, clause.previous?.previous];
+  return before.startsWith("再") && earlier.some((other) => other && WAITS.test(other.text));
+}
+
 function interpret(use: Use, { start, end }: Span, sense: AdviceSense): Advice | undefined {
   const { clause, term, before, after } = use;
   if (!sense.action || sense.isRatingOnly || clause.isQuestion || !isVerb(use)) return undefined;
@@ -95,17 +107,24 @@ function interpret(use: Use, { start, end }: Span, sense: AdviceSense): Advice |
 
   if (isReport(use, cue) || (cue === "none" && HABIT.test(before))) return undefined;
   // In 可以继续持有的, the 的 only adds emphasis.
-  const isPredicate = isChance || isStopLevel || hasModalAfter || lateNegation || (hasModal && /^[的和]/.test(after));
+  const isPredicate =
+    isChance ||
+    isStopLevel ||
+    hasModalAfter ||
+    lateNegation ||
+    (hasModal && /^[的和]/.test(after)) ||
+    (isNegated && after.startsWith("是"));
+  if (cue === "none" && (HOLDING.test(after) || (sense.action === "watch" && before.endsWith("的")))) return undefined;
   if (!isPredicate && (sense.action === "watch" ? WATCH_AS_NOUN : NOUN).test(after)) return undefined;
   if (CHANCE.test(after) && !isChance && !isNegated && sense.action !== "watch") return undefined;
   const condition = conditionOf(clause, { start, end });
   // 如果买入 supposes the trade, where 如果跌破10元止损 advises it.
-  if (!hasModal && SUPPOSED.test(before) && (after.endsWith("的话") || !/[破涨跌弹调稳\d]/.test(before)))
+  if (!hasModal && SUPPOSED.test(before) && (after.endsWith("的话") || !/[破涨跌弹调稳\d]|当然/.test(before)))
     return undefined;
   if (cue === "none" && !standsAlone(use, sense, condition !== undefined)) return undefined;
 
   const said = isStopLevel ? "hold" : sense.action;
-  const action = isNegated ? NEGATED[said] : said === "buy" && WAITS_FOR_SIGN.test(before) ? "watch" : said;
+  const action = isNegated ? NEGATED[said] : said === "buy" && isPutOff(use) ? "watch" : said;
   if (!action) return undefined;
   return {
     start: start - (negation ?? LEAD_IN.exec(before)?.[0] ?? "").length,

@@ -18,7 +18,7 @@ const LONGEST_CLAUSE = 120;
 // A point, a dash or a tilde belongs to the clause if it stands in a number.
 const CLAUSE = new RegExp(String.raw`(?:[^\s,。;!?:、…|~.—【】-]|(?<=\d)[.~—-](?=\d)){1,${LONGEST_CLAUSE}}`, "g");
 const SENTENCE_END = /[。;!?\n]/;
-const QUESTION = pattern`${"请问 请教 要不要 该不该 能不能 可不可以 是不是 会不会 有没有 有谁 谁知道 怎么办 为什么 为何 啥时 何时 什么时候(?!都) 多长时间 多久"}|${"吗 嘛\\? [^什那这多怎]么"}$`;
+const QUESTION = pattern`${"请问 请教 要不要 该不该 能不能 可不可以 是不是 会不会 有没有 有谁 谁知道 怎么办 为什么 难道 为何 啥时 何时 什么时候(?!都) 多长时间 多久"}|${"吗 嘛\\? [^什那这多怎]么"}$`;
 
 /** Cuts a folded comment into clauses, and finds the terms in each. */
 export function clausesOf(text: string, lexicons: Lexicons): Clause[] {

@@ -1,5 +1,6 @@
 import type { Resources } from "./resources.ts";
 import { byPosition, longestWins, overlap, pattern, type Span } from "./spans.ts";
+import { wordsOf } from "./words.ts";
 
 /** A place where a comment names a stock, by its code, its name or both. */
 export interface Mention extends Span {
@@ -16,11 +17,21 @@ const QUANTITY = pattern`${"[¥$] 成交量 成交额 金额 市值 价格 日�
 const STATUS = /(?:S?\*ST|S?ST|XD|XR|DR) ?$/;
 const ST_NAME = /(?<![A-Z])S?\*?ST ?(?![股板的类个摘]|保持|还是)\p{sc=Han}{2}/gu;
 const COMPANY = /(?<![一-鿿])[一-鿿]{2}(?:股份|科技|集团|控股|药业|实业|电子|生化|电器|制药|矿业|高科|重工|光电)/g;
+const BUSINESS = new RegExp(
+  pattern`(?<=[一-鿿]{2})${`股份 科技 集团 控股 药业 实业 电子 生化 电器 制药 矿业 高科 重工 光电 环保 节能 能源 电气 电力 生物 医药 医疗 文化 传媒
+  化工 地产 置业 钢铁 汽车 机械 通信 软件 食品 酒业 锂业 铝业 铜业 纸业 新材 智能 证券 银行 航空`}`,
+  "g",
+);
+/** Words of one character that stand before an industry: 买点医药, 两大银行. */
+const NOT_IN_STEMS =
+  /[一二两几各某每些个只支家点有无为以向给让到去来上下前后里内做搞买卖持选换加减补追炒看说像比跟同等及含涨跌拉抛大小好最更再又都而且因由按除非真纯属其之股仓类型性化级年月日市盘]|[中新]$/;
 const LEADING_NAME = /^[一-鿿]{4}(?=[\s:])/;
 const NAME_BEFORE_CODE = /(\p{sc=Han}{2,5}[AB]?)(?: ?[([-]| )?$/u;
 const NAME_AFTER_CODE = /^([)\] :-]{0,2})(\p{sc=Han}{2,5}[AB]?)/u;
 const NOT_IN_NAMES =
   /[的了是在和与及或可该此这那我你他她它们也还就很不没吗呢吧啊请已将把被对从于但如若]|有(?![色研机线])|(?<![成南首京洪])都|建议|目前|短[线期]|近期|今[天日]|走势|股票|个股|代码|公司|谢谢|大家|分析|例如|比如|点评|板块|行业|日线|主力|随着|作为|首次|仓股/;
+/** Fund houses share short names with companies: 金鹰基金. */
+const FUND = /^(?:基金|[中大小]+盘(?:基金|精选)|(?:成长|精选|优选|策略)+基金)/;
 const JOINER = /^[ ([\]):\t-]{0,3}$/;
 const WORD_START = pattern`(?:[^\u4e00-\u9fff]|^|${"和 与 及 跟 买 卖 补 换 了 的 是 在 对 把 比 像 看好 持有 买入 卖出 加仓 减仓 清仓 建仓 关注 推荐 抄底 感恩 感谢 加油 今天 明天 觉得 认为 相信 坚守"})$`;
 const BROKER = /证券|国际|建投|中金|宏源|海通|君安|银河|太平洋|高盛/;
@@ -60,8 +71,12 @@ function listedNamesIn(text: string, codes: Mention[], resources: Resources): Me
     const status = STATUS.exec(before)?.[0] ?? "";
     if (!status && entry.kind !== "full" && !codes.some(({ code }) => code === entry.code)) {
       const standsApart = start === 0 && /^[\s:(]/.test(text.charAt(end));
-      if (entry.kind === "ordinary" ? !standsApart : !WORD_START.test(before)) continue;
-      if (text.startsWith("基金", end) || !couldBeName(text.slice(start, end), resources)) continue;
+      // The dictionary leaves 中 and 能 by themselves in 盘中再创 and 应该能建仓.
+      const isWord = (): boolean =>
+        WORD_START.test(before) ||
+        (!"中能".includes(text.charAt(start)) && wordsOf(text, { start, end }) !== undefined);
+      if (!(entry.kind === "ordinary" ? standsApart : isWord())) continue;
+      if (FUND.test(text.slice(end, end + 6)) || !couldBeName(text.slice(start, end), resources)) continue;
     }
     // A company that has been renamed keeps its stem: 隆基股份 is now 隆基绿能.
     const isOldName = entry.kind === "short" && resources.shares.endings.has(text.slice(end, end + 2));
@@ -112,12 +127,27 @@ function unlistedNamesIn(text: string, resources: Resources): Mention[] {
   return found;
 }
 
+/** Unlisted names within a sentence: two characters that make no word, then a line of business, as in 远达环保. */
+function coinedNamesIn(text: string, known: Mention[], resources: Resources): Mention[] {
+  const found: Mention[] = [];
+  for (const { index } of text.matchAll(BUSINESS)) {
+    const name = named(index - 2, index + 2, null);
+    if (known.some((other) => overlap(name, other))) continue;
+    const stem = text.slice(name.start, index);
+    if (NOT_IN_STEMS.test(stem) || !couldBeName(stem, resources)) continue;
+    const isCoined = wordsOf(text, { start: name.start, end: index })?.length === 2;
+    if (isCoined && wordsOf(text, name)) found.push(name);
+  }
+  return found;
+}
+
 /** The stocks that a folded comment names, in text order. */
 export function mentionsIn(text: string, resources: Resources): Mention[] {
   const codes = codesIn(text, resources);
   const areJoined = (a: Span, b: Span): boolean =>
     a.end <= b.start && b.start - a.end < 4 && JOINER.test(text.slice(a.end, b.start));
   let names = longestWins([...listedNamesIn(text, codes, resources), ...unlistedNamesIn(text, resources)]);
+  names = longestWins([...names, ...coinedNamesIn(text, names, resources)]);
   for (const code of codes) {
     if (names.some((name) => name.end - name.start > 2 && (areJoined(name, code) || areJoined(code, name)))) continue;
     const guess = nameBeside(code, text, resources);

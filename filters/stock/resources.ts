@@ -37,6 +37,8 @@ export function prepareResources(options: Readonly<Record<string, string>>, dire
   ): () => Item[] {
     const file = options[name];
     const own = file ? parse(readTextFile(path.resolve(directory, file)), file) : [];
+    if (file && own.length === 0)
+      throw new UsageError("lexicon", `${file}: it has no terms; add some, or leave out the option "${name}"`);
     const readShipped = (): Item[] => shippedFiles.flatMap((each) => parse(readTextFile(shipped(each)), each));
     return () => (replaced.includes(name) ? own : [...readShipped(), ...own]);
   }

@@ -68,6 +68,8 @@ describe("options", () => {
   test.each([
     [{ advice: "buy: 上船\n下船" }, {}, "advice.txt:2: a line needs one label of buy, hold, sell, watch, none"],
     [{ combinations: "up: 突破" }, {}, "combinations.txt:1: write terms on both sides of one +"],
+    [{ advice: "\n" }, {}, "advice.txt: it has no terms"],
+    [{ features: "version: 1\n# up: 涨停" }, { replace: "features" }, "features.txt: it has no terms"],
     [{ features: "version: 2" }, {}, "only version 1"],
     [{ shares: "a,b\n1,2" }, {}, 'the columns "code" and "name"'],
     [{ shares: "code,name\nx,青禾园" }, {}, '"x,青禾园" is not a code and a name'],
