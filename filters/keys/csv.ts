@@ -38,8 +38,9 @@ function fitOf(text: string, delimiter: string, wanted: Wanted): number {
   } catch {
     return 0;
   }
-  const named = Math.max(0, ...countWanted(sample, wanted));
-  if (named > 1) return named * 1_000_000;
+  const hits = countWanted(sample, wanted);
+  const named = Math.max(0, ...hits);
+  if (named > 0 && sample[hits.indexOf(named)]?.length !== 1) return named * 1_000_000;
   const widths = sample.map(({ length }) => length);
   const linesWith = (width: number): number => widths.filter((other) => other === width).length;
   const [usual = 0] = widths.toSorted((a, b) => linesWith(b) - linesWith(a) || b - a);

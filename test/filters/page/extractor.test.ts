@@ -113,6 +113,11 @@ test.each([
   expect(rows).toEqual([{ code: "000001", name: 'A, "B"' }]);
 });
 
+test("one wanted column is enough to find the header below a title", async () => {
+  const { rows } = await extract('<rows csv="true"/><key id="v" json="$.venue"/>', "Ours\n\ncity,venue\nGhent,Hall\n");
+  expect(rows).toEqual([{ v: "Hall" }]);
+});
+
 test("a CSV of one column keeps its commas, and a column that it lacks is named", async () => {
   const body = '<rows csv="true"/><key id="a" json="$.word"/><key id="b" json="$.wrod"/>';
   const { rows, warnings } = await extract(body, "word\na,b\nc;d\n");
