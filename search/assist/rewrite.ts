@@ -55,14 +55,14 @@ export class Rewriter {
     );
   }
 
-  /** `fen bu shi`: the most words in a row that are pinyin together, and that no document has together. */
+  /** `fen bu shi`: the most words in a row that are pinyin together, unless the index knows each as it is. */
   #syllablesFrom(query: string, terms: Term[]): Edit | undefined {
     const stop = terms.findIndex(
       ({ text, start }, at) =>
         !LETTERS.test(lettersOf(text)) || (at > 0 && query.slice(terms[at - 1]?.end, start).trim() !== ""),
     );
     for (let row = stop < 0 ? terms : terms.slice(0, stop); row.length > 1; row = row.slice(0, -1)) {
-      if (this.snapshot.hasAll(row.map(({ text }) => phraseOf(text)))) return undefined;
+      if (row.every(({ text }) => this.#isKnown(text))) return undefined;
       const text = this.corrections.fromPinyin(row.map((term) => lettersOf(term.text).replaceAll("'", "")).join(""));
       // Words that were typed apart stay apart, unless they were only syllables.
       if (text && (row.length * 2 > [...text].length || text.includes(" ")))

@@ -33,17 +33,29 @@ export function matches(condition: Condition, snapshot: Snapshot, scope: Scope):
       }
       case "or": {
         if (wanted.operands.length === 1) return find(wanted.operands[0] as Condition, among);
+        const lists = wanted.operands.map((operand) => find(operand));
         const marks = new Uint8Array(size);
-        const union: number[] = [];
-        for (const operand of wanted.operands)
-          for (const number of find(operand)) {
-            if (marks[number] === 0) union.push(number);
-            marks[number] = 1;
-          }
+        const union = new Array<number>(
+          Math.min(
+            size,
+            lists.reduce((sum, { length }) => sum + length, 0),
+          ),
+        );
+        union.length = lists.reduce((count, list) => addUnmarked(union, count, list, marks), 0);
         return among?.filter((number) => marks[number]) ?? union;
       }
     }
   }
 
   return find(condition);
+}
+
+/** Appends the numbers that are not marked yet after the first `count`, marks them, and gives the new count. */
+function addUnmarked(union: number[], count: number, numbers: number[], marks: Uint8Array): number {
+  for (let index = 0; index < numbers.length; index++) {
+    const number = numbers[index] as number;
+    if (marks[number] === 0) union[count++] = number;
+    marks[number] = 1;
+  }
+  return count;
 }

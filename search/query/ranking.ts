@@ -1,4 +1,4 @@
-import type { Scope, Snapshot } from "../store/snapshot.ts";
+import type { Postings, Scope, Snapshot } from "../store/snapshot.ts";
 import type { QueryPlan } from "./plan.ts";
 import { bonuses } from "./rescore.ts";
 
@@ -13,6 +13,13 @@ export interface Boosts {
 }
 
 const RESCORED = 20;
+
+function addScores(totals: Float32Array, { numbers, scores }: Postings, share: number): void {
+  for (let index = 0; index < numbers.length; index++) {
+    const number = numbers[index] as number;
+    totals[number] = (totals[number] as number) + share * (scores[index] as number);
+  }
+}
 
 /** The matches of a query with their scores. They are put in order only as far as someone pages. */
 export class Ranking {
@@ -32,16 +39,15 @@ export class Ranking {
     for (const [token, share] of numbers.length > 0 ? plan.shares : []) {
       const postings = snapshot.postings(token, options.scope);
       if (postings.numbers.length > 0) idfs.set(token, postings.idf * share);
-      postings.numbers.forEach((number, index) => {
-        scores[number] = (scores[number] as number) + share * (postings.scores[index] as number);
-      });
+      addScores(scores, postings, share);
     }
     const factors = new Map<number, number>();
     for (const [number, factor] of boosts.documents) factors.set(number, (factors.get(number) ?? 1) * factor);
     const weightOf = (number: number): number =>
       (weights[number] as number) * (boosts.sources[sources.codes[number] as number] ?? 1);
     // A match without a scoring word, as of a date range, is still ranked by its weights.
-    for (const number of numbers) scores[number] = (scores[number] || 0.001) * weightOf(number);
+    if (snapshot.catalogue.isWeighted || boosts.sources.length > 0 || factors.size > 0)
+      for (const number of numbers) scores[number] = (scores[number] || 0.001) * weightOf(number);
     for (const [number, factor] of factors) scores[number] = (scores[number] as number) * factor;
     if (!plan.isSentence || idfs.size === 0 || options.sort !== "relevance") return;
     // This only raises scores, so the documents that it reads stay ahead of those that it does not.
@@ -61,7 +67,8 @@ export class Ranking {
     const compare = this.#comparison();
     let best: number[] = [];
     let bar: number | undefined;
-    for (const number of this.numbers) {
+    for (let index = 0; index < this.numbers.length; index++) {
+      const number = this.numbers[index] as number;
       if (bar !== undefined && compare(number, bar) > 0) continue;
       if (best.push(number) < 2 * count) continue;
       best = best.sort(compare).slice(0, count);

@@ -25,6 +25,8 @@ export class Catalogue {
   readonly days: number[] = [];
   readonly weights: number[] = [];
   readonly lengths: number[] = [];
+  /** Some weight is not 1. */
+  isWeighted = false;
 
   constructor(readonly epoch: number) {}
 
@@ -45,6 +47,7 @@ export class Catalogue {
     this.sources.push(source);
     this.days.push(day);
     this.weights.push(weight);
+    this.isWeighted ||= weight !== 1;
     this.lengths.push(length);
   }
 }

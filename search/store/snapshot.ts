@@ -31,6 +31,7 @@ export class Snapshot {
   /** By the character code of the column's name. */
   readonly #fieldWeights = new Float64Array(128);
   readonly #frequencies: Float32Array;
+  readonly #dilutionPerToken: number;
 
   constructor(
     private readonly store: Store,
@@ -41,6 +42,7 @@ export class Snapshot {
     const weights = settings.weights("field");
     for (const { field, name } of COLUMNS) this.#fieldWeights[name.charCodeAt(0)] = weights.get(field) ?? 1;
     this.#frequencies = new Float32Array(catalogue.size);
+    this.#dilutionPerToken = (B * totals.documents) / (totals.length || 1);
   }
 
   /** Scored here from FTS5's occurrences: its own bm25() is slower, and has neither a length for each field nor k1. */
@@ -106,7 +108,7 @@ export class Snapshot {
   }
 
   #dilution(number: number): number {
-    return 1 - B + (B * this.totals.documents * (this.catalogue.lengths[number] as number)) / (this.totals.length || 1);
+    return 1 - B + this.#dilutionPerToken * (this.catalogue.lengths[number] as number);
   }
 
   #numbers(sql: string, ...values: string[]): number[] {
@@ -116,22 +118,26 @@ export class Snapshot {
 
   #score(occurrences: number[], columns: string, scope: Scope): Postings {
     const frequencies = this.#frequencies;
-    const numbers: number[] = [];
+    // Each document's first occurrence moves to the front, which saves growing a second list.
+    const numbers = occurrences;
+    let count = 0;
     for (let index = 0; index < occurrences.length; index++) {
       const number = occurrences[index] as number;
       const column = columns.charCodeAt(index);
       if (column === BODY && scope === "metadata") continue;
       const before = frequencies[number] as number;
-      if (before === 0) numbers.push(number);
+      if (before === 0) numbers[count++] = number;
       const dilution = column === BODY ? this.#dilution(number) : 1;
       frequencies[number] = before + (this.#fieldWeights[column] as number) / dilution;
     }
-    const idf = this.idf(numbers.length);
-    const scores = new Float32Array(numbers.length);
-    numbers.forEach((number, index) => {
+    numbers.length = count;
+    const idf = this.idf(count);
+    const scores = new Float32Array(count);
+    for (let index = 0; index < count; index++) {
+      const number = numbers[index] as number;
       scores[index] = idf * saturated(frequencies[number] as number);
       frequencies[number] = 0;
-    });
+    }
     return { numbers, scores, idf };
   }
 }

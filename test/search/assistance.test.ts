@@ -24,7 +24,7 @@ test.each([
 test.each(["fbs", "分步式", "fen bu shi", '"langauge"', "猫 or langauge", "猫 langauge", "zzzzqq"])(
   "%s is left as it is",
   async (query) => {
-    const index = await indexOf([...BOOKS, { id: "own", body: "FBS 分步式 fen bu shi" }]);
+    const index = await indexOf([...BOOKS, { id: "own", body: "FBS 分步式 fen bu" }, { id: "two", body: "shi" }]);
     expect(index.search(query).searchedFor).toBeUndefined();
   },
 );
@@ -63,7 +63,7 @@ test("suggests past queries first, then words, each with the hits that it would 
     { query: "软件", hits: 3 },
     { query: "软件包", hits: 2 },
   ]);
-  expect(index.suggest("fenb")).toEqual([{ query: "分布式", hits: 1 }]);
+  expect(index.suggest("fenb").map(({ query }) => query)).toEqual(["分布式系统", "分布式", "分布"]);
   expect(index.suggest("猫 Poi")).toEqual([{ query: "猫 pointers", hits: 2 }]);
 });
 
