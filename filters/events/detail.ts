@@ -1,5 +1,5 @@
 import { closest, type Span } from "../structure/outline.ts";
-import type { Clue } from "./clues.ts";
+import type { Clue } from "./clue.ts";
 import { isSameDay } from "./days.ts";
 import { showingsOf } from "./list-days.ts";
 import { headingOf, linkOf, mayBeName, nameAt } from "./names.ts";

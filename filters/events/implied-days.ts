@@ -1,6 +1,6 @@
 import { type Box, closest, sizeOf } from "../structure/outline.ts";
 import { groupBy, slotOf } from "../structure/runs.ts";
-import type { Clue } from "./clues.ts";
+import type { Clue } from "./clue.ts";
 import type { DayReader, WrittenMonth } from "./day-reader.ts";
 import { type DayNumber, dayNumber, exists, fieldsOf, isSameDay, resolveDay } from "./days.ts";
 import { share, widthOf } from "./text.ts";

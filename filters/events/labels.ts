@@ -1,5 +1,5 @@
 import { type Box, closest, commonBox, isCell, sizeOf } from "../structure/outline.ts";
-import type { Clue } from "./clues.ts";
+import type { Clue } from "./clue.ts";
 import { roleIn } from "./time-reader.ts";
 import { fieldNamed } from "./words.ts";
 

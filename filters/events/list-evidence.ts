@@ -1,5 +1,5 @@
 import { commonBox, sizeOf } from "../structure/outline.ts";
-import type { Clue } from "./clues.ts";
+import type { Clue } from "./clue.ts";
 import type { DatedRecord } from "./list-days.ts";
 import type { EventPage, FoundEvent } from "./page.ts";
 import { share, weigh } from "./text.ts";

@@ -1,6 +1,6 @@
 import type { Span } from "../structure/outline.ts";
 import { groupBy, type PageRecord, RunFinder, seededLeaves } from "../structure/runs.ts";
-import type { Clue } from "./clues.ts";
+import type { Clue } from "./clue.ts";
 import { type DatedRecord, dateRecords, showingsOf } from "./list-days.ts";
 import { areEvents } from "./list-evidence.ts";
 import { mayBeName, nameAt, nameScore, urlOf } from "./names.ts";

@@ -1,5 +1,5 @@
 import { type Box, closest, joinLeaves, sizeOf, type Span } from "../structure/outline.ts";
-import type { Clue } from "./clues.ts";
+import type { Clue } from "./clue.ts";
 import type { EventPage } from "./page.ts";
 import type { Places } from "./places.ts";
 import { keyOf, share, tokensOf, trimMarks, weigh, widthOf } from "./text.ts";

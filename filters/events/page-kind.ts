@@ -1,5 +1,5 @@
 import { closest, holds, type Span } from "../structure/outline.ts";
-import type { Clue } from "./clues.ts";
+import type { Clue } from "./clue.ts";
 import type { Detail } from "./detail.ts";
 import type { EventList } from "./lists.ts";
 import { headingOf } from "./names.ts";

@@ -1,5 +1,5 @@
 import { groupBy, shapeOf } from "../structure/runs.ts";
-import type { Clue } from "./clues.ts";
+import type { Clue } from "./clue.ts";
 import { fieldsOf, isSameDay } from "./days.ts";
 import { whenAt } from "./detail.ts";
 import { headingOf, nameAt } from "./names.ts";

@@ -1,6 +1,6 @@
 import { closest, holds, isCell, joinLeaves, sizeOf } from "../structure/outline.ts";
 import { groupBy, slotOf } from "../structure/runs.ts";
-import type { Clue } from "./clues.ts";
+import type { Clue } from "./clue.ts";
 import type { EventPage } from "./page.ts";
 import { best, keyOf, trimMarks, weigh, widthOf } from "./text.ts";
 import { ADDRESS, HINTS, SECTION_NAME, STOCK_PHRASE, VENUE_WORD } from "./words.ts";

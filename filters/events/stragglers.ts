@@ -1,6 +1,6 @@
 import { commonBox, holds, sizeOf, type Span, widest } from "../structure/outline.ts";
 import { type PageRecord, shapeOf } from "../structure/runs.ts";
-import type { Clue } from "./clues.ts";
+import type { Clue } from "./clue.ts";
 import { type DatedRecord, dateRecords } from "./list-days.ts";
 import { headingOf, linkOf } from "./names.ts";
 import type { EventPage } from "./page.ts";

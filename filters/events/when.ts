@@ -1,4 +1,4 @@
-import type { Clue } from "./clues.ts";
+import type { Clue } from "./clue.ts";
 import type { DayMention } from "./day-reader.ts";
 import { type DayNumber, dayNumber, fieldsOf, isSameDay, resolveDay, resolveEnd } from "./days.ts";
 import type { FoundEvent } from "./page.ts";

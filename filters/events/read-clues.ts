@@ -1,31 +1,11 @@
 import { type Box, closest, commonBox, type Leaf, type Outline, sizeOf, widest } from "../structure/outline.ts";
 import { shapeOf } from "../structure/runs.ts";
-import { type DayMention, type DayReader, READ, type WrittenMonth } from "./day-reader.ts";
+import type { Clue } from "./clue.ts";
+import { type DayReader, READ } from "./day-reader.ts";
 import { addLabels } from "./labels.ts";
 import { trimMarks, widthOf } from "./text.ts";
-import { readTimes, roleIn, type TimeMention } from "./time-reader.ts";
-import { type Field, HINTS } from "./words.ts";
-
-/** A leaf, with what it says about events. */
-export interface Clue extends Leaf {
-  /** What its label or column header calls it. */
-  field: Field | undefined;
-  label: string;
-  /** Its text without a label. Empty if it is only a label. */
-  value: string;
-  /** The value without days and times. */
-  rest: string;
-  days: DayMention[];
-  times: TimeMention[];
-  month?: WrittenMonth;
-  bareDay?: { day: number; weekday?: number };
-  /** A sentence or more, in which a date may be about anything. */
-  isProse: boolean;
-  /** In the site's navigation or footer. */
-  isChrome: boolean;
-  /** The class names close around it. */
-  hints: string;
-}
+import { readTimes, roleIn } from "./time-reader.ts";
+import { HINTS } from "./words.ts";
 
 const MAX_READ_LENGTH = 600;
 const MAX_PHRASE_LEAVES = 12;
