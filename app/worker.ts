@@ -1,14 +1,19 @@
 // The entry point of the worker threads.
 import { Console } from "node:console";
+import { writeSync } from "node:fs";
+import { inspect } from "node:util";
 import { threadId, workerData } from "node:worker_threads";
 import { codeOf, messageOf, PageError } from "../engine/errors.ts";
+import { PageSlots } from "../engine/workers/page-slots.ts";
 import { ProgressBoard } from "../engine/workers/progress-board.ts";
-import type { WorkerJob, WorkerPlan, WorkerReply } from "../engine/workers/protocol.ts";
+import type { WorkerData, WorkerJob, WorkerPlan, WorkerReply } from "../engine/workers/protocol.ts";
 import { Extractor } from "../filters/page/extractor.ts";
 
 const MAX_PLANS = 64;
 const extractors = new Map<string, Extractor>();
-const board = new ProgressBoard(workerData as Float64Array);
+const shared = workerData as WorkerData;
+const board = new ProgressBoard(shared.progress);
+const pages = new PageSlots(shared.pages);
 let slot = 0;
 let lastJob: Promise<unknown> = Promise.resolve();
 
@@ -37,6 +42,7 @@ export default function enqueue(job: WorkerJob): Promise<WorkerReply> {
 
 async function run(job: WorkerJob): Promise<WorkerReply> {
   ({ slot } = job);
+  if (job.source.kind === "page" && job.bytesInSlot !== undefined) job.source.bytes = pages.get(slot, job.bytesInSlot);
   let extractor = extractors.get(job.plan.id);
   if (!extractor) {
     if (extractors.size >= MAX_PLANS) extractors.clear();
@@ -45,6 +51,7 @@ async function run(job: WorkerJob): Promise<WorkerReply> {
   try {
     return JSON.stringify(await extractor.extract(job));
   } catch (error) {
+    if (process.env.SLUICE_DEBUG) writeSync(2, `${inspect(error)}\n`);
     return { code: error instanceof PageError ? codeOf(error) : "filter-error", message: messageOf(error) };
   } finally {
     board.clear(slot);

@@ -23,6 +23,7 @@ export const sqlite: Driver = {
         if (isNew) db.pragma("journal_mode = wal");
         // A record is acknowledged once this commit returns, so it must survive a power cut.
         db.pragma("synchronous = full");
+        db.pragma("cache_size = -4096");
         // The wait blocks the main thread. A longer lock is waited out between tries.
         db.pragma("busy_timeout = 500");
         done(undefined);

@@ -2,6 +2,7 @@ import { decodeHTMLAttribute } from "entities/decode";
 import { resolveAddress } from "../../engine/web/address.ts";
 import { decodeBytes, detectCharset } from "../../engine/web/charset.ts";
 import { scriptTarget } from "./script-redirect.ts";
+import { hasVisibleBytes } from "./visible-bytes.ts";
 
 export interface Landing {
   bytes: Buffer;
@@ -27,6 +28,7 @@ export function softRedirectOf({ bytes, url, contentType, charset: override, ref
   if (bytes.length > MAX_PAGE_BYTES || (contentType && !/html|text\/plain/i.test(contentType))) return null;
   // This runs on the main thread for every page, so most must be turned away without being decoded.
   const isWide = bytes[2] === 0 || bytes[3] === 0;
+  if (!isWide && hasVisibleBytes(bytes, SURELY_VISIBLE_BYTES)) return null;
   const rough = isWide ? bytes.toString("latin1").replaceAll("\0", "") : bytes.toString("latin1");
   const isMarkup = /html/i.test(contentType) ? !/^\s*(?:[[{]|[\w$.]+\()/.test(rough) : /^\W*</.test(rough);
   if (!refresh && !(isMarkup && HINTS.some((hint) => rough.includes(hint)))) return null;

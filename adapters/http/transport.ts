@@ -5,6 +5,7 @@ import got, { type Method, type Request, type RequestFunction } from "got";
 import type * as Hpagent from "hpagent";
 import { codeOf, messageOf, PageError, SluiceError } from "../../engine/errors.ts";
 import { lazyPackage } from "../../engine/lazy.ts";
+import { release } from "../../engine/release.ts";
 import { formatDuration } from "../../engine/time.ts";
 import type { HttpPlan } from "../../rdf/plan.ts";
 import { guardLookup, isNamedInRule, isPlainlyPrivate, PRIVATE_ADDRESS, refusal } from "./address-guard.ts";
@@ -183,7 +184,11 @@ function collect(stream: Request, maxBytes: number): Promise<Buffer> {
     const chunks: Buffer[] = [];
     let size = 0;
     if (stream.errored) reject(stream.errored);
-    stream.on("error", reject).on("end", () => resolve(Buffer.concat(chunks, size)));
+    stream.on("error", reject).on("end", () => {
+      if (chunks.length === 1) return resolve(chunks[0] as Buffer);
+      resolve(Buffer.concat(chunks, size));
+      chunks.forEach(release);
+    });
     stream.on("data", (chunk: Buffer) => {
       chunks.push(chunk);
       if ((size += chunk.length) > maxBytes) reject(tooLarge(maxBytes));

@@ -55,6 +55,8 @@ export function openStateDatabase(folder: string): Database.Database {
     useWriteAheadLog(db);
     // A power cut may undo the last commits but never tears one, and replaying them is harmless.
     db.pragma("synchronous = normal");
+    // The system caches the file anyway, and a second large copy would only count as our memory.
+    db.pragma("cache_size = -4096");
     db.pragma("journal_size_limit = 33554432");
     db.pragma("wal_autocheckpoint = 4000");
     db.pragma("temp_store = memory");

@@ -2,6 +2,7 @@
 import { isAscii, isUtf8, transcode } from "node:buffer";
 import type * as Iconv from "iconv-lite";
 import { lazyPackage, memoize } from "../lazy.ts";
+import { release } from "../release.ts";
 
 const iconv = lazyPackage<typeof Iconv>("iconv-lite");
 
@@ -39,8 +40,12 @@ export function decodeBytes(page: Uint8Array, charset: string): string {
 
 function decodeUtf8(bytes: Buffer): string {
   if (isAscii(bytes)) return bytes.toString("latin1");
+  if (!isUtf8(bytes)) return bytes.toString("utf8");
   // Several times faster than V8's own UTF-8 decoder.
-  return isUtf8(bytes) ? transcode(bytes, "utf8", "utf16le").toString("utf16le") : bytes.toString("utf8");
+  const wide = transcode(bytes, "utf8", "utf16le");
+  const text = wide.toString("utf16le");
+  release(wide);
+  return text;
 }
 
 function decodeOther(bytes: Buffer, charset: string): string {

@@ -2,10 +2,12 @@ import { availableParallelism } from "node:os";
 import { Piscina } from "piscina";
 import type { Plan } from "../../rdf/plan.ts";
 import { codeOf, messageOf, PageError } from "../errors.ts";
+import { release } from "../release.ts";
 import { formatDuration } from "../time.ts";
 import { digestOf } from "../values.ts";
+import { PageSlots } from "./page-slots.ts";
 import { ProgressBoard } from "./progress-board.ts";
-import type { Extraction, WorkerJob, WorkerPlan, WorkerReply } from "./protocol.ts";
+import type { Extraction, WorkerData, WorkerJob, WorkerPlan, WorkerReply } from "./protocol.ts";
 
 const WATCHDOG_INTERVAL_MS = 100;
 /** Two at least, so that a filter that spins does not hold up every other page. */
@@ -16,11 +18,13 @@ const JOBS_PER_THREAD = 6;
 const MAX_BACKLOG_BYTES = 64 * 1024 * 1024;
 /** For a job that keeps losing its thread before its turn, as when no thread can start. */
 const MAX_ATTEMPTS = 20;
+const NO_BYTES = new Uint8Array();
 
 /** Runs filters on worker threads, one page a job. Several tasks may share one. */
 export class FilterRunner {
   readonly #pool: Piscina<WorkerJob, WorkerReply>;
   readonly #board: ProgressBoard;
+  readonly #pages: PageSlots;
   readonly #plans = new WeakMap<Plan, WorkerJob["plan"]>();
   readonly #freeSlots: number[];
   readonly #waitingForSlot: ((slot: number) => void)[] = [];
@@ -31,9 +35,10 @@ export class FilterRunner {
     const maxThreads = Math.min(MAX_THREADS, Math.max(MIN_THREADS, availableParallelism()));
     this.#freeSlots = Array.from({ length: maxThreads * JOBS_PER_THREAD }, (_, slot) => slot);
     this.#board = ProgressBoard.withSlots(this.#freeSlots.length);
+    this.#pages = PageSlots.withSlots(this.#freeSlots.length);
     this.#pool = new Piscina({
       filename: workerFile,
-      workerData: this.#board.memory,
+      workerData: { progress: this.#board.memory, pages: this.#pages.memory } satisfies WorkerData,
       minThreads: MIN_THREADS,
       maxThreads,
       concurrentTasksPerWorker: JOBS_PER_THREAD,
@@ -52,7 +57,7 @@ export class FilterRunner {
     return this.#backlogBytes > MAX_BACKLOG_BYTES;
   }
 
-  /** Gives a PageResult as JSON. */
+  /** Gives a PageResult as JSON. A page's bytes are used up. */
   async extract(plan: Plan, extraction: Extraction): Promise<string> {
     const size = extraction.source.kind === "page" ? extraction.source.bytes.length : 0;
     this.#backlogBytes += size;
@@ -81,13 +86,15 @@ export class FilterRunner {
     { filters, source, now, ancestors, state, data }: Extraction,
     slot: number,
   ): Promise<WorkerReply> {
+    const job: WorkerJob = { filters, source, now, ancestors, state, data, plan: this.#share(plan), slot };
+    if (source.kind === "page" && this.#pages.put(slot, source.bytes)) {
+      job.bytesInSlot = source.bytes.length;
+      job.source = { ...source, bytes: NO_BYTES };
+      release(source.bytes);
+    }
     for (let attempt = 1; ; attempt++) {
-      // Handing over a copy leaves the page here for another attempt. Small Buffers could not be transferred anyway.
-      const sent = source.kind === "page" ? { ...source, bytes: new Uint8Array(source.bytes) } : source;
-      const transferList = sent.kind === "page" ? [sent.bytes.buffer] : [];
       try {
-        const job = { filters, source: sent, now, ancestors, state, data, plan: this.#share(plan), slot };
-        return await this.#pool.run(job, { transferList: transferList as never });
+        return await this.#pool.run(job);
       } catch (error) {
         const turn = this.#board.turnIn(slot);
         if (!turn && attempt < MAX_ATTEMPTS) continue;

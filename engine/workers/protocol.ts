@@ -59,8 +59,16 @@ export interface PageResult {
 export interface WorkerJob extends Extraction {
   /** The plan as JSON in shared memory, which costs nothing to send and is read once by each worker. */
   plan: { id: string; json: Uint8Array };
-  /** Its place on the ProgressBoard. */
+  /** Its place on the ProgressBoard and among the PageSlots. */
   slot: number;
+  /** Set if the page's bytes are in the slot, and not in the source. */
+  bytesInSlot?: number;
+}
+
+/** The memory that a pool shares with its threads. */
+export interface WorkerData {
+  progress: Float64Array;
+  pages: SharedArrayBuffer;
 }
 
 /** A PageResult as JSON, or the failure: an error would lose its code on the way. */

@@ -19,6 +19,8 @@ export function inputFor(page: OpenPage, piece: Piece | undefined, settings: Inp
     const root = isElement(node) ? new Document([cloneNode(node, true)]) : node;
     return cheerio().load(root, tree.isXml ? { xml: true } : { xml: { xmlMode: false, encodeEntities: "utf8" } });
   });
+  // The page's own bytes lie in memory that the next page will use.
+  const copyBytes = once(() => (piece ? Buffer.from(piece.source) : Buffer.from(page.bytes)));
   return {
     get text() {
       return content().source;
@@ -27,7 +29,7 @@ export function inputFor(page: OpenPage, piece: Piece | undefined, settings: Inp
       return load();
     },
     get bytes() {
-      return piece ? Buffer.from(piece.source) : page.bytes;
+      return copyBytes();
     },
     url: page.url,
     contentType: piece ? "text/html; charset=utf-8" : page.contentType,

@@ -194,6 +194,7 @@ export class Extractor {
       throw new PageError(
         error instanceof PageError ? codeOf(error) : "filter-error",
         `filter "${filter.id}" failed: ${messageOf(error)}`,
+        { cause: error },
       );
     } finally {
       pass.spentMs.set(filter, spentMs + performance.now() - startedAt);

@@ -51,6 +51,8 @@ export class Store {
       this.#migrate(file, MIGRATIONS[name]);
       this.#db.pragma(`synchronous = ${name === INDEX_FILE ? "full" : "normal"}`);
       this.#db.pragma("cache_size = -65536");
+      // A query reads postings from all over the file; mapped, they cost no system call each.
+      this.#db.pragma("mmap_size = 2000000000");
       if (name === USAGE_FILE) this.#db.pragma("secure_delete = on");
     } catch (error) {
       this.#db.close();

@@ -1,0 +1,36 @@
+import { expect, test } from "vitest";
+import { linksTo, serve } from "../../support/site.ts";
+import { workspace } from "../../support/workspace.ts";
+
+test("the pages that share a lost thread are read again without a second request, whatever their size", async () => {
+  const sizes = Array.from({ length: 30 }, (_, index) => (index % 10 === 9 ? 1_200_000 : 20_000) + index);
+  const names = [...sizes.slice(0, 5), "spin", ...sizes.slice(5, 20), "exit", ...sizes.slice(20)];
+  const site = await serve({
+    "/": linksTo(...names.map((name) => `/${name}`)),
+    "*": ({ url }) => (Number(url.slice(1)) ? "x".repeat(Number(url.slice(1))) : url.slice(1)),
+  });
+  const { write, run } = workspace();
+  write(
+    "size.mjs",
+    `import { FilterThread } from "sluicebox";
+    export default class extends FilterThread {
+      static keys = ["size"];
+      run({ text, bytes }) {
+        if (text === "exit") process.exit();
+        while (text === "spin");
+        return [{ size: bytes.every((byte) => byte === 120) ? bytes.length : -1 }];
+      }
+    }`,
+  );
+  const { records, problems } = await run(
+    `<task id="t"><http concurrency="16"/><filter id="list" in="${site.url}/"><rows css="a"/><key id="url" css="@href"/></filter>
+      <filter id="page" in="list.url" class="./size.mjs" timeout="2s"/></task>`,
+    { status: "failed" },
+  );
+  expect(records.map(({ size }) => size).sort()).toEqual(sizes.toSorted());
+  expect(problems.map(({ url, code }) => [new URL(url).pathname, code]).sort()).toEqual([
+    ["/exit", "filter-crash"],
+    ["/spin", "filter-timeout"],
+  ]);
+  expect(site.requests).toHaveLength(names.length + 1);
+});
