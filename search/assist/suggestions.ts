@@ -3,7 +3,7 @@ import type { Usage } from "../store/usage.ts";
 import { pinyinKey } from "../store/vocabulary.ts";
 import { fold, foldName } from "../text/fold.ts";
 import { isStopWord } from "../text/stop-words.ts";
-import { stem } from "../text/tokens.ts";
+import { phraseOf, stem, withoutRunEnds } from "../text/tokens.ts";
 import { wordsOf } from "../text/words.ts";
 
 export interface Suggestion {
@@ -12,8 +12,11 @@ export interface Suggestion {
   hits: number;
 }
 
+const MAX_ADDED_TOKENS = 5;
 const RELATED_DOCUMENTS = 10;
 const RELATED_CHARACTERS = 3000;
+
+const lengthInTokens = (text: string): number => withoutRunEnds(phraseOf(text)).length;
 
 /** The first candidates that are allowed and find something, each once. */
 function offer(searcher: Searcher, candidates: Iterable<string>, limit: number, except = ""): Suggestion[] {
@@ -34,7 +37,9 @@ export function suggest(searcher: Searcher, usage: Usage | undefined, typed: str
   const prefix = foldName(typed);
   if (prefix === "" || lists.isBlocked(typed)) return [];
   function* candidates(): Generator<string> {
-    yield* usage?.startingWith(prefix, limit) ?? [];
+    // Someone else's whole sentence is seldom what is being typed, and is costly to count.
+    const longest = lengthInTokens(prefix) + MAX_ADDED_TOKENS;
+    yield* usage?.startingWith(prefix, 2 * limit).filter((query) => lengthInTokens(query) <= longest) ?? [];
     const [, head = "", last = ""] = /^(.*?)([\p{L}\p{N}]*)$/u.exec(prefix) ?? [];
     function* complete(key: "word" | "pinyin" | "initials", start: string, before = head): Generator<string> {
       for (const word of vocabulary.startingWith(key, start, 2 * limit)) {
