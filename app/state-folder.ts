@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import path from "node:path";
+import type { Knex } from "knex";
 import { SqliteRunStore } from "../adapters/state/sqlite-store.ts";
 import type { RunStore } from "../engine/contracts/run-store.ts";
 import { UsageError } from "../engine/errors.ts";
@@ -8,6 +9,8 @@ import { digestOf } from "../engine/values.ts";
 /** Where things lie in a state folder. */
 export class StateFolder {
   readonly path: string;
+  /** The PostgreSQL database that holds the state, if several machines share it. */
+  readonly url: string | undefined;
 
   constructor(location = ".sluice") {
     if (/^\w\w+:\/\//.test(location))
@@ -30,6 +33,11 @@ export class StateFolder {
 
   openStore(): RunStore {
     return new SqliteRunStore(this.path);
+  }
+
+  /** The caller destroys it. It is loaded on demand, since a plain run needs none of it. */
+  async openServices(): Promise<Knex> {
+    return (await import("../adapters/state/service-database.ts")).openServiceDatabase(this);
   }
 
   /** For commands that only read, and must not leave a new folder behind a mistyped path. */

@@ -13,7 +13,17 @@ export class SluiceError extends Error {
 
 /** A mistake in the command, found before any work was done. */
 export class UsageError extends SluiceError {
-  override readonly name = "UsageError";
+  override readonly name: string = "UsageError";
+}
+
+/** What was asked for does not exist. */
+export class NotFoundError extends UsageError {
+  override readonly name = "NotFoundError";
+}
+
+/** What was asked for clashes with the present state, such as another person's edit. */
+export class ConflictError extends UsageError {
+  override readonly name = "ConflictError";
 }
 
 /** Fails one page, and the records that need it. The run goes on. */

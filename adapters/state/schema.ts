@@ -72,7 +72,7 @@ export function openStateDatabase(folder: string): Database.Database {
 }
 
 /** Two processes that switch a new file at once are told that it is busy, whatever their timeout. */
-function useWriteAheadLog(db: Database.Database): void {
+export function useWriteAheadLog(db: Database.Database): void {
   for (let attempt = 0; ; attempt++) {
     try {
       db.pragma("journal_mode = wal");

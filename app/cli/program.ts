@@ -5,6 +5,14 @@ import { addArticleCommand } from "./commands/article.ts";
 import { addEventsCommand } from "./commands/events.ts";
 import { addSearchCommands } from "./commands/search.ts";
 import { addStockCommands } from "./commands/stock.ts";
+import { addServeCommands } from "./commands/serve.ts";
+import { addUsersCommands } from "./commands/users.ts";
+import { addReviewCommands } from "./commands/review.ts";
+import { addClusterCommands } from "./commands/cluster.ts";
+import { addInitCommands } from "./commands/init.ts";
+import { addExplainCommands } from "./commands/explain.ts";
+import { addDiscoveryCommands } from "./commands/discovery.ts";
+import { addMediaCommands } from "./commands/media.ts";
 import type { ExportOptions } from "./export.ts";
 import { examples, paramOption, positiveInteger, stateOption } from "./options.ts";
 import type { RunOptions } from "./run.ts";
@@ -83,6 +91,14 @@ export function createProgram(): Command {
   addEventsCommand(extract);
   addStockCommands(program, extract);
   addSearchCommands(program);
+  addInitCommands(program);
+  addExplainCommands(program);
+  addDiscoveryCommands(program);
+  addServeCommands(program);
+  addReviewCommands(program);
+  addUsersCommands(program);
+  addClusterCommands(program);
+  addMediaCommands(program);
 
   return program;
 }

@@ -1,0 +1,81 @@
+import { mkdirSync } from "node:fs";
+import path from "node:path";
+import type Sqlite from "better-sqlite3";
+import knex, { type Knex } from "knex";
+import { diskError, UsageError } from "../../engine/errors.ts";
+import { useWriteAheadLog } from "./schema.ts";
+
+export const SERVICES_FILE = "services.db";
+/** On PostgreSQL all state lies in this schema, apart from the user's own tables. */
+export const STATE_SCHEMA = "sluice";
+const MIGRATION_LOCK = 0x736c7569;
+const SILENT = { warn: () => undefined, error: () => undefined, deprecate: () => undefined, debug: () => undefined };
+
+/** Takes a service's tables from one version to the next. One that is released never changes. */
+export type Migration = (db: Knex.Transaction) => PromiseLike<unknown>;
+
+/**
+ * Where the services keep users, subscriptions and the like: `services.db` in the state folder, or the PostgreSQL
+ * state. It is one knex either way, so each service is written once. Times are `double` milliseconds, since
+ * PostgreSQL's driver gives a `bigint` as text.
+ */
+export function openServiceDatabase({ path: folder, url }: { path: string; url?: string }): Knex {
+  if (url !== undefined) {
+    const connection = { connectionString: url, idle_in_transaction_session_timeout: 10_000 };
+    return knex({ client: "pg", connection, searchPath: [STATE_SCHEMA], pool: { min: 0, max: 4 }, log: SILENT });
+  }
+  try {
+    mkdirSync(folder, { recursive: true, mode: 0o700 });
+  } catch (error) {
+    throw diskError(error, `the state folder ${folder}`) ?? error;
+  }
+  return knex({
+    client: "better-sqlite3",
+    connection: { filename: path.join(folder, SERVICES_FILE) },
+    useNullAsDefault: true,
+    // One connection: a second would wait for the first's lock on the very thread that the first needs to finish.
+    pool: { min: 0, max: 1, afterCreate: prepareSqlite },
+    log: SILENT,
+  });
+}
+
+function prepareSqlite(db: Sqlite.Database, done: (error: unknown) => void): void {
+  try {
+    useWriteAheadLog(db);
+    db.pragma("synchronous = full");
+    db.pragma("foreign_keys = on");
+    db.pragma("busy_timeout = 30000");
+    // knex begins deferred transactions, and a reader that turns writer fails instead of waiting for another process.
+    const prepare = db.prepare.bind(db);
+    db.prepare = (sql: string) => prepare(sql === "BEGIN;" ? "BEGIN IMMEDIATE;" : sql);
+    done(undefined);
+  } catch (error) {
+    db.close();
+    done(error);
+  }
+}
+
+export function isPostgres(db: Knex): boolean {
+  return (db.client as Knex.Client).dialect === "postgresql";
+}
+
+/** Brings one service's tables to their latest version. Several processes may do so at once. */
+export async function migrate(db: Knex, service: string, migrations: Migration[]): Promise<void> {
+  await db.transaction(async (transaction) => {
+    if (isPostgres(db)) {
+      await transaction.raw("select pg_advisory_xact_lock(?)", [MIGRATION_LOCK]);
+      await transaction.raw("create schema if not exists ??", [STATE_SCHEMA]);
+    }
+    await transaction.raw("create table if not exists formats (name text primary key, version integer not null)");
+    const formats = (): Knex.QueryBuilder<{ name: string; version: number }> => transaction("formats");
+    const { version = 0 } = ((await formats().where({ name: service }).first()) ?? {}) as { version?: number };
+    if (version > migrations.length)
+      throw new UsageError(
+        "newer-state",
+        `the state's ${service} tables have format ${version}, from a newer Sluicebox; upgrade, or choose another --state`,
+      );
+    if (version === migrations.length) return;
+    for (const migration of migrations.slice(version)) await migration(transaction);
+    await formats().insert({ name: service, version: migrations.length }).onConflict("name").merge();
+  });
+}

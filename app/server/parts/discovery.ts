@@ -1,0 +1,3 @@
+import type { PartFactory } from "../context.ts";
+
+export const discoveryPart: PartFactory = () => Promise.resolve({ routes: [] });
