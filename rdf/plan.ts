@@ -188,6 +188,8 @@ export interface BlockPlan {
   setup: Statement[];
   sqls: SqlPlan[];
   class?: ClassPlan;
+  /** Its records wait for a person's approval. */
+  review?: { nearDuplicates: "flag" | "drop" };
 }
 
 export interface HttpPlan {
@@ -227,6 +229,7 @@ export interface Plan {
   /** None means the machine's. */
   timezone?: string;
   files?: string;
+  onDrift: "warn" | "hold";
   http: HttpPlan;
   login?: LoginPlan;
   /** Parents before their children. */

@@ -196,6 +196,11 @@ export const database = {
     table: is.text("A table to create, extend, insert into and update."),
     setup: is.template("SQL that runs once, at the start of each run.", { repeats: true }),
     class: is.text("A `DatabaseTask` class: a path or an npm package."),
+    review: is.flag("Holds each record until a person approves it."),
+    nearduplicates: is.oneOf(
+      ["flag", "drop"],
+      "With `review`, what becomes of a record whose text is nearly another's. Default: `flag`.",
+    ),
   },
   children: { sql, option },
 } satisfies ElementSchema;
@@ -255,6 +260,10 @@ export const task = {
     ),
     timezone: is.timezone("The IANA zone of its dates and its schedule. Default: the machine's."),
     files: is.text("The folder for downloaded files. Default: `files/` in the state folder."),
+    ondrift: is.oneOf(
+      ["warn", "hold"],
+      "When rows or keys fall sharply: only report it, or also send the run's records to review. Default: `warn`.",
+    ),
   },
   children: { param, http, login, filter, page, database },
 } satisfies ElementSchema;

@@ -59,6 +59,7 @@ export async function compileTask(
     schedule,
     timezone: element.get("timezone"),
     files: files && path.resolve(host.directory, files),
+    onDrift: element.get("ondrift") ?? "warn",
     http,
     login,
     filters,
