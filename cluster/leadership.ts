@@ -3,13 +3,20 @@ import type { Knex } from "knex";
 /** Whether this node may do what only one node should, such as firing the schedules. */
 export interface Leadership {
   readonly isLeader: boolean;
+  /** An admin has asked that this node take no further work. What it has in hand is left to the others. */
+  readonly isDraining: boolean;
   /** Commits only while this node leads. Otherwise it rejects with the code `not-leader`, and writes nothing. */
   transaction<Result>(action: (db: Knex.Transaction) => Promise<Result>): Promise<Result>;
-  /** Calls the listener whenever `isLeader` changes. */
+  /** Calls the listener whenever `isLeader` or `isDraining` changes. */
   onChange(listener: () => void): void;
 }
 
 /** A server on its own always leads. */
 export function soleLeadership(db: Knex): Leadership {
-  return { isLeader: true, transaction: (action) => db.transaction(action), onChange: () => undefined };
+  return {
+    isLeader: true,
+    isDraining: false,
+    transaction: (action) => db.transaction(action),
+    onChange: () => undefined,
+  };
 }
