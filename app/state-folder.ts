@@ -6,16 +6,49 @@ import type { RunStore } from "../engine/contracts/run-store.ts";
 import { UsageError } from "../engine/errors.ts";
 import { digestOf } from "../engine/values.ts";
 
-/** Where things lie in a state folder. */
+const DEFAULT_FOLDER = ".sluice";
+
+/** Where things lie: in a state folder, or in a PostgreSQL database with a local folder beside it. */
 export class StateFolder {
   readonly path: string;
   /** The PostgreSQL database that holds the state, if several machines share it. */
   readonly url: string | undefined;
 
-  constructor(location = ".sluice") {
-    if (/^\w\w+:\/\//.test(location))
-      throw new UsageError("state", "--state takes a folder; state in a database server is not supported");
-    this.path = path.resolve(location);
+  /** With a database's address, `path` holds what is local, such as a share of the index. Each `node` has its own. */
+  constructor(
+    location = DEFAULT_FOLDER,
+    readonly node?: string,
+  ) {
+    if (!/^\w[\w+]+:\/\//.test(location)) {
+      this.path = path.resolve(location);
+      return;
+    }
+    if (!/^postgres(ql)?:/i.test(location))
+      throw new UsageError("state", "--state takes a folder, or a PostgreSQL address such as postgres://user@host/db");
+    if (!URL.canParse(location))
+      throw new UsageError(
+        "state",
+        "the --state address is malformed; write postgres://user:password@host:port/db, with any / # ? in the password percent-encoded",
+      );
+    this.url = location;
+    this.path = path.resolve(
+      DEFAULT_FOLDER,
+      "shared",
+      digestOf(this.name).slice(0, 12),
+      node?.replace(/[^\w-]/g, "_") ?? "local",
+    );
+  }
+
+  /** What to give another process as its `--state`. It may hold a password, so messages use `name`. */
+  get location(): string {
+    return this.url ?? this.path;
+  }
+
+  /** The folder, or the database's address without its credentials. */
+  get name(): string {
+    if (this.url === undefined) return this.path;
+    const { host, pathname } = new URL(this.url);
+    return `postgres://${host}${pathname}`;
   }
 
   /** The database of tasks that name none. */

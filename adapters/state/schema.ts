@@ -7,8 +7,10 @@ import { diskError, UsageError } from "../../engine/errors.ts";
 const MIGRATIONS = [
   `create table runs (
      id integer primary key autoincrement, task text not null, status text not null,
-     started_at integer not null, ended_at integer, plan_digest text not null, layout text not null, source text not null);
+     started_at integer not null, ended_at integer, plan_digest text not null, layout text not null, source text not null,
+     version text, "trigger" text);
    create index runs_of_task on runs (task, id);
+   create unique index runs_by_trigger on runs (task, "trigger") where "trigger" is not null;
    create table counts (run integer, name text, value integer not null, primary key (run, name)) without rowid;
    create table problems (id integer primary key, run integer not null, kind text not null, detail text not null);
    create index problems_of_run on problems (run);
@@ -30,10 +32,15 @@ const MIGRATIONS = [
    create unique index cache_by_key on cache (task, key);
    create table memory (task text, space text, key text, value text not null, primary key (task, space, key)) without rowid;
 
-   -- state: pending (the outbox), published or refused. Payloads lie apart, so that a change of state rewrites little.
+   -- state: pending (the outbox), published, held or refused. run: null if it was submitted outside one.
+   -- Payloads lie apart, so that a change of state rewrites little.
    create table records (
      id integer primary key autoincrement, task text not null, block text not null, hashcode text not null,
-     run integer not null, state text not null, quiet integer not null, digest text not null, error text);
+     run integer, state text not null, quiet integer not null, digest text not null, error text,
+     published_at integer, position integer);
+   create index latest_records on records (task, block, position) where position is not null;
+   create table positions (last integer not null);
+   insert into positions values (0);
    create unique index records_by_hashcode on records (hashcode, run);
    create index records_by_state on records (task, block, state, id);
    create index extracted_records on records (run, block, id) where not quiet;

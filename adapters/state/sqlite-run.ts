@@ -14,6 +14,7 @@ import type { Json } from "../../engine/values.ts";
 import type { StateConnection } from "./connection.ts";
 import { JobQueue } from "./job-queue.ts";
 import { clearWork, prune } from "./pruning.ts";
+import { addRecord, pending, settle } from "./sqlite-outbox.ts";
 
 export function countsOf(sql: StateConnection, run: number): Counts {
   return Object.fromEntries(
@@ -21,6 +22,12 @@ export function countsOf(sql: StateConnection, run: number): Counts {
       .all<{ name: string; value: number }>("select name, value from counts where run = ?", run)
       .map(({ name, value }) => [name, value]),
   );
+}
+
+export function recall(sql: StateConnection, task: string, space: string): Record<string, Json> {
+  const query = "select key, value from memory where task = ? and space = ?";
+  const rows = sql.all<{ key: string; value: string }>(query, task, space);
+  return Object.fromEntries(rows.map(({ key, value }) => [key, JSON.parse(value) as Json]));
 }
 
 /** A run in the SQLite store, which one process works on alone. */
@@ -34,7 +41,8 @@ export class SqliteRun implements RunState {
     readonly run: StoredRun,
   ) {
     this.#queue = new JobQueue(sql, run.id);
-    const query = "select 1 from records where task = ? and block = ? and state in ('pending', 'refused') and run < ?";
+    const query =
+      "select 1 from records where task = ? and block = ? and state in ('pending', 'refused') and coalesce(run, 0) < ?";
     this.#mayReplace = run.layout.blocks.some(({ id }) => sql.get(query, run.task, id, run.id));
   }
 
@@ -98,14 +106,7 @@ export class SqliteRun implements RunState {
   }
 
   recall(space: string): Promise<Record<string, Json>> {
-    return this.sql.read(() => {
-      const rows = this.sql.all<{ key: string; value: string }>(
-        "select key, value from memory where task = ? and space = ?",
-        this.run.task,
-        space,
-      );
-      return Object.fromEntries(rows.map(({ key, value }) => [key, JSON.parse(value) as Json]));
-    });
+    return this.sql.read(() => recall(this.sql, this.run.task, space));
   }
 
   publishedDigest(hashcode: string): Promise<string | undefined> {
@@ -119,33 +120,20 @@ export class SqliteRun implements RunState {
   }
 
   outbox(block: string, limit: number): Promise<OutboxRecord[]> {
-    const query =
-      "select id, hashcode, digest, json as payload from records join payloads using (id) where task = ? and block = ? and state = 'pending' order by id limit ?";
-    return this.sql.read(() => this.sql.all<OutboxRecord>(query, this.run.task, block, limit));
+    return this.sql.read(() => pending(this.sql, this.run.task, block, limit));
   }
 
-  acknowledge({ published, refused, forget, problems, counts }: Acknowledgement): Promise<void> {
-    const { sql } = this;
-    return sql.write(() => {
-      const ids = JSON.stringify(published);
-      sql.run("update records set state = 'published', error = null where id in (select value from json_each(?))", ids);
-      sql.run(
-        `delete from records where id in (
-           select older.id from json_each(?) ids cross join records on records.id = ids.value
-           cross join records older on older.hashcode = records.hashcode and older.id < records.id)`,
-        ids,
-      );
-      for (const { id, message } of refused)
-        sql.run("update records set state = 'refused', error = ? where id = ?", message, id);
-      for (const key of forget) sql.run("update cache set keep = 0 where task = ? and key = ?", this.run.task, key);
-      this.#report(problems, counts);
+  acknowledge(acknowledgement: Acknowledgement): Promise<void> {
+    return this.sql.write(() => {
+      settle(this.sql, this.run.task, acknowledgement);
+      this.#report(acknowledgement.problems, acknowledgement.counts);
     });
   }
 
   requeueRefused(includingOwn: boolean): Promise<void> {
     const { id, task, layout } = this.run;
     return this.sql.write(() => {
-      const query = `update records set state = 'pending' where task = ? and block = ? and state = 'refused' and run < ?
+      const query = `update records set state = 'pending' where task = ? and block = ? and state = 'refused' and coalesce(run, 0) < ?
         and not exists (select 1 from records newer where newer.hashcode = records.hashcode and newer.id > records.id)`;
       for (const block of layout.blocks) this.sql.run(query, task, block.id, includingOwn ? id + 1 : id);
     });
@@ -176,14 +164,10 @@ export class SqliteRun implements RunState {
     });
   }
 
-  #addRecord({ block, hashcode, digest, payload, quiet }: NewRecord): void {
+  #addRecord(record: NewRecord): void {
     const { sql, run } = this;
-    const query =
-      "insert or ignore into records (task, block, hashcode, run, state, quiet, digest) values (?, ?, ?, ?, 'pending', ?, ?)";
-    const { changes, lastInsertRowid: id } = sql.run(query, run.task, block, hashcode, run.id, Number(quiet), digest);
-    if (changes === 0) return;
-    sql.run("insert into payloads values (?, ?)", id, payload);
-    if (this.#mayReplace) sql.run("delete from records where hashcode = ? and state = 'refused'", hashcode);
+    if (addRecord(sql, run.task, run.id, record) && this.#mayReplace)
+      sql.run("delete from records where hashcode = ? and state = 'refused'", record.hashcode);
   }
 
   #report(problems: Problem[], counts: Counts): void {

@@ -1,5 +1,9 @@
 import type {
+  NewRecord,
+  Outbox,
   Problem,
+  PublishedRecord,
+  RunFilter,
   RunStart,
   RunState,
   RunStore,
@@ -8,20 +12,17 @@ import type {
   TaskLease,
 } from "../../engine/contracts/run-store.ts";
 import { UsageError } from "../../engine/errors.ts";
+import type { Json } from "../../engine/values.ts";
 import { StateConnection } from "./connection.ts";
 import { clearWork, shrink } from "./pruning.ts";
-import { countsOf, SqliteRun } from "./sqlite-run.ts";
+import { type RunRow, toRun } from "./run-row.ts";
+import { pending, settle, submit } from "./sqlite-outbox.ts";
+import { countsOf, recall, SqliteRun } from "./sqlite-run.ts";
 import { tryLock } from "./task-lock.ts";
 
-interface RunRow extends Pick<StoredRun, "id" | "task" | "status"> {
-  started_at: number;
-  ended_at: number | null;
-  plan_digest: string;
-  layout: string;
-  source: string;
-}
-
 const RECORDS = "select id, json as payload from records join payloads using (id)";
+const PUBLISHED = `select id, task, block, hashcode, digest, published_at as publishedAt, position, json as payload
+  from records join payloads using (id)`;
 
 /** The RunStore for one machine: `state.db` in the state folder. */
 export class SqliteRunStore implements RunStore {
@@ -54,23 +55,14 @@ export class SqliteRunStore implements RunStore {
     });
   }
 
-  runs({ task, limit }: { task?: string; limit: number }): Promise<StoredRun[]> {
-    const sql = this.#sql;
-    return sql.read(() =>
-      sql
-        .all<RunRow>("select * from runs where task = coalesce(?, task) order by id desc limit ?", task ?? null, limit)
-        .map((row) => ({
-          id: row.id,
-          task: row.task,
-          status: row.status,
-          startedAt: row.started_at,
-          endedAt: row.ended_at ?? undefined,
-          planDigest: row.plan_digest,
-          layout: JSON.parse(row.layout) as StoredRun["layout"],
-          source: JSON.parse(row.source) as StoredRun["source"],
-          counts: countsOf(sql, row.id),
-        })),
-    );
+  runs({ task, trigger, beforeId = Infinity, limit }: RunFilter): Promise<StoredRun[]> {
+    const query = `select * from runs where task = coalesce(?, task) and "trigger" is coalesce(?, "trigger") and id < ?
+      order by id desc limit ?`;
+    return this.#runs(query, task ?? null, trigger ?? null, beforeId, limit);
+  }
+
+  async run(id: number): Promise<StoredRun | undefined> {
+    return (await this.#runs("select * from runs where id = ?", id))[0];
   }
 
   problems(run: number): Promise<Problem[]> {
@@ -90,8 +82,44 @@ export class SqliteRunStore implements RunStore {
     return this.#sql.read(() => this.#sql.all<StoredRecord>(query, task, block, afterId, limit));
   }
 
+  latest(task: string, block: string, before: number | undefined, limit: number): Promise<PublishedRecord[]> {
+    const query = `${PUBLISHED} where task = ? and block = ? and position < ? order by position desc limit ?`;
+    return this.#sql.read(() => this.#sql.all<PublishedRecord>(query, task, block, before ?? Infinity, limit));
+  }
+
+  countPublished(task: string, block: string): Promise<number> {
+    const query = "select count(*) as count from records where task = ? and block = ? and state = 'published'";
+    return this.#sql.read(() => this.#sql.get<{ count: number }>(query, task, block)?.count ?? 0);
+  }
+
+  publishedRecord(hashcode: string): Promise<PublishedRecord | undefined> {
+    const query = `${PUBLISHED} where hashcode = ? and state = 'published'`;
+    return this.#sql.read(() => this.#sql.get<PublishedRecord>(query, hashcode));
+  }
+
+  submit(task: string, records: Omit<NewRecord, "quiet">[]): Promise<void> {
+    return this.#sql.write(() => submit(this.#sql, task, records));
+  }
+
+  withOutbox<Result>(task: string, use: (outbox: Outbox) => Promise<Result>): Promise<Result> {
+    const sql = this.#sql;
+    return use({
+      outbox: (block, limit) => sql.read(() => pending(sql, task, block, limit)),
+      acknowledge: (acknowledgement) => sql.write(() => settle(sql, task, acknowledgement)),
+    });
+  }
+
+  recall(task: string, space: string): Promise<Record<string, Json>> {
+    return this.#sql.read(() => recall(this.#sql, task, space));
+  }
+
   close(): Promise<void> {
     return this.#sql.read(() => void this.#sql.db.close());
+  }
+
+  #runs(query: string, ...values: unknown[]): Promise<StoredRun[]> {
+    const sql = this.#sql;
+    return sql.read(() => sql.all<RunRow>(query, ...values).map((row) => toRun(row, countsOf(sql, row.id))));
   }
 
   #begin(task: string, start: RunStart): RunState {
@@ -106,8 +134,8 @@ export class SqliteRunStore implements RunStore {
       clearWork(sql, { id: last.id, task });
       shrink(sql);
     }
-    const query =
-      "insert into runs (task, status, started_at, plan_digest, layout, source) values (?, 'running', ?, ?, ?, ?)";
+    const query = `insert into runs (task, status, started_at, plan_digest, layout, source, version, "trigger")
+      values (?, 'running', ?, ?, ?, ?, ?, ?)`;
     const { lastInsertRowid } = sql.run(
       query,
       task,
@@ -115,6 +143,8 @@ export class SqliteRunStore implements RunStore {
       start.planDigest,
       JSON.stringify(start.layout),
       JSON.stringify(start.source),
+      start.version ?? null,
+      start.trigger ?? null,
     );
     return new SqliteRun(sql, { ...start, id: Number(lastInsertRowid), task, status: "running", counts: {} });
   }

@@ -57,6 +57,16 @@ export interface StoredRecord {
 
 export type OutboxRecord = StoredRecord & Pick<NewRecord, "hashcode" | "digest">;
 
+/** The latest published version of a record. */
+export interface PublishedRecord extends OutboxRecord {
+  task: string;
+  block: string;
+  /** When it was published as new or changed. Publishing it again unchanged leaves this, and `position`, alone. */
+  publishedAt: number;
+  /** Rises in the order of publishing. */
+  position: number;
+}
+
 export interface Problem {
   /** Pages that are gone or forbidden are named, but are no failures. */
   kind: "page" | "record" | "gone" | "forbidden";
@@ -90,6 +100,8 @@ export interface Changes {
 export interface Acknowledgement {
   published: number[];
   refused: { id: number; message: string }[];
+  /** Kept back for review. They leave the outbox and stay among the run's extracted records, but are not published. */
+  held?: number[];
   /** Cache keys to forget. */
   forget: string[];
   problems: Problem[];
@@ -103,6 +115,10 @@ export interface RunStart {
   /** How to load the task again. */
   source: { file: string; params: Record<string, string> };
   startedAt: number;
+  /** A hash of the rule file and its plug-ins. Processes share a run only if theirs are the same. */
+  version?: string;
+  /** The request that the run serves. A task has at most one run for each. */
+  trigger?: string;
 }
 
 export interface StoredRun extends RunStart {
@@ -113,8 +129,18 @@ export interface StoredRun extends RunStart {
   counts: Counts;
 }
 
+/** A task's records on their way to its databases. */
+export interface Outbox {
+  /**
+   * The oldest records that wait to be published, from any run. Where processes share the store, one at a time has a
+   * block's turn, until it acknowledges, and the others are given nothing.
+   */
+  outbox(block: string, limit: number): Promise<OutboxRecord[]>;
+  acknowledge(acknowledgement: Acknowledgement): Promise<void>;
+}
+
 /** A run that this process works on. */
-export interface RunState {
+export interface RunState extends Outbox {
   readonly run: StoredRun;
   /** Takes up to `limit` jobs, from all lanes in turn, so that no lane has more than `perLane` counting the `busy` ones. */
   claim(limit: number, perLane: number, busy: ReadonlyMap<string, number>): Promise<Job[]>;
@@ -128,9 +154,6 @@ export interface RunState {
   recall(space: string): Promise<Record<string, Json>>;
   /** The digest of the record's latest published version, if it has one. */
   publishedDigest(hashcode: string): Promise<string | undefined>;
-  /** The oldest records that wait to be published, from this run or an earlier one. */
-  outbox(block: string, limit: number): Promise<OutboxRecord[]>;
-  acknowledge(acknowledgement: Acknowledgement): Promise<void>;
   /** Puts refused records back in the outbox: those of earlier runs, or of this one too. */
   requeueRefused(includingOwn: boolean): Promise<void>;
   counts(): Promise<Counts>;
@@ -150,6 +173,13 @@ export interface TaskLease {
   release(): Promise<void>;
 }
 
+export interface RunFilter {
+  task?: string;
+  trigger?: string;
+  beforeId?: number;
+  limit: number;
+}
+
 /** The durable side of the engine: queue, outbox, cache and history. */
 export interface RunStore {
   /** Throws a UsageError if another process has the task. */
@@ -157,11 +187,21 @@ export interface RunStore {
   /** Whether some process has the task now. */
   isLeased(task: string): Promise<boolean>;
   /** The newest first. */
-  runs(filter: { task?: string; limit: number }): Promise<StoredRun[]>;
+  runs(filter: RunFilter): Promise<StoredRun[]>;
+  run(id: number): Promise<StoredRun | undefined>;
   problems(run: number): Promise<Problem[]>;
   /** A page of the records that a run extracted, in order. */
   extracted(run: number, block: string, afterId: number, limit: number): Promise<StoredRecord[]>;
   /** A page of the latest published version of each of a block's records. */
   published(task: string, block: string, afterId: number, limit: number): Promise<StoredRecord[]>;
+  /** The same records, the most recently published first. `before` is the `position` of the last page's last one. */
+  latest(task: string, block: string, before: number | undefined, limit: number): Promise<PublishedRecord[]>;
+  countPublished(task: string, block: string): Promise<number>;
+  publishedRecord(hashcode: string): Promise<PublishedRecord | undefined>;
+  /** Adds records that belong to no run to the outbox. One that already waits there with the same digest is left out. */
+  submit(task: string, records: Omit<NewRecord, "quiet">[]): Promise<void>;
+  /** Lends the outbox outside a run, whether or not one is going on. Counts and problems are then not kept. */
+  withOutbox<Result>(task: string, use: (outbox: Outbox) => Promise<Result>): Promise<Result>;
+  recall(task: string, space: string): Promise<Record<string, Json>>;
   close(): Promise<void>;
 }

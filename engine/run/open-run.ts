@@ -1,6 +1,6 @@
 import { filterOf, type Plan } from "../../rdf/plan.ts";
 import type { RunStart, RunState, RunStore, StoredRun, TaskLease } from "../contracts/run-store.ts";
-import { UsageError } from "../errors.ts";
+import { ConflictError, UsageError } from "../errors.ts";
 import { layoutOf } from "../records/record-view.ts";
 import { digestOf } from "../values.ts";
 
@@ -8,8 +8,15 @@ const RUNS_LOOKED_BACK = 100;
 
 export interface OpenOptions {
   source: RunStart["source"];
-  /** `fresh` abandons a half-done run; `retry` takes up only the failures of the last one. */
-  mode?: "fresh" | "retry";
+  /**
+   * `fresh` abandons a half-done run; `retry` takes up only the failures of the last one; `join` goes on with an open
+   * run, and fails with the code `nothing-to-join` if there is none.
+   */
+  mode?: "fresh" | "retry" | "join";
+  /** Stored with the run that this begins. If it has begun one already, the mode is `join`, for that run only. */
+  trigger?: string;
+  /** A hash of the rule file and its plug-ins. Default: a hash of the plan. */
+  version?: string;
 }
 
 /**
@@ -37,7 +44,7 @@ export async function openRun(
   plan: Plan,
   store: RunStore,
   lease: TaskLease,
-  { source, mode }: OpenOptions,
+  { source, mode, trigger, version }: OpenOptions,
   notice: (message: string) => void,
 ): Promise<{ state: RunState; unfinishedListPages: number }> {
   const planDigest = planDigestOf(plan);
@@ -49,6 +56,12 @@ export async function openRun(
     unfinishedListPages: await unfinishedListPages(plan, store, history.slice(1)),
   });
 
+  const [served] = trigger === undefined ? [] : await store.runs({ task: plan.id, trigger, limit: 1 });
+  if (served || mode === "join") {
+    if (last?.status !== "running" || !isSameRule || (served && served.id !== last.id))
+      throw new ConflictError("nothing-to-join", `task "${plan.id}" has no open run of this rule to join`);
+    return goOn(await lease.resume(last));
+  }
   if (mode === "retry") {
     if (!last || last.status === "ok")
       throw new UsageError("nothing-to-retry", `the last run of task "${plan.id}" has no failures to retry`);
@@ -72,7 +85,7 @@ export async function openRun(
   }
   const unfinished = await unfinishedListPages(plan, store, history);
   return {
-    state: await lease.begin({ planDigest, layout: layoutOf(plan), source, startedAt: Date.now() }),
+    state: await lease.begin({ planDigest, layout: layoutOf(plan), source, startedAt: Date.now(), trigger, version }),
     unfinishedListPages: unfinished,
   };
 }

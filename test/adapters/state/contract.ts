@@ -3,6 +3,7 @@ import { noChanges } from "../../../engine/run/changes.ts";
 
 const START = { planDigest: "d", layout: { blocks: [{ id: "b" }] }, source: { file: "f", params: {} }, startedAt: 1 };
 const PROBLEM = { kind: "page", filter: "f", url: "u", code: "c", message: "m" };
+const NOTHING_DONE = { published: [], refused: [], forget: [], problems: [], counts: {} };
 const job = (work, more = {}) => ({ work, lane: "", priority: 0, ...more });
 const record = (hashcode, payload) => ({ block: "b", hashcode, digest: payload, payload, quiet: false });
 const payloads = (records) => records.map(({ payload }) => payload);
@@ -168,6 +169,55 @@ export function runStoreContract(createPlace) {
     expect(await second.outbox()).toEqual(["b1", "a2"]);
   });
 
+  test("published records are listed by their last change, the latest first", async () => {
+    const first = await fresh();
+    await first.commit({ records: [record("a", "a1"), record("b", "b1"), record("c", "c1"), record("d", "no")] });
+    await first.settle("no");
+    const { store } = first;
+    const unchanged = await store.publishedRecord("b");
+    const second = await begin(store, first.lease);
+    await second.commit({ records: [record("a", "a2"), record("b", "b1")] });
+    await second.settle();
+    const page = await store.latest("t", "b", undefined, 2);
+    const rest = await store.latest("t", "b", page[1].position, 2);
+    expect([payloads(page), payloads(rest)]).toEqual([["a2", "c1"], ["b1"]]);
+    expect(rest[0]).toEqual({
+      ...unchanged,
+      id: rest[0].id,
+      task: "t",
+      block: "b",
+      publishedAt: unchanged.publishedAt,
+    });
+    expect([await store.countPublished("t", "b"), await store.publishedRecord("d")]).toEqual([3, undefined]);
+  });
+
+  test("a held record is extracted but not published, until it is submitted outside the run", async () => {
+    const { store, state, commit, outbox } = await fresh();
+    await commit({ records: [record("a", "draft")] });
+    await state.acknowledge({ ...NOTHING_DONE, held: (await state.outbox("b", 9)).map(({ id }) => id) });
+    expect([await outbox(), await store.countPublished("t", "b")]).toEqual([[], 0]);
+    expect(payloads(await store.extracted(state.run.id, "b", 0, 9))).toEqual(["draft"]);
+    await store.submit("t", [record("a", "approved")]);
+    await store.submit("t", [record("a", "approved")]);
+    await store.withOutbox("t", async (lent) => {
+      const batch = await lent.outbox("b", 9);
+      expect(payloads(batch)).toEqual(["approved"]);
+      await lent.acknowledge({ ...NOTHING_DONE, published: [batch[0].id], counts: { "new b": 1 } });
+    });
+    expect([(await store.publishedRecord("a")).payload, await state.counts()]).toEqual(["approved", {}]);
+  });
+
+  test("runs are found by id and by trigger, and a trigger begins only one", async () => {
+    const { store, lease, state } = await fresh();
+    const start = { ...START, trigger: "noon", version: "v1" };
+    const { run } = await lease.begin(start);
+    await expect(lease.begin(start)).rejects.toThrow();
+    expect(await store.run(run.id)).toEqual({ ...start, id: run.id, task: "t", status: "running", counts: {} });
+    const ids = async (filter) => (await store.runs({ ...filter, limit: 9 })).map(({ id }) => id);
+    expect([await ids({ trigger: "noon" }), await ids({ beforeId: run.id })]).toEqual([[run.id], [state.run.id]]);
+    expect(await store.run(99)).toBeUndefined();
+  });
+
   test("memory and kept cache entries outlive a run, and belong to their task", async () => {
     const first = await fresh();
     const remember = (key, value) => ({ space: "s", key, value });
@@ -176,6 +226,7 @@ export function runStoreContract(createPlace) {
       memory: [remember("a", [1]), remember("b", 2), remember("b", null)],
     });
     await first.state.end("ok");
+    expect(await first.store.recall("t", "s")).toEqual({ a: [1] });
     const seenBy = async ({ state }) => [
       (await state.cached("kept"))?.text,
       await state.cached("passing"),
