@@ -10,6 +10,8 @@ export interface Span {
 
 /** An element, with the span of the leaves inside it. */
 export interface Box extends Span {
+  /** Absent from the box that stands for the whole page. */
+  element?: Element;
   tag: string;
   attributes: Record<string, string>;
   parent: Box | undefined;
@@ -84,12 +86,13 @@ export function outlineOf(root: ParentNode, divide = (text: string): string[] =>
     [isSpaced, wasFormatted] = [spaced.endsWith(" "), formatting > 0];
   }
 
-  function open({ name: tag, attribs: attributes }: Element): void {
+  function open(element: Element): void {
+    const { name: tag, attribs: attributes } = element;
     const key = `${box.path} ${tag}`;
     const path = paths.get(key) ?? paths.size + 1;
     paths.set(key, path);
     const column = isCell(tag) ? columns.place(box, attributes) : box.column;
-    box = { tag, attributes, parent: box, depth: box.depth + 1, path, column, first: leaves.length, end: 0 };
+    box = { element, tag, attributes, parent: box, depth: box.depth + 1, path, column, first: leaves.length, end: 0 };
     boxes.push(box);
   }
 
