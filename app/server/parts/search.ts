@@ -1,3 +1,9 @@
 import type { PartFactory } from "../context.ts";
+import { indexRoutes } from "./search/administration.ts";
+import { queryRoutes } from "./search/queries.ts";
 
-export const searchPart: PartFactory = () => Promise.resolve({ routes: [] });
+export const searchPart: PartFactory = (context) =>
+  Promise.resolve({
+    routes: [...queryRoutes(context), ...indexRoutes(context)],
+    chores: [{ name: "index upkeep", autotime: "03:40", onEveryNode: true, run: () => context.search.tidy() }],
+  });

@@ -1,0 +1,168 @@
+import { z } from "zod";
+import type { ServerContext } from "../../context.ts";
+import { type Route, route } from "../../route.ts";
+import { facetsSchema } from "./queries.ts";
+
+const list = z.object({ list: z.enum(["dictionary", "synonyms", "blocked"]) });
+const entries = z.object({ entries: z.array(z.string()).min(1) });
+const weights = z.record(z.string(), z.number());
+const removed = z.object({ removed: z.number() });
+
+export function indexRoutes(context: ServerContext): Route[] {
+  return [...documentRoutes(context), ...wordRoutes(context), ...rankingRoutes(context)];
+}
+
+function documentRoutes(context: ServerContext): Route[] {
+  const { search } = context;
+  return [
+    route({
+      method: "GET",
+      path: "/api/index",
+      summary: "Give the size of the index, and its documents by kind, source and month",
+      access: "reader",
+      response: facetsSchema.extend({
+        documents: z.number(),
+        words: z.number(),
+        fields: z.array(z.string()),
+        bytes: z.number(),
+      }),
+      handle: () => search.stats(),
+    }),
+    route({
+      method: "POST",
+      path: "/api/index/documents",
+      summary: "Add documents, or replace those with the same ids",
+      access: "admin",
+      body: z.object({ documents: z.array(z.looseObject({ id: z.union([z.string(), z.number()]) })) }),
+      response: z.object({ added: z.number(), replaced: z.number(), unchanged: z.number() }),
+      async handle({ body, caller }) {
+        const result = await search.add(body.documents);
+        await context.audit({ by: caller.name, action: "index.add", subject: `${body.documents.length} documents` });
+        return result;
+      },
+    }),
+    route({
+      method: "POST",
+      path: "/api/index/remove",
+      summary: "Remove documents by their ids, or all those of a source",
+      access: "admin",
+      body: z.union([z.strictObject({ ids: z.array(z.string()) }), z.strictObject({ source: z.string() })]),
+      response: removed,
+      async handle({ body, caller }) {
+        const count = await ("ids" in body ? search.remove(body.ids) : search.removeSource(body.source));
+        const subject = "ids" in body ? `${count} documents` : body.source;
+        await context.audit({ by: caller.name, action: "index.remove", subject });
+        return { removed: count };
+      },
+    }),
+    route({
+      method: "POST",
+      path: "/api/index/rebuild",
+      summary: "Analyse every document again; searches go on meanwhile",
+      access: "admin",
+      response: z.object({ documents: z.number() }),
+      handle: async () => ({ documents: await search.rebuild() }),
+    }),
+  ];
+}
+
+function wordRoutes(context: ServerContext): Route[] {
+  const { search } = context;
+  return [
+    route({
+      method: "GET",
+      path: "/api/index/words/:list",
+      summary: "Give the dictionary, the synonyms or the blocked words",
+      access: "editor",
+      params: list,
+      response: z.array(z.string()),
+      handle: ({ params }) => search.words(params.list),
+    }),
+    route({
+      method: "POST",
+      path: "/api/index/words/:list",
+      summary: "Add to a word list; an entry of synonyms is a group of words between commas",
+      access: "editor",
+      params: list,
+      body: entries,
+      async handle({ params, body, caller }) {
+        await search.addWords(params.list, body.entries);
+        await context.audit({ by: caller.name, action: "words.add", subject: params.list });
+      },
+    }),
+    route({
+      method: "POST",
+      path: "/api/index/words/:list/remove",
+      summary: "Remove from a word list",
+      access: "editor",
+      params: list,
+      body: entries,
+      response: removed,
+      async handle({ params, body, caller }) {
+        const count = await search.removeWords(params.list, body.entries);
+        await context.audit({ by: caller.name, action: "words.remove", subject: params.list });
+        return { removed: count };
+      },
+    }),
+  ];
+}
+
+function rankingRoutes(context: ServerContext): Route[] {
+  const { search } = context;
+  return [
+    route({
+      method: "GET",
+      path: "/api/index/weights",
+      summary: "Give the weights of fields, sources and documents",
+      access: "editor",
+      response: z.object({ field: weights, source: weights, document: weights }),
+      handle: async () => ({
+        field: await search.weights("field"),
+        source: await search.weights("source"),
+        document: await search.weights("document"),
+      }),
+    }),
+    route({
+      method: "PUT",
+      path: "/api/index/weights",
+      summary: "Set one weight",
+      access: "editor",
+      body: z.object({ kind: z.enum(["field", "source", "document"]), name: z.string().min(1), weight: z.number() }),
+      async handle({ body: { kind, name, weight }, caller }) {
+        await search.setWeight(kind, name, weight);
+        await context.audit({
+          by: caller.name,
+          action: "index.weight",
+          subject: `${kind} ${name}`,
+          detail: `${weight}`,
+        });
+      },
+    }),
+    route({
+      method: "GET",
+      path: "/api/index/log",
+      summary: "Give the commonest queries",
+      access: "admin",
+      response: z.object({
+        logging: z.boolean(),
+        queries: z.array(z.object({ query: z.string(), count: z.number(), hits: z.number() })),
+      }),
+      handle: () => search.queryLog(),
+    }),
+    route({
+      method: "PUT",
+      path: "/api/index/log",
+      summary: "Turn the recording of queries and clicks on or off",
+      access: "admin",
+      body: z.object({ logging: z.boolean() }),
+      handle: ({ body }) => search.setLogging(body.logging),
+    }),
+    route({
+      method: "DELETE",
+      path: "/api/index/log",
+      summary: "Forget all queries and clicks",
+      access: "admin",
+      handle: () => search.clearLog(),
+    }),
+  ];
+}
