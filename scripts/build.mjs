@@ -4,11 +4,13 @@ import { chmodSync, cpSync, rmSync } from "node:fs";
 import { createRequire } from "node:module";
 import path from "node:path";
 import { build } from "esbuild";
+import { globSync } from "tinyglobby";
 
 process.chdir(path.join(import.meta.dirname, ".."));
 rmSync("dist", { recursive: true, force: true });
 await build({
-  entryPoints: ["app/sluice.ts", "app/index.ts", "app/worker.ts"],
+  // Threads and child processes start from files of their own.
+  entryPoints: ["app/sluice.ts", "app/index.ts", ...globSync(["app/**/*worker.ts", "app/**/child.ts"])],
   outbase: ".",
   outdir: "dist",
   chunkNames: "chunks/[name]-[hash]",

@@ -34,6 +34,7 @@ export function createProgram(): Command {
     .addOption(stateOption())
     .option("--out <file>", "also write the run's records: .jsonl, .json, .csv, .xlsx, or - for standard output")
     .option("--fresh", "abandon a run that was cut short, and start again")
+    .option("--accept-drift", "take this run's row counts and fill rates as the new normal")
     .addHelpText("after", examples("sluice run news.xml --param city=上海 --out news.csv"))
     .action(async (files: string[], options: RunOptions) => (await import("./run.ts")).run(files, options));
 
