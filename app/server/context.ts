@@ -1,3 +1,4 @@
+import type { FastifyRequest } from "fastify";
 import type { Knex } from "knex";
 import type { Logger } from "pino";
 import type { Registry } from "prom-client";
@@ -5,6 +6,7 @@ import type { Leadership } from "../../cluster/leadership.ts";
 import type { RunStore } from "../../engine/contracts/run-store.ts";
 import type { RunSummary } from "../../engine/run/summary.ts";
 import type { SearchService } from "../../search/service.ts";
+import type { Settings } from "../../services/settings/settings.ts";
 import type { LoadedTask } from "../load.ts";
 import type { StateFolder } from "../state-folder.ts";
 import type { Route } from "./route.ts";
@@ -34,6 +36,9 @@ export interface ServerContext {
   leadership: Leadership;
   tasks: Tasks;
   search: SearchService;
+  settings: Settings;
+  /** The server's address as a client should write it, such as `https://sluice.example.com`. */
+  originOf(request: FastifyRequest): string;
   /** Records who did what. With `db`, the entry commits with that transaction. */
   audit(entry: { by: string; action: string; subject: string; detail?: string }, db?: Knex): Promise<void>;
 }

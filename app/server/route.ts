@@ -1,17 +1,11 @@
 import type { FastifyReply, FastifyRequest } from "fastify";
 import type { z } from "zod";
+import type { Caller, Role } from "../../services/users/roles.ts";
 
-/** Each role may do all that those before it may. */
-export const ROLES = ["reader", "editor", "admin"] as const;
-export type Role = (typeof ROLES)[number];
+export { type Caller, type Role, ROLES } from "../../services/users/roles.ts";
 
 /** The least that a caller must be. `search` is a reader, or anyone once search is made public. */
 export type Access = Role | "search" | "anyone";
-
-export interface Caller {
-  name: string;
-  role: Role;
-}
 
 export interface Call<Params, Query, Body, Who> {
   params: Params;

@@ -1,0 +1,94 @@
+import { z } from "zod";
+import {
+  codeOf,
+  ConflictError,
+  diskError,
+  messageOf,
+  NotFoundError,
+  SluiceError,
+  UnavailableError,
+  UsageError,
+} from "../../engine/errors.ts";
+import { RuleError } from "../../rdf/diagnostic.ts";
+import { SearchError } from "../../search/errors.ts";
+import { ForbiddenError, TooManyAttemptsError, UnauthorizedError } from "../../services/users/errors.ts";
+
+export const ERROR_BODY = z.object({
+  error: z.object({
+    code: z.string().describe("Stable, for programs"),
+    message: z.string().describe("The cause and the cure, for people"),
+    diagnostics: z
+      .array(
+        z.object({
+          severity: z.string(),
+          code: z.string(),
+          message: z.string(),
+          hint: z.string(),
+          file: z.string(),
+          line: z.number(),
+          column: z.number(),
+          length: z.number(),
+          sourceLine: z.string(),
+        }),
+      )
+      .optional()
+      .describe("The mistakes in a rule"),
+  }),
+});
+export type ErrorBody = z.infer<typeof ERROR_BODY>;
+
+/** For a status that no other class of error gives. */
+export class HttpError extends SluiceError {
+  override readonly name = "HttpError";
+
+  constructor(
+    readonly status: number,
+    code: string,
+    message: string,
+  ) {
+    super(code, message);
+  }
+}
+
+/** Subclasses come before their parents. */
+const STATUSES: [new (...values: never[]) => Error, number][] = [
+  [UnauthorizedError, 401],
+  [ForbiddenError, 403],
+  [NotFoundError, 404],
+  [ConflictError, 409],
+  [TooManyAttemptsError, 429],
+  [UsageError, 400],
+  [SearchError, 400],
+  [UnavailableError, 503],
+];
+
+/** The errors of Fastify and of the database drivers, by code. */
+const FOREIGN: [RegExp, number, string, string][] = [
+  [/^FST_ERR_CTP_BODY_TOO_LARGE/, 413, "body-too-large", "the body is over 10 MB; send it in parts"],
+  [/^FST_ERR_CTP_INVALID_MEDIA/, 415, "not-json", "send the body as JSON, with Content-Type: application/json"],
+  [/^FST_ERR_CTP_INVALID_JSON/, 400, "bad-json", "the body is not valid JSON"],
+  [/^FST_ERR_BAD_URL/, 400, "bad-path", "the path has a malformed % escape"],
+  [/^22(021|P05)$/, 400, "bad-request", "text may not hold a NUL character"],
+  [/^(ECONNREFUSED|ECONNRESET|SQLITE_BUSY|57P0\d|08\w{3})$/, 503, "unavailable", "a database is away; try again soon"],
+];
+
+/** The message of an unforeseen error stays in the log, since it may quote SQL and its values. */
+export function answerTo(thrown: unknown): { status: number } & ErrorBody {
+  if (thrown instanceof RuleError) {
+    const { code, message, diagnostics } = thrown;
+    return { status: 422, error: { code, message, diagnostics } };
+  }
+  const error = diskError(thrown, "the server's files") ?? thrown;
+  if (error instanceof SluiceError || error instanceof SearchError) {
+    const status = error instanceof HttpError ? error.status : STATUSES.find(([kind]) => error instanceof kind)?.[1];
+    return { status: status ?? 500, error: { code: error.code, message: error.message } };
+  }
+  const foreign = FOREIGN.find(([codes]) => codes.test(codeOf(error)));
+  if (foreign) return { status: foreign[1], error: { code: foreign[2], message: foreign[3] } };
+  const { statusCode = 500 } = Object(error) as { statusCode?: number };
+  if (statusCode < 500) return { status: statusCode, error: { code: "bad-request", message: messageOf(error) } };
+  return {
+    status: 500,
+    error: { code: "internal", message: "this is a fault in Sluicebox; the server's log has more" },
+  };
+}

@@ -1,0 +1,86 @@
+import cookie from "@fastify/cookie";
+import Fastify, { type FastifyInstance, type FastifyReply, type FastifyRequest } from "fastify";
+import type { Logger } from "pino";
+import { Histogram, type Registry } from "prom-client";
+import { NotFoundError } from "../../engine/errors.ts";
+import { TooManyAttemptsError } from "../../services/users/errors.ts";
+import { answerTo } from "./errors.ts";
+import { type Addresses, SAFE_HEADERS } from "./guards.ts";
+
+const BODY_LIMIT_BYTES = 10 * 1024 * 1024;
+
+export interface HttpOptions {
+  log: Logger;
+  metrics: Registry;
+  addresses: Addresses;
+  /** The addresses of proxies whose X-Forwarded-For is believed. */
+  trustProxy?: string;
+}
+
+/** A Fastify with all that holds for every request, and no routes yet. */
+export async function createHttp({ log, metrics, addresses, trustProxy }: HttpOptions): Promise<FastifyInstance> {
+  function sendError(thrown: unknown, request: FastifyRequest, reply: FastifyReply): void {
+    const { status, error } = answerTo(thrown);
+    if (status >= 500 && !reply.raw.destroyed)
+      log.error({ err: thrown, route: request.routeOptions.url }, error.message);
+    if (status === 401) reply.header("www-authenticate", 'Bearer realm="Sluicebox"');
+    if (thrown instanceof TooManyAttemptsError) reply.header("retry-after", thrown.waitSeconds);
+    for (const name of ["content-disposition", "content-encoding", "content-length", "etag"]) reply.removeHeader(name);
+    void reply.code(status).headers(SAFE_HEADERS).type("application/json; charset=utf-8").send({ error });
+  }
+
+  const app = Fastify({
+    bodyLimit: BODY_LIMIT_BYTES,
+    requestTimeout: 120_000,
+    routerOptions: { maxParamLength: 8192 },
+    trustProxy: trustProxy ?? false,
+    return503OnClosing: false,
+    frameworkErrors: sendError,
+  });
+  app.decorateRequest("caller", undefined);
+  app.setErrorHandler(sendError);
+  app.setNotFoundHandler(({ method }) => {
+    throw new NotFoundError("no-route", `there is no ${method} route at this path; /openapi.json lists the routes`);
+  });
+  acceptOnlyJson(app);
+  await app.register(cookie);
+
+  app.addHook("onRequest", async (request, reply) => {
+    // On the raw response, so that a route which writes its own head has them too.
+    for (const [name, value] of Object.entries(SAFE_HEADERS)) reply.raw.setHeader(name, value);
+    // A load balancer probes under any name, and learns nothing.
+    if (request.routeOptions.url !== "/healthz") addresses.checkHost(request);
+    addresses.checkSameOrigin(request);
+    return Promise.resolve();
+  });
+  observe(app, log, metrics);
+  return app;
+}
+
+/** No form can send JSON, which is a second guard against other sites' pages. */
+function acceptOnlyJson(app: FastifyInstance): void {
+  const parse = app.getDefaultJsonParser("error", "error");
+  app.removeAllContentTypeParsers();
+  app.addContentTypeParser<string>("application/json", { parseAs: "string" }, (request, text, done) => {
+    if (text.trim() === "") done(null, undefined);
+    else void parse(request, text, done);
+  });
+}
+
+/** Requests are known by their route's pattern, since a path or a query may hold a secret or a private search. */
+function observe(app: FastifyInstance, log: Logger, metrics: Registry): void {
+  const durations = new Histogram({
+    name: "sluice_http_request_duration_seconds",
+    help: "How long requests took",
+    labelNames: ["method", "route", "status"],
+    buckets: [0.005, 0.025, 0.05, 0.1, 0.5, 2.5, 10],
+    registers: [metrics],
+  });
+  app.addHook("onResponse", ({ method, routeOptions, caller, ip }, { statusCode: status, elapsedTime }, done) => {
+    const labels = { method, route: routeOptions.url ?? "none", status };
+    durations.observe(labels, elapsedTime / 1000);
+    const isRoutine = (method === "GET" || method === "HEAD") && (status < 400 || status === 404);
+    log[isRoutine ? "debug" : "info"]({ ...labels, ms: Math.round(elapsedTime), user: caller?.name, ip }, "request");
+    done();
+  });
+}

@@ -1,0 +1,59 @@
+import { type Logger, pino } from "pino";
+import { ANY_SECRET } from "../../services/users/secrets.ts";
+import { say } from "../cli/output.ts";
+
+export const LOG_LEVELS = ["debug", "info", "warn", "error", "fatal"] as const;
+export type LogLevel = (typeof LOG_LEVELS)[number];
+const LINES_KEPT = 2000;
+const SECRET_NAME = "password|passwd|pwd|secret|token|authorization|cookie|signature|api[-_]?key";
+const SECRET_FIELD = new RegExp(`(${SECRET_NAME})$`, "i");
+const SECRETS_IN_TEXT: [RegExp, string][] = [
+  [ANY_SECRET, "***"],
+  [/whsec_[\w+/=]+/g, "***"],
+  [/(\w:\/\/)[^\s/]*@/g, "$1***@"],
+  [new RegExp(`((?:${SECRET_NAME}|[?&]key)=)[^\\s&"']+`, "gi"), "$1***"],
+  [/(Bearer )[\w.~+/=-]{16,}/g, "$1***"],
+];
+
+export interface LogLine {
+  /** Counts up from the server's start. */
+  id: number;
+  time: string;
+  level: LogLevel;
+  message: string;
+  fields: Record<string, unknown>;
+}
+
+export function withoutSecrets(text: string): string {
+  return SECRETS_IN_TEXT.reduce((clean, [pattern, shown]) => clean.replace(pattern, shown), text);
+}
+
+/** Logs to standard error: JSON lines, or plain ones on a terminal. Each is cleaned at this one way out. */
+export function openLog(level: LogLevel): { log: Logger; recent: readonly LogLine[] } {
+  const recent: LogLine[] = [];
+  let id = 0;
+  function write(json: string): void {
+    const entry = JSON.parse(json, (name, value: unknown) =>
+      SECRET_FIELD.test(name) ? "***" : typeof value === "string" ? withoutSecrets(value) : value,
+    ) as Pick<LogLine, "time" | "level"> & { msg?: string };
+    const { time, level, msg: message = "", ...fields } = entry;
+    const line = { id: ++id, time, level, message, fields };
+    if (recent.push(line) > LINES_KEPT) recent.shift();
+    say(process.stderr.isTTY ? plainly(line) : JSON.stringify(entry));
+  }
+  const formatters = { level: (label: string) => ({ level: label }) };
+  const serializers = { err: describeError, error: describeError };
+  const options = { level, base: null, timestamp: pino.stdTimeFunctions.isoTime, formatters, serializers };
+  return { log: pino(options, { write }), recent };
+}
+
+/** Pino's own serialiser copies every property, and a driver's error may carry its whole configuration. */
+function describeError(error: unknown): unknown {
+  if (!(error instanceof Error)) return error;
+  return { type: error.name, code: (error as { code?: unknown }).code, message: error.message, stack: error.stack };
+}
+
+function plainly({ time, level, message, fields }: LogLine): string {
+  const details = Object.entries(fields).map(([name, value]) => ` ${name}=${JSON.stringify(value)}`);
+  return `${new Date(time).toTimeString().slice(0, 8)} ${level.padEnd(5)} ${message}${details.join("")}`;
+}

@@ -1,0 +1,85 @@
+import type { FastifyInstance, FastifyReply, FastifyRequest } from "fastify";
+import { z } from "zod";
+import { UsageError } from "../../engine/errors.ts";
+import { UnauthorizedError, ForbiddenError } from "../../services/users/errors.ts";
+import { HttpError } from "./errors.ts";
+import type { Gate } from "./gate.ts";
+import { checkPath } from "./guards.ts";
+import type { Caller, Route } from "./route.ts";
+
+declare module "fastify" {
+  interface FastifyRequest {
+    caller: Caller | undefined;
+  }
+}
+
+const READMIT_EVERY_MS = 15_000;
+const MOST_ISSUES_SHOWN = 5;
+
+/** Serves one route: who may call it is settled before its body is read. */
+export function mount(app: FastifyInstance, route: Route, gate: Gate, stopping: AbortSignal): void {
+  /** A stream of events may outlast its caller's right to it. */
+  function signalFor(request: FastifyRequest, reply: FastifyReply): AbortSignal {
+    const controller = new AbortController();
+    const abort = (): void => controller.abort();
+    const readmit = (): void =>
+      void gate.admit(request, route.access).catch((error: unknown) => {
+        if (error instanceof UnauthorizedError || error instanceof ForbiddenError) reply.raw.destroy();
+      });
+    if (stopping.aborted || reply.raw.destroyed) return AbortSignal.abort();
+    const timer = setInterval(readmit, READMIT_EVERY_MS);
+    stopping.addEventListener("abort", abort);
+    reply.raw.once("close", () => {
+      clearInterval(timer);
+      stopping.removeEventListener("abort", abort);
+      abort();
+    });
+    return controller.signal;
+  }
+
+  app.route({
+    method: route.method,
+    url: route.path,
+    async onRequest(request) {
+      request.caller = await gate.admit(request, route.access);
+      checkPath(request);
+    },
+    async handler(request, reply) {
+      const sent = request.body === undefined && !route.body?.safeParse(undefined).success ? {} : request.body;
+      const result = await route.handle({
+        params: checked("path", route.params, request.params),
+        query: checked("query", route.query, request.query),
+        body: checked("body", route.body, sent),
+        caller: request.caller,
+        signal: signalFor(request, reply),
+        request,
+        reply,
+      });
+      if (reply.sent) return reply;
+      if (route.produces)
+        return (reply.hasHeader("content-type") ? reply : reply.type(typeOf(route.produces))).send(result);
+      if (!route.response) return reply.code(204).send();
+      if (process.env.SLUICE_DEBUG) checkResponse(route.response, result);
+      return reply.type(typeOf("application/json")).send(JSON.stringify(result));
+    },
+  });
+}
+
+function typeOf(mediaType: string): string {
+  return /^text\/[^;]*$|(json|xml)$/.test(mediaType) ? `${mediaType}; charset=utf-8` : mediaType;
+}
+
+function checked(place: string, schema: z.ZodType | undefined, value: unknown): unknown {
+  const result = schema?.safeParse(value);
+  if (!result?.error) return result?.data;
+  const issues = result.error.issues
+    .slice(0, MOST_ISSUES_SHOWN)
+    .map(({ path, message }) => `${[place, ...path.map(String)].join(".")}: ${message}`);
+  throw new UsageError("bad-request", issues.join("; "));
+}
+
+/** Keeps `/openapi.json` honest in tests. */
+function checkResponse(schema: z.ZodType, result: unknown): void {
+  const { error } = schema.safeParse(result);
+  if (error) throw new HttpError(500, "bad-response", `the answer breaks its own schema: ${z.prettifyError(error)}`);
+}

@@ -1,0 +1,144 @@
+import { z } from "zod";
+import { UnavailableError } from "../../engine/errors.ts";
+import { SETTINGS } from "../../services/settings/settings.ts";
+import { readAudit } from "../../services/users/audit.ts";
+import type { ServerContext } from "./context.ts";
+import { LOG_LEVELS, type LogLine } from "./log.ts";
+import { describeApi } from "./openapi.ts";
+import { type Route, route } from "./route.ts";
+
+const HEALTH_TIMEOUT_MS = 5000;
+const limit = z.coerce.number().int().min(1).max(1000).default(100);
+const cursor = z.coerce
+  .number()
+  .int()
+  .min(0)
+  .max(2 ** 31 - 1)
+  .optional();
+
+const AUDIT_PAGE = z.object({
+  items: z.array(
+    z.object({
+      id: z.number(),
+      at: z.iso.datetime(),
+      by: z.string(),
+      action: z.string(),
+      subject: z.string(),
+      detail: z.string(),
+    }),
+  ),
+  next: z.number().nullable(),
+});
+export type AuditPage = z.infer<typeof AUDIT_PAGE>;
+
+const LOG_PAGE = z.object({
+  items: z.array(
+    z.object({
+      id: z.number(),
+      time: z.iso.datetime(),
+      level: z.enum(LOG_LEVELS),
+      message: z.string(),
+      fields: z.record(z.string(), z.unknown()),
+    }),
+  ),
+  next: z.number().nullable(),
+});
+export type LogPage = z.infer<typeof LOG_PAGE>;
+
+interface Inside {
+  recentLog: readonly LogLine[];
+  /** Every route of the server, these too. */
+  groups: Record<string, Route[]>;
+  draining: AbortSignal;
+}
+
+/** The routes about the server itself. */
+export function operationRoutes({ db, metrics, settings }: ServerContext, inside: Inside): Route[] {
+  let description: Record<string, unknown> | undefined;
+  return [
+    route({
+      method: "GET",
+      path: "/healthz",
+      summary: "Answer 200 while the server can reach its state, and 503 if it cannot or is stopping",
+      access: "anyone",
+      response: z.object({ status: z.literal("ok") }),
+      async handle() {
+        if (inside.draining.aborted) throw new UnavailableError("stopping", "the server is stopping");
+        await db
+          .raw("select 1")
+          .timeout(HEALTH_TIMEOUT_MS)
+          .catch((cause: unknown) => {
+            throw new UnavailableError("unavailable", "the state's database does not answer", { cause });
+          });
+        return { status: "ok" as const };
+      },
+    }),
+    route({
+      method: "GET",
+      path: "/metrics",
+      summary: "Give this node's metrics, for Prometheus",
+      access: "reader",
+      produces: "text/plain",
+      handle: ({ reply }) => {
+        reply.type(metrics.contentType);
+        return metrics.metrics();
+      },
+    }),
+    route({
+      method: "GET",
+      path: "/openapi.json",
+      summary: "Describe this API",
+      access: "anyone",
+      response: z.record(z.string(), z.unknown()),
+      handle: () => (description ??= describeApi(inside.groups)),
+    }),
+    route({
+      method: "GET",
+      path: "/api/settings",
+      summary: "Give the settings",
+      access: "admin",
+      response: SETTINGS,
+      handle: () => settings.read(),
+    }),
+    route({
+      method: "PATCH",
+      path: "/api/settings",
+      summary: "Change some settings",
+      access: "admin",
+      body: SETTINGS.partial(),
+      response: SETTINGS,
+      handle: ({ body, caller }) => settings.change(body, caller.name),
+    }),
+    route({
+      method: "GET",
+      path: "/api/audit",
+      summary: "List who did what, the newest first",
+      access: "admin",
+      query: z.object({
+        by: z.string().optional(),
+        action: z.string().optional(),
+        subject: z.string().optional(),
+        after: cursor,
+        limit,
+      }),
+      response: AUDIT_PAGE,
+      handle: ({ query }) => readAudit(db, query),
+    }),
+    route({
+      method: "GET",
+      path: "/api/logs",
+      summary: "List this node's recent log lines, the newest first",
+      access: "admin",
+      query: z.object({ level: z.enum(LOG_LEVELS).default("debug").describe("The least"), after: cursor, limit }),
+      response: LOG_PAGE,
+      handle({ query }) {
+        const levels = LOG_LEVELS.slice(LOG_LEVELS.indexOf(query.level));
+        const lines = inside.recentLog.filter(
+          ({ id, level }) => id < (query.after ?? Infinity) && levels.includes(level),
+        );
+        const items = lines.slice(-query.limit).reverse();
+        return { items, next: lines.length > items.length ? (items.at(-1)?.id ?? null) : null };
+      },
+    }),
+  ];
+}

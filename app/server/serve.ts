@@ -1,0 +1,28 @@
+import { statSync } from "node:fs";
+import path from "node:path";
+import { UsageError } from "../../engine/errors.ts";
+import { print } from "../cli/output.ts";
+import { StateFolder } from "../state-folder.ts";
+import { type ServerOptions, startServer } from "./server.ts";
+
+export type ServeOptions = ServerOptions & { state: string };
+
+/** Serves until a signal asks it to stop. A second signal ends it at once, which loses nothing either. */
+export async function serve(folder: string, options: ServeOptions): Promise<void> {
+  if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory())
+    throw new UsageError("no-folder", `${folder} is not a folder; name the folder that holds the rule files`);
+  const signalled = new Promise<string>((resolve) => {
+    let signals = 0;
+    for (const name of ["SIGINT", "SIGTERM"]) process.on(name, () => (signals++ ? process.exit(1) : resolve(name)));
+  });
+  const server = await startServer(path.resolve(folder), new StateFolder(options.state), options);
+  const { url, setupLink, log } = server;
+  // One task's stray promise must not end the others.
+  process.on("unhandledRejection", (error) => log.error({ err: error }, "a promise failed unheeded"));
+  log.info({ url, folder }, "listening");
+  // The link is a secret, so it is kept apart from the log.
+  await print(`Listening on ${url}\n${setupLink ? `Make the first admin at ${setupLink}\n` : ""}`);
+  log.info({ signal: await signalled }, "stopping");
+  await server.stop();
+  log.info("stopped");
+}
