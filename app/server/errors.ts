@@ -80,6 +80,7 @@ export function answerTo(thrown: unknown): { status: number } & ErrorBody {
   }
   const error = diskError(thrown, "the server's files") ?? thrown;
   if (error instanceof SluiceError || error instanceof SearchError) {
+    if (error.code === "not-leader") return { status: 503, error: { code: error.code, message: error.message } };
     const status = error instanceof HttpError ? error.status : STATUSES.find(([kind]) => error instanceof kind)?.[1];
     return { status: status ?? 500, error: { code: error.code, message: error.message } };
   }

@@ -15,7 +15,7 @@ export async function serve(folder: string, options: ServeOptions): Promise<void
     let signals = 0;
     for (const name of ["SIGINT", "SIGTERM"]) process.on(name, () => (signals++ ? process.exit(1) : resolve(name)));
   });
-  const server = await startServer(path.resolve(folder), new StateFolder(options.state), options);
+  const server = await startServer(path.resolve(folder), new StateFolder(options.state, options.listen), options);
   const { url, setupLink, log } = server;
   // One task's stray promise must not end the others.
   process.on("unhandledRejection", (error) => log.error({ err: error }, "a promise failed unheeded"));
