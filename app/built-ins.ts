@@ -7,4 +7,5 @@ export const BUILT_INS: Record<string, () => Promise<{ default: FilterClass }>> 
   events: () => import("../filters/events/events.ts"),
   index: () => import("../filters/index/index.ts"),
   stock: () => import("../filters/stock/stock.ts"),
+  websearch: () => import("../filters/websearch/websearch.ts"),
 };

@@ -86,6 +86,10 @@ export interface RowsPlan {
 export type Input =
   | { kind: "address"; template: Template }
   | { kind: "path"; template: Template }
+  /** `text:…`, which is read as it stands. */
+  | { kind: "text"; template: Template }
+  /** `keywords:name` or `urls:name`, each of whose entries is an input. */
+  | { kind: "library"; source: string }
   | { kind: "query"; database: string; statements: Statement[] }
   /** `either` fetches a value that is a web address, and reads any other. */
   | { kind: "key"; filter: string; key: string; use: "fetch" | "read" | "either" | "download" };
@@ -97,6 +101,14 @@ export type PageForm =
   | { kind: "form"; selector: string; fields: NamedTemplate[]; start: number; end?: number; step: number };
 
 export type PagePlan = PageForm & { count?: number; first?: string; untilKnown: boolean; merge?: string[] };
+
+/** A crawl that goes best first. */
+export interface TopicPlan {
+  keywords: string[];
+  /** The most pages to read. */
+  count: number;
+  dropsOffTopic: boolean;
+}
 
 export interface RequestPlan {
   method: string;
@@ -133,7 +145,7 @@ export interface FilterPlan {
   keys: KeyPlan[];
   columns: Column[];
   page?: PagePlan;
-  follow?: { css?: string; regex?: string; depth?: number };
+  follow?: { css?: string; regex?: string; depth?: number; topic?: TopicPlan };
   request: RequestPlan;
 }
 

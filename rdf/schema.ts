@@ -119,6 +119,12 @@ export const follow = {
     css: is.text("The links, or the elements that hold them. Default: all links."),
     regex: is.regex("Only addresses that match."),
     depth: is.limit("The most links between the first page and any other."),
+    topic: is.text("Keywords, separated by commas. The links that promise most about them are read first."),
+    count: is.positive("With `topic`, the most pages to read, the first included. Default: 100."),
+    offtopic: is.oneOf(
+      ["keep", "drop"],
+      "With `topic`, what becomes of the rows of a page that is not about it. Default: `keep`.",
+    ),
   },
   children: {},
 } satisfies ElementSchema;
@@ -150,9 +156,10 @@ export const filter = {
   wrapper: "filters",
   settings: {
     id: is.id("The filter's name.", required),
-    in: is.template("A start address, a local path or glob, another filter's key, or a URL template.", {
-      repeats: true,
-    }),
+    in: is.template(
+      "A start address, a local path or glob, another filter's key, a URL template, a library (`keywords:name`, `urls:name`) or `text:…`.",
+      { repeats: true },
+    ),
     query: is.template("In place of `in`: SQL, each of whose results is a row."),
     database: is.text("The `id` of the database that `query` asks."),
     time: is.limit("The most rows taken from one page or text."),

@@ -13,7 +13,7 @@ export interface FilterInput {
   /** The page as the server sent it, or the text in UTF-8. */
   readonly bytes: Uint8Array;
   readonly contentType: string;
-  /** 200, except on a page that the class asked for and that could not be had, whose text is empty. */
+  /** 200, except on a page that the class asked for: one that could not be had has no text, an API's refusal has. */
   readonly status: number;
   /** The values of the `<key>`s that the rule file gives this filter. */
   readonly values: Readonly<Values>;
@@ -35,15 +35,29 @@ export type Row = Record<string, unknown>;
 /** Something to index when the row's record is published. */
 export type IndexDocument = Record<string, Json>;
 
+/** A page that a class asks for. It is stored in the queue, so secrets belong in the rule's `<request><header>`. */
+export interface ClassRequest {
+  url: string;
+  /** Between 0 and 1. The higher goes first. */
+  priority: number;
+  /** Comes back as the input's `data`. */
+  data?: Json;
+  /** Sent unless the filter's `<request>` has a header of the same name. */
+  headers?: Record<string, string>;
+  /** A call to an API: robots.txt does not apply, and once the retries are spent the class is given any status. */
+  api?: boolean;
+}
+
 export type EffectDetail =
-  | { kind: "request"; url: string; priority: number; data?: Json }
+  | ({ kind: "request" } & ClassRequest)
+  | { kind: "nothing"; reason: string }
   | { kind: "remember"; key: string; value: Json }
   | { kind: "document"; document: IndexDocument };
 
 /** Marks an effect whichever copy of this module made it. */
 export const EFFECT: unique symbol = Symbol.for("sluicebox.effect");
 
-/** What `request`, `remember` and `document` make. Yield it beside rows: it commits with the page. */
+/** What `request`, `remember`, `document` and `nothing` make. Yield it beside rows: it commits with the page. */
 export interface Effect {
   readonly [EFFECT]: EffectDetail;
 }
@@ -70,12 +84,17 @@ export abstract class FilterThread {
 
   abstract run(input: FilterInput): Outputs | Promise<Outputs>;
 
-  /**
-   * Asks for another page to be given to this filter. A higher priority, between 0 and 1, goes first.
-   * Each address is read once, unless it comes with `data`.
-   */
-  protected request(url: string, { priority = 0, data }: { priority?: number; data?: Json } = {}): Effect {
-    return { [EFFECT]: { kind: "request", url, priority, data } };
+  /** Asks for another page to be given to this filter. Each address is read once, unless it comes with `data`. */
+  protected request(
+    url: string,
+    { priority = 0, data, headers, api }: Partial<Omit<ClassRequest, "url">> = {},
+  ): Effect {
+    return { [EFFECT]: { kind: "request", url, priority, data, headers, api } };
+  }
+
+  /** Says that the input rightly has no rows, so that the run does not fail for it. The reason is shown as a warning. */
+  protected nothing(reason: string): Effect {
+    return { [EFFECT]: { kind: "nothing", reason } };
   }
 
   /** Stores a value in the state that this class has for the site. It outlives the run; null deletes it. */

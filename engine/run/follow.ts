@@ -1,6 +1,8 @@
 import type { FilterPlan } from "../../rdf/plan.ts";
 import { hostOf } from "../web/address.ts";
+import type { FilterResult } from "../workers/protocol.ts";
 import { furtherOrder, levelGathering, visitMark } from "./expansion.ts";
+import { offerLinks } from "./frontier.ts";
 import type { JobOptions, Outcome } from "./outcome.ts";
 import { newSeries, type PageWork } from "./work.ts";
 
@@ -9,14 +11,17 @@ export function followLinks(
   work: PageWork,
   outcome: Outcome,
   filter: FilterPlan,
-  links: string[],
+  found: Pick<FilterResult, "links" | "scores"> | string[],
   finalUrl: string,
 ): void {
   if (!filter.follow || work.depth === undefined) return;
+  const { links = [], scores = [] } = Array.isArray(found) ? { links: found } : found;
   const depth = work.depth + 1;
   // A link that redirects to another host does not take the crawl there, but a start address may.
   const hasStrayed = work.depth > 0 && hostOf(finalUrl) !== hostOf(work.url);
-  if (hasStrayed || depth > (filter.follow.depth ?? Infinity)) return;
+  const goesOn = !hasStrayed && depth <= (filter.follow.depth ?? Infinity);
+  if (filter.follow.topic) return offerLinks(work, outcome, filter.id, goesOn ? links : [], scores);
+  if (!goesOn) return;
   // With a limit, one level ends before the next begins, so that each page is first reached by its shortest way.
   const inLevels: JobOptions = filter.follow.depth
     ? {

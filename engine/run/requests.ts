@@ -1,9 +1,10 @@
-import { type FilterPlan, keysIn, type Reference, type Template } from "../../rdf/plan.ts";
+import { type FilterPlan, type Input, keysIn, type Reference, type Template } from "../../rdf/plan.ts";
 import type { PageRequest } from "../contracts/fetcher.ts";
 import { type Lineage, valueIn } from "../records/rows.ts";
 import { expand, resolve, type Scope } from "../templates.ts";
 import type { Clock } from "../time.ts";
 import { encodeForeign, fillForm, hostOf, percentEncode, resolveAddress, withoutFragment } from "../web/address.ts";
+import type { RunContext } from "./context.ts";
 import type { PageWork } from "./work.ts";
 
 export function scopeOf(clock: Clock, lineage: Lineage, page?: string): Scope {
@@ -36,6 +37,23 @@ export function expandAddress(template: Template, filter: FilterPlan, lineage: L
   const text = expand(template, scope, escapeInAddress);
   const base = keys.length > 0 ? String(lineage.at(-1)?.values._url ?? "") : undefined;
   return resolveAddress(text, base, charsetFor(filter, lineage, text));
+}
+
+/** The address that stands for a `text:` input or a library's keyword. Only what would end an address is escaped. */
+export function addressOfText(text: string): string {
+  return `text:${text.replace(/[%#]/g, encodeURIComponent)}`;
+}
+
+/** What a `text:` input or a library gives a filter to read. */
+export async function listedAddresses(
+  { fetcher, clock }: Pick<RunContext, "fetcher" | "clock">,
+  input: Extract<Input, { kind: "text" | "library" }>,
+  lineage: Lineage,
+): Promise<string[]> {
+  if (input.kind === "library") return fetcher.listFiles(input.source);
+  const scope = scopeOf(clock, lineage);
+  const lacksAKey = keysIn(input.template).some((reference) => resolve(reference, scope) === null);
+  return lacksAKey ? [] : [addressOfText(expand(input.template, scope))];
 }
 
 const BODY_TYPES: [type: string, opening: RegExp, escape: (text: string) => string][] = [
@@ -84,7 +102,11 @@ export function requestFor(work: PageWork, filter: FilterPlan, clock: Clock): Pa
     const form = fillForm(work.form, pairs(filter.page?.kind === "form" ? filter.page.fields : []));
     return { ...request, ...form, charset: charset ?? form.charset, render: undefined };
   }
-  if (work.via === "link" || work.via === "class") return request;
+  if (work.via === "link") return request;
+  if (work.via === "class") {
+    for (const [name, value] of Object.entries(work.headers ?? {})) request.headers[name.toLowerCase()] ??= value;
+    return work.api ? { ...request, api: true, render: undefined } : request;
+  }
   request.method = method;
   if (fields.length > 0 || body) request.charset = charsetFor(filter, work.lineage, work.url);
   if (fields.length > 0) request.fields = pairs(fields);

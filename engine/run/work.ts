@@ -1,4 +1,5 @@
 // The kinds of work in a run's queue. They are stored as JSON, so a change to them is a change of the state format.
+import type { ClassRequest } from "../contracts/filter-thread.ts";
 import type { RecordPayload } from "../records/record-view.ts";
 import type { Lineage } from "../records/rows.ts";
 import type { Json } from "../values.ts";
@@ -31,7 +32,7 @@ export interface Series {
   after?: Gate;
 }
 
-export interface PageWork extends Place {
+export interface PageWork extends Place, Pick<ClassRequest, "data" | "headers" | "api"> {
   kind: "page" | "prefetch";
   filters: string[];
   url: string;
@@ -45,7 +46,18 @@ export interface PageWork extends Place {
   series?: Series;
   /** Links between the first page and this one, for `<follow>`. */
   depth?: number;
-  data?: Json;
+  /** The round of a `<follow topic>` that chose it. The first pages are of round 0. */
+  round?: number;
+}
+
+/** Waits for a round of a `<follow topic>`, and chooses the pages of the next. */
+export interface FrontierWork extends Place {
+  kind: "frontier";
+  filter: string;
+  order: string;
+  round: number;
+  /** It found no link to go on with, and waits in case a failed page is retried. */
+  isLastTry?: boolean;
 }
 
 export interface QueryWork extends Place {
@@ -82,7 +94,7 @@ export interface FilesWork {
   payload: RecordPayload;
 }
 
-export type Work = PageWork | QueryWork | ResultsWork | MergeWork | RecordWork | FilesWork;
+export type Work = PageWork | FrontierWork | QueryWork | ResultsWork | MergeWork | RecordWork | FilesWork;
 
 export function newSeries(id: string, input: number): Series {
   return { id, input, index: 0, counted: 0, failuresInARow: 0 };

@@ -2,7 +2,7 @@ import type { Element, ParentNode } from "domhandler";
 import type { Scope } from "../../engine/templates.ts";
 import { hostOf, withoutFragment } from "../../engine/web/address.ts";
 import type { FilterResult } from "../../engine/workers/protocol.ts";
-import type { FilterPlan, Steps } from "../../rdf/plan.ts";
+import type { FilterPlan, Steps, TopicPlan } from "../../rdf/plan.ts";
 import { selectCss } from "../html/css.ts";
 import { readForm } from "../html/forms.ts";
 import { isElement } from "../html/nodes.ts";
@@ -17,6 +17,8 @@ const LINKS = "a[href], area[href], frame[src], iframe[src]";
 const NOT_A_PAGE =
   /\.(jpe?g|png|gif|webp|svg|ico|bmp|css|js|mp[34]|avi|flv|mov|wmv|zip|rar|7z|exe|apk|dmg|iso|pdf|docx?|xlsx?|pptx?)(\?|$)/i;
 
+type WaysOn = Pick<FilterResult, "next" | "form" | "links" | "scores" | "isOffTopic">;
+
 function linksIn(node: ParentNode, isXml: boolean): string[] {
   const addressOf = ({ name, attribs }: Element): string | undefined =>
     attribs.href ?? (name === "option" ? attribs.value : name.endsWith("frame") ? attribs.src : undefined);
@@ -30,8 +32,8 @@ export function findWaysOn(
   page: OpenPage,
   scope: Scope,
   around: Surroundings,
-): Pick<FilterResult, "next" | "form" | "links"> {
-  const ways: ReturnType<typeof findWaysOn> = {};
+): WaysOn | Promise<WaysOn> {
+  const ways: WaysOn = {};
   if (filter.page?.kind === "links") ways.next = pagerLinks(filter.page.pick, page, scope, around);
   if (filter.page?.kind === "cursor") {
     const cursor = runSteps([page.piece], filter.page.pick, 1, scope)[0]?.text;
@@ -46,7 +48,7 @@ export function findWaysOn(
     if (!ways.form) around.warn("form", `finds no form "${filter.page.selector}" to submit for its next page`);
   }
   if (filter.follow) {
-    const { css, regex } = filter.follow;
+    const { css, regex, topic } = filter.follow;
     const { node, tree } = page.piece.anchor;
     const holders = css ? selectCss(css, node, tree.isXml) : tree.isXml ? selectCss("loc, link", node, true) : [node];
     const written = holders.flatMap((holder) =>
@@ -57,8 +59,16 @@ export function findWaysOn(
     const isWanted = (url: string): boolean =>
       regex === undefined ? css !== undefined || !NOT_A_PAGE.test(url) : regexOf(regex).test(url);
     ways.links = absolute(written, page).filter((url) => hostOf(url) === hostOf(page.url) && isWanted(url));
+    if (topic) return withScores(ways, topic, page);
   }
   return ways;
+}
+
+/** The scoring needs the search's analysis, which a plain crawl does not load. */
+async function withScores(ways: WaysOn, topic: TopicPlan, { piece, url, resolve }: OpenPage): Promise<WaysOn> {
+  const { scorePage } = await import("../topic/score-page.ts");
+  const { scores, isAbout } = scorePage(topic.keywords, { root: piece.anchor.node, url, resolve }, ways.links ?? []);
+  return { ...ways, scores, isOffTopic: topic.dropsOffTopic && !isAbout };
 }
 
 function absolute(links: string[], page: OpenPage): string[] {

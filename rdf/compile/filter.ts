@@ -13,6 +13,7 @@ import {
 import type { RuleElement } from "../read.ts";
 import type * as schema from "../schema.ts";
 import type { Context } from "./context.ts";
+import { compileFollow } from "./follow.ts";
 import { compileInputs } from "./inputs.ts";
 import { compileKey, compileRows, namesALink } from "./keys.ts";
 import { compilePage, finite } from "./paging.ts";
@@ -61,7 +62,6 @@ export function compileFilter(context: Context, source: FilterSource, databases:
   const keys = compileKeys(context, source, allowed);
   const rows = element.child("rows");
   const follow = element.child("follow");
-  context.checkSyntax("css", follow?.given("css"));
   const plan: FilterPlan = {
     id,
     path: [id],
@@ -78,7 +78,7 @@ export function compileFilter(context: Context, source: FilterSource, databases:
     page:
       source.page &&
       compilePage(context, source.page, context.keysOf.get(id), hasPlaceholder || lostPlaceholder, allowed),
-    follow: follow && { css: follow.get("css"), regex: follow.get("regex"), depth: finite(follow.get("depth")) },
+    follow: follow && compileFollow(context, follow, source.page !== undefined),
     request,
   };
   const [option] = element.children("option");

@@ -1,4 +1,5 @@
 import { closest, suggest } from "../diagnostic.ts";
+import { LIBRARY_NAME, LIBRARY_NAME_HINT, LIBRARY_SOURCE } from "../libraries.ts";
 import { type Dialect, hasReference, type Input, keysIn, type Template } from "../plan.ts";
 import type { Given, RuleElement } from "../read.ts";
 import type * as schema from "../schema.ts";
@@ -53,6 +54,11 @@ export function readsAKey(context: Context, text: string): boolean {
 }
 
 function compileInput(context: Context, given: Given<string>, allowed: Allowed): Input | undefined {
+  if (given.value.startsWith("text:")) {
+    const text = { ...given, value: given.value.slice("text:".length).trim() };
+    return { kind: "text", template: compileTemplate(context, text, { onKey: allowed.onKey }) };
+  }
+  if (LIBRARY_SOURCE.test(given.value)) return compileLibrary(context, given);
   // A file beside the rule may well be named after the filter that reads it: <filter id="seeds" in="seeds.csv">.
   const [filterName = "", keyName = ""] = given.value.split(".");
   const isFile = context.keysOf.get(filterName)?.includes(keyName) === false && context.host.pathExists(given.value);
@@ -60,6 +66,14 @@ function compileInput(context: Context, given: Given<string>, allowed: Allowed):
   const reference = compileReference(context, given.value.replace(/^\$\{|\}$/g, "").trim(), given.at, allowed);
   if (reference?.kind !== "key") return undefined;
   return { kind: "key", filter: reference.filter, key: reference.key, use: "either" };
+}
+
+function compileLibrary(context: Context, { value, at }: Given<string>): Input | undefined {
+  const source = context.substitute(value, at);
+  if (source === undefined) return undefined;
+  if (LIBRARY_NAME.test(source.replace(LIBRARY_SOURCE, ""))) return { kind: "library", source };
+  context.report.error(at, "bad-value", `"${value}" names no library`, LIBRARY_NAME_HINT);
+  return undefined;
 }
 
 /** A web address or a local path. */

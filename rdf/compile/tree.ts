@@ -96,7 +96,10 @@ function settleUse(
     else if (column && !column.untyped) input.use = "read";
   }
   const fetchesNothing =
-    input.kind === "query" || (input.kind === "key" && (input.use === "read" || input.use === "download"));
+    input.kind === "query" ||
+    input.kind === "text" ||
+    (input.kind === "library" && input.source.startsWith("keywords:")) ||
+    (input.kind === "key" && (input.use === "read" || input.use === "download"));
   const needsPages = element.child("page") ?? element.child("follow");
   if (fetchesNothing && needsPages)
     context.report.error(

@@ -1,0 +1,84 @@
+// A crawl with a topic goes in rounds. Each page leaves its scored links in its round's gathering, and one job that waits
+// for the round chooses the best links so far for the next. So the order and the budget do not depend on which response
+// comes first, on how many machines share the run, or on where it was interrupted.
+import { ordinal } from "../records/rows.ts";
+import type { RunContext } from "./context.ts";
+import { furtherOrder, levelGathering, visitMark } from "./expansion.ts";
+import type { Outcome } from "./outcome.ts";
+import type { FrontierWork, PageWork } from "./work.ts";
+
+type Link = [url: string, score: number, depth: number];
+
+/** A row of a round's gathering: one page's links, or those that earlier rounds left over. */
+interface Offer {
+  links: Link[];
+  /** What it took from the budget. */
+  pages: number;
+}
+
+/** Small rounds learn soonest, and large ones keep a long crawl quick. */
+const SMALLEST_ROUND = 4;
+const ROUND_SHARE = 0.1;
+/** Links kept beyond the budget, since some turn out to have been read by way of a redirect. */
+const SPARE_LINKS = 200;
+
+/** Leaves a page's links for the job that chooses the next round. */
+export function offerLinks(work: PageWork, outcome: Outcome, filter: string, urls: string[], scores: number[]): void {
+  const { lineage, gates, order, round = 0, depth = 0 } = work;
+  const links = urls.map((url, index): Link => [url, scores[index] ?? 0, depth + 1]);
+  const frontier: FrontierWork = { kind: "frontier", filter, lineage, gates, order: "", round };
+  // Later pages were counted when they were chosen, and their round has its job.
+  addOffer(outcome, frontier, `page ${order}`, { links, pages: round === 0 ? 1 : 0 });
+  if (round === 0) awaitRound(outcome, { ...frontier, order: ordinal(0) });
+}
+
+export async function chooseRound(context: RunContext, work: FrontierWork, outcome: Outcome): Promise<void> {
+  const { filter, lineage, gates } = work;
+  const offers = (await context.state.gathered(gatheringOf(work))).map((row) => JSON.parse(row) as Offer);
+  const spent = offers.reduce((sum, { pages }) => sum + pages, 0);
+  const left = (context.topology.filter(filter).follow?.topic?.count ?? 0) - spent;
+  if (left <= 0) return;
+
+  const offered = bestFirst(offers);
+  const visited = await context.state.marked(offered.map(([url]) => visitMark(work, filter, url)));
+  const links = offered.filter(([url]) => !visited.has(visitMark(work, filter, url)));
+  if (links.length === 0) {
+    if (!work.isLastTry) outcome.addJob({ ...work, isLastTry: true }, { waitsFor: [gatheringOf(work)] });
+    return;
+  }
+  const chosen = links.splice(0, Math.min(left, Math.max(SMALLEST_ROUND, Math.floor(spent * ROUND_SHARE))));
+  const next: FrontierWork = { ...work, round: work.round + 1, isLastTry: undefined };
+  for (const [index, [url, score, depth]] of chosen.entries()) {
+    const unique = visitMark(work, filter, url);
+    const order = furtherOrder(work.order, spent + index, unique);
+    outcome.addJob(
+      { kind: "page", filters: [filter], lineage, gates, url, via: "link", depth, round: next.round, order },
+      { unique, holds: [gatheringOf(next)], priority: score },
+    );
+  }
+  addOffer(outcome, next, "left", { links: links.slice(0, left + SPARE_LINKS), pages: spent + chosen.length });
+  awaitRound(outcome, next);
+}
+
+/** Each link once, with the best score and the shortest way that it was found by. Of equals the older comes first. */
+function bestFirst(offers: Offer[]): Link[] {
+  const best = new Map<string, Link>();
+  for (const [url, score, depth] of offers.flatMap(({ links }) => links)) {
+    const [, knownScore = 0, knownDepth = Infinity] = best.get(url) ?? [];
+    best.set(url, [url, Math.max(score, knownScore), Math.min(depth, knownDepth)]);
+  }
+  return [...best.values()].sort((a, b) => b[1] - a[1]);
+}
+
+function gatheringOf(work: FrontierWork): string {
+  return levelGathering(work, work.filter, work.round);
+}
+
+function addOffer(outcome: Outcome, work: FrontierWork, id: string, offer: Offer): void {
+  outcome.changes.gathered.push({ gathering: gatheringOf(work), id, row: JSON.stringify(offer) });
+}
+
+function awaitRound(outcome: Outcome, work: FrontierWork): void {
+  const gathering = gatheringOf(work);
+  outcome.addJob(work, { unique: `frontier ${gathering}`, waitsFor: [gathering], impatient: true });
+}
