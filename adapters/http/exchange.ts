@@ -16,7 +16,7 @@ export interface Exchange {
   /** Set if a browser reads the reply. */
   render?: { wait?: string; fragment: string };
   /** A `resource` is what a rendered page asks for. */
-  purpose: "page" | "login" | "file" | "robots" | "resource";
+  purpose: "page" | "api" | "login" | "file" | "robots" | "resource";
   /** Takes a successful body in place of memory, and gives the path where it was stored. */
   save?: (body: AsyncIterable<Buffer>, reply: Reply) => Promise<string>;
   /** Sees the reply at each hop of a redirect, the last included, and throws to refuse it. */

@@ -38,6 +38,7 @@ export function withRobots(userAgent: string, send: Send, loginUrl: string | und
   };
 
   return async (exchange, next) => {
+    if (exchange.purpose === "api") return next(exchange);
     const { origin, pathname, href } = exchange.url;
     const rules = await rulesOf(origin);
     if (!rules) return next(exchange);

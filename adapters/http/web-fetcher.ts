@@ -94,6 +94,11 @@ export class WebFetcher implements Fetcher {
     );
   }
 
+  /** Whether a site has set a cookie, on which its later pages may depend. */
+  get hasCookies(): boolean {
+    return !this.#cookies.isEmpty;
+  }
+
   async open(): Promise<void> {
     if (this.options.plan.filters.some(({ request }) => request.render)) await (await this.#renderer()).open();
     await this.#login?.open();
@@ -101,6 +106,10 @@ export class WebFetcher implements Fetcher {
 
   async fetch(request: PageRequest, validators?: Validators): Promise<PageResponse> {
     if (request.url.startsWith("file:")) return readLocalPage(request.url, this.options.plan.http.maxBytes);
+    if (request.api) {
+      const answer = await this.#send(toExchange(request, "api"));
+      return { kind: "page", page: { ...toPage(answer), status: isSuccess(answer) ? 200 : answer.status } };
+    }
     const isConditional = request.method === "GET" && !request.render;
     const reply = await this.#exchange(toExchange(request, "page", isConditional ? validators : undefined));
     if ("kind" in reply) return reply;

@@ -9,6 +9,7 @@ export interface RunRow extends Pick<StoredRun, "id" | "task" | "status"> {
   source: string;
   version: string | null;
   trigger: string | null;
+  drift: string | null;
 }
 
 export function toRun(row: RunRow, counts: Counts): StoredRun {
@@ -23,6 +24,7 @@ export function toRun(row: RunRow, counts: Counts): StoredRun {
     source: JSON.parse(row.source) as StoredRun["source"],
     version: row.version ?? undefined,
     trigger: row.trigger ?? undefined,
+    drift: row.drift === null ? undefined : (JSON.parse(row.drift) as StoredRun["drift"]),
     counts,
   };
 }

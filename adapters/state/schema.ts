@@ -8,7 +8,7 @@ const MIGRATIONS = [
   `create table runs (
      id integer primary key autoincrement, task text not null, status text not null,
      started_at integer not null, ended_at integer, plan_digest text not null, layout text not null, source text not null,
-     version text, "trigger" text);
+     version text, "trigger" text, drift text);
    create index runs_of_task on runs (task, id);
    create unique index runs_by_trigger on runs (task, "trigger") where "trigger" is not null;
    create table counts (run integer, name text, value integer not null, primary key (run, name)) without rowid;
@@ -32,7 +32,7 @@ const MIGRATIONS = [
    create unique index cache_by_key on cache (task, key);
    create table memory (task text, space text, key text, value text not null, primary key (task, space, key)) without rowid;
 
-   -- state: pending (the outbox), published, held or refused. run: null if it was submitted outside one.
+   -- state: pending (the outbox), published, held or refused. run: null if it was published outside one.
    -- Payloads lie apart, so that a change of state rewrites little.
    create table records (
      id integer primary key autoincrement, task text not null, block text not null, hashcode text not null,

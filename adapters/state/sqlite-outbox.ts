@@ -2,20 +2,30 @@
 import type { Acknowledgement, NewRecord, OutboxRecord } from "../../engine/contracts/run-store.ts";
 import type { StateConnection } from "./connection.ts";
 
-/** Gives false if the run already has the hashcode. */
-export function addRecord(sql: StateConnection, task: string, run: number | null, record: NewRecord): boolean {
+/** Gives its id, or nothing if the run already has the hashcode. */
+export function addRecord(
+  sql: StateConnection,
+  task: string,
+  run: number | null,
+  record: NewRecord,
+): number | undefined {
   const { block, hashcode, digest, payload, quiet } = record;
   const query =
     "insert or ignore into records (task, block, hashcode, run, state, quiet, digest) values (?, ?, ?, ?, 'pending', ?, ?)";
   const { changes, lastInsertRowid: id } = sql.run(query, task, block, hashcode, run, Number(quiet), digest);
-  if (changes > 0) sql.run("insert into payloads values (?, ?)", id, payload);
-  return changes > 0;
+  if (changes === 0) return undefined;
+  sql.run("insert into payloads values (?, ?)", id, payload);
+  return Number(id);
 }
 
-export function submit(sql: StateConnection, task: string, records: Omit<NewRecord, "quiet">[]): void {
-  const query = "select 1 from records where hashcode = ? and run is null and state = 'pending' and digest = ?";
-  for (const record of records)
-    if (!sql.get(query, record.hashcode, record.digest)) addRecord(sql, task, null, { ...record, quiet: true });
+export function addPublished(sql: StateConnection, task: string, records: Omit<NewRecord, "quiet">[]): void {
+  const same = "select 1 from records join payloads using (id) where hashcode = ? and state = 'published' and json = ?";
+  for (const record of records) {
+    if (sql.get(same, record.hashcode, record.payload)) continue;
+    const id = addRecord(sql, task, null, { ...record, quiet: true });
+    markPublished(sql, JSON.stringify([id]), 1);
+    sql.run("delete from records where hashcode = ? and state = 'published' and id <> ?", record.hashcode, id);
+  }
 }
 
 export function pending(sql: StateConnection, task: string, block: string, limit: number): OutboxRecord[] {
@@ -28,10 +38,34 @@ export function pending(sql: StateConnection, task: string, block: string, limit
 export function settle(sql: StateConnection, task: string, done: Acknowledgement): void {
   const { published, held = [], refused, forget } = done;
   const ids = JSON.stringify(published);
+  markPublished(sql, ids, published.length);
+  const others = `select other.id from json_each(?) ids cross join records on records.id = ids.value
+    cross join records other on other.hashcode = records.hashcode and other.id <> records.id`;
+  sql.run(`delete from records where id in (${others} where other.id < records.id)`, ids);
+  // What is left may have been published outside a run while this record waited.
+  sql.run(`delete from records where id in (${others} where other.state = 'published')`, ids);
+  if (held.length > 0) {
+    const heldIds = JSON.stringify(held);
+    sql.run(
+      "update records set state = 'held' where id in (select value from json_each(?)) and state = 'pending'",
+      heldIds,
+    );
+    sql.run(
+      `delete from records where id in (${others} where other.id < records.id and other.state <> 'published')`,
+      heldIds,
+    );
+  }
+  for (const { id, message } of refused)
+    sql.run("update records set state = 'refused', error = ? where id = ? and state = 'pending'", message, id);
+  for (const key of forget) sql.run("update cache set keep = 0 where task = ? and key = ?", task, key);
+}
+
+/** A record that has not changed keeps its time and its position. */
+function markPublished(sql: StateConnection, ids: string, count: number): void {
   const first = sql.get<{ first: number }>(
     "update positions set last = last + ? returning last - ? + 1 as first",
-    published.length,
-    published.length,
+    count,
+    count,
   )?.first;
   sql.run(
     `update records set state = 'published', error = null, (published_at, position) = (
@@ -42,18 +76,4 @@ export function settle(sql: StateConnection, task: string, done: Acknowledgement
     first,
     ids,
   );
-  const older = `select older.id from json_each(?) ids cross join records on records.id = ids.value
-    cross join records older on older.hashcode = records.hashcode and older.id < records.id`;
-  sql.run(`delete from records where id in (${older})`, ids);
-  if (held.length > 0) {
-    const heldIds = JSON.stringify(held);
-    sql.run(
-      "update records set state = 'held' where id in (select value from json_each(?)) and state = 'pending'",
-      heldIds,
-    );
-    sql.run(`delete from records where id in (${older} and older.state <> 'published')`, heldIds);
-  }
-  for (const { id, message } of refused)
-    sql.run("update records set state = 'refused', error = ? where id = ? and state = 'pending'", message, id);
-  for (const key of forget) sql.run("update cache set keep = 0 where task = ? and key = ?", task, key);
 }

@@ -3,6 +3,7 @@ import type {
   CacheEntry,
   Changes,
   Counts,
+  Drift,
   Job,
   NewRecord,
   OutboxRecord,
@@ -113,7 +114,7 @@ export class SqliteRun implements RunState {
     return this.sql.read(
       () =>
         this.sql.get<{ digest: string }>(
-          "select digest from records where hashcode = ? and state = 'published'",
+          "select digest from records where hashcode = ? and state in ('held', 'published') order by state",
           hashcode,
         )?.digest,
     );
@@ -155,10 +156,11 @@ export class SqliteRun implements RunState {
     }
   }
 
-  async end(status: "ok" | "failed"): Promise<void> {
+  async end(status: "ok" | "failed", drift?: Drift[]): Promise<void> {
     const { sql, run } = this;
     await sql.write(() => {
-      sql.run("update runs set status = ?, ended_at = ? where id = ?", status, Date.now(), run.id);
+      const query = "update runs set status = ?, ended_at = ?, drift = ? where id = ?";
+      sql.run(query, status, Date.now(), drift ? JSON.stringify(drift) : null, run.id);
       if (status === "ok") clearWork(sql, run);
       prune(sql, run.task);
     });
@@ -166,7 +168,7 @@ export class SqliteRun implements RunState {
 
   #addRecord(record: NewRecord): void {
     const { sql, run } = this;
-    if (addRecord(sql, run.task, run.id, record) && this.#mayReplace)
+    if (addRecord(sql, run.task, run.id, record) !== undefined && this.#mayReplace)
       sql.run("delete from records where hashcode = ? and state = 'refused'", record.hashcode);
   }
 

@@ -1,6 +1,5 @@
 import type {
   NewRecord,
-  Outbox,
   Problem,
   PublishedRecord,
   RunFilter,
@@ -16,9 +15,9 @@ import type { Json } from "../../engine/values.ts";
 import { StateConnection } from "./connection.ts";
 import { clearWork, shrink } from "./pruning.ts";
 import { type RunRow, toRun } from "./run-row.ts";
-import { pending, settle, submit } from "./sqlite-outbox.ts";
+import { addPublished } from "./sqlite-outbox.ts";
 import { countsOf, recall, SqliteRun } from "./sqlite-run.ts";
-import { tryLock } from "./task-lock.ts";
+import { isLocked, tryLock } from "./task-lock.ts";
 
 const RECORDS = "select id, json as payload from records join payloads using (id)";
 const PUBLISHED = `select id, task, block, hashcode, digest, published_at as publishedAt, position, json as payload
@@ -48,11 +47,7 @@ export class SqliteRunStore implements RunStore {
   }
 
   isLeased(task: string): Promise<boolean> {
-    return this.#sql.read(() => {
-      const unlock = tryLock(this.folder, task);
-      unlock?.();
-      return !unlock;
-    });
+    return this.#sql.read(() => isLocked(this.folder, task));
   }
 
   runs({ task, trigger, beforeId = Infinity, limit }: RunFilter): Promise<StoredRun[]> {
@@ -97,20 +92,16 @@ export class SqliteRunStore implements RunStore {
     return this.#sql.read(() => this.#sql.get<PublishedRecord>(query, hashcode));
   }
 
-  submit(task: string, records: Omit<NewRecord, "quiet">[]): Promise<void> {
-    return this.#sql.write(() => submit(this.#sql, task, records));
-  }
-
-  withOutbox<Result>(task: string, use: (outbox: Outbox) => Promise<Result>): Promise<Result> {
-    const sql = this.#sql;
-    return use({
-      outbox: (block, limit) => sql.read(() => pending(sql, task, block, limit)),
-      acknowledge: (acknowledgement) => sql.write(() => settle(sql, task, acknowledgement)),
-    });
+  addPublished(task: string, records: Omit<NewRecord, "quiet">[]): Promise<void> {
+    return this.#sql.write(() => addPublished(this.#sql, task, records));
   }
 
   recall(task: string, space: string): Promise<Record<string, Json>> {
     return this.#sql.read(() => recall(this.#sql, task, space));
+  }
+
+  forget(task: string, space: string): Promise<void> {
+    return this.#sql.write(() => void this.#sql.run("delete from memory where task = ? and space = ?", task, space));
   }
 
   close(): Promise<void> {
@@ -157,7 +148,7 @@ export class SqliteRunStore implements RunStore {
 
   #reopen(run: StoredRun): RunState {
     const sql = this.#sql;
-    sql.run("update runs set status = 'running', ended_at = null where id = ?", run.id);
+    sql.run("update runs set status = 'running', ended_at = null, drift = null where id = ?", run.id);
     sql.run("update jobs set state = 'ready' where run = ? and state = 'parked'", run.id);
     sql.run("delete from cache where task = ? and failed", run.task);
     // A record without a hashcode left nothing to try again, so its failure stands.
@@ -170,6 +161,6 @@ export class SqliteRunStore implements RunStore {
       "update counts set value = (select count(*) from problems where run = counts.run and kind = 'record') where run = ? and name = 'failed records'",
       run.id,
     );
-    return this.#resume({ ...run, status: "running", endedAt: undefined });
+    return this.#resume({ ...run, status: "running", endedAt: undefined, drift: undefined });
   }
 }

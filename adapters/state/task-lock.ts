@@ -1,4 +1,4 @@
-import { mkdirSync } from "node:fs";
+import { existsSync, mkdirSync } from "node:fs";
 import path from "node:path";
 import Database from "better-sqlite3";
 import { codeOf } from "../../engine/errors.ts";
@@ -20,5 +20,21 @@ export function tryLock(folder: string, task: string): (() => void) | undefined 
     db.close();
     if (codeOf(error) === "SQLITE_BUSY") return undefined;
     throw error;
+  }
+}
+
+/** Only reads, so it never waits, and two that look at once do not take each other for a run. */
+export function isLocked(folder: string, task: string): boolean {
+  const file = path.join(folder, "locks", digestOf(task));
+  if (!existsSync(file)) return false;
+  const db = new Database(file, { timeout: 0 });
+  try {
+    db.pragma("schema_version");
+    return false;
+  } catch (error) {
+    if (codeOf(error) === "SQLITE_BUSY") return true;
+    throw error;
+  } finally {
+    db.close();
   }
 }

@@ -12,6 +12,8 @@ export interface PageRequest {
   responseCharset?: string;
   expect?: string;
   render?: { wait?: string };
+  /** A class's call to an API: robots.txt does not apply, and an answer of any status is a page. */
+  api?: boolean;
 }
 
 /** What a conditional request sends back. */
@@ -29,6 +31,8 @@ export interface Page {
   bytes: Uint8Array;
   /** Set when the charset is beyond doubt, as for a page that a browser decoded. */
   charset?: string;
+  /** Set for the answer to a call to an API. */
+  status?: number;
 }
 
 /** A page that is not to be had, which is no failure below a start address. */
@@ -54,7 +58,7 @@ export interface Fetcher {
   fetch(request: PageRequest, validators?: Validators): Promise<PageResponse>;
   /** Streams an address into the task's files folder. With an `earlier` copy the request is conditional. */
   download(url: string, referer: string | undefined, earlier?: StoredFile): Promise<StoredFile | Absence>;
-  /** The `file:` addresses that a path or glob matches, in order. */
+  /** The `file:` addresses that a path or glob matches, in order; or the addresses of a library's entries. */
   listFiles(pattern: string): Promise<string[]>;
   close(): Promise<void>;
 }

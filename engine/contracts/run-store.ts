@@ -121,26 +121,26 @@ export interface RunStart {
   trigger?: string;
 }
 
+/** A way in which a run differs from the ones before it. */
+export interface Drift {
+  filter: string;
+  key?: string;
+  before: number;
+  now: number;
+  message: string;
+}
+
 export interface StoredRun extends RunStart {
   id: number;
   task: string;
   status: "running" | "ok" | "failed" | "abandoned";
   endedAt?: number;
+  drift?: Drift[];
   counts: Counts;
 }
 
-/** A task's records on their way to its databases. */
-export interface Outbox {
-  /**
-   * The oldest records that wait to be published, from any run. Where processes share the store, one at a time has a
-   * block's turn, until it acknowledges, and the others are given nothing.
-   */
-  outbox(block: string, limit: number): Promise<OutboxRecord[]>;
-  acknowledge(acknowledgement: Acknowledgement): Promise<void>;
-}
-
 /** A run that this process works on. */
-export interface RunState extends Outbox {
+export interface RunState {
   readonly run: StoredRun;
   /** Takes up to `limit` jobs, from all lanes in turn, so that no lane has more than `perLane` counting the `busy` ones. */
   claim(limit: number, perLane: number, busy: ReadonlyMap<string, number>): Promise<Job[]>;
@@ -152,15 +152,21 @@ export interface RunState extends Outbox {
   gathered(gathering: string, limit?: number): Promise<string[]>;
   cached(key: string): Promise<CacheEntry | undefined>;
   recall(space: string): Promise<Record<string, Json>>;
-  /** The digest of the record's latest published version, if it has one. */
+  /** The digest of the record's held version or, failing that, of its published one. */
   publishedDigest(hashcode: string): Promise<string | undefined>;
+  /**
+   * The oldest records that wait to be published, from this run or an earlier one. In a shared run one process at a
+   * time has a block's turn, until it acknowledges. The others are given nothing or, once no job is left, wait.
+   */
+  outbox(block: string, limit: number): Promise<OutboxRecord[]>;
+  acknowledge(acknowledgement: Acknowledgement): Promise<void>;
   /** Puts refused records back in the outbox: those of earlier runs, or of this one too. */
   requeueRefused(includingOwn: boolean): Promise<void>;
   counts(): Promise<Counts>;
   /** The work of the jobs that still wait for a gathering. */
   stranded(): AsyncIterable<string>;
   /** Ends the run and prunes what no later one needs. A failed run keeps its jobs until the next begins. */
-  end(status: "ok" | "failed"): Promise<void>;
+  end(status: "ok" | "failed", drift?: Drift[]): Promise<void>;
 }
 
 /** The right to run one task. */
@@ -198,10 +204,9 @@ export interface RunStore {
   latest(task: string, block: string, before: number | undefined, limit: number): Promise<PublishedRecord[]>;
   countPublished(task: string, block: string): Promise<number>;
   publishedRecord(hashcode: string): Promise<PublishedRecord | undefined>;
-  /** Adds records that belong to no run to the outbox. One that already waits there with the same digest is left out. */
-  submit(task: string, records: Omit<NewRecord, "quiet">[]): Promise<void>;
-  /** Lends the outbox outside a run, whether or not one is going on. Counts and problems are then not kept. */
-  withOutbox<Result>(task: string, use: (outbox: Outbox) => Promise<Result>): Promise<Result>;
+  /** Makes each the published version of its hashcode, outside any run. The same payload again changes nothing. */
+  addPublished(task: string, records: Omit<NewRecord, "quiet">[]): Promise<void>;
   recall(task: string, space: string): Promise<Record<string, Json>>;
+  forget(task: string, space: string): Promise<void>;
   close(): Promise<void>;
 }

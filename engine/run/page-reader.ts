@@ -120,7 +120,8 @@ export class PageReader {
       { kind: "page", status: 200, ...response.page },
       work.data,
     ).catch((error: unknown) => {
-      if (!reader.keepsBody) this.#rememberFailure(requestKey, error);
+      // An API's refusal must not be kept as a page, or a retry would read it again.
+      if (!reader.keepsBody || work.api) this.#rememberFailure(requestKey, error);
       throw error;
     });
     const result = JSON.parse(json) as PageResult;

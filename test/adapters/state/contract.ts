@@ -191,20 +191,35 @@ export function runStoreContract(createPlace) {
     expect([await store.countPublished("t", "b"), await store.publishedRecord("d")]).toEqual([3, undefined]);
   });
 
-  test("a held record is extracted but not published, until it is submitted outside the run", async () => {
+  test("a held record is extracted but not published, until it is approved outside the run", async () => {
     const { store, state, commit, outbox } = await fresh();
     await commit({ records: [record("a", "draft")] });
     await state.acknowledge({ ...NOTHING_DONE, held: (await state.outbox("b", 9)).map(({ id }) => id) });
     expect([await outbox(), await store.countPublished("t", "b")]).toEqual([[], 0]);
     expect(payloads(await store.extracted(state.run.id, "b", 0, 9))).toEqual(["draft"]);
-    await store.submit("t", [record("a", "approved")]);
-    await store.submit("t", [record("a", "approved")]);
-    await store.withOutbox("t", async (lent) => {
-      const batch = await lent.outbox("b", 9);
-      expect(payloads(batch)).toEqual(["approved"]);
-      await lent.acknowledge({ ...NOTHING_DONE, published: [batch[0].id], counts: { "new b": 1 } });
-    });
-    expect([(await store.publishedRecord("a")).payload, await state.counts()]).toEqual(["approved", {}]);
+    await store.addPublished("t", [record("a", "approved")]);
+    const approved = await store.publishedRecord("a");
+    await store.addPublished("t", [record("a", "approved")]);
+    expect([await store.latest("t", "b", undefined, 9), approved.payload]).toEqual([[approved], "approved"]);
+    expect(await state.publishedDigest("a")).toBe("draft");
+  });
+
+  test("a record has one published version, whichever way they come", async () => {
+    const { store, commit, settle } = await fresh();
+    await commit({ records: [record("a", "waited")] });
+    await store.addPublished("t", [record("a", "first"), record("a", "second")]);
+    expect(payloads(await store.published("t", "b", 0, 9))).toEqual(["second"]);
+    await settle();
+    expect(payloads(await store.published("t", "b", 0, 9))).toEqual(["waited"]);
+  });
+
+  test("a run keeps its drift until it is reopened", async () => {
+    const { store, lease, state } = await fresh();
+    const drift = [{ filter: "f", before: 9, now: 1, message: "fewer rows" }];
+    await state.end("failed", drift);
+    const failed = await store.run(state.run.id);
+    await lease.reopen(failed);
+    expect([failed.drift, (await store.run(failed.id)).drift]).toEqual([drift, undefined]);
   });
 
   test("runs are found by id and by trigger, and a trigger begins only one", async () => {
@@ -238,5 +253,7 @@ export function runStoreContract(createPlace) {
       undefined,
       {},
     ]);
+    await first.store.forget("t", "s");
+    expect(await first.store.recall("t", "s")).toEqual({});
   });
 }
