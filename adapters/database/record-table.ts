@@ -1,10 +1,16 @@
-import type { RecordView } from "../../engine/records/record-view.ts";
+import { LINKS, type RecordView } from "../../engine/records/record-view.ts";
+import type { Value } from "../../engine/values.ts";
 import type { Dialect, FlatColumn } from "../../rdf/plan.ts";
 import type { Driver } from "./driver.ts";
 import type { Session } from "./session.ts";
 
 /** Ties a row to its record. No key's column can have this name, since ids that start with `_` get none. */
 const HASHCODE_COLUMN = "_hashcode";
+
+type TableColumn = Pick<FlatColumn, "name" | "type" | "array">;
+
+/** The table of a block under review also has each record's links. */
+export const LINKS_COLUMN: TableColumn = { name: LINKS, type: "text", array: true };
 
 /** The table of a `<database table>`. */
 export class RecordTable {
@@ -16,7 +22,7 @@ export class RecordTable {
     private readonly driver: Driver,
     private readonly dialect: Dialect,
     private readonly name: string,
-    private readonly columns: FlatColumn[],
+    private readonly columns: TableColumn[],
   ) {
     // A task's id may have a dot, but SQLite has no schemas to mistake it for.
     this.#table = (dialect === "sqlite" ? [name] : name.split(".")).map((part) => driver.quote(part)).join(".");
@@ -80,10 +86,10 @@ export class RecordTable {
     const query = `select ${HASHCODE_COLUMN} as hashcode from ${this.#table} where ${HASHCODE_COLUMN} in (\0)`;
     const hashcodesOf = (list: { hashcode: string }[]): string[] => list.map(({ hashcode }) => hashcode);
     const present = new Set(hashcodesOf(await session.queryIn(query, hashcodesOf(records))));
-    const rowOf = ({ values, hashcode }: RecordView) => [
-      ...this.columns.map(({ name }) => values[name] ?? null),
-      hashcode,
-    ];
+    const rowOf = (record: RecordView): Value[] => {
+      const { values, hashcode } = record;
+      return [...this.columns.map(({ name }) => (name === LINKS ? record.links : (values[name] ?? null))), hashcode];
+    };
     const update = `update ${this.#table} set ${this.#names.map((name) => `${name} = \0`).join(", ")} where ${HASHCODE_COLUMN} = \0`;
     for (const record of records)
       if (present.has(record.hashcode) && this.#names.length > 0) await session.query(update, rowOf(record));

@@ -10,7 +10,7 @@ import type { LocatedConnection } from "./driver.ts";
 import { describe, isGone, PluginRefusal, reasonOf, repeating } from "./failures.ts";
 import { claimHashcodes, createHashcodeTable, forgetHashcodes } from "./hashcodes.ts";
 import { Pool } from "./pool.ts";
-import { RecordTable } from "./record-table.ts";
+import { LINKS_COLUMN, RecordTable } from "./record-table.ts";
 import type { Session } from "./session.ts";
 import { runStatements } from "./statements.ts";
 
@@ -29,8 +29,9 @@ export class SqlTarget implements Target {
     private readonly plugin?: DatabaseTask,
   ) {
     this.#pool = Pool.open(connection);
+    const columns = block.review ? [...plan.columns, LINKS_COLUMN] : plan.columns;
     if (block.table !== undefined)
-      this.#table = new RecordTable(this.#pool.driver, connection.dialect, block.table, plan.columns);
+      this.#table = new RecordTable(this.#pool.driver, connection.dialect, block.table, columns);
   }
 
   async connect(): Promise<void> {

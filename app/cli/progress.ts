@@ -29,7 +29,7 @@ export function describeProblem({ kind, filter, url, code, message }: Problem): 
 }
 
 export function describeSummary(
-  { task, run, status, pages, files, filters, records, databases }: RunSummary,
+  { task, run, status, pages, files, filters, records, databases, review, drift }: RunSummary,
   elapsedMs: number,
 ): string {
   const some = (counts: Record<string, number>): string[] =>
@@ -58,5 +58,9 @@ export function describeSummary(
     ...(records.untaken > 0
       ? [`           no statement took ${plural(records.untaken, "changed record")}; add <sql when="changed">`]
       : []),
+    ...(review.waiting + review.rejected > 0
+      ? [`  review   ${[`${review.waiting} waiting`, ...some({ rejected: review.rejected })].join(", ")}`]
+      : []),
+    ...drift.map(({ message }) => `  drift    ${message}`),
   ].join("\n");
 }

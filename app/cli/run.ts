@@ -1,5 +1,6 @@
 import { constants } from "node:os";
 import { checkOutput, encodeRecords, formatOf, writeWhole } from "../../adapters/files/export.ts";
+import { acceptDrift } from "../../engine/drift/memory.ts";
 import { UsageError } from "../../engine/errors.ts";
 import type { RunEvent } from "../../engine/run/context.ts";
 import type { TaskRun, TaskRunOptions } from "../../engine/run/task-run.ts";
@@ -18,6 +19,7 @@ export interface RunOptions {
   state: string;
   out?: string;
   fresh?: boolean;
+  acceptDrift?: boolean;
 }
 
 export async function run(files: string[], options: RunOptions): Promise<void> {
@@ -37,12 +39,13 @@ export async function retry(name: string, options: RunOptions): Promise<void> {
 
 async function runTasks(
   { tasks, warnings }: LoadedRules,
-  { state, out }: RunOptions,
+  { state, out, acceptDrift: isNewNormal }: RunOptions,
   mode: TaskRunOptions["mode"],
 ): Promise<void> {
   for (const warning of warnings) say(renderDiagnostic(warning));
   const signal = stopOnSignals();
   const runtime = new Runtime(new StateFolder(state));
+  for (const { plan } of isNewNormal ? tasks : []) await acceptDrift(runtime.store, plan.id);
   const runs = tasks.map((task) =>
     runtime.start(task, { mode, signal, onEvent: (event) => say(`${task.plan.id}: ${describeEvent(event)}`) }),
   );
@@ -82,6 +85,9 @@ async function conclude(taskRun: TaskRun, task: string, signal: AbortSignal): Pr
     }
     if (summary.pages.failed + summary.records.failed > 0)
       say(`${task}: "sluice retry ${task}" takes up only the failures`);
+    if (summary.drift.length > 0)
+      say(`${task}: if the site has changed, "sluice repair" proposes a new rule; if all is well, add --accept-drift`);
+    if (summary.review.waiting > 0) say(`${task}: "sluice review" lists the records that wait`);
     return summary.status === "ok" ? 0 : 1;
   } catch (error) {
     const status = report(error, `${task}: `);

@@ -20,6 +20,12 @@ export interface Layout {
   output: string;
 }
 
+/** A record that a person has linked to another in review. */
+export type Link = { task: string; hashcode: string; url: string; title: string };
+
+/** The key that gives a record's links, as JSON. */
+export const LINKS = "_links";
+
 /** A record as it is stored. */
 export interface RecordPayload {
   /** The start of its run. */
@@ -27,6 +33,7 @@ export interface RecordPayload {
   lineage: Lineage;
   /** The rows that it needs from off its own line, by filter. */
   branches: Record<string, PlacedRow[]>;
+  links?: Link[];
 }
 
 export function layoutOf(plan: Plan): Layout {
@@ -89,6 +96,7 @@ export class RecordView implements ScrapedRecord {
       const spelled = typeof value === "string" ? `${value.length}:${value}` : JSON.stringify(value);
       if (value !== null) text += `${use.filter}.${use.key}=${spelled};`;
     }
+    if (this.payload.links?.length) text += this.links;
     return (this.#digest = digestOfText(text));
   }
 
@@ -102,6 +110,10 @@ export class RecordView implements ScrapedRecord {
 
   get values(): Values {
     return flatten(this.layout.columns, this.payload);
+  }
+
+  get links(): string {
+    return JSON.stringify(this.payload.links ?? []);
   }
 
   get documents(): IndexDocument[] {
@@ -120,7 +132,7 @@ export class RecordView implements ScrapedRecord {
 
   get(reference: string): Value {
     const [, filter = "", key = "", brackets] = /^(?:\$\{)?([^.]+)\.(.+?)(\[\])?\}?$/.exec(reference) ?? [];
-    if (!this.layout.keys[filter]?.concat("_url").includes(key))
+    if (!this.layout.keys[filter]?.concat("_url", LINKS).includes(key))
       throw new SluiceError("unknown-key", `the task has no key "${reference}": write filter.key`);
     return this.#valueOf({ kind: "key", filter, key, all: Boolean(brackets) }, this.row);
   }
@@ -154,6 +166,7 @@ export class RecordView implements ScrapedRecord {
   }
 
   #valueOf({ filter, key, all }: KeyReference, from: PlacedRow): Value {
+    if (key === LINKS && !this.layout.keys[filter]?.includes(key)) return this.links;
     const rows = this.rowsOf(filter, from);
     return all ? (rows.map(({ values }) => values[key] ?? null) as Value) : (rows[0]?.values[key] ?? null);
   }

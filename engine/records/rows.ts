@@ -12,6 +12,8 @@ export interface PlacedRow {
   at: number;
   /** Its page's charset, unless that is UTF-8. */
   charset?: string;
+  /** Names the run's copy of its page, if its record may come to review. */
+  page?: string;
   /** For a page that `revisit` may skip: its cache key, and whether it was skipped this time. */
   revisit?: { key: string; skipped: boolean };
 }

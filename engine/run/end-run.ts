@@ -1,4 +1,7 @@
 import type { Counts, StoredRun } from "../contracts/run-store.ts";
+import { type Baseline, judge, type Judgement } from "../drift/judge.ts";
+import { measure } from "../drift/measures.ts";
+import { BASELINE_SPACE } from "../drift/memory.ts";
 import type { RunContext } from "./context.ts";
 import { findUnmatched } from "./summary.ts";
 import type { Work } from "./work.ts";
@@ -15,13 +18,21 @@ export async function endRun(context: RunContext): Promise<StoredRun> {
     journal.add({ problems: [{ kind: "page", url: "", code: "no-match", ...unmatched }], counts: { unmatched: 1 } });
   const stranded = (await countStranded(context)) - (before.stranded ?? 0);
   journal.add({ counts: { stranded, "failed records": stranded } });
+  const { drift, fallen, baseline } = await judgeDrift(context);
+  journal.add({ memory: Object.entries(baseline).map(([key, value]) => ({ space: BASELINE_SPACE, key, value })) });
+  journal.add({ memory: (await context.keeper?.goodPages(fallen)) ?? [] });
   await journal.commit();
 
   const counts = await state.counts();
   warnOfEmptyKeys(context, counts);
   const status = unmatched || counts["failed pages"] || counts["failed records"] ? "failed" : "ok";
-  await state.end(status);
-  return { ...state.run, counts, status, endedAt: Date.now() };
+  await state.end(status, drift);
+  return { ...state.run, counts, status, drift, endedAt: Date.now() };
+}
+
+/** Gives the same answer however often, and on whichever node, it is asked once the run's pages are read. */
+export async function judgeDrift({ plan, state }: RunContext): Promise<Judgement> {
+  return judge(state.run.id, measure(plan, await state.counts()), (await state.recall(BASELINE_SPACE)) as Baseline);
 }
 
 /** A mistyped selector beside keys that work gives a column of nulls, and no failure. */

@@ -2,6 +2,7 @@
 import { pathToFileURL } from "node:url";
 import path from "node:path";
 import { type FilterPlan, hasReference, type Input } from "../../rdf/plan.ts";
+import { countSample } from "../drift/measures.ts";
 import { ordinal, type PlacedRow, rowId, valueIn } from "../records/rows.ts";
 import { expand } from "../templates.ts";
 import { asList, digestOf } from "../values.ts";
@@ -14,7 +15,7 @@ import { expandAddress, requestFor, scopeOf } from "./requests.ts";
 import { newSeries, type PageWork, type Place } from "./work.ts";
 
 /** What the rows of one page have in common. */
-export type Origin = Pick<PlacedRow, "at" | "charset" | "revisit">;
+export type Origin = Pick<PlacedRow, "at" | "charset" | "page" | "revisit">;
 
 /** Names a page among those that one filter reads under one parent row. */
 export function visitMark(place: Place, filter: string, url: string): string {
@@ -39,6 +40,7 @@ export async function placeRows(
   outcome.count(`matched ${filter}`, result.matched + (result.requests ? 1 : 0));
   outcome.count(`rows ${filter}`, result.rows.length);
   outcome.count(`dropped ${filter}`, result.dropped);
+  if (!origin.revisit?.skipped) countSample(outcome.changes.counts, context.topology.filter(filter), result);
   for (const { id } of context.topology.filter(filter).keys)
     if (result.rows.some(({ values }) => values[id] !== null)) outcome.count(`filled ${filter}.${id}`);
   for (const [index, { values, documents, children = [] }] of result.rows.entries()) {

@@ -91,7 +91,8 @@ export class Outcome {
 
   /** Sends a record that has all its rows on to its downloads, or to the outbox. */
   async addRecord(block: BlockPlan, payload: RecordPayload, gates: Gate[]): Promise<void> {
-    const address = this.downloads.firstAddress(payload);
+    // The files of a record under review wait for its approval.
+    const address = block.review ? undefined : this.downloads.firstAddress(payload);
     if (address) this.addJob({ kind: "files", block: block.id, gates, payload }, {}, hostOf(address));
     else await this.addFinishedRecord(block, payload, gates);
   }

@@ -1,5 +1,6 @@
 import type { FilterPlan } from "../../rdf/plan.ts";
 import type { Absence } from "../contracts/fetcher.ts";
+import { countSample } from "../drift/measures.ts";
 import { PageError } from "../errors.ts";
 import { ordinal } from "../records/rows.ts";
 import type { FilterResult } from "../workers/protocol.ts";
@@ -47,11 +48,14 @@ export class PageJob {
     const [filter, pager] = [this.#filter, this.#pager];
     const revisit = filter.revisitMs > 0 ? { key: cacheKey, skipped } : undefined;
     const origin: Origin = { at, charset: page.charset === "utf-8" ? undefined : page.charset, revisit };
+    if (context.keeper?.copiesPagesOf(work.filters)) origin.page = cacheKey;
     outcome.note(page);
     if (pager || filter.follow) outcome.changes.marks.push(visitMark(work, filter.id, page.url));
     for (const result of page.results) {
       const turn: Turn = (await pager?.judge(outcome, result)) ?? { kind: "read", result };
       await this.#turnPage(turn, page.url);
+      // Any later page without rows is only the end of its series.
+      if (turn.kind === "empty" && work.series?.index === 0) countSample(outcome.changes.counts, filter, result);
       if (turn.kind !== "read") outcome.count(`inputs ${filter.id}`);
       else if (work.series && filter.page?.merge) this.#keepForMerge(work.series.id, result, origin);
       else await placeRows(context, outcome, this.place, work.order, result, origin);

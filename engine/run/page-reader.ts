@@ -114,6 +114,8 @@ export class PageReader {
         await this.extract(work.filters, work.lineage, { kind: "page", ...nothing }, work.data),
       ) as PageResult;
     }
+    const ancestors = this.#ancestors(work.filters, work.lineage);
+    const keepPage = this.context.keeper?.watch(cacheKey, work.filters, response.page, ancestors);
     const json = await this.extract(
       work.filters,
       work.lineage,
@@ -125,6 +127,7 @@ export class PageReader {
       throw error;
     });
     const result = JSON.parse(json) as PageResult;
+    await keepPage?.(result);
     const validators = reader.usesNow ? undefined : response.validators;
     const mayBeSkipped = topology.filter(work.filters[0] ?? "").revisitMs > 0;
     const gaveSomething = result.results.some(({ matched, requests }) => matched > 0 || requests);

@@ -5,6 +5,7 @@ import type { RecordSink, Verdict } from "../contracts/target.ts";
 import { type RecordPayload, RecordView, rowsIn } from "../records/record-view.ts";
 import { count } from "./changes.ts";
 import type { RunContext } from "./context.ts";
+import { deliver } from "./delivery.ts";
 import { patiently } from "./patience.ts";
 import { Doorbell } from "./signals.ts";
 
@@ -23,6 +24,8 @@ export class Publisher {
   readonly #doorbell = new Doorbell();
   #backlog = 0;
   #isFinishing = false;
+  /** Set when the run has failed its drift check under `ondrift="hold"`. */
+  hasDrifted = false;
 
   constructor(
     private readonly context: RunContext,
@@ -71,15 +74,34 @@ export class Publisher {
   async #publish(batch: OutboxRecord[]): Promise<void> {
     const { context, block } = this;
     const done: Acknowledgement = { published: [], refused: [], forget: [], problems: [], counts: {} };
-    const entries = this.#read(batch, done);
+    const entries = await this.#holdBack(this.#read(batch, done), done);
     const records = entries.map(({ record }) => record);
-    const target = context.targets.get(block.id);
-    const verdicts = target ? await patiently(context, () => target.publish(records)) : [];
+    const verdicts = await patiently(context, () => deliver(records, context.targets.get(block.id), this.sinks));
     for (const [index, entry] of entries.entries()) this.#note(entry, verdicts[index], done);
-    const accepted = records.filter((_, index) => verdicts[index]?.status !== "refused");
-    for (const sink of this.sinks) await sink.accept(accepted);
     await context.state.acknowledge(done);
     this.onAcknowledge(done);
+  }
+
+  /** Shows records to the review desk, if the task has one, and gives those that may be published now. */
+  async #holdBack(entries: Entry[], done: Acknowledgement): Promise<Entry[]> {
+    const { block, hasDrifted } = this;
+    const { plan, desk, state, keeper } = this.context;
+    if (!desk || (!block.review && plan.onDrift !== "hold")) return entries;
+    if (!block.connection) {
+      // Exports must not show what the databases were spared.
+      done.held = hasDrifted ? entries.map(({ id }) => id) : [];
+      return hasDrifted ? [] : entries;
+    }
+    const fates = await desk.receive({
+      run: state.run.id,
+      reason: hasDrifted ? "drift" : block.review && "review",
+      records: entries.map(({ record }) => record),
+      copyOf: async (page) => keeper?.copyOf(page),
+    });
+    done.held = entries.filter((_, index) => fates[index] !== "free").map(({ id }) => id);
+    for (const fate of fates)
+      if (fate !== "free") count(done.counts, fate === "published" ? `unchanged ${block.id}` : `review ${fate}`);
+    return entries.filter((_, index) => fates[index] === "free");
   }
 
   /** Sets aside the records that an earlier version of the rule left, if the block can no longer use them. */

@@ -1,4 +1,4 @@
-import type { Counts, StoredRun } from "../contracts/run-store.ts";
+import type { Counts, Drift, StoredRun } from "../contracts/run-store.ts";
 import type { Layout } from "../records/record-view.ts";
 
 export interface RecordCounts {
@@ -24,6 +24,10 @@ export interface RunSummary {
   /** Summed over the databases. */
   records: RecordCounts & { failed: number };
   databases: Record<string, RecordCounts>;
+  /** Records that were not published, because they wait for a person or were turned down before. */
+  review: { waiting: number; rejected: number };
+  /** What fell sharply against recent good runs. It is empty until the run has ended. */
+  drift: Drift[];
 }
 
 type Summarized = Omit<StoredRun, "status" | "planDigest" | "source"> & Pick<RunSummary, "status">;
@@ -55,6 +59,8 @@ export function summarize(run: Summarized): RunSummary {
     ),
     records: { ...recordCounts(blocks), failed: get("failed records") },
     databases: Object.fromEntries(blocks.map((id) => [id, recordCounts([id])])),
+    review: { waiting: get("review waiting"), rejected: get("review rejected") },
+    drift: run.drift ?? [],
   };
 }
 

@@ -1,6 +1,7 @@
 import { setMaxListeners } from "node:events";
 import type { BlockPlan, Plan } from "../../rdf/plan.ts";
 import type { Fetcher } from "../contracts/fetcher.ts";
+import type { ReviewDesk } from "../contracts/review-desk.ts";
 import type { Changes, RunStore, StoredRun, TaskLease } from "../contracts/run-store.ts";
 import type { RecordSink, Target } from "../contracts/target.ts";
 import { layoutOf } from "../records/record-view.ts";
@@ -10,9 +11,10 @@ import type { FilterRunner } from "../workers/filter-runner.ts";
 import { count } from "./changes.ts";
 import type { RunContext, RunEvent } from "./context.ts";
 import { dispatch } from "./dispatcher.ts";
-import { endRun } from "./end-run.ts";
+import { endRun, judgeDrift } from "./end-run.ts";
 import { Journal } from "./journal.ts";
 import { type OpenOptions, openRun } from "./open-run.ts";
+import { PageKeeper } from "./page-keeper.ts";
 import { Performer } from "./performer.ts";
 import { Publisher } from "./publisher.ts";
 import { Reporter } from "./reporter.ts";
@@ -31,6 +33,8 @@ export interface Surroundings {
   createTarget(block: BlockPlan): Promise<Target>;
   /** They follow the task's first database. */
   openSinks(): Promise<RecordSink[]>;
+  /** Called only for a task whose records may have to wait for a person. */
+  openDesk?(signal: AbortSignal, warn: (message: string) => void): Promise<ReviewDesk>;
 }
 
 export interface TaskRunOptions extends OpenOptions {
@@ -125,21 +129,27 @@ export class TaskRun {
     }
     const sinks = await world.openSinks();
     this.#resources.push(...sinks);
+    const mayHold = plan.onDrift === "hold" || plan.blocks.some(({ review }) => review);
+    const desk = mayHold ? await world.openDesk?.(this.#stop.signal, warn) : undefined;
+    if (desk) this.#resources.push(desk);
     await fetcher.open();
     const { state, unfinishedListPages } = await openRun(plan, world.store, lease, this.options, notice);
     this.#run = { ...state.run, counts: await state.counts() };
     this.#reporter.problems(await world.store.problems(state.run.id));
+    const journal = new Journal(state, (changes) => this.#onCommit(changes));
     return {
       plan,
       topology: new Topology(plan),
       layout: state.run.layout,
       clock: { now: state.run.startedAt, timezone: plan.timezone },
       state,
-      journal: new Journal(state, (changes) => this.#onCommit(changes)),
+      journal,
       fetcher,
       workers: world.workers,
       targets,
       sinks,
+      desk,
+      keeper: new PageKeeper(plan, state.run, journal),
       signal: this.#stop.signal,
       unfinishedListPages,
       redact,
@@ -157,8 +167,10 @@ export class TaskRun {
       (block, index) => new Publisher(context, block, index === 0 ? context.sinks : [], (done) => this.#tally(done)),
     );
     this.#publishers = publishers;
+    // Under ondrift="hold" records stay in the outbox until the run can be judged.
+    const live = plan.onDrift === "hold" ? [] : publishers;
     const publishing = Promise.all(
-      publishers.map((publisher) => publisher.run().catch((error: unknown) => this.#stop.abort(error))),
+      live.map((publisher) => publisher.run().catch((error: unknown) => this.#stop.abort(error))),
     );
     try {
       await dispatch({
@@ -167,13 +179,21 @@ export class TaskRun {
         concurrency: plan.http.concurrency,
         stop: this.#stop,
         perform: (job) => performer.perform(job),
-        isHeldBack: () => workers.isBacklogged || publishers.some((publisher) => publisher.isBacklogged),
+        isHeldBack: () => workers.isBacklogged || live.some((publisher) => publisher.isBacklogged),
       });
     } finally {
       for (const publisher of publishers) publisher.finish();
       await publishing;
     }
     this.#stop.signal.throwIfAborted();
+    if (plan.onDrift === "hold") {
+      const { drift } = await judgeDrift(context);
+      for (const publisher of publishers) {
+        publisher.hasDrifted = drift.length > 0;
+        await publisher.drain();
+      }
+    }
+    await context.desk?.catchUp();
     // A retry began with the refused records. Any other run takes them last, so that a newer extraction can replace them.
     if (this.options.mode === "retry") return;
     await state.requeueRefused(false);

@@ -110,6 +110,9 @@ export async function compileBlock(
     ...(isFirst ? tree.filters.filter(({ sink }) => sink).map(({ id }) => id) : []),
   ];
   const own = recordFilter.columns.map(({ id }) => referenceTo({ filter: recordFilter.id, id }));
+  const review = compileReview(context, source);
+  // A person is shown every key, and so is the export of what was approved.
+  const shown = review ? tree.columns.map(referenceTo) : [];
   return {
     id,
     connection,
@@ -120,14 +123,24 @@ export async function compileBlock(
     needs: needsOf(
       tree,
       recordFilter,
-      [...used, ...direct],
+      [...used, ...direct, ...shown],
       [...wholeBranches, ...(className ? tree.filters.map(({ id }) => id) : [])],
     ),
     table,
     setup: element?.each("setup").flatMap((setup) => compileSql(context, setup, connection.dialect)) ?? [],
     sqls,
     class: plugin?.plan,
+    review,
   };
+}
+
+function compileReview({ report }: Context, { element }: BlockSource): BlockPlan["review"] {
+  if (element?.get("review")) return { nearDuplicates: element.get("nearduplicates") ?? "flag" };
+  if (element?.has("nearduplicates")) {
+    const message = "near-duplicates are looked for only among records under review";
+    report.error(element.where("nearduplicates"), "conflict", message, 'add review="true"');
+  }
+  return undefined;
 }
 
 /** The first block if it sees every key, else a twin of it that does and that publishes nowhere. */
@@ -146,6 +159,7 @@ export function outputBlock(tree: Tree, first: BlockPlan): BlockPlan {
     setup: [],
     sqls: [],
     class: undefined,
+    review: undefined,
   };
 }
 

@@ -82,6 +82,9 @@ export function compileReference(context: Context, text: string, at: Span, allow
   if (allowed.results?.has(space)) return { kind: "result", sql: space, column: name };
   if (!context.checkFilter({ value: space, at })) return undefined;
   const keys = context.keysOf.get(space);
+  // Links belong to the whole record, so they say nothing about which filter's rows the records are.
+  if (name === "_links" && allowed.results && !keys?.includes(name))
+    return { kind: "key", filter: space, key: name, all: false };
   if (keys && name !== "_url" && !keys.includes(name))
     return refuse("unknown-key", `filter "${space}" has no key "${name}"`, suggest(name, keys, "its keys are"));
   if (!allowed.onKey)

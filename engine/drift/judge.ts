@@ -1,0 +1,96 @@
+// Decides whether a run has drifted from the good ones before it. It is pure, so a run can be judged again.
+import type { Drift } from "../contracts/run-store.ts";
+import type { Measure } from "./measures.ts";
+
+const GOOD_RUNS_KEPT = 5;
+/** Fewer rows or inputs than this say nothing, on either side of a comparison. */
+const LEAST_SAMPLE = 5;
+/** A share that was not 0 before and is not now needs a larger one. */
+const LEAST_SAMPLE_OF_PART = 10;
+/** A key that is often missing anyway needs a larger one still. */
+const LEAST_SAMPLE_OF_OPTIONAL = 20;
+const ALMOST_ALWAYS = 0.85;
+const LEAST_PAGES = 4;
+
+type Sample = { run: number; part: number; whole: number };
+
+type Track = {
+  definition: string;
+  /** The oldest first. A run that fell never joins them, so a lasting break never becomes normal. */
+  good: Sample[];
+  /** Falls in runs that were too small to judge, which count together. */
+  doubtful: Sample[];
+};
+
+/** What recent good runs measured, by the measure's name. */
+export type Baseline = Record<string, Track>;
+
+export interface Judgement {
+  drift: Drift[];
+  /** The filters in which something fell, whether or not the sample was large enough to say so. */
+  fallen: Set<string>;
+  /** For the next run. */
+  baseline: Baseline;
+}
+
+export function judge(run: number, measures: Measure[], before: Baseline): Judgement {
+  const judgement: Judgement = { drift: [], fallen: new Set(), baseline: { ...before } };
+  for (const measure of measures) {
+    const { kind, filter, key, definition, part, whole } = measure;
+    const name = `${kind} ${filter}${key === undefined ? "" : `.${key}`}`;
+    const track = before[name];
+    // An edit may be meant to find less, but hardly to find nothing.
+    const isComparable = track && (track.definition === definition || part === 0);
+    const earlier = (samples: Sample[] = []): Sample[] =>
+      isComparable ? samples.filter((sample) => sample.run !== run) : [];
+    const [good, sample] = [earlier(track?.good), { run, part, whole }];
+    if (!track || good.length === 0 || !hasFallen(measure, good)) {
+      judgement.baseline[name] = { definition, good: [...good, sample].slice(-GOOD_RUNS_KEPT), doubtful: [] };
+      continue;
+    }
+    const doubtful = [...earlier(track.doubtful), sample].slice(-LEAST_SAMPLE_OF_OPTIONAL);
+    judgement.baseline[name] = { definition: track.definition, good, doubtful };
+    judgement.fallen.add(filter);
+    const isTold = key === undefined && judgement.drift.some((drift) => drift.filter === filter);
+    if (!isTold && isSure(measure, good, doubtful)) judgement.drift.push(describe(measure, rateOf(good)));
+  }
+  return judgement;
+}
+
+const sum = (samples: Sample[], of: "part" | "whole"): number => samples.reduce((total, each) => total + each[of], 0);
+const rateOf = (samples: Sample[]): number => sum(samples, "part") / sum(samples, "whole");
+
+function hasFallen({ kind, isRoot, part, whole }: Measure, good: Sample[]): boolean {
+  const [before, now] = [rateOf(good), part / whole];
+  if (kind === "pages") return now <= 1 && before >= LEAST_PAGES;
+  // Below a start address the pages differ from run to run, and so does the number of their rows.
+  if (kind === "rows") return isRoot ? now <= before / 4 && before > 0 : now === 0 && before >= 1;
+  return before >= ALMOST_ALWAYS ? now <= before / 2 : before >= 0.5 && now === 0;
+}
+
+function isSure({ kind, isRoot, whole }: Measure, good: Sample[], doubtful: Sample[]): boolean {
+  const before = rateOf(good);
+  if (kind === "pages") return true;
+  if (kind === "rows") {
+    const usual = sum(good, "whole") / good.length;
+    const least = rateOf(doubtful) === 0 ? LEAST_SAMPLE : LEAST_SAMPLE_OF_PART;
+    // The few pages that are new since the last run may well have no comments yet.
+    return before * whole >= least && (isRoot || whole >= usual / 2);
+  }
+  const leastIfUsual = rateOf(doubtful) === 0 ? LEAST_SAMPLE : LEAST_SAMPLE_OF_PART;
+  const least = before >= ALMOST_ALWAYS ? leastIfUsual : LEAST_SAMPLE_OF_OPTIONAL;
+  return sum(good, "whole") >= LEAST_SAMPLE && sum(doubtful, "whole") >= least;
+}
+
+function describe({ kind, filter, key, part, whole }: Measure, rate: number): Drift {
+  const round = (value: number): number => Math.round(value * 100) / 100;
+  const [before, now] = [round(rate), round(part / whole)];
+  const [usually, usualShare] = [Math.round(before * 10) / 10, `${Math.round(before * 100)}%`];
+  const message = {
+    rows: `filter "${filter}" found ${part} ${part === 1 ? "row" : "rows"} in ${whole === 1 ? "its input" : `its ${whole} inputs`}, down from ${usually} in each`,
+    match: `filter "${filter}" found rows in ${part} of its ${whole} inputs, down from ${usualShare}`,
+    pages: `filter "${filter}" got no further than its first page, down from ${usually} pages; check its <page>`,
+    key: `key "${filter}.${key}" has a value in ${part} of ${whole} rows, down from ${usualShare}`,
+  }[kind];
+  return { filter, ...(key === undefined ? {} : { key }), before, now, message };
+}

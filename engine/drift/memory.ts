@@ -1,0 +1,26 @@
+// What drift keeps in a task's memory. A new format gets a new name for its space.
+import type { RunStore } from "../contracts/run-store.ts";
+import type { Values } from "../values.ts";
+import type { FilterResult } from "../workers/protocol.ts";
+
+export const BASELINE_SPACE = "drift baseline 1";
+
+/** Its keys are slots, from "0". */
+export const goodPagesSpace = (filter: string): string => `good pages 1 ${filter}`;
+
+export interface KeptPage {
+  run: number;
+  startedAt: number;
+  url: string;
+  contentType: string;
+  charset?: string;
+  /** Deflated, in base 64. */
+  bytes: string;
+  ancestors: Record<string, Values>;
+  result: FilterResult;
+}
+
+/** Forgets what was normal, so that the task's next run says what is. */
+export function acceptDrift(store: RunStore, task: string): Promise<void> {
+  return store.forget(task, BASELINE_SPACE);
+}

@@ -1,0 +1,14 @@
+import type { RecordSink, Target, Verdict } from "../contracts/target.ts";
+import type { RecordView } from "../records/record-view.ts";
+
+/** Writes records to their database, and then to the sinks those that it took. Doing it again changes nothing. */
+export async function deliver(
+  records: RecordView[],
+  target: Pick<Target, "publish"> | undefined,
+  sinks: RecordSink[],
+): Promise<Verdict[]> {
+  const verdicts = (await target?.publish(records)) ?? [];
+  const accepted = records.filter((_, index) => verdicts[index]?.status !== "refused");
+  for (const sink of sinks) await sink.accept(accepted);
+  return verdicts;
+}
