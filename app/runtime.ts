@@ -3,9 +3,10 @@ import { HostGates } from "../adapters/http/politeness.ts";
 import type { RunStore } from "../engine/contracts/run-store.ts";
 import type { Target } from "../engine/contracts/target.ts";
 import { packageFile } from "../engine/package.ts";
-import { TaskRun, type TaskRunOptions } from "../engine/run/task-run.ts";
+import { type Surroundings, TaskRun, type TaskRunOptions } from "../engine/run/task-run.ts";
 import { FilterRunner } from "../engine/workers/filter-runner.ts";
 import type { BlockPlan, Plan } from "../rdf/plan.ts";
+import { withLibraries } from "./library-inputs.ts";
 import type { LoadedTask } from "./load.ts";
 import { openSinks } from "./sinks.ts";
 import type { StateFolder } from "./state-folder.ts";
@@ -24,23 +25,26 @@ export class Runtime {
     this.#workers = new FilterRunner(packageFile("dist/app/worker.js"));
   }
 
-  start({ plan, source }: LoadedTask, options: Omit<TaskRunOptions, "source"> = {}): TaskRun {
+  start(task: LoadedTask, options: Omit<TaskRunOptions, "source"> = {}): TaskRun {
+    return new TaskRun(task.plan, this.surroundings(task), { ...options, source: task.source });
+  }
+
+  /** For a run, and for publishing what a person has approved. */
+  surroundings(task: LoadedTask): Surroundings {
     const { folder } = this;
-    return new TaskRun(
-      plan,
-      {
-        store: this.store,
-        workers: this.#workers,
-        openSinks: () => openSinks(plan, folder),
-        createTarget: (block) => this.#createTarget(plan, block),
-        createFetcher: async (signal) => {
-          const { WebFetcher } = await import("../adapters/http/web-fetcher.ts");
-          const places = { filesFolder: plan.files ?? folder.filesFolder, cookieFile: folder.cookieFile(plan.id) };
-          return new WebFetcher({ plan, gates: this.#gates, signal, readForm: readLoginForm, ...places });
-        },
+    const { plan } = task;
+    return {
+      store: this.store,
+      workers: this.#workers,
+      openSinks: () => openSinks(plan, folder),
+      createTarget: (block) => this.#createTarget(plan, block),
+      createFetcher: async (signal) => {
+        const { WebFetcher } = await import("../adapters/http/web-fetcher.ts");
+        const places = { filesFolder: plan.files ?? folder.filesFolder, cookieFile: folder.cookieFile(plan.id) };
+        const fetcher = new WebFetcher({ plan, gates: this.#gates, signal, readForm: readLoginForm, ...places });
+        return withLibraries(fetcher, plan, folder);
       },
-      { ...options, source },
-    );
+    };
   }
 
   async close(): Promise<void> {

@@ -11,7 +11,7 @@ import type { FilterResult } from "../workers/protocol.ts";
 import type { RunContext } from "./context.ts";
 import type { Outcome } from "./outcome.ts";
 import { tokenAt } from "./page-tokens.ts";
-import { expandAddress, requestFor, scopeOf } from "./requests.ts";
+import { expandAddress, listedAddresses, requestFor, scopeOf } from "./requests.ts";
 import { newSeries, type PageWork, type Place } from "./work.ts";
 
 /** What the rows of one page have in common. */
@@ -57,7 +57,7 @@ export async function placeRows(
       await placeRows(context, outcome, below, `!${ordinal(nth)}`, child, origin);
     await openFilters(context, outcome, below);
   }
-  for (const [index, { url, priority, data }] of (result.requests ?? []).entries()) {
+  for (const [index, { url, priority, data, headers, api }] of (result.requests ?? []).entries()) {
     const mark = visitMark(place, filter, url);
     const work: PageWork = {
       kind: "page",
@@ -66,6 +66,8 @@ export async function placeRows(
       url,
       via: "class",
       data,
+      headers,
+      api,
       order: furtherOrder(order, index, digestOf([order, url, data])),
     };
     outcome.addJob(work, {
@@ -93,8 +95,8 @@ export async function openFilters(context: RunContext, outcome: Outcome, place: 
       const token = filter.page && tokenAt(filter.page, 0, context.clock);
       if (token === null) continue;
       for (const url of await firstAddresses(context, filter, input, place, token)) {
-        const via =
-          input.kind === "key" && input.use === "download" ? "download" : place.lineage.length === 0 ? "rule" : "input";
+        const isStart = place.lineage.length === 0 && input.kind !== "library";
+        const via = input.kind === "key" && input.use === "download" ? "download" : isStart ? "rule" : "input";
         const work: PageWork = {
           kind: "page",
           ...place,
@@ -120,7 +122,8 @@ export async function openFilters(context: RunContext, outcome: Outcome, place: 
   for (const work of works.values()) {
     const filter = context.topology.filter(work.filters[0] ?? "");
     if (filter.follow || filter.page || filter.class) outcome.changes.marks.push(visitMark(place, filter.id, work.url));
-    outcome.addJob(work, { holds: filter.follow?.depth ? [levelGathering(place, filter.id, 0)] : [] });
+    const goesInLevels = filter.follow?.depth ?? filter.follow?.topic;
+    outcome.addJob(work, { holds: goesInLevels ? [levelGathering(place, filter.id, 0)] : [] });
   }
 }
 
@@ -132,6 +135,7 @@ async function firstAddresses(
   token: string | undefined,
 ): Promise<string[]> {
   if (input.kind === "query") return [];
+  if (input.kind === "text" || input.kind === "library") return listedAddresses(context, input, place.lineage);
   if (input.kind === "key") {
     const values = input.use === "read" ? [] : asList(valueIn(place.lineage, input.filter, input.key));
     return values

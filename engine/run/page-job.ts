@@ -59,7 +59,7 @@ export class PageJob {
       if (turn.kind !== "read") outcome.count(`inputs ${filter.id}`);
       else if (work.series && filter.page?.merge) this.#keepForMerge(work.series.id, result, origin);
       else await placeRows(context, outcome, this.place, work.order, result, origin);
-      followLinks(work, outcome, filter, result.links ?? [], page.url);
+      followLinks(work, outcome, filter, result, page.url);
     }
   }
 

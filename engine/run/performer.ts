@@ -6,6 +6,7 @@ import type { ExtractedRow, PageResult, Source } from "../workers/protocol.ts";
 import type { RunContext } from "./context.ts";
 import { Downloads } from "./downloads.ts";
 import { openFilters, type Origin, placeRows } from "./expansion.ts";
+import { chooseRound } from "./frontier.ts";
 import { Outcome } from "./outcome.ts";
 import { PageJob } from "./page-job.ts";
 import { PageReader } from "./page-reader.ts";
@@ -64,6 +65,8 @@ export class Performer {
         return new PageJob(this.context, work, outcome).perform(this.#reader);
       case "prefetch":
         return this.#reader.read(work);
+      case "frontier":
+        return chooseRound(this.context, work, outcome);
       case "query":
         return this.#query(work, outcome);
       case "results":
