@@ -18,6 +18,13 @@ module.exports = {
       from: { path: `^${folder}/` },
       to: { dependencyTypes: ["local"], pathNot: `^(${[folder, ...allowed].join("|")})/` },
     })),
+    {
+      name: "console-imports",
+      comment: "The console talks to the HTTP API only. It may name the types of its answers.",
+      severity: "error",
+      from: { path: "^console/" },
+      to: { dependencyTypes: ["local"], dependencyTypesNot: ["type-only"], pathNot: "^console/" },
+    },
     { name: "no-cycles", severity: "error", from: {}, to: { circular: true } },
     { name: "no-unresolved", severity: "error", from: {}, to: { couldNotResolve: true } },
     {

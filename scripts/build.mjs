@@ -22,9 +22,27 @@ await build({
   packages: "external",
   logLevel: "warning",
 });
+await build({
+  entryPoints: [
+    { in: "console/main.tsx", out: "main" },
+    { in: "console/main.css", out: "main" },
+    { in: "console/index.html", out: "index" },
+    { in: "console/icon.svg", out: "icon" },
+    { in: "pdfjs-dist/legacy/build/pdf.worker.mjs", out: "pdf-worker" },
+  ],
+  loader: { ".html": "copy", ".svg": "copy" },
+  outdir: "dist/console",
+  bundle: true,
+  splitting: true,
+  minify: true,
+  format: "esm",
+  target: "es2022",
+  logLevel: "warning",
+});
 // Chinese PDFs need pdf.js's character maps, and users need nothing else of that large package.
 cpSync("node_modules/pdfjs-dist/cmaps", "dist/cmaps", { recursive: true });
 chmodSync("dist/app/sluice.js", 0o755);
 if (process.argv.includes("--types")) {
-  execFileSync(process.execPath, [createRequire(import.meta.url).resolve("typescript/bin/tsc")], { stdio: "inherit" });
+  const tsc = createRequire(import.meta.url).resolve("typescript/bin/tsc");
+  for (const project of [".", "console"]) execFileSync(process.execPath, [tsc, "-p", project], { stdio: "inherit" });
 }

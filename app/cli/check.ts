@@ -78,7 +78,7 @@ function describeBranches(plan: Plan, filters: FilterPlan[], indent: string): st
       ...filter.inputs.map(describeInput),
       request.render && "in a browser",
       page && `further pages ${PAGING[page.kind]}${page.count ? ` (at most ${page.count})` : ""}`,
-      follow && "follows links",
+      follow && (follow.topic ? `follows links about ${follow.topic.keywords.join(", ")}` : "follows links"),
       plugin && `class ${plugin.name}`,
     ];
     const keys = filter.columns.map(({ id, type }) => (type === "text" ? id : `${id} (${type})`));
@@ -98,6 +98,8 @@ function describeBranches(plan: Plan, filters: FilterPlan[], indent: string): st
 
 function describeInput(input: Input): string {
   if (input.kind === "query") return `queries database "${input.database}"`;
+  if (input.kind === "library") return `reads the library ${input.source}`;
+  if (input.kind === "text") return `reads the text "${describeTemplate(input.template)}"`;
   if (input.kind !== "key")
     return `${input.kind === "path" ? "reads the file" : "fetches"} ${describeTemplate(input.template)}`;
   const key = `${input.filter}.${input.key}`;

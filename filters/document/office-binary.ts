@@ -1,12 +1,7 @@
 // doc, ppt and xls: streams in a compound file (MS-CFB).
-import { execFile } from "node:child_process";
-import { mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
-import { tmpdir } from "node:os";
-import path from "node:path";
-import { pathToFileURL } from "node:url";
-import { promisify } from "node:util";
-import { codeOf, PageError } from "../../engine/errors.ts";
+import { PageError } from "../../engine/errors.ts";
 import { type Contents, encrypted } from "./contents.ts";
+import { convertWithLibreOffice } from "./libreoffice.ts";
 import { readOfficeXml } from "./office-xml.ts";
 
 const STREAMS = {
@@ -17,14 +12,12 @@ const STREAMS = {
   Book: "xls",
 } as const;
 const DIRECTORY_ENTRY_BYTES = 128;
-/** Within a filter's default timeout, so that the program is ended before its thread is. */
-const CONVERSION_TIMEOUT_MS = 25_000;
 
 export async function readOfficeBinary(bytes: Buffer): Promise<Contents> {
   const kind = kindOf(bytes);
   if (!kind) throw new PageError("unknown-document", "it is no Word, PowerPoint or Excel file, or it is cut short");
   if (kind === "encrypted" || (kind === "doc" && isEncryptedWord(bytes))) throw encrypted();
-  if (kind !== "doc") return { ...(await readOfficeXml(await convertWithLibreOffice(bytes, kind))), kind };
+  if (kind !== "doc") return { ...(await readOfficeXml(await convertWithLibreOffice(bytes, kind, `${kind}x`))), kind };
   const { default: WordExtractor } = await import("word-extractor");
   const word = await new WordExtractor().extract(bytes);
   return {
@@ -55,31 +48,4 @@ function isEncryptedWord(bytes: Buffer): boolean {
       return (bytes.readUInt16LE(at + 10) & 0x100) !== 0;
   }
   return false;
-}
-
-/** Each conversion has a profile of its own, so that several can run at once, and beside the user's own LibreOffice. */
-async function convertWithLibreOffice(bytes: Buffer, kind: "ppt" | "xls"): Promise<Buffer> {
-  const folder = await mkdtemp(path.join(tmpdir(), "sluice-office-"));
-  const file = path.join(folder, `document.${kind}`);
-  const profile = `-env:UserInstallation=${pathToFileURL(path.join(folder, "profile")).href}`;
-  const install = `install LibreOffice (Debian: apt install libreoffice-${kind === "ppt" ? "impress" : "calc"})`;
-  try {
-    await writeFile(file, bytes);
-    await promisify(execFile)(
-      "soffice",
-      [profile, "--headless", "--convert-to", `${kind}x`, "--outdir", folder, file],
-      { timeout: CONVERSION_TIMEOUT_MS },
-    );
-    return await readFile(`${file}x`);
-  } catch (error) {
-    const isMissing = codeOf(error) === "ENOENT" && (error as NodeJS.ErrnoException).path === "soffice";
-    if (isMissing) throw new PageError("missing-program", `${kind} files need the program soffice on PATH; ${install}`);
-    throw new PageError(
-      "broken-document",
-      `LibreOffice could not convert it: it is damaged or protected by a password. If no ${kind} file works, ${install}`,
-      { cause: error },
-    );
-  } finally {
-    await rm(folder, { recursive: true, force: true, maxRetries: 3 });
-  }
 }

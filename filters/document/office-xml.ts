@@ -93,9 +93,20 @@ function textOfSlides(parts: Parts): string {
   return text;
 }
 
+/** The rows of a workbook's first sheet. Another kind of file has none. */
+export function readFirstSheet(bytes: Buffer): string[][] {
+  return sheetsOf(unpackXmlParts(bytes))[0]?.map((cells) => Array.from(cells, (cell) => cell ?? "")) ?? [];
+}
+
 function textOfSheets(parts: Parts): string {
+  const rows = sheetsOf(parts).flat();
+  return rows.map((cells) => cells.filter(Boolean).join(" ")).join("\n");
+}
+
+/** Each sheet's rows of cells. A cell that the file leaves out is a hole. */
+function sheetsOf(parts: Parts): (string | undefined)[][][] {
   const shared: string[] = [];
-  let [text, cell] = ["", ""];
+  let cell = "";
   const unescapeCell = (value: string): string =>
     value.replace(/_x([\da-f]{4})_/gi, (_, code: string) => String.fromCharCode(parseInt(code, 16)));
   visit(parts["xl/sharedStrings.xml"], (name, own, _attributes, parent) => {
@@ -103,15 +114,19 @@ function textOfSheets(parts: Parts): string {
     if (name === "t" && parent !== "rPh") cell += own;
     if (name === "si") [, cell] = [shared.push(cell), ""];
   });
-  for (const sheet of listedParts(parts, "xl/workbook.xml", "sheet")) {
-    visit(parts[sheet], (name, own, { t: type }) => {
+  return listedParts(parts, "xl/workbook.xml", "sheet").map((sheet) => {
+    const rows: string[][] = [];
+    let cells: string[] = [];
+    visit(parts[sheet], (name, own, { t: type, r: place = "" }) => {
       if (name === "v" || name === "t") cell += own;
-      else if (name === "row") text += "\n";
+      else if (name === "row") [, cells] = [rows.push(cells), []];
       else if (name === "c") {
-        text += `${unescapeCell(type === "s" ? (shared[Number(cell)] ?? "") : cell)} `;
+        const letters = /^[A-Z]{1,3}/.exec(place)?.[0].split("") ?? [];
+        const column = letters.reduce((sum, letter) => sum * 26 + letter.charCodeAt(0) - 64, 0);
+        cells[Math.max(column - 1, cells.length)] = unescapeCell(type === "s" ? (shared[Number(cell)] ?? "") : cell);
         cell = "";
       }
     });
-  }
-  return text;
+    return rows;
+  });
 }

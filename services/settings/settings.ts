@@ -1,6 +1,7 @@
 import type { Knex } from "knex";
 import { z } from "zod";
 import { migrate } from "../../adapters/state/service-database.ts";
+import { PREVIEW_DEFAULTS, PREVIEW_SETTINGS } from "../previews/settings.ts";
 import { audit } from "../users/audit.ts";
 
 const host = z
@@ -15,10 +16,11 @@ const host = z
 export const SETTINGS = z.strictObject({
   publicSearch: z.boolean().describe("Anyone may search, without logging in"),
   webhookHosts: z.array(host).max(200).describe("Loopback and private hosts that webhooks may call"),
+  ...PREVIEW_SETTINGS.shape,
 });
 export type SettingValues = z.infer<typeof SETTINGS>;
 
-const DEFAULTS: SettingValues = { publicSearch: false, webhookHosts: [] };
+const DEFAULTS: SettingValues = { publicSearch: false, webhookHosts: [], ...PREVIEW_DEFAULTS };
 
 /** What an admin may change while the server runs. They are read at each use, so every node agrees. */
 export class Settings {

@@ -1,3 +1,121 @@
-import type { PartFactory } from "../context.ts";
+import { z } from "zod";
+import { NotFoundError } from "../../../engine/errors.ts";
+import { PreviewCache } from "../../../services/previews/cache.ts";
+import { Converter } from "../../../services/previews/converter.ts";
+import { FILE_KINDS, kindOf } from "../../../services/previews/kinds.ts";
+import { storedNameIn } from "../../../services/previews/subject.ts";
+import { Operations } from "../../operations.ts";
+import type { PartFactory, ServerContext } from "../context.ts";
+import { type Route, route } from "../route.ts";
+import { sendFile } from "./previews/send-file.ts";
+import { findFile, findSubject } from "./previews/subjects.ts";
+import { READING_TIMEOUT_MS, type Tools, VIEW, viewOf } from "./previews/view.ts";
 
-export const previewsPart: PartFactory = () => Promise.resolve({ routes: [] });
+const MARKUP = /<\/(p|div|td|li|h\d|span|a|section)>|<(br|img)\b[^<>]*>/i;
+
+const PREVIEW = z.object({
+  title: z.string(),
+  values: z.record(z.string(), z.string()).describe("The document's fields and its record's values, as plain text"),
+  pages: z.array(z.object({ name: z.string(), html: z.string() })).describe("The values that are markup, sanitised"),
+  files: z.array(z.object({ key: z.string(), name: z.string(), kind: z.enum(FILE_KINDS), bytes: z.number() })),
+});
+export type PreviewAnswer = z.infer<typeof PREVIEW>;
+
+const subject = z.object({ id: z.string().describe("A document's id, or a record's hashcode") });
+const oneFile = subject.extend({ file: z.string().describe("The key of one of its files") });
+
+export const previewsPart: PartFactory = (context) => {
+  const cache = new PreviewCache(context.state.path);
+  // Processes of its own, so that readers cannot keep the workbench waiting.
+  const tools = { cache, converter: new Converter(cache), operations: new Operations() };
+  const prune = async (): Promise<void> => cache.shrinkTo((await context.settings.read()).previewCacheMb * 1e6);
+  return Promise.resolve({
+    routes: [...previewRoutes(context, tools), ...cacheRoutes(cache)],
+    chores: [{ name: "preview cache", autotime: "every 1h", onEveryNode: true, run: prune }],
+    close: async () => void (await Promise.all([tools.converter.close(), tools.operations.close()])),
+  });
+};
+
+function previewRoutes(context: ServerContext, tools: Tools): Route[] {
+  return [
+    route({
+      method: "GET",
+      path: "/api/previews",
+      summary: "Give what there is to see of a document or record",
+      access: "search",
+      query: subject,
+      response: PREVIEW,
+      async handle({ query: { id }, caller, signal }) {
+        const { title, values, files } = await findSubject(context, id, caller);
+        const answer: PreviewAnswer = { title, values: {}, pages: [], files: [] };
+        const storedAt = `api/previews/file?id=${encodeURIComponent(id)}&file=`;
+        for (const [name, value] of Object.entries(values)) {
+          const text = [value]
+            .flat()
+            .filter((one) => one !== null && !storedNameIn(String(one)))
+            .join("\n");
+          if (MARKUP.test(text)) {
+            const limits = { timeoutMs: READING_TIMEOUT_MS, signal };
+            answer.pages.push({
+              name,
+              html: await tools.operations.call("previews", "sanitize", { html: text, storedAt }, limits),
+            });
+          } else if (text) answer.values[name] = text;
+        }
+        for (const { key, name, bytes, isInline, path } of files)
+          if (!isInline) answer.files.push({ key, name, bytes, kind: kindOf(path) });
+        return answer;
+      },
+    }),
+    route({
+      method: "GET",
+      path: "/api/previews/view",
+      summary: "Say how a browser can show a file, and start converting it if that is needed",
+      access: "search",
+      query: oneFile,
+      response: VIEW,
+      handle: async ({ query, caller }) =>
+        viewOf((await findFile(context, query, caller)).path, await context.settings.read(), tools),
+    }),
+    route({
+      method: "GET",
+      path: "/api/previews/file",
+      summary: "Give a file, or a part that was made of it; ranges are served",
+      access: "search",
+      query: oneFile.extend({
+        part: z.string().optional().describe("A name from the file's view"),
+        download: z.stringbool().default(false),
+      }),
+      produces: "*/*",
+      async handle({ query, caller, reply }) {
+        const { path, name } = await findFile(context, query, caller);
+        const { part, download } = query;
+        if (part === undefined) return sendFile(reply, path, name, download);
+        const made = await tools.converter.find(path, await context.settings.read());
+        if (!made || ![made.converted, made.clip, ...made.thumbnails.map((each) => each.name)].includes(part))
+          throw new NotFoundError("no-part", "the file has no such part; ask for its view again");
+        return sendFile(reply, tools.cache.fileOf(made.key, part), `${name.replace(/\.\w+$/, "")} ${part}`, download);
+      },
+    }),
+  ];
+}
+
+function cacheRoutes(cache: PreviewCache): Route[] {
+  return [
+    route({
+      method: "GET",
+      path: "/api/previews/cache",
+      summary: "Give the size of this node's converted files",
+      access: "admin",
+      response: z.object({ entries: z.number(), bytes: z.number() }),
+      handle: () => cache.size(),
+    }),
+    route({
+      method: "DELETE",
+      path: "/api/previews/cache",
+      summary: "Delete this node's converted files",
+      access: "admin",
+      handle: () => cache.shrinkTo(0),
+    }),
+  ];
+}

@@ -1,0 +1,34 @@
+import { readFile, stat } from "node:fs/promises";
+import { UsageError } from "../../engine/errors.ts";
+import { decodeText } from "../../engine/web/charset.ts";
+import { readDocument } from "../../filters/document/read-document.ts";
+import { kindOf } from "../../services/previews/kinds.ts";
+import { sanitizePage } from "../../services/previews/sanitize.ts";
+import { storedNameIn } from "../../services/previews/subject.ts";
+
+const MOST_BYTES = 50_000_000;
+const MOST_CHARACTERS = 1_000_000;
+
+/** `storedAt` is the address of a stored image, less its name. */
+export function sanitize({ html, storedAt }: { html: string; storedAt?: string }): string {
+  const storedImage = (source: string): string | undefined => {
+    const name = storedNameIn(source);
+    return name && storedAt && storedAt + name;
+  };
+  return sanitizePage(html, { storedImage });
+}
+
+export async function pageOf(file: string): Promise<string> {
+  return sanitizePage(decodeText(await contentOf(file)));
+}
+
+export async function textOf(file: string): Promise<string> {
+  const bytes = await contentOf(file);
+  const text = kindOf(file) === "text" ? decodeText(bytes) : (await readDocument(bytes, file)).text;
+  return text.length > MOST_CHARACTERS ? `${text.slice(0, MOST_CHARACTERS).toWellFormed()}…` : text;
+}
+
+async function contentOf(file: string): Promise<Buffer> {
+  if ((await stat(file)).size > MOST_BYTES) throw new UsageError("too-large", "it is over 50 MB; download it instead");
+  return readFile(file);
+}

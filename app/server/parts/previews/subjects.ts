@@ -1,0 +1,46 @@
+import { NotFoundError } from "../../../../engine/errors.ts";
+import { flatten, type RecordPayload } from "../../../../engine/records/record-view.ts";
+import type { Values } from "../../../../engine/values.ts";
+import { originalAt, storedFilesIn, type SubjectFile } from "../../../../services/previews/subject.ts";
+import type { ServerContext } from "../../context.ts";
+import type { Caller } from "../../route.ts";
+
+/** An indexed document, a published record, or both: a document's id is by default its record's hashcode. */
+export interface Subject {
+  title: string;
+  values: Values;
+  files: SubjectFile[];
+}
+
+export async function findSubject(context: ServerContext, id: string, caller: Caller | undefined): Promise<Subject> {
+  const fields = await context.search.document(id);
+  // A public search opens what was indexed to everyone, but not the rest of the record.
+  const record = caller && ((await valuesOf(context, id)) ?? (await valuesOf(context, id.replace(/-\d+$/, ""))));
+  if (!fields && !record) throw new NotFoundError("no-document", `no document or record has the id "${id}"`);
+  const values: Values = {
+    ...fields,
+    ...Object.fromEntries(Object.entries(record ?? {}).filter(([, value]) => value !== null)),
+  };
+  const title = [fields?.title, values.title, values.name, values.url].find((text) => typeof text === "string") ?? id;
+  const folders = [context.state.filesFolder, ...context.tasks.list().flatMap(({ plan }) => plan.files ?? [])];
+  const original =
+    fields?.url?.startsWith("file:") && (await originalAt(fields.url, (await context.settings.read()).previewFolders));
+  const stored = await storedFilesIn(values, title, [...new Set(folders)]);
+  return { title, values, files: original ? [original, ...stored] : stored };
+}
+
+export async function findFile(
+  context: ServerContext,
+  query: { id: string; file: string },
+  caller: Caller | undefined,
+): Promise<SubjectFile> {
+  const file = (await findSubject(context, query.id, caller)).files.find(({ key }) => key === query.file);
+  if (!file) throw new NotFoundError("no-file", "the document has no such file, or it has been deleted");
+  return file;
+}
+
+async function valuesOf({ store }: ServerContext, hashcode: string): Promise<Values | undefined> {
+  const record = await store.publishedRecord(hashcode);
+  const [run] = record ? await store.runs({ task: record.task, limit: 1 }) : [];
+  return record && run && flatten(run.layout.columns, JSON.parse(record.payload) as RecordPayload);
+}

@@ -1,0 +1,71 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { z } from "zod";
+import { codeOf, messageOf, SluiceError, UnavailableError } from "../../../../engine/errors.ts";
+import type { PreviewCache } from "../../../../services/previews/cache.ts";
+import type { Converter } from "../../../../services/previews/converter.ts";
+import { extensionOf, kindOf } from "../../../../services/previews/kinds.ts";
+import type { PreviewSettings } from "../../../../services/previews/settings.ts";
+import type { Operations } from "../../../operations.ts";
+
+export const READING_TIMEOUT_MS = 30_000;
+const PATIENCE_MS = 1500;
+/** Without ffmpeg there is no telling, but these usually play. */
+const USUALLY_PLAYABLE = "mp3 m4a aac wav flac ogg oga opus mp4 m4v webm".split(" ");
+
+export const VIEW = z.object({
+  shownAs: z
+    .enum(["image", "pdf", "page", "text", "audio", "video", "converting", "nothing"])
+    .describe("While it is `converting`, ask again"),
+  content: z.string().optional().describe("The text, or the sanitised page"),
+  converted: z.string().optional().describe("The part to load in place of the file itself"),
+  thumbnails: z.array(z.object({ name: z.string(), seconds: z.number() })).optional(),
+  clip: z.string().optional(),
+  problem: z
+    .object({ code: z.string(), message: z.string() })
+    .optional()
+    .describe("Why it is not shown, or not in full"),
+});
+export type View = z.infer<typeof VIEW>;
+
+export interface Tools {
+  cache: PreviewCache;
+  converter: Converter;
+  operations: Operations;
+}
+
+/** How a browser can show a file. It starts the conversion that this may take. */
+export async function viewOf(file: string, settings: PreviewSettings, tools: Tools): Promise<View> {
+  const kind = kindOf(file);
+  try {
+    if (kind === "image" || kind === "pdf") return { shownAs: kind };
+    if (kind === "page" || kind === "text") return await read(kind, file, tools);
+    return kind === "other" ? { shownAs: "nothing" } : await converted(file, settings, tools);
+  } catch (error) {
+    if (!(error instanceof SluiceError) || error instanceof UnavailableError) throw error;
+    const problem = { code: codeOf(error), message: messageOf(error) };
+    const nothing = { shownAs: "nothing" } as const;
+    if (kind === "office" || kind === "sheet")
+      return { ...(await read("text", file, tools).catch(() => nothing)), problem };
+    const mayPlay = problem.code === "missing-program" && USUALLY_PLAYABLE.includes(extensionOf(file));
+    return { shownAs: mayPlay && (kind === "audio" || kind === "video") ? kind : "nothing", problem };
+  }
+}
+
+async function read(shownAs: "page" | "text", file: string, { operations }: Tools): Promise<View> {
+  return {
+    shownAs,
+    content: await operations.call("previews", `${shownAs}Of`, file, { timeoutMs: READING_TIMEOUT_MS }),
+  };
+}
+
+async function converted(file: string, settings: PreviewSettings, tools: Tools): Promise<View> {
+  const made = await Promise.race([
+    tools.converter.convert(file, settings),
+    sleep(PATIENCE_MS, undefined, { ref: false }),
+  ]);
+  if (!made) return { shownAs: "converting" };
+  const { key, ...rendition } = made;
+  return rendition.shownAs === "page"
+    ? read("page", tools.cache.fileOf(key, rendition.converted ?? ""), tools)
+    : rendition;
+}

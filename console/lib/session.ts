@@ -1,0 +1,23 @@
+import { createContext } from "preact";
+import { useContext } from "preact/hooks";
+import type { Caller, Role } from "../../app/server/route.ts";
+
+export interface Session {
+  user: Caller | null;
+  needsSetup: boolean;
+  publicSearch: boolean;
+  version: string;
+}
+
+export const ROLES: Role[] = ["reader", "editor", "admin"];
+
+export const SessionContext = createContext<Session & { reload: () => void }>(undefined as never);
+
+export function hasRole(user: Caller | null, least: Role): boolean {
+  return user !== null && ROLES.indexOf(user.role) >= ROLES.indexOf(least);
+}
+
+/** Only decides what is offered. The server decides what is allowed. */
+export function useRole(least: Role): boolean {
+  return hasRole(useContext(SessionContext).user, least);
+}

@@ -1,0 +1,96 @@
+import type { VNode } from "preact";
+import { useState } from "preact/hooks";
+import type { SearchAnswer } from "../../app/server/parts/search/queries.ts";
+import { path } from "../lib/api.ts";
+import { go, type Place } from "../lib/location.ts";
+import { useGet } from "../lib/resource.ts";
+import { t } from "../lib/text.ts";
+import { Preview } from "../previews/preview.tsx";
+import { Button } from "../ui/button.tsx";
+import { Dialog } from "../ui/dialog.tsx";
+import { Switch } from "../ui/form.tsx";
+import { Icon } from "../ui/icon.tsx";
+import { Page } from "../ui/layout.tsx";
+import { Empty, Loaded } from "../ui/states.tsx";
+import { AdvancedForm } from "./advanced-form.tsx";
+import { facetTitles } from "./facets.tsx";
+import { requestIn, searchHref, type SearchRequest } from "./request.ts";
+import { HITS_A_PAGE, Results } from "./results.tsx";
+import { SearchBox } from "./search-box.tsx";
+
+export default function SearchScreen({ segments, query }: Place): VNode {
+  return segments[1] === "document" ? <Preview id={query.get("id") ?? ""} /> : <Search request={requestIn(query)} />;
+}
+
+function Search({ request }: { request: SearchRequest }): VNode {
+  const { q = "" } = request;
+  const [isNarrowing, setNarrowing] = useState(false);
+  const [isAdvanced, setAdvanced] = useState(false);
+  const answer = useGet<SearchAnswer>(
+    q ? path`search` : undefined,
+    { ...request, facets: true, limit: HITS_A_PAGE },
+    { keepsLast: true },
+  );
+  const search = (next: string): void => {
+    const narrowed = { ...request, q: next, within: [...request.within, q], rewrite: undefined };
+    go(searchHref(isNarrowing && q && next !== q ? narrowed : { q: next, sort: request.sort }));
+    answer.reload();
+  };
+  return (
+    <Page title={t("Search", "搜索")}>
+      <SearchBox query={q} onSearch={search} />
+      <div class="row">
+        <Button kind="quiet" icon="settings" onClick={() => setAdvanced(true)}>
+          {t("Advanced", "高级搜索")}
+        </Button>
+        {q && (
+          <Switch
+            label={t("Search within these results", "在结果中搜索")}
+            checked={isNarrowing}
+            onChange={setNarrowing}
+          />
+        )}
+        <Filters request={request} />
+      </div>
+      {q ? (
+        <Loaded from={answer}>{(data) => <Results answer={data} request={request} />}</Loaded>
+      ) : (
+        <Empty icon="search" title={t("Search everything that was collected", "搜索所有已采集的内容")}>
+          {t(
+            "Chinese and English, with and, or, -word, phrases and fields. Your browser can add this search to its address bar.",
+            "支持中英文，可使用 and、or、-词语、短语和字段。也可以把此搜索添加到浏览器的地址栏。",
+          )}
+        </Empty>
+      )}
+      {isAdvanced && (
+        <Dialog title={t("Advanced search", "高级搜索")} onClose={() => setAdvanced(false)}>
+          <AdvancedForm onDone={() => setAdvanced(false)} />
+        </Dialog>
+      )}
+    </Page>
+  );
+}
+
+/** What narrows the search. Each is a link to the search without it. */
+function Filters({ request }: { request: SearchRequest }): VNode {
+  const titles = { ...facetTitles(), scope: t("Look in", "搜索范围") };
+  const filters = [
+    ...request.within.map((query) => ({
+      text: `${t("Within", "范围")}: ${query}`,
+      without: { within: request.within.filter((other) => other !== query) },
+    })),
+    ...(Object.keys(titles) as (keyof typeof titles)[]).flatMap((name) =>
+      request[name] ? { text: `${titles[name]}: ${request[name]}`, without: { [name]: undefined } } : [],
+    ),
+  ];
+  return (
+    <div class="chips">
+      {filters.map(({ text, without }) => (
+        <a key={text} class="chip" href={searchHref(request, without)} aria-label={`${t("Remove", "移除")} ${text}`}>
+          {text}
+          <Icon name="close" />
+        </a>
+      ))}
+    </div>
+  );
+}

@@ -1,0 +1,25 @@
+import type { FunctionComponent } from "preact";
+import type { Role } from "../../app/server/route.ts";
+import type { Place } from "../lib/location.ts";
+import { t } from "../lib/text.ts";
+import type { IconName } from "../ui/icon.tsx";
+
+export interface Screen {
+  /** The first segment of its addresses. */
+  id: string;
+  title: string;
+  /** Without one it is not in the menu. */
+  icon?: IconName;
+  role: Role;
+  load: () => Promise<{ default: FunctionComponent<Place> }>;
+}
+
+export const screens = (): Screen[] => [
+  {
+    id: "search",
+    title: t("Search", "搜索"),
+    icon: "search",
+    role: "reader",
+    load: () => import("../search/screen.tsx"),
+  },
+];

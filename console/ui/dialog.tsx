@@ -1,0 +1,55 @@
+import { type ComponentChildren, render, type VNode } from "preact";
+import { useId, useLayoutEffect, useRef } from "preact/hooks";
+import { t } from "../lib/text.ts";
+import { Button } from "./button.tsx";
+import { Form } from "./form.tsx";
+
+interface DialogProps {
+  title: string;
+  onClose: () => void;
+  wide?: boolean;
+  children: ComponentChildren;
+}
+
+/** The browser's own modal dialog, which keeps the focus inside and gives it back. */
+export function Dialog({ title, onClose, wide, children }: DialogProps): VNode {
+  const dialog = useRef<HTMLDialogElement>(null);
+  const heading = useId();
+  useLayoutEffect(() => {
+    const { current } = dialog;
+    current?.showModal();
+    return () => current?.close();
+  }, []);
+  return (
+    <dialog ref={dialog} class={wide ? "wide" : undefined} aria-labelledby={heading} onCancel={onClose}>
+      <h2 id={heading}>{title}</h2>
+      <div class="stack">{children}</div>
+      <span class="corner">
+        <Button kind="quiet" icon="close" label={t("Close", "关闭")} onClick={onClose} />
+      </span>
+    </dialog>
+  );
+}
+
+/** Asks before something that cannot be undone. */
+export function confirmed(title: string, consequence: string, verb: string): Promise<boolean> {
+  const holder = document.body.appendChild(document.createElement("div"));
+  return new Promise<boolean>((answer) =>
+    render(
+      <Dialog title={title} onClose={() => answer(false)}>
+        <Form
+          submit={verb}
+          isDangerous
+          onSubmit={() => answer(true)}
+          beside={<Button onClick={() => answer(false)}>{t("Cancel", "取消")}</Button>}
+        >
+          <p>{consequence}</p>
+        </Form>
+      </Dialog>,
+      holder,
+    ),
+  ).finally(() => {
+    render(null, holder);
+    holder.remove();
+  });
+}

@@ -1,0 +1,103 @@
+import type { ComponentChildren, VNode } from "preact";
+import { useState } from "preact/hooks";
+import { Notice } from "./states.tsx";
+
+export type Entered = (name: string) => string;
+
+interface FormProps {
+  /** Is given the value of each named control. If it rejects, the form says why and keeps what was entered. */
+  onSubmit: (entered: Entered, form: HTMLFormElement) => unknown;
+  submit: string;
+  isDangerous?: boolean;
+  /** Lays the controls and the button out in one line. */
+  inline?: boolean;
+  /** Stands before the submit button. */
+  beside?: ComponentChildren;
+  children?: ComponentChildren;
+}
+
+export function Form({ onSubmit, submit, isDangerous, inline, beside, children }: FormProps): VNode {
+  const [{ isBusy, error }, setState] = useState<{ isBusy: boolean; error?: string }>({ isBusy: false });
+  const handle = async (form: HTMLFormElement): Promise<void> => {
+    const data = new FormData(form);
+    setState({ isBusy: true });
+    try {
+      await onSubmit((name) => (data.get(name) as string | null) ?? "", form);
+      setState({ isBusy: false });
+    } catch (failure) {
+      setState({ isBusy: false, error: (failure as Error).message });
+    }
+  };
+  return (
+    <form
+      class={inline ? "inline" : "stack"}
+      onSubmit={(event) => {
+        event.preventDefault();
+        if (!isBusy) void handle(event.currentTarget);
+      }}
+    >
+      {children}
+      {error && !inline && <Notice tone="bad">{error}</Notice>}
+      <div class="row end">
+        {beside}
+        <button type="submit" class={isDangerous ? "primary danger" : "primary"} aria-busy={isBusy}>
+          {submit}
+        </button>
+      </div>
+      {error && inline && <Notice tone="bad">{error}</Notice>}
+    </form>
+  );
+}
+
+export function Field({ label, hint, children }: { label: string; hint?: string; children: ComponentChildren }): VNode {
+  return (
+    <div class="field">
+      <label>
+        <span>{label}</span>
+        {children}
+      </label>
+      {hint && <small>{hint}</small>}
+    </div>
+  );
+}
+
+interface ChoiceProps<Value> {
+  /** The text of each value. */
+  options: Partial<Record<Value & string, string>>;
+  name?: string;
+  label?: string;
+  /** With `onChange` it is the value; without, the first value. */
+  value?: Value;
+  onChange?: (value: Value) => void;
+}
+
+export function Choice<Value extends string>({ options, name, label, value, onChange }: ChoiceProps<Value>): VNode {
+  const [chosen, setChosen] = useState(value);
+  return (
+    <select
+      name={name}
+      aria-label={label}
+      value={(onChange ? value : chosen) ?? Object.keys(options)[0]}
+      onChange={(event) => (onChange ?? setChosen)(event.currentTarget.value as Value)}
+    >
+      {Object.entries<string | undefined>(options).map(([option, text]) => (
+        <option key={option} value={option}>
+          {text}
+        </option>
+      ))}
+    </select>
+  );
+}
+
+export function Switch(props: { label: string; checked: boolean; onChange: (checked: boolean) => unknown }): VNode {
+  return (
+    <label class="check">
+      <input
+        type="checkbox"
+        checked={props.checked}
+        onChange={(event) => props.onChange(event.currentTarget.checked)}
+      />
+      {props.label}
+    </label>
+  );
+}

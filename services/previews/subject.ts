@@ -1,0 +1,76 @@
+import { realpath, stat } from "node:fs/promises";
+import path from "node:path";
+import { fileURLToPath } from "node:url";
+import type { Values } from "../../engine/values.ts";
+
+/** A file that belongs to a document or a record. */
+export interface SubjectFile {
+  /** Its stored name, or `original` for the indexed file itself. */
+  key: string;
+  /** What to call it. */
+  name: string;
+  path: string;
+  bytes: number;
+  /** It is an image within a value's markup, and is shown there. */
+  isInline: boolean;
+}
+
+const STORED_NAME = /[\da-f]{32}\.\w{1,5}/;
+/** A stored file as a whole value, or as an attribute in one, with the text that follows a link. */
+const STORED = new RegExp(
+  String.raw`(?:^|<(\w+)\s[^<>]*?=")[^"<>\n]*[\\/](${STORED_NAME.source})(?:$|"[^<>]*>([^<]*))`,
+  "g",
+);
+
+export function storedNameIn(address: string): string | undefined {
+  const name = path.win32.basename(address);
+  return STORED_NAME.exec(name)?.[0] === name ? name : undefined;
+}
+
+/**
+ * The stored files that some values name. A scraped value could name any path, so only a content hash is taken from
+ * it, and looked for in the folders where tasks store files.
+ */
+export async function storedFilesIn(values: Values, title: string, folders: string[]): Promise<SubjectFile[]> {
+  const files = new Map<string, SubjectFile>();
+  const texts = Object.values(values).flatMap((value) => [value].flat().filter((one) => typeof one === "string"));
+  for (const [, tag, key = "", label = ""] of texts.flatMap((text) => [...text.matchAll(STORED)])) {
+    for (const folder of files.has(key) ? [] : folders) {
+      const file = path.join(folder, key.slice(0, 2), key);
+      const bytes = await sizeOf(file);
+      const name = withExtension((tag === "a" && label.trim()) || title, path.extname(key));
+      if (bytes !== undefined) files.set(key, { key, name, path: file, bytes, isInline: tag === "img" });
+    }
+  }
+  return [...files.values()];
+}
+
+/** The indexed file at a `file:` address, if it really lies in one of the folders, links followed. */
+export async function originalAt(url: string, folders: string[]): Promise<SubjectFile | undefined> {
+  const real = (place: string): Promise<string | undefined> => realpath(place).catch(() => undefined);
+  const named = await Promise.resolve(url)
+    .then(fileURLToPath)
+    .catch(() => undefined);
+  const file = named && (await real(named));
+  if (!file) return undefined;
+  const roots = await Promise.all(folders.map(real));
+  const bytes = roots.some((root) => root && file.startsWith(path.join(root, path.sep)))
+    ? await sizeOf(file)
+    : undefined;
+  return bytes === undefined
+    ? undefined
+    : { key: "original", name: path.basename(file), path: file, bytes, isInline: false };
+}
+
+async function sizeOf(file: string): Promise<number | undefined> {
+  const found = await stat(file).catch(() => undefined);
+  return found?.isFile() ? found.size : undefined;
+}
+
+function withExtension(name: string, extension: string): string {
+  const safe =
+    Array.from(name.replace(/[\\/:*?"<>|\p{Cc}]+/gu, " ").trim())
+      .slice(0, 80)
+      .join("") || "file";
+  return safe.toLowerCase().endsWith(extension) ? safe : safe + extension;
+}
