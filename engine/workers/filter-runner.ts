@@ -83,10 +83,10 @@ export class FilterRunner {
   /** A thread that is lost takes all its jobs with it. The one that was running fails, and the others are run again. */
   async #run(
     plan: Plan,
-    { filters, source, now, ancestors, state, data }: Extraction,
+    { filters, source, now, ancestors, state, data, inspect }: Extraction,
     slot: number,
   ): Promise<WorkerReply> {
-    const job: WorkerJob = { filters, source, now, ancestors, state, data, plan: this.#share(plan), slot };
+    const job: WorkerJob = { filters, source, now, ancestors, state, data, inspect, plan: this.#share(plan), slot };
     if (source.kind === "page" && this.#pages.put(slot, source.bytes)) {
       job.bytesInSlot = source.bytes.length;
       job.source = { ...source, bytes: NO_BYTES };

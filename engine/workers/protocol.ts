@@ -1,7 +1,7 @@
 // What passes between the engine and its worker threads. Results are also cached, so they are JSON.
 import type { Plan } from "../../rdf/plan.ts";
 import type { Page } from "../contracts/fetcher.ts";
-import type { IndexDocument } from "../contracts/filter-thread.ts";
+import type { ClassRequest, IndexDocument } from "../contracts/filter-thread.ts";
 import type { Json, Values } from "../values.ts";
 import type { FormSubmission } from "../web/address.ts";
 
@@ -23,6 +23,8 @@ export interface Extraction {
   /** By class name. */
   state: Record<string, Record<string, Json>>;
   data?: Json;
+  /** Asks for `inspections`, as a trial does. */
+  inspect?: boolean;
 }
 
 export interface ExtractedRow {
@@ -38,6 +40,8 @@ export interface FilterResult {
   /** Rows with some value, counted before `required`, `keep` and the like drop any. */
   matched: number;
   dropped: number;
+  /** By `required` key, the matched rows that were dropped for lack of it. */
+  lacking?: Record<string, number>;
   /** A digest of the matched rows, for a filter with a `<page>`. */
   fingerprint?: string;
   /** The pager's addresses, or the cursor. */
@@ -45,7 +49,10 @@ export interface FilterResult {
   form?: FormSubmission;
   /** The addresses for `<follow>`. */
   links?: string[];
-  requests?: { url: string; priority: number; data?: Json }[];
+  /** With a topic: how much each of `links` promises, and whether the page's rows are to be dropped. */
+  scores?: number[];
+  isOffTopic?: boolean;
+  requests?: ClassRequest[];
 }
 
 export interface PageResult {
@@ -54,6 +61,8 @@ export interface PageResult {
   results: FilterResult[];
   warnings: string[];
   remembered: { class: string; key: string; value: Json }[];
+  /** What went wrong and where the values lie, in a form that only the trial knows. */
+  inspections?: unknown;
 }
 
 export interface WorkerJob extends Extraction {

@@ -23,7 +23,23 @@ export interface ExtractorHost {
   instantiate(filter: FilterPlan): Promise<FilterThread>;
   /** Told which filter works from now on, and for how much longer it may. */
   onTurn?(filter: FilterPlan, remainingMs: number): void;
+  /** Explains an extraction that asks for it. */
+  inspect?(sightings: Sighting[], page: OpenPage): Promise<unknown>;
 }
+
+/** What a filter had at hand when it read one input. */
+export interface Sighting {
+  filter: FilterPlan;
+  /** Undefined stands for the page. */
+  inputs: (Piece | undefined)[];
+  maker: RowMaker;
+  drafts: Draft[];
+  /** Those that failed a key's condition. */
+  refused: Draft[];
+  result: FilterResult;
+}
+
+const INSPECTION_MS = 60_000;
 
 /** One job in progress. */
 interface Pass {
@@ -32,6 +48,7 @@ interface Pass {
   clock: Clock;
   result: PageResult;
   spentMs: Map<FilterPlan, number>;
+  sightings: Sighting[] | undefined;
 }
 
 /** The rows above the one at hand, by filter. Those that this job made still have their pieces. */
@@ -65,7 +82,8 @@ export class Extractor {
   }
 
   async extract(extraction: Extraction): Promise<PageResult> {
-    const page = openSource(extraction.source, filterOf(this.plan, extraction.filters[0] ?? ""));
+    const first = filterOf(this.plan, extraction.filters[0] ?? "");
+    const page = openSource(extraction.source, first);
     const result: PageResult = { url: page.url, charset: "", results: [], warnings: [], remembered: [] };
     const pass: Pass = {
       extraction,
@@ -73,12 +91,17 @@ export class Extractor {
       clock: { now: extraction.now, timezone: this.plan.timezone },
       result,
       spentMs: new Map(),
+      sightings: extraction.inspect ? [] : undefined,
     };
     for (const id of extraction.filters)
       result.results.push(
         await this.#run(pass, filterOf(this.plan, id), undefined, { values: extraction.ancestors, pieces: {} }),
       );
     result.charset = page.usedCharset;
+    if (pass.sightings) {
+      this.host.onTurn?.(first, INSPECTION_MS);
+      result.inspections = await this.host.inspect?.(pass.sightings, page);
+    }
     return result;
   }
 
@@ -87,7 +110,7 @@ export class Extractor {
     const { source } = pass.extraction;
     const instance = filter.class && (this.#instances.get(filter.id) ?? (await this.#instantiate(filter)));
     const maker = new RowMaker(filter, pass.page, pass.clock, above.values, (topic, message) => {
-      if (!this.#warned.has(`${pass.clock.now} ${topic}`)) pass.result.warnings.push(message);
+      if (pass.sightings || !this.#warned.has(`${pass.clock.now} ${topic}`)) pass.result.warnings.push(message);
       this.#warned.add(`${pass.clock.now} ${topic}`);
     });
     const readsPage = !piece && source.kind === "page";
@@ -105,12 +128,23 @@ export class Extractor {
         : matched.filter(({ values }) =>
             filter.keys.every((key) => passes(key, values[key.id] ?? null, maker.scopeOf(values))),
           );
-      result.matched = matched.length;
+      if (pass.sightings) {
+        const passed = new Set(passing);
+        const refused = matched.filter((draft) => !passed.has(draft));
+        pass.sightings.push({ filter, inputs: inputsOf(source, piece), maker, drafts, refused, result });
+      }
+      result.matched = matched.length + maker.emptyInputs;
       result.dropped = drafts.length - passing.length;
+      if (passing.length < matched.length) result.lacking = countLacking(filter, matched);
       if (readsPage && filter.page) result.fingerprint = fingerprintOf(filter, matched);
       if (readsPage && pass.page.status === 200)
-        Object.assign(result, findWaysOn(filter, pass.page, maker.scopeOf({}), maker.around()));
-      return passing.slice(0, filter.limit);
+        Object.assign(result, await findWaysOn(filter, pass.page, maker.scopeOf({}), maker.around()));
+      // A further page that a class asked for ends a row whose first page was judged already.
+      if (!result.isOffTopic || pass.extraction.data !== undefined) return passing.slice(0, filter.limit);
+      result.dropped = drafts.length;
+      result.matched ||= 1;
+      maker.requests.length = 0;
+      return [];
     });
     if (maker.requests.length > 0) result.requests = maker.requests;
     pass.result.remembered.push(...maker.remembered);
@@ -138,7 +172,7 @@ export class Extractor {
   ): Promise<Draft[]> {
     const { source, state, data, now } = pass.extraction;
     if (!piece && source.kind === "merge") return [maker.fromPages(source.rows)];
-    const inputs = !piece && source.kind === "query" ? source.results.map((row) => new JsonPiece(row)) : [piece];
+    const inputs = inputsOf(source, piece);
     const contextsIn = (input: Piece | undefined): RowContext[] =>
       divideIntoRows(filter, input ?? pass.page.piece, maker.around().warn);
     if (!instance) return inputs.flatMap((input) => maker.fromKeys(contextsIn(input)));
@@ -216,6 +250,16 @@ function openSource(source: Source, filter: FilterPlan): OpenPage {
   const [url, charset] =
     source.kind === "merge" ? [String(source.rows[0]?.values._url ?? ""), source.charset] : ["", "utf-8"];
   return new OpenPage({ url, charset, contentType: "", bytes: new Uint8Array() });
+}
+
+function countLacking({ keys }: FilterPlan, drafts: Draft[]): Record<string, number> {
+  const lacking = (id: string): number => drafts.filter(({ values }) => asList(values[id]).length === 0).length;
+  return Object.fromEntries(keys.filter(({ required }) => required).map(({ id }) => [id, lacking(id)]));
+}
+
+function inputsOf(source: Source, piece: Piece | undefined): (Piece | undefined)[] {
+  if (piece || source.kind === "page") return [piece];
+  return source.kind === "query" ? source.results.map((row) => new JsonPiece(row)) : [];
 }
 
 /** The filter below sees only the source, as it would if that had been carried from another job. */

@@ -31,6 +31,8 @@ export interface Draft {
 export class RowMaker {
   readonly requests: NonNullable<FilterResult["requests"]> = [];
   readonly remembered: PageResult["remembered"] = [];
+  /** Inputs of which the class said that they rightly have no rows. */
+  emptyInputs = 0;
 
   constructor(
     private readonly filter: FilterPlan,
@@ -106,7 +108,11 @@ export class RowMaker {
         this.remembered.push({ class: filter.class?.name ?? "", key: effect.key, value: effect.value });
       else if (effect?.kind === "request") {
         const url = this.page.resolve(effect.url);
-        if (url) this.requests.push({ url, priority: effect.priority, data: effect.data });
+        const { priority, data, headers, api } = effect;
+        if (url) this.requests.push({ url, priority, data, headers, api });
+      } else if (effect?.kind === "nothing") {
+        this.emptyInputs++;
+        this.around().warn(effect.reason, `has no rows: ${effect.reason}`);
       } else if (effect) {
         const row = drafts.at(-1);
         (row ? (row.documents ??= []) : loose).push(effect.document);
@@ -137,6 +143,11 @@ export class RowMaker {
       draft.pieces[id] = (array ? sources : [sources.join("\n")]).map((source) => new Markup(source));
     }
     return draft;
+  }
+
+  /** Whether a key has a value in a context without its default. */
+  finds(key: KeyPlan, draft: Draft, context: Piece): boolean {
+    return this.#take({ ...key, default: undefined }, draft, [context]).value !== null;
   }
 
   #fromClassRow(row: Row, context: () => Piece[]): Draft {
