@@ -8,6 +8,7 @@ const MODULES = {
   explain: () => import("./operations/explain.ts"),
   init: () => import("./operations/init.ts"),
   discovery: () => import("./operations/discovery.ts"),
+  previews: () => import("./operations/previews.ts"),
 };
 
 type Area = keyof typeof MODULES;

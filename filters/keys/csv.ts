@@ -74,15 +74,8 @@ function findHeader(lines: string[][], wanted: Wanted): number {
  * in any letter case.
  */
 export function readCsv(source: string, wanted: string[] = []): Record<string, string>[] {
-  const [preamble = "", fence, declared] = /^\ufeff?(```\w*\r?\n)?(?:"?sep=(.)"?\r?\n)?/i.exec(source) ?? [];
-  const text = fence ? source.slice(preamble.length).trimEnd().replace(/```$/, "") : source.slice(preamble.length);
   const spellings = new Map(wanted.map((name) => [fold(name), name]));
-  let lines: string[][];
-  try {
-    lines = readLines(text, declared ?? detectDelimiter(text, spellings));
-  } catch (error) {
-    throw new PageError("bad-csv", `the CSV cannot be read: ${(error as Error).message}`);
-  }
+  const lines = readCells(source, wanted);
   const [written = [], ...rows] = lines.slice(findHeader(lines, spellings));
   const header = written.map((name) => name.trim());
   // Of two columns with one name, the first counts.
@@ -94,4 +87,15 @@ export function readCsv(source: string, wanted: string[] = []): Record<string, s
   }
   const columns = [...positions];
   return rows.map((cells) => Object.fromEntries(columns.map(([name, index]) => [name, cells[index] ?? ""])));
+}
+
+/** The cells of each line that is not blank, whether or not the table has a header. */
+export function readCells(source: string, wanted: string[] = []): string[][] {
+  const [preamble = "", fence, declared] = /^\ufeff?(```\w*\r?\n)?(?:"?sep=(.)"?\r?\n)?/i.exec(source) ?? [];
+  const text = fence ? source.slice(preamble.length).trimEnd().replace(/```$/, "") : source.slice(preamble.length);
+  try {
+    return readLines(text, declared ?? detectDelimiter(text, new Map(wanted.map((name) => [fold(name), name]))));
+  } catch (error) {
+    throw new PageError("bad-csv", `the CSV cannot be read: ${(error as Error).message}`);
+  }
 }

@@ -149,5 +149,5 @@ export function explainDrop(key: KeyPlan, value: Value, scope: Scope): Miss | un
   const condition = key[step];
   const written = setting(step, Array.isArray(condition) ? expand(condition, scope) : String(condition));
   const hint = value === null ? "give the key a value, or a default" : `change ${step} if such rows are wanted`;
-  return { step, message: `${written} drops rows, such as one whose value is ${shown}`, hint, reach: 0 };
+  return { step, message: `${written} refuses ${shown}`, hint, reach: 0 };
 }

@@ -1,0 +1,74 @@
+// What a trial shows, in a terminal and in the API.
+import { z } from "zod";
+import { STEPS } from "../explain/explanation.ts";
+
+export const valuesSchema = z.record(
+  z.string(),
+  z.union([z.string(), z.number(), z.null(), z.array(z.union([z.string(), z.number(), z.null()]))]),
+);
+
+const explanationSchema = z.object({
+  severity: z.enum(["error", "note"]).describe("An error never gives a value. A note is about some rows only."),
+  subject: z.enum(["input", "rows", "key", "page", "follow"]),
+  key: z.string().optional(),
+  step: z.enum(STEPS),
+  message: z.string().describe("Pieces of the rule and of the page stand between backticks."),
+  hint: z.string(),
+  url: z.string().optional(),
+  line: z.number().optional().describe("Of the rule file, from 1."),
+});
+
+const numbers = z.array(z.number());
+
+const pageSchema = z.object({
+  id: z.string().describe("The same in every trial that makes the same request."),
+  url: z.string(),
+  fetchedAt: z.iso.datetime(),
+  cached: z.boolean(),
+  rows: z.number(),
+  elements: z
+    .object({ rows: numbers, page: numbers, keys: z.record(z.string(), numbers) })
+    .optional()
+    .describe("The numbers of the elements that were matched, for a page of HTML."),
+});
+
+const filterSchema = z.object({
+  id: z.string(),
+  parent: z.string().optional(),
+  line: z.number().optional(),
+  pages: z.array(pageSchema),
+  hasMore: z.boolean().describe("A run would read more pages."),
+  rowCount: z.number(),
+  dropped: z.number(),
+  rows: z.array(z.object({ page: z.string(), values: valuesSchema })),
+  keys: z.array(
+    z.object({
+      id: z.string(),
+      type: z.string(),
+      line: z.number().optional(),
+      filled: z.number(),
+      fillRate: z.number().describe("From 0 to 1."),
+    }),
+  ),
+  explanations: z.array(explanationSchema),
+  problems: z.array(
+    z.object({
+      kind: z.enum(["page", "record", "gone", "forbidden"]),
+      url: z.string(),
+      code: z.string(),
+      message: z.string(),
+    }),
+  ),
+});
+
+export const trialReportSchema = z.object({
+  task: z.string(),
+  ok: z.boolean().describe("No page failed, and no explanation is an error."),
+  filters: z.array(filterSchema),
+  warnings: z.array(z.string()),
+});
+
+export type Explanation = z.infer<typeof explanationSchema>;
+export type PageReport = z.infer<typeof pageSchema>;
+export type FilterReport = z.infer<typeof filterSchema>;
+export type TrialReport = z.infer<typeof trialReportSchema>;
