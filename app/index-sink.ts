@@ -37,7 +37,7 @@ export class IndexSink implements RecordSink {
   }
 }
 
-function entriesOf(record: RecordView): Entry[] {
+export function entriesOf(record: RecordView): Entry[] {
   const { task, paths } = record.layout;
   let own = 0;
   return rowsIn(record.payload).flatMap(({ filter, documents = [] }) =>

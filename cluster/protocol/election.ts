@@ -8,7 +8,8 @@ const CLAIM_MS = LEASE_MS + BEAT_MS;
 export function join(step: Step): void {
   const { node, now } = step;
   node.role = { name: "joining", until: now + ANSWER_MS };
-  for (const id of new Set([...node.seeds, ...node.others.map((member) => member.id)])) send(step, id, { type: "join" });
+  for (const id of new Set([...node.seeds, ...node.others.map((member) => member.id)]))
+    send(step, id, { type: "join" });
 }
 
 /** Asks the nodes of higher rank, other than one that is known to be dead. */

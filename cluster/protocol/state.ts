@@ -47,10 +47,7 @@ export interface Node {
 }
 
 export type LeaseRequest =
-  | { type: "look" }
-  | { type: "take" }
-  | { type: "renew"; epoch: number }
-  | { type: "release"; epoch: number };
+  { type: "look" } | { type: "take" } | { type: "renew"; epoch: number } | { type: "release"; epoch: number };
 
 /** The lease after a request. It has no holder once it has expired or been released. */
 export interface LeaseAnswer {

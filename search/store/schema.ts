@@ -7,6 +7,8 @@ import { SearchError } from "../errors.ts";
 export const INDEX_FILE = "index.db";
 /** Searches write only to this file, so that they never wait for indexing. */
 export const USAGE_FILE = "usage.db";
+/** As a folder, it gives an index that leaves nothing on disk. */
+export const IN_MEMORY = ":memory:";
 
 /** Each file's format is the number of its migrations. Add to these lists; never change an entry. */
 const MIGRATIONS = {
@@ -44,8 +46,8 @@ export class Store {
   readonly #statements = new Map<string, Database.Statement>();
 
   constructor(folder: string, name: keyof typeof MIGRATIONS) {
-    mkdirSync(folder, { recursive: true });
-    const file = path.join(folder, name);
+    if (folder !== IN_MEMORY) mkdirSync(folder, { recursive: true });
+    const file = folder === IN_MEMORY ? folder : path.join(folder, name);
     this.#db = new Database(file, { timeout: 60_000 });
     try {
       this.#migrate(file, MIGRATIONS[name]);

@@ -1,4 +1,5 @@
 import { type Command, InvalidArgumentError } from "commander";
+import { examples } from "../options.ts";
 
 export interface ClusterOptions {
   listen?: string;
@@ -40,5 +41,11 @@ export function addClusterOptions(command: Command): Command {
 }
 
 export function addClusterCommands(program: Command): void {
-  void program;
+  program
+    .command("cluster")
+    .description("show a cluster's members, leader, epoch and load")
+    .requiredOption("--state <url>", "the PostgreSQL database that the nodes share")
+    .option("--json", "print a JSON object")
+    .addHelpText("after", examples("sluice cluster --state postgres://sluice@db.example/sluice"))
+    .action(async (options: { state: string; json?: boolean }) => (await import("../cluster.ts")).showCluster(options));
 }

@@ -1,8 +1,13 @@
+import { Gauge, type Registry } from "prom-client";
 import { type Leadership, soleLeadership } from "../../../cluster/leadership.ts";
 import { LocalSearch } from "../../../search/local-service.ts";
 import type { SearchService } from "../../../search/service.ts";
+import { ClusterNode } from "../../../services/cluster/node.ts";
 import type { ClusterOptions } from "../../cli/commands/cluster.ts";
 import type { ServerContext } from "../context.ts";
+import { socketsFrom } from "./sockets.ts";
+
+const GOOD_SECRET_LENGTH = 16;
 
 export interface OpenNode {
   leadership: Leadership;
@@ -11,10 +16,47 @@ export interface OpenNode {
 }
 
 /** What a server needs of the cluster, or its stand-ins on one machine. Close it before the database. */
-export function openNode(
-  _options: ClusterOptions,
-  { state, db }: Pick<ServerContext, "state" | "store" | "db" | "log" | "metrics">,
+export async function openNode(
+  options: ClusterOptions,
+  { state, db, log, metrics }: Pick<ServerContext, "state" | "db" | "log" | "metrics">,
 ): Promise<OpenNode> {
+  const { url } = state;
+  const sockets = await socketsFrom(options, url !== undefined);
+  if (url === undefined) {
+    const search = new LocalSearch(state.path);
+    return { leadership: soleLeadership(db), search, close: () => search.close() };
+  }
+  if (sockets && sockets.security.secret.length < GOOD_SECRET_LENGTH)
+    log.warn(`SLUICE_CLUSTER_SECRET is short enough to be guessed; use ${GOOD_SECRET_LENGTH} characters or more`);
   const search = new LocalSearch(state.path);
-  return Promise.resolve({ leadership: soleLeadership(db), search, close: () => search.close() });
+  const node = await ClusterNode.open({
+    url,
+    db,
+    log,
+    sockets,
+    priority: options.priority ?? 0,
+    answer: () => Promise.resolve(),
+    onRemoved() {
+      log.warn("an admin has removed this node from the cluster, so it stops");
+      process.emit("SIGTERM", "SIGTERM");
+    },
+  });
+  measure(node, metrics);
+  return { leadership: node, search, close: () => node.close().finally(() => search.close()) };
+}
+
+function measure(node: ClusterNode, metrics: Registry): void {
+  for (const [name, help, read] of [
+    ["leader", "1 while this node leads", () => Number(node.isLeader)],
+    ["epoch", "The latest epoch that this node knows of", () => node.epoch],
+    ["members", "The members that this node knows of, itself included", () => node.members.length],
+  ] as const)
+    new Gauge({
+      name: `sluice_cluster_${name}`,
+      help,
+      registers: [metrics],
+      collect() {
+        this.set(read());
+      },
+    });
 }

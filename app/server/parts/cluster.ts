@@ -1,3 +1,90 @@
-import type { PartFactory } from "../context.ts";
+import { z } from "zod";
+import { ConflictError } from "../../../engine/errors.ts";
+import { ClusterNode } from "../../../services/cluster/node.ts";
+import { Roster } from "../../../services/cluster/roster.ts";
+import { clusterStatusSchema, readStatus } from "../../../services/cluster/status.ts";
+import type { PartFactory, ServerContext } from "../context.ts";
+import { type Route, route } from "../route.ts";
 
-export const clusterPart: PartFactory = () => Promise.resolve({ routes: [] });
+const clusterAnswer = clusterStatusSchema.extend({
+  self: z.string().nullable().describe("The node that answers. Null if the server is not part of a cluster"),
+});
+export type ClusterAnswer = z.infer<typeof clusterAnswer>;
+
+const params = z.object({ id: z.string().describe("The node's id, percent-encoded") });
+const changes = z
+  .strictObject({ priority: z.int32().optional(), draining: z.boolean().optional() })
+  .refine((body) => Object.keys(body).length > 0, "give priority or draining");
+
+export const clusterPart: PartFactory = (context) => {
+  const { leadership, tasks } = context;
+  const node = leadership instanceof ClusterNode ? leadership : undefined;
+  node?.report(() => ({
+    versions: Object.fromEntries(tasks.list().map(({ plan, version }) => [plan.id, version])),
+    running: tasks.running(),
+  }));
+  return Promise.resolve({ routes: clusterRoutes(context, node) });
+};
+
+function clusterRoutes(context: ServerContext, node: ClusterNode | undefined): Route[] {
+  const roster = new Roster(context.db);
+
+  async function status(): Promise<ClusterAnswer> {
+    const found = node && (await readStatus(context.db));
+    return { self: node?.id ?? null, leader: null, epoch: 0, members: [], absent: [], ...found };
+  }
+
+  async function act(
+    entry: Parameters<ServerContext["audit"]>[0],
+    action: (node: ClusterNode) => Promise<void>,
+  ): Promise<ClusterAnswer> {
+    if (!node)
+      throw new ConflictError("no-cluster", "this server is not part of a cluster; start it with --state postgres://…");
+    await action(node);
+    await context.audit(entry);
+    return status();
+  }
+
+  return [
+    route({
+      method: "GET",
+      path: "/api/cluster",
+      summary: "The members, the leader, the epoch and each node's load",
+      access: "reader",
+      response: clusterAnswer,
+      handle: status,
+    }),
+    route({
+      method: "POST",
+      path: "/api/cluster/election",
+      summary: "Has the leader step down, and answers once the election has a winner",
+      access: "admin",
+      response: clusterAnswer,
+      handle: ({ caller }) =>
+        act({ by: caller.name, action: "cluster.election", subject: "cluster" }, (own) => own.callElection()),
+    }),
+    route({
+      method: "PATCH",
+      path: "/api/cluster/nodes/:id",
+      summary: "Changes a node's priority, or drains it of its runs, its share of the index and the lead",
+      access: "admin",
+      params,
+      body: changes,
+      response: clusterAnswer,
+      handle: ({ params: { id }, body, caller }) =>
+        act({ by: caller.name, action: "cluster.change", subject: id, detail: JSON.stringify(body) }, () =>
+          roster.change(id, body),
+        ),
+    }),
+    route({
+      method: "DELETE",
+      path: "/api/cluster/nodes/:id",
+      summary: "Stops a node that runs, and forgets one that is down",
+      access: "admin",
+      params,
+      response: clusterAnswer,
+      handle: ({ params: { id }, caller }) =>
+        act({ by: caller.name, action: "cluster.remove", subject: id }, () => roster.remove(id)),
+    }),
+  ];
+}

@@ -47,7 +47,8 @@ class Database {
   }
 
   begin(id, epoch, now) {
-    if (this.without !== "check" && (epoch !== this.lease.epoch || now >= this.lease.expiresAt)) return void this.refused++;
+    if (this.without !== "check" && (epoch !== this.lease.epoch || now >= this.lease.expiresAt))
+      return void this.refused++;
     const transaction = { id, epoch, idlesOutAt: now + LEASE_MS };
     this.open.add(transaction);
     return transaction;
@@ -88,7 +89,7 @@ export class World {
   }
 
   run(durationMs) {
-    for (const end = this.now + durationMs; this.now < end; ) {
+    for (const end = this.now + durationMs; this.now < end;) {
       const actions = this.#due.get(++this.now);
       if (!actions) continue;
       this.#due.delete(this.now);

@@ -1,0 +1,27 @@
+import { UsageError } from "../../engine/errors.ts";
+import { type NodeStatus, readStatus } from "../../services/cluster/status.ts";
+import { StateFolder } from "../state-folder.ts";
+import { plural, print, table } from "./output.ts";
+import { withSharedState } from "./shared-state.ts";
+
+export async function showCluster(options: { state: string; json?: boolean }): Promise<void> {
+  const state = new StateFolder(options.state);
+  if (state.url === undefined)
+    throw new UsageError("state", "a cluster keeps its state in PostgreSQL; give --state postgres://user@host/db");
+  const status = await withSharedState(state, readStatus);
+  if (!status)
+    throw new UsageError("no-cluster", `no node has used ${state.name}; start one with "sluice serve --state"`);
+  if (options.json) return print(`${JSON.stringify(status)}\n`);
+  const { leader, epoch, members, absent } = status;
+  const nodes = [...members, ...absent];
+  await print(`leader ${leader ?? "none"}, epoch ${epoch}, ${plural(members.length, "member")}\n`);
+  if (nodes.length === 0) return;
+  const heading = ["node", "state", "priority", "cpu", "documents", "running", "other rule version"];
+  await print(`\n${table([heading, ...nodes.map(rowOf)])}`);
+}
+
+function rowOf({ id, state, priority, draining, load, differing, seen }: NodeStatus): string[] {
+  const start = [id, draining ? `${state}, draining` : state, String(priority)];
+  if (state === "down") return [...start, "", "", `last seen ${seen.slice(0, 19)}Z`];
+  return [...start, load.cpu.toFixed(2), String(load.documents), load.running.join(", "), differing.join(", ")];
+}

@@ -1,0 +1,29 @@
+import type { Knex } from "knex";
+import { migrate } from "../../adapters/state/service-database.ts";
+
+/** A cluster has only PostgreSQL, so this and the other SQL here is PostgreSQL's. */
+export function migrateCluster(db: Knex): Promise<void> {
+  return migrate(db, "cluster", [
+    (transaction) =>
+      transaction.raw(`
+        create table cluster_lease (
+          cluster uuid primary key default gen_random_uuid(),
+          -- Being unique makes it a key, which the leader's transactions lock without holding up a renewal.
+          epoch integer not null unique default 0,
+          holder text,
+          expires_at timestamptz not null default '-infinity',
+          members jsonb not null default '[]');
+        insert into cluster_lease default values;
+        create table cluster_nodes (
+          id text primary key,
+          listens boolean not null,
+          -- From its command line. An admin may put another in the next column.
+          given_priority integer not null,
+          priority integer not null,
+          is_draining boolean not null default false,
+          is_removed boolean not null default false,
+          started_at timestamptz not null default clock_timestamp(),
+          seen_at timestamptz not null default clock_timestamp(),
+          report jsonb not null)`),
+  ]);
+}
