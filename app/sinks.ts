@@ -1,10 +1,36 @@
+import { existsSync } from "node:fs";
+import path from "node:path";
 import type { RecordSink } from "../engine/contracts/target.ts";
 import type { Plan } from "../rdf/plan.ts";
+import type { DocumentsOf } from "../services/subscriptions/sink.ts";
 import type { StateFolder } from "./state-folder.ts";
 
 /** What follows the first database of a task. Only a task that indexes loads the search. */
 export async function openSinks(plan: Plan, folder: StateFolder): Promise<RecordSink[]> {
-  if (!plan.filters.some(({ sink }) => sink)) return [];
-  const { IndexSink } = await import("./index-sink.ts");
-  return [new IndexSink(folder.path)];
+  if (!plan.filters.some(({ sink }) => sink)) return [subscriptionSink(plan, folder)];
+  const { IndexSink, entriesOf } = await import("./index-sink.ts");
+  // The index comes first, so that a document can be found by the time that its webhook is called.
+  return [new IndexSink(folder.path), subscriptionSink(plan, folder, entriesOf)];
+}
+
+/** Loads nothing for a state that no server has used, since that can have no subscriptions. */
+function subscriptionSink(plan: Plan, folder: StateFolder, documentsOf?: DocumentsOf): RecordSink {
+  let sink: Promise<RecordSink> | undefined;
+  async function open(): Promise<RecordSink> {
+    const { SubscriptionSink } = await import("../services/subscriptions/sink.ts");
+    const index = documentsOf && { folder: folder.path, documentsOf };
+    return new SubscriptionSink({
+      task: plan.id,
+      db: await folder.openServices(),
+      openStore: () => folder.openStore(),
+      index,
+    });
+  }
+  return {
+    async accept(records) {
+      if (sink || folder.url !== undefined || existsSync(path.join(folder.path, "services.db")))
+        await (await (sink ??= open())).accept(records);
+    },
+    close: async () => (await sink)?.close(),
+  };
 }

@@ -1,8 +1,9 @@
+import { isIP } from "node:net";
 import cookie from "@fastify/cookie";
 import Fastify, { type FastifyInstance, type FastifyReply, type FastifyRequest } from "fastify";
 import type { Logger } from "pino";
 import { Histogram, type Registry } from "prom-client";
-import { NotFoundError } from "../../engine/errors.ts";
+import { NotFoundError, UsageError } from "../../engine/errors.ts";
 import { TooManyAttemptsError } from "../../services/users/errors.ts";
 import { answerTo } from "./errors.ts";
 import { type Addresses, SAFE_HEADERS } from "./guards.ts";
@@ -33,7 +34,7 @@ export async function createHttp({ log, metrics, addresses, trustProxy }: HttpOp
     bodyLimit: BODY_LIMIT_BYTES,
     requestTimeout: 120_000,
     routerOptions: { maxParamLength: 8192 },
-    trustProxy: trustProxy ?? false,
+    trustProxy: trustProxy === undefined ? false : rangesIn(trustProxy),
     return503OnClosing: false,
     frameworkErrors: sendError,
   });
@@ -55,6 +56,16 @@ export async function createHttp({ log, metrics, addresses, trustProxy }: HttpOp
   });
   observe(app, log, metrics);
   return app;
+}
+
+function rangesIn(text: string): string[] {
+  const ranges = text.split(",").map((range) => range.trim());
+  const isRange = (range: string): boolean => {
+    const [, address = "", bits = 1] = /^([^/]+)(?:\/([1-9]\d*))?$/.exec(range) ?? [];
+    return Number(bits) <= ({ 4: 32, 6: 128 }[isIP(address)] ?? 0);
+  };
+  if (ranges.every(isRange)) return ranges;
+  throw new UsageError("trust-proxy", "--trust-proxy takes IP addresses or ranges, such as 127.0.0.1,10.0.0.0/8");
 }
 
 /** No form can send JSON, which is a second guard against other sites' pages. */

@@ -6,6 +6,7 @@ import { fingerprintOf, newId, newSecret } from "./secrets.ts";
 import type { CredentialRow } from "./tables.ts";
 
 const DAY_MS = 86_400_000;
+const MOST_TOKEN_DAYS = 36_500;
 export const LIFETIME_MS = { session: 30 * DAY_MS, device: 365 * DAY_MS, setup: DAY_MS };
 /** Noting every use would make a write of every read. */
 const USE_NOTED_EVERY_MS = 60_000;
@@ -69,6 +70,8 @@ export class Credentials {
     const { label, role = owner.role, days } = wanted;
     if (!isAtLeast(owner.role, role))
       throw new UsageError("token-role", `a token cannot do more than its user; choose ${owner.role} or less`);
+    if (days !== undefined && days > MOST_TOKEN_DAYS)
+      throw new UsageError("token-days", `a token lasts ${MOST_TOKEN_DAYS} days at most, or until it is revoked`);
     const expires_at = days === undefined ? null : Date.now() + days * DAY_MS;
     const { row, secret } = await this.#insert({ kind: "token", user_name: owner.name, label, role, expires_at });
     await audit(this.db, { by, action: "token.add", subject: owner.name, detail: `${label} (${role})` });

@@ -22,7 +22,7 @@ export function tokenRoutes(credentials: Credentials): Route[] {
       body: z.strictObject({
         label: z.string().trim().min(1).max(200),
         role: ROLE.optional().describe("Your own role, or a lesser one"),
-        days: z.number().int().min(1).max(36_500).optional().describe("Without it, the token lasts until revoked"),
+        days: z.number().int().min(1).optional().describe("Without it, the token lasts until revoked"),
       }),
       response: TOKEN.extend({ token: z.string() }),
       handle: ({ body, caller }) => credentials.addToken(caller, body, caller.name),

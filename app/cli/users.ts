@@ -1,0 +1,86 @@
+import { existsSync } from "node:fs";
+import path from "node:path";
+import { SERVICES_FILE } from "../../adapters/state/service-database.ts";
+import { diskError, UsageError } from "../../engine/errors.ts";
+import type { NewToken } from "../../services/users/credentials.ts";
+import type { Role } from "../../services/users/roles.ts";
+import { Users } from "../../services/users/users.ts";
+import { StateFolder } from "../state-folder.ts";
+import { print, say, table } from "./output.ts";
+import { readPassword } from "./password.ts";
+
+/** In the audit log. No user can have this name. */
+const BY = "(command line)";
+
+interface Options {
+  state: string;
+}
+
+async function withUsers(location: string, use: (users: Users) => Promise<void>, mayCreate = false): Promise<void> {
+  const state = new StateFolder(location);
+  if (!mayCreate && state.url === undefined && !existsSync(path.join(state.path, SERVICES_FILE)))
+    throw new UsageError("no-state", `${state.path} has no users; name the server's state with --state`);
+  const db = await state.openServices();
+  try {
+    await use(await Users.open(db));
+  } catch (error) {
+    throw diskError(error, `the state ${state.name}`) ?? error;
+  } finally {
+    await db.destroy();
+  }
+}
+
+export async function add(name: string, { state, role }: Options & { role?: Role }): Promise<void> {
+  const password = await readPassword();
+  const addUser = async (users: Users): Promise<void> => {
+    const user = await users.add(
+      { name, password, role: role ?? ((await users.needsSetup()) ? "admin" : "reader") },
+      BY,
+    );
+    say(`added the ${user.role} ${user.name} to ${new StateFolder(state).name}`);
+  };
+  await withUsers(state, addUser, true);
+}
+
+export function list({ state, json }: Options & { json?: boolean }): Promise<void> {
+  return withUsers(state, async (users) => {
+    const tokens = await users.credentials.tokens();
+    const all = (await users.list()).map((one) => ({ ...one, tokens: tokens.filter(({ user }) => user === one.name) }));
+    const rows = all.map(({ name, role, tokens }) => [
+      name,
+      role,
+      tokens.map(({ id, label }) => `${id} (${label})`).join(", "),
+    ]);
+    await print(json ? `${JSON.stringify(all)}\n` : table([["name", "role", "tokens"], ...rows]));
+  });
+}
+
+export function passwd(name: string, { state }: Options): Promise<void> {
+  return withUsers(state, async (users) => {
+    const user = await users.get(name);
+    await users.update(user.name, { password: await readPassword() }, BY);
+    say(`changed the password of ${user.name}`);
+  });
+}
+
+export function role(name: string, newRole: Role, { state }: Options): Promise<void> {
+  return withUsers(state, async (users) => {
+    say(`${(await users.update(name, { role: newRole }, BY)).name} now has the role ${newRole}`);
+  });
+}
+
+export function remove(name: string, { state }: Options): Promise<void> {
+  return withUsers(state, async (users) => {
+    await users.remove(name, BY);
+    say(`removed ${name}`);
+  });
+}
+
+export function token(name: string, options: Options & NewToken & { revoke?: string }): Promise<void> {
+  return withUsers(options.state, async (users) => {
+    const user = await users.get(name);
+    if (options.revoke === undefined) return print(`${(await users.credentials.addToken(user, options, BY)).token}\n`);
+    await users.credentials.revokeToken(options.revoke, user.name, BY);
+    say(`revoked ${options.revoke}`);
+  });
+}

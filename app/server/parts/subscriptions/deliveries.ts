@@ -1,0 +1,57 @@
+import { z } from "zod";
+import { ConflictError } from "../../../../engine/errors.ts";
+import type { Subscriptions } from "../../../../services/subscriptions/subscriptions.ts";
+import type { Courier } from "../../../../services/subscriptions/webhooks/courier.ts";
+import { enqueue, listDeliveries, retryDeliveries } from "../../../../services/subscriptions/webhooks/outbox.ts";
+import { newId } from "../../../../services/users/secrets.ts";
+import type { ServerContext } from "../../context.ts";
+import { type Route, route } from "../../route.ts";
+import { DELIVERY_PAGE, DELIVERY_STATUS } from "./schemas.ts";
+
+export function deliveryRoutes({ db }: ServerContext, subscriptions: Subscriptions, courier: Courier): Route[] {
+  const params = z.object({ id: z.string() });
+  return [
+    route({
+      method: "GET",
+      path: "/api/subscriptions/:id/deliveries",
+      summary: "List a webhook's deliveries, the newest first",
+      access: "editor",
+      params,
+      query: z.object({
+        status: DELIVERY_STATUS.optional(),
+        after: z.coerce.number().int().optional(),
+        limit: z.coerce.number().int().min(1).max(1000).default(100),
+      }),
+      response: DELIVERY_PAGE,
+      handle: async ({ params, query, caller }) =>
+        listDeliveries(db, (await subscriptions.get(params.id, caller)).id, query),
+    }),
+    route({
+      method: "POST",
+      path: "/api/subscriptions/:id/test",
+      summary: "Queue a delivery of the type test",
+      access: "editor",
+      params,
+      async handle({ params, caller }) {
+        const { id, webhook } = await subscriptions.get(params.id, caller);
+        if (!webhook) throw new ConflictError("no-webhook", "this subscription has no webhook; give it one first");
+        const event = { subscription: id, type: "test" as const, identity: [newId()], data: {} };
+        await db.transaction((transaction) => enqueue(transaction, [event]));
+        courier.wake();
+      },
+    }),
+    route({
+      method: "POST",
+      path: "/api/subscriptions/:id/retry",
+      summary: "Try a webhook's waiting and failed deliveries again now",
+      access: "editor",
+      params,
+      response: z.object({ deliveries: z.number() }),
+      async handle({ params, caller }) {
+        const deliveries = await retryDeliveries(db, (await subscriptions.get(params.id, caller)).id);
+        courier.wake();
+        return { deliveries };
+      },
+    }),
+  ];
+}

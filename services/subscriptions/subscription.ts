@@ -1,0 +1,53 @@
+import type { SearchOptions } from "../../search/options.ts";
+import type { SubscriptionRow } from "./tables.ts";
+
+export const EVENT_TYPES = ["record.new", "record.changed", "search.match", "run.failed", "run.drift"] as const;
+export type EventType = (typeof EVENT_TYPES)[number];
+
+export type SavedSearch = { q: string } & Pick<
+  SearchOptions,
+  "mode" | "scope" | "plain" | "within" | "kind" | "source" | "date"
+>;
+
+export interface Webhook {
+  url: string;
+  events: EventType[];
+}
+
+/** To a task, to a saved search, or with neither to the runs of every task. */
+export interface Subscription {
+  id: string;
+  name: string;
+  user: string;
+  task: string | null;
+  search: SavedSearch | null;
+  feedKey: string;
+  webhook: Webhook | null;
+  signingSecret: string;
+  isPaused: boolean;
+  createdAt: number;
+}
+
+export function subscriptionOf(row: SubscriptionRow): Subscription {
+  return {
+    id: row.id,
+    name: row.name,
+    user: row.user_name,
+    task: row.task,
+    search: JSON.parse(row.search ?? "null") as SavedSearch | null,
+    feedKey: row.feed_key,
+    webhook: JSON.parse(row.webhook ?? "null") as Webhook | null,
+    signingSecret: row.signing_secret,
+    isPaused: row.paused === 1,
+    createdAt: row.created_at,
+  };
+}
+
+export function wants({ webhook }: Subscription, type: EventType): boolean {
+  return webhook?.events.includes(type) ?? false;
+}
+
+/** It is never respelled: people subscribe to words that no document has yet. */
+export function asSearch({ q, ...options }: SavedSearch): [query: string, options: SearchOptions] {
+  return [q, { ...options, rewrite: false, log: false, snippets: false }];
+}

@@ -1,0 +1,139 @@
+import type { Knex } from "knex";
+import { ConflictError, NotFoundError, UsageError } from "../../engine/errors.ts";
+import { audit } from "../users/audit.ts";
+import { type Caller, ownerFilter } from "../users/roles.ts";
+import { newId, newSecret } from "../users/secrets.ts";
+import { type EventType, type SavedSearch, type Subscription, subscriptionOf } from "./subscription.ts";
+import { migrateSubscriptions, type SubscriptionRow } from "./tables.ts";
+import { newSigningSecret } from "./webhooks/signature.ts";
+
+/** Each saved search costs every run that indexes a little. */
+const MOST_PER_USER = 200;
+
+type Source = Pick<Subscription, "task" | "search">;
+
+export interface WantedWebhook {
+  url: string;
+  events?: EventType[];
+}
+
+export interface NewSubscription {
+  name?: string;
+  task?: string;
+  search?: SavedSearch;
+  webhook?: WantedWebhook;
+}
+
+export interface SubscriptionChanges {
+  name?: string;
+  webhook?: WantedWebhook | null;
+  paused?: boolean;
+  renew?: ("feeds" | "secret")[];
+}
+
+/** A user sees their own subscriptions, and an admin everyone's. */
+export class Subscriptions {
+  private constructor(private readonly db: Knex) {}
+
+  static async open(db: Knex): Promise<Subscriptions> {
+    await migrateSubscriptions(db);
+    return new Subscriptions(db);
+  }
+
+  async list(caller?: Caller): Promise<Subscription[]> {
+    return (await this.#rows(caller).orderBy("created_at")).map(subscriptionOf);
+  }
+
+  /** Those that the records of a task may concern. */
+  async following(task: string): Promise<Subscription[]> {
+    return (await this.#rows().where({ task }).whereNotNull("webhook").orWhereNotNull("search")).map(subscriptionOf);
+  }
+
+  async get(id: string, caller: Caller): Promise<Subscription> {
+    const [row] = await this.#rows(caller).where({ id });
+    if (!row) throw new NotFoundError("no-subscription", `you have no subscription with the id "${id}"`);
+    return subscriptionOf(row);
+  }
+
+  async byFeedKey(key: string): Promise<Subscription> {
+    const [row] = await this.#rows().where({ feed_key: key });
+    if (!row) throw new NotFoundError("no-feed", "this address is wrong or has been revoked; ask for the present one");
+    return subscriptionOf(row);
+  }
+
+  async add({ name, task, search, webhook }: NewSubscription, caller: Caller): Promise<Subscription> {
+    const source = { task: task ?? null, search: search ?? null };
+    if (task !== undefined && search) throw new UsageError("two-sources", "give a task or a search, not both");
+    const row: SubscriptionRow = {
+      id: newId(),
+      name: name ?? task ?? (search && (search.q.trim() || "Search")) ?? "All tasks",
+      user_name: caller.name,
+      task: source.task,
+      search: search ? JSON.stringify(search) : null,
+      feed_key: newSecret("feed"),
+      webhook: storedWebhook(webhook ?? null, source),
+      signing_secret: newSigningSecret(),
+      paused: 0,
+      busy_until: 0,
+      created_at: Date.now(),
+    };
+    await this.db.transaction(async (db) => {
+      if ((await db("subscriptions").where({ user_name: caller.name }).pluck("id")).length >= MOST_PER_USER)
+        throw new ConflictError("too-many", `a user may have ${MOST_PER_USER} subscriptions; remove one first`);
+      await db("subscriptions").insert(row);
+      await audit(db, { by: caller.name, action: "subscription.add", subject: row.id, detail: row.name });
+    });
+    return subscriptionOf(row);
+  }
+
+  async change(id: string, changes: SubscriptionChanges, caller: Caller): Promise<Subscription> {
+    const subscription = await this.get(id, caller);
+    const { name, webhook, paused, renew = [] } = changes;
+    const columns: Partial<SubscriptionRow> = {
+      id,
+      name,
+      webhook: webhook === undefined ? undefined : storedWebhook(webhook, subscription),
+      paused: paused === undefined ? undefined : paused ? 1 : 0,
+      feed_key: renew.includes("feeds") ? newSecret("feed") : undefined,
+      signing_secret: renew.includes("secret") ? newSigningSecret() : undefined,
+    };
+    await this.db.transaction(async (db) => {
+      await db("subscriptions").where({ id }).update(columns);
+      if (webhook === null) await db("deliveries").where({ subscription: id }).delete();
+      const detail = Object.keys(changes).join(", ");
+      await audit(db, { by: caller.name, action: "subscription.change", subject: id, detail });
+    });
+    return this.get(id, caller);
+  }
+
+  async remove(id: string, caller: Caller): Promise<void> {
+    const { name } = await this.get(id, caller);
+    await this.db.transaction(async (db) => {
+      await db("subscriptions").where({ id }).delete();
+      await audit(db, { by: caller.name, action: "subscription.remove", subject: id, detail: name });
+    });
+  }
+
+  #rows(caller?: Caller): Knex.QueryBuilder<SubscriptionRow, SubscriptionRow[]> {
+    const owner = caller && ownerFilter(caller);
+    return this.db<SubscriptionRow, SubscriptionRow[]>("subscriptions").where(
+      owner === undefined ? {} : { user_name: owner },
+    );
+  }
+}
+
+function storedWebhook(webhook: WantedWebhook | null, { task, search }: Source): string | null {
+  if (!webhook && task === null && !search)
+    throw new UsageError("no-source", "give a task, a search, or a webhook for the runs of every task");
+  if (!webhook) return null;
+  const ofRuns: EventType[] = ["run.failed", "run.drift"];
+  const [possible, usual]: [EventType[], EventType[]] = search
+    ? [["search.match"], ["search.match"]]
+    : task === null
+      ? [ofRuns, ofRuns]
+      : [["record.new", "record.changed", ...ofRuns], ["record.new"]];
+  const events = [...new Set(webhook.events ?? usual)];
+  const wrong = events.find((type) => !possible.includes(type));
+  if (wrong) throw new UsageError("bad-event", `this subscription has no ${wrong}; choose from ${possible.join(", ")}`);
+  return JSON.stringify({ url: webhook.url, events });
+}

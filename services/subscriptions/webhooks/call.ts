@@ -1,0 +1,70 @@
+import { isNamedInRule, isPlainlyPrivate } from "../../../adapters/http/address-guard.ts";
+import { basicAuthorization } from "../../../adapters/http/proxy.ts";
+import { Transport } from "../../../adapters/http/transport.ts";
+import { codeOf, messageOf, UsageError } from "../../../engine/errors.ts";
+import { version } from "../../../engine/package.ts";
+import { hostAndPort } from "../../../rdf/hosts.ts";
+import type { HttpPlan } from "../../../rdf/plan.ts";
+import { signedHeaders } from "./signature.ts";
+
+export const CALL_TIMEOUT_MS = 15_000;
+const LARGEST_ANSWER_BYTES = 2 * 1024 * 1024;
+
+export interface Message {
+  url: string;
+  secret: string;
+  id: string;
+  body: string;
+}
+
+export interface Outcome {
+  /** None if the receiver did not answer. */
+  status?: number;
+  description: string;
+  retryAfter?: string;
+}
+
+function privateHost(url: URL): string {
+  return `${hostAndPort(url)} is a loopback or private address; an admin can add it to the setting webhookHosts`;
+}
+
+/** Refuses at once what can be told without a name server. Each call is guarded all the same. */
+export function checkWebhookUrl(address: string, allowedHosts: string[]): void {
+  const url = URL.canParse(address) ? new URL(address) : undefined;
+  if (!url || !/^https?:$/.test(url.protocol))
+    throw new UsageError("bad-url", "a webhook's address must begin with https:// or http://");
+  if (isPlainlyPrivate(url) && !isNamedInRule(url, allowedHosts))
+    throw new UsageError("private-address", privateHost(url));
+}
+
+/** One attempt, through the crawler's own address guard and proxy settings. No redirect is followed, and no answer shown. */
+export async function callWebhook(
+  { url: address, secret, id, body }: Message,
+  allowedHosts: string[],
+): Promise<Outcome> {
+  const url = new URL(address);
+  const headers = {
+    "content-type": "application/json",
+    "user-agent": `Sluicebox/${version}`,
+    ...((url.username || url.password) && { authorization: basicAuthorization(`${url.username}:${url.password}`) }),
+    ...signedHeaders(secret, id, body, Date.now()),
+  };
+  url.username = url.password = url.hash = "";
+  const settings = { allowedHosts, timeoutMs: CALL_TIMEOUT_MS, maxBytes: LARGEST_ANSWER_BYTES } as HttpPlan;
+  let transport: Transport | undefined;
+  try {
+    transport = new Transport(settings, new AbortController().signal);
+    const reply = await transport.send({ method: "POST", url, headers, body: Buffer.from(body), purpose: "resource" });
+    return { status: reply.status, description: `HTTP ${reply.status}`, retryAfter: reply.headers["retry-after"] };
+  } catch (error) {
+    // The transport's own advice is about rule files.
+    const description = {
+      "private-address": privateHost(url),
+      timeout: `no answer within ${CALL_TIMEOUT_MS / 1000} s`,
+      maxsize: "the answer is over 2 MB",
+    }[codeOf(error)];
+    return { description: description ?? messageOf(error) };
+  } finally {
+    transport?.close();
+  }
+}

@@ -1,0 +1,118 @@
+import type { Knex } from "knex";
+import { Doorbell } from "../../../engine/run/signals.ts";
+import { subscriptionOf } from "../subscription.ts";
+import type { DeliveryRow, SubscriptionRow } from "../tables.ts";
+import { afterAttempt, type NextStep } from "./backoff.ts";
+import { CALL_TIMEOUT_MS, callWebhook } from "./call.ts";
+
+const POLL_MS = 1000;
+const CLAIM_MS = 2 * CALL_TIMEOUT_MS;
+const MOST_AT_ONCE = 16;
+
+export interface CourierOptions {
+  db: Knex;
+  allowedHosts(): Promise<string[]>;
+  onAttempt(attempt: { subscription: string; delivery: string; outcome: string } & NextStep): void;
+  onError(error: unknown): void;
+}
+
+/**
+ * Delivers the outbox. Every node runs one: a node claims a subscription for one call, so each receiver gets one call
+ * at a time, a slow one holds up no other, and the claim of a node that died runs out.
+ */
+export class Courier {
+  readonly #doorbell = new Doorbell();
+  readonly #inHand = new Map<string, Promise<void>>();
+  #running: Promise<void> | undefined;
+  #isStopping = false;
+
+  constructor(private readonly options: CourierOptions) {}
+
+  /** Says that there may be something new. Without it, that is noticed within a second. */
+  readonly wake = this.#doorbell.ring;
+
+  start(): void {
+    this.#running ??= this.#run();
+  }
+
+  /** Lets the calls in hand finish. */
+  async stop(): Promise<void> {
+    this.#isStopping = true;
+    this.wake();
+    await this.#running;
+    await Promise.all(this.#inHand.values());
+  }
+
+  async #run(): Promise<void> {
+    const report = (error: unknown): void => this.options.onError(error);
+    while (!this.#isStopping) {
+      for (const id of (await this.#due().catch(report)) ?? []) {
+        if (this.#inHand.has(id) || this.#inHand.size >= MOST_AT_ONCE) continue;
+        const call = this.#deliverOne(id).then(this.wake, report);
+        this.#inHand.set(
+          id,
+          call.finally(() => this.#inHand.delete(id)),
+        );
+      }
+      await this.#doorbell.wait(POLL_MS);
+    }
+  }
+
+  /** The subscriptions with something to send. The one that has waited longest comes first. */
+  #due(): Promise<string[]> {
+    const { db } = this.options;
+    const waiting = this.#waiting().whereRaw("subscription = subscriptions.id").select("position");
+    return db("subscriptions")
+      .where({ paused: 0 })
+      .where("busy_until", "<=", Date.now())
+      .whereExists(waiting)
+      .orderBy("busy_until")
+      .pluck("id");
+  }
+
+  #waiting(): Knex.QueryBuilder<DeliveryRow, DeliveryRow[]> {
+    return this.options
+      .db<DeliveryRow, DeliveryRow[]>("deliveries")
+      .where({ status: "pending" })
+      .where("due_at", "<=", Date.now());
+  }
+
+  async #deliverOne(id: string): Promise<void> {
+    const { db } = this.options;
+    const claim = { id, busy_until: Date.now() + CLAIM_MS };
+    const [row] = await db<SubscriptionRow>("subscriptions")
+      .where({ id, paused: 0 })
+      .where("busy_until", "<=", Date.now())
+      .update(claim)
+      .returning("*");
+    if (!row) return;
+    const { webhook, signingSecret: secret } = subscriptionOf(row);
+    const [delivery] = await this.#waiting().where({ subscription: id }).orderBy(["due_at", "position"]).limit(1);
+    if (!delivery || !webhook) {
+      // A run that had not yet heard of the webhook's removal may have added more.
+      if (!webhook) await db("deliveries").where({ subscription: id }).delete();
+      await db("subscriptions").where(claim).update({ busy_until: Date.now() });
+      return;
+    }
+    const message = { url: webhook.url, secret, id: delivery.id, body: delivery.body };
+    const outcome = await callWebhook(message, await this.options.allowedHosts());
+    const attempts = delivery.attempts + 1;
+    const step = afterAttempt(outcome, attempts, Date.now(), Math.random());
+    await db.transaction(async (transaction) => {
+      await transaction("subscriptions")
+        .where(claim)
+        .update({ busy_until: Date.now() + step.restMs, ...(step.isGone && { paused: 1 }) });
+      await transaction("deliveries")
+        .where({ id: delivery.id, status: "pending" })
+        .update({
+          status: step.status,
+          attempts,
+          outcome: outcome.description,
+          due_at: step.dueAt,
+          // The row stays only so that a replay is known for one.
+          ...(step.status === "delivered" && { body: "" }),
+        });
+    });
+    this.options.onAttempt({ subscription: id, delivery: delivery.id, outcome: outcome.description, ...step });
+  }
+}
