@@ -1,5 +1,6 @@
 import type { PartFactory } from "./context.ts";
 import { clusterPart } from "./parts/cluster.ts";
+import { consolePart } from "./parts/console.ts";
 import { discoveryPart } from "./parts/discovery.ts";
 import { explainPart } from "./parts/explain.ts";
 import { initPart } from "./parts/init.ts";
@@ -20,4 +21,5 @@ export const PARTS: Record<string, PartFactory> = {
   discovery: discoveryPart,
   cluster: clusterPart,
   previews: previewsPart,
+  console: consolePart,
 };
