@@ -57,7 +57,8 @@ test("records, matches and failures reach webhooks and feeds, whoever runs the t
   titles = undefined;
   await run(1);
   await server.restart();
-  const undelivered = async () => (await server.api("GET", "/api/subscriptions")).items.filter((one) => one.webhook?.pending);
+  const undelivered = async () =>
+    (await server.api("GET", "/api/subscriptions")).items.filter((one) => one.webhook?.pending);
   await eventually(() => received("/runs")).toMatchObject([
     { type: "run.failed", data: { task: "shop", run: { status: "failed" }, problems: [{ code: "http-500" }] } },
   ]);
@@ -80,12 +81,18 @@ test("records, matches and failures reach webhooks and feeds, whoever runs the t
   expect((await server.api("GET", "/feeds/search/json?q=milk")).items).toMatchObject([{ title: "Milk" }]);
   const atom = await server.request("GET", ofTask.feeds.atom);
   expect(atom.headers.get("content-type")).toBe("application/atom+xml; charset=utf-8");
-  const again = await server.request("GET", ofTask.feeds.atom, undefined, { "if-none-match": atom.headers.get("etag") });
+  const again = await server.request("GET", ofTask.feeds.atom, undefined, {
+    "if-none-match": atom.headers.get("etag"),
+  });
   expect(again.status).toBe(304);
 
   const renewed = await server.api("PATCH", `/api/subscriptions/${ofTask.id}`, { renew: ["feeds"] });
   await server.api("DELETE", "/api/users/reader");
-  for (const [{ feeds }, status] of [[ofTask, 404], [ofReader, 404], [renewed, 200]])
+  for (const [{ feeds }, status] of [
+    [ofTask, 404],
+    [ofReader, 404],
+    [renewed, 200],
+  ])
     expect((await server.request("GET", feeds.rss)).status).toBe(status);
   await server.api("POST", `/api/subscriptions/${ofTask.id}/test`);
   await eventually(() => received("/task").at(-1).type).toBe("test");

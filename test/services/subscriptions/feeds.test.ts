@@ -17,20 +17,47 @@ const render = (format, entries, title = "t") =>
   renderFeed({ id: "s", title, home: "http://h.test/", self: "http://h.test/f?a&b", since: 0, entries }, format);
 
 test.each([
-  [{ author: "Ann", title: "T", "url:url": "https://site.test/1" }, { title: "T", link: "https://site.test/1" }],
-  [{ what: "First", "image:url": "https://site.test/1.png" }, { title: "First", link: "https://site.test/list" }],
-  [{ "price:number": 0 }, { title: "https://site.test/list", html: "<table><tr><th>price</th><td>0</td></tr></table>" }],
+  [
+    { author: "Ann", title: "T", "url:url": "https://site.test/1" },
+    { title: "T", link: "https://site.test/1" },
+  ],
+  [
+    { what: "First", "image:url": "https://site.test/1.png" },
+    { title: "First", link: "https://site.test/list" },
+  ],
+  [
+    { "price:number": 0 },
+    { title: "https://site.test/list", html: "<table><tr><th>price</th><td>0</td></tr></table>" },
+  ],
   [{ title: "T", body: "a <b>\nc" }, { html: "<p>a &lt;b&gt;</p><p>c</p>" }],
   [{ title: "T", "day:date": "2026-03-01" }, { published: new Date("2026-03-01") }],
   [{ title: "T", "url:url": "javascript:x()" }, { link: "https://site.test/list" }],
   [
-    { title: "T", "story:html": '<p onclick="x()" style="a:b">a<script>x()</script><a href="javascript:x()">b</a><iframe src="/">' },
+    {
+      title: "T",
+      "story:html": '<p onclick="x()" style="a:b">a<script>x()</script><a href="javascript:x()">b</a><iframe src="/">',
+    },
     { html: "<p>a<a>b</a></p>" },
   ],
 ])("makes an entry of %j", (keys, entry) => expect(entryOf(keys)).toMatchObject(entry));
 
 test("any text gives well-formed feeds", () => {
-  const piece = fc.constantFrom("]]>", "]]", "\0", "\x0b", "\uffff", "\ud800", "&", "&#1;", "<", "<b>", '"', "字😀", " ", "$&");
+  const piece = fc.constantFrom(
+    "]]>",
+    "]]",
+    "\0",
+    "\x0b",
+    "\uffff",
+    "\ud800",
+    "&",
+    "&#1;",
+    "<",
+    "<b>",
+    '"',
+    "字😀",
+    " ",
+    "$&",
+  );
   fc.assert(
     fc.property(fc.string({ unit: piece }), (text) => {
       const entries = [

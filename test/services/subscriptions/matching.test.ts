@@ -31,8 +31,17 @@ test("a document alone matches just as it does in the whole index", async () => 
   const searches = cases.map(([search]) => search);
   const alone = await Promise.all(DOCUMENTS.map((fields) => matchDocuments(dir, [fields], searches)));
   for (const [at, [search, ids]] of cases.entries()) {
-    expect(index.search(...asSearch(search)).hits.map(({ id }) => Number(id)).sort(), search.q).toEqual(ids);
-    expect([0, 1, 2].filter((id) => alone[id][at].has(0)), search.q).toEqual(ids);
+    expect(
+      index
+        .search(...asSearch(search))
+        .hits.map(({ id }) => Number(id))
+        .sort(),
+      search.q,
+    ).toEqual(ids);
+    expect(
+      [0, 1, 2].filter((id) => alone[id][at].has(0)),
+      search.q,
+    ).toEqual(ids);
   }
   index.settings.addWords("blocked", ["kernel"]);
   expect(await matchDocuments(dir, DOCUMENTS, [{ q: "kernel" }])).toEqual([new Set()]);

@@ -17,7 +17,9 @@ const eventually = (read) => expect.poll(read, { timeout: 60_000 });
 
 test("signs the example of Standard Webhooks", () => {
   const secret = ["whsec", "MfKQ9r8GKYqrTwjUPD8ILPZIo2LaLaSw"].join("_");
-  expect(signedHeaders(secret, "msg_p5jXN8AQM9LWM0D4loKWxJek", '{"test": 2432232314}', 1_614_265_330_500)).toMatchObject({
+  expect(
+    signedHeaders(secret, "msg_p5jXN8AQM9LWM0D4loKWxJek", '{"test": 2432232314}', 1_614_265_330_500),
+  ).toMatchObject({
     "webhook-timestamp": "1614265330",
     "webhook-signature": "v1,g0hM9SsE+OTPJTGt/tmIKtSyZlE3uFJELVlNIOLJ1OE=",
   });
@@ -33,7 +35,9 @@ test.each([
   [{ status: 500 }, 9, { status: "pending", dueAt: 86_400_000 }],
   [{ status: 500 }, 10, { status: "failed" }],
   [{ status: 410 }, 1, { status: "pending", isGone: true }],
-])("after %j at attempt %i", (outcome, attempts, step) => expect(afterAttempt(outcome, attempts, 0, 0)).toMatchObject(step));
+])("after %j at attempt %i", (outcome, attempts, step) =>
+  expect(afterAttempt(outcome, attempts, 0, 0)).toMatchObject(step),
+);
 
 test("calls a private host only if it is allowed, and follows no redirect", async () => {
   const site = await serve({ "/hook": answer(307, { location: "/other" }) });
@@ -55,7 +59,12 @@ onEachServiceDatabase((nodes) => {
   const deliveries = async (id) => (await outbox.listDeliveries(nodes[0], id, { limit: 1000 })).items;
   async function hookWith(url, count) {
     const { id } = await subscriptions.add({ webhook: { url } }, ann);
-    const events = Array.from({ length: count }, (_, n) => ({ subscription: id, type: "test", identity: [n], data: { n } }));
+    const events = Array.from({ length: count }, (_, n) => ({
+      subscription: id,
+      type: "test",
+      identity: [n],
+      data: { n },
+    }));
     await Promise.all(nodes.map((node) => node.transaction((db) => outbox.enqueue(db, events))));
     return id;
   }
