@@ -1,6 +1,6 @@
-import type { Problem } from "../../engine/contracts/run-store.ts";
-import { type RunSummary, summarize } from "../../engine/run/summary.ts";
+import type { RunSummary } from "../../engine/run/summary.ts";
 import { formatDate, formatDuration } from "../../engine/time.ts";
+import { problemsOf, type ShownProblem, summaryOf } from "../../services/tasks/history.ts";
 import { StateFolder } from "../state-folder.ts";
 import { lastRunOf } from "./history.ts";
 import { print, table } from "./output.ts";
@@ -12,23 +12,14 @@ export interface RunsOptions {
   json?: boolean;
 }
 
-type Entry = RunSummary & { problems: Omit<Problem, "listPage">[] };
+type Entry = RunSummary & { problems: ShownProblem[] };
 
 export async function runs(name: string | undefined, { state, limit, json }: RunsOptions): Promise<void> {
   const entries = await new StateFolder(state).readStore(async (store) => {
     const task = name === undefined ? undefined : (await lastRunOf(store, name)).task;
     const found: Entry[] = [];
-    for (const run of await store.runs({ task, limit })) {
-      const isCutShort = run.status === "running" && !(await store.isLeased(run.task));
-      const problems = (await store.problems(run.id)).map(({ kind, filter, url, code, message }) => ({
-        kind,
-        filter,
-        url,
-        code,
-        message,
-      }));
-      found.push({ ...summarize(isCutShort ? { ...run, status: "interrupted" } : run), problems });
-    }
+    for (const run of await store.runs({ task, limit }))
+      found.push({ ...(await summaryOf(store, run)), problems: await problemsOf(store, run.id) });
     return found;
   });
   await print(json ? `${JSON.stringify(entries, null, 2)}\n` : describe(entries));

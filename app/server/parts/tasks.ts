@@ -1,3 +1,15 @@
 import type { PartFactory } from "../context.ts";
+import { FolderTasks } from "../tasks/open.ts";
+import { progressRoute } from "./tasks/progress.ts";
+import { recordRoutes } from "./tasks/record-routes.ts";
+import { ruleRoutes } from "./tasks/rule-routes.ts";
+import { runRoutes } from "./tasks/run-routes.ts";
+import { taskRoutes } from "./tasks/task-routes.ts";
 
-export const tasksPart: PartFactory = () => Promise.resolve({ routes: [] });
+export const tasksPart: PartFactory = (shared) => {
+  const { tasks } = shared;
+  if (!(tasks instanceof FolderTasks)) throw new Error("the task routes need the tasks that openTasks gives");
+  const context = { ...shared, tasks };
+  const groups = [taskRoutes, progressRoute, runRoutes, recordRoutes, ruleRoutes];
+  return Promise.resolve({ routes: groups.flatMap((routesOf) => routesOf(context)) });
+};

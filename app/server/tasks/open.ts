@@ -1,39 +1,178 @@
-import { writeFile } from "node:fs/promises";
+import { hostname } from "node:os";
 import path from "node:path";
-import { glob } from "tinyglobby";
-import { NotFoundError } from "../../../engine/errors.ts";
-import { type LoadedTask, loadRules } from "../../load.ts";
+import { setTimeout as sleep } from "node:timers/promises";
+import { packageFile } from "../../../engine/package.ts";
+import { Catalogue } from "../../../services/tasks/catalogue.ts";
+import { startChild } from "../../../services/tasks/child-process.ts";
+import { ScheduledChore } from "../../../services/tasks/chores.ts";
+import { Compiler } from "../../../services/tasks/compiler.ts";
+import { LastGood } from "../../../services/tasks/last-good.ts";
+import { Loop } from "../../../services/tasks/loop.ts";
+import { RuleEditor } from "../../../services/tasks/rule-editor.ts";
+import { RuleFolder } from "../../../services/tasks/rule-folder.ts";
+import type { ServedTask } from "../../../services/tasks/rule-version.ts";
+import { RunControl } from "../../../services/tasks/run-control.ts";
+import { RunRequests } from "../../../services/tasks/run-requests.ts";
+import { Scheduler } from "../../../services/tasks/scheduler.ts";
+import { type RunEnd, Supervisor } from "../../../services/tasks/supervisor.ts";
+import { prepareTables } from "../../../services/tasks/tables.ts";
+import { VersionCheck } from "../../../services/tasks/version-check.ts";
 import type { Chore, ServerContext, Tasks } from "../context.ts";
+import { type Limits, readLimits } from "./limits.ts";
+import { createRunMetrics } from "./metrics.ts";
+import type { ChildOrder } from "./run.ts";
 
-export interface ServedTasks extends Tasks {
-  /** Starts the schedules and the chores, and resumes the runs that were cut short. */
-  begin(chores: Chore[]): Promise<void>;
-  /** Starts nothing more, and stops the runs in hand so that they can be resumed. */
-  drain(): Promise<void>;
-}
+const CHILD = packageFile("dist/app/server/tasks/child.js");
+const SCAN_INTERVAL_MS = 1000;
+/** A large folder is looked through less often, so that looking takes a small share of the time. */
+const SCAN_REST_FACTOR = 20;
+/** The server starts without a rule whose plug-in takes longer than this to load, and takes it in later. */
+const PLUGIN_PATIENCE_MS = 5000;
+
+type Base = Omit<ServerContext, "tasks">;
 
 /** Loads the rule folder. Nothing runs until `begin`. */
-export async function openTasks({ rulesFolder, log }: Omit<ServerContext, "tasks">): Promise<ServedTasks> {
-  const byFile = new Map<string, LoadedTask[]>();
-  const load = async (file: string): Promise<void> =>
-    void byFile.set(file, (await loadRules([path.join(rulesFolder, file)])).tasks);
-  for (const file of await glob("**/*.xml", { cwd: rulesFolder }))
-    await load(file).catch((error: unknown) => log.error({ file, err: error }, "a rule file cannot be loaded"));
-  const list = (): LoadedTask[] => [...byFile.values()].flat();
-  return {
-    list,
-    get(id) {
-      const task = list().find(({ plan }) => plan.id === id);
-      if (!task) throw new NotFoundError("unknown-task", `there is no task "${id}"`);
-      return task;
-    },
-    start: () => Promise.reject(new Error("runs cannot be started yet")),
-    async save(file, text) {
-      await writeFile(path.join(rulesFolder, file), text);
-      await load(file);
-    },
-    onRunEnd: () => undefined,
-    begin: () => Promise.resolve(),
-    drain: () => Promise.resolve(),
-  };
+export async function openTasks(base: Base, limits: Partial<Limits> = {}): Promise<FolderTasks> {
+  const tasks = new FolderTasks(base, { ...readLimits(process.env), ...limits });
+  await prepareTables(base.db);
+  await tasks.load();
+  return tasks;
+}
+
+/** Connects the rule folder, the scheduler and the supervisor of runs. */
+export class FolderTasks implements Tasks {
+  readonly catalogue: Catalogue;
+  readonly editor: RuleEditor;
+  readonly control: RunControl;
+  readonly supervisor: Supervisor;
+  readonly versions: VersionCheck;
+  chores: ScheduledChore[] = [];
+  readonly #compiler: Compiler;
+  readonly #scheduler: Scheduler;
+  readonly #upkeep: Loop;
+  readonly #listeners: ((end: RunEnd) => void)[] = [];
+  readonly #seen = new Set<string>();
+  #scanMs = 0;
+
+  constructor(
+    private readonly base: Base,
+    private readonly limits: Limits,
+  ) {
+    const { state, store, db, log, leadership } = base;
+    const wake = (): void => {
+      this.#scheduler.wake();
+      this.supervisor.wake();
+    };
+    const folder = new RuleFolder(base.rulesFolder, state.path);
+    const lastGood = new LastGood(path.join(state.path, "rules"));
+    this.#compiler = new Compiler(() => startChild(CHILD, "compile"), limits.loadMs);
+    const compile = this.#compiler.compile.bind(this.#compiler);
+    this.catalogue = new Catalogue({ folder, lastGood, compile, log, onChange: wake });
+    this.editor = new RuleEditor(folder, this.catalogue);
+    this.control = new RunControl({ db, store, leadership, wake });
+    this.versions = new VersionCheck(db, leadership, log);
+    const scheduled = () => [...this.list().map((task) => this.control.scheduled(task)), ...this.chores];
+    this.#scheduler = new Scheduler({ db, leadership, log, scheduled });
+    const metrics = createRunMetrics(base.metrics, this.catalogue, () => this.running());
+    this.onRunEnd((end) => metrics.ended(end));
+    this.supervisor = new Supervisor({
+      requests: new RunRequests(db),
+      store,
+      leadership,
+      log,
+      isShared: state.url !== undefined,
+      maxRuns: limits.maxRuns,
+      patience: limits,
+      find: (id) => this.catalogue.find(id),
+      launch(order) {
+        const child = startChild(CHILD, "run");
+        const whole: ChildOrder = { ...order, state: { location: state.location, node: state.node } };
+        if (child.connected) child.send(whole, () => undefined);
+        return child;
+      },
+      onEnd: (end) => this.#announce(end),
+      onCrash: (task) => metrics.crashed(task),
+    });
+    const restMs = (): number => Math.max(SCAN_INTERVAL_MS, this.#scanMs * SCAN_REST_FACTOR);
+    this.#upkeep = new Loop("watching the rule folder", log, () => this.#keepUp(), restMs);
+  }
+
+  list(): ServedTask[] {
+    return this.catalogue.list();
+  }
+
+  get(id: string): ServedTask {
+    return this.catalogue.get(id);
+  }
+
+  running(): string[] {
+    return this.supervisor.running();
+  }
+
+  differing(): string[] {
+    return this.versions.differing();
+  }
+
+  async start(id: string, options: { by: string; mode?: "fresh" | "retry" }): Promise<void> {
+    await this.control.start(this.get(id), options);
+  }
+
+  async save(file: string, text: string): Promise<void> {
+    await this.editor.save(file, text, "anything");
+  }
+
+  onRunEnd(listener: (end: RunEnd) => void): void {
+    this.#listeners.push(listener);
+  }
+
+  async load(): Promise<void> {
+    await this.catalogue.scan();
+    while (this.catalogue.isLoading && !this.#compiler.isHeldUp(PLUGIN_PATIENCE_MS))
+      await Promise.race([this.catalogue.loaded(), sleep(SCAN_INTERVAL_MS, undefined, { ref: false })]);
+  }
+
+  /** Starts the schedules and the chores, and resumes the runs that were cut short. */
+  begin(chores: Chore[]): Promise<void> {
+    const { state, db, log } = this.base;
+    const pruning: Chore = { name: "prune run requests", autotime: "03:40", run: () => this.control.prune() };
+    const node = state.url === undefined ? "this machine" : (state.node ?? hostname());
+    this.chores = [...chores, pruning].map((chore) => new ScheduledChore(chore, node, db, log));
+    for (const part of [this.#upkeep, this.supervisor, this.#scheduler]) part.start();
+    return Promise.resolve();
+  }
+
+  /** Starts nothing more, and stops the runs in hand so that they can be resumed. */
+  async drain(): Promise<void> {
+    const stopped = Promise.all([this.#upkeep.stop(), this.#scheduler.stop(), this.supervisor.stop()]);
+    this.#compiler.close();
+    await stopped;
+    const settled = Promise.all([this.catalogue.loaded(), ...this.chores.map(({ idle }) => idle)]);
+    await Promise.race([settled, sleep(this.limits.stopMs, undefined, { ref: false })]);
+  }
+
+  async #keepUp(): Promise<void> {
+    const startedAt = performance.now();
+    await this.catalogue.scan();
+    this.#scanMs = Math.min(performance.now() - startedAt, SCAN_INTERVAL_MS);
+    if (this.base.state.url !== undefined) await this.versions.compare(this.list());
+    for (const task of this.list().filter(({ plan }) => !this.#seen.has(plan.id))) {
+      await this.control.resumeIfCutShort(task);
+      this.#seen.add(task.plan.id);
+    }
+  }
+
+  #announce(end: RunEnd): void {
+    const { log } = this.base;
+    const { task, summary, error } = end;
+    const { run, status, pages, records } = summary ?? {};
+    if (error !== undefined) log.error({ task, run }, `a run could not go on: ${error}`);
+    else log[status === "ok" ? "info" : "warn"]({ task, run, status, pages, records }, "a run has ended");
+    for (const listener of this.#listeners) {
+      try {
+        listener(end);
+      } catch (thrown) {
+        log.error({ task, err: thrown }, "a run's end was not passed on");
+      }
+    }
+  }
 }

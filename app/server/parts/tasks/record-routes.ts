@@ -1,0 +1,100 @@
+import { Readable } from "node:stream";
+import { z } from "zod";
+import { type Format, FORMATS } from "../../../../adapters/files/export.ts";
+import type { PublishedRecord } from "../../../../engine/contracts/run-store.ts";
+import { NotFoundError } from "../../../../engine/errors.ts";
+import { flatten, type Layout, layoutOf, type RecordPayload } from "../../../../engine/records/record-view.ts";
+import { chooseBlock, encodePublished } from "../../../../services/tasks/records.ts";
+import { type Route, route } from "../../route.ts";
+import type { TasksContext } from "./context.ts";
+import { cursor, pageSize, recordPage, taskParams, type TaskRecord, taskRecord } from "./schemas.ts";
+import { columnsOf } from "./views.ts";
+
+const MEDIA_TYPES: Record<Format, string> = {
+  jsonl: "application/x-ndjson; charset=utf-8",
+  json: "application/json; charset=utf-8",
+  csv: "text/csv; charset=utf-8",
+  xlsx: "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+};
+
+const database = z.string().optional().describe("The id of a <database> of the task");
+
+export function recordRoutes({ store, tasks, log }: TasksContext): Route[] {
+  /** The last run's, since the rule may have been edited after the records were made. */
+  async function layoutFor(id: string): Promise<Layout> {
+    const { plan } = tasks.get(id);
+    const [last] = await store.runs({ task: id, limit: 1 });
+    return last?.layout ?? layoutOf(plan);
+  }
+
+  return [
+    route({
+      method: "GET",
+      path: "/api/tasks/:id/records",
+      summary: "List a task's published records, the most recently new or changed first",
+      access: "reader",
+      params: taskParams,
+      query: z.object({ database, before: cursor, limit: pageSize }),
+      response: recordPage,
+      async handle({ params: { id }, query }) {
+        const layout = await layoutFor(id);
+        const block = chooseBlock(layout, query.database);
+        const found = await store.latest(id, block, query.before, query.limit + 1);
+        const page = found.slice(0, query.limit);
+        return {
+          items: page.map((record) => viewOf(record, layout)),
+          next: found.length > page.length ? (page.at(-1)?.position ?? null) : null,
+          total: await store.countPublished(id, block),
+          columns: columnsOf(layout.columns),
+        };
+      },
+    }),
+    route({
+      method: "GET",
+      path: "/api/tasks/:id/records/:hashcode",
+      summary: "Show a published record",
+      access: "reader",
+      params: taskParams.extend({ hashcode: z.string() }),
+      response: taskRecord,
+      async handle({ params: { id, hashcode } }) {
+        const layout = await layoutFor(id);
+        const record = await store.publishedRecord(hashcode);
+        if (record?.task !== id) throw new NotFoundError("unknown-record", `task "${id}" has no record ${hashcode}`);
+        return viewOf(record, layout);
+      },
+    }),
+    route({
+      method: "GET",
+      path: "/api/tasks/:id/export",
+      summary: "Download all of a task's published records",
+      access: "reader",
+      params: taskParams,
+      query: z.object({ database, format: z.enum(FORMATS).default("jsonl") }),
+      produces: "application/octet-stream",
+      async handle({ params: { id }, query, reply }) {
+        const content = encodePublished(store, await layoutFor(id), query, (warning) =>
+          log.warn({ task: id }, warning),
+        );
+        reply.type(MEDIA_TYPES[query.format]).header("content-disposition", attachment(`${id}.${query.format}`));
+        return Readable.from(content, { objectMode: false });
+      },
+    }),
+  ];
+}
+
+function viewOf({ hashcode, block, publishedAt, payload }: PublishedRecord, { columns }: Layout): TaskRecord {
+  const parsed = JSON.parse(payload) as RecordPayload;
+  return {
+    hashcode,
+    database: block,
+    publishedAt: new Date(publishedAt).toISOString(),
+    url: String(parsed.lineage.at(-1)?.values._url ?? ""),
+    values: flatten(columns, parsed),
+  };
+}
+
+/** RFC 6266 §4.3: the plain name is for clients that do not know the encoded one. */
+function attachment(name: string): string {
+  const encoded = encodeURIComponent(name).replace(/['()*]/g, "_");
+  return `attachment; filename="${name.replace(/[^\w.-]/g, "_")}"; filename*=UTF-8''${encoded}`;
+}

@@ -1,0 +1,80 @@
+import { z } from "zod";
+import { type Route, route } from "../../route.ts";
+import type { TasksContext } from "./context.ts";
+import { ruleCheck, ruleDocument, ruleFile } from "./schemas.ts";
+
+// The name is in the query, since proxies tamper with an escaped slash in a path.
+const name = z.string().min(1).max(1000).describe("The file's name within the served folder, such as news/RDF.xml");
+const text = z.string();
+const { revision } = ruleDocument.shape;
+
+/** All are for admins: a rule can run code, and may hold passwords. */
+export function ruleRoutes(context: TasksContext): Route[] {
+  const { catalogue, editor } = context.tasks;
+  return [
+    route({
+      method: "GET",
+      path: "/api/rules",
+      summary: "List the rule files, with their tasks and their mistakes",
+      access: "admin",
+      response: z.object({ items: z.array(ruleFile) }),
+      handle: () => ({ items: catalogue.files() }),
+    }),
+    route({
+      method: "POST",
+      path: "/api/rules",
+      summary: "Create a rule file. Text with a mistake is refused",
+      access: "admin",
+      body: z.strictObject({ name, text }),
+      response: ruleDocument,
+      async handle({ body, caller }) {
+        const saved = await editor.save(body.name, body.text, "nothing");
+        await context.audit({ by: caller.name, action: "rule.create", subject: body.name });
+        return saved;
+      },
+    }),
+    route({
+      method: "POST",
+      path: "/api/rules/validate",
+      summary: "Check a rule's text as if it were that file, without saving it",
+      access: "admin",
+      body: z.strictObject({ name: name.default("untitled.xml"), text }),
+      response: ruleCheck,
+      handle: ({ body }) => editor.check(body.name, body.text),
+    }),
+    route({
+      method: "GET",
+      path: "/api/rules/file",
+      summary: "Read a rule file",
+      access: "admin",
+      query: z.object({ name }),
+      response: ruleDocument,
+      handle: ({ query }) => editor.read(query.name),
+    }),
+    route({
+      method: "PUT",
+      path: "/api/rules/file",
+      summary: "Change a rule file. Text with a mistake is refused, and so is a change to an older revision",
+      access: "admin",
+      query: z.object({ name }),
+      body: z.strictObject({ text, revision }),
+      response: ruleDocument,
+      async handle({ query, body, caller }) {
+        const saved = await editor.save(query.name, body.text, { revision: body.revision });
+        await context.audit({ by: caller.name, action: "rule.save", subject: query.name });
+        return saved;
+      },
+    }),
+    route({
+      method: "DELETE",
+      path: "/api/rules/file",
+      summary: "Delete a rule file. Its tasks stop, and their records and history are kept",
+      access: "admin",
+      query: z.object({ name, revision: revision.optional() }),
+      async handle({ query, caller }) {
+        await editor.remove(query.name, query.revision === undefined ? "anything" : { revision: query.revision });
+        await context.audit({ by: caller.name, action: "rule.delete", subject: query.name });
+      },
+    }),
+  ];
+}

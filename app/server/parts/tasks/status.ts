@@ -1,0 +1,64 @@
+import { type RunSummary, summarize } from "../../../../engine/run/summary.ts";
+import { nextDue } from "../../../../engine/schedule.ts";
+import { machineZone } from "../../../../engine/time.ts";
+import { summaryOf } from "../../../../services/tasks/history.ts";
+import type { ServedTask } from "../../../../services/tasks/rule-version.ts";
+import { type RunRequest, RunRequests } from "../../../../services/tasks/run-requests.ts";
+import { ScheduleBook, scheduleName } from "../../../../services/tasks/schedule-book.ts";
+import type { TasksContext } from "./context.ts";
+import type { RuleFile, TaskStatus } from "./schemas.ts";
+import { isoTime } from "./views.ts";
+
+const RUNS_CHARTED = 30;
+
+/** It is read from the shared state, so it covers runs on other nodes and those of `sluice run` too. */
+export async function statusOf({ db, store, tasks }: TasksContext, task: ServedTask): Promise<TaskStatus> {
+  const { id, schedule, timezone } = task.plan;
+  const request = await new RunRequests(db).latest(id);
+  const entry = await new ScheduleBook(db).find(scheduleName(id));
+  const [last, ...earlier] = await store.runs({ task: id, limit: RUNS_CHARTED });
+  const lastRun = last && (await summaryOf(store, last));
+  const runs = [...(lastRun ? [lastRun] : []), ...earlier.map(summarize)];
+  const ended = runs.find(({ status }) => status === "ok" || status === "failed");
+  const setback = request && lastRun?.status !== "running" ? tasks.supervisor.setbackOf(request) : undefined;
+  const isSuperseded = Date.parse(ended?.endedAt ?? "") > (request?.requestedAt ?? 0) && ended?.status === "ok";
+  const error = setback?.error ?? (isSuperseded ? null : (request?.error ?? null));
+  const { isBroken = false, diagnostics = [] } = tasks.catalogue.file(task.file) ?? {};
+  return {
+    id,
+    file: task.file,
+    version: task.version,
+    differs: tasks.differing().includes(id),
+    state: stateOf(request, lastRun, tasks.running().includes(id)),
+    health: isBroken ? "broken" : healthOf(ended, error),
+    error,
+    retryAt: setback && !setback.isFinal ? isoTime(setback.retryAt) : null,
+    schedule,
+    timezone: timezone ?? machineZone(),
+    pausedBy: entry?.pausedBy ?? null,
+    nextRun: isoTime(entry ? entry.due : nextDue(schedule, timezone, Date.now())),
+    lastRun: lastRun ?? null,
+    drift: ended?.drift ?? [],
+    diagnostics,
+    recentRuns: runs
+      .map(({ run, status, startedAt, endedAt, records }) => ({ run, status, startedAt, endedAt, records }))
+      .reverse(),
+  };
+}
+
+export function brokenFilesOf({ tasks }: TasksContext): RuleFile[] {
+  return tasks.catalogue.files().filter((file) => file.isBroken && file.tasks.length === 0);
+}
+
+function stateOf(request: RunRequest | undefined, last: RunSummary | undefined, isHere: boolean): TaskStatus["state"] {
+  const isAtWork = last?.status === "running";
+  if (request?.state === "open") return isHere || isAtWork ? "running" : "waiting";
+  if (request?.state === "stopped" && (isHere || (isAtWork && request.run === last.run))) return "stopping";
+  return isAtWork ? "running" : "idle";
+}
+
+function healthOf(ended: RunSummary | undefined, error: string | null): TaskStatus["health"] {
+  if (error !== null || ended?.status === "failed") return "failing";
+  if (!ended) return "new";
+  return ended.drift.length > 0 ? "drifting" : "ok";
+}

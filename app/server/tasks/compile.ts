@@ -1,0 +1,55 @@
+import { statSync } from "node:fs";
+import path from "node:path";
+import { messageOf } from "../../../engine/errors.ts";
+import { RuleError } from "../../../rdf/diagnostic.ts";
+import { compileRules } from "../../../rdf/rules.ts";
+import type { CompileMessage } from "../../../services/tasks/compiler.ts";
+import { MISSING, stampOf } from "../../../services/tasks/rule-folder.ts";
+import { type Compilation, mistakeIn, type PluginCode, type RuleSource } from "../../../services/tasks/rule-version.ts";
+import { BUILT_INS } from "../../built-ins.ts";
+import { filesBehind, observePlugins, pinCode } from "../../plugin-code.ts";
+import { createRuleHost } from "../../rule-host.ts";
+
+/** Compiles one rule file, in a child process. */
+export async function compile(
+  { file, bytes, code: pinned }: RuleSource,
+  tell: (message: CompileMessage) => Promise<void>,
+): Promise<void> {
+  const code: PluginCode = { entries: {}, modules: {} };
+  pinCode(pinned);
+  observePlugins((sighting) => {
+    code.entries[sighting.specifier] = sighting.file;
+    Object.assign(code.modules, sighting.modules);
+    const dependencies = Object.fromEntries(filesBehind(sighting).map((each) => [each, stampNow(each)]));
+    void tell({ kind: "plugin", specifier: sighting.specifier, dependencies });
+  });
+  const host = createRuleHost(path.dirname(file), {});
+  let isReusable = true;
+  const outcome = await compileRules(file, bytes, {
+    ...host,
+    describeClass(name, base, options) {
+      // A loaded module stays loaded, and the next compilation would not see its edits.
+      isReusable &&= Object.hasOwn(BUILT_INS, name);
+      return host.describeClass(name, base, options);
+    },
+  }).then(
+    ({ plans, warnings }) => ({ plans, diagnostics: warnings }),
+    (error: unknown): Pick<Compilation, "plans" | "diagnostics"> => ({
+      plans: [],
+      diagnostics:
+        error instanceof RuleError
+          ? error.diagnostics
+          : [mistakeIn(file, "load-failed", messageOf(error), `"sluice check" may say more`)],
+    }),
+  );
+  await tell({ kind: "compiled", compilation: { ...outcome, code }, isReusable });
+}
+
+/** At once, since the plug-in may never give the thread back. */
+function stampNow(file: string): string {
+  try {
+    return stampOf(statSync(file));
+  } catch {
+    return MISSING;
+  }
+}

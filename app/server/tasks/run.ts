@@ -1,0 +1,47 @@
+import { codeOf, messageOf, SluiceError, UnavailableError } from "../../../engine/errors.ts";
+import { redactor } from "../../../engine/redact.ts";
+import type { Outcome } from "../../../services/tasks/run-decisions.ts";
+import { HEARTBEAT_MS, type RunMessage, type RunOrder } from "../../../services/tasks/run-process.ts";
+import { pinCode } from "../../plugin-code.ts";
+import { Runtime } from "../../runtime.ts";
+import { StateFolder } from "../../state-folder.ts";
+
+export interface ChildOrder extends RunOrder {
+  /** It may hold a password, so it is kept off the command line. */
+  state: Pick<StateFolder, "location" | "node">;
+}
+
+/** Runs one task, in a child process, and ends the process. */
+export async function run(
+  { task, trigger, mode, state }: ChildOrder,
+  tell: (message: RunMessage) => Promise<void>,
+  signal: AbortSignal,
+): Promise<void> {
+  const redact = redactor(task.plan);
+  const failure = (error: unknown): Outcome => ({
+    kind: "error",
+    code: codeOf(error),
+    message: redact(messageOf(error)),
+    isLasting: error instanceof SluiceError && !(error instanceof UnavailableError),
+  });
+  const end = async (outcome: Outcome): Promise<void> => {
+    await tell(outcome);
+    // process.exit would wait for a worker thread that is stuck, and a plug-in may have left a timer.
+    process.kill(process.pid, "SIGKILL");
+  };
+  process.on("uncaughtException", (error) => void end(failure(error)));
+  pinCode(task.code);
+  const runtime = new Runtime(new StateFolder(state.location, state.node));
+  const started = runtime.start(task, {
+    trigger,
+    mode,
+    signal,
+    onEvent: (event) => void tell({ kind: "event", event }),
+  });
+  const beat = (): Promise<void> => tell({ kind: "heartbeat", progress: started.progress });
+  setInterval(() => void beat(), HEARTBEAT_MS);
+  const outcome = await started.done.then((summary): Outcome => ({ kind: "summary", summary }), failure);
+  await beat();
+  await runtime.close().catch(() => undefined);
+  await end(outcome);
+}

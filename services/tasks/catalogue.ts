@@ -1,0 +1,226 @@
+import type { Logger } from "pino";
+import { codeOf, messageOf, NotFoundError } from "../../engine/errors.ts";
+import { KeyedQueue } from "../../engine/run/signals.ts";
+import { type Diagnostic, suggest } from "../../rdf/diagnostic.ts";
+import type { LastGood } from "./last-good.ts";
+import { clashesOf, type Edition, editionOf, hasMistake, type RuleEntry } from "./rule-entry.ts";
+import { MISSING, readStamp, type RuleFolder } from "./rule-folder.ts";
+import { HEAD_BYTES, isMeantAsRule } from "./rule-text.ts";
+import { type Compile, mistakeIn, type ServedTask } from "./rule-version.ts";
+
+/** A mistake may lie outside the files that are watched, as a missing data file does. */
+const FIRST_RETRY_MS = 10_000;
+const LONGEST_RETRY_MS = 600_000;
+
+export interface RuleFile {
+  name: string;
+  /** The ids of the tasks that run from it. */
+  tasks: string[];
+  /** It has a mistake. Its tasks, if it has any, run in their last good version. */
+  isBroken: boolean;
+  diagnostics: Diagnostic[];
+}
+
+interface Watch {
+  /** By path: the file itself and its plug-ins. */
+  stamps: Map<string, string>;
+  retry?: { at: number; waitMs: number };
+  /** Some editors remove a file in order to save it, so one look proves nothing. */
+  wasMissed?: boolean;
+}
+
+export interface CatalogueOptions {
+  folder: RuleFolder;
+  lastGood: LastGood;
+  compile: Compile;
+  log: Logger;
+  onChange(): void;
+}
+
+/** The tasks of the rule folder, each in its last good version. */
+export class Catalogue {
+  readonly #entries = new Map<string, RuleEntry>();
+  readonly #watches = new Map<string, Watch>();
+  readonly #loading = new Map<string, Promise<void>>();
+  readonly #turns = new KeyedQueue();
+  /** By file: the mistakes that have been logged. */
+  readonly #reported = new Map<string, string>();
+  #tasks = new Map<string, ServedTask>();
+
+  constructor(private readonly options: CatalogueOptions) {}
+
+  list(): ServedTask[] {
+    return [...this.#tasks.values()];
+  }
+
+  find(id: string): ServedTask | undefined {
+    return this.#tasks.get(id);
+  }
+
+  get(id: string): ServedTask {
+    const task = this.find(id);
+    if (task) return task;
+    const hint = suggest(id, [...this.#tasks.keys()], "the tasks are");
+    throw new NotFoundError("unknown-task", `there is no task "${id}"; ${hint}`);
+  }
+
+  files(): RuleFile[] {
+    return [...this.#entries.keys()].sort().flatMap((name) => this.file(name) ?? []);
+  }
+
+  file(name: string): RuleFile | undefined {
+    const entry = this.#entries.get(name);
+    if (!entry) return undefined;
+    const { current, good } = entry;
+    const diagnostics = current === good ? current.diagnostics : this.#diagnosticsOf(name, current);
+    const tasks = good?.tasks.map(({ plan }) => plan.id) ?? [];
+    return { name, tasks, isBroken: hasMistake(diagnostics), diagnostics };
+  }
+
+  /** Compiles what a file might hold, and changes nothing. */
+  async check(name: string, bytes: Uint8Array): Promise<Omit<RuleFile, "name">> {
+    const source = { file: this.options.folder.pathOf(name), bytes };
+    const edition = editionOf(name, source, await this.options.compile(source));
+    const diagnostics = this.#diagnosticsOf(name, edition);
+    return { tasks: edition.tasks.map(({ plan }) => plan.id), isBroken: hasMistake(diagnostics), diagnostics };
+  }
+
+  /** Looks for changes and starts to load them, so that a file which is slow to load holds up no other. */
+  async scan(): Promise<void> {
+    const names = new Set(await this.options.folder.names());
+    for (const [name, watch] of this.#watches) {
+      if (!names.has(name) && watch.wasMissed) this.#loadSoon(name);
+      watch.wasMissed = !names.has(name);
+    }
+    for (const name of names) if (!this.#loading.has(name) && (await this.#isStale(name))) this.#loadSoon(name);
+  }
+
+  /** Resolves when the changes that have been found are loaded. */
+  async loaded(): Promise<void> {
+    await Promise.all(this.#loading.values());
+  }
+
+  get isLoading(): boolean {
+    return this.#loading.size > 0;
+  }
+
+  /** Takes a file in as it is now, or forgets it if it is gone. */
+  async load(name: string): Promise<void> {
+    const leave = await this.#turns.enter(name);
+    try {
+      const file = this.options.folder.pathOf(name);
+      const stamp = await readStamp(file);
+      if (stamp === MISSING) await this.#forget(name);
+      else await this.#read(name, stamp);
+      await this.#settle(name);
+    } finally {
+      leave();
+    }
+  }
+
+  #loadSoon(name: string): void {
+    if (this.#loading.has(name)) return;
+    const loading = this.load(name)
+      .catch((error: unknown) => {
+        if (codeOf(error) !== "stopping") this.options.log.error({ file: name, err: error }, "a rule was not loaded");
+      })
+      .finally(() => this.#loading.delete(name));
+    this.#loading.set(name, loading);
+  }
+
+  async #isStale(name: string): Promise<boolean> {
+    const watch = this.#watches.get(name);
+    if (!watch || (watch.retry?.at ?? Infinity) <= Date.now()) return true;
+    for (const [file, stamp] of watch.stamps) if ((await readStamp(file)) !== stamp) return true;
+    return false;
+  }
+
+  async #forget(name: string): Promise<void> {
+    const { folder, lastGood, log } = this.options;
+    this.#watches.delete(name);
+    this.#reported.delete(name);
+    if (this.#entries.delete(name)) log.info({ file: name }, "a rule file was removed");
+    await lastGood.forget(folder.pathOf(name));
+  }
+
+  async #read(name: string, stamp: string): Promise<void> {
+    const { folder, lastGood, compile } = this.options;
+    const file = folder.pathOf(name);
+    const known = this.#entries.get(name);
+    const copy = known ? undefined : await lastGood.read(file);
+    const watch: Watch = { stamps: new Map([[file, stamp]]) };
+    const current = await this.#compile(name, watch, Boolean(known ?? copy));
+    const isBroken = current !== undefined && hasMistake(current.diagnostics);
+    const waitMs = Math.min(LONGEST_RETRY_MS, 2 * (this.#watches.get(name)?.retry?.waitMs ?? FIRST_RETRY_MS / 2));
+    this.#watches.set(name, isBroken ? { ...watch, retry: { at: Date.now() + waitMs, waitMs } } : watch);
+    if (!current) return;
+    if (known) return void (known.current = current);
+    const isAsCopied = copy && !isBroken && Buffer.compare(copy.bytes, current.bytes) === 0;
+    const old = copy && !isAsCopied ? editionOf(name, copy, await compile(copy)) : undefined;
+    const good = isAsCopied ? { ...current } : old;
+    // It had its ids before this server started, so it takes them back from a newcomer that was loaded sooner.
+    const entry = { name, current, good: good && !hasMistake(good.diagnostics) ? good : undefined };
+    for (const other of this.#entries.values())
+      if (other.good && clashesOf(other.name, other.good, [entry]).length > 0) {
+        other.good = undefined;
+        await lastGood.forget(other.current.file);
+      }
+    this.#entries.set(name, entry);
+  }
+
+  /** Gives nothing for XML that is no rule. */
+  async #compile(name: string, { stamps }: Watch, wasRule: boolean): Promise<Edition | undefined> {
+    const { folder, compile } = this.options;
+    const source = { file: folder.pathOf(name), bytes: Buffer.alloc(0) as Uint8Array };
+    try {
+      if (!wasRule && !isMeantAsRule(name, await folder.read(name, HEAD_BYTES))) return undefined;
+      source.bytes = await folder.read(name);
+    } catch (error) {
+      const mistake = mistakeIn(name, "rule-file", `it cannot be read: ${messageOf(error)}`, "check its permissions");
+      return { ...source, code: { entries: {}, modules: {} }, tasks: [], diagnostics: [mistake] };
+    }
+    const compilation = await compile(source);
+    for (const [file, stamp] of Object.entries(compilation.dependencies)) stamps.set(file, stamp);
+    return editionOf(name, source, compilation);
+  }
+
+  #diagnosticsOf(name: string, edition: Edition): Diagnostic[] {
+    return [...clashesOf(name, edition, this.#entries.values()), ...edition.diagnostics];
+  }
+
+  /** One file's change may free an id that another waits for, so every waiting edition is looked at. */
+  async #settle(changed: string): Promise<void> {
+    const { lastGood, log } = this.options;
+    const accepted: Edition[] = [];
+    for (const entry of this.#entries.values()) {
+      if (entry.current === entry.good || hasMistake(this.#diagnosticsOf(entry.name, entry.current))) continue;
+      entry.good = entry.current;
+      accepted.push(entry.good);
+      const { tasks, diagnostics } = this.file(entry.name) ?? {};
+      log.info(
+        { file: entry.name, tasks, warnings: diagnostics?.map(({ message }) => message) },
+        "a rule file is loaded",
+      );
+    }
+    // An id that has moved belongs to the file that has it now, not to another's last good version.
+    const entries = [...this.#entries.values()].sort((a, b) => +(a.good === a.current) - +(b.good === b.current));
+    const tasks = entries.flatMap(({ good }) => good?.tasks ?? []).sort((a, b) => a.plan.id.localeCompare(b.plan.id));
+    this.#tasks = new Map(tasks.map((task) => [task.plan.id, task]));
+    this.options.onChange();
+    for (const name of new Set([changed, ...entries.filter(({ good }) => !good).map((entry) => entry.name)]))
+      this.#report(name);
+    for (const edition of accepted) await lastGood.write(edition);
+  }
+
+  #report(name: string): void {
+    const { tasks = [], diagnostics = [] } = this.file(name) ?? {};
+    const mistakes = diagnostics
+      .filter(({ severity }) => severity === "error")
+      .map(({ line, column, code, message, hint }) => `${name}:${line}:${column} ${code}: ${message}; ${hint}`);
+    if (mistakes.length > 0 && this.#reported.get(name) !== mistakes.join()) {
+      const outcome = tasks.length > 0 ? "its last good version goes on" : "it does not run";
+      this.options.log.error({ file: name, mistakes }, `a rule file has a mistake, and ${outcome}`);
+    }
+    this.#reported.set(name, mistakes.join());
+  }
+}

@@ -1,0 +1,22 @@
+import type { Problem, RunStore, StoredRun } from "../../engine/contracts/run-store.ts";
+import { type RunSummary, summarize } from "../../engine/run/summary.ts";
+
+export type ShownProblem = Omit<Problem, "listPage">;
+
+/** The store cannot know that a run's process has died: it is still `running` there. */
+export async function summaryOf(store: RunStore, run: StoredRun): Promise<RunSummary> {
+  if (run.status !== "running" || (await store.isLeased(run.task))) return summarize(run);
+  // It may have ended since it was read.
+  const now = (await store.run(run.id)) ?? run;
+  return summarize(now.status === "running" ? { ...now, status: "interrupted" } : now);
+}
+
+export async function problemsOf(store: RunStore, run: number): Promise<ShownProblem[]> {
+  return (await store.problems(run)).map(({ kind, filter, url, code, message }) => ({
+    kind,
+    filter,
+    url,
+    code,
+    message,
+  }));
+}

@@ -1,0 +1,102 @@
+import type { Knex } from "knex";
+import type { Leadership } from "../../cluster/leadership.ts";
+import type { RunStore } from "../../engine/contracts/run-store.ts";
+import { ConflictError } from "../../engine/errors.ts";
+import type { ServedTask } from "./rule-version.ts";
+import { RunRequests } from "./run-requests.ts";
+import { ScheduleBook, scheduleName } from "./schedule-book.ts";
+import type { Scheduled } from "./scheduler.ts";
+import { decide } from "./timetable.ts";
+
+export interface RunControlOptions {
+  db: Knex;
+  store: RunStore;
+  leadership: Leadership;
+  /** Called when the requests or the schedules have changed. */
+  wake(): void;
+}
+
+/** What people and schedules ask of tasks. It all goes through the database, so any node may be asked. */
+export class RunControl {
+  readonly #requests: RunRequests;
+  readonly #book: ScheduleBook;
+
+  constructor(private readonly options: RunControlOptions) {
+    this.#requests = new RunRequests(options.db);
+    this.#book = new ScheduleBook(options.db);
+  }
+
+  async start(task: ServedTask, { by, mode }: { by: string; mode?: "fresh" | "retry" }): Promise<void> {
+    const { store, leadership } = this.options;
+    const { id } = task.plan;
+    const running = new ConflictError("already-running", `task "${id}" is already running; wait for it, or stop it`);
+    if (await this.#isBusy(id)) throw running;
+    const [last] = await store.runs({ task: id, limit: 1 });
+    if (mode === "retry" && (!last || last.status === "ok"))
+      throw new ConflictError("nothing-to-retry", `the last run of task "${id}" has no failures to retry`);
+    const leaders = leadership.isLeader ? undefined : (await this.#book.find(scheduleName(id)))?.version;
+    if (!(await this.#requests.add({ task: id, by, mode, version: leaders ?? task.version }))) throw running;
+    this.options.wake();
+  }
+
+  async stop({ plan }: ServedTask): Promise<void> {
+    const { db, store } = this.options;
+    const wasOpen = await db.transaction(async (transaction) => {
+      const book = new ScheduleBook(transaction);
+      const entry = await book.find(scheduleName(plan.id));
+      if (!(await new RunRequests(transaction).stop(plan.id))) return false;
+      // A due time that passed during the run would start it again at once.
+      const { fire, next } = decide(plan, entry, { now: Date.now(), isPaused: false, isBusy: false });
+      if (entry && next && fire !== undefined) await book.advance(entry, next);
+      return true;
+    });
+    if (wasOpen) return this.options.wake();
+    if (!(await store.isLeased(plan.id))) throw new ConflictError("not-running", `task "${plan.id}" is not running`);
+    // A second request to stop, while the first takes effect, is no mistake.
+    if ((await this.#requests.latest(plan.id))?.state === "stopped") return;
+    throw new ConflictError(
+      "run-by-command",
+      `task "${plan.id}" is being run by a command; stop it there, with Ctrl-C`,
+    );
+  }
+
+  /** A run in hand goes on. Due times that pass during a pause are not made up for. */
+  async pause({ plan }: ServedTask, by: string | null): Promise<void> {
+    const entry = await this.#book.find(scheduleName(plan.id));
+    const situation = { now: Date.now(), isPaused: by !== null, isBusy: true };
+    await this.#book.change(scheduleName(plan.id), { ...decide(plan, entry, situation).next, pausedBy: by });
+    this.options.wake();
+  }
+
+  /** Takes up a run that was cut short and has no open request: a command's, or one that was given up. */
+  async resumeIfCutShort({ plan, source, version }: ServedTask): Promise<void> {
+    const [last] = await this.options.store.runs({ task: plan.id, limit: 1 });
+    if (last?.status !== "running" || last.source.file !== source.file) return;
+    if (Object.keys(last.source.params).length > 0 || (await this.#isBusy(plan.id))) return;
+    const latest = await this.#requests.latest(plan.id);
+    if (latest?.state === "stopped" && (latest.run ?? last.id) === last.id) return;
+    await this.#requests.add({ task: plan.id, by: "restart", version });
+    this.options.wake();
+  }
+
+  scheduled({ plan, version }: ServedTask): Scheduled {
+    return {
+      name: scheduleName(plan.id),
+      schedule: plan.schedule,
+      timezone: plan.timezone,
+      version,
+      isBusy: () => this.#isBusy(plan.id),
+      record: (due, db) => new RunRequests(db).add({ task: plan.id, due, by: "schedule", version }),
+      fired: () => this.options.wake(),
+    };
+  }
+
+  async prune(): Promise<void> {
+    await this.#requests.prune();
+    await this.#book.prune(Date.now());
+  }
+
+  async #isBusy(task: string): Promise<boolean> {
+    return (await this.#requests.latest(task))?.state === "open" || this.options.store.isLeased(task);
+  }
+}

@@ -1,0 +1,184 @@
+import type { ChildProcess } from "node:child_process";
+import type { Logger } from "pino";
+import type { Leadership } from "../../cluster/leadership.ts";
+import type { RunStore, StoredRun } from "../../engine/contracts/run-store.ts";
+import { type RunSummary, summarize } from "../../engine/run/summary.ts";
+import { Loop } from "./loop.ts";
+import type { ServedTask } from "./rule-version.ts";
+import { afterFailure, hasRoom, nextStep, type Outcome, type Setback } from "./run-decisions.ts";
+import { type Patience, type RunOrder, RunProcess } from "./run-process.ts";
+import type { RunRequest, RunRequests } from "./run-requests.ts";
+
+const LOOK_INTERVAL_MS = 400;
+
+export interface RunEnd {
+  task: string;
+  summary?: RunSummary;
+  error?: string;
+}
+
+export interface SupervisorOptions {
+  requests: RunRequests;
+  store: RunStore;
+  leadership: Leadership;
+  log: Logger;
+  /** Whether other nodes work on the same runs. */
+  isShared: boolean;
+  maxRuns: number;
+  patience: Patience;
+  find(task: string): ServedTask | undefined;
+  launch(order: RunOrder): ChildProcess;
+  /** Of all the nodes, one is told of each request's end. */
+  onEnd(end: RunEnd): void;
+  onCrash(task: string): void;
+}
+
+interface Attempt {
+  request: RunRequest;
+  process: RunProcess;
+  outcome?: Outcome;
+}
+
+/** Gives each open request a process on this node, and sees it through crashes to its end. */
+export class Supervisor {
+  readonly #loop: Loop;
+  /** By task. */
+  readonly #attempts = new Map<string, Attempt>();
+  /** By request. */
+  readonly #setbacks = new Map<number, Setback>();
+  #isStopping = false;
+
+  constructor(private readonly options: SupervisorOptions) {
+    const look = (): Promise<void> => this.#look();
+    this.#loop = new Loop("the supervisor of runs", options.log, look, () => LOOK_INTERVAL_MS);
+    options.leadership.onChange(this.#loop.wake);
+  }
+
+  start(): void {
+    this.#loop.start();
+  }
+
+  wake(): void {
+    this.#loop.wake();
+  }
+
+  /** The tasks that have a process here. */
+  running(): string[] {
+    return [...this.#attempts].filter(([, { outcome }]) => !outcome).map(([task]) => task);
+  }
+
+  setbackOf(request: RunRequest): Setback | undefined {
+    return this.#setbacks.get(request.id);
+  }
+
+  /** Stops this node's processes. Their requests stay open, for other nodes or the next start. */
+  async stop(): Promise<void> {
+    this.#isStopping = true;
+    const processes = [...this.#attempts.values()].map(({ process }) => process);
+    for (const process of processes) process.stop();
+    await Promise.all([this.#loop.stop(), ...processes.map(({ ended }) => ended)]);
+  }
+
+  async #look(): Promise<void> {
+    const { requests, leadership } = this.options;
+    for (const attempt of this.#attempts.values()) {
+      if (attempt.outcome) await this.#conclude(attempt, attempt.outcome);
+      else if (leadership.isDraining || !this.options.find(attempt.request.task)) attempt.process.stop();
+    }
+    const open = await requests.open();
+    const isOpen = (request: number): boolean => open.some(({ id }) => id === request);
+    for (const { request, process } of this.#attempts.values()) if (!isOpen(request.id)) process.stop();
+    for (const request of this.#setbacks.keys()) if (!isOpen(request)) this.#setbacks.delete(request);
+    for (const request of open) {
+      const attempt = this.#attempts.get(request.task);
+      const run = attempt?.request.id === request.id ? attempt.process.progress?.run : undefined;
+      if (!attempt) await this.#attend(request);
+      else if (run !== undefined && request.run === null) await requests.update(attempt.request, { run });
+    }
+  }
+
+  async #attend(request: RunRequest): Promise<void> {
+    const { requests, store, leadership, isShared, maxRuns } = this.options;
+    const task = this.options.find(request.task);
+    if (!task) return;
+    const isLeased = await store.isLeased(request.task);
+    const own = await this.#runOf(request);
+    const [last] = await store.runs({ task: request.task, limit: 1 });
+    const step = nextStep(request, { own, last, isLeased, isShared });
+    if (own && step.kind === "close") return this.#close(request, { summary: summarize(own) });
+    if (step.kind === "adopt") return this.#change(request, { run: step.run });
+    if (step.kind !== "launch") return;
+
+    const setback = this.#setbacks.get(request.id);
+    if (setback?.isFinal && !isLeased) {
+      const summary = own && summarize({ ...own, status: "interrupted" });
+      return this.#close(request, { summary, error: setback.error });
+    }
+    if (isShared && task.version !== request.version) {
+      // Nobody is working with the old version, and perhaps nobody has it any more.
+      if (leadership.isLeader && !isLeased) await this.#change(request, { version: task.version });
+      return;
+    }
+    const idleTimesMs = [...this.#attempts.values()].map(({ process }) => process.idleMs);
+    if (leadership.isDraining || (setback?.retryAt ?? 0) > Date.now() || !hasRoom(idleTimesMs, maxRuns)) return;
+    // A retry has no run of its own to be known by, so one node opens it and the others join.
+    if (isShared && step.mode === "retry" && !(await requests.claim(request, Date.now()))) return;
+    if (!this.#isStopping) this.#launch(request, { task, trigger: request.trigger, mode: step.mode });
+  }
+
+  #launch(request: RunRequest, order: RunOrder): void {
+    const log = this.options.log.child({ task: request.task });
+    log.info({ by: request.by, mode: order.mode }, "a run is starting");
+    const process = new RunProcess(this.options.launch(order), order.task, this.options.patience, log, this.#loop.wake);
+    const attempt: Attempt = { request, process };
+    this.#attempts.set(request.task, attempt);
+    void process.ended.then((outcome) => {
+      attempt.outcome = outcome;
+      this.#loop.wake();
+    });
+  }
+
+  /** The attempt is forgotten last, so that one which the database could not be told of is concluded again. */
+  async #conclude({ request, process }: Attempt, outcome: Outcome): Promise<void> {
+    const { log } = this.options;
+    const { task } = request;
+    if (outcome.kind === "summary" && outcome.summary.status !== "interrupted")
+      await this.#close(request, { summary: outcome.summary });
+    else if (process.wasStopped) log.info({ task }, "a run was stopped, and can be resumed");
+    else if (outcome.kind !== "error" || !(await this.#isHarmless(request, outcome.code))) {
+      const { message: error, isLasting } =
+        outcome.kind === "error" ? outcome : { message: "its process was stopped by a signal", isLasting: false };
+      const failure = { error, isLasting, hasProgressed: process.hasProgressed };
+      const setback = afterFailure(this.#setbacks.get(request.id), failure, Date.now());
+      this.#setbacks.set(request.id, setback);
+      if (!isLasting) this.options.onCrash(task);
+      const retryAt = setback.isFinal ? undefined : new Date(setback.retryAt).toISOString();
+      log.warn({ task, attempts: setback.attempts, retryAt }, `a run was cut short: ${error}`);
+    }
+    this.#attempts.delete(task);
+  }
+
+  /** It is no failure that another process got there first, or that an edit has made the open run useless. */
+  async #isHarmless(request: RunRequest, code: string): Promise<boolean> {
+    if (code !== "nothing-to-join") return code === "already-running";
+    if ((await this.#runOf(request))?.status !== "running") return true;
+    if (await this.options.store.isLeased(request.task)) return false;
+    await this.options.requests.renew(request);
+    return true;
+  }
+
+  async #runOf({ task, run, trigger }: RunRequest): Promise<StoredRun | undefined> {
+    const { store } = this.options;
+    return run === null ? (await store.runs({ task, trigger, limit: 1 }))[0] : store.run(run);
+  }
+
+  async #change(request: RunRequest, change: Partial<RunRequest>): Promise<void> {
+    await this.options.requests.update(request, change);
+    this.wake();
+  }
+
+  async #close(request: RunRequest, { summary, error }: Omit<RunEnd, "task">): Promise<void> {
+    const change = { state: error === undefined ? "done" : "failed", error, run: summary?.run } as const;
+    if (await this.options.requests.update(request, change)) this.options.onEnd({ task: request.task, summary, error });
+  }
+}
