@@ -1,1 +1,10 @@
-export {};
+import { SluiceError, UsageError } from "../../engine/errors.ts";
+import type { WrittenRule } from "../../services/authoring/init/write-rule.ts";
+import { type InitOptions, initRule } from "../rule-writer.ts";
+
+/** A page that cannot be read, or has no list, is no fault of the server's. */
+export function write(options: InitOptions, signal: AbortSignal): Promise<WrittenRule> {
+  return initRule(options, signal).catch((error: unknown) => {
+    throw error instanceof SluiceError ? new UsageError(error.code, error.message) : error;
+  });
+}

@@ -1,3 +1,47 @@
+import { z } from "zod";
+import { isWebAddress } from "../../../engine/web/address.ts";
+import { operationsOf } from "../../operations.ts";
 import type { PartFactory } from "../context.ts";
+import { route } from "../route.ts";
 
-export const initPart: PartFactory = () => Promise.resolve({ routes: [] });
+const TIME_LIMIT_MS = 120_000;
+
+const ORDER = z.strictObject({
+  url: z.string().trim().refine(isWebAddress, "write the address of a list page, starting with http:// or https://"),
+  want: z.record(z.string(), z.string().max(2000)).default({}).describe("By key, a text that it should give"),
+  render: z.boolean().default(false).describe("Read the pages in a browser"),
+});
+
+const WRITTEN_RULE = z.object({
+  id: z.string().describe("The task's id"),
+  rule: z.string().describe("The text of the rule file"),
+  rowCount: z.number().describe("The rows on the one or two pages of the list that were read"),
+  hasPager: z.boolean(),
+  detail: z.enum(["article", "keys", "none"]).describe("How the pages that the rows link to are read"),
+  records: z.array(z.record(z.string(), z.unknown())).describe("A few records, as the rule gave them"),
+  notes: z.array(z.string()),
+});
+export type WrittenRuleBody = z.infer<typeof WRITTEN_RULE>;
+
+export const initPart: PartFactory = (context) =>
+  Promise.resolve({
+    routes: [
+      route({
+        method: "POST",
+        path: "/api/init",
+        summary: "Write a rule for a list page, without saving it",
+        access: "admin",
+        body: ORDER,
+        response: WRITTEN_RULE,
+        handle({ body: { url, want, render }, signal }) {
+          const wants = Object.entries(want).map(([id, text]) => ({ id, text }));
+          return operationsOf(context).call(
+            "init",
+            "write",
+            { source: url, wants, render },
+            { timeoutMs: TIME_LIMIT_MS, signal },
+          );
+        },
+      }),
+    ],
+  });

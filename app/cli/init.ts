@@ -1,0 +1,76 @@
+import { existsSync, statSync } from "node:fs";
+import { mkdir, writeFile } from "node:fs/promises";
+import path from "node:path";
+import { fileURLToPath } from "node:url";
+import { codeOf, diskError, UsageError } from "../../engine/errors.ts";
+import { isWebAddress } from "../../engine/web/address.ts";
+import type { Want } from "../../services/authoring/init/draft.ts";
+import type { WrittenRule } from "../../services/authoring/init/write-rule.ts";
+import { initRule } from "../rule-writer.ts";
+import { plural, print, say, table } from "./output.ts";
+
+export interface InitFlags {
+  out?: string;
+  force?: boolean;
+  want?: Want[];
+  render?: boolean;
+  json?: boolean;
+}
+
+const SHOWN_LENGTH = 80;
+const DETAILS = { article: "; each links to an article", keys: "; each links to a page with more keys", none: "" };
+
+function sourceOf(written: string): string {
+  const text = written.trim();
+  if (/^https?:\/\//i.test(text)) {
+    const address = text.replaceAll(" ", "%20");
+    if (isWebAddress(address)) return address;
+    throw new UsageError("bad-address", `${text} is not a valid address; write it as a browser shows it`);
+  }
+  const file = text.startsWith("file:///") ? fileURLToPath(text) : text;
+  if (existsSync(file) && statSync(file).isFile()) return file;
+  const reason = existsSync(file)
+    ? "is not a file; name a saved page"
+    : "is no file; an address starts with https:// or http://";
+  throw new UsageError("bad-address", `${text} ${reason}`);
+}
+
+const exists = (file: string): UsageError =>
+  new UsageError("file-exists", `${file} exists already; choose another name, or add --force to replace it`);
+
+async function save(file: string, rule: string, force: boolean): Promise<void> {
+  try {
+    await mkdir(path.dirname(file), { recursive: true });
+    await writeFile(file, rule, { flag: force ? "w" : "wx" });
+  } catch (error) {
+    throw codeOf(error) === "EEXIST" && existsSync(file) ? exists(file) : (diskError(error, file) ?? error);
+  }
+}
+
+/** A record has too many keys, and too long ones, for a line of a table. */
+function describe({ rowCount, hasPager, detail, records, notes }: WrittenRule): string {
+  const shown = (value: unknown): string => {
+    const text = Array.from(typeof value === "string" ? value.replace(/\s+/g, " ") : JSON.stringify(value));
+    return text.length > SHOWN_LENGTH ? `${text.slice(0, SHOWN_LENGTH - 1).join("")}…` : text.join("");
+  };
+  return [
+    `The rule gives ${plural(rowCount, "row")} on ${hasPager ? "the first two pages" : "the page"}${DETAILS[detail]}.\n`,
+    ...records.map((record) => table(Object.entries(record).map(([id, value]) => [`  ${id}`, shown(value)]))),
+    ...notes,
+  ].join("\n");
+}
+
+export async function init(
+  url: string,
+  { out, force = false, want = [], render = false, json }: InitFlags,
+): Promise<void> {
+  const source = sourceOf(url);
+  const file = out === "-" ? undefined : out;
+  if (file !== undefined && existsSync(file) && !force) throw exists(file);
+  const written = await initRule({ source, wants: want, render, file }, new AbortController().signal);
+  if (file !== undefined) await save(file, written.rule, force);
+  if (json) return print(`${JSON.stringify(written)}\n`);
+  if (file === undefined) await print(written.rule);
+  say(describe(written));
+  if (file !== undefined) say(`Wrote ${file}. Run it with: sluice run ${/\s/.test(file) ? `"${file}"` : file}`);
+}

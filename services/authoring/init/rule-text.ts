@@ -1,0 +1,82 @@
+import type { DetailDraft, KeyDraft, RuleDraft, Settings } from "./draft.ts";
+
+export const LIST = "list";
+export const DETAIL = "detail";
+
+/** A bare `&` would do in most places, but other tools read rule files as strict XML. */
+const escapeValue = (text: string): string =>
+  text.replace(
+    /[&<"\n\t]/g,
+    (sign) => ({ "&": "&amp;", "<": "&lt;", '"': "&quot;" })[sign] ?? `&#${sign.charCodeAt(0)};`,
+  );
+
+function comment(text: string): string {
+  return `<!-- ${text.replace(/[\s\p{Cc}\uffff\ufffe]+/gu, " ").replace(/-(?=-)/g, "- ")} -->`;
+}
+
+function element(name: string, settings: Settings, children: string[] = []): string[] {
+  const attributes = Object.entries(settings).map(([key, value]) =>
+    value === undefined ? "" : ` ${key}="${escapeValue(value)}"`,
+  );
+  const tag = `<${name}${attributes.join("")}`;
+  return children.length === 0 ? [`${tag}/>`] : [`${tag}>`, ...children.map((line) => `  ${line}`), `</${name}>`];
+}
+
+function keyLines({ id, settings, or = [], replace = [], comment: remark }: KeyDraft): string[] {
+  const steps = [
+    ...replace.flatMap((step) => element("replace", { ...step })),
+    ...or.flatMap((each) => element("or", each)),
+  ];
+  return [...(remark ? [comment(remark)] : []), ...element("key", { id, ...settings }, steps)];
+}
+
+const requestLines = (render: boolean): string[] => (render ? element("request", { render: "true" }) : []);
+
+function detailLines({ isArticle, keys }: DetailDraft, request: string[]): string[] {
+  return [
+    comment(
+      isArticle
+        ? "Each row links to an article, which gives title, body, html, author, source, date and keywords."
+        : "The page that each row links to.",
+    ),
+    ...element("filter", { id: DETAIL, in: `${LIST}.url`, class: isArticle ? "article" : undefined }, [
+      ...request,
+      ...keys.flatMap(keyLines),
+    ]),
+  ];
+}
+
+export function ruleText({ id, start, title, render, list, pager, detail, hashcode }: RuleDraft): string {
+  const request = requestLines(render);
+  const fields = pager?.fields?.flatMap(([name, value]) => element("field", { name, value }));
+  const database = {
+    url: `sqlite:${id}.db`,
+    table: id.replaceAll("-", "_"),
+    // Otherwise a row whose link is missing or dead would make no record.
+    for: detail && LIST,
+    hashcode: hashcode.map((key) => `${LIST}.${key}`).join(", ") || undefined,
+  };
+  const lines = element("task", { id }, [
+    comment(title ? `The list: ${title}` : "The list."),
+    ...element("filter", { id: LIST, in: pager?.address ?? start }, [
+      ...request,
+      ...(pager ? [comment(pager.comment), ...element("page", pager.settings, fields)] : []),
+      ...element("rows", list.rows),
+      ...list.keys.flatMap(keyLines),
+    ]),
+    ...(detail ? detailLines(detail, request) : []),
+    comment("One record for each row of the list. The hashcode identifies it, so that a later run updates it."),
+    ...element("database", database),
+  ]);
+  return `${lines.join("\n")}\n`;
+}
+
+/** A rule that only names the list, for a fetcher that will follow the same rules as the finished rule's. */
+export function fetchingRule(start: string, render: boolean): string {
+  const filter = element("filter", { id: LIST, in: start }, [
+    ...requestLines(render),
+    ...element("key", { id: "page" }),
+  ]);
+  // Someone is waiting, so a dead link gets one more try and not three.
+  return element("task", { id: "init" }, [...element("http", { retries: "1" }), ...filter]).join("\n");
+}

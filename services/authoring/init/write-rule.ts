@@ -1,0 +1,163 @@
+// Writes a rule for a list page, and checks it on the pages that it has read.
+import type { Page } from "../../../engine/contracts/fetcher.ts";
+import { SluiceError, UsageError } from "../../../engine/errors.ts";
+import type { Values } from "../../../engine/values.ts";
+import { isWebAddress, withoutFragment } from "../../../engine/web/address.ts";
+import { selectCss } from "../../../filters/html/css.ts";
+import { textOfNode } from "../../../filters/html/text.ts";
+import { OpenPage } from "../../../filters/page/open-page.ts";
+import type { KeyDraft, RuleDraft, Want } from "./draft.ts";
+import { findList } from "./find-list.ts";
+import { chooseHashcode } from "./hashcode.ts";
+import type { FoundList } from "./html-list.ts";
+import { listKeys } from "./keys.ts";
+import { guessPagers } from "./pagers.ts";
+import { DETAIL, ruleText } from "./rule-text.ts";
+import { Study, type StudyHost } from "./study.ts";
+import { present } from "./values.ts";
+import { mentions, wantedKey } from "./wants.ts";
+
+export interface RuleOrder {
+  /** The task's id. */
+  id: string;
+  /** The list as the rule is to name it: an address, or a path from the rule's folder. */
+  start: string;
+  /** The list's page, which the caller has fetched. */
+  page: Page;
+  wants: Want[];
+  render: boolean;
+}
+
+export interface WrittenRule {
+  id: string;
+  /** The text of the rule file. */
+  rule: string;
+  /** How many rows the rule gave on the pages of the list that were read. */
+  rowCount: number;
+  hasPager: boolean;
+  /** What became of the rows' links. */
+  detail: "article" | "keys" | "none";
+  /** A few records, as the rule gave them. */
+  records: Values[];
+  /** What the user should know or check. */
+  notes: string[];
+}
+
+const SHOWN_RECORDS = 3;
+
+function notThere({ id, text }: Want, page: OpenPage, detailCount: number): UsageError {
+  const { source, anchor } = page.piece;
+  const searched =
+    detailCount > 0
+      ? `the list or on the ${detailCount} detail page${detailCount === 1 ? "" : "s"} that it read`
+      : "the page";
+  const reason = mentions(textOfNode(anchor.node), text)
+    ? "is on the page, but in none of the list's rows; take the examples from one record"
+    : mentions(source, text)
+      ? "is only in the page's scripts or markup, where no key can be derived; if a browser shows it, add --render"
+      : `is not on ${searched}; copy it as the page shows it, or add --render if a script writes it`;
+  return new UsageError("want-not-found", `--want ${id}: the text ${JSON.stringify(text)} ${reason}`);
+}
+
+/** The links of a saved page lead nowhere unless they are absolute. They are then kept as they are written. */
+function keepRelativeLinks(keys: KeyDraft[], page: OpenPage): void {
+  for (const key of keys)
+    if (
+      key.field.kind !== "text" &&
+      !key.settings.regex &&
+      present(key.field.values).some((link) => !page.resolve(link))
+    )
+      key.settings.type = "text";
+}
+
+function startDraft({ id, start, wants, render }: RuleOrder, page: OpenPage, list: FoundList): RuleDraft {
+  const wanted = wants.flatMap((want) => wantedKey(want, [...list.fields, ...(list.showing?.(want.text) ?? [])]) ?? []);
+  const keys = listKeys(list.fields, wanted);
+  if (!isWebAddress(page.url)) keepRelativeLinks(keys, page);
+  const { root, isXml } = page.piece.anchor.tree;
+  const [title] = selectCss("title", root, isXml, 1);
+  return {
+    id,
+    start,
+    render,
+    title: title && textOfNode(title).slice(0, 80),
+    list: { rows: list.rows, keys },
+    hashcode: [],
+  };
+}
+
+async function sampleRecords(study: Study): Promise<Values[]> {
+  const { detail, list } = study.draft;
+  const pageOf = ({ url }: Values): Page | undefined => study.details.get(withoutFragment(String(url)));
+  const records: Values[] = [];
+  for (const row of study.rows.filter((each) => !detail || pageOf(each)).slice(0, SHOWN_RECORDS)) {
+    const page = detail && pageOf(row);
+    const more = Object.entries((page && (await study.run(DETAIL, page)).rows[0]?.values) ?? {});
+    records.push(
+      Object.fromEntries([
+        ...list.keys.map(({ id }) => [id, row[id] ?? null] as const),
+        ...more.filter(([id]) => !id.startsWith("_")),
+      ]),
+    );
+  }
+  return records;
+}
+
+export async function writeRule(order: RuleOrder, host: StudyHost): Promise<WrittenRule> {
+  const notes: string[] = [];
+  const note = (text: string): void => void notes.push(text);
+  const page = new OpenPage(order.page);
+  const list = findList(
+    page,
+    order.wants.map(({ text }) => text),
+    order.render,
+    note,
+  );
+  const draft = startDraft(order, page, list);
+  const study = new Study(draft, order.page, host, note);
+  if (draft.list.keys.length > 0) await study.readList();
+  draft.list.keys = draft.list.keys.filter(({ id }) => study.rows.some((row) => (row[id] ?? null) !== null));
+  if (draft.list.keys.length === 0)
+    throw new SluiceError(
+      "no-list",
+      `the page's list has nothing that a key could read; point at a record with --want title="its text"`,
+    );
+
+  const isMet = ({ id }: Want): boolean =>
+    [...draft.list.keys, ...(draft.detail?.keys ?? [])].some((key) => key.isWanted && key.id === id);
+  if (isWebAddress(page.url)) {
+    await study.tryPagers(guessPagers(page, list.elements ?? [], study.rows.length));
+    // The examples are likely to be of one record.
+    const likely = study.rows.findIndex((row) =>
+      order.wants.some(({ id, text }) => mentions(String(row[id] ?? ""), text)),
+    );
+    await study.studyDetails(
+      order.wants.filter((want) => !isMet(want)),
+      likely,
+    );
+  } else if (draft.list.keys.some(({ id }) => id === "url"))
+    note(
+      "The links of a local file are not followed. Give the page's address to get the pager and the detail pages too.",
+    );
+  for (const want of order.wants.filter((each) => !isMet(each))) {
+    const key = wantedKey(want, list.above?.(want.text) ?? []);
+    if (!key) throw notThere(want, page, study.details.size);
+    draft.list.keys = [...draft.list.keys.filter(({ id }) => id !== key.id), key];
+  }
+
+  await study.readList();
+  draft.hashcode = chooseHashcode(draft.list.keys, study.rows);
+  const records = await sampleRecords(study);
+  const rule = ruleText(draft);
+  await host.compile(rule);
+  const detail = draft.detail ? (draft.detail.isArticle ? "article" : "keys") : "none";
+  return {
+    id: order.id,
+    rule,
+    rowCount: study.rows.length,
+    hasPager: draft.pager !== undefined,
+    detail,
+    records,
+    notes,
+  };
+}
