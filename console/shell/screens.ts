@@ -22,4 +22,12 @@ export const screens = (): Screen[] => [
     role: "reader",
     load: () => import("../search/screen.tsx"),
   },
+  {
+    id: "admin",
+    title: t("Administration", "管理"),
+    icon: "settings",
+    role: "editor",
+    load: () => import("../admin/screen.tsx"),
+  },
+  { id: "account", title: t("Account", "账户"), role: "reader", load: () => import("../account/screen.tsx") },
 ];

@@ -1,5 +1,6 @@
 import type { ComponentChildren, VNode } from "preact";
 import { useState } from "preact/hooks";
+import { type Query, queryString } from "../lib/location.ts";
 import { t } from "../lib/text.ts";
 import { Icon, type IconName } from "./icon.tsx";
 import { toast } from "./toasts.tsx";
@@ -67,6 +68,28 @@ export function Copyable({ text, label }: { text: string; label: string }): VNod
         onFocus={(event) => event.currentTarget.select()}
       />
       <Button icon="copy" label={`${t("Copy", "复制")}: ${label}`} onClick={copy} />
+    </div>
+  );
+}
+
+/** A link for each format, which the address takes as `format`. */
+export function DownloadLinks({
+  address,
+  formats,
+  query,
+}: {
+  address: string;
+  formats: string[];
+  query?: Query;
+}): VNode {
+  return (
+    <div class="downloads" role="group" aria-label={t("Export", "导出")}>
+      <Icon name="download" />
+      {formats.map((format) => (
+        <a key={format} href={address + queryString({ ...query, format })} download>
+          {format.toUpperCase()}
+        </a>
+      ))}
     </div>
   );
 }

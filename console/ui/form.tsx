@@ -101,3 +101,10 @@ export function Switch(props: { label: string; checked: boolean; onChange: (chec
     </label>
   );
 }
+
+export function linesOf(text: string): string[] {
+  return text
+    .split("\n")
+    .map((line) => line.trim())
+    .filter(Boolean);
+}

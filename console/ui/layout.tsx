@@ -108,3 +108,16 @@ export function OutsideLink({ url, children }: { url: string; children?: Compone
     </a>
   );
 }
+
+export function Figures({ figures }: { figures: [name: string, value: ComponentChildren][] }): VNode {
+  return (
+    <dl class="figures">
+      {figures.map(([name, value]) => (
+        <div key={name}>
+          <dt>{name}</dt>
+          <dd>{value}</dd>
+        </div>
+      ))}
+    </dl>
+  );
+}

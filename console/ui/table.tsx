@@ -12,19 +12,22 @@ export interface Column<Row> {
   note?: ComponentChildren;
   cell: (row: Row) => ComponentChildren;
   /** `clip` keeps a long value to one line. */
-  kind?: "number" | "clip" | "actions" | "tight";
+  kind?: "number" | "clip" | "long" | "actions" | "tight";
 }
 
 interface TableProps<Row> {
   label: string;
   columns: Column<Row>[];
   rows: Row[];
+  /** Said in place of a table without rows. */
+  empty?: string;
   keyOf?: (row: Row) => string | number;
   /** On a phone each row becomes a card, where a table of data would scroll sideways. */
   stacks?: boolean;
 }
 
-export function Table<Row>({ label, columns, rows, keyOf, stacks }: TableProps<Row>): VNode {
+export function Table<Row>({ label, columns, rows, empty, keyOf, stacks }: TableProps<Row>): VNode {
+  if (rows.length === 0 && empty) return <p class="muted">{empty}</p>;
   return (
     <div class={stacks ? "table stacks" : "table"} role="region" aria-label={label} tabIndex={0}>
       <table>
