@@ -29,10 +29,11 @@ export default class Article extends FilterThread {
   run(input: FilterInput): (Row | Effect)[] {
     const earlier = input.data as Progress | undefined;
     const page = input.status === 200 ? readPage(input, !!earlier) : undefined;
-    if (!page || (earlier && !continues(earlier.story, page.story))) return earlier ? [rowOf(earlier.story)] : [];
+    if (!page || (earlier && !continues(earlier.story, page.story)))
+      return earlier ? [rowOf(earlier.story, earlier)] : [];
     const story = earlier ? join(earlier.story, page.story) : page.story;
     const seen = [...(earlier?.seen ?? []), input.url];
-    if (!page.next || seen.includes(page.next) || seen.length >= MAX_PAGES) return [rowOf(story)];
+    if (!page.next || seen.includes(page.next) || seen.length >= MAX_PAGES) return [rowOf(story, earlier)];
     return [this.request(page.next, { priority: 1, data: { version: 1, story, seen } satisfies Progress })];
   }
 }
@@ -57,8 +58,14 @@ function join(story: Story, page: Story): Story {
   };
 }
 
-function rowOf(story: Story): Row {
+/** The row has the address of its first page: the one at hand may be its last, or another article. */
+function rowOf(story: Story, earlier: Progress | undefined): Row {
   const keywords =
     story.keywords.length > 0 ? story.keywords : tellingWords(story.title ?? "", story.body, isChinese(story.body));
-  return { ...story, body: story.body || null, keywords: keywords.join(", ") || null };
+  return {
+    ...story,
+    body: story.body || null,
+    keywords: keywords.join(", ") || null,
+    ...(earlier && { _url: earlier.seen[0] }),
+  };
 }
