@@ -113,7 +113,8 @@ test("a token has at most its user's role, belongs to that user, and can be revo
   const { id, token } = await server.api("POST", "/api/tokens", { label: "metrics", role: "reader", days: 1 });
   const headers = { authorization: `Bearer ${token}` };
   expect(await whoIs(headers)).toEqual({ name: "admin", role: "reader" });
-  expect((await server.request("POST", "/api/tokens", { label: "x", role: "admin" }, headers)).status).toBe(400);
+  expect((await server.request("POST", "/api/tokens", { label: "x" }, headers)).status).toBe(403);
+  expect((await server.request("DELETE", `/api/tokens/${id}`, undefined, headers)).status).toBe(403);
   expect((await editor("GET", "/api/tokens")).body.items.map(({ user }) => user)).toEqual(["editor"]);
   expect((await editor("DELETE", `/api/tokens/${id}`)).status).toBe(404);
   await server.api("DELETE", `/api/tokens/${id}`);

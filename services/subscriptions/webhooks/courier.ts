@@ -6,6 +6,7 @@ import { afterAttempt, type NextStep } from "./backoff.ts";
 import { CALL_TIMEOUT_MS, callWebhook } from "./call.ts";
 
 const POLL_MS = 1000;
+const POLL_AFTER_ERROR_MS = 10_000;
 const CLAIM_MS = 2 * CALL_TIMEOUT_MS;
 const MOST_AT_ONCE = 16;
 
@@ -44,18 +45,24 @@ export class Courier {
   }
 
   async #run(): Promise<void> {
-    const report = (error: unknown): void => this.options.onError(error);
     while (!this.#isStopping) {
-      for (const id of (await this.#due().catch(report)) ?? []) {
-        if (this.#inHand.has(id) || this.#inHand.size >= MOST_AT_ONCE) continue;
-        const call = this.#deliverOne(id).then(this.wake, report);
-        this.#inHand.set(
-          id,
-          call.finally(() => this.#inHand.delete(id)),
-        );
+      try {
+        for (const id of await this.#due())
+          if (!this.#inHand.has(id) && this.#inHand.size < MOST_AT_ONCE) this.#begin(id);
+        await this.#doorbell.wait(POLL_MS);
+      } catch (error) {
+        this.options.onError(error);
+        await this.#doorbell.wait(POLL_AFTER_ERROR_MS);
       }
-      await this.#doorbell.wait(POLL_MS);
     }
+  }
+
+  #begin(id: string): void {
+    const call = this.#deliverOne(id).finally(() => this.#inHand.delete(id));
+    this.#inHand.set(
+      id,
+      call.then(this.wake, (error: unknown) => this.options.onError(error)),
+    );
   }
 
   /** The subscriptions with something to send. The one that has waited longest comes first. */

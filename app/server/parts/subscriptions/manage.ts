@@ -98,7 +98,10 @@ export function manageRoutes(context: ServerContext, subscriptions: Subscription
       summary: "Remove a subscription, with its feeds and all that waits to be delivered",
       access: "reader",
       params,
-      handle: ({ params, caller }) => subscriptions.remove(params.id, caller),
+      async handle({ params, caller }) {
+        if ((await subscriptions.get(params.id, caller)).webhook) await checkWebhook(caller);
+        await subscriptions.remove(params.id, caller);
+      },
     }),
   ];
 }

@@ -1,10 +1,20 @@
 import { z } from "zod";
-import type { Credentials } from "../../../../services/users/credentials.ts";
+import { ForbiddenError } from "../../../../services/users/errors.ts";
 import { ownerFilter } from "../../../../services/users/roles.ts";
-import { type Route, route } from "../../route.ts";
+import type { Users } from "../../../../services/users/users.ts";
+import { type Caller, type Route, route } from "../../route.ts";
 import { ROLE, TOKEN } from "./schemas.ts";
 
-export function tokenRoutes(credentials: Credentials): Route[] {
+export function tokenRoutes(users: Users): Route[] {
+  const { credentials } = users;
+  /** A token that was given a lesser role, say for a monitor, must not reach its user's other tokens. */
+  async function checkUnlimited({ name, role }: Caller): Promise<void> {
+    if ((await users.get(name)).role !== role)
+      throw new ForbiddenError(
+        "limited-token",
+        "a token with a lesser role than its user's cannot make or revoke tokens",
+      );
+  }
   return [
     route({
       method: "GET",
@@ -25,7 +35,10 @@ export function tokenRoutes(credentials: Credentials): Route[] {
         days: z.number().int().min(1).optional().describe("Without it, the token lasts until revoked"),
       }),
       response: TOKEN.extend({ token: z.string() }),
-      handle: ({ body, caller }) => credentials.addToken(caller, body, caller.name),
+      async handle({ body, caller }) {
+        await checkUnlimited(caller);
+        return credentials.addToken(caller, body, caller.name);
+      },
     }),
     route({
       method: "DELETE",
@@ -33,7 +46,10 @@ export function tokenRoutes(credentials: Credentials): Route[] {
       summary: "Revoke one of your tokens; an admin may revoke anyone's",
       access: "reader",
       params: z.object({ id: z.string() }),
-      handle: ({ params, caller }) => credentials.revokeToken(params.id, ownerFilter(caller), caller.name),
+      async handle({ params, caller }) {
+        await checkUnlimited(caller);
+        await credentials.revokeToken(params.id, ownerFilter(caller), caller.name);
+      },
     }),
   ];
 }
