@@ -263,7 +263,7 @@ function inputsOf(source: Source, piece: Piece | undefined): (Piece | undefined)
 }
 
 /** The filter below sees only the source, as it would if that had been carried from another job. */
-function readable(piece: Piece): Piece {
+export function readable(piece: Piece): Piece {
   const inner = piece.part(piece.source);
   return inner instanceof Markup || !/<\/?[a-z][^<>]*>/i.test(inner.source) || /^\s*[[{]/.test(inner.source)
     ? inner

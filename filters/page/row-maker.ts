@@ -154,7 +154,9 @@ export class RowMaker {
     const draft = this.#blank();
     for (const [id, raw] of Object.entries(row)) {
       const column = this.filter.columns.find((candidate) => candidate.id === id);
-      if (!column)
+      // A row that was put together from several pages may name the one that it belongs to.
+      if (id === "_url") draft.values._url = typeof raw === "string" ? raw : this.page.url;
+      else if (!column)
         this.around().warn(
           id,
           `has a class that gives the key "${id}", which is ignored until it is in the class's static keys`,

@@ -1,6 +1,27 @@
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
+import type { TestOptions } from "../explain/test.ts";
+import { examples, paramOption, positiveInteger, stateOption } from "../options.ts";
 
 export function addExplainCommands(program: Command): void {
+  program
+    .command("test")
+    .description("try a rule on a few cached pages, publish nothing, and explain what matches nothing")
+    .argument("<file>", "a rule file")
+    .option("--filter <id>", "show only this filter, with all its rows")
+    .option("--task <id>", "only this task, of a file with several")
+    .option("--pages <count>", "the most pages for each filter (default: 3)", positiveInteger)
+    .option("--refresh", "fetch the pages again")
+    .option("--watch", "try again whenever the rule is saved")
+    .addOption(new Option("--save", "keep the pages and rows beside the rule, as a regression test").conflicts("watch"))
+    .addOption(
+      new Option("--check", "replay the saved pages, and compare the rows").conflicts(["save", "refresh", "pages"]),
+    )
+    .option("--json", "print a line of JSON for each task")
+    .addOption(paramOption())
+    .addOption(stateOption())
+    .addHelpText("after", examples("sluice test news.xml --watch", "sluice test news.xml --check"))
+    .action(async (file: string, options: TestOptions) => (await import("../explain/test.ts")).test(file, options));
+
   // How the server starts the processes in which it tries rules.
   program
     .command("operations", { hidden: true })

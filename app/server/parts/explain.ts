@@ -1,5 +1,6 @@
 import { operationsOf } from "../../operations.ts";
 import type { PartFactory } from "../context.ts";
+import { trialRoutes } from "./explain/trials.ts";
 
 export const explainPart: PartFactory = (context) =>
-  Promise.resolve({ routes: [], close: () => operationsOf(context).close() });
+  Promise.resolve({ routes: [...trialRoutes(context)], close: () => operationsOf(context).close() });

@@ -39,14 +39,7 @@ interface Case {
 }
 
 export function inspect(sightings: Sighting[], page: OpenPage): Inspection[] {
-  const isHtml =
-    page.bytes.length > 0 &&
-    !page.bytes.subarray(0, 1000).includes(0) &&
-    page.piece instanceof Markup &&
-    page.piece.form === "page" &&
-    !isJson(page.piece) &&
-    /<[a-z]/i.test(page.piece.source);
-  const locator = isHtml ? attempt(() => new Locator(page.piece)) : undefined;
+  const locator = isHtml(page) ? attempt(() => new Locator(page.piece)) : undefined;
   return [...new Set(sightings.map(({ filter }) => filter))].map((filter) =>
     inspectFilter(
       filter,
@@ -55,6 +48,13 @@ export function inspect(sightings: Sighting[], page: OpenPage): Inspection[] {
       locator,
     ),
   );
+}
+
+/** A PDF or an Office file, known by its first bytes, is not even decoded. */
+export function isHtml(page: OpenPage): boolean {
+  if (/^(25504446|504b0304|d0cf11e0)/.test(Buffer.from(page.bytes.subarray(0, 4)).toString("hex"))) return false;
+  const { piece } = page;
+  return piece instanceof Markup && piece.form === "page" && !isJson(piece) && /<[a-z]/i.test(piece.source);
 }
 
 /** An explanation that fails, or takes long, must not cost the trial its rows. */

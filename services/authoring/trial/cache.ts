@@ -46,10 +46,10 @@ export class TrialCache {
   }
 
   /** The time that `${now}` has. It stands still for a while, or an address with the time in it would never be cached. */
-  async clockFor({ id, directory }: Plan, refresh: boolean): Promise<number> {
+  async clockFor({ id, directory }: Plan, freshSince = 0): Promise<number> {
     const file = path.join(this.#folder, `${digestOf([directory, id]).slice(0, 16)}.clock`);
     const [now, before] = [Date.now(), Number(await readFile(file, "utf8").catch(() => 0))];
-    if (!refresh && before <= now && now - before < CLOCK_STANDS_MS) return before;
+    if (freshSince <= before && before <= now && now - before < CLOCK_STANDS_MS) return before;
     // Pages behind a login are nobody else's to read.
     await mkdir(this.#folder, { recursive: true, mode: 0o700 }).catch((error: unknown) => {
       throw diskError(error, this.#folder) ?? error;

@@ -72,3 +72,44 @@ export type Explanation = z.infer<typeof explanationSchema>;
 export type PageReport = z.infer<typeof pageSchema>;
 export type FilterReport = z.infer<typeof filterSchema>;
 export type TrialReport = z.infer<typeof trialReportSchema>;
+
+const differenceSchema = z.object({
+  filter: z.string(),
+  row: z.number().describe("From 1, among the expected rows; for a row that was not expected, among the actual ones."),
+  key: z.string().optional().describe("None where a whole row is missing or was not expected."),
+  expected: z.unknown().optional(),
+  actual: z.unknown().optional(),
+});
+export type Difference = z.infer<typeof differenceSchema>;
+
+export const checkSchema = z.object({
+  passed: z.boolean(),
+  rows: z.number().describe("How many were expected."),
+  differences: z.array(differenceSchema),
+  trial: trialReportSchema,
+});
+export type Check = z.infer<typeof checkSchema>;
+
+export const choiceSchema = z.object({
+  element: z.number().int().nonnegative().describe("Its data-sluice number."),
+  as: z.enum(["rows", "key"]),
+  key: z
+    .string()
+    .regex(/^[\p{L}_][\p{L}\p{N}_-]*$/u)
+    .optional()
+    .describe("The id for the key. One that the filter has gets the new selector."),
+  attribute: z
+    .string()
+    .regex(/^[\w:.-]+$/)
+    .optional()
+    .describe("Reads this attribute, of the element or of the nearest one around or in it that has it."),
+});
+export type Choice = z.infer<typeof choiceSchema>;
+
+export const pickedSchema = z.object({
+  id: z.string().optional().describe("The key's."),
+  css: z.string().describe("Empty for a key that takes its whole row."),
+  type: z.string().optional(),
+  text: z.string().describe("The rule with the edit."),
+});
+export type Picked = z.infer<typeof pickedSchema>;

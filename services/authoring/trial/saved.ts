@@ -1,17 +1,19 @@
 // The pages and rows that `sluice test --save` keeps beside a rule file.
+import { existsSync } from "node:fs";
 import { readdir, readFile, rm } from "node:fs/promises";
 import path from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { diffArrays } from "diff";
 import { z } from "zod";
 import type { RunContext } from "../../../engine/run/context.ts";
-import { codeOf, diskError, messageOf, NotFoundError, UsageError } from "../../../engine/errors.ts";
+import { codeOf, ConflictError, diskError, messageOf, NotFoundError, UsageError } from "../../../engine/errors.ts";
 import { digestOf, type Values } from "../../../engine/values.ts";
 import { decodeText } from "../../../engine/web/charset.ts";
 import { filterOf, type Plan } from "../../../rdf/plan.ts";
-import { rowsIn } from "./describe.ts";
+import type { RuleText } from "../rule-text/rule-text.ts";
+import { describeTrial, rowsIn } from "./describe.ts";
 import { Masks } from "./masks.ts";
-import { valuesSchema } from "./report.ts";
+import { type Check, type Difference, valuesSchema } from "./report.ts";
 import { Shelf, writeAtOnce } from "./shelf.ts";
 import { runTrial, type Trial } from "./trial.ts";
 
@@ -28,16 +30,7 @@ const expectedSchema = z.object({
 });
 type Expected = z.infer<typeof expectedSchema>;
 
-export const differenceSchema = z.object({
-  filter: z.string(),
-  row: z.number().describe("From 1, among the expected rows; for a row that was not expected, among the actual ones."),
-  key: z.string().optional().describe("None where a whole row is missing or was not expected."),
-  expected: z.json().optional(),
-  actual: z.json().optional(),
-});
-export type Difference = z.infer<typeof differenceSchema>;
-
-export interface Replay {
+interface Replay {
   trial: Trial;
   /** How many rows were expected. */
   rows: number;
@@ -66,8 +59,19 @@ export class SavedTest {
     this.#shelf = new Shelf(path.join(this.folder, "pages"), this.#masks);
   }
 
-  /** Replaces what was saved before. */
+  get exists(): boolean {
+    return existsSync(this.#expectedFile);
+  }
+
+  /** Replaces what was saved before, unless a page failed or there is no row to expect. */
   async save(trial: Trial): Promise<void> {
+    const failed = trial.problems.find(({ kind }) => kind === "page");
+    const hasRows = Object.values(this.#rowsOf(trial)).some(({ length }) => length > 0);
+    if (failed || !hasRows)
+      throw new ConflictError(
+        "not-saved",
+        `nothing was saved, since ${failed ? `${failed.url || failed.filter} failed` : "the rule gave no rows"}; mend that first`,
+      );
     const written = new Set<string>();
     for (const { question, answer } of trial.exchanges)
       for (const name of await this.#shelf.put(question, answer)) written.add(name);
@@ -82,6 +86,12 @@ export class SavedTest {
     await writeAtOnce(this.#expectedFile, `${JSON.stringify(expected, null, 2)}\n`);
     for (const name of await readdir(this.#shelf.folder).catch(() => []))
       if (OWN_FILE.test(name) && !written.has(name)) await rm(path.join(this.#shelf.folder, name));
+  }
+
+  async check(workers: RunContext["workers"], rule: RuleText, only?: string, signal?: AbortSignal): Promise<Check> {
+    const { trial, rows, differences } = await this.replay(workers, only, signal);
+    const passed = differences.length === 0 && trial.problems.every(({ kind }) => kind !== "page");
+    return { passed, rows, differences, trial: describeTrial(trial, rule) };
   }
 
   /** Runs the rule on the saved pages alone, at the time when they were saved. */

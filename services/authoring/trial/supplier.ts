@@ -20,8 +20,8 @@ export interface Outside {
 export interface Supply {
   /** Where answers are looked for, and fresh ones are kept. */
   shelf: Shelf;
-  /** Asks again for what the shelf has. */
-  refresh?: boolean;
+  /** Asks again for what was fetched before this time. */
+  freshSince?: number;
   /** Without it there is only the shelf. It may use the folder until the trial ends. */
   connect?: (scratch: string, signal: AbortSignal) => Promise<Outside>;
 }
@@ -127,10 +127,11 @@ export class Supplier implements Fetcher {
     isKept: boolean,
     live: (outside: Outside) => Promise<Omit<Answer, "fetchedAt">>,
   ): Promise<Exchange> {
-    const { shelf, refresh, connect } = this.supply;
+    const { shelf, freshSince = 0, connect } = this.supply;
     const key = digestOf(question);
     const ask = async (): Promise<Exchange> => {
-      const kept = !connect || (isKept && !refresh) ? await shelf.get(question) : undefined;
+      const found = !connect || isKept ? await shelf.get(question) : undefined;
+      const kept = found && found.fetchedAt >= freshSince ? found : undefined;
       const answer = kept ?? { ...(await live(await this.#connect())), fetchedAt: Date.now() };
       // An API's refusal, such as a spent quota, will not last.
       if (!kept && isKept && (answer.status ?? 200) === 200) await shelf.put(question, answer);

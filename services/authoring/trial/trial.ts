@@ -6,7 +6,6 @@ import path from "node:path";
 import { SqliteRunStore } from "../../../adapters/state/sqlite-store.ts";
 import type { Changes, Job, Problem, RunState } from "../../../engine/contracts/run-store.ts";
 import type { Target } from "../../../engine/contracts/target.ts";
-import { UsageError } from "../../../engine/errors.ts";
 import { layoutOf } from "../../../engine/records/record-view.ts";
 import { addChanges, noChanges } from "../../../engine/run/changes.ts";
 import type { RunContext } from "../../../engine/run/context.ts";
@@ -18,7 +17,6 @@ import { Topology } from "../../../engine/run/topology.ts";
 import type { Work } from "../../../engine/run/work.ts";
 import { digestOf } from "../../../engine/values.ts";
 import type { Extraction, FilterResult, PageResult } from "../../../engine/workers/protocol.ts";
-import { suggest } from "../../../rdf/diagnostic.ts";
 import type { Plan } from "../../../rdf/plan.ts";
 import { Budget } from "./budget.ts";
 import { type Exchange, questionOf, Supplier, type Supply } from "./supplier.ts";
@@ -64,12 +62,6 @@ export interface Trial {
 
 export async function runTrial(plan: Plan, options: TrialOptions): Promise<Trial> {
   const { filter, now, pages = DEFAULT_PAGES } = options;
-  const ids = plan.filters.map(({ id }) => id);
-  if (filter !== undefined && !ids.includes(filter))
-    throw new UsageError(
-      "unknown-filter",
-      `task "${plan.id}" has no filter "${filter}"; ${suggest(filter, ids, "its filters are")}`,
-    );
   const budget = new Budget(plan, pages, filter);
   const trial: Trial = {
     plan,

@@ -1,0 +1,168 @@
+import path from "node:path";
+import { z } from "zod";
+import { UsageError } from "../../../../engine/errors.ts";
+import { TrialCache } from "../../../../services/authoring/trial/cache.ts";
+import { mapStrings } from "../../../../services/authoring/trial/masks.ts";
+import {
+  checkSchema,
+  choiceSchema,
+  pickedSchema,
+  type TrialReport,
+  trialReportSchema,
+} from "../../../../services/authoring/trial/report.ts";
+import { operationsOf } from "../../../operations.ts";
+import type { Order } from "../../../operations/explain.ts";
+import type { ServerContext } from "../../context.ts";
+import { ERROR_BODY } from "../../errors.ts";
+import { type Route, route } from "../../route.ts";
+
+export const TRIAL_TIMEOUT_MS = 120_000;
+const MOST_ROWS = 200;
+const LONGEST_VALUE = 2000;
+
+const rule = z.object({
+  file: z
+    .string()
+    .min(1)
+    .default("new.xml")
+    .describe("Its name within the served folder, to which its paths are relative. It need not exist."),
+  text: z.string(),
+  params: z.record(z.string(), z.string()).optional(),
+  task: z.string().optional().describe("Default: the first."),
+  filter: z.string().optional().describe("Runs only this filter, and those that lead to it."),
+  pages: z.number().int().min(1).max(50).optional().describe("The most for each filter. Default: 3."),
+});
+const freshRule = rule.extend({ refresh: z.boolean().default(false).describe("Fetches the pages again.") });
+const pageOfRule = rule.extend({ page: z.string().describe("The id of one of the trial's pages.") });
+
+const trialAnswer = z.object({
+  diagnostics: ERROR_BODY.shape.error.shape.diagnostics.unwrap(),
+  tasks: z.array(z.string()),
+  trial: trialReportSchema
+    .optional()
+    .describe(`None if the rule has a mistake. It has a filter's first ${MOST_ROWS} rows.`),
+});
+const pageAnswer = z.object({
+  source: z.string(),
+  html: z
+    .string()
+    .optional()
+    .describe("Sanitised, with each element's number as data-sluice. None if the page is not HTML."),
+});
+export type TrialAnswer = z.infer<typeof trialAnswer>;
+export type PageAnswer = z.infer<typeof pageAnswer>;
+
+/** Small enough to be sent at every pause in typing. */
+export function abridge(report: TrialReport): TrialReport {
+  const shorten = (text: string): string =>
+    text.length > LONGEST_VALUE ? `${text.slice(0, LONGEST_VALUE).toWellFormed()}…` : text;
+  return {
+    ...report,
+    filters: report.filters.map((filter) => ({
+      ...filter,
+      rows: mapStrings(filter.rows.slice(0, MOST_ROWS), shorten),
+    })),
+  };
+}
+
+export function trialRoutes(context: ServerContext): Route[] {
+  const operations = operationsOf(context);
+  const { location, node } = context.state;
+  const orderOf = <Body extends z.infer<typeof rule> & { refresh?: boolean }>(body: Body): Body & Order => ({
+    ...body,
+    state: { location, node },
+    file: pathIn(context.rulesFolder, body.file),
+    freshSince: body.refresh ? Date.now() : undefined,
+  });
+  const timeoutMs = TRIAL_TIMEOUT_MS;
+  return [
+    route({
+      method: "POST",
+      path: "/api/trials",
+      summary: "Try a rule's text on a few cached pages, and explain what matches nothing",
+      access: "admin",
+      body: freshRule,
+      response: trialAnswer,
+      async handle({ body, signal }) {
+        const { trial, ...rest } = await operations.call("explain", "tryRule", orderOf(body), { timeoutMs, signal });
+        return { ...rest, trial: trial && abridge(trial) };
+      },
+    }),
+    route({
+      method: "POST",
+      path: "/api/trials/page",
+      summary: "Give a page of a trial, as its source and as a document that is safe to show",
+      access: "admin",
+      body: pageOfRule,
+      response: pageAnswer,
+      handle: ({ body, signal }) => operations.call("explain", "showPage", orderOf(body), { timeoutMs, signal }),
+    }),
+    route({
+      method: "POST",
+      path: "/api/trials/pick",
+      summary: "Make a filter's rows, or a key, from an element of a trial's page",
+      access: "admin",
+      body: pageOfRule.extend({ filter: z.string(), ...choiceSchema.shape }),
+      response: pickedSchema,
+      handle: ({ body, signal }) => operations.call("explain", "pickElement", orderOf(body), { timeoutMs, signal }),
+    }),
+    route({
+      method: "POST",
+      path: "/api/trials/save",
+      summary: "Keep a trial's pages and rows beside the rule file, as a regression test",
+      access: "admin",
+      body: freshRule,
+      response: trialReportSchema,
+      async handle({ body, caller, signal }) {
+        const report = await operations.call("explain", "saveTest", orderOf(body), { timeoutMs, signal });
+        await context.audit({ by: caller.name, action: "test.save", subject: body.file });
+        return abridge(report);
+      },
+    }),
+    route({
+      method: "POST",
+      path: "/api/trials/check",
+      summary: "Replay the saved pages, and compare the rows with the saved ones",
+      access: "admin",
+      body: rule.omit({ pages: true }),
+      response: checkSchema,
+      async handle({ body, signal }) {
+        const check = await operations.call("explain", "checkTest", orderOf(body), { timeoutMs, signal });
+        return { ...check, trial: abridge(check.trial) };
+      },
+    }),
+    ...cacheRoutes(context),
+  ];
+}
+
+function cacheRoutes(context: ServerContext): Route[] {
+  const cache = new TrialCache(context.state.path);
+  return [
+    route({
+      method: "GET",
+      path: "/api/trials/cache",
+      summary: "Give the size of this node's cache of trial pages",
+      access: "admin",
+      response: z.object({ pages: z.number(), bytes: z.number() }),
+      handle: () => cache.size(),
+    }),
+    route({
+      method: "DELETE",
+      path: "/api/trials/cache",
+      summary: "Clear this node's cache of trial pages",
+      access: "admin",
+      async handle({ caller }) {
+        await cache.clear();
+        await context.audit({ by: caller.name, action: "cache.clear", subject: "trials" });
+      },
+    }),
+  ];
+}
+
+function pathIn(folder: string, name: string): string {
+  const file = path.resolve(folder, name);
+  const inside = path.relative(folder, file);
+  if (!inside || name.includes("\0") || inside.split(path.sep)[0] === ".." || path.isAbsolute(inside))
+    throw new UsageError("rule-name", "file must be a name within the served folder, such as news/RDF.xml");
+  return file;
+}

@@ -1,0 +1,93 @@
+import path from "node:path";
+import { HostGates } from "../adapters/http/politeness.ts";
+import { UsageError } from "../engine/errors.ts";
+import { packageFile } from "../engine/package.ts";
+import { FilterRunner } from "../engine/workers/filter-runner.ts";
+import { type Diagnostic, suggest } from "../rdf/diagnostic.ts";
+import type { Plan } from "../rdf/plan.ts";
+import { compileRules } from "../rdf/rules.ts";
+import { TrialCache } from "../services/authoring/trial/cache.ts";
+import type { Outside } from "../services/authoring/trial/supplier.ts";
+import { runTrial, type Trial } from "../services/authoring/trial/trial.ts";
+import { withLibraries } from "./library-inputs.ts";
+import { createRuleHost } from "./rule-host.ts";
+import type { StateFolder } from "./state-folder.ts";
+
+export interface TryOptions {
+  filter?: string;
+  pages?: number;
+  /** Pages that were cached before this time are fetched again. */
+  freshSince?: number;
+  signal?: AbortSignal;
+}
+
+/** Connects trials to the web, the databases and the workers, as the Runtime does for runs. */
+export class Workbench {
+  readonly workers = new FilterRunner(packageFile("dist/app/worker.js"));
+  readonly #gates = new HostGates();
+
+  constructor(readonly folder: StateFolder) {}
+
+  async try(plan: Plan, { freshSince, ...options }: TryOptions = {}): Promise<Trial> {
+    const cache = new TrialCache(this.folder.path);
+    const connect = (scratch: string, signal: AbortSignal): Promise<Outside> => this.#connect(plan, scratch, signal);
+    const supply = { shelf: cache.shelfFor(plan), freshSince, connect };
+    return runTrial(plan, { ...options, supply, workers: this.workers, now: await cache.clockFor(plan, freshSince) });
+  }
+
+  close(): Promise<void> {
+    return this.workers.close();
+  }
+
+  async #connect(plan: Plan, scratch: string, signal: AbortSignal): Promise<Outside> {
+    const { folder } = this;
+    const { WebFetcher } = await import("../adapters/http/web-fetcher.ts");
+    const { readLoginForm } = await import("../filters/page/login-form.ts");
+    const web = new WebFetcher({
+      plan,
+      signal,
+      gates: this.#gates,
+      readForm: (page, selector) => Promise.resolve(readLoginForm(page, selector)),
+      filesFolder: path.join(scratch, "files"),
+      cookieFile: path.join(scratch, "cookies.json"),
+    });
+    return {
+      fetcher: await withLibraries(web, plan, folder),
+      hasCookies: () => web.hasCookies,
+      query: async (database, statements) =>
+        (await import("../services/authoring/trial/queries.ts")).queryReadOnly(
+          plan,
+          database,
+          statements,
+          folder.dataFile,
+        ),
+    };
+  }
+}
+
+/** Compiles a rule that need not be saved. Its paths are relative to `file`. */
+export async function compileText(
+  file: string,
+  text: string,
+  params: Record<string, string> = {},
+): Promise<{ plans: Plan[]; warnings: Diagnostic[] }> {
+  return compileRules(path.basename(file), text, createRuleHost(path.dirname(path.resolve(file)), params));
+}
+
+/** The tasks that are meant: the named one, else those that have the named filter, else all. */
+export function chooseTasks(plans: Plan[], { task, filter }: { task?: string; filter?: string }): [Plan, ...Plan[]] {
+  const named = plans.filter(({ id }) => task === undefined || id === task);
+  const ids = (list: { id: string }[]): string[] => list.map(({ id }) => id);
+  if (named.length === 0)
+    throw new UsageError(
+      "unknown-task",
+      `there is no task "${task}"; ${suggest(task ?? "", ids(plans), "the tasks are")}`,
+    );
+  const [first, ...others] = named.filter(({ filters }) => filter === undefined || ids(filters).includes(filter));
+  if (first) return [first, ...others];
+  const known = named.flatMap(({ filters }) => ids(filters));
+  throw new UsageError(
+    "unknown-filter",
+    `there is no filter "${filter}"; ${suggest(filter ?? "", known, "the filters are")}`,
+  );
+}

@@ -1,0 +1,58 @@
+import type { Page } from "../../../engine/contracts/fetcher.ts";
+import type { Clock } from "../../../engine/time.ts";
+import type { Values } from "../../../engine/values.ts";
+import type { Piece } from "../../../filters/keys/piece.ts";
+import { divideIntoRows } from "../../../filters/keys/rows.ts";
+import { readable } from "../../../filters/page/extractor.ts";
+import { OpenPage } from "../../../filters/page/open-page.ts";
+import { RowMaker } from "../../../filters/page/row-maker.ts";
+import { filterOf, type FilterPlan, type Plan } from "../../../rdf/plan.ts";
+import type { Visit } from "./trial.ts";
+
+/** A page, with what else a filter had when it read it. */
+export interface Specimen {
+  page: Page;
+  /** The filters that read the page itself. Those below them read their keys' text. */
+  readers: string[];
+  ancestors: Record<string, Values>;
+  now: number;
+}
+
+export function specimenOf({ extraction: { source, filters, ancestors, now } }: Visit): Specimen | undefined {
+  return source.kind === "page" ? { page: source, readers: filters, ancestors, now } : undefined;
+}
+
+/** A page that is open in this thread, so that its parts can be studied and keys tried on it. */
+export class Workpiece {
+  readonly page: OpenPage;
+  readonly clock: Clock;
+
+  constructor(
+    plan: Plan,
+    readonly specimen: Specimen,
+  ) {
+    const { page, readers, now } = specimen;
+    this.page = new OpenPage({ ...page, charset: page.charset ?? filterOf(plan, readers[0] ?? "").request.charset });
+    this.clock = { now, timezone: plan.timezone };
+  }
+
+  makerFor(filter: FilterPlan): RowMaker {
+    return new RowMaker(filter, this.page, this.clock, this.specimen.ancestors, () => undefined);
+  }
+
+  /** What a filter reads here: the page, or the source behind a key. None where that takes a class to know. */
+  inputsOf(plan: Plan, filter: FilterPlan): Piece[] {
+    if (this.specimen.readers.includes(filter.id)) return [this.page.piece];
+    return filter.inputs.flatMap((input) => {
+      const parent = input.kind === "key" && input.use !== "fetch" ? filterOf(plan, input.filter) : undefined;
+      if (input.kind !== "key" || !parent || parent.class) return [];
+      const drafts = this.inputsOf(plan, parent).flatMap((piece) =>
+        this.makerFor(parent).fromKeys(divideIntoRows(parent, piece)),
+      );
+      return drafts
+        .flatMap(({ pieces }) => pieces[input.key] ?? [])
+        .filter(({ source }) => source.trim())
+        .map(readable);
+    });
+  }
+}
