@@ -6,6 +6,7 @@ export const BUILT_INS: Record<string, () => Promise<{ default: FilterClass }>> 
   document: () => import("../filters/document/document.ts"),
   events: () => import("../filters/events/events.ts"),
   index: () => import("../filters/index/index.ts"),
+  keywords: () => import("../filters/topic/keywords.ts"),
   stock: () => import("../filters/stock/stock.ts"),
   websearch: () => import("../filters/websearch/websearch.ts"),
 };

@@ -1,1 +1,40 @@
-export {};
+import { PageError } from "../../engine/errors.ts";
+import { type LibraryKind, toEntry } from "../../services/discovery/entries.ts";
+import { type ListFile, readListFile } from "../../services/discovery/list-file.ts";
+import { DirectExtraction } from "../direct-extraction.ts";
+
+export interface DrawnKeywords {
+  /** Those of most pages first. */
+  keywords: { keyword: string; pages: number }[];
+  failures: { page: string; message: string }[];
+}
+
+export function readList({ kind, ...file }: ListFile & { kind: LibraryKind }): Promise<string[]> {
+  return readListFile(kind, file);
+}
+
+/** `pages` are addresses or files. */
+export async function drawKeywords({ pages }: { pages: string[] }, signal?: AbortSignal): Promise<DrawnKeywords> {
+  const found = new Map<string, DrawnKeywords["keywords"][number]>();
+  const failures: DrawnKeywords["failures"] = [];
+  const extraction = await DirectExtraction.open("keywords", {}, pages);
+  try {
+    for (const page of new Set(pages)) {
+      signal?.throwIfAborted();
+      try {
+        for (const { keyword } of await extraction.rowsOf({ page }, () => undefined)) {
+          const entry = toEntry("keywords", String(keyword));
+          if (!("value" in entry)) continue;
+          const known = found.get(entry.identity) ?? { keyword: entry.value, pages: 0 };
+          found.set(entry.identity, { ...known, pages: known.pages + 1 });
+        }
+      } catch (error) {
+        if (!(error instanceof PageError)) throw error;
+        failures.push({ page, message: error.message });
+      }
+    }
+  } finally {
+    await extraction.close();
+  }
+  return { keywords: [...found.values()].sort((a, b) => b.pages - a.pages), failures };
+}

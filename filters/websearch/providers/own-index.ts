@@ -15,7 +15,8 @@ export function ownIndex({ url = ".sluice" }: ProviderOptions, directory: string
 function served(url: string): SearchProvider {
   const addressOf = endpoint(url, "/api/search");
   return {
-    address: (keyword, page) => addressOf({ q: keyword, mode: "all", plain: "true", page, limit: PAGE_SIZE }),
+    address: (keyword, page) =>
+      addressOf({ q: keyword, mode: "all", plain: "true", rewrite: "false", page, limit: PAGE_SIZE }),
     read({ status, text }, page) {
       const answer: Partial<SearchResult & { partial: boolean }> | undefined = parseObject(text);
       if (status === 429) return { blocked: "the server answers HTTP 429; try later" };
@@ -35,7 +36,9 @@ function inFolder(folder: string): LocalProvider {
       const { SearchIndex } = await import("../../../search/search-index.ts");
       const index = new SearchIndex(folder, { create: false });
       try {
-        return index.search(keyword, { mode: "all", plain: true, limit: count, log: false }).hits.map(toHit);
+        return index
+          .search(keyword, { mode: "all", plain: true, rewrite: false, limit: count, log: false })
+          .hits.map(toHit);
       } finally {
         index.close();
       }

@@ -1,0 +1,152 @@
+import { Readable } from "node:stream";
+import { z } from "zod";
+import { LIBRARY_KINDS } from "../../../../services/discovery/entries.ts";
+import type { Addition, Libraries, Library } from "../../../../services/discovery/libraries.ts";
+import { encodeList, LIST_FORMATS } from "../../../../services/discovery/list-file.ts";
+import { operationsOf } from "../../../operations.ts";
+import type { ServerContext } from "../../context.ts";
+import { type Route, route } from "../../route.ts";
+
+const IMPORT_TIMEOUT_MS = 60_000;
+const REFUSALS_SHOWN = 100;
+const MEDIA_TYPES = {
+  txt: "text/plain; charset=utf-8",
+  csv: "text/csv; charset=utf-8",
+  xlsx: "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+};
+
+const kind = z.enum(LIBRARY_KINDS);
+const library = z.object({ kind, name: z.string().max(200) });
+const values = z.object({ values: z.array(z.string()).max(100_000) });
+const summaries = z.array(z.object({ name: z.string(), entries: z.number() }));
+const entries = z.object({
+  items: z.array(z.object({ id: z.number(), value: z.string(), addedAt: z.string() })),
+  next: z.number().nullable().describe("The next page's `after`"),
+});
+const addition = z.object({
+  added: z.number(),
+  duplicates: z.number(),
+  refused: z.number(),
+  refusals: z.array(z.object({ value: z.string(), reason: z.string() })).describe(`The first ${REFUSALS_SHOWN}`),
+});
+
+export type LibrarySummaries = z.infer<typeof summaries>;
+export type LibraryEntries = z.infer<typeof entries>;
+export type LibraryAddition = z.infer<typeof addition>;
+
+export function libraryRoutes(context: ServerContext, libraries: Libraries): Route[] {
+  const audit = (by: string, action: string, { kind, name }: Library, detail?: string): Promise<void> =>
+    context.audit({ by, action: `library.${action}`, subject: `${kind}:${name}`, detail });
+
+  async function add(by: string, to: Library, list: string[]): Promise<LibraryAddition> {
+    const { refused, ...counts }: Addition = await libraries.add(to, list);
+    await audit(by, "add", to, `${counts.added} added`);
+    return { ...counts, refused: refused.length, refusals: refused.slice(0, REFUSALS_SHOWN) };
+  }
+
+  return [
+    route({
+      method: "GET",
+      path: "/api/libraries/:kind",
+      summary: "List the keyword or URL libraries",
+      access: "reader",
+      params: z.object({ kind }),
+      response: summaries,
+      handle: ({ params }) => libraries.list(params.kind),
+    }),
+    route({
+      method: "GET",
+      path: "/api/libraries/:kind/:name",
+      summary: "List a library's entries, the oldest first",
+      access: "reader",
+      params: library,
+      query: z.object({
+        after: z.coerce
+          .number()
+          .int()
+          .min(0)
+          .max(2 ** 31 - 1)
+          .optional(),
+        limit: z.coerce.number().int().min(1).max(1000).default(100),
+        containing: z
+          .string()
+          .max(200)
+          .regex(/^[^\0]*$/)
+          .optional(),
+      }),
+      response: entries,
+      handle: ({ params, query }) => libraries.entries(params, query),
+    }),
+    route({
+      method: "POST",
+      path: "/api/libraries/:kind/:name",
+      summary: "Add entries, less any duplicates; a new library is created, even with none",
+      access: "editor",
+      params: library,
+      body: values,
+      response: addition,
+      handle: ({ caller, params, body }) => add(caller.name, params, body.values),
+    }),
+    route({
+      method: "POST",
+      path: "/api/libraries/:kind/:name/remove",
+      summary: "Remove entries",
+      access: "editor",
+      params: library,
+      body: values,
+      response: z.object({ removed: z.number() }),
+      async handle({ caller, params, body }) {
+        const removed = await libraries.remove(params, body.values);
+        await audit(caller.name, "remove", params, `${removed} removed`);
+        return { removed };
+      },
+    }),
+    route({
+      method: "DELETE",
+      path: "/api/libraries/:kind/:name",
+      summary: "Delete a whole library",
+      access: "editor",
+      params: library,
+      async handle({ caller, params }) {
+        await libraries.delete(params);
+        await audit(caller.name, "delete", params);
+      },
+    }),
+    route({
+      method: "POST",
+      path: "/api/libraries/:kind/:name/import",
+      summary: "Add the entries of a text, CSV or Excel file",
+      access: "editor",
+      params: library,
+      body: z.object({
+        file: z.string().max(300).describe("The file's name"),
+        content: z.base64().describe("Its bytes as they were saved, whatever their charset"),
+        column: z.string().optional().describe("A header, or a number from 1 in a table that has none"),
+      }),
+      response: addition,
+      async handle({ caller, params, body: { file, content, column }, signal }) {
+        const input = { kind: params.kind, name: file, bytes: Buffer.from(content, "base64"), column };
+        const options = { timeoutMs: IMPORT_TIMEOUT_MS, signal };
+        return add(caller.name, params, await operationsOf(context).call("discovery", "readList", input, options));
+      },
+    }),
+    route({
+      method: "GET",
+      path: "/api/libraries/:kind/:name/export",
+      summary: "Download a library",
+      access: "reader",
+      params: library,
+      query: z.object({ format: z.enum(LIST_FORMATS).default("txt") }),
+      produces: "application/octet-stream",
+      async handle({ params, query: { format }, reply }) {
+        const content = encodeList(params.kind, await libraries.values(params), format);
+        void reply.header("content-type", MEDIA_TYPES[format]);
+        void reply.header(
+          "content-disposition",
+          `attachment; filename*=UTF-8''${encodeURIComponent(params.name)}.${format}`,
+        );
+        return Readable.from(content, { objectMode: false });
+      },
+    }),
+  ];
+}
