@@ -25,7 +25,7 @@ export default class Keywords extends FilterThread {
     const title = subjectOf(outline, declaredTitle(metadata) ?? "");
     const said = `${title}\n${text}`.toLowerCase();
     // A forum often declares the same keywords on every page, whatever the thread is about.
-    const own = ownKeywords(metadata, outline.boxes).filter((word) => said.includes(word.toLowerCase()));
+    const own = ownKeywords(metadata, []).filter((word) => said.includes(word.toLowerCase()));
     const words = new Map<string, string>();
     for (const word of [...own, ...tellingWords(title, text, isChinese(said))])
       if (!words.has(word.toLowerCase())) words.set(word.toLowerCase(), word);
