@@ -11,11 +11,10 @@ export function followLinks(
   work: PageWork,
   outcome: Outcome,
   filter: FilterPlan,
-  found: Pick<FilterResult, "links" | "scores"> | string[],
+  { links = [], scores = [] }: Pick<FilterResult, "links" | "scores">,
   finalUrl: string,
 ): void {
   if (!filter.follow || work.depth === undefined) return;
-  const { links = [], scores = [] } = Array.isArray(found) ? { links: found } : found;
   const depth = work.depth + 1;
   // A link that redirects to another host does not take the crawl there, but a start address may.
   const hasStrayed = work.depth > 0 && hostOf(finalUrl) !== hostOf(work.url);

@@ -28,7 +28,7 @@ const WEIGHTS = { text: 0.4, address: 0.15, context: 0.1, page: 0.35 };
 /** The characters on either side of a link, within its block, that are its context. */
 const CONTEXT = 120;
 const MAX_TEXT = 200_000;
-const LEAST_RELEVANCE = 0.3;
+const LEAST_RELEVANCE = 0.15;
 
 const topicOf = memoize((keywords) => new Topic(keywords.split("\n")));
 
