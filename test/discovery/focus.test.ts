@@ -53,10 +53,10 @@ test("it spends its budget best first, and a link that is found again moves up",
 test("depth and regex still hold, and pages off the topic can be dropped", async () => {
   const site = await serve(SITE);
   const { records } = await workspace().run(
-    rule(site, 'topic="solar" depth="1" regex="hub|deep|prize" offtopic="drop"'),
+    rule(site, 'topic="solar" depth="1" regex="hub|deep|prize|/7" offtopic="drop"'),
   );
-  expect(site.paths().sort()).toEqual(["/", "/hub", "/prize"]);
-  expect(records.map(({ path }) => path).sort()).toEqual([`${site.url}/hub`, `${site.url}/prize`]);
+  expect(site.paths().sort()).toEqual(["/", "/filler/7", "/hub", "/prize"]);
+  expect(records.map(({ path }) => path.replace(site.url, "")).sort()).toEqual(["/", "/hub", "/prize"]);
 });
 
 test("after a kill it reads the same pages as without one", async () => {

@@ -26,11 +26,15 @@ test.each([
 
 test.each([
   ["a.txt", URLS.join("\n")],
-  ["a.csv", URLS.join("\n")],
+  ["a.csv", `URL\n${URLS.join("\n")}`],
   ["a.csv", `Name;Seite\nA;${URLS[0]}\nB;${URLS[1]}`],
   ["a.csv", `name,address,URL\nA,1 High St,"${URLS[0]}"\nB,2 Low St,${URLS[1]}`],
 ])("reads addresses from %s: %j", async (name, content) => {
   expect(await read("urls", name, content)).toEqual(URLS);
+});
+
+test("a comma that may be part of an address is not guessed at", async () => {
+  await expect(read("urls", "a.csv", URLS.join("\n"))).rejects.toThrow("end the file's name in .txt");
 });
 
 test("a header's word further down a list is a keyword", async () => {

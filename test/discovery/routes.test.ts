@@ -45,7 +45,7 @@ test("a discovery runs as a task on drawn keywords, never replaces another, and 
   const hits = async () => (await server.api("GET", `/api/search?q=wells&source=${task}`)).total;
   await expect.poll(hits, { timeout: 60_000 }).toBe(1);
   expect((await server.api("POST", "/api/discovery", { ...request, count: 1 })).task).toBe(`${task}-2`);
-  expect((await server.as("editor")("POST", "/api/discovery", { ...request, count: 2, name: task })).status).toBe(409);
+  expect((await server.as("admin")("POST", "/api/discovery", { ...request, count: 2, name: task })).status).toBe(409);
   expect(readFileSync(path.join(server.dir, "rules", file), "utf8")).toBe(rule);
 
   const { records } = await workspace().run(`<task id="own"><http><allow host="${server.url}"/></http>
@@ -65,5 +65,5 @@ test.each([
   ["/api/libraries/urls/a%20b", { values: [] }],
   ["/api/libraries/keywords/a/import", { file: "a.csv", content: btoa("x,y\n1,2") }],
 ])("POST %s refuses %j", async (address, body) => {
-  expect((await server.as("editor")("POST", address, body)).status).toBe(400);
+  expect((await server.as("admin")("POST", address, body)).status).toBe(400);
 });

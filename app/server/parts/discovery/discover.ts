@@ -85,7 +85,7 @@ export function discoverRoutes(context: ServerContext, libraries: Libraries): Ro
       method: "GET",
       path: "/api/discovery/providers",
       summary: "List the search providers that this server is set up for, the default first",
-      access: "editor",
+      access: "admin",
       response: z.array(z.enum(PROVIDERS)),
       handle: () => [...configuredProviders(process.env), "index" as const],
     }),
@@ -93,7 +93,7 @@ export function discoverRoutes(context: ServerContext, libraries: Libraries): Ro
       method: "POST",
       path: "/api/discovery",
       summary: "Save a task that collects and indexes articles about keywords, and start it",
-      access: "editor",
+      access: "admin",
       body: request,
       response: started,
       async handle({ caller, body: { provider: name, providerUrl: url, library: libraryName, ...rest } }) {
@@ -115,7 +115,7 @@ export function discoverRoutes(context: ServerContext, libraries: Libraries): Ro
       method: "POST",
       path: "/api/discovery/keywords",
       summary: "Draw keywords from articles and forum threads",
-      access: "editor",
+      access: "admin",
       body: z.object({ pages: z.array(address).min(1).max(20) }),
       response: drawn,
       handle: ({ body, signal }) =>

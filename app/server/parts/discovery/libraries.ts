@@ -5,6 +5,7 @@ import type { Addition, Libraries, Library } from "../../../../services/discover
 import { encodeList, LIST_FORMATS } from "../../../../services/discovery/list-file.ts";
 import { operationsOf } from "../../../operations.ts";
 import type { ServerContext } from "../../context.ts";
+import { disposition } from "../../disposition.ts";
 import { type Route, route } from "../../route.ts";
 
 const IMPORT_TIMEOUT_MS = 60_000;
@@ -141,10 +142,7 @@ export function libraryRoutes(context: ServerContext, libraries: Libraries): Rou
       async handle({ params, query: { format }, reply }) {
         const content = encodeList(params.kind, await libraries.values(params), format);
         void reply.header("content-type", MEDIA_TYPES[format]);
-        void reply.header(
-          "content-disposition",
-          `attachment; filename*=UTF-8''${encodeURIComponent(params.name)}.${format}`,
-        );
+        void reply.header("content-disposition", disposition("attachment", `${params.name}.${format}`));
         return Readable.from(content, { objectMode: false });
       },
     }),
