@@ -34,6 +34,8 @@ export class Runtime {
     const { folder } = this;
     const { plan } = task;
     return {
+      openDesk: async (signal, warn) =>
+        (await import("./review.ts")).openDesk(task, folder, this.surroundings(task), { signal, warn }),
       store: this.store,
       workers: this.#workers,
       openSinks: () => openSinks(plan, folder),

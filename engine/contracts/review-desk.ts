@@ -1,3 +1,4 @@
+import type { BlockPlan } from "../../rdf/plan.ts";
 import type { RecordView } from "../records/record-view.ts";
 import type { Page } from "./fetcher.ts";
 
@@ -20,7 +21,7 @@ export interface Arrival {
 /** Where one task's records wait for a person. */
 export interface ReviewDesk {
   /** Resolves once those that wait are durable, with a fate for each. After a crash it is given the same ones again. */
-  receive(arrival: Arrival): Promise<Fate[]>;
+  receive(block: BlockPlan, arrival: Arrival): Promise<Fate[]>;
   /** Publishes what was approved but is not published yet, as after a crash. */
   catchUp(): Promise<void>;
   close(): Promise<void>;

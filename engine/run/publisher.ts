@@ -92,7 +92,7 @@ export class Publisher {
       done.held = hasDrifted ? entries.map(({ id }) => id) : [];
       return hasDrifted ? [] : entries;
     }
-    const fates = await desk.receive({
+    const fates = await desk.receive(block, {
       run: state.run.id,
       reason: hasDrifted ? "drift" : block.review && "review",
       records: entries.map(({ record }) => record),

@@ -1,5 +1,79 @@
-import type { Command } from "commander";
+import { type Command, InvalidArgumentError, Option } from "commander";
+import { STATES } from "../../../services/review/types.ts";
+import { examples, positiveInteger, stateOption } from "../options.ts";
+
+const reading = () => import("../review/reading.ts");
+const changing = () => import("../review/changing.ts");
+
+const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+
+function pairs(text: string, earlier: [string, string][] = []): [string, string][] {
+  const [, name, value = ""] = /^([^=]+)=(.*)$/s.exec(text) ?? [];
+  if (name === undefined) throw new InvalidArgumentError("Write the field's name, then =, then the rest.");
+  return [...earlier, [name, value]];
+}
 
 export function addReviewCommands(program: Command): void {
-  void program;
+  const review = program
+    .command("review")
+    .description("look at, edit, approve and reject the records that wait for a person")
+    .addHelpText("after", examples("sluice review", "sluice review show 7", "sluice review approve 7 8"));
+  const command = (name: string, description: string, ...lines: string[]): Command =>
+    review
+      .command(name, { isDefault: name === "list" })
+      .description(description)
+      .addOption(stateOption())
+      .option("--json", "print JSON")
+      .addHelpText("after", examples(...lines.map((line) => `sluice review ${name} ${line}`.trimEnd())));
+  const withFilters = (each: Command): Command =>
+    each
+      .option("--task <id>", "only this task's records")
+      .option("--run <number>", "only this run's", positiveInteger)
+      .option("--match <words>", "only those whose title or address has these words")
+      .option("--duplicates", "only those that have duplicates")
+      .option("--no-duplicates", "only those that have none");
+  const record = ["<id>", "the record's id in review", positiveInteger] as const;
+
+  withFilters(command("list", "list the records, the oldest first", "--task news", "--status rejected"))
+    .addOption(new Option("--status <status>", "only those with this status").choices(STATES).default("pending"))
+    .option("--after <id>", "go on after this record", positiveInteger)
+    .option("--limit <count>", "the most records to list", positiveInteger, 50)
+    .action(async (options: never) => (await reading()).list(options));
+  command("show", "show a record with its numbered blocks, its links and its duplicates", "7")
+    .argument(...record)
+    .action(async (id: number, options: never) => (await reading()).show(id, options));
+  command("edit", "change a record", '7 --set title="Spring fair" --cut body=1,4-6', "7@2 --link 9")
+    .argument("<id>", "the record's id; with @version, it must still be at that version")
+    .option("--set <field=value>", "give a field a value, or none; repeatable", pairs)
+    .option("--set-file <field=file>", "give a field the text of a file; repeatable", pairs)
+    .option("--cut <field=blocks>", "cut out blocks, by the numbers that show gives; repeatable", pairs)
+    .option("--reset <field>", "go back to what the site has; repeatable", repeated)
+    .option("--link <record>", "link a record, by its id or its hashcode; repeatable", repeated)
+    .option("--unlink <record>", "remove a link; repeatable", repeated)
+    .action(async (id: string, options: never) => (await changing()).edit(id, options));
+  command("related", "offer records to link: sub-pages, those of its run, and published ones", "7", "7 spring fair")
+    .argument(...record)
+    .argument("[words...]", "what to search for (default: its title)")
+    .action(async (id: number, words: string[], options: never) => (await reading()).offer(id, words, options));
+  command("fetch", "fetch the links that remain in a record, as further records", "7")
+    .argument(...record)
+    .argument("[url...]", "only these links")
+    .action(async (id: number, urls: string[], options: never) => (await changing()).fetch(id, urls, options));
+  for (const [name, description, example] of [
+    ["approve", "check records, download their files and publish them", "--all --task news --no-duplicates"],
+    ["reject", "turn records down for good", "--all --duplicates"],
+    ["reopen", "put records that were decided on back in the queue", "--all --run 12"],
+  ] as const)
+    withFilters(command(name, description, "7 8@3", example))
+      .argument("[id...]", "the records' ids; with @version, one must still be at that version")
+      .option("--all", `all ${name === "reopen" ? "rejected" : "pending"} records that match the options`)
+      .option("--note <text>", "a remark for the log")
+      .action(async (ids: string[], options: never) => (await changing()).decide(name, ids, options));
+  command("publish", "publish what is approved but was held up, as by a database that was down", "").action(
+    async (options: never) => (await changing()).publish(options),
+  );
+  command("log", "show who did what, the newest first", "", "7")
+    .argument("[id]", "only for this record", positiveInteger)
+    .option("--limit <count>", "the most entries to show", positiveInteger, 50)
+    .action(async (id: number | undefined, options: never) => (await reading()).log(id, options));
 }

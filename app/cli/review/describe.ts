@@ -1,0 +1,65 @@
+import { asText } from "../../../engine/values.ts";
+import type { Field, LogEntry, Relative, ReviewDetail, ReviewItem } from "../../../services/review/types.ts";
+import { table } from "../output.ts";
+
+const TITLE_WIDTH = 60;
+
+const shorten = (text: string): string => (text.length > TITLE_WIDTH ? `${text.slice(0, TITLE_WIDTH - 1)}…` : text);
+/** Through `table`, which disarms what is scraped. */
+const lines = (texts: string[]): string => texts.map((text) => table([[text]])).join("");
+const section = (heading: string, rows: string[][]): string =>
+  rows.length > 0 ? `\n${heading}\n${table(rows.map((row) => ["", ...row]))}` : "";
+
+function notesOn({ reason, isEdited, hasDuplicates, problem }: ReviewItem): string {
+  const notes = [reason !== "new" && reason, isEdited && "edited", hasDuplicates && "duplicate", problem && "problem"];
+  return notes.filter(Boolean).join(", ");
+}
+
+export function describeItems(items: ReviewItem[]): string {
+  const rows = items.map((item) => [`${item.id}@${item.version}`, item.task, shorten(item.title), notesOn(item)]);
+  return table([["id", "task", "title", "notes"], ...rows]);
+}
+
+export function describeRelatives(heading: string, relatives: Relative[]): string {
+  return section(
+    heading,
+    relatives.map(({ ref, task, state, title }) => [ref, task, state, shorten(title)]),
+  );
+}
+
+export function describeLog(entries: LogEntry[]): string {
+  return table(entries.map(({ at, record, by, action, detail }) => [at, String(record), by, action, detail]));
+}
+
+export function describeRecord(record: ReviewDetail): string {
+  const { id, version, state, task, run, url, problem } = record;
+  const duplicates = record.duplicates.map((each) => {
+    const likeness = each.isExact ? "same hashcode" : `${Math.round(each.similarity * 100)}% alike`;
+    return [each.ref, each.task, each.state, likeness, shorten(each.title)];
+  });
+  return [
+    lines([
+      `record ${id}@${version} of task ${task}, run ${run}: ${[state, notesOn(record)].filter(Boolean).join(", ")}`,
+    ]),
+    lines([url, ...(problem === null ? [] : [`problem: ${problem}`]), ""]),
+    ...record.fields.map(describeField),
+    describeRelatives("linked", record.links),
+    section("duplicates", duplicates),
+    section(
+      "to download",
+      record.downloads.map((address) => [address]),
+    ),
+    section(
+      "links in the content",
+      record.outlinks.map((link) => [link.url, shorten(link.text)]),
+    ),
+  ].join("");
+}
+
+function describeField({ name, value, original, isEdited, isChanged, blocks }: Field): string {
+  const notes = [isEdited && "edited", isChanged && "changed on the site"].filter(Boolean).join(", ");
+  const label = `${name}${notes && ` (${notes})`}:`;
+  const numbered = blocks.map(({ text, html = "" }, index) => `  ${index + 1}  ${(text || html).replace(/\s+/g, " ")}`);
+  const sites = isEdited && isChanged ? [`  the site now has: ${asText(original)}`] : [];
+  return lines([...(blocks.length > 0 ? [label, ...numbered] : [`${label} ${asText(value)}`]), ...sites]);
+}

@@ -1,0 +1,63 @@
+import { countItems, listItems, listLog, showItem } from "../../../services/review/queue.ts";
+import { related, type Search } from "../../../services/review/relatives.ts";
+import type { State } from "../../../services/review/types.ts";
+import { plural, print, say } from "../output.ts";
+import { describeItems, describeLog, describeRecord, describeRelatives } from "./describe.ts";
+import { filterOf, type FilterOptions, printJson, type ReviewOptions, withReview } from "./with-review.ts";
+
+export function list(
+  options: ReviewOptions & FilterOptions & { status: State; after?: number; limit: number },
+): Promise<void> {
+  return withReview(options, async (review) => {
+    const { status: state, after, limit } = options;
+    const page = await listItems(review, { ...(await filterOf(review, options)), state, after, limit });
+    if (options.json) return printJson(page);
+    if (page.items.length > 0) await print(describeItems(page.items));
+    else say(`there is no such ${state} record`);
+    if (page.next !== null) say(`there are more: add --after ${page.next}`);
+    const approved = (await countItems(review)).reduce((total, counts) => total + counts.approved, 0);
+    if (approved > 0) say(`not published yet: ${plural(approved, "approved record")}; try "sluice review publish"`);
+  });
+}
+
+export function show(id: number, options: ReviewOptions): Promise<void> {
+  return withReview(options, async (review) => {
+    const record = await showItem(review, id);
+    await (options.json ? printJson(record) : print(describeRecord(record)));
+  });
+}
+
+export function offer(id: number, words: string[], options: ReviewOptions): Promise<void> {
+  return withReview(options, async (review, folder) => {
+    const found = await related(review, id, words.join(" "), searchIn(folder.path));
+    if (options.json) return printJson(found);
+    const text =
+      describeRelatives("sub-pages", found.subpages) +
+      describeRelatives("from the same run", found.sameRun) +
+      describeRelatives("published", found.published);
+    if (text) await print(text.trimStart());
+    else say("nothing is found; try other words");
+  });
+}
+
+export function log(record: number | undefined, options: ReviewOptions & { limit: number }): Promise<void> {
+  return withReview(options, async (review) => {
+    const page = await listLog(review, { record, limit: options.limit });
+    await (options.json ? printJson(page) : print(describeLog(page.items)));
+  });
+}
+
+function searchIn(folder: string): Search {
+  return async (query, limit) => {
+    const { openIndex, SearchError } = await import("../../search-api.ts");
+    const index = await openIndex(folder, { create: false }).catch((error: unknown) => {
+      if (error instanceof SearchError && error.code === "no-index") return undefined;
+      throw error;
+    });
+    try {
+      return index?.search(query, { limit, plain: true, snippets: false, log: false }).hits.map(({ id }) => id) ?? [];
+    } finally {
+      index?.close();
+    }
+  };
+}

@@ -1,0 +1,47 @@
+import type { QueueFilter } from "../../../services/review/queue.ts";
+import { openReview, type Review } from "../../../services/review/tables.ts";
+import { suggest } from "../../../rdf/diagnostic.ts";
+import { UsageError } from "../../../engine/errors.ts";
+import { StateFolder } from "../../state-folder.ts";
+import { print } from "../output.ts";
+
+export interface ReviewOptions {
+  state: string;
+  json?: boolean;
+}
+
+export interface FilterOptions {
+  task?: string;
+  run?: number;
+  match?: string;
+  duplicates?: boolean;
+}
+
+export function withReview(
+  { state }: ReviewOptions,
+  use: (review: Review, folder: StateFolder) => Promise<void>,
+): Promise<void> {
+  const folder = new StateFolder(state);
+  return folder.readStore(async (store) => {
+    const db = await folder.openServices();
+    try {
+      await use(await openReview({ db, store }), folder);
+    } finally {
+      await db.destroy();
+    }
+  });
+}
+
+/** A mistyped task must not look like an empty queue. */
+export async function filterOf({ store }: Review, options: FilterOptions): Promise<Omit<QueueFilter, "limit">> {
+  const { task, run, match, duplicates } = options;
+  if (task !== undefined && (await store.runs({ task, limit: 1 })).length === 0) {
+    const known = [...new Set((await store.runs({ limit: 1000 })).map((each) => each.task))];
+    throw new UsageError("unknown-task", `no task "${task}" has run; ${suggest(task, known, "the tasks are")}`);
+  }
+  return { task, run, q: match, duplicates };
+}
+
+export function printJson(value: unknown): Promise<void> {
+  return print(`${JSON.stringify(value, null, 2)}\n`);
+}

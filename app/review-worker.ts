@@ -1,0 +1,36 @@
+// The entry point of the processes in which a server publishes approved records and fetches sub-pages. Both run a
+// rule's plug-ins and regexes, which may hang or crash.
+import { answerPool } from "../engine/workers/process-protocol.ts";
+import { type Publication, publishApproved } from "../services/review/publishing.ts";
+import { fetchSubpages } from "../services/review/subpages.ts";
+import type { Subpage } from "../services/review/types.ts";
+import type { LoadedTask } from "./load.ts";
+import { withEquipment } from "./review-equipment.ts";
+import { loadReviewedTask } from "./review.ts";
+import { StateFolder } from "./state-folder.ts";
+
+export interface ReviewJob {
+  state: { location: string; node?: string };
+  /** By id if the server does not have it. */
+  task: LoadedTask | string;
+  /** Without it, the job is to publish. */
+  subpages?: Parameters<typeof fetchSubpages>[2];
+}
+
+async function perform({ state, task, subpages }: ReviewJob, signal: AbortSignal): Promise<Publication | Subpage[]> {
+  const folder = new StateFolder(state.location, state.node);
+  const review = { db: await folder.openServices(), store: folder.openStore() };
+  try {
+    const loaded = typeof task === "string" ? await loadReviewedTask(review, task) : task;
+    return await withEquipment<Publication | Subpage[]>(folder, loaded, signal, (equipment) =>
+      subpages ? fetchSubpages(review, equipment, subpages) : publishApproved(review, equipment),
+    );
+  } finally {
+    await review.db.destroy();
+    await review.store.close();
+  }
+}
+
+await answerPool((job, signal) => perform(job as ReviewJob, signal));
+// The server has gone. Whatever was under way is taken up by the next.
+process.kill(process.pid, "SIGKILL");

@@ -1,0 +1,34 @@
+// Connects review to a task's rule, fetcher and databases.
+import type { ReviewDesk } from "../engine/contracts/review-desk.ts";
+import { UsageError } from "../engine/errors.ts";
+import type { Surroundings } from "../engine/run/task-run.ts";
+import { Desk } from "../services/review/desk.ts";
+import { Equipment } from "../services/review/equipment.ts";
+import { openReview, type Review } from "../services/review/tables.ts";
+import { type LoadedTask, loadRules } from "./load.ts";
+import type { StateFolder } from "./state-folder.ts";
+
+export async function openDesk(
+  { plan }: LoadedTask,
+  folder: StateFolder,
+  world: Surroundings,
+  { signal, warn }: { signal: AbortSignal; warn: (message: string) => void },
+): Promise<ReviewDesk> {
+  const db = await folder.openServices();
+  try {
+    return new Desk(await openReview({ db, store: world.store }), new Equipment(plan, world, signal), warn);
+  } catch (error) {
+    await db.destroy();
+    throw error;
+  }
+}
+
+/** Loads a task from the rule file, and with the parameters, that it last ran with. */
+export async function loadReviewedTask(review: Review, id: string): Promise<LoadedTask> {
+  const [run] = await review.store.runs({ task: id, limit: 1 });
+  if (!run) throw new UsageError("unknown-task", `task "${id}" has never run with this state`);
+  const { file, params } = run.source;
+  const task = (await loadRules([file], params)).tasks.find(({ plan }) => plan.id === id);
+  if (!task) throw new UsageError("unknown-task", `${file} no longer has a task "${id}"`);
+  return task;
+}

@@ -1,0 +1,181 @@
+// Approving, rejecting and reopening. Each takes many records, does what it can, and says why not the rest.
+import { ConflictError, UsageError } from "../../engine/errors.ts";
+import type { Link, RecordPayload } from "../../engine/records/record-view.ts";
+import { change, expectState, transact } from "./changes.ts";
+import { type Draft, type Edits, loadDraft, noSuchRecord, viewOf } from "./draft.ts";
+import { missingFiles } from "./files.ts";
+import { type Resolved, resolveRef } from "./relatives.ts";
+import { type ItemRow, type Review, table } from "./tables.ts";
+import type { Choice, Decided, State } from "./types.ts";
+
+/** A record exactly as it was approved. Whatever happens to it in the queue afterwards, this is what is published. */
+export interface Approval {
+  form: string;
+  hashcode: string;
+  source: RecordPayload;
+  edits: Edits;
+  links: Link[];
+}
+
+interface Candidate {
+  draft: Draft;
+  /** Something is published under its hashcode. */
+  isTaken: boolean;
+  links: Resolved[];
+}
+
+export function reject(review: Review, choices: Choice[], by: string, note?: string): Promise<Decided> {
+  return move(review, choices, ["pending"], "rejected", { by, action: "reject", detail: note });
+}
+
+/** Puts records back in the queue. One that is published stays so until it is approved again. */
+export function reopen(review: Review, choices: Choice[], by: string, note?: string): Promise<Decided> {
+  const from: State[] = ["rejected", "dropped", "published", "approved"];
+  return move(review, choices, from, "pending", { by, action: "reopen", detail: note });
+}
+
+async function move(
+  review: Review,
+  choices: Choice[],
+  from: State[],
+  state: State,
+  act: Parameters<typeof change>[3],
+): Promise<Decided> {
+  const decided: Decided = { done: [], refused: [] };
+  await transact(review, async (tx) => {
+    for (const { id, version } of distinct(choices)) {
+      await attempt(decided, id, async () => {
+        const item = await lock(tx, id);
+        await expectState(tx.db, item, from, version);
+        // Until its files are stored, an approval can be taken back. After that it may be in the database already.
+        const taken = await table(tx.db, "approvals").where({ item: id, version: item.version, final: null }).delete();
+        if (item.state === "approved" && taken === 0)
+          throw new ConflictError("wrong-state", `record ${id} is being published; reopen it once that is done`);
+        await change(tx, item, { state, problem: null }, act);
+        decided.done.push(id);
+      });
+    }
+  });
+  return decided;
+}
+
+/** Checks each record's integrity, and commits to publishing those that pass. `publishApproved` does the rest. */
+export async function approve(review: Review, choices: Choice[], by: string, note?: string): Promise<Decided> {
+  const decided: Decided = { done: [], refused: [] };
+  const candidates = new Map<number, Candidate>();
+  for (const choice of distinct(choices))
+    await attempt(decided, choice.id, async () => void candidates.set(choice.id, await examine(review, choice)));
+  await transact(review, async (tx) => {
+    const taken = new Map<string, number>();
+    for (const [id, candidate] of candidates) {
+      const isSound = await attempt(decided, id, async () => {
+        await expectState(tx.db, await lock(tx, id), ["pending"], candidate.draft.item.version);
+        await refuseDuplicate(tx, candidate, taken);
+      });
+      if (!isSound) candidates.delete(id);
+    }
+    dropBrokenLinks(candidates, decided);
+    for (const candidate of candidates.values()) {
+      await commit(tx, candidate, by, note);
+      decided.done.push(candidate.draft.item.id);
+    }
+  });
+  return decided;
+}
+
+/** The checks that ask the disk and the run store, and so stay out of the transaction. */
+async function examine(review: Review, { id, version }: Choice): Promise<Candidate> {
+  const draft = await loadDraft(review.db, id);
+  const { item } = draft;
+  await expectState(review.db, item, ["pending"], version);
+  const [missing] = missingFiles(draft.form.layout, viewOf(draft).payload);
+  if (missing !== undefined)
+    throw new ConflictError("missing-file", `its file ${missing} is not there; restore it, or cut it out`);
+  const { hashcode, published_as: before } = item;
+  if (before !== null && before !== hashcode && (await review.store.publishedRecord(before))) {
+    const message = "it is published under another hashcode, and would be there twice; undo the edit of its hashcode";
+    throw new ConflictError("duplicate", message);
+  }
+  const isTaken = (await review.store.publishedRecord(hashcode)) !== undefined;
+  return { draft, isTaken, links: await Promise.all(draft.links.map((ref) => resolveRef(review, ref))) };
+}
+
+async function refuseDuplicate(
+  { db }: Review,
+  { draft, isTaken }: Candidate,
+  taken: Map<string, number>,
+): Promise<void> {
+  const { id, hashcode, origin, published_as: before } = draft.item;
+  // Locked, so that of two people who approve such twins at once the second sees what the first did.
+  const twins = await table(db, "items").where({ hashcode }).orWhere({ published_as: hashcode }).forUpdate();
+  const rival = twins.find((twin) => twin.id !== id && twin.published_as === hashcode);
+  const isInTheWay = rival && (isTaken || rival.state === "approved" || rival.state === "published");
+  const other = isInTheWay ? rival.id : taken.get(hashcode);
+  if (other !== undefined) throw duplicateOf(`record ${other}`);
+  if (isTaken && hashcode !== origin && hashcode !== before) throw duplicateOf("a published record");
+  // Its approval came to nothing.
+  if (rival) await table(db, "items").where({ id: rival.id }).update({ published_as: null });
+  taken.set(hashcode, id);
+}
+
+function duplicateOf(other: string): ConflictError {
+  return new ConflictError("duplicate", `it has the hashcode of ${other}, which it would replace; edit or reject it`);
+}
+
+/** A record that is refused takes those that link to it along. */
+function dropBrokenLinks(candidates: Map<number, Candidate>, decided: Decided): void {
+  for (let size = -1; size !== candidates.size;) {
+    size = candidates.size;
+    for (const [id, { links }] of candidates) {
+      const broken = links.find(
+        (link) => !link.isPublished && link.state !== "approved" && !candidates.has(link.id ?? 0),
+      );
+      if (!broken) continue;
+      const cure = broken.state === "pending" ? "approve them together, or unlink it" : "unlink it";
+      const message = `it links to record ${broken.ref}, which is ${broken.state}; ${cure}`;
+      decided.refused.push({ id, code: "broken-link", message });
+      candidates.delete(id);
+    }
+  }
+}
+
+async function commit(review: Review, { draft, links }: Candidate, by: string, detail?: string): Promise<void> {
+  const { item, source, edits } = draft;
+  const { form, hashcode } = item;
+  const columns = { state: "approved" as const, problem: null, published_as: hashcode };
+  await change(review, item, columns, { by, action: "approve", detail });
+  const approval: Approval = {
+    form,
+    hashcode,
+    source,
+    edits,
+    links: links.map((link) => ({ task: link.task, hashcode: link.hashcode, url: link.url, title: link.title })),
+  };
+  await table(review.db, "approvals")
+    .insert({ item: item.id, task: item.task, version: item.version, approval: JSON.stringify(approval), final: null })
+    .onConflict("item")
+    .merge();
+  if (draft.changed.length > 0) await table(review.db, "contents").where({ item: item.id }).update({ changed: "[]" });
+}
+
+async function lock({ db }: Review, id: number): Promise<ItemRow> {
+  const item = await table(db, "items").where({ id }).forUpdate().first();
+  if (!item) throw noSuchRecord(id);
+  return item;
+}
+
+/** By id, which is also the order in which locks are taken. */
+function distinct(choices: Choice[]): Choice[] {
+  return [...new Map(choices.map((choice) => [choice.id, choice])).values()].sort((a, b) => a.id - b.id);
+}
+
+async function attempt(decided: Decided, id: number, step: () => Promise<void>): Promise<boolean> {
+  try {
+    await step();
+    return true;
+  } catch (error) {
+    if (!(error instanceof UsageError)) throw error;
+    decided.refused.push({ id, code: error.code, message: error.message });
+    return false;
+  }
+}

@@ -1,0 +1,41 @@
+import type { Arrival, Fate, ReviewDesk } from "../../engine/contracts/review-desk.ts";
+import { layoutOf } from "../../engine/records/record-view.ts";
+import type { BlockPlan, Plan } from "../../rdf/plan.ts";
+import type { Form } from "./draft.ts";
+import type { Equipment } from "./equipment.ts";
+import { receive } from "./intake.ts";
+import { publishApproved } from "./publishing.ts";
+import { prunePages } from "./source-pages.ts";
+import type { Review } from "./tables.ts";
+
+export function formOf(plan: Plan, block: BlockPlan): Form {
+  return {
+    layout: layoutOf(plan),
+    block: { id: block.id, for: block.for, hashcode: block.hashcode, uses: block.uses },
+  };
+}
+
+/** Review as a run sees it. It owns its database connection and its equipment. */
+export class Desk implements ReviewDesk {
+  constructor(
+    private readonly review: Review,
+    private readonly equipment: Equipment,
+    private readonly warn: (message: string) => void,
+  ) {}
+
+  receive(block: BlockPlan, arrival: Arrival): Promise<Fate[]> {
+    return receive(this.review, formOf(this.equipment.plan, block), block.review, arrival);
+  }
+
+  async catchUp(): Promise<void> {
+    const { returned, delay } = await publishApproved(this.review, this.equipment);
+    for (const { id, message } of returned) this.warn(`approved record ${id} is back in review: ${message}`);
+    if (delay !== undefined) this.warn(`some approved records are not published yet: ${delay}`);
+    await prunePages(this.review);
+  }
+
+  async close(): Promise<void> {
+    await this.equipment.close();
+    await this.review.db.destroy();
+  }
+}

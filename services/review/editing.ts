@@ -1,0 +1,107 @@
+import { UsageError } from "../../engine/errors.ts";
+import { flatten } from "../../engine/records/record-view.ts";
+import { asList, asText, type Value } from "../../engine/values.ts";
+import type { FlatColumn } from "../../rdf/plan.ts";
+import { blocksOf, cutBlocks } from "./blocks.ts";
+import { change, expectState, transact } from "./changes.ts";
+import { columnNamed, type Draft, headOf, keyOf, loadDraft, viewOf } from "./draft.ts";
+import { toFieldValue } from "./field-values.ts";
+import { recheckTwins } from "./near-duplicates.ts";
+import { checkRef } from "./relatives.ts";
+import { type Review, table } from "./tables.ts";
+import type { Edit } from "./types.ts";
+
+const MAX_LINKS = 200;
+const QUOTED_LENGTH = 60;
+
+/** Makes all of an edit or none of it, and checks the record for duplicates again. */
+export async function editItem(review: Review, id: number, edit: Edit, by: string): Promise<void> {
+  const added = await Promise.all((edit.link ?? []).map((ref) => checkRef(review, ref)));
+  if (added.includes(String(id))) throw new UsageError("bad-link", "a record cannot be linked to itself");
+  await transact(review, async (tx) => {
+    const draft = await loadDraft(tx.db, id);
+    await expectState(tx.db, draft.item, ["pending"], edit.version);
+    const notes = [...editFields(draft, edit), ...editLinks(draft, added, edit.unlink ?? [])];
+    if (notes.length === 0) return;
+    const record = viewOf(draft);
+    if (record.identity.every((value) => asList(value).length === 0))
+      throw new UsageError("null-hashcode", "the edit would leave the record's hashcode empty; give it a value");
+    const { edits, links } = draft;
+    await table(tx.db, "contents")
+      .where({ item: id })
+      .update({ edits: JSON.stringify(edits), links: JSON.stringify(links) });
+    const columns = { ...headOf(record), is_edited: Math.sign(Object.keys(edits).length + links.length) };
+    await change(tx, draft.item, columns, { by, action: "edit", detail: notes.join("; ") });
+    await recheckTwins(tx.db, id, record);
+  });
+}
+
+/** Gives what it did, for the log. */
+function editFields(draft: Draft, { set = {}, cut = {}, reset = [] }: Edit): string[] {
+  const { form, source, item } = draft;
+  const { columns, timezone } = form.layout;
+  const [originals, values] = [flatten(columns, source), viewOf(draft).values];
+  const notes: string[] = [];
+  const put = (column: FlatColumn, value: Value, note: string): void => {
+    const isSame = (other: Value = null): boolean => JSON.stringify(value) === JSON.stringify(other);
+    if (isSame(values[column.name])) return;
+    values[column.name] = value;
+    const others = Object.entries(draft.edits).filter(([key]) => key !== keyOf(column));
+    draft.edits = Object.fromEntries(isSame(originals[column.name]) ? others : [...others, [keyOf(column), value]]);
+    notes.push(note);
+  };
+
+  // Cuts come first, since their numbers are those of the version that the person saw.
+  const seen = { ...values };
+  const cuts = new Map(Object.entries(cut).map(([name, numbers]) => [columnNamed(form, name), numbers]));
+  for (const [column, numbers] of cuts) {
+    const content = seen[column.name];
+    if (typeof content !== "string")
+      throw new UsageError("unknown-block", `the field "${column.name}" has no content to cut`);
+    const rest = cutBlocks(content, column.type, numbers);
+    const gone = blocksOf(content, column.type).filter((_, index) => numbers.includes(index + 1));
+    const quoted = gone.map(({ text, html }) => quote(text || html));
+    put(column, rest, `cut from ${column.name}: ${quoted.join(", ")}`);
+    for (const twin of columns.filter((other) => !cuts.has(other) && isTextOf(other, column, seen))) {
+      const text = withoutLines(asText(values[twin.name]), gone.map((block) => block.text).join("\n"));
+      put(twin, text, `cut the same from ${twin.name}`);
+    }
+  }
+  for (const column of reset.map((name) => columnNamed(form, name)))
+    put(column, originals[column.name] ?? null, `reset ${column.name}`);
+  for (const [name, typed] of Object.entries(set)) {
+    const column = columnNamed(form, name);
+    const around = { clock: { now: Date.now(), timezone }, url: item.url, original: originals[column.name] ?? null };
+    const value = toFieldValue(column, typed, around);
+    put(column, value, `set ${column.name}: ${quote(values[column.name])} → ${quote(value)}`);
+  }
+  return notes;
+}
+
+/** Whether one field is the plain text of another, as the article filter's `body` is of its `html`. */
+function isTextOf(text: FlatColumn, html: FlatColumn, values: Record<string, Value>): boolean {
+  if (text.type !== "text" || html.type !== "html" || text.filter !== html.filter) return false;
+  const lines = new Set(asText(values[text.name]).split("\n"));
+  const blocks = blocksOf(asText(values[html.name]), "html").filter((block) => block.text);
+  return lines.size > 1 && blocks.filter((block) => lines.has(block.text)).length * 2 > blocks.length;
+}
+
+function withoutLines(text: string, unwanted: string): string | null {
+  const lines = text.split("\n");
+  for (const line of unwanted.split("\n")) if (line && lines.includes(line)) lines.splice(lines.indexOf(line), 1);
+  return lines.join("\n") || null;
+}
+
+function editLinks(draft: Draft, added: string[], removed: string[]): string[] {
+  const unknown = removed.find((ref) => !draft.links.includes(ref));
+  if (unknown !== undefined) throw new UsageError("bad-link", `record ${draft.item.id} has no link to "${unknown}"`);
+  const fresh = [...new Set(added)].filter((ref) => !draft.links.includes(ref));
+  draft.links = [...draft.links.filter((ref) => !removed.includes(ref)), ...fresh];
+  if (draft.links.length > MAX_LINKS) throw new UsageError("bad-link", `a record can have at most ${MAX_LINKS} links`);
+  return [...fresh.map((ref) => `link ${ref}`), ...removed.map((ref) => `unlink ${ref}`)];
+}
+
+function quote(value: Value | undefined): string {
+  const text = asText(value);
+  return JSON.stringify(text.length > QUOTED_LENGTH ? `${text.slice(0, QUOTED_LENGTH)}…` : text);
+}

@@ -1,0 +1,180 @@
+// Publishes approved records. It needs no lock: a record is made final once, and delivering that again changes nothing.
+import { messageOf, PageError } from "../../engine/errors.ts";
+import { layoutOf, type Link, type RecordPayload, RecordView } from "../../engine/records/record-view.ts";
+import type { PlacedRow } from "../../engine/records/rows.ts";
+import { redactor } from "../../engine/redact.ts";
+import { deliver } from "../../engine/run/delivery.ts";
+import type { BlockPlan } from "../../rdf/plan.ts";
+import { approvalIn, approvalOf, approvalsOf, markPublished, noteDelay, sendBack } from "./approvals.ts";
+import { loadForm, withEdits } from "./draft.ts";
+import type { Equipment } from "./equipment.ts";
+import { FileFetcher } from "./files.ts";
+import { followEdits } from "./follow-edits.ts";
+import { type ApprovalRow, type Review, table } from "./tables.ts";
+
+const STALE = "the database has a later version of it; if no other process publishes this task, check the clock";
+
+interface Final {
+  block: string;
+  digest: string;
+  payload: RecordPayload;
+}
+
+export interface Publication {
+  published: number[];
+  /** Back in the queue. */
+  returned: { id: number; message: string }[];
+  /** Whether anything moved, which may have freed records of other tasks that link to these. */
+  hasAdvanced: boolean;
+  /** Why the rest have to wait, such as a database that is down. */
+  delay?: string;
+}
+
+/** Publishes all that can be published of one task's approved records. */
+export async function publishApproved(review: Review, equipment: Equipment): Promise<Publication> {
+  const publisher = new ApprovalPublisher(review, equipment);
+  try {
+    await publisher.run();
+    return publisher.result;
+  } catch (error) {
+    equipment.signal.throwIfAborted();
+    const delay = redactor(equipment.plan)(messageOf(error));
+    await noteDelay(review, equipment.plan.id, delay);
+    return { ...publisher.result, delay };
+  }
+}
+
+class ApprovalPublisher {
+  readonly result: Publication = { published: [], returned: [], hasAdvanced: false };
+
+  constructor(
+    private readonly review: Review,
+    private readonly equipment: Equipment,
+  ) {}
+
+  async run(): Promise<void> {
+    for await (const entries of approvalsOf(this.review.db, this.equipment.plan.id, false)) {
+      const files = new FileFetcher(this.equipment.fetcher);
+      const outcomes = await Promise.allSettled(entries.map((entry) => this.#finalize(entry, files)));
+      for (const outcome of outcomes) if (outcome.status === "rejected") throw outcome.reason;
+    }
+    // Linked records go before those that link to them, and records that link to each other go together.
+    while ((await this.#publishReady(false)) || (await this.#publishReady(true)));
+  }
+
+  async #finalize(entry: ApprovalRow, files: FileFetcher): Promise<void> {
+    const { review, equipment } = this;
+    const { form: formId, hashcode, source, edits, links } = approvalIn(entry);
+    const form = await loadForm(review.db, formId);
+    const block = this.#blockOf(form.block.id);
+    if (block?.for !== form.block.for)
+      return this.#sendBack(entry, `the rule no longer has a database "${form.block.id}" for such records`);
+    const payload: RecordPayload = { ...withEdits(form, source, edits), links };
+    const layout = layoutOf(equipment.plan);
+    try {
+      if (Object.keys(edits).length > 0) await followEdits(equipment, source, payload);
+      await files.store(layout, payload);
+    } catch (error) {
+      equipment.signal.throwIfAborted();
+      if (!(error instanceof PageError)) throw error;
+      return this.#sendBack(entry, error.message);
+    }
+    // A database takes only a version that is later than its own, and this one is as of now.
+    const before = await review.store.publishedRecord(hashcode);
+    const lastAt = before ? ((JSON.parse(before.payload) as RecordPayload).lineage.at(-1)?.at ?? 0) : 0;
+    (payload.lineage.at(-1) as PlacedRow).at = Math.max(Date.now(), lastAt + 1);
+    const final: Final = { block: block.id, digest: new RecordView(layout, block, payload).digest, payload };
+    await table(review.db, "approvals")
+      .where({ item: entry.item, version: entry.version, final: null })
+      .update({ final: JSON.stringify(final) });
+    this.result.hasAdvanced = true;
+  }
+
+  /** Gives whether any record left. */
+  async #publishReady(takesCircles: boolean): Promise<boolean> {
+    const count = (): number => this.result.published.length + this.result.returned.length;
+    const before = count();
+    for await (const entries of approvalsOf(this.review.db, this.equipment.plan.id, true)) {
+      this.equipment.signal.throwIfAborted();
+      const byBlock = new Map<string, [ApprovalRow, Final][]>();
+      for (const entry of entries) {
+        const final = JSON.parse(entry.final ?? "") as Final;
+        if (await this.#areLinksSound(entry, takesCircles))
+          byBlock.set(final.block, [...(byBlock.get(final.block) ?? []), [entry, final]]);
+      }
+      for (const [id, batch] of byBlock) {
+        const block = this.#blockOf(id);
+        if (block) await this.#publish(block, batch);
+        else for (const [entry] of batch) await this.#sendBack(entry, `the rule no longer has a database "${id}"`);
+      }
+    }
+    return count() > before;
+  }
+
+  async #areLinksSound(entry: ApprovalRow, takesCircles: boolean): Promise<boolean> {
+    const { hashcode, links } = approvalIn(entry);
+    for (const link of links) {
+      // In this order, since a record is in the store before its entry goes.
+      const waiting = await approvalOf(this.review.db, link.hashcode);
+      if (await this.review.store.publishedRecord(link.hashcode)) continue;
+      if (waiting && takesCircles && (await this.#leadsTo(link, hashcode, new Set()))) continue;
+      if (!waiting) await this.#sendBack(entry, `it links to "${link.title}", which could not be published`);
+      return false;
+    }
+    return true;
+  }
+
+  async #leadsTo(link: Link, hashcode: string, seen: Set<string>): Promise<boolean> {
+    if (link.hashcode === hashcode) return true;
+    const entry = seen.has(link.hashcode) ? undefined : await approvalOf(this.review.db, link.hashcode);
+    seen.add(link.hashcode);
+    for (const next of entry?.final ? approvalIn(entry).links : [])
+      if (await this.#leadsTo(next, hashcode, seen)) return true;
+    return false;
+  }
+
+  async #publish(block: BlockPlan, batch: [ApprovalRow, Final][]): Promise<void> {
+    const { review, equipment } = this;
+    const { plan } = equipment;
+    const layout = layoutOf(plan);
+    const records = batch.map(
+      ([entry, { payload, digest }]) =>
+        new RecordView(layout, block, payload, { hashcode: approvalIn(entry).hashcode, digest }),
+    );
+    const sinks = block === plan.blocks[0] ? await equipment.sinks() : [];
+    const verdicts = await deliver(records, await equipment.target(block), sinks);
+    const problems = records.map((_, index) => {
+      const verdict = verdicts[index];
+      if (verdict?.status === "refused") return `database "${block.id}" refused it: ${verdict.message}`;
+      return verdict?.stale ? STALE : undefined;
+    });
+    const isTaken = (_: unknown, index: number): boolean => problems[index] === undefined;
+    await review.store.addPublished(
+      plan.id,
+      records
+        .filter(isTaken)
+        .map(({ hashcode, digest, payload }) => ({
+          block: block.id,
+          hashcode,
+          digest,
+          payload: JSON.stringify(payload),
+        })),
+    );
+    const taken = batch.filter(isTaken).map(([entry]) => entry);
+    await markPublished(review, taken);
+    this.result.published.push(...taken.map(({ item }) => item));
+    this.result.hasAdvanced = true;
+    for (const [index, [entry]] of batch.entries()) if (problems[index]) await this.#sendBack(entry, problems[index]);
+  }
+
+  async #sendBack(entry: ApprovalRow, reason: string): Promise<void> {
+    const message = redactor(this.equipment.plan)(reason);
+    await sendBack(this.review, entry, message);
+    this.result.returned.push({ id: entry.item, message });
+    this.result.hasAdvanced = true;
+  }
+
+  #blockOf(id: string): BlockPlan | undefined {
+    return this.equipment.plan.blocks.find((block) => block.id === id && block.connection);
+  }
+}
