@@ -39,9 +39,11 @@ export async function judgeDrift({ plan, state }: RunContext): Promise<Judgement
 function warnOfEmptyKeys({ plan, warn }: RunContext, counts: Counts): void {
   // A key without text may still have markup for another filter to read.
   const inputs = plan.filters.flatMap((filter) => filter.inputs.filter((input) => input.kind === "key"));
-  for (const { id: filter, keys } of plan.filters) {
+  for (const { id: filter, keys, sink } of plan.filters) {
     const rows = counts[`rows ${filter}`] ?? 0;
-    for (const { id } of rows < ROWS_TO_JUDGE_A_KEY ? [] : keys) {
+    for (const { id, attempts } of rows < ROWS_TO_JUDGE_A_KEY ? [] : keys) {
+      // A field that is only copied to the index has no selector to be wrong.
+      if (sink && attempts.every(({ select }) => select?.kind === "value")) continue;
       if (counts[`filled ${filter}.${id}`] || inputs.some((input) => input.filter === filter && input.key === id))
         continue;
       warn(

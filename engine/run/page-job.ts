@@ -50,7 +50,9 @@ export class PageJob {
     const origin: Origin = { at, charset: page.charset === "utf-8" ? undefined : page.charset, revisit };
     if (context.keeper?.copiesPagesOf(work.filters)) origin.page = cacheKey;
     outcome.note(page);
-    if (pager || filter.follow) outcome.changes.marks.push(visitMark(work, filter.id, page.url));
+    // A class that looks at a page for another's row has not read that page's own rows.
+    if ((pager || filter.follow) && work.data === undefined)
+      outcome.changes.marks.push(visitMark(work, filter.id, page.url));
     for (const result of page.results) {
       const turn: Turn = (await pager?.judge(outcome, result)) ?? { kind: "read", result };
       await this.#turnPage(turn, page.url);
