@@ -1,5 +1,7 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { STATES } from "../../../services/review/types.ts";
+import type { DecideOptions } from "../review/changing.ts";
+import { deferred } from "../deferred.ts";
 import { examples, positiveInteger, stateOption } from "../options.ts";
 
 const reading = () => import("../review/reading.ts");
@@ -38,10 +40,10 @@ export function addReviewCommands(program: Command): void {
     .addOption(new Option("--status <status>", "only those with this status").choices(STATES).default("pending"))
     .option("--after <id>", "go on after this record", positiveInteger)
     .option("--limit <count>", "the most records to list", positiveInteger, 50)
-    .action(async (options: never) => (await reading()).list(options));
+    .action(deferred(reading, "list"));
   command("show", "show a record with its numbered blocks, its links and its duplicates", "7")
     .argument(...record)
-    .action(async (id: number, options: never) => (await reading()).show(id, options));
+    .action(deferred(reading, "show"));
   command("edit", "change a record", '7 --set title="Spring fair" --cut body=1,4-6', "7@2 --link 9")
     .argument("<id>", "the record's id; with @version, it must still be at that version")
     .option("--set <field=value>", "give a field a value, or none; repeatable", pairs)
@@ -50,15 +52,15 @@ export function addReviewCommands(program: Command): void {
     .option("--reset <field>", "go back to what the site has; repeatable", repeated)
     .option("--link <record>", "link a record, by its id or its hashcode; repeatable", repeated)
     .option("--unlink <record>", "remove a link; repeatable", repeated)
-    .action(async (id: string, options: never) => (await changing()).edit(id, options));
+    .action(deferred(changing, "edit"));
   command("related", "offer records to link: sub-pages, those of its run, and published ones", "7", "7 spring fair")
     .argument(...record)
     .argument("[words...]", "what to search for (default: its title)")
-    .action(async (id: number, words: string[], options: never) => (await reading()).offer(id, words, options));
+    .action(deferred(reading, "offer"));
   command("fetch", "fetch the links that remain in a record, as further records", "7")
     .argument(...record)
     .argument("[url...]", "only these links")
-    .action(async (id: number, urls: string[], options: never) => (await changing()).fetch(id, urls, options));
+    .action(deferred(changing, "fetch"));
   for (const [name, description, example] of [
     ["approve", "check records, download their files and publish them", "--all --task news --no-duplicates"],
     ["reject", "turn records down for good", "--all --duplicates"],
@@ -68,12 +70,12 @@ export function addReviewCommands(program: Command): void {
       .argument("[id...]", "the records' ids; with @version, one must still be at that version")
       .option("--all", `all ${name === "reopen" ? "rejected" : "pending"} records that match the options`)
       .option("--note <text>", "a remark for the log")
-      .action(async (ids: string[], options: never) => (await changing()).decide(name, ids, options));
+      .action(async (ids: string[], options: DecideOptions) => (await changing()).decide(name, ids, options));
   command("publish", "publish what is approved but was held up, as by a database that was down", "").action(
-    async (options: never) => (await changing()).publish(options),
+    deferred(changing, "publish"),
   );
   command("log", "show who did what, the newest first", "", "7")
     .argument("[id]", "only for this record", positiveInteger)
     .option("--limit <count>", "the most entries to show", positiveInteger, 50)
-    .action(async (id: number | undefined, options: never) => (await reading()).log(id, options));
+    .action(deferred(reading, "log"));
 }

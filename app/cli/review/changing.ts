@@ -27,7 +27,7 @@ const NEVER = new AbortController().signal;
 
 type Pairs = [field: string, text: string][];
 type EditOptions = Partial<Record<"set" | "setFile" | "cut", Pairs> & Record<"reset" | "link" | "unlink", string[]>>;
-type DecideOptions = ReviewOptions & FilterOptions & { all?: boolean; note?: string };
+export type DecideOptions = ReviewOptions & FilterOptions & { all?: boolean; note?: string };
 type Published = Pick<Publication, "published" | "returned"> & { delayed: { task: string; message: string }[] };
 
 export async function edit(record: string, options: ReviewOptions & EditOptions): Promise<void> {

@@ -12,12 +12,18 @@ import type { ServerContext } from "../../context.ts";
 const PUBLISH_TIMEOUT_MS = 15 * 60_000;
 const FETCH_TIMEOUT_MS = 3 * 60_000;
 
+interface Pool {
+  /** The versions of the plug-ins that its processes load, which they cannot load again. */
+  code: string;
+  processes: ProcessPool;
+  calls: number;
+}
+
 /** Does in child processes the parts of review that run a rule. */
 export class ReviewProcesses {
   /** The tasks that are being published, each with whether more has been approved meanwhile. */
   readonly #publishing = new Map<string, { isStale: boolean; done: Promise<void> }>();
-  /** By the version of the plug-ins that their processes have loaded, and cannot load again. */
-  #pool: { code: string; processes: ProcessPool; calls: number } | undefined;
+  #pool: Pool | undefined;
   readonly #pools = new Set<ProcessPool>();
   #isClosed = false;
 
@@ -83,7 +89,7 @@ export class ReviewProcesses {
     }
   }
 
-  #currentPool(): { processes: ProcessPool; calls: number } {
+  #currentPool(): Pool {
     const plans = this.context.tasks.list().map(({ plan }) => plan);
     const code = plans.flatMap((plan) => plan.blocks.flatMap((block) => block.class?.version ?? [])).join();
     if (this.#pool?.code === code) return this.#pool;
