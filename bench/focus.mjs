@@ -1,5 +1,5 @@
 // How many relevant pages a focused crawl's first 100 hold, beside a breadth-first crawl's: node bench/focus.mjs [SET]
-import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, mkdtempSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { TOPICS } from "./focus-topics.mjs";
 import { scratchFolder, startRun, startSite } from "./support/harness.mjs";
@@ -16,6 +16,7 @@ if (!existsSync(MANUAL) || sets.some((name) => !Object.hasOwn(TOPICS, name))) {
   process.exit(2);
 }
 
+const scratch = scratchFolder();
 const names = readdirSync(MANUAL).filter((name) => name.endsWith(".html"));
 const pages = new Map(names.map((name) => [name, readFileSync(path.join(MANUAL, name), "utf8")]));
 const parents = new Map(names.map((name) => [name, /accesskey="u" href="([^"#]+)/.exec(pages.get(name))?.[1]]));
@@ -33,7 +34,7 @@ async function crawl(follow) {
     if (asked.push(name) > BUDGET) run.child.kill("SIGKILL");
     response.end(pages.get(name));
   });
-  const folder = scratchFolder();
+  const folder = mkdtempSync(path.join(scratch, "crawl-"));
   const filter = `<filter id="page" in="${site.url}/index.html">${follow}<key id="title" css="title"/></filter>`;
   writeFileSync(path.join(folder, "RDF.xml"), `<task id="focus"><http concurrency="1"/>${filter}</task>`);
   run = startRun(folder);

@@ -18,7 +18,9 @@ interface Offer {
 
 /** Small rounds learn soonest, and large ones keep a long crawl quick. */
 const SMALLEST_ROUND = 4;
+const LARGEST_ROUND = 500;
 const ROUND_SHARE = 0.1;
+const MAX_WAITING_LINKS = 50_000;
 /** Links kept beyond the budget, since some turn out to have been read by way of a redirect. */
 const SPARE_LINKS = 200;
 
@@ -46,7 +48,8 @@ export async function chooseRound(context: RunContext, work: FrontierWork, outco
     if (!work.isLastTry) outcome.addJob({ ...work, isLastTry: true }, { waitsFor: [gatheringOf(work)] });
     return;
   }
-  const chosen = links.splice(0, Math.min(left, Math.max(SMALLEST_ROUND, Math.floor(spent * ROUND_SHARE))));
+  const size = Math.min(left, LARGEST_ROUND, Math.max(SMALLEST_ROUND, Math.floor(spent * ROUND_SHARE)));
+  const chosen = links.splice(0, size);
   const next: FrontierWork = { ...work, round: work.round + 1, isLastTry: undefined };
   for (const [index, [url, score, depth]] of chosen.entries()) {
     const unique = visitMark(work, filter, url);
@@ -56,7 +59,8 @@ export async function chooseRound(context: RunContext, work: FrontierWork, outco
       { unique, holds: [gatheringOf(next)], priority: score },
     );
   }
-  addOffer(outcome, next, "left", { links: links.slice(0, left + SPARE_LINKS), pages: spent + chosen.length });
+  const waiting = links.slice(0, Math.min(left + SPARE_LINKS, MAX_WAITING_LINKS));
+  addOffer(outcome, next, "left", { links: waiting, pages: spent + chosen.length });
   awaitRound(outcome, next);
 }
 

@@ -27,7 +27,7 @@ export interface LocalProvider {
 /** What goes with the request for a page of results. It is kept in the queue, so a change of shape needs a new version. */
 type Progress = { version: 1; keyword: string; page: number; seen: string[] };
 
-const DEFAULT_RESULTS = 20;
+export const DEFAULT_RESULTS = 20;
 const MAX_RESULTS = 1000;
 
 /**

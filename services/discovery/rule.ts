@@ -2,6 +2,7 @@
 import { UsageError } from "../../engine/errors.ts";
 import { digestOf } from "../../engine/values.ts";
 import { hostOf, isWebAddress, resolveAddress } from "../../engine/web/address.ts";
+import { DEFAULT_RESULTS } from "../../filters/websearch/web-search.ts";
 import { DEFAULT_TOPIC_PAGES } from "../../rdf/compile/follow.ts";
 import { toEntry } from "./entries.ts";
 
@@ -28,7 +29,6 @@ export interface DiscoveryRule {
   text: string;
 }
 
-const DEFAULT_RESULTS = 20;
 const MAX_SLUG_LENGTH = 32;
 
 /** The language has no escape for `${`, which would begin a reference. To a search, the space means nothing. */
