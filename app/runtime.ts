@@ -1,13 +1,15 @@
 import type { FormReader } from "../adapters/http/login.ts";
 import { HostGates } from "../adapters/http/politeness.ts";
+import type { WebFetcherOptions } from "../adapters/http/web-fetcher.ts";
 import type { RunStore } from "../engine/contracts/run-store.ts";
 import type { Target } from "../engine/contracts/target.ts";
 import { packageFile } from "../engine/package.ts";
-import { type Surroundings, TaskRun, type TaskRunOptions } from "../engine/run/task-run.ts";
+import { type Sharing, type Surroundings, TaskRun, type TaskRunOptions } from "../engine/run/task-run.ts";
 import { FilterRunner } from "../engine/workers/filter-runner.ts";
 import type { BlockPlan, Plan } from "../rdf/plan.ts";
 import { withLibraries } from "./library-inputs.ts";
 import type { LoadedTask } from "./load.ts";
+import { maxRequests } from "./process-settings.ts";
 import { openSinks } from "./sinks.ts";
 import type { StateFolder } from "./state-folder.ts";
 
@@ -18,7 +20,8 @@ const readLoginForm: FormReader = async (page, selector) =>
 export class Runtime {
   readonly store: RunStore;
   readonly #workers: FilterRunner;
-  readonly #gates = new HostGates();
+  readonly #maxRequests = maxRequests();
+  readonly #gates = new HostGates(this.#maxRequests);
 
   constructor(readonly folder: StateFolder) {
     this.store = folder.openStore();
@@ -38,12 +41,21 @@ export class Runtime {
         (await import("./review.ts")).openDesk(task, folder, this.surroundings(task), { signal, warn }),
       store: this.store,
       workers: this.#workers,
+      maxRequests: this.#maxRequests,
       openSinks: () => openSinks(plan, folder),
       createTarget: (block) => this.#createTarget(plan, block),
-      createFetcher: async (signal) => {
+      createFetcher: async (signal, sharing) => {
         const { WebFetcher } = await import("../adapters/http/web-fetcher.ts");
         const places = { filesFolder: plan.files ?? folder.filesFolder, cookieFile: folder.cookieFile(plan.id) };
-        const fetcher = new WebFetcher({ plan, gates: this.#gates, signal, readForm: readLoginForm, ...places });
+        const shareCookies = sharing && (await this.#share(plan, places.filesFolder, sharing));
+        const fetcher = new WebFetcher({
+          plan,
+          gates: this.#gates,
+          shareCookies,
+          signal,
+          readForm: readLoginForm,
+          ...places,
+        });
         return withLibraries(fetcher, plan, folder);
       },
     };
@@ -51,18 +63,31 @@ export class Runtime {
 
   async close(): Promise<void> {
     await this.#workers.close();
+    await this.#gates.close();
     await this.store.close();
+  }
+
+  /** Joins the other processes in their manners towards each host, and gives the way to join them in their cookies. */
+  async #share(plan: Plan, filesFolder: string, { shared, warn }: Sharing): Promise<WebFetcherOptions["shareCookies"]> {
+    await (await import("./shared-places.ts")).checkFilesFolder(plan, filesFolder, shared, warn);
+    await this.#gates.share(shared.hosts);
+    const { SharedCookies } = await import("../adapters/http/shared-cookies.ts");
+    return (cookies) => new SharedCookies(cookies, shared.sessions);
   }
 
   async #createTarget(plan: Plan, block: BlockPlan): Promise<Target> {
     const { SqlTarget } = await import("../adapters/database/sql-target.ts");
     const loaded =
       block.class && (await (await import("./classes.ts")).loadClass(block.class.name, "DatabaseTask", plan.directory));
-    const connection = {
-      dialect: "sqlite" as const,
-      ...block.connection,
-      location: block.connection?.location ?? this.folder.dataFile,
-    };
+    const { url } = this.folder;
+    const connection =
+      url !== undefined
+        ? (await import("./shared-places.ts")).sharedConnection(plan, block, url)
+        : {
+            dialect: "sqlite" as const,
+            ...block.connection,
+            location: block.connection?.location ?? this.folder.dataFile,
+          };
     return new SqlTarget(
       plan,
       block,

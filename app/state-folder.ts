@@ -1,10 +1,12 @@
 import { existsSync } from "node:fs";
 import path from "node:path";
 import type { Knex } from "knex";
+import { deferredStore } from "../adapters/state/deferred-store.ts";
 import { SqliteRunStore } from "../adapters/state/sqlite-store.ts";
 import type { RunStore } from "../engine/contracts/run-store.ts";
 import { UsageError } from "../engine/errors.ts";
 import { digestOf } from "../engine/values.ts";
+import { takeoverMs } from "./process-settings.ts";
 
 const DEFAULT_FOLDER = ".sluice";
 
@@ -64,8 +66,13 @@ export class StateFolder {
     return path.join(this.path, "cookies", `${digestOf(task)}.json`);
   }
 
-  openStore(): RunStore {
-    return new SqliteRunStore(this.path);
+  openStore({ mustExist = false } = {}): RunStore {
+    const { url } = this;
+    if (url === undefined) return new SqliteRunStore(this.path);
+    const options = { mustExist, takeoverMs: takeoverMs() };
+    return deferredStore(
+      async () => new (await import("../adapters/state/postgres/store.ts")).PostgresRunStore(url, options),
+    );
   }
 
   /** The caller destroys it. It is loaded on demand, since a plain run needs none of it. */
@@ -75,12 +82,12 @@ export class StateFolder {
 
   /** For commands that only read, and must not leave a new folder behind a mistyped path. */
   async readStore<Result>(use: (store: RunStore) => Promise<Result>): Promise<Result> {
-    if (!existsSync(path.join(this.path, "state.db")))
+    if (this.url === undefined && !existsSync(path.join(this.path, "state.db")))
       throw new UsageError(
         "no-state",
         `no task has run with the state folder ${this.path}; run one first, or name its folder with --state`,
       );
-    const store = this.openStore();
+    const store = this.openStore({ mustExist: true });
     try {
       return await use(store);
     } finally {

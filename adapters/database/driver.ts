@@ -3,7 +3,11 @@ import type { BoundStatement } from "../../engine/templates.ts";
 import type { Json, Scalar, Value } from "../../engine/values.ts";
 import type { Connection } from "../../rdf/plan.ts";
 
-export type LocatedConnection = Connection & { location: string };
+export type LocatedConnection = Connection & {
+  location: string;
+  /** The server ends a transaction that is idle for this long, so that a paused process holds up no other. */
+  stallMs?: number;
+};
 export type ResultRow = Record<string, Json>;
 
 /**

@@ -3,7 +3,7 @@ import { codeOf, diskError, messageOf, SluiceError, UnavailableError } from "../
 import type { Connection } from "../../rdf/plan.ts";
 
 const GONE_CODES =
-  /^(ECONN(REFUSED|RESET|ABORTED)|EPIPE|ETIMEDOUT|E(HOST|NET)UNREACH|ENOTFOUND|EAI_AGAIN|080..|57P0[1235]|53300|25006|PROTOCOL_.*|ER_(SERVER_SHUTDOWN|CONNECTION_KILLED|CON_COUNT_ERROR|QUERY_INTERRUPTED))$/;
+  /^(ECONN(REFUSED|RESET|ABORTED)|EPIPE|ETIMEDOUT|E(HOST|NET)UNREACH|ENOTFOUND|EAI_AGAIN|080..|57P0[1235]|53300|25006|25P03|PROTOCOL_.*|ER_(SERVER_SHUTDOWN|CONNECTION_KILLED|CON_COUNT_ERROR|QUERY_INTERRUPTED))$/;
 /** Of the client libraries' own errors, which have no code. */
 const GONE_MESSAGES =
   /connection (terminated|is in closed state|error|lost)|not queryable|socket (has been ended|is closed)|Timeout acquiring a connection|timeout expired/i;

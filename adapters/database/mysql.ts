@@ -17,9 +17,11 @@ async function send(client: Mysql.Connection, sql: string, values: Scalar[] = []
   return plainRows(Array.isArray(result) && Array.isArray(result[0]) ? result[0] : result);
 }
 
-async function setUpSession(client: Mysql.Connection): Promise<void> {
+async function setUpSession(client: Mysql.Connection, stallMs?: number): Promise<void> {
   // The default level locks the gaps between hashcodes too, and two writers of different records would deadlock.
   await send(client, "set session transaction isolation level read committed");
+  // MySQL has no timeout for transactions alone. The pool replaces a connection that was closed for being idle.
+  if (stallMs) await send(client, `set session wait_timeout = ${Math.ceil(stallMs / 1000)}`);
   const [row] = await send(client, "select @@max_allowed_packet as bytes");
   packetLimits.set(client, Number(row?.bytes));
 }
@@ -39,7 +41,7 @@ export const mysql: Driver = {
       ([name, value]) => /^(ssl|usessl|ssl-?mode)$/i.test(name) && /^(true|1|required|verify.*)$/i.test(value),
     );
     const afterCreate = (client: Mysql.Connection, done: (error: unknown) => void): void =>
-      void setUpSession(client).then(done, done);
+      void setUpSession(client, connection.stallMs).then(done, done);
     return {
       client: "mysql2",
       connection: {

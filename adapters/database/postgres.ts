@@ -45,6 +45,18 @@ function complaintIn(error: unknown, values: Value[]): [number, "all" | "numbers
   return doesNotFit ? [placeIn(where), "numbers"] : undefined;
 }
 
+/**
+ * A user named "sluice" has the schema of a shared state first on its path. There its tables would be mixed with the
+ * state's, and one in `public` would be hidden by a namesake.
+ */
+const AVOID_STATE_SCHEMA = `select set_config('search_path', 'public, sluice', false)
+  from pg_namespace where nspname = 'public' and has_schema_privilege(oid, 'create')
+  and current_setting('search_path') like '"$user"%' and current_schema() = 'sluice' and to_regclass('formats') is not null`;
+
+function afterCreate(client: Pg.Client, done: (error: unknown) => void): void {
+  client.query(AVOID_STATE_SCHEMA).then(() => done(undefined), done);
+}
+
 export const postgres: Driver = {
   config(connection) {
     const url = serverOf(connection);
@@ -55,9 +67,10 @@ export const postgres: Driver = {
         connectionTimeoutMillis: CONNECT_TIMEOUT_MS,
         keepAlive: true,
         application_name: "sluicebox",
+        idle_in_transaction_session_timeout: connection.stallMs,
       },
       searchPath: url.searchParams.get("currentSchema")?.split(","),
-      pool: { min: 0, max: 4 },
+      pool: { min: 0, max: 4, afterCreate },
     };
   },
   async run(connection, { texts, values }) {

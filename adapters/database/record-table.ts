@@ -35,8 +35,11 @@ export class RecordTable {
       sqlite: () => session.query<{ name: string }>("select name from pragma_table_info(\0)", [this.name]),
       postgres: () =>
         session.query<{ name: string }>(
-          "select attname as name from pg_attribute where attrelid = to_regclass(\0) and attnum > 0 and not attisdropped",
-          [this.#table],
+          // A namesake among the tables of a shared state is not this table.
+          `select attname as name from pg_attribute join pg_class on pg_class.oid = attrelid
+           where attrelid = to_regclass(\0) and attnum > 0 and not attisdropped
+           and (relnamespace::regnamespace::text <> 'sluice' or coalesce(\0, current_schema()) = 'sluice')`,
+          [this.#table, schema],
         ),
       mysql: () =>
         session.query<{ name: string }>(

@@ -18,6 +18,7 @@ interface Saved {
 
 /** A task's cookies. Most sites set none, so the jar is made when the first one comes. */
 export class Cookies {
+  onSet: ((cookie: ToughCookie.Cookie) => void) | undefined;
   #jar: ToughCookie.CookieJar | undefined;
   #keeping: { file: string; owner: string } | undefined;
   #saveTimer: NodeJS.Timeout | undefined;
@@ -46,7 +47,8 @@ export class Cookies {
 
   /** A script cannot replace an HttpOnly cookie. */
   set(cookie: string, url: string, { byScript = false } = {}): void {
-    this.jar.setCookieSync(cookie, url, { ignoreError: true, http: !byScript });
+    const stored = this.jar.setCookieSync(cookie, url, { ignoreError: true, http: !byScript });
+    if (stored) this.onSet?.(stored);
     // A site may replace its session cookie at any time, and a kill must not lose the new one.
     if (this.#keeping) this.#saveTimer ??= setTimeout(() => this.#saveQuietly(), SAVE_INTERVAL_MS).unref();
   }

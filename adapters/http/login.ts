@@ -9,6 +9,7 @@ import { textOf } from "./content-checks.ts";
 import type { Cookies } from "./cookies.ts";
 import { type Exchange, isSuccess, type Reply, type Send } from "./exchange.ts";
 import { toExchange, toPage } from "./pages.ts";
+import type { SharedCookies } from "./shared-cookies.ts";
 
 /** Reads a page's form with its default values. It needs an HTML parser, which this folder does not have. */
 export type FormReader = (page: Page, selector: string | undefined) => Promise<FormSubmission | undefined>;
@@ -18,6 +19,8 @@ export interface LoginOptions {
   clock: Clock;
   cookies: Cookies;
   cookieFile: string;
+  /** Takes the place of the file. */
+  sharedCookies?: SharedCookies;
   readForm: FormReader;
   trustedOrigins: string[];
   send: Send;
@@ -35,13 +38,23 @@ export class Login {
 
   /** Saved cookies are trusted only if `loggedout` can tell when they have expired. */
   async open(): Promise<void> {
-    const { plan, cookies, cookieFile } = this.options;
-    if (plan.loggedOut === undefined || !cookies.restore(cookieFile, this.#owner)) await this.logIn();
+    const { plan, cookies, cookieFile, sharedCookies } = this.options;
+    const trustsSaved = plan.loggedOut !== undefined;
+    if (sharedCookies) await sharedCookies.open(this.#owner, trustsSaved, () => this.#sendForm());
+    else if (!trustsSaved || !cookies.restore(cookieFile, this.#owner)) await this.logIn();
   }
 
-  /** A failure ends the run. */
-  async logIn(): Promise<void> {
-    const { plan, cookies, cookieFile } = this.options;
+  /** Gives true if it only took up the session of another process. A failure ends the run. */
+  async logIn(): Promise<boolean> {
+    const { cookies, cookieFile, sharedCookies } = this.options;
+    if (sharedCookies) return sharedCookies.renew(this.#owner, () => this.#sendForm());
+    await this.#sendForm();
+    cookies.keepIn(cookieFile, this.#owner);
+    return false;
+  }
+
+  async #sendForm(): Promise<void> {
+    const { plan } = this.options;
     try {
       const { page, form } = await this.#findForm();
       await this.#submit(form, page.url);
@@ -49,7 +62,6 @@ export class Login {
       if (!(error instanceof PageError)) throw error;
       throw new SluiceError("login", `the login at ${plan.url} failed: ${error.message}`, { cause: error });
     }
-    cookies.keepIn(cookieFile, this.#owner);
   }
 
   async #findForm(): Promise<{ page: Reply; form: FormSubmission }> {

@@ -2,7 +2,8 @@ import { PageError } from "../../engine/errors.ts";
 import { pause } from "../../engine/run/signals.ts";
 import { formatDuration } from "../../engine/time.ts";
 import { type Middleware, TransientError } from "./exchange.ts";
-import { MAX_WAIT_MS, retryAfterMs } from "./politeness.ts";
+import { MAX_WAIT_MS } from "./host-gate.ts";
+import { retryAfterMs } from "./politeness.ts";
 
 const FIRST_BACKOFF_MS = 400;
 const MAX_BACKOFF_MS = 30_000;

@@ -3,7 +3,7 @@ import { lazyPackage } from "../../engine/lazy.ts";
 import { formatDuration } from "../../engine/time.ts";
 import { decodeText } from "../../engine/web/charset.ts";
 import { ForbiddenError, isSuccess, type Middleware, type Reply, type Send } from "./exchange.ts";
-import { MAX_WAIT_MS } from "./politeness.ts";
+import { MAX_WAIT_MS } from "./host-gate.ts";
 
 interface Rules {
   isDisallowed(url: string, agent: string): boolean | undefined;

@@ -27,6 +27,7 @@ import { withRedirects } from "./redirects.ts";
 import { afterTries, isRetriable, withRetries } from "./retries.ts";
 import { withRobots } from "./robots.ts";
 import { withSession } from "./session.ts";
+import type { SharedCookies } from "./shared-cookies.ts";
 import { Transport } from "./transport.ts";
 
 export interface WebFetcherOptions {
@@ -35,6 +36,8 @@ export interface WebFetcherOptions {
   signal: AbortSignal;
   filesFolder: string;
   cookieFile: string;
+  /** Takes the place of the file, if other processes work on the task. */
+  shareCookies?: (cookies: Cookies) => SharedCookies;
   readForm: FormReader;
 }
 
@@ -48,6 +51,7 @@ const HINTS: Record<number, string> = {
 export class WebFetcher implements Fetcher {
   readonly #transport: Transport;
   readonly #cookies = new Cookies();
+  readonly #sharedCookies: SharedCookies | undefined;
   readonly #files: FileStore;
   readonly #marks: Marks;
   readonly #login: Login | undefined;
@@ -62,19 +66,26 @@ export class WebFetcher implements Fetcher {
     const clock: Clock = { now: Date.now(), timezone };
     const userAgent = userAgentOf(http, clock);
     const cookies = this.#cookies;
+    const sharedCookies = (this.#sharedCookies = options.shareCookies?.(cookies));
     this.#transport = new Transport(http, signal);
     this.#files = new FileStore(options.filesFolder);
     this.#marks = { blocked: http.blocked, loggedOut: plan.login?.loggedOut };
 
     const retries = withRetries(http.retries, signal);
     const sendHop = chain(
-      [gates.middleware(http, signal), withHeaders(http, clock), cookies.middleware],
+      [
+        gates.middleware(http, signal),
+        withHeaders(http, clock),
+        sharedCookies?.middleware ?? [],
+        cookies.middleware,
+      ].flat(),
       this.#transport.send,
     );
     const sendOnce = chain([withRedirects], sendHop);
     const sendWithRetries = chain([retries], sendOnce);
     const login =
-      plan.login && new Login({ ...options, plan: plan.login, clock, cookies, trustedOrigins, send: sendWithRetries });
+      plan.login &&
+      new Login({ ...options, plan: plan.login, clock, cookies, sharedCookies, trustedOrigins, send: sendWithRetries });
     this.#login = login;
     this.#renderer = once(async () => {
       this.#isRendering = true;
@@ -101,7 +112,8 @@ export class WebFetcher implements Fetcher {
 
   async open(): Promise<void> {
     if (this.options.plan.filters.some(({ request }) => request.render)) await (await this.#renderer()).open();
-    await this.#login?.open();
+    if (this.#login) await this.#login.open();
+    else await this.#sharedCookies?.open("", false, () => Promise.resolve());
   }
 
   async fetch(request: PageRequest, validators?: Validators): Promise<PageResponse> {

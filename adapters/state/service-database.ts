@@ -1,4 +1,4 @@
-import { mkdirSync } from "node:fs";
+import { mkdirSync, realpathSync } from "node:fs";
 import path from "node:path";
 import type Sqlite from "better-sqlite3";
 import knex, { type Knex } from "knex";
@@ -10,6 +10,9 @@ export const SERVICES_FILE = "services.db";
 export const STATE_SCHEMA = "sluice";
 const MIGRATION_LOCK = 0x736c7569;
 const SILENT = { warn: () => undefined, error: () => undefined, deprecate: () => undefined, debug: () => undefined };
+
+/** By file. Two pools in one process would wait for each other's lock on the one thread, so all its users share one. */
+const sqlitePools = new Map<string, { db: Knex; users: number }>();
 
 /** Takes a service's tables from one version to the next. One that is released never changes. */
 export type Migration = (db: Knex.Transaction) => PromiseLike<unknown>;
@@ -29,9 +32,22 @@ export function openServiceDatabase({ path: folder, url }: { path: string; url?:
   } catch (error) {
     throw diskError(error, `the state folder ${folder}`) ?? error;
   }
+  const filename = path.join(realpathSync(folder), SERVICES_FILE);
+  const pool = sqlitePools.get(filename) ?? { db: openSqlite(filename), users: 0 };
+  if (pool.users++ === 0) {
+    sqlitePools.set(filename, pool);
+    const destroy = async (): Promise<void> => {
+      if (--pool.users === 0 && sqlitePools.delete(filename)) await (pool.db.client as Knex.Client).destroy();
+    };
+    Object.defineProperty(pool.db, "destroy", { value: destroy });
+  }
+  return pool.db;
+}
+
+function openSqlite(filename: string): Knex {
   return knex({
     client: "better-sqlite3",
-    connection: { filename: path.join(folder, SERVICES_FILE) },
+    connection: { filename },
     useNullAsDefault: true,
     // One connection: a second would wait for the first's lock on the very thread that the first needs to finish.
     pool: { min: 0, max: 1, afterCreate: prepareSqlite },

@@ -1,7 +1,9 @@
 import { InvalidArgumentError, Option } from "commander";
 
 export const stateOption = (): Option =>
-  new Option("--state <dir>", "the folder for the queue, history and cache").default(".sluice");
+  new Option("--state <dir>", "the folder for the queue, history and cache, or a postgres:// address").default(
+    ".sluice",
+  );
 
 export const paramOption = (): Option =>
   new Option("--param <name=value>", "set a <param> of the rule; repeatable").argParser(

@@ -1,5 +1,6 @@
 import type { Layout } from "../records/record-view.ts";
 import type { Json } from "../values.ts";
+import type { LeaseOptions, SharedRun, SharedTask } from "./sharing.ts";
 
 /**
  * A piece of work. Jobs meet through gatherings: a gathering is open while any job holds it, and a job that waits for
@@ -95,6 +96,8 @@ export interface Changes {
   memory: { space: string; key: string; value: Json }[];
   problems: Problem[];
   counts: Counts;
+  /** Keys that were reserved in a shared run, and whose answers are in the cache by now. */
+  released: string[];
 }
 
 export interface Acknowledgement {
@@ -142,8 +145,10 @@ export interface StoredRun extends RunStart {
 /** A run that this process works on. */
 export interface RunState {
   readonly run: StoredRun;
+  readonly shared?: SharedRun<StoredRun>;
   /** Takes up to `limit` jobs, from all lanes in turn, so that no lane has more than `perLane` counting the `busy` ones. */
   claim(limit: number, perLane: number, busy: ReadonlyMap<string, number>): Promise<Job[]>;
+  /** In a shared run it may throw StaleWorkError. */
   commit(changes: Changes): Promise<void>;
   /** Called when nothing can be claimed and nothing is in hand. Resolves to whether there is more work after all. */
   awaitMoreWork(): Promise<boolean>;
@@ -171,6 +176,8 @@ export interface RunState {
 
 /** The right to run one task. */
 export interface TaskLease {
+  /** Present if other processes may have the right too. */
+  readonly shared?: SharedTask;
   /** Abandons the last run if it did not end. Its finished records stay in the outbox. */
   begin(start: RunStart): Promise<RunState>;
   resume(run: StoredRun): Promise<RunState>;
@@ -188,8 +195,8 @@ export interface RunFilter {
 
 /** The durable side of the engine: queue, outbox, cache and history. */
 export interface RunStore {
-  /** Throws a UsageError if another process has the task. */
-  lease(task: string): Promise<TaskLease>;
+  /** Throws a UsageError if another process has the task, and the store is not shared. */
+  lease(task: string, options?: LeaseOptions): Promise<TaskLease>;
   /** Whether some process has the task now. */
   isLeased(task: string): Promise<boolean>;
   /** The newest first. */

@@ -12,6 +12,7 @@ export function noChanges(): Changes {
     memory: [],
     problems: [],
     counts: {},
+    released: [],
   };
 }
 

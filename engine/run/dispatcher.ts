@@ -12,11 +12,13 @@ export interface DispatchOptions {
   journal: Journal;
   /** Requests at once to one host. */
   concurrency: number;
+  /** Requests at once to all hosts. */
+  maxRequests?: number;
   /** Aborted by the dispatcher when a job ends the run. */
   stop: AbortController;
   perform(job: Job): Promise<Partial<Changes>>;
   /** True while a later stage is behind. */
-  isHeldBack(): boolean;
+  isHeldBack(): boolean | Promise<boolean>;
 }
 
 /** Takes jobs from the store, a bounded number at a time, and commits what they did, until none is left. */
@@ -24,6 +26,8 @@ export async function dispatch(options: DispatchOptions): Promise<void> {
   const { state, journal, stop } = options;
   // Beside those on the wire, a lane has jobs on the workers, and some ready so that it never waits for a commit.
   const fullLane = options.concurrency * 2 + 16;
+  // Jobs that this process cannot start soon are better left to others.
+  const mostInHand = Math.min(MAX_JOBS_IN_HAND, (options.maxRequests ?? Infinity) * 3 + 16);
   const inHand = new Map<string, number>();
   const finishedSinceClaim = new Map<string, number>();
   const running = new Set<Promise<void>>();
@@ -52,14 +56,14 @@ export async function dispatch(options: DispatchOptions): Promise<void> {
   try {
     while (!stop.signal.aborted) {
       await journal.commit();
-      const isHeldBack = options.isHeldBack();
+      const isHeldBack = await options.isHeldBack();
       if (!isHeldBack) {
         finishedSinceClaim.clear();
         const wasIdle = running.size === 0 && journal.isEmpty;
         // With many hosts each gets a smaller share, so that the slow ones leave room for the rest.
-        const share = Math.floor(MAX_JOBS_IN_HAND / (inHand.size + 1));
+        const share = Math.floor(mostInHand / (inHand.size + 1));
         const perLane = Math.min(fullLane, Math.max(options.concurrency, share));
-        const jobs = await state.claim(MAX_JOBS_IN_HAND - running.size, perLane, inHand);
+        const jobs = await state.claim(mostInHand - running.size, perLane, inHand);
         jobs.forEach(start);
         if (wasIdle && jobs.length === 0) {
           if (await state.awaitMoreWork()) continue;

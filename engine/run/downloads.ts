@@ -90,25 +90,32 @@ export class Downloads {
     const key = digestOf(["download", withoutFragment(url)]);
     const leave = await this.#addresses.enter(key);
     try {
-      const earlier = await journal.cached(key);
-      const before = earlier && (JSON.parse(earlier.text) as Outcome);
-      if (before && earlier.run === state.run.id) return before;
-      const copy = before?.kind === "file" ? before : undefined;
-      const outcome = copy && pageWasSkipped && existsSync(copy.path) ? copy : await this.#download(url, referer, copy);
-      const isFile = outcome.kind === "file";
-      const entry = {
-        key,
-        run: state.run.id,
-        checkedAt: Date.now(),
-        keep: isFile,
-        failed: !isFile,
-        text: JSON.stringify(outcome),
-      };
-      journal.add({ cache: [entry], counts: isFile && outcome !== copy ? { files: 1 } : {} });
-      return outcome;
+      const known = state.shared && (await journal.cached(key));
+      if (known?.run === state.run.id) return JSON.parse(known.text) as Outcome;
+      return await journal.exclusively(key, () => this.#obtain(key, url, referer, pageWasSkipped));
     } finally {
       leave();
     }
+  }
+
+  async #obtain(key: string, url: string, referer: string, pageWasSkipped: boolean): Promise<Outcome> {
+    const { journal, state } = this.context;
+    const earlier = await journal.cached(key);
+    const before = earlier && (JSON.parse(earlier.text) as Outcome);
+    if (before && earlier.run === state.run.id) return before;
+    const copy = before?.kind === "file" ? before : undefined;
+    const outcome = copy && pageWasSkipped && existsSync(copy.path) ? copy : await this.#download(url, referer, copy);
+    const isFile = outcome.kind === "file";
+    const entry = {
+      key,
+      run: state.run.id,
+      checkedAt: Date.now(),
+      keep: isFile,
+      failed: !isFile,
+      text: JSON.stringify(outcome),
+    };
+    journal.add({ cache: [entry], counts: isFile && outcome !== copy ? { files: 1 } : {} });
+    return outcome;
   }
 
   async #download(url: string, referer: string, earlier: StoredFile | undefined): Promise<Outcome> {

@@ -1,9 +1,10 @@
 import type { CacheEntry, Changes, RunState } from "../contracts/run-store.ts";
+import { StaleWorkError } from "../contracts/sharing.ts";
 import { addChanges, noChanges } from "./changes.ts";
 
 /** Collects the changes of many jobs, to commit them together. */
 export class Journal {
-  #pending: Changes | undefined;
+  #pending: Partial<Changes>[] = [];
   /** Cache entries that the store does not have yet. */
   readonly #unwritten = new Map<string, CacheEntry>();
 
@@ -13,12 +14,12 @@ export class Journal {
   ) {}
 
   get isEmpty(): boolean {
-    return this.#pending === undefined;
+    return this.#pending.length === 0;
   }
 
   /** Whatever is added in one call commits atomically. */
   add(changes: Partial<Changes>): void {
-    addChanges((this.#pending ??= noChanges()), changes);
+    this.#pending.push(changes);
     for (const entry of changes.cache ?? []) this.#unwritten.set(entry.key, entry);
   }
 
@@ -26,12 +27,36 @@ export class Journal {
     return this.#unwritten.get(key) ?? (await this.state.cached(key));
   }
 
+  /**
+   * Runs an action that asks a server and caches the answer, while no other process does so for the same key. The
+   * action must look in the cache first, since another process may just have had its turn.
+   */
+  async exclusively<Result>(key: string, action: () => Promise<Result>): Promise<Result> {
+    const { shared } = this.state;
+    if (!shared) return action();
+    await shared.reserve(key);
+    return action().finally(() => this.add({ released: [key] }));
+  }
+
   async commit(): Promise<void> {
-    const changes = this.#pending;
-    if (!changes) return;
-    this.#pending = undefined;
-    await this.state.commit(changes);
+    if (this.isEmpty) return;
+    const changes = await this.#write(this.#pending.splice(0));
     for (const entry of changes.cache) if (this.#unwritten.get(entry.key) === entry) this.#unwritten.delete(entry.key);
     this.onCommit(changes);
+  }
+
+  /** What came of a job that has passed to another process is dropped. */
+  async #write(parts: Partial<Changes>[]): Promise<Changes> {
+    const changes = noChanges();
+    for (const part of parts) addChanges(changes, part);
+    try {
+      await this.state.commit(changes);
+      return changes;
+    } catch (error) {
+      if (!(error instanceof StaleWorkError)) throw error;
+      return this.#write(
+        parts.filter(({ finished = [], parked = [] }) => ![...finished, ...parked].some((id) => error.jobs.has(id))),
+      );
+    }
   }
 }

@@ -1,8 +1,10 @@
 import { filterOf, type Plan } from "../../rdf/plan.ts";
 import type { RunStart, RunState, RunStore, StoredRun, TaskLease } from "../contracts/run-store.ts";
+import type { SharedTask } from "../contracts/sharing.ts";
 import { ConflictError, UsageError } from "../errors.ts";
 import { layoutOf } from "../records/record-view.ts";
-import { digestOf } from "../values.ts";
+import { planDigestOf, versionOf } from "./rule-digests.ts";
+import { alone } from "./turns.ts";
 
 const RUNS_LOOKED_BACK = 100;
 
@@ -15,51 +17,52 @@ export interface OpenOptions {
   mode?: "fresh" | "retry" | "join";
   /** Stored with the run that this begins. If it has begun one already, the mode is `join`, for that run only. */
   trigger?: string;
-  /** A hash of the rule file and its plug-ins. Default: a hash of the plan. */
+  /** A hash of the rule file and its plug-ins. It is only stored. Default: a hash of the plan. */
   version?: string;
 }
 
-/**
- * Covers what a run's jobs and records depend on, and where the records go. Timeouts, headers, passwords, the code of
- * plug-ins and the text of `<sql>` may change under a run, so that a failure can be cured and retried.
- */
-function planDigestOf(plan: Plan): string {
-  const filters = plan.filters.map((filter) => ({
-    ...filter,
-    timeoutMs: 0,
-    class: filter.class && { ...filter.class, version: "" },
-    request: { ...filter.request, headers: [], expect: "" },
-  }));
-  const blocks = plan.blocks.map((block) => ({
-    ...block,
-    connection: block.connection?.location?.replace(/\/\/.*@/, "//").replace(/\?.*/, ""),
-    sqls: [],
-    class: block.class?.name,
-  }));
-  return digestOf([plan.timezone, filters, blocks]);
+interface Opened {
+  state: RunState;
+  unfinishedListPages: number;
 }
 
 /** Goes on with the task's last run if that is safe, and else begins another. */
-export async function openRun(
+export function openRun(
   plan: Plan,
   store: RunStore,
   lease: TaskLease,
-  { source, mode, trigger, version }: OpenOptions,
+  options: OpenOptions,
   notice: (message: string) => void,
-): Promise<{ state: RunState; unfinishedListPages: number }> {
+): Promise<Opened> {
+  return alone(lease, () => choose(plan, store, lease, options, notice));
+}
+
+async function choose(
+  plan: Plan,
+  store: RunStore,
+  lease: TaskLease,
+  { source, mode, trigger, version = versionOf(plan) }: OpenOptions,
+  notice: (message: string) => void,
+): Promise<Opened> {
   const planDigest = planDigestOf(plan);
   const history = await store.runs({ task: plan.id, limit: RUNS_LOOKED_BACK });
   const [last] = history;
   const isSameRule = last?.planDigest === planDigest;
-  const goOn = async (state: RunState): ReturnType<typeof openRun> => ({
+  const goOn = async (state: RunState): Promise<Opened> => ({
     state,
     unfinishedListPages: await unfinishedListPages(plan, store, history.slice(1)),
   });
+  const nothingToJoin = new ConflictError("nothing-to-join", `task "${plan.id}" has no open run of this rule to join`);
 
   const [served] = trigger === undefined ? [] : await store.runs({ task: plan.id, trigger, limit: 1 });
+  if (served && served.id !== last?.id) throw nothingToJoin;
+  const startsAfresh = mode === "fresh" && !served;
+  if (last?.status === "running" && lease.shared && (await hasCompany(plan, last, lease.shared, startsAfresh))) {
+    notice(`joining run ${last.id}`);
+    return goOn(await lease.resume(last));
+  }
   if (served || mode === "join") {
-    if (last?.status !== "running" || !isSameRule || (served && served.id !== last.id))
-      throw new ConflictError("nothing-to-join", `task "${plan.id}" has no open run of this rule to join`);
+    if (last?.status !== "running" || !isSameRule) throw nothingToJoin;
     return goOn(await lease.resume(last));
   }
   if (mode === "retry") {
@@ -88,6 +91,22 @@ export async function openRun(
     state: await lease.begin({ planDigest, layout: layoutOf(plan), source, startedAt: Date.now(), trigger, version }),
     unfinishedListPages: unfinished,
   };
+}
+
+/** Whether other processes are at work on the run. Throws if this one can neither join them nor take it from them. */
+async function hasCompany(plan: Plan, run: StoredRun, shared: SharedTask, startsAfresh: boolean): Promise<boolean> {
+  const version = versionOf(plan);
+  const peers = await shared.peers();
+  if (!startsAfresh && peers.every((peer) => peer.version === version)) return peers.length > 0;
+  const peer = await shared.livePeer();
+  if (!peer) return false;
+  const place = `run ${run.id} of task "${plan.id}" is going on (${peer.name})`;
+  if (startsAfresh)
+    throw new UsageError("already-running", `${place}; join it without --fresh, or stop its processes first`);
+  throw new ConflictError(
+    "other-version",
+    `${place} with another version of the rule, its parameters or its plug-ins, so this process takes none of its work; give it the same files, or wait until that run has ended`,
+  );
 }
 
 /** How far into a list with `until="known"` earlier runs left work undone. They come newest first. */

@@ -51,15 +51,16 @@ export class PageReader {
     const leave = await this.#requests.enter(requestKey);
     try {
       const earlier = await journal.cached(cacheKey);
-      const skipped =
-        earlier !== undefined && earlier.checkedAt < clock.now && clock.now - earlier.checkedAt < filter.revisitMs;
-      if (earlier && (skipped || earlier.run === state.run.id)) {
-        if (earlier.run !== state.run.id)
-          journal.add({ cache: [{ ...earlier, run: state.run.id }], counts: { skipped: 1 } });
-        return { kind: "read", result: unpack(earlier).result, cacheKey, skipped };
-      }
-      const reading = await this.#readAfresh(work, request, requestKey, cacheKey, earlier);
-      return "kind" in reading ? reading : { kind: "read", result: reading, cacheKey, skipped: false };
+      return (
+        this.#reuse(earlier, filter.revisitMs) ??
+        (await journal.exclusively(requestKey, async (): Promise<Reading> => {
+          const latest = state.shared ? await journal.cached(cacheKey) : earlier;
+          const reused = this.#reuse(latest, filter.revisitMs);
+          if (reused) return reused;
+          const reading = await this.#readAfresh(work, request, requestKey, cacheKey, latest);
+          return "kind" in reading ? reading : { kind: "read", result: reading, cacheKey, skipped: false };
+        }))
+      );
     } finally {
       leave();
     }
@@ -81,6 +82,18 @@ export class PageReader {
     for (const name of topology.reader(filters).classes)
       extraction.state[name] = await state.recall(classSpace(name, url));
     return workers.extract(plan, extraction);
+  }
+
+  /** Gives nothing unless the entry is from this run, or recent enough for `revisit`. */
+  #reuse(entry: CacheEntry | undefined, revisitMs: number): Reading | undefined {
+    const { clock, journal, state } = this.context;
+    if (!entry) return undefined;
+    const skipped = entry.checkedAt < clock.now && clock.now - entry.checkedAt < revisitMs;
+    if (entry.run !== state.run.id) {
+      if (!skipped) return undefined;
+      journal.add({ cache: [{ ...entry, run: state.run.id }], counts: { skipped: 1 } });
+    }
+    return { kind: "read", result: unpack(entry).result, cacheKey: entry.key, skipped };
   }
 
   async #readAfresh(

@@ -1,6 +1,7 @@
 import type { Plan } from "../../rdf/plan.ts";
 import type { Problem } from "../contracts/run-store.ts";
 import { redactor } from "../redact.ts";
+import { digestOf } from "../values.ts";
 import type { RunEvent } from "./context.ts";
 
 const MAX_WARNINGS = 50;
@@ -9,6 +10,8 @@ const MAX_WARNINGS = 50;
 export class Reporter {
   readonly redact: (message: string) => string;
   readonly #warnings = new Set<string>();
+  /** The digests of the problems that were reported. */
+  readonly #told = new Set<string>();
 
   constructor(
     plan: Plan,
@@ -28,7 +31,11 @@ export class Reporter {
   };
 
   /** Problems lose their secrets before they are stored. */
-  problems(problems: Problem[]): void {
-    for (const problem of problems) this.onEvent({ kind: "problem", problem });
+  problems(problems: Problem[], { onlyUntold = false } = {}): void {
+    for (const problem of problems) {
+      const digest = digestOf(problem);
+      if (!onlyUntold || !this.#told.has(digest)) this.onEvent({ kind: "problem", problem });
+      this.#told.add(digest);
+    }
   }
 }

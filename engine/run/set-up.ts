@@ -3,13 +3,18 @@ import type { Changes } from "../contracts/run-store.ts";
 import { SluiceError } from "../errors.ts";
 import { bind } from "../templates.ts";
 import type { RunContext } from "./context.ts";
+import { alone } from "./turns.ts";
 
-/** Readies a run's databases, and queues its first jobs. */
-export async function setUp(context: RunContext, seed: () => Promise<Changes>): Promise<void> {
-  for (const block of context.plan.blocks.filter(({ setup }) => setup.length > 0))
-    await onceInRun(context, `setup ${block.id}`, () => runSetup(context, block));
-  for (const target of context.targets.values()) await target.prepare();
-  await onceInRun(context, "seeded", seed);
+/** Readies a run's databases, and queues its first jobs. No process of the run gets past this before that is done. */
+export function setUp(context: RunContext, seed: () => Promise<Changes>): Promise<void> {
+  return alone(context.state, async () => {
+    // A run that has ended meanwhile has lost its marks.
+    if (await context.state.shared?.outcome()) return;
+    for (const block of context.plan.blocks.filter(({ setup }) => setup.length > 0))
+      await onceInRun(context, `setup ${block.id}`, () => runSetup(context, block));
+    for (const target of context.targets.values()) await target.prepare();
+    await onceInRun(context, "seeded", seed);
+  });
 }
 
 /** A step is marked when done, so that a resumed run does not repeat it. */

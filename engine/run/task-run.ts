@@ -2,7 +2,8 @@ import { setMaxListeners } from "node:events";
 import type { BlockPlan, Plan } from "../../rdf/plan.ts";
 import type { Fetcher } from "../contracts/fetcher.ts";
 import type { ReviewDesk } from "../contracts/review-desk.ts";
-import type { Changes, RunStore, StoredRun, TaskLease } from "../contracts/run-store.ts";
+import type { Changes, RunState, RunStore, StoredRun, TaskLease } from "../contracts/run-store.ts";
+import type { SharedTask } from "../contracts/sharing.ts";
 import type { RecordSink, Target } from "../contracts/target.ts";
 import { layoutOf } from "../records/record-view.ts";
 import { RecordCursor } from "../records/stored.ts";
@@ -18,18 +19,28 @@ import { PageKeeper } from "./page-keeper.ts";
 import { Performer } from "./performer.ts";
 import { Publisher } from "./publisher.ts";
 import { Reporter } from "./reporter.ts";
+import { versionOf } from "./rule-digests.ts";
 import { setUp } from "./set-up.ts";
 import { Doorbell } from "./signals.ts";
 import { type RunSummary, summarize } from "./summary.ts";
 import { Topology } from "./topology.ts";
+import { alone } from "./turns.ts";
 
 const READER_POLL_MS = 1000;
+const SHARED_PROGRESS_MS = 1000;
+
+export interface Sharing {
+  shared: SharedTask;
+  warn: (message: string) => void;
+}
 
 /** The outside world of a run. */
 export interface Surroundings {
   store: RunStore;
   workers: FilterRunner;
-  createFetcher(signal: AbortSignal): Promise<Fetcher>;
+  /** The most requests that the process has in flight. */
+  maxRequests?: number;
+  createFetcher(signal: AbortSignal, sharing?: Sharing): Promise<Fetcher>;
   createTarget(block: BlockPlan): Promise<Target>;
   /** They follow the task's first database. */
   openSinks(): Promise<RecordSink[]>;
@@ -94,13 +105,18 @@ export class TaskRun {
   async #withLease(): Promise<RunSummary> {
     const { signal } = this.options;
     const stop = (): void => this.#stop.abort(signal?.reason);
-    const lease = await this.world.store.lease(this.plan.id);
+    let lease: TaskLease | undefined;
     signal?.addEventListener("abort", stop);
     try {
       signal?.throwIfAborted();
+      const { plan } = this;
+      const { notice } = this.#reporter;
+      lease = await this.world.store.lease(plan.id, { version: versionOf(plan), signal: this.#stop.signal, notice });
       const context = await this.#open(lease);
       await this.#work(context);
-      this.#run = await endRun(context);
+      this.#run = await alone(context.state, () => this.#end(context));
+      // Other processes met some of them.
+      if (lease.shared) this.#reporter.problems(await this.world.store.problems(this.#run.id), { onlyUntold: true });
       return summarize(this.#run);
     } catch (error) {
       if (signal?.aborted && (error === signal.reason || !this.#run)) return this.#interrupted();
@@ -110,7 +126,7 @@ export class TaskRun {
     } finally {
       signal?.removeEventListener("abort", stop);
       await Promise.allSettled(this.#resources.map((resource) => resource.close()));
-      await lease.release();
+      await lease?.release();
     }
   }
 
@@ -118,7 +134,7 @@ export class TaskRun {
   async #open(lease: TaskLease): Promise<RunContext> {
     const { plan, world } = this;
     const { notice, warn, redact } = this.#reporter;
-    const fetcher = await world.createFetcher(this.#stop.signal);
+    const fetcher = await world.createFetcher(this.#stop.signal, lease.shared && { shared: lease.shared, warn });
     this.#resources.push(fetcher);
     const targets = new Map<string, Target>();
     for (const block of plan.blocks.filter(({ connection }) => connection)) {
@@ -172,20 +188,41 @@ export class TaskRun {
     const publishing = Promise.all(
       live.map((publisher) => publisher.run().catch((error: unknown) => this.#stop.abort(error))),
     );
+    const following = state.shared && setInterval(() => void this.#followOthers(state), SHARED_PROGRESS_MS);
     try {
       await dispatch({
         state,
         journal,
         concurrency: plan.http.concurrency,
+        maxRequests: this.world.maxRequests,
         stop: this.#stop,
         perform: (job) => performer.perform(job),
-        isHeldBack: () => workers.isBacklogged || live.some((publisher) => publisher.isBacklogged),
+        isHeldBack: () =>
+          workers.isBacklogged ||
+          live.some((publisher) => publisher.isBacklogged) ||
+          (live.length > 0 && (state.shared?.isBacklogged() ?? false)),
       });
     } finally {
+      clearInterval(following);
       for (const publisher of publishers) publisher.finish();
       await publishing;
     }
     this.#stop.signal.throwIfAborted();
+  }
+
+  /** Of a run's processes the first ends it, and the others take its word. */
+  async #end(context: RunContext): Promise<StoredRun> {
+    const { shared } = context.state;
+    const before = await shared?.outcome();
+    if (before) return before;
+    await this.#publishTheRest(context);
+    const ended = await endRun(context);
+    return (await shared?.outcome()) ?? ended;
+  }
+
+  async #publishTheRest(context: RunContext): Promise<void> {
+    const { plan, state } = context;
+    const publishers = this.#publishers;
     if (plan.onDrift === "hold") {
       const { drift } = await judgeDrift(context);
       for (const publisher of publishers) {
@@ -198,6 +235,13 @@ export class TaskRun {
     if (this.options.mode === "retry") return;
     await state.requeueRefused(false);
     for (const publisher of publishers) await publisher.drain();
+  }
+
+  /** The progress of a shared run is that of all its processes. */
+  async #followOthers(state: RunState): Promise<void> {
+    const run = this.#run;
+    const counts = await state.counts().catch(() => undefined);
+    if (run && counts) run.counts = counts;
   }
 
   #interrupted(): RunSummary {

@@ -1,0 +1,165 @@
+import { randomBytes } from "node:crypto";
+import type { Db, PgBoss } from "pg-boss";
+import type { Job, NewJob } from "../../../engine/contracts/run-store.ts";
+import { StaleWorkError } from "../../../engine/contracts/sharing.ts";
+import { STATE_SCHEMA } from "../service-database.ts";
+import { bandOf, rangeOf, rankOf, readyBands } from "./bands.ts";
+import type { Sql } from "./connection.ts";
+import { together } from "./together.ts";
+
+/** A job that waits for nothing. */
+export type ReadyJob = Pick<NewJob, "work" | "lane" | "priority" | "holds">;
+
+interface Claim {
+  /** pg-boss accepts a job's end only with the `retryCount` of its latest claim. */
+  attempt: { id: string; retryCount: number };
+  job: ReadyJob;
+}
+
+/** A fetch costs as much as several jobs, so a lane gives at least this many if it has them. */
+const LEAST_PER_FETCH = 4;
+const FOR_EVER = 2 ** 30;
+
+export const queueOf = (run: number): string => `run-${run}`;
+const through = (sql: Sql): { db: Db } => ({
+  db: { executeSql: async (text, values) => ({ rows: await sql.all(text, values) }) },
+});
+
+/** Its timers stay off: the heartbeat of each process does the little supervision that is needed. */
+export async function startBoss(sql: Sql): Promise<PgBoss> {
+  const { PgBoss } = await import("pg-boss");
+  const boss = new PgBoss({
+    ...through(sql),
+    schema: STATE_SCHEMA,
+    createSchema: false,
+    supervise: false,
+    schedule: false,
+    registerInstance: false,
+    queueCacheIntervalSeconds: 86_400,
+  });
+  return boss.on("error", () => undefined).start();
+}
+
+let lastStamp = 0;
+
+/** Ids that rise keep the index compact, and give a claim's jobs their order. */
+function newJobId(random: string): string {
+  lastStamp = Math.max(lastStamp + 1, Date.now() * 1000);
+  return lastStamp.toString(16).padStart(16, "0") + random;
+}
+
+/** The jobs of one run that are ready or claimed, in a pg-boss queue, and those of them that this process has. */
+export class JobQueue {
+  readonly #name: string;
+  readonly #inHand = new Map<number, Claim>();
+  #lastId = 0;
+  /** Lanes take turns: each claim goes on after the band where the last one stopped. */
+  #lastBand: number | undefined;
+
+  constructor(
+    private readonly boss: PgBoss,
+    run: number,
+  ) {
+    this.#name = queueOf(run);
+  }
+
+  create(): Promise<void> {
+    return this.boss.createQueue(this.#name, { retryLimit: FOR_EVER, retryDelay: 0, retentionSeconds: FOR_EVER });
+  }
+
+  /** If the answer is lost, nobody renews the claims, and they lapse like a dead process's. */
+  async claim(sql: Sql, limit: number, perLane: number, busy: ReadonlyMap<string, number>): Promise<Job[]> {
+    const roomIn = (lane: string): number => perLane - (busy.get(lane) ?? 0);
+    const bands = (await readyBands(sql, this.#name, this.#lastBand, limit + busy.size)).filter(
+      ({ lane }) => roomIn(lane) > 0,
+    );
+    const share = Math.max(LEAST_PER_FETCH, Math.ceil(limit / bands.length));
+    const batch = together(sql);
+    const fetches = [];
+    for (const { band, lane } of bands) {
+      const batchSize = Math.min(limit, share, roomIn(lane));
+      if (batchSize <= 0) break;
+      limit -= batchSize;
+      this.#lastBand = band;
+      fetches.push(this.boss.fetch<ReadyJob>(this.#name, { batchSize, ...rangeOf(band), ...through(batch) }));
+    }
+    const fetched = (await Promise.all(fetches)).flat();
+    fetched.sort((a, b) => b.data.priority - a.data.priority || (a.id < b.id ? -1 : 1));
+    return fetched.map(({ id, retryCount, data: job }) => {
+      this.#inHand.set(++this.#lastId, { attempt: { id, retryCount }, job });
+      return { id: this.#lastId, lane: job.lane, work: job.work };
+    });
+  }
+
+  async add(sql: Sql, jobs: ReadyJob[]): Promise<void> {
+    if (jobs.length === 0) return;
+    const random = randomBytes(8).toString("hex");
+    const inserts = jobs.map(({ work, lane, priority, holds }) => ({
+      id: newJobId(random),
+      data: { work, lane, priority, holds },
+      priority: rangeOf(bandOf(lane)).minPriority + rankOf(priority),
+    }));
+    await this.boss.insert(this.#name, inserts, through(sql));
+  }
+
+  /** Takes jobs out of the queue and gives them, or throws StaleWorkError if any is no longer this process's. */
+  async remove(sql: Sql, ids: number[]): Promise<ReadyJob[]> {
+    if (ids.length === 0) return [];
+    const claims = ids.flatMap((id) => this.#inHand.get(id) ?? []);
+    const attempts = claims.map(({ attempt }) => attempt);
+    const { affected } =
+      claims.length > 0 ? await this.boss.deleteJob(this.#name, attempts, through(sql)) : { affected: 0 };
+    if (affected < ids.length) throw new UnconfirmedClaims();
+    return claims.map(({ job }) => job);
+  }
+
+  /** Finds which of the jobs have passed to other processes. */
+  async staleAmong(sql: Sql, ids: number[]): Promise<StaleWorkError> {
+    const rows = await sql.all<Claim["attempt"]>(
+      `select id, retry_count as "retryCount" from job where name = $1 and id = any($2) and state = 'active'`,
+      [this.#name, ids.flatMap((id) => this.#inHand.get(id)?.attempt.id ?? [])],
+    );
+    const current = new Map(rows.map(({ id, retryCount }) => [id, retryCount]));
+    const stale = ids.filter((id) => {
+      const attempt = this.#inHand.get(id)?.attempt;
+      return !attempt || current.get(attempt.id) !== attempt.retryCount;
+    });
+    this.forget(stale);
+    return new StaleWorkError(new Set(stale));
+  }
+
+  forget(ids: number[]): void {
+    for (const id of ids) this.#inHand.delete(id);
+  }
+
+  /** Shows that the jobs in hand are being worked on, however slow they are. */
+  async renew(sql: Sql): Promise<void> {
+    if (this.#inHand.size > 0) await this.boss.touch(this.#name, this.#attempts, through(sql));
+  }
+
+  async giveBack(sql: Sql): Promise<void> {
+    if (this.#inHand.size > 0) await this.boss.fail(this.#name, this.#attempts, null, through(sql));
+  }
+
+  /** Puts back the jobs that nobody has renewed, and gives their number. */
+  async takeOver(sql: Sql, afterMs: number): Promise<number> {
+    const lapsed = await sql.all<Claim["attempt"]>(
+      `select id, retry_count as "retryCount" from job
+       where name = $1 and state = 'active' and heartbeat_on < now() - $2 * interval '1 ms'`,
+      [this.#name, afterMs],
+    );
+    if (lapsed.length > 0) await this.boss.fail(this.#name, lapsed, null, through(sql));
+    return lapsed.length;
+  }
+
+  async isEmpty(sql: Sql): Promise<boolean> {
+    return (await sql.all("select from job where name = $1 limit 1", [this.#name])).length === 0;
+  }
+
+  get #attempts(): Claim["attempt"][] {
+    return [...this.#inHand.values()].map(({ attempt }) => attempt);
+  }
+}
+
+/** Ends the transaction, after which `staleAmong` can tell which. */
+export class UnconfirmedClaims extends Error {}

@@ -1,0 +1,173 @@
+import { randomUUID } from "node:crypto";
+import { hostname } from "node:os";
+import type { Peer } from "../../../engine/contracts/sharing.ts";
+import { Doorbell, KeyedQueue, pause } from "../../../engine/run/signals.ts";
+import { lookUp } from "./batched.ts";
+import { APPLICATION_NAME, type Sql } from "./connection.ts";
+import type { Database } from "./database.ts";
+
+export const POLL_MS = 50;
+const BEATS_TO_TAKEOVER = 5;
+
+/** The process paused for so long that another was given its turn. */
+export class TurnLostError extends Error {}
+
+/**
+ * The server times out only a transaction that is idle. One whose process froze halfway through sending or reading a
+ * statement would keep its locks for as long as the pause lasts.
+ */
+const END_STALLED = `select pg_terminate_backend(pid) from pg_stat_activity
+  where application_name = '${APPLICATION_NAME}' and datname = current_database() and usename = current_user
+    and state = 'active' and wait_event in ('ClientRead', 'ClientWrite') and query_start < now() - $1 * interval '1 ms'`;
+
+/** This process among those of one task: it shows that it lives, and takes turns that last for as long as it does. */
+export class Member {
+  readonly id = randomUUID();
+  /** Set once it works on the open run. */
+  version: string | undefined;
+  hasCookies = false;
+  /** Called within each heartbeat. `mayTakeOver` is false just after an outage, when everyone looks dead. */
+  onBeat: ((sql: Sql, mayTakeOver: boolean) => Promise<void>) | undefined;
+  /** The turn under which its commits are made just now. */
+  fence: string | undefined;
+  readonly #doorbell = new Doorbell();
+  readonly #localTurns = new KeyedQueue();
+  #beating: Promise<void> | undefined;
+  #hasLeft = false;
+  #lastBeatAt = -Infinity;
+  #inTouchSince = 0;
+
+  constructor(
+    readonly db: Database,
+    readonly task: string,
+    readonly takeoverMs: number,
+  ) {}
+
+  async enter(): Promise<void> {
+    await this.#beat();
+    this.#beating = (async () => {
+      for (;;) {
+        await this.#doorbell.wait(this.takeoverMs / BEATS_TO_TAKEOVER);
+        if (this.#hasLeft) return;
+        // Lasting trouble also meets the run's own statements, which report it.
+        await this.#beat().catch(() => undefined);
+      }
+    })();
+  }
+
+  /** Gives up its turns at once. If the server is away they lapse by themselves. */
+  async leave(giveBack: (sql: Sql) => Promise<void>): Promise<void> {
+    this.#hasLeft = true;
+    this.#doorbell.ring();
+    await this.#beating;
+    await this.db
+      .transaction(this.task, async (sql) => {
+        await giveBack(sql);
+        await sql.all("delete from turns where task = $1 and process = $2", [this.task, this.id]);
+        await sql.all("delete from processes where id = $1", [this.id]);
+      })
+      .catch(() => undefined);
+  }
+
+  /** Writes its row, which another process may have deleted while this one was paused. */
+  async announce(sql: Sql): Promise<void> {
+    await sql.all(
+      `insert into processes values ($1, $2, $3, $4, $5, clock_timestamp(), clock_timestamp() + $6 * interval '1 ms')
+       on conflict (id) do update
+       set (version, has_cookies, seen_at, dead_at) = (excluded.version, excluded.has_cookies, excluded.seen_at, excluded.dead_at)`,
+      [this.id, this.task, `${hostname()}, process ${process.pid}`, this.version, this.hasCookies, this.takeoverMs],
+    );
+  }
+
+  peers(): Promise<(Peer & { id: string; seenAt: string })[]> {
+    return this.db.all(
+      `select id, name, version, seen_at::text as "seenAt" from processes
+       where task = $1 and id <> $2 and version is not null and dead_at > now()`,
+      [this.task, this.id],
+    );
+  }
+
+  async livePeer(): Promise<Peer | undefined> {
+    const before = await this.peers();
+    for (let peers = before; peers.length > 0; peers = await this.peers()) {
+      const live = peers.find(({ id, seenAt }) => before.find((peer) => peer.id === id)?.seenAt !== seenAt);
+      if (live) return live;
+      await pause(POLL_MS * 2, this.db.signal);
+    }
+    return undefined;
+  }
+
+  /** Sorted, so that two processes which want the same turns never wait for each other in a ring. */
+  readonly #take = lookUp((names) =>
+    this.db.all<{ key: string }>(
+      `with taken as (
+         insert into turns select $1, name, $2 from unnest($3::text[]) name order by name on conflict do nothing returning name)
+       select name as key from taken union all select name from turns where task = $1 and name = any($3) and process = $2`,
+      [this.task, this.id, names],
+    ),
+  );
+
+  async tryTurn(name: string): Promise<boolean> {
+    return (await this.#take(name)) !== undefined;
+  }
+
+  async awaitTurn(name: string): Promise<void> {
+    while (!(await this.tryTurn(name))) await pause(POLL_MS, this.db.signal);
+  }
+
+  /** Gives how many of them it still had. */
+  async endTurns(sql: Sql, names: string[]): Promise<number> {
+    const query = "delete from turns where task = $1 and name = any($2) and process = $3 returning 1";
+    return (await sql.all(query, [this.task, names, this.id])).length;
+  }
+
+  async checkFence(sql: Sql): Promise<void> {
+    if (this.fence === undefined) return;
+    const query = "select from turns where task = $1 and name = $2 and process = $3";
+    if ((await sql.all(query, [this.task, this.fence, this.id])).length === 0) throw new TurnLostError();
+  }
+
+  async inTurn<Result>(name: string, action: () => Promise<Result>): Promise<Result> {
+    const leave = await this.#localTurns.enter(name);
+    try {
+      for (;;) {
+        await this.awaitTurn(name);
+        try {
+          return await action();
+        } catch (error) {
+          if (!(error instanceof TurnLostError)) throw error;
+        }
+      }
+    } finally {
+      await this.endTurns(this.db, [name])
+        .catch(() => undefined)
+        .finally(leave);
+    }
+  }
+
+  /** What the action commits is refused if the turn has passed to another process. */
+  readonly alone = <Result>(action: () => Promise<Result>): Promise<Result> =>
+    this.inTurn("task", () => {
+      this.fence = "task";
+      return action().finally(() => (this.fence = undefined));
+    });
+
+  async #beat(): Promise<void> {
+    const { db, task, takeoverMs } = this;
+    await db.all(END_STALLED, [db.connections.stallMs * 2]);
+    await db.transaction(task, async (sql) => {
+      const now = performance.now();
+      if (now - this.#lastBeatAt > takeoverMs * 0.7) this.#inTouchSince = now;
+      this.#lastBeatAt = now;
+      const mayTakeOver = now - this.#inTouchSince > takeoverMs * 0.3;
+      await this.announce(sql);
+      await this.onBeat?.(sql, mayTakeOver);
+      if (!mayTakeOver) return;
+      await sql.all(
+        `with dead as (delete from processes where task = $1 and dead_at < now())
+         delete from turns where task = $1 and process not in (select id from processes where task = $1 and dead_at >= now())`,
+        [task],
+      );
+    });
+  }
+}

@@ -1,0 +1,89 @@
+// A task's records in PostgreSQL. The caller provides the transaction, under whose lock ids and positions rise.
+import type { Acknowledgement, NewRecord, OutboxRecord } from "../../../engine/contracts/run-store.ts";
+import { columnsOf, type Sql } from "./connection.ts";
+
+export const PAYLOAD = "(select json from payloads where payloads.id = records.id) as payload";
+/** The other versions of the records whose ids are `$1`. */
+const OTHERS = `select other.id from records own join records other on other.hashcode = own.hashcode and other.id <> own.id
+  where own.id = any($1)`;
+
+/** Gives the ids of those whose hashcodes the run did not have yet. */
+export async function addRecords(sql: Sql, task: string, run: number | null, records: NewRecord[]): Promise<number[]> {
+  const seen = new Set<string>();
+  const firsts = records.filter(({ hashcode }) => !seen.has(hashcode) && seen.add(hashcode));
+  const added = await sql.all<{ id: number }>(
+    `with given as (
+       select * from unnest($3::text[], $4::text[], $5::bool[], $6::text[], $7::text[]) given (block, hashcode, quiet, digest, json)),
+     added as (
+       insert into records (task, run, state, block, hashcode, quiet, digest)
+       select $1, $2, 'pending', block, hashcode, quiet, digest from given on conflict do nothing returning id, hashcode)
+     insert into payloads select id, json from added join given using (hashcode) returning id`,
+    [task, run, ...columnsOf(firsts, "block", "hashcode", "quiet", "digest", "payload")],
+  );
+  return added.map(({ id }) => id);
+}
+
+export function dropRefusedVersions(sql: Sql, ids: number[]): Promise<void> {
+  return drop(sql, "other.state = 'refused'", ids);
+}
+
+export async function addPublished(sql: Sql, task: string, records: Omit<NewRecord, "quiet">[]): Promise<void> {
+  const same = "select from records join payloads using (id) where hashcode = $1 and state = 'published' and json = $2";
+  for (const record of records) {
+    if ((await sql.all(same, [record.hashcode, record.payload])).length > 0) continue;
+    const ids = await addRecords(sql, task, null, [{ ...record, quiet: true }]);
+    await markPublished(sql, ids);
+    await drop(sql, "other.state = 'published'", ids);
+  }
+}
+
+export function pending(sql: Sql, task: string, block: string, limit: number): Promise<OutboxRecord[]> {
+  return sql.all<OutboxRecord>(
+    `select id, hashcode, digest, ${PAYLOAD} from records
+     where task = $1 and block = $2 and state = 'pending' order by task, block, state, id limit $3`,
+    [task, block, limit],
+  );
+}
+
+/** Takes records out of the outbox, and drops the versions that they replace. */
+export async function settle(sql: Sql, task: string, done: Acknowledgement): Promise<void> {
+  const { published, held = [], refused, forget } = done;
+  if (published.length > 0) {
+    await markPublished(sql, published);
+    await drop(sql, "other.id < own.id", published);
+    // What is left may have been published outside a run while this record waited.
+    await drop(sql, "other.state = 'published'", published);
+  }
+  if (held.length > 0) {
+    await sql.all("update records set state = 'held' where id = any($1)", [held]);
+    await drop(sql, "other.id < own.id and other.state <> 'published'", held);
+  }
+  if (refused.length > 0)
+    await sql.all(
+      `update records set state = 'refused', error = given.error
+       from unnest($1::bigint[], $2::text[]) given (id, error) where records.id = given.id`,
+      [refused.map(({ id }) => id), refused.map(({ message }) => message.replaceAll("\0", ""))],
+    );
+  if (forget.length > 0)
+    await sql.all("update cache set keep = false where task = $1 and key = any($2)", [task, forget]);
+}
+
+/** A record that has not changed keeps its time and its position. */
+async function markPublished(sql: Sql, ids: number[]): Promise<void> {
+  await sql.all(
+    `with given as materialized (select id, nextval('positions') as position from unnest($1::bigint[]) id)
+     update records set state = 'published', error = null, (published_at, position) = (
+       select coalesce(max(same.published_at), $2), coalesce(max(same.position), given.position) from records same
+       where same.hashcode = records.hashcode and same.digest = records.digest)
+     from given where records.id = given.id and records.id = any($1)`,
+    [ids, Date.now()],
+  );
+}
+
+async function drop(sql: Sql, condition: string, ids: number[]): Promise<void> {
+  await sql.all(
+    `with dropped as (delete from records where id = any(array(${OTHERS} and ${condition})) returning id)
+     delete from payloads where id = any(array(select id from dropped))`,
+    [ids],
+  );
+}

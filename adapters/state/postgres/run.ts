@@ -1,0 +1,264 @@
+import type { PgBoss } from "pg-boss";
+import type {
+  Acknowledgement,
+  Changes,
+  Counts,
+  Drift,
+  Job,
+  NewJob,
+  OutboxRecord,
+  RunState,
+  StoredRun,
+} from "../../../engine/contracts/run-store.ts";
+import type { SharedRun } from "../../../engine/contracts/sharing.ts";
+import { ConflictError } from "../../../engine/errors.ts";
+import { pause } from "../../../engine/run/signals.ts";
+import type { Json } from "../../../engine/values.ts";
+import { batched, lookUp } from "./batched.ts";
+import type { Sql } from "./connection.ts";
+import type { Database } from "./database.ts";
+import { Gatherings } from "./gatherings.ts";
+import { type JobQueue, UnconfirmedClaims } from "./job-queue.ts";
+import { type Member, POLL_MS } from "./member.ts";
+import { addRecords, dropRefusedVersions, pending, settle } from "./outbox.ts";
+import { clearWork, dropQueues, prune } from "./pruning.ts";
+import { gather, parseMemory, readCache, readMemory, remember, report, runById, writeCache } from "./tables.ts";
+
+const MAX_BACKLOG = 4000;
+const BACKLOG_CHECK_MS = 500;
+
+export interface Joined {
+  run: StoredRun;
+  attempt: number;
+  /** Whether earlier runs left records that are refused, or may yet be. */
+  mayReplace: boolean;
+}
+
+/** A run in the PostgreSQL store, as one of its processes sees it. */
+export class PostgresRun implements RunState {
+  readonly run: StoredRun;
+  readonly shared: SharedRun<StoredRun>;
+  readonly #db: Database;
+  /** The batches that are out, by their turns. */
+  readonly #outboxTurns = new Map<string, OutboxRecord[]>();
+  #hasNoJobs = false;
+  #backlogCheckedAt = -Infinity;
+
+  constructor(
+    private readonly member: Member,
+    private readonly boss: PgBoss,
+    private readonly queue: JobQueue,
+    private readonly joined: Joined,
+  ) {
+    this.run = joined.run;
+    this.#db = member.db;
+    this.shared = {
+      alone: member.alone,
+      reserve: (key) => member.awaitTurn(key),
+      outcome: () => this.#outcome(),
+      isBacklogged: () => this.#isBacklogged(),
+    };
+  }
+
+  async claim(limit: number, perLane: number, busy: ReadonlyMap<string, number>): Promise<Job[]> {
+    return limit <= 0 ? [] : this.queue.claim(this.#db, limit, perLane, busy);
+  }
+
+  async commit(changes: Changes): Promise<void> {
+    const { run, queue } = this;
+    const ended = [...changes.finished, ...changes.parked];
+    await this.#write(async (sql) => {
+      const jobs = await queue.remove(sql, ended);
+      const [finished, parked] = [jobs.slice(0, changes.finished.length), jobs.slice(changes.finished.length)];
+      const gatherings = new Gatherings(sql, run.id);
+      const added = await gatherings.admit(changes.marks, changes.jobs);
+      await queue.add(sql, await gatherings.apply(added, finished, parked));
+      await gather(sql, run.id, changes.gathered);
+      await writeCache(sql, run, changes.cache);
+      if (changes.records.length > 0) {
+        const ids = await addRecords(sql, run.task, run.id, changes.records);
+        if (this.joined.mayReplace) await dropRefusedVersions(sql, ids);
+      }
+      await remember(sql, run.task, changes.memory);
+      await report(sql, run.id, changes);
+      if (changes.released.length > 0) await this.member.endTurns(sql, changes.released);
+    }).catch(async (error: unknown) => {
+      throw error instanceof UnconfirmedClaims ? await queue.staleAmong(this.#db, ended) : error;
+    });
+    queue.forget(ended);
+  }
+
+  /** While other processes have jobs, these may bring more. */
+  async awaitMoreWork(): Promise<boolean> {
+    const { queue, run } = this;
+    if (!(await queue.isEmpty(this.#db)) && (await this.#isOpen(this.#db))) {
+      await pause(POLL_MS, this.#db.signal);
+      return true;
+    }
+    const hasMore = await this.#write(async (sql) => {
+      if (!(await queue.isEmpty(sql))) return true;
+      const woken = await new Gatherings(sql, run.id).wakeImpatient();
+      await queue.add(sql, woken);
+      return woken.length > 0;
+    });
+    this.#hasNoJobs = !hasMore;
+    return hasMore ?? false;
+  }
+
+  readonly #marked = batched(async (lists: string[][]) => {
+    const query = "select mark from marks where run = $1 and mark = any($2)";
+    return new Set((await this.#db.all<{ mark: string }>(query, [this.run.id, lists.flat()])).map(({ mark }) => mark));
+  });
+
+  async marked(marks: string[]): Promise<Set<string>> {
+    const found = await this.#marked(marks);
+    return new Set(marks.filter((mark) => found.has(mark)));
+  }
+
+  readonly #gathered = batched((wanted: [string, number | null][]) =>
+    this.#db.all<{ gathering: string; most: number | null; rows: string[] }>(
+      `select gathering, most, array(
+         select row_text from gathered where run = $1 and gathered.gathering = wanted.gathering order by id limit most) as rows
+       from (select distinct * from unnest($2::text[], $3::int[]) given (gathering, most)) wanted`,
+      [this.run.id, wanted.map(([gathering]) => gathering), wanted.map(([, most]) => most)],
+    ),
+  );
+
+  async gathered(gathering: string, limit: number | null = null): Promise<string[]> {
+    const found = await this.#gathered([gathering, limit]);
+    return found.find((each) => each.gathering === gathering && each.most === limit)?.rows ?? [];
+  }
+
+  readonly cached = lookUp((keys) => readCache(this.#db, this.run.task, keys));
+
+  readonly #memory = lookUp((spaces) => readMemory(this.#db, this.run.task, spaces));
+
+  async recall(space: string): Promise<Record<string, Json>> {
+    return parseMemory(await this.#memory(space));
+  }
+
+  readonly #digest = lookUp((hashcodes) =>
+    this.#db.all<{ key: string; digest: string }>(
+      `select distinct on (hashcode) hashcode as key, digest from records
+       where hashcode = any($1) and state in ('held', 'published') order by hashcode, state`,
+      [hashcodes],
+    ),
+  );
+
+  async publishedDigest(hashcode: string): Promise<string | undefined> {
+    return (await this.#digest(hashcode))?.digest;
+  }
+
+  async outbox(block: string, limit: number): Promise<OutboxRecord[]> {
+    const [db, turn] = [this.#db, `outbox ${block}`];
+    const query =
+      "select from records where task = $1 and block = $2 and state = 'pending' order by task, block, state, id limit 1";
+    for (; ; await pause(POLL_MS, db.signal)) {
+      if ((await db.all(query, [this.run.task, block])).length === 0) return [];
+      if (await this.member.tryTurn(turn)) break;
+      if (!this.#hasNoJobs) return [];
+    }
+    // After its run the outbox is the next one's, whose rule may differ.
+    const batch = (await this.#isOpen(db)) ? await pending(db, this.run.task, block, limit) : [];
+    if (batch.length === 0) await this.member.endTurns(db, [turn]);
+    this.#outboxTurns.set(turn, batch);
+    return batch;
+  }
+
+  /** Does nothing if the batch has passed to another process, which counts it instead. */
+  async acknowledge(done: Acknowledgement): Promise<void> {
+    const someId = done.published[0] ?? done.held?.[0] ?? done.refused[0]?.id;
+    const [turn] = [...this.#outboxTurns].find(([, batch]) => batch.some(({ id }) => id === someId)) ?? [];
+    if (turn === undefined) return;
+    await this.#db.transaction(this.run.task, async (sql) => {
+      if ((await this.member.endTurns(sql, [turn])) === 0 || !(await this.#isOpen(sql))) return;
+      await settle(sql, this.run.task, done);
+      await report(sql, this.run.id, done);
+    });
+    this.#outboxTurns.delete(turn);
+  }
+
+  async requeueRefused(includingOwn: boolean): Promise<void> {
+    const { id, task } = this.run;
+    await this.#write((sql) =>
+      sql.all(
+        `update records set state = 'pending' where task = $1 and block = any($2) and state = 'refused' and run < $3
+         and not exists (select from records newer where newer.hashcode = records.hashcode and newer.id > records.id)`,
+        [task, this.#blocks, includingOwn ? id + 1 : id],
+      ),
+    );
+  }
+
+  async counts(): Promise<Counts> {
+    return (await runById(this.#db, this.run.id))?.counts ?? {};
+  }
+
+  async *stranded(): AsyncGenerator<string> {
+    const query =
+      "select id, job from waiting_jobs where run = $1 and id > $2 and blocked_on is not null order by id limit 500";
+    for (let lastId = 0; ;) {
+      const page = await this.#db.all<{ id: number; job: string }>(query, [this.run.id, lastId]);
+      if (page.length === 0) return;
+      for (const { id, job } of page) {
+        lastId = id;
+        yield (JSON.parse(job) as NewJob).work;
+      }
+    }
+  }
+
+  async end(status: "ok" | "failed", drift?: Drift[]): Promise<void> {
+    const { run } = this;
+    await this.#write(async (sql) => {
+      const values = [run.id, status, Date.now(), drift && JSON.stringify(drift)];
+      await sql.all("update runs set status = $2, ended_at = $3, drift = $4 where id = $1", values);
+      if (status === "ok") await clearWork(sql, run);
+      await prune(sql, run.task);
+    });
+    await dropQueues(this.#db, this.boss, run.task);
+  }
+
+  get #blocks(): string[] {
+    return this.run.layout.blocks.map(({ id }) => id);
+  }
+
+  /** A process may wake to find its run over. What it writes then is dropped. */
+  #write<Result>(action: (sql: Sql) => Promise<Result>): Promise<Result | undefined> {
+    return this.#db.transaction(this.run.task, async (sql) => {
+      await this.member.checkFence(sql);
+      return (await this.#isOpen(sql)) ? action(sql) : undefined;
+    });
+  }
+
+  async #isOpen(sql: Sql): Promise<boolean> {
+    const { id, task } = this.run;
+    const [open] = await sql.all<{ version: string }>(
+      "select working_version as version from runs where id = $1 and attempt = $2 and status = 'running'",
+      [id, this.joined.attempt],
+    );
+    if (open && open.version !== this.member.version)
+      throw new ConflictError(
+        "other-version",
+        `run ${id} of task "${task}" has gone on with another version of the rule or its plug-ins, so this process takes no more of its work`,
+      );
+    return open !== undefined;
+  }
+
+  async #outcome(): Promise<StoredRun | undefined> {
+    if (await this.#isOpen(this.#db)) return undefined;
+    const stored = (await runById(this.#db, this.run.id)) ?? { ...this.run, status: "abandoned" };
+    // Only a run that has failed is opened again.
+    return stored.status === "running" ? { ...stored, status: "failed", endedAt: Date.now() } : stored;
+  }
+
+  async #isBacklogged(): Promise<boolean> {
+    if (performance.now() - this.#backlogCheckedAt < BACKLOG_CHECK_MS) return false;
+    const full = await this.#db.all(
+      `select from unnest($2::text[]) given (block) where exists (
+         select from records where task = $1 and block = given.block and state = 'pending'
+         order by task, block, state, id offset ${MAX_BACKLOG})`,
+      [this.run.task, this.#blocks],
+    );
+    if (full.length === 0) this.#backlogCheckedAt = performance.now();
+    return full.length > 0;
+  }
+}
