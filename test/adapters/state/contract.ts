@@ -1,11 +1,16 @@
 import { expect, test } from "vitest";
 import { noChanges } from "../../../engine/run/changes.ts";
 
-const START = { planDigest: "d", layout: { blocks: [{ id: "b" }] }, source: { file: "f", params: {} }, startedAt: 1 };
+export const START = {
+  planDigest: "d",
+  layout: { blocks: [{ id: "b" }] },
+  source: { file: "f", params: {} },
+  startedAt: 1,
+};
 const PROBLEM = { kind: "page", filter: "f", url: "u", code: "c", message: "m" };
-const NOTHING_DONE = { published: [], refused: [], forget: [], problems: [], counts: {} };
-const job = (work, more = {}) => ({ work, lane: "", priority: 0, ...more });
-const record = (hashcode, payload) => ({ block: "b", hashcode, digest: payload, payload, quiet: false });
+export const NOTHING_DONE = { published: [], refused: [], forget: [], problems: [], counts: {} };
+export const job = (work, more = {}) => ({ work, lane: "", priority: 0, ...more });
+export const record = (hashcode, payload) => ({ block: "b", hashcode, digest: payload, payload, quiet: false });
 const payloads = (records) => records.map(({ payload }) => payload);
 export const entry = (key, keep) => ({ key, run: 0, checkedAt: 1, keep, text: key });
 
@@ -15,7 +20,7 @@ export async function begin(store, held?) {
   return using(store, lease, await lease.begin(START));
 }
 
-function using(store, lease, state) {
+export function using(store, lease, state) {
   const ids = new Map();
   const commit = (changes) => state.commit({ ...noChanges(), ...changes });
   return {

@@ -1,5 +1,6 @@
 import pg from "pg";
-import { afterAll, beforeAll } from "vitest";
+import { afterAll, beforeAll, onTestFinished } from "vitest";
+import { PostgresRunStore } from "../../../adapters/state/postgres/store.ts";
 import { startPostgres } from "../../support/databases.ts";
 
 /** One server for a suite. `createDatabase` gives an empty database on it, with a way to query that. */
@@ -15,6 +16,12 @@ export function usePostgres() {
     return { url, query: (text, values) => queryIn(url, text, values) };
   }
   return shared;
+}
+
+export function openStore(url, options = {}) {
+  const store = new PostgresRunStore(url, { takeoverMs: 15_000, ...options });
+  onTestFinished(() => store.close());
+  return store;
 }
 
 async function queryIn(connectionString, text, values) {

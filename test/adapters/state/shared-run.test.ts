@@ -5,14 +5,13 @@ import { latch } from "../../engine/rules.ts";
 import { POSTGRES } from "../../support/databases.ts";
 import { describeWith } from "../../support/needs.ts";
 import { answer, linksTo, serve } from "../../support/site.ts";
-import { workspace } from "../../support/workspace.ts";
+import { jsonLines, workspace } from "../../support/workspace.ts";
 import { usePostgres } from "./postgres.ts";
 
 const SOON = { timeout: 60_000, interval: 20 };
 const paths = (count) => Array.from({ length: count }, (_, n) => `/${n}`);
-const summaryOf = ({ stderr }) => stderr.match(/^t: (ok|failed).*/m)?.[0].replace(/ in [\d.]+ ?m?s/, "");
+const summaryOf = ({ stderr }) => /^t: run \d+ finished.*(\n  .*)+/m.exec(stderr)?.[0].replace(/ after .*/, "");
 
-/** Each process names itself to the site by a proxy-independent header that is no part of the rule's version. */
 const rule = (site, { http = "", more = "" } = {}) => `<task id="t"><http ${http}/>
   <filter id="list" in="${site.url}/"><rows css="a"/><key id="url" css="@href"/></filter>
   <filter id="page" in="list.url"><key id="text" css="h1"/></filter>${more}</task>`;
@@ -38,7 +37,7 @@ describeWith("a shared run", POSTGRES, () => {
   }
 
   test("sets up once, logs in once, keeps the host's concurrency, and ends alike in every process", async () => {
-    const seen = { active: 0, most: 0, logins: 0, left: 0, ports: new Set() };
+    const seen = { active: 0, most: 0, logins: 0, left: 0 };
     const { space, db, site, together, go, start } = await cluster(
       90,
       async (request, response) => {
@@ -59,7 +58,7 @@ describeWith("a shared run", POSTGRES, () => {
     );
     await db.query("create table setups (n int); create table items (text text)");
     const more = `<login url="${site.url}/login" loggedout="Sign in"><field name="u" value="me"/></login>
-      <database url="${db.url}"><setup>insert into setups values (1)</setup><sql>insert into items values ({page.text})</sql></database>`;
+      <database url="${db.url}"><setup>insert into setups values (1)</setup><sql>insert into items values (\${page.text})</sql></database>`;
     space.write("RDF.xml", rule(site, { http: `concurrency="3"`, more }));
     const runs = await together(3);
 
@@ -73,7 +72,6 @@ describeWith("a shared run", POSTGRES, () => {
 
     go();
     const results = await Promise.all(runs.map(({ done }) => done));
-    console.log(results.map((r) => r.stderr).join("---\n"));
     expect(results.map(({ status }) => status)).toEqual([1, 1, 1]);
     expect(results.map(summaryOf)).toEqual(Array(3).fill(expect.stringMatching(/89 new/)));
     expect(new Set(results.map(summaryOf)).size).toBe(1);
@@ -85,7 +83,7 @@ describeWith("a shared run", POSTGRES, () => {
   }, 120_000);
 
   test("loses and doubles nothing through a kill, a pause and a restart of the database", async () => {
-    let held = latch();
+    const held = latch();
     let served = 0;
     const { space, db, site, together, go } = await cluster(150, async ({ url }) => {
       await held.opened;
@@ -94,7 +92,7 @@ describeWith("a shared run", POSTGRES, () => {
       return `<h1>${url}</h1>`;
     });
     await db.query("create table items (text text)");
-    const more = `<database url="${db.url}"><sql>insert into items values ({page.text})</sql></database>`;
+    const more = `<database url="${db.url}"><sql>insert into items values (\${page.text})</sql></database>`;
     space.write("RDF.xml", rule(site, { http: `concurrency="6"`, more }));
     const [killed, paused, steady] = await together(3, { SLUICE_TAKEOVER: "1500ms" });
     const sharers = async () =>
@@ -112,13 +110,48 @@ describeWith("a shared run", POSTGRES, () => {
     paused.child.kill("SIGCONT");
 
     const results = await Promise.all([paused.done, steady.done]);
-    console.log(results.map((r) => r.stderr).join("---\n"));
-    expect(results.map(({ status, stderr }) => status || stderr).map((each) => typeof each)).toEqual([
-      "string",
-      "string",
-    ]);
+    for (const { status, stderr } of results) expect(status, stderr).toBe(0);
+    expect(summaryOf(results[0])).toMatch(/list 150, page 150/);
     expect(summaryOf(results[0])).toBe(summaryOf(results[1]));
     expect((await db.query("select text from items")).map(({ text }) => text).sort()).toEqual(paths(150).sort());
     expect(await db.query("select status from sluice.runs")).toEqual([{ status: "ok" }]);
+  }, 120_000);
+
+  test("asks for each page of a series once, and stores records in the state's database by default", async () => {
+    const { space, db, site, together, go } = await cluster(6, async ({ url }) => {
+      await sleep(20);
+      return Number(url.split("=")[1]) > 5 ? "the end" : `<li>${url}</li>`;
+    });
+    // The task has the name of one of the state's own tables.
+    space.write(
+      "RDF.xml",
+      `<task id="records"><filter id="list" in="${site.url}/"><rows css="a"/><key id="url" css="@href"/></filter>
+       <filter id="page" in="\${list.url}?p={page}"><page start="1"/><rows css="li"/><key id="text"/></filter></task>`,
+    );
+    const runs = await together(2, { SLUICE_MAX_REQUESTS: "2" });
+    go();
+    for (const { done } of runs) expect(await done).toMatchObject({ status: 0 });
+    expect(site.paths()).toEqual([...new Set(site.paths())]);
+    expect(await db.query("select from public.records")).toHaveLength(30);
+    const { stdout } = await space.sluice(["export", "records", "--state", db.url]);
+    expect(jsonLines(stdout)).toHaveLength(30);
+  }, 120_000);
+
+  test("says what cannot be shared, and never shows a password", async () => {
+    const { space, db, site, go } = await cluster(1, () => `<h1><img src="/i"></h1>`);
+    go();
+    const run = (text, options = {}) => space.run(text, { state: db.url, ...options });
+    await expect(run(rule(site, { more: `<database url="sqlite:own.db" table="t"/>` }))).rejects.toThrow(
+      /SQLite file .*own\.db, which machines cannot share/,
+    );
+    const withFiles = (files) =>
+      rule(site).replace(`id="t"`, `id="t" files="${files}"`).replace(`css="h1"`, `css="img@src" type="file"`);
+    const warnings = async (files) => (await run(withFiles(files))).messages.join();
+    expect([await warnings("here"), await warnings("here")]).toEqual(["", ""]);
+    expect(await warnings("there")).toMatch(/files folder .*there is not the one/);
+
+    const absent = db.url.replace("sluice@", "sluice:s3cret@") + "_absent";
+    const error = await run(rule(site), { state: absent }).catch((thrown) => thrown);
+    expect(error.message).toMatch(/^cannot connect to the state database postgres:\/\/127[^@]*does not exist/);
   }, 120_000);
 });
