@@ -2,7 +2,7 @@ import type { Logger } from "pino";
 import { codeOf, messageOf, NotFoundError } from "../../engine/errors.ts";
 import { KeyedQueue } from "../../engine/run/signals.ts";
 import { type Diagnostic, suggest } from "../../rdf/diagnostic.ts";
-import type { LastGood } from "./last-good.ts";
+import { isUnedited, type LastGood } from "./last-good.ts";
 import { clashesOf, type Edition, editionOf, hasMistake, type RuleEntry } from "./rule-entry.ts";
 import { MISSING, readStamp, type RuleFolder } from "./rule-folder.ts";
 import { HEAD_BYTES, isMeantAsRule } from "./rule-text.ts";
@@ -146,30 +146,37 @@ export class Catalogue {
   async #read(name: string, stamp: string): Promise<void> {
     const { folder, lastGood, compile } = this.options;
     const file = folder.pathOf(name);
+    const copy = this.#entries.has(name) ? undefined : await lastGood.read(file);
+    // It was edited while no server ran. The copy goes first, since the edit may hang.
+    if (copy && !(await isUnedited(copy))) {
+      await this.#reinstate(name, editionOf(name, copy, await compile(copy)));
+      await this.#settle(name);
+    }
     const known = this.#entries.get(name);
-    const copy = known ? undefined : await lastGood.read(file);
-    const watch: Watch = { stamps: new Map([[file, stamp]]) };
-    const current = await this.#compile(name, watch, Boolean(known ?? copy));
-    const isBroken = current !== undefined && hasMistake(current.diagnostics);
+    const stamps = new Map([[file, stamp]]);
+    const current = await this.#compile(name, stamps, Boolean(known ?? copy));
     const waitMs = Math.min(LONGEST_RETRY_MS, 2 * (this.#watches.get(name)?.retry?.waitMs ?? FIRST_RETRY_MS / 2));
-    this.#watches.set(name, isBroken ? { ...watch, retry: { at: Date.now() + waitMs, waitMs } } : watch);
+    const retry = current && hasMistake(current.diagnostics) ? { at: Date.now() + waitMs, waitMs } : undefined;
+    this.#watches.set(name, { stamps, retry });
     if (!current) return;
-    if (known) return void (known.current = current);
-    const isAsCopied = copy && !isBroken && Buffer.compare(copy.bytes, current.bytes) === 0;
-    const old = copy && !isAsCopied ? editionOf(name, copy, await compile(copy)) : undefined;
-    const good = isAsCopied ? { ...current } : old;
-    // It had its ids before this server started, so it takes them back from a newcomer that was loaded sooner.
-    const entry = { name, current, good: good && !hasMistake(good.diagnostics) ? good : undefined };
-    for (const other of this.#entries.values())
-      if (other.good && clashesOf(other.name, other.good, [entry]).length > 0) {
-        other.good = undefined;
-        await lastGood.forget(other.current.file);
-      }
+    if (copy && !known) await this.#reinstate(name, current);
+    this.#entries.set(name, { name, current, good: this.#entries.get(name)?.good });
+  }
+
+  /** The file had its ids before this server started, so it takes them back from a newcomer that was loaded sooner. */
+  async #reinstate(name: string, edition: Edition): Promise<void> {
+    if (hasMistake(edition.diagnostics)) return;
+    const entry = { name, current: edition, good: edition };
+    const usurpers = [...this.#entries.values()].filter(
+      (other) => other.good && clashesOf(other.name, other.good, [entry]).length > 0,
+    );
     this.#entries.set(name, entry);
+    for (const other of usurpers) other.good = undefined;
+    for (const other of usurpers) await this.options.lastGood.forget(other.current.file);
   }
 
   /** Gives nothing for XML that is no rule. */
-  async #compile(name: string, { stamps }: Watch, wasRule: boolean): Promise<Edition | undefined> {
+  async #compile(name: string, stamps: Watch["stamps"], wasRule: boolean): Promise<Edition | undefined> {
     const { folder, compile } = this.options;
     const source = { file: folder.pathOf(name), bytes: Buffer.alloc(0) as Uint8Array };
     try {

@@ -42,3 +42,10 @@ export class LastGood {
     return path.join(this.folder, `${digestOf(file)}.json`);
   }
 }
+
+/** Whether the rule file and its plug-ins are still as they were copied. */
+export async function isUnedited({ file, bytes, code }: Required<RuleSource>): Promise<boolean> {
+  const copies = Object.entries({ ...code.modules, [file]: { bytes: Buffer.from(bytes).toString("base64") } });
+  for (const [each, copy] of copies) if ((await readFile(each, "base64").catch(() => "")) !== copy.bytes) return false;
+  return true;
+}

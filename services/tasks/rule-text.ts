@@ -26,5 +26,6 @@ export function isMeantAsRule(name: string, head: Uint8Array): boolean {
   const text = decodeRule(head).replace(/<!--[^]*?(-->|$)/g, "");
   const root = /<([^\s<>/?!]+)/.exec(text)?.[1] ?? "";
   if (/^task$/i.test(root)) return !/<task[^>]*\sxmlns="http:\/\/schemas\.microsoft/i.test(text);
+  if (/^tasks$/i.test(root) && /<task\s[^>]*\bid\s*=/i.test(text)) return true;
   return closest(root, ["task", "tasks"]) !== undefined && /<filter[\s>]/i.test(text);
 }

@@ -3,7 +3,7 @@ import type { Leadership } from "../../cluster/leadership.ts";
 import type { RunStore } from "../../engine/contracts/run-store.ts";
 import { ConflictError } from "../../engine/errors.ts";
 import type { ServedTask } from "./rule-version.ts";
-import { RunRequests } from "./run-requests.ts";
+import { isStopping, RunRequests } from "./run-requests.ts";
 import { ScheduleBook, scheduleName } from "./schedule-book.ts";
 import type { Scheduled } from "./scheduler.ts";
 import { decide } from "./timetable.ts";
@@ -53,7 +53,7 @@ export class RunControl {
     if (wasOpen) return this.options.wake();
     if (!(await store.isLeased(plan.id))) throw new ConflictError("not-running", `task "${plan.id}" is not running`);
     // A second request to stop, while the first takes effect, is no mistake.
-    if ((await this.#requests.latest(plan.id))?.state === "stopped") return;
+    if (isStopping(await this.#requests.latest(plan.id))) return;
     throw new ConflictError(
       "run-by-command",
       `task "${plan.id}" is being run by a command; stop it there, with Ctrl-C`,

@@ -12,6 +12,8 @@ import { type Outcome, stallLimitMs } from "./run-decisions.ts";
 export const HEARTBEAT_MS = 500;
 /** The history has every failure, and a chatty plug-in must not fill the disk. */
 const MAX_LOG_LINES = 1000;
+/** On a busy machine a process takes long to begin its run, however short the limits are. */
+const LEAST_START_MS = 60_000;
 
 export interface RunOrder {
   task: ServedTask;
@@ -105,7 +107,10 @@ export class RunProcess {
   }
 
   #tick(): void {
-    const { silenceMs, stallMs, stopMs } = this.patience;
+    const { stopMs } = this.patience;
+    const leastMs = this.progress ? 0 : LEAST_START_MS;
+    const silenceMs = Math.max(this.patience.silenceMs, leastMs);
+    const stallMs = Math.max(this.patience.stallMs, leastMs);
     this.idleMs += HEARTBEAT_MS;
     this.#silentMs += HEARTBEAT_MS;
     if (this.#stoppingMs !== undefined) {

@@ -5,6 +5,7 @@ import type { StoredRun } from "../../engine/contracts/run-store.ts";
 /** As many as the store keeps runs. */
 const REQUESTS_KEPT = 100;
 const CLAIM_LASTS_MS = 30_000;
+const STOP_TAKES_MS = 15_000;
 
 /** The wish that a task be run. It stays open, through any crash, until its run has ended. A task has one at most. */
 export interface RunRequest {
@@ -23,10 +24,16 @@ export interface RunRequest {
   state: "open" | "done" | "stopped" | "failed";
   error: string | null;
   requestedAt: number;
+  closedAt: number | null;
   claimedAt: number;
 }
 
 export type NewRequest = Pick<RunRequest, "task" | "by" | "version"> & Partial<Pick<RunRequest, "due" | "mode">>;
+
+/** Whether processes may still be winding up for a request that was stopped. Later ones are a command's. */
+export function isStopping(request: RunRequest | undefined): boolean {
+  return request?.state === "stopped" && Date.now() - (request.closedAt ?? 0) < STOP_TAKES_MS;
+}
 
 export class RunRequests {
   constructor(private readonly db: Knex) {}
@@ -76,7 +83,9 @@ export class RunRequests {
 
   /** Gives false if the task has no open request. */
   async stop(task: string): Promise<boolean> {
-    return (await this.#requests().where({ task, state: "open" }).update({ state: "stopped" })) > 0;
+    return (
+      (await this.#requests().where({ task, state: "open" }).update({ state: "stopped", closedAt: Date.now() })) > 0
+    );
   }
 
   async prune(): Promise<void> {

@@ -178,7 +178,12 @@ export class Supervisor {
   }
 
   async #close(request: RunRequest, { summary, error }: Omit<RunEnd, "task">): Promise<void> {
-    const change = { state: error === undefined ? "done" : "failed", error, run: summary?.run } as const;
+    const change = {
+      state: error === undefined ? "done" : "failed",
+      error,
+      run: summary?.run,
+      closedAt: Date.now(),
+    } as const;
     if (await this.options.requests.update(request, change)) this.options.onEnd({ task: request.task, summary, error });
   }
 }

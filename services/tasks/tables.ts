@@ -27,6 +27,7 @@ export function prepareTables(db: Knex): Promise<void> {
         table.text("state").notNullable();
         table.text("error");
         table.double("requestedAt").notNullable();
+        table.double("closedAt");
         table.double("claimedAt").notNullable().defaultTo(0);
         table.unique(["task", "due"]);
         table.index(["task", "id"]);

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { codeOf, messageOf, SluiceError, UnavailableError } from "../../../engine/errors.ts";
 import { redactor } from "../../../engine/redact.ts";
 import type { Outcome } from "../../../services/tasks/run-decisions.ts";
@@ -5,6 +6,8 @@ import { HEARTBEAT_MS, type RunMessage, type RunOrder } from "../../../services/
 import { pinCode } from "../../plugin-code.ts";
 import { Runtime } from "../../runtime.ts";
 import { StateFolder } from "../../state-folder.ts";
+
+const CLOSE_PATIENCE_MS = 5000;
 
 export interface ChildOrder extends RunOrder {
   /** It may hold a password, so it is kept off the command line. */
@@ -42,6 +45,6 @@ export async function run(
   setInterval(() => void beat(), HEARTBEAT_MS);
   const outcome = await started.done.then((summary): Outcome => ({ kind: "summary", summary }), failure);
   await beat();
-  await runtime.close().catch(() => undefined);
+  await Promise.race([runtime.close().catch(() => undefined), sleep(CLOSE_PATIENCE_MS)]);
   await end(outcome);
 }

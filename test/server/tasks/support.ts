@@ -1,11 +1,11 @@
 import { expect } from "vitest";
 
-export const PATIENT = { timeout: Number(process.env.PATIENCE ?? 90_000), interval: 100 };
+export const PATIENT = { timeout: 90_000, interval: 100 };
 
 /** A task that reads the links of a list, and the heading of each linked page. */
 export const rule = (id, url, settings = "", more = "") => `<task id="${id}" ${settings}>
   <http retries="0"/>
-  <filter id="list" in="${url}"><rows css="a"/><key id="url" css="a@href"/></filter>
+  <filter id="list" in="${url}"><rows css="a"/><key id="url" css="@href"/></filter>
   <filter id="item" in="list.url"><key id="title" css="h1"/></filter>${more}
 </task>`;
 

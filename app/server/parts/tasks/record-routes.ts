@@ -5,6 +5,7 @@ import type { PublishedRecord } from "../../../../engine/contracts/run-store.ts"
 import { NotFoundError } from "../../../../engine/errors.ts";
 import { flatten, type Layout, layoutOf, type RecordPayload } from "../../../../engine/records/record-view.ts";
 import { chooseBlock, encodePublished } from "../../../../services/tasks/records.ts";
+import { disposition } from "../../disposition.ts";
 import { type Route, route } from "../../route.ts";
 import type { TasksContext } from "./context.ts";
 import { cursor, pageSize, recordPage, taskParams, type TaskRecord, taskRecord } from "./schemas.ts";
@@ -75,7 +76,9 @@ export function recordRoutes({ store, tasks, log }: TasksContext): Route[] {
         const content = encodePublished(store, await layoutFor(id), query, (warning) =>
           log.warn({ task: id }, warning),
         );
-        reply.type(MEDIA_TYPES[query.format]).header("content-disposition", attachment(`${id}.${query.format}`));
+        reply
+          .type(MEDIA_TYPES[query.format])
+          .header("content-disposition", disposition("attachment", `${id}.${query.format}`));
         return Readable.from(content, { objectMode: false });
       },
     }),
@@ -91,10 +94,4 @@ function viewOf({ hashcode, block, publishedAt, payload }: PublishedRecord, { co
     url: String(parsed.lineage.at(-1)?.values._url ?? ""),
     values: flatten(columns, parsed),
   };
-}
-
-/** RFC 6266 §4.3: the plain name is for clients that do not know the encoded one. */
-function attachment(name: string): string {
-  const encoded = encodeURIComponent(name).replace(/['()*]/g, "_");
-  return `attachment; filename="${name.replace(/[^\w.-]/g, "_")}"; filename*=UTF-8''${encoded}`;
 }

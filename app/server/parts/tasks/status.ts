@@ -1,10 +1,11 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { type RunSummary, summarize } from "../../../../engine/run/summary.ts";
-import { nextDue } from "../../../../engine/schedule.ts";
 import { machineZone } from "../../../../engine/time.ts";
 import { summaryOf } from "../../../../services/tasks/history.ts";
 import type { ServedTask } from "../../../../services/tasks/rule-version.ts";
-import { type RunRequest, RunRequests } from "../../../../services/tasks/run-requests.ts";
+import { isStopping, type RunRequest, RunRequests } from "../../../../services/tasks/run-requests.ts";
 import { ScheduleBook, scheduleName } from "../../../../services/tasks/schedule-book.ts";
+import { decide } from "../../../../services/tasks/timetable.ts";
 import type { TasksContext } from "./context.ts";
 import type { RuleFile, TaskStatus } from "./schemas.ts";
 import { isoTime } from "./views.ts";
@@ -14,6 +15,8 @@ const RUNS_CHARTED = 30;
 /** It is read from the shared state, so it covers runs on other nodes and those of `sluice run` too. */
 export async function statusOf({ db, store, tasks }: TasksContext, task: ServedTask): Promise<TaskStatus> {
   const { id, schedule, timezone } = task.plan;
+  // SQLite answers on this thread, and a folder may have hundreds of tasks.
+  await nextTurn();
   const request = await new RunRequests(db).latest(id);
   const entry = await new ScheduleBook(db).find(scheduleName(id));
   const [last, ...earlier] = await store.runs({ task: id, limit: RUNS_CHARTED });
@@ -21,22 +24,27 @@ export async function statusOf({ db, store, tasks }: TasksContext, task: ServedT
   const runs = [...(lastRun ? [lastRun] : []), ...earlier.map(summarize)];
   const ended = runs.find(({ status }) => status === "ok" || status === "failed");
   const setback = request && lastRun?.status !== "running" ? tasks.supervisor.setbackOf(request) : undefined;
-  const isSuperseded = Date.parse(ended?.endedAt ?? "") > (request?.requestedAt ?? 0) && ended?.status === "ok";
+  const isSuperseded = Date.parse(ended?.endedAt ?? "") > (request?.closedAt ?? 0);
   const error = setback?.error ?? (isSuperseded ? null : (request?.error ?? null));
   const { isBroken = false, diagnostics = [] } = tasks.catalogue.file(task.file) ?? {};
+  const differs = tasks.differing().includes(id);
+  const pausedBy = entry?.pausedBy ?? null;
+  // The leader may not have looked at a new schedule yet.
+  const situation = { now: Date.now(), isPaused: pausedBy !== null, isBusy: true };
+  const appointed = differs ? undefined : decide(task.plan, entry, situation).next;
   return {
     id,
     file: task.file,
     version: task.version,
-    differs: tasks.differing().includes(id),
+    differs,
     state: stateOf(request, lastRun, tasks.running().includes(id)),
     health: isBroken ? "broken" : healthOf(ended, error),
     error,
     retryAt: setback && !setback.isFinal ? isoTime(setback.retryAt) : null,
     schedule,
     timezone: timezone ?? machineZone(),
-    pausedBy: entry?.pausedBy ?? null,
-    nextRun: isoTime(entry ? entry.due : nextDue(schedule, timezone, Date.now())),
+    pausedBy,
+    nextRun: isoTime((appointed ?? entry)?.due),
     lastRun: lastRun ?? null,
     drift: ended?.drift ?? [],
     diagnostics,
@@ -53,7 +61,7 @@ export function brokenFilesOf({ tasks }: TasksContext): RuleFile[] {
 function stateOf(request: RunRequest | undefined, last: RunSummary | undefined, isHere: boolean): TaskStatus["state"] {
   const isAtWork = last?.status === "running";
   if (request?.state === "open") return isHere || isAtWork ? "running" : "waiting";
-  if (request?.state === "stopped" && (isHere || (isAtWork && request.run === last.run))) return "stopping";
+  if (isStopping(request) && (isHere || (isAtWork && (request?.run ?? last.run) === last.run))) return "stopping";
   return isAtWork ? "running" : "idle";
 }
 
