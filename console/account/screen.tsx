@@ -4,6 +4,7 @@ import { path, send } from "../lib/api.ts";
 import { SessionContext } from "../lib/session.ts";
 import { t } from "../lib/text.ts";
 import { NewPassword, newPasswordIn } from "../shell/new-password.tsx";
+import { Subscriptions } from "../subscriptions/subscriptions.tsx";
 import { type Entered, Field, Form } from "../ui/form.tsx";
 import { Card, Page } from "../ui/layout.tsx";
 import { Badge } from "../ui/states.tsx";
@@ -20,6 +21,7 @@ export default function Account(): VNode {
   };
   return (
     <Page title={user?.name ?? ""} note={user && <Badge tone="info">{roleNames()[user.role]}</Badge>}>
+      <Subscriptions />
       <Tokens />
       <Card title={t("Password", "密码")}>
         <Form submit={t("Change the password", "修改密码")} onSubmit={changePassword}>

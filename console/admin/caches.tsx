@@ -15,6 +15,11 @@ export function Caches(): VNode {
     <>
       <div class="columns">
         <Cache
+          address={path`trials/cache`}
+          title={t("Trial pages", "试运行页面")}
+          hint={t("Pages that the workbench has fetched, to try rules on.", "工作台为试运行规则而抓取的页面。")}
+        />
+        <Cache
           address={path`previews/cache`}
           title={t("Converted files", "已转换的文件")}
           hint={t(

@@ -6,10 +6,12 @@ import { hasRole, SessionContext } from "../lib/session.ts";
 import { t } from "../lib/text.ts";
 import { Page, Tabs } from "../ui/layout.tsx";
 import { Caches } from "./caches.tsx";
+import { Cluster } from "./cluster.tsx";
 import { Discovery } from "./discovery.tsx";
 import { IndexedResources } from "./indexed-resources.tsx";
 import { Libraries } from "./libraries.tsx";
 import { Logs } from "./logs.tsx";
+import { Schedules } from "./schedules.tsx";
 import { Settings } from "./settings.tsx";
 import { Users } from "./users.tsx";
 import { WordLists } from "./word-lists.tsx";
@@ -22,6 +24,8 @@ const sections = (): [id: string, title: string, role: Role, Content: FunctionCo
   ["words", t("Dictionaries", "词典与屏蔽词"), "editor", WordLists],
   ["index", t("Index", "索引"), "editor", IndexedResources],
   ["caches", t("Caches", "缓存"), "admin", Caches],
+  ["schedules", t("Schedules", "定时计划"), "editor", Schedules],
+  ["cluster", t("Cluster", "集群"), "admin", Cluster],
   ["logs", t("Logs", "日志"), "admin", Logs],
   ["settings", t("Settings", "设置"), "admin", Settings],
 ];

@@ -1,13 +1,7 @@
 import { createContext } from "preact";
 import { useContext } from "preact/hooks";
+import type { Session } from "../../app/server/parts/users/schemas.ts";
 import type { Caller, Role } from "../../app/server/route.ts";
-
-export interface Session {
-  user: Caller | null;
-  needsSetup: boolean;
-  publicSearch: boolean;
-  version: string;
-}
 
 export const ROLES: Role[] = ["reader", "editor", "admin"];
 

@@ -6,6 +6,7 @@ import { go, type Place } from "../lib/location.ts";
 import { useGet } from "../lib/resource.ts";
 import { t } from "../lib/text.ts";
 import { Preview } from "../previews/preview.tsx";
+import { SubscribeButton } from "../subscriptions/subscribe-button.tsx";
 import { Button } from "../ui/button.tsx";
 import { Dialog } from "../ui/dialog.tsx";
 import { Switch } from "../ui/form.tsx";
@@ -37,7 +38,10 @@ function Search({ request }: { request: SearchRequest }): VNode {
     answer.reload();
   };
   return (
-    <Page title={t("Search", "搜索")}>
+    <Page
+      title={t("Search", "搜索")}
+      actions={answer.data && <SubscribeButton to={{ search: savedSearch(request, answer.data) }} />}
+    >
       <SearchBox query={q} onSearch={search} />
       <div class="row">
         <Button kind="quiet" icon="settings" onClick={() => setAdvanced(true)}>
@@ -69,6 +73,11 @@ function Search({ request }: { request: SearchRequest }): VNode {
       )}
     </Page>
   );
+}
+
+/** A saved search is never respelled, so it is saved as it was searched for. */
+function savedSearch(request: SearchRequest, { query, searchedFor }: SearchAnswer): SearchRequest & { q: string } {
+  return { ...request, q: searchedFor?.query ?? query, sort: undefined, page: undefined, rewrite: undefined };
 }
 
 /** What narrows the search. Each is a link to the search without it. */

@@ -1,10 +1,11 @@
 import type { VNode } from "preact";
 import { useEffect, useState } from "preact/hooks";
+import type { Session } from "../../app/server/parts/users/schemas.ts";
 import { path, SIGNED_OUT } from "../lib/api.ts";
 import { usePlace } from "../lib/location.ts";
 import { prefer, preferences } from "../lib/preferences.ts";
 import { useGet } from "../lib/resource.ts";
-import { type Session, SessionContext } from "../lib/session.ts";
+import { SessionContext } from "../lib/session.ts";
 import { Loaded } from "../ui/states.tsx";
 import { Toasts } from "../ui/toasts.tsx";
 import { Entrance } from "./entrance.tsx";

@@ -15,6 +15,14 @@ export interface Screen {
 }
 
 export const screens = (): Screen[] => [
+  { id: "tasks", title: t("Tasks", "任务"), icon: "tasks", role: "reader", load: () => import("../tasks/screen.tsx") },
+  {
+    id: "workbench",
+    title: t("Workbench", "工作台"),
+    icon: "code",
+    role: "admin",
+    load: () => import("../workbench/screen.tsx"),
+  },
   {
     id: "search",
     title: t("Search", "搜索"),

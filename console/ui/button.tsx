@@ -59,15 +59,18 @@ export function Copyable({ text, label }: { text: string; label: string }): VNod
     toast(t("Copied", "已复制"));
   };
   return (
-    <div class="row nowrap">
-      <input
-        class="mono grow"
-        readOnly
-        value={text}
-        aria-label={label}
-        onFocus={(event) => event.currentTarget.select()}
-      />
-      <Button icon="copy" label={`${t("Copy", "复制")}: ${label}`} onClick={copy} />
+    <div class="field">
+      <span>{label}</span>
+      <div class="row nowrap">
+        <input
+          class="mono grow"
+          readOnly
+          value={text}
+          aria-label={label}
+          onFocus={(event) => event.currentTarget.select()}
+        />
+        <Button icon="copy" label={`${t("Copy", "复制")}: ${label}`} onClick={copy} />
+      </div>
     </div>
   );
 }

@@ -2,14 +2,18 @@ import type { ComponentChildren, VNode } from "preact";
 import { useState } from "preact/hooks";
 import type { Query } from "../lib/location.ts";
 import { type Resource, useGet } from "../lib/resource.ts";
-import { t } from "../lib/text.ts";
+import { formatValue, t } from "../lib/text.ts";
 import { Button } from "./button.tsx";
 import { Icon } from "./icon.tsx";
+import { OutsideLink } from "./layout.tsx";
+
+const LONGEST_CELL = 400;
 
 export interface Column<Row> {
   /** Empty for a column of buttons. */
   title: string;
-  note?: ComponentChildren;
+  /** Stands in place of the title. */
+  header?: ComponentChildren;
   cell: (row: Row) => ComponentChildren;
   /** `clip` keeps a long value to one line. */
   kind?: "number" | "clip" | "long" | "actions" | "tight";
@@ -33,10 +37,9 @@ export function Table<Row>({ label, columns, rows, empty, keyOf, stacks }: Table
       <table>
         <thead>
           <tr>
-            {columns.map(({ title, note, kind }) => (
+            {columns.map(({ title, header, kind }) => (
               <th scope="col" class={kind}>
-                {title || <span class="unseen">{t("Actions", "操作")}</span>}
-                {note}
+                {header ?? (title || <span class="unseen">{t("Actions", "操作")}</span>)}
               </th>
             ))}
           </tr>
@@ -61,7 +64,7 @@ type Cursor = string | number;
 
 /** One page at a time of a list that the API gives as `{ items, next }`. `cursor` names the parameter for `next`. */
 export function usePages<Answer extends { next?: Cursor | null }>(
-  address: string,
+  address: string | undefined,
   cursor: string,
   query: Query = {},
 ): Resource<Answer> & { pager: VNode | null } {
@@ -104,4 +107,21 @@ export function Pager({ page, pages, onPrevious, onNext }: PagerProps): VNode {
       </Button>
     </div>
   );
+}
+
+/** A column for one key of rows or records. */
+export function valueColumn<Row extends { values: Record<string, unknown> }>(key: string, type: string): Column<Row> {
+  return {
+    title: key,
+    kind: type === "number" ? "number" : "clip",
+    cell({ values }) {
+      const text = formatValue(values[key]);
+      if (text === "") return <span class="muted">–</span>;
+      return type === "url" ? (
+        <OutsideLink url={text} />
+      ) : (
+        <span title={text.slice(0, LONGEST_CELL)}>{text.slice(0, LONGEST_CELL)}</span>
+      );
+    },
+  };
 }

@@ -6,6 +6,7 @@ import { NotFoundError } from "../../../engine/errors.ts";
 import { packageFile } from "../../../engine/package.ts";
 import type { PartFactory } from "../context.ts";
 import { route } from "../route.ts";
+import { languageRoute } from "./console/language.ts";
 
 const TYPES: Record<string, string> = {
   ".js": "text/javascript; charset=utf-8",
@@ -37,6 +38,7 @@ export const consolePart: PartFactory = async (context) => {
     for (const name of await readdir(place)) if (path.extname(name) in TYPES) assets.set(name, path.join(place, name));
   return {
     routes: [
+      languageRoute,
       route({
         method: "GET",
         path: "/",

@@ -1,0 +1,138 @@
+import type { VNode } from "preact";
+import { useState } from "preact/hooks";
+import type { DeliveryPageAnswer, SubscriptionAnswer } from "../../app/server/parts/subscriptions/schemas.ts";
+import { path, send } from "../lib/api.ts";
+import { href } from "../lib/location.ts";
+import { useGet } from "../lib/resource.ts";
+import { useRole } from "../lib/session.ts";
+import { t } from "../lib/text.ts";
+import { Button } from "../ui/button.tsx";
+import { confirmed, Dialog } from "../ui/dialog.tsx";
+import { Card, When } from "../ui/layout.tsx";
+import { Badge, Loaded } from "../ui/states.tsx";
+import { Table } from "../ui/table.tsx";
+import { Addresses } from "./addresses.tsx";
+
+export function Subscriptions(): VNode {
+  const list = useGet<{ items: SubscriptionAnswer[] }>(path`subscriptions`);
+  const [openId, setOpenId] = useState<string>();
+  const open = list.data?.items.find(({ id }) => id === openId);
+  const isEditor = useRole("editor");
+  const remove = async ({ id, name }: SubscriptionAnswer): Promise<void> => {
+    const consequence = t("Its feeds and its webhook stop at once.", "其订阅源和 Webhook 将立即停止。");
+    if (await confirmed(t(`End “${name}”?`, `取消订阅“${name}”？`), consequence, t("End it", "取消订阅")))
+      await send("DELETE", path`subscriptions/${id}`).then(list.reload);
+  };
+  return (
+    <Card title={t("Subscriptions", "订阅")}>
+      <Loaded from={list}>
+        {({ items }) => (
+          <Table
+            stacks
+            label={t("Subscriptions", "订阅列表")}
+            empty={t("There are none. Subscribe from a task or a search.", "还没有订阅。可以在任务页或搜索页订阅。")}
+            rows={items}
+            keyOf={({ id }) => id}
+            columns={[
+              { title: t("Name", "名称"), cell: ({ name }) => name },
+              {
+                title: t("Follows", "订阅内容"),
+                kind: "clip",
+                cell: ({ task, search }) =>
+                  (task ?? search) && (
+                    <a href={task ? href(["tasks", task]) : href(["search"], search ?? {})}>
+                      {task ?? `“${search?.q}”`}
+                    </a>
+                  ),
+              },
+              { title: t("User", "用户"), cell: ({ user }) => user },
+              {
+                title: "Webhook",
+                kind: "clip",
+                cell: ({ webhook }) => (
+                  <>
+                    {webhook && webhook.failed > 0 && (
+                      <Badge tone="bad">{t(`${webhook.failed} failed`, `${webhook.failed} 个失败`)}</Badge>
+                    )}{" "}
+                    {webhook?.url ?? "–"}
+                  </>
+                ),
+              },
+              {
+                title: "",
+                kind: "actions",
+                cell: (each) => (
+                  <>
+                    <Button onClick={() => setOpenId(each.id)}>{t("Details", "详情")}</Button>
+                    <Button
+                      kind="quiet"
+                      icon="trash"
+                      label={`${t("End", "取消订阅")} ${each.name}`}
+                      onClick={() => remove(each)}
+                    />
+                  </>
+                ),
+              },
+            ]}
+          />
+        )}
+      </Loaded>
+      {open && (
+        <Dialog wide={open.webhook !== null} title={open.name} onClose={() => setOpenId(undefined)}>
+          <Addresses subscription={open} />
+          {open.webhook && isEditor && <Deliveries subscription={open} onChange={list.reload} />}
+        </Dialog>
+      )}
+    </Card>
+  );
+}
+
+function Deliveries({
+  subscription: { id, paused },
+  onChange,
+}: {
+  subscription: SubscriptionAnswer;
+  onChange: () => void;
+}): VNode {
+  const address = path`subscriptions/${id}`;
+  const page = useGet<DeliveryPageAnswer>(`${address}/deliveries`, { limit: 10 }, { refreshMs: 2000 });
+  const statuses = {
+    pending: ["info", t("Waiting", "等待中")],
+    delivered: ["good", t("Delivered", "已送达")],
+    failed: ["bad", t("Failed", "失败")],
+  } as const;
+  return (
+    <>
+      <div class="row">
+        <h3 class="grow">{t("Latest deliveries", "最近的推送")}</h3>
+        <Button onClick={() => send("POST", `${address}/test`).then(page.reload)}>
+          {t("Send a test", "发送测试")}
+        </Button>
+        <Button onClick={() => send("POST", `${address}/retry`).then(onChange)}>
+          {t("Retry the failures", "重试失败项")}
+        </Button>
+        <Button pressed={paused} onClick={() => send("PATCH", address, { paused: !paused }).then(onChange)}>
+          {t("Pause", "暂停")}
+        </Button>
+      </div>
+      <Loaded from={page}>
+        {({ items }) => (
+          <Table
+            label={t("Deliveries", "推送列表")}
+            empty={t("Nothing has been sent yet.", "还没有推送。")}
+            rows={items}
+            columns={[
+              { title: t("Time", "时间"), kind: "tight", cell: ({ createdAt }) => <When time={createdAt} /> },
+              { title: t("Event", "事件"), cell: ({ type }) => <code>{type}</code> },
+              {
+                title: t("Status", "状态"),
+                cell: ({ status }) => <Badge tone={statuses[status][0]}>{statuses[status][1]}</Badge>,
+              },
+              { title: t("Last answer", "最近响应"), kind: "long", cell: ({ outcome }) => outcome },
+            ]}
+          />
+        )}
+      </Loaded>
+    </>
+  );
+}

@@ -1,0 +1,111 @@
+import type { VNode } from "preact";
+import { useMemo, useRef, useState } from "preact/hooks";
+import type { Language } from "../../app/server/parts/console/language.ts";
+import type { TrialAnswer } from "../../app/server/parts/explain/trials.ts";
+import type { RuleDocument } from "../../app/server/parts/tasks/schemas.ts";
+import type { TrialReport } from "../../services/authoring/trial/report.ts";
+import { get, path, send } from "../lib/api.ts";
+import { useResource } from "../lib/resource.ts";
+import { t } from "../lib/text.ts";
+import { attempt, Button } from "../ui/button.tsx";
+import { Choice } from "../ui/form.tsx";
+import { Page } from "../ui/layout.tsx";
+import { Badge, Empty, Loaded, Loading, Notice } from "../ui/states.tsx";
+import { Editor, type Remark } from "./editor.tsx";
+import { Conflict, FileActions, saveRule } from "./file-actions.tsx";
+import { Remarks, remarksOf } from "./remarks.tsx";
+import { readRuleFile, useRuleFile } from "./rule-file.ts";
+import { type Focus, TrialPanes } from "./trial-panes.tsx";
+
+const TYPING_PAUSE_MS = 400;
+
+export function Bench({ file }: { file: string }): VNode {
+  const opened = useResource(file, () => Promise.all([readRuleFile(file), get<Language>(path`language`)]));
+  if (opened.data) return <OpenBench file={file} document={opened.data[0]} language={opened.data[1]} />;
+  return (
+    <Page title={file}>
+      <Loaded from={opened}>{() => null}</Loaded>
+    </Page>
+  );
+}
+
+function OpenBench(props: { file: string; document: RuleDocument | undefined; language: Language }): VNode {
+  const { file } = props;
+  const rule = useRuleFile(file, props.document);
+  const [task, setTask] = useState<string>();
+  const [focus, setFocus] = useState<Focus>({});
+  const [reveal, setReveal] = useState<{ line: number }>();
+  const order = { file, text: rule.text, task };
+  const answer = useResource(
+    JSON.stringify(order),
+    async (signal) => ({ order, ...(await send<TrialAnswer>("POST", path`trials`, order, signal)) }),
+    { delayMs: TYPING_PAUSE_MS, keepsLast: true },
+  );
+  // Half-typed text is often no rule, and the page and rows should not vanish meanwhile.
+  const lastGood = useRef<{ order: typeof order; trial: TrialReport }>(null);
+  if (answer.data?.trial) lastGood.current = { order: answer.data.order, trial: answer.data.trial };
+  const filters = lastGood.current?.trial.filters ?? [];
+  const remarks = useMemo<Remark[]>(() => (answer.data ? remarksOf(answer.data) : []), [answer.data]);
+  const tasks = answer.data?.tasks ?? [];
+
+  const followCursor = (line: number): void => {
+    const filter = filters
+      .filter((each) => (each.line ?? Infinity) <= line)
+      .sort((a, b) => (b.line ?? 0) - (a.line ?? 0))[0];
+    if (filter) setFocus({ filter: filter.id, key: filter.keys.find((key) => key.line === line)?.id });
+  };
+  const fetchAgain = (): Promise<void> => send("POST", path`trials`, { ...order, refresh: true }).then(answer.reload);
+
+  return (
+    <Page
+      full
+      title={file}
+      note={rule.isChanged && <Badge tone="warn">{t("Not saved", "未保存")}</Badge>}
+      actions={
+        <>
+          {answer.isLoading && <span class="spinner" />}
+          {tasks.length > 1 && (
+            <Choice<string>
+              label={t("Task", "任务")}
+              options={Object.fromEntries(tasks.map((id) => [id, id]))}
+              value={task}
+              onChange={setTask}
+            />
+          )}
+          <Button icon="retry" onClick={fetchAgain}>
+            {t("Fetch again", "重新抓取")}
+          </Button>
+          <FileActions file={file} rule={rule} task={task} />
+        </>
+      }
+    >
+      {rule.isInConflict && <Conflict rule={rule} />}
+      <div class="bench" aria-busy={answer.isLoading}>
+        <div class="stack">
+          <Editor
+            text={rule.text}
+            language={props.language}
+            references={filters.flatMap(({ id, keys }) => [...keys.map((key) => `${id}.${key.id}`), `${id}._url`])}
+            remarks={answer.isLoading ? undefined : remarks}
+            reveal={reveal}
+            onChange={rule.edit}
+            onLine={followCursor}
+            onSave={() => void attempt(() => saveRule(rule))}
+          />
+          {answer.error && <Notice tone="bad">{answer.error.message}</Notice>}
+          {answer.data && <Remarks remarks={remarks} onLine={(line) => setReveal({ line })} />}
+        </div>
+        {lastGood.current ? (
+          <TrialPanes {...lastGood.current} text={rule.text} focus={focus} onFocus={setFocus} onEdit={rule.edit} />
+        ) : answer.isLoading ? (
+          <Loading label={t("Fetching a few pages…", "正在抓取几个页面…")} />
+        ) : (
+          <Empty
+            icon="code"
+            title={t("The pages and rows appear once the rule is valid", "规则无误后，这里会显示页面和提取结果")}
+          />
+        )}
+      </div>
+    </Page>
+  );
+}

@@ -1,0 +1,55 @@
+import type { VNode } from "preact";
+import type { TrialAnswer } from "../../app/server/parts/explain/trials.ts";
+import { t } from "../lib/text.ts";
+import { Button } from "../ui/button.tsx";
+import { Notice } from "../ui/states.tsx";
+import type { Remark } from "./editor.tsx";
+
+const TONES = { error: "bad", warning: "warn", info: "plain", hint: "plain" } as const;
+
+/** The rule's mistakes, and what its trial has to say. */
+export function remarksOf({ diagnostics, trial }: TrialAnswer): Remark[] {
+  return [
+    ...diagnostics.map((each): Remark => ({ ...each, severity: each.severity === "error" ? "error" : "warning" })),
+    ...(trial?.filters ?? []).flatMap(({ line, problems, explanations }): Remark[] => [
+      ...problems.map(({ message, url }): Remark => ({ severity: "warning", message, hint: url, line })),
+      ...explanations.map((each): Remark => ({
+        line,
+        ...each,
+        severity: each.severity === "error" ? "warning" : "info",
+      })),
+    ]),
+    ...(trial?.warnings ?? []).map((message): Remark => ({ severity: "info", message, hint: "" })),
+  ];
+}
+
+export function Remarks({ remarks, onLine }: { remarks: Remark[]; onLine: (line: number) => void }): VNode {
+  return (
+    <section class="remarks stack close" aria-label={t("Remarks", "提示")} tabIndex={0}>
+      {remarks.length === 0 && <Notice tone="good">{t("Every key finds something.", "所有字段都有匹配结果。")}</Notice>}
+      {remarks.map(({ severity, message, hint, line }) => (
+        <Notice
+          tone={TONES[severity]}
+          action={
+            line && (
+              <Button kind="quiet" onClick={() => onLine(line)}>
+                {t(`Line ${line}`, `第 ${line} 行`)}
+              </Button>
+            )
+          }
+        >
+          <Quoting text={message} />
+          <br />
+          <small>
+            <Quoting text={hint} />
+          </small>
+        </Notice>
+      ))}
+    </section>
+  );
+}
+
+/** Pieces of the rule and of the page stand between backticks. */
+function Quoting({ text }: { text: string }): VNode {
+  return <>{text.split("`").map((piece, index) => (index % 2 === 1 ? <code>{piece}</code> : piece))}</>;
+}
