@@ -22,3 +22,7 @@ export class QueryError extends SearchError {
     super("bad-query", `at character ${position}: ${problem}; ${hint}`);
   }
 }
+
+export function noDocument(id: string): SearchError {
+  return new SearchError("no-document", `no document has the id "${id}"; give the id of a hit`);
+}

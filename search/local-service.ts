@@ -1,17 +1,18 @@
-import type { IndexThread, Method } from "./local-thread.ts";
+import type { Operations } from "./operations.ts";
 import type { SearchService } from "./service.ts";
+import type { Thread } from "./threads.ts";
 
 /**
  * One index as a SearchService. SQLite blocks its thread, so the index is never on the caller's; and changes, which
  * may wait for a crawl's lock, are on another than the queries.
  */
 export class LocalSearch implements SearchService {
-  readonly #threads: Promise<Record<"reading" | "writing", IndexThread>>;
+  readonly #threads: Promise<Record<"reading" | "writing", Thread>>;
 
   constructor(folder: string) {
-    this.#threads = import("./local-thread.ts").then(({ IndexThread }) => ({
-      reading: new IndexThread(folder),
-      writing: new IndexThread(folder),
+    this.#threads = import("./local-thread.ts").then(({ indexThread }) => ({
+      reading: indexThread(folder),
+      writing: indexThread(folder),
     }));
   }
 
@@ -39,7 +40,7 @@ export class LocalSearch implements SearchService {
     await Promise.all(Object.values(await this.#threads).map((thread) => thread.close()));
   }
 
-  #on<Name extends Method>(thread: "reading" | "writing", method: Name): SearchService[Name] {
+  #on<Name extends keyof Operations>(thread: "reading" | "writing", method: Name): SearchService[Name] {
     return (async (...args: unknown[]) => (await this.#threads)[thread].call(method, args)) as SearchService[Name];
   }
 }

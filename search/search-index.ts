@@ -1,17 +1,15 @@
 import { existsSync, statSync } from "node:fs";
 import path from "node:path";
-import { related, suggest, type Suggestion } from "./assist/suggestions.ts";
-import type { SearchDocument } from "./document.ts";
-import { SearchError } from "./errors.ts";
+import { related, RELATED_SEARCH, suggest, type Suggestion } from "./assist/suggestions.ts";
+import type { Fields, SearchDocument } from "./document.ts";
+import { noDocument, SearchError } from "./errors.ts";
 import { checkCount, type SearchOptions, type SearchResult } from "./options.ts";
 import { type Facets, facetsOf } from "./query/facets.ts";
 import { checkLength } from "./query/parse.ts";
-import { Searcher } from "./searcher.ts";
+import { Reader } from "./reader.ts";
 import { addAll } from "./store/bulk.ts";
-import { Catalogue } from "./store/catalogue.ts";
-import { INDEX_FILE, Store, totalsOf, USAGE_FILE } from "./store/schema.ts";
+import { INDEX_FILE, Store, USAGE_FILE } from "./store/schema.ts";
 import { Settings } from "./store/settings.ts";
-import { Snapshot } from "./store/snapshot.ts";
 import { type LoggedQuery, Usage } from "./store/usage.ts";
 import { type AddResult, Writer } from "./store/writer.ts";
 
@@ -29,7 +27,7 @@ export class SearchIndex {
   readonly #usageStore: Store;
   readonly #usage: Usage;
   readonly #writer: Writer;
-  #searcher: Searcher | undefined;
+  readonly #reader: Reader;
 
   constructor(
     readonly folder: string,
@@ -47,6 +45,7 @@ export class SearchIndex {
     this.#usage = new Usage(this.#usageStore);
     this.#writer = new Writer(this.#store);
     this.settings = new Settings(this.#store);
+    this.#reader = new Reader(this.#store);
   }
 
   /** Adds documents, or replaces those with the same ids. If one is refused, those before it are still added. */
@@ -68,8 +67,18 @@ export class SearchIndex {
     return this.#writer.rebuild();
   }
 
+  /** Merges the index's segments, which keeps queries quick. */
+  tidy(): Promise<void> {
+    return this.#writer.mergeSegments();
+  }
+
+  /** The fields of one document, if it is there. */
+  document(id: string): Fields | undefined {
+    return this.#reader.read(({ snapshot }) => snapshot.fieldsOf(id));
+  }
+
   search(query: string, options: SearchOptions = {}): SearchResult {
-    return this.#read((searcher) => {
+    return this.#reader.read((searcher) => {
       const result = searcher.search(query, options, this.#usage.clicks(query));
       if (searcher.isLogging && options.log !== false && result.page === 1)
         this.#usage.recordQuery(result.searchedFor?.query ?? query, result.total);
@@ -81,20 +90,28 @@ export class SearchIndex {
   suggest(typed: string, limit = 8): Suggestion[] {
     checkLength(typed);
     checkCount("limit", limit);
-    return this.#read((searcher) => suggest(searcher, searcher.isLogging ? this.#usage : undefined, typed, limit));
+    return this.#reader.read((searcher) =>
+      suggest(searcher.interpreter, searcher.isLogging ? this.#usage : undefined, typed, limit),
+    );
   }
 
   related(query: string, limit = 8): Suggestion[] {
     checkCount("limit", limit);
-    return this.#read((searcher) => related(searcher, searcher.isLogging ? this.#usage : undefined, query, limit));
+    return this.#reader.read((searcher) =>
+      related(
+        searcher.interpreter,
+        searcher.isLogging ? this.#usage : undefined,
+        searcher.search(query, RELATED_SEARCH, []),
+        limit,
+      ),
+    );
   }
 
   /** Raises a document for this query. Gives false if the log is off, or may not keep the query. */
   click(query: string, id: string): boolean {
-    return this.#read((searcher) => {
-      if (searcher.snapshot.numberOf(id) === undefined)
-        throw new SearchError("no-document", `no document has the id "${id}"; give the id of a hit`);
-      return searcher.isLogging && !searcher.lists.isBlocked(query) && this.#usage.recordClick(query, id);
+    return this.#reader.read((searcher) => {
+      if (searcher.snapshot.numberOf(id) === undefined) throw noDocument(id);
+      return searcher.isLogging && !searcher.interpreter.lists.isBlocked(query) && this.#usage.recordClick(query, id);
     });
   }
 
@@ -110,7 +127,7 @@ export class SearchIndex {
   }
 
   stats(): IndexStats {
-    return this.#read(({ snapshot }) => ({
+    return this.#reader.read(({ snapshot }) => ({
       documents: snapshot.totals.documents,
       words: this.#store.column<number>("select count(*) from words")[0] ?? 0,
       fields: this.#store.column<string>("select name from fields"),
@@ -122,19 +139,5 @@ export class SearchIndex {
   close(): void {
     this.#store.close();
     this.#usageStore.close();
-  }
-
-  #read<Result>(work: (searcher: Searcher) => Result): Result {
-    return this.#store.read(() => {
-      const totals = totalsOf(this.#store);
-      if (this.#searcher?.snapshot.totals.generation !== totals.generation) {
-        const known = this.#searcher?.snapshot.catalogue;
-        const catalogue = known?.epoch === totals.epoch ? known : new Catalogue(totals.epoch);
-        catalogue.catchUp(this.#store);
-        const snapshot = new Snapshot(this.#store, totals, catalogue, this.settings);
-        this.#searcher = new Searcher(this.#store, snapshot, this.settings);
-      }
-      return work(this.#searcher);
-    });
   }
 }

@@ -1,6 +1,5 @@
-import { distance } from "fastest-levenshtein";
-import type { Snapshot } from "../store/snapshot.ts";
-import { pinyinKey, type Vocabulary } from "../store/vocabulary.ts";
+import type { Corpus } from "../corpus.ts";
+import { pinyinKey } from "../store/vocabulary.ts";
 import { syllablesOf } from "../text/packages.ts";
 import { phraseOf } from "../text/tokens.ts";
 
@@ -9,10 +8,7 @@ const MAX_WORD_CHARACTERS = 6;
 
 /** Finds what a word that is in no document may have meant. Whatever it gives is in some document. */
 export class Corrections {
-  constructor(
-    private readonly snapshot: Snapshot,
-    private readonly vocabulary: Vocabulary,
-  ) {}
+  constructor(private readonly corpus: Corpus) {}
 
   /** One word, or the fewest and commonest words that spell the letters. */
   fromPinyin(typed: string, mostWords = Infinity): string | undefined {
@@ -23,9 +19,9 @@ export class Corrections {
       const before = readings.get(start);
       if (!before || before.words.length >= mostWords) continue;
       for (let end = start + 2; end <= letters.length; end++) {
-        const word = this.#firstFound(this.vocabulary.withKey("pinyin", letters.slice(start, end)));
+        const word = this.#firstFound(this.corpus.vocabulary.withKey("pinyin", letters.slice(start, end)));
         if (word === undefined) continue;
-        const cost = before.cost + 100 - Math.log(this.vocabulary.countOf(word) ?? 1);
+        const cost = before.cost + 100 - Math.log(this.corpus.vocabulary.countOf(word) ?? 1);
         if (cost < (readings.get(end)?.cost ?? Infinity)) readings.set(end, { words: [...before.words, word], cost });
       }
     }
@@ -34,20 +30,11 @@ export class Corrections {
   }
 
   fromInitials(letters: string): string | undefined {
-    return this.#firstFound(this.vocabulary.withKey("initials", letters));
+    return this.#firstFound(this.corpus.vocabulary.withKey("initials", letters));
   }
 
-  /** The commonest word within so many edits. Two letters that changed places are one edit. */
   fromTypo(word: string, edits: number): string | undefined {
-    const swaps = Array.from(
-      { length: word.length - 1 },
-      (_, at) => word.slice(0, at) + word.charAt(at + 1) + word.charAt(at) + word.slice(at + 2),
-    );
-    const isNear = (other: string): boolean => {
-      const apart = distance(word, other);
-      return apart <= edits || (apart === edits + 1 && swaps.some((swapped) => distance(swapped, other) < edits));
-    };
-    return this.#firstFound(this.vocabulary.ofLength(word.length - edits, word.length + edits).filter(isNear));
+    return this.#firstFound(this.corpus.vocabulary.near(word, edits));
   }
 
   /** Replaces one word of a run by another that sounds alike, if the whole run is then in some document. */
@@ -57,7 +44,7 @@ export class Corrections {
       for (let start = 0; start + length <= characters.length; start++) {
         const typed = characters.slice(start, start + length);
         const shared = (word: string): number => [...word].filter((character, at) => character === typed[at]).length;
-        const candidates = this.vocabulary
+        const candidates = this.corpus.vocabulary
           .withKey("pinyin", pinyinKey(syllables.slice(start, start + length).join("")))
           .filter((word) => [...word].length === length)
           .sort((a, b) => shared(b) - shared(a))
@@ -69,6 +56,6 @@ export class Corrections {
   }
 
   #firstFound(candidates: string[]): string | undefined {
-    return candidates.find((candidate) => this.snapshot.hasAll([phraseOf(candidate)]));
+    return candidates.find((candidate) => this.corpus.hasAll([phraseOf(candidate)]));
   }
 }

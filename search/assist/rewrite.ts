@@ -1,5 +1,5 @@
+import type { Corpus } from "../corpus.ts";
 import type { Term } from "../query/parse.ts";
-import type { Snapshot } from "../store/snapshot.ts";
 import { fold } from "../text/fold.ts";
 import { phraseOf } from "../text/tokens.ts";
 import { CHINESE_WORD } from "../text/words.ts";
@@ -22,7 +22,7 @@ const lettersOf = (text: string): string => fold(text.replace(/[üǖǘǚǜ]/gi, 
 /** Proposes a query in which the words that no document has are replaced. Phrases in quotation marks are left alone. */
 export class Rewriter {
   constructor(
-    private readonly snapshot: Snapshot,
+    private readonly corpus: Corpus,
     private readonly lists: WordLists,
     private readonly corrections: Corrections,
   ) {}
@@ -50,7 +50,7 @@ export class Rewriter {
   #isKnown(text: string): boolean {
     const [phrase, folded] = [phraseOf(text), fold(text)];
     return (
-      [phrase, ...this.lists.synonymsOf(phrase)].some((tokens) => this.snapshot.hasAll([tokens])) ||
+      [phrase, ...this.lists.synonymsOf(phrase)].some((tokens) => this.corpus.hasAll([tokens])) ||
       this.lists.ownWordsIn(folded).includes(folded)
     );
   }

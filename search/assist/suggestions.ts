@@ -1,4 +1,5 @@
-import type { Searcher } from "../searcher.ts";
+import type { Interpreter } from "../interpreter.ts";
+import type { SearchOptions, SearchResult } from "../options.ts";
 import type { Usage } from "../store/usage.ts";
 import { pinyinKey } from "../store/vocabulary.ts";
 import { fold, foldName } from "../text/fold.ts";
@@ -12,30 +13,39 @@ export interface Suggestion {
   hits: number;
 }
 
+export type PastQueries = Pick<Usage, "startingWith" | "containing">;
+
+/** The search whose hits `related` reads. */
+export const RELATED_SEARCH: SearchOptions = { limit: 10, snippets: false };
+
 const MAX_ADDED_TOKENS = 5;
-const RELATED_DOCUMENTS = 10;
 const RELATED_CHARACTERS = 3000;
 
 const lengthInTokens = (text: string): number => withoutRunEnds(phraseOf(text)).length;
 
 /** The first candidates that are allowed and find something, each once. */
-function offer(searcher: Searcher, candidates: Iterable<string>, limit: number, except = ""): Suggestion[] {
+function offer(interpreter: Interpreter, candidates: Iterable<string>, limit: number, except = ""): Suggestion[] {
   const seen = new Set([except]);
   const offered: Suggestion[] = [];
   for (const query of candidates) {
     if (seen.has(foldName(query))) continue;
     seen.add(foldName(query));
-    const hits = searcher.count(query);
+    const hits = interpreter.count(query);
     if (hits > 0 && offered.push({ query, hits }) >= limit) break;
   }
   return offered;
 }
 
 /** Past queries that start with the text, then completions of its last word, which may be pinyin. */
-export function suggest(searcher: Searcher, usage: Usage | undefined, typed: string, limit: number): Suggestion[] {
-  const { vocabulary, lists } = searcher;
+export function suggest(
+  interpreter: Interpreter,
+  usage: PastQueries | undefined,
+  typed: string,
+  limit: number,
+): Suggestion[] {
+  const { vocabulary } = interpreter.corpus;
   const prefix = foldName(typed);
-  if (prefix === "" || lists.isBlocked(typed)) return [];
+  if (prefix === "" || interpreter.lists.isBlocked(typed)) return [];
   function* candidates(): Generator<string> {
     // Someone else's whole sentence is seldom what is being typed, and is costly to count.
     const longest = lengthInTokens(prefix) + MAX_ADDED_TOKENS;
@@ -44,7 +54,7 @@ export function suggest(searcher: Searcher, usage: Usage | undefined, typed: str
     function* complete(key: "word" | "pinyin" | "initials", start: string, before = head): Generator<string> {
       for (const word of vocabulary.startingWith(key, start, 2 * limit)) {
         // Alone, a word that no document has any more would show by its count of 0.
-        const isReal = before === "" || searcher.occurs(before.slice(head.length) + word);
+        const isReal = before === "" || interpreter.occurs(before.slice(head.length) + word);
         if (isReal && !isStopWord(stem(word))) yield before + word;
       }
     }
@@ -59,12 +69,17 @@ export function suggest(searcher: Searcher, usage: Usage | undefined, typed: str
       for (let at = Math.max(2, last.length - 3); at < last.length; at++)
         yield* complete("word", last.slice(at), head + last.slice(0, at));
   }
-  return offer(searcher, candidates(), limit);
+  return offer(interpreter, candidates(), limit);
 }
 
 /** Past queries that share a word with this one, then the words that set its best hits apart. */
-export function related(searcher: Searcher, usage: Usage | undefined, query: string, limit: number): Suggestion[] {
-  const { hits, searchedFor } = searcher.search(query, { limit: RELATED_DOCUMENTS, snippets: false }, []);
+export function related(
+  interpreter: Interpreter,
+  usage: PastQueries | undefined,
+  { query, hits, searchedFor }: SearchResult,
+  limit: number,
+): Suggestion[] {
+  const { bm25, vocabulary } = interpreter.corpus;
   const asked = foldName(searchedFor?.query ?? query);
   const own = [...wordsOf(asked)].filter((word) => !isStopWord(stem(word)));
   const counts = new Map<string, number>();
@@ -76,10 +91,10 @@ export function related(searcher: Searcher, usage: Usage | undefined, query: str
   const telling = [...counts]
     .filter(([word]) => !asked.includes(word) && !ownStems.has(stem(word)) && !isStopWord(stem(word)))
     .map(([word, count]) => {
-      const idf = searcher.snapshot.idf(searcher.vocabulary.countOf(word) ?? count);
+      const idf = bm25.idf(vocabulary.countOf(word) ?? count);
       return { word, score: (count - 0.9) * idf * idf };
     })
     .sort((a, b) => b.score - a.score);
   const past = own.slice(0, 5).flatMap((word) => usage?.containing(word, limit + 1) ?? []);
-  return offer(searcher, [...past, ...telling.map(({ word }) => word)], limit, asked);
+  return offer(interpreter, [...past, ...telling.map(({ word }) => word)], limit, asked);
 }

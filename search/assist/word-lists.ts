@@ -1,7 +1,7 @@
 import { AhoCorasick } from "@monyone/aho-corasick";
 import type { Lexicon } from "../query/plan.ts";
-import { membersOf, type Settings } from "../store/settings.ts";
-import type { Vocabulary } from "../store/vocabulary.ts";
+import { membersOf } from "../store/setting.ts";
+import type { Settings } from "../store/settings.ts";
 import { fold, foldName } from "../text/fold.ts";
 import { eachRun, mergeVariants, phraseOf, stem } from "../text/tokens.ts";
 
@@ -23,10 +23,7 @@ export class WordLists implements Lexicon {
   readonly #own: AhoCorasick;
   readonly #synonyms = new Map<string, string[][]>();
 
-  constructor(
-    settings: Settings,
-    private readonly vocabulary: Vocabulary,
-  ) {
+  constructor(settings: Settings) {
     const blocked = settings.words("blocked").flatMap((word) => FORMS.map((form) => squeeze(word, form).letters));
     this.#blocked = blocked.length > 0 ? new AhoCorasick([...new Set(blocked)]) : undefined;
     this.#own = new AhoCorasick(settings.words("dictionary").map(foldName));
@@ -55,9 +52,5 @@ export class WordLists implements Lexicon {
     const splitsWord = (at: number): boolean => at > 0 && /^[a-z\d]{2}/.test(folded.slice(at - 1, at + 1));
     const found = this.#own.matchInText(folded).filter(({ begin, end }) => !splitsWord(begin) && !splitsWord(end));
     return found.map(({ keyword }) => keyword).sort((a, b) => b.length - a.length);
-  }
-
-  isWord(folded: string): boolean {
-    return this.vocabulary.countOf(folded) !== undefined;
   }
 }

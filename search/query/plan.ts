@@ -1,4 +1,4 @@
-import type { Scope, Snapshot } from "../store/snapshot.ts";
+import type { Scope } from "../store/snapshot.ts";
 import type { DayRange } from "../text/dates.ts";
 import { fold } from "../text/fold.ts";
 import { isStopWord } from "../text/stop-words.ts";
@@ -28,7 +28,12 @@ export interface Lexicon {
   synonymsOf(phrase: string[]): string[][];
   /** The administrator's words that occur in a folded text. */
   ownWordsIn(folded: string): string[];
-  isWord(folded: string): boolean;
+}
+
+/** What planning asks of the documents. */
+interface Known {
+  hasAll(phrases: string[][], scope: Scope): boolean;
+  vocabulary: { countOf(word: string): number | undefined };
 }
 
 const SYNONYM_SHARE = 0.8;
@@ -52,7 +57,7 @@ export class Planner {
   #isSentence = false;
 
   constructor(
-    private readonly snapshot: Snapshot,
+    private readonly corpus: Known,
     private readonly lexicon: Lexicon,
     private readonly mode: Mode,
     private readonly scope: Scope,
@@ -112,8 +117,8 @@ export class Planner {
     if (tokens.length === 1 || !(isPlain || isLongChinese)) return [whole];
     if (this.lexicon.ownWordsIn(folded).includes(folded) || this.lexicon.synonymsOf(whole).length > 0) return [whole];
     const isName = !tokens.some(isUnspaced) && (!this.#isSentence || text.includes("://"));
-    const isShort = !this.#isSentence && (tokens.length <= 2 || this.lexicon.isWord(folded));
-    if ((isName || isShort) && this.snapshot.hasAll([whole], this.scope)) return [whole];
+    const isShort = !this.#isSentence && (tokens.length <= 2 || this.corpus.vocabulary.countOf(folded) !== undefined);
+    if ((isName || isShort) && this.corpus.hasAll([whole], this.scope)) return [whole];
     const own = this.lexicon.ownWordsIn(folded);
     const rest = own.reduce((left, word) => left.replaceAll(word, " "), folded);
     return [...own.map(phraseOf), ...meaningful(rest).map((token) => [token])];

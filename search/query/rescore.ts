@@ -1,12 +1,15 @@
 // A second look at the best hits of a whole sentence, with measures that would cost too much on every match.
+import type { Corpus } from "../corpus.ts";
 import type { Fields } from "../document.ts";
-import type { Scope, Snapshot } from "../store/snapshot.ts";
+import type { Scope } from "../store/snapshot.ts";
 import { fold } from "../text/fold.ts";
 import { isStopWord } from "../text/stop-words.ts";
 import { isUnspaced, tokensOfFolded } from "../text/tokens.ts";
 
 export interface Candidate {
-  number: number;
+  fields: Fields;
+  /** The number of tokens in its body. */
+  length: number;
   /** Its BM25F score. */
   score: number;
 }
@@ -14,6 +17,8 @@ export interface Candidate {
 type Text = { title: string[]; body: string[] };
 type Worth = Map<string, number>;
 
+/** How many of the best hits get the second look. */
+export const RESCORED = 20;
 const MAX_CHARACTERS = 5000;
 /** About a sentence. */
 const PASSAGE_TOKENS = 40;
@@ -26,26 +31,30 @@ const CHINESE_SHARE = 0.5;
  * credits an abbreviation or another word order, and by the passage that holds most of the query. Other text earns it by
  * the words that mark the very best hits (pseudo-relevance feedback).
  */
-export function bonuses(snapshot: Snapshot, candidates: Candidate[], idfs: Worth, scope: Scope): number[] {
+export function bonuses(corpus: Corpus, candidates: Candidate[], idfs: Worth, scope: Scope): number[] {
   const tokensOf = (text = ""): string[] => tokensOfFolded(fold(text.slice(0, MAX_CHARACTERS)));
   const textOf = ({ title, body, describe }: Fields): Text => ({
     title: tokensOf(title),
     body: tokensOf(scope === "full" ? (body ?? describe) : describe),
   });
-  const texts = candidates.map(({ number }) => textOf(snapshot.document(number).fields));
+  const texts = candidates.map(({ fields }) => textOf(fields));
   const characters = [...idfs.keys()].filter(isUnspaced).flatMap((token) => [...token]);
   const isChinese = characters.length > 0;
   const extra: Worth = isChinese
-    ? new Map(characters.filter((one) => !idfs.has(one)).map((one) => [one, snapshot.idfOfCharacter(one)]))
-    : feedback(snapshot, texts, candidates, idfs.size);
+    ? new Map(
+        characters
+          .filter((one) => !idfs.has(one))
+          .map((one) => [one, corpus.bm25.idfOfSpread(corpus.vocabulary.spreadOf(one))]),
+      )
+    : feedback(corpus, texts, candidates, idfs.size);
   const all = new Map([...idfs, ...extra]);
   return texts.map((text, index) => {
-    const { number } = candidates[index] as Candidate;
+    const { length } = candidates[index] as Candidate;
     const unitOf = (token: string): string => (isChinese && isUnspaced(token) ? token.charAt(0) : token);
     const [inTitle, inBody] = [tally(text.title.map(unitOf), extra), tally(text.body.map(unitOf), extra)];
     let sum = 0;
     for (const [unit, worth] of extra)
-      sum += worth * snapshot.saturation(number, inTitle.get(unit) ?? 0, inBody.get(unit) ?? 0);
+      sum += worth * corpus.bm25.saturation(length, inTitle.get(unit) ?? 0, inBody.get(unit) ?? 0);
     return isChinese ? CHINESE_SHARE * (sum + bestPassage(text, all)) : sum;
   });
 }
@@ -57,7 +66,7 @@ function tally(units: string[], wanted: Worth): Map<string, number> {
 }
 
 /** Together these words weigh as much as the query's own. */
-function feedback(snapshot: Snapshot, texts: Text[], candidates: Candidate[], queryWords: number): Worth {
+function feedback(corpus: Corpus, texts: Text[], candidates: Candidate[], queryWords: number): Worth {
   const shares = new Map<string, number>();
   texts.slice(0, FEEDBACK_DOCUMENTS).forEach(({ title, body }, index) => {
     const trust = ((candidates[index]?.score ?? 0) / (candidates[0]?.score || 1)) ** 2;
@@ -67,7 +76,7 @@ function feedback(snapshot: Snapshot, texts: Text[], candidates: Candidate[], qu
   });
   const heaviest = (entries: [string, number][], count: number): [string, number][] =>
     entries.sort((a, b) => b[1] - a[1]).slice(0, count);
-  const idfOf = (token: string): number => snapshot.idf(snapshot.count([[token]]));
+  const idfOf = (token: string): number => corpus.bm25.idf(corpus.count({ kind: "phrase", tokens: [token] }, "full"));
   const frequent = heaviest([...shares], 2 * FEEDBACK_WORDS);
   const telling = heaviest(
     frequent.map(([token, share]) => [token, share * idfOf(token)]),

@@ -4,10 +4,21 @@ import type { AnalysisThread } from "./analysis-thread.ts";
 import type { Tally } from "./tally.ts";
 import type { AddResult, Entry, Writer } from "./writer.ts";
 
-type Documents = Iterable<SearchDocument> | AsyncIterable<SearchDocument>;
+export type Documents = Iterable<SearchDocument> | AsyncIterable<SearchDocument>;
 
 /** A transaction takes documents up to this many characters. */
 const BATCH_CHARACTERS = 3_000_000;
+
+export function entryOf(document: SearchDocument): Entry {
+  const entry = { id: textOf(document.id), ...contentOf(document) };
+  if (entry.id === "") throw new SearchError("bad-document", "a document has no id; give each its own");
+  return entry;
+}
+
+/** Roughly, in characters. */
+export function sizeOf({ fields }: Entry): number {
+  return Object.values(fields).reduce((sum, text) => sum + text.length, 100);
+}
 
 /** Adds any number of documents in bounded memory. Those before a failure are still added. */
 export async function addAll(writer: Writer, documents: Documents): Promise<AddResult> {
@@ -39,10 +50,9 @@ export async function addAll(writer: Writer, documents: Documents): Promise<AddR
   let characters = 0;
   try {
     for await (const document of documents) {
-      const entry = { id: textOf(document.id), ...contentOf(document) };
-      if (entry.id === "") throw new SearchError("bad-document", "a document has no id; give each its own");
+      const entry = entryOf(document);
       batch.push(entry);
-      characters += Object.values(entry.fields).reduce((sum, text) => sum + text.length, 100);
+      characters += sizeOf(entry);
       if (characters < BATCH_CHARACTERS) continue;
       characters = 0;
       await advance(batch.splice(0));

@@ -1,19 +1,20 @@
-import { COLUMNS, toWeight } from "../document.ts";
-import { SearchError } from "../errors.ts";
-import { foldName } from "../text/fold.ts";
-import { phraseOf } from "../text/tokens.ts";
 import { markChanged, type Store } from "./schema.ts";
+import {
+  keyOf,
+  loggingSetting,
+  type Setting,
+  type WeightKind,
+  weightSetting,
+  weightsFrom,
+  type WordList,
+  wordSetting,
+} from "./setting.ts";
 import { Vocabulary } from "./vocabulary.ts";
 
-/** An entry of `synonyms` is a group of words between commas. */
-export type WordList = "blocked" | "dictionary" | "synonyms";
-export type WeightKind = "field" | "source" | "document";
+export type { WeightKind, WordList };
 
-export const membersOf = (group: string): string[] =>
-  group
-    .split(/[,，;；、=\t]/)
-    .map((word) => word.trim())
-    .filter(Boolean);
+/** Not a setting: under this name a share of a cluster's index notes how far it has come. */
+export const SHARE_LIST = "share";
 
 /** What an administrator sets. It is stored with the index, and holds from the next search on. */
 export class Settings {
@@ -24,18 +25,7 @@ export class Settings {
   }
 
   addWords(list: WordList, entries: string[]): void {
-    this.#change(() => {
-      for (const entry of entries) {
-        const words = list === "synonyms" ? membersOf(entry) : [entry.trim()];
-        if (list === "synonyms" && words.length < 2)
-          throw new SearchError("bad-word", `"${entry}" is no group of synonyms; write two or more, between commas`);
-        if (words.some((word) => phraseOf(word).length === 0))
-          throw new SearchError("bad-word", `"${entry}" has a word without a letter or digit, which no query can have`);
-        this.#set(list, keyOf(list, entry), words.join(", "));
-        if (list === "dictionary")
-          new Vocabulary(this.store).add({ words: JSON.stringify({ [keyOf(list, entry)]: 1 }), characters: "{}" });
-      }
-    });
+    this.#put(entries.map((entry) => wordSetting(list, entry)));
   }
 
   /** Gives the number that were there. */
@@ -45,16 +35,11 @@ export class Settings {
   }
 
   weights(kind: WeightKind): Map<string, number> {
-    const defaults = kind === "field" ? COLUMNS.map(({ field, weight }) => [field, weight] as const) : [];
-    return new Map([...defaults, ...[...this.#read(kind)].map(([name, value]) => [name, Number(value)] as const)]);
+    return weightsFrom(kind, this.#read(kind));
   }
 
   setWeight(kind: WeightKind, name: string, weight: number | string): void {
-    if (kind === "field" && !COLUMNS.some(({ field }) => field === name)) {
-      const known = COLUMNS.map(({ field }) => field).join(", ");
-      throw new SearchError("bad-weight", `the field "${name}" has no weight of its own; choose from ${known}`);
-    }
-    this.#change(() => this.#set(kind, kind === "source" ? foldName(name) : name, String(toWeight(weight))));
+    this.#put([weightSetting(kind, name, weight)]);
   }
 
   /** Whether queries and clicks are recorded. */
@@ -63,7 +48,15 @@ export class Settings {
   }
 
   set logging(isOn: boolean) {
-    this.#change(() => this.#set("switch", "log", isOn ? "on" : "off"));
+    this.#put([loggingSetting(isOn)]);
+  }
+
+  /** Makes these the only settings. */
+  replaceAll(settings: Setting[]): void {
+    this.#change(() => {
+      this.store.run("delete from settings where list != ?", SHARE_LIST);
+      this.#put(settings);
+    });
   }
 
   #read(list: string): Map<string, string> {
@@ -71,8 +64,15 @@ export class Settings {
     return new Map(rows.map(({ key, value }) => [key, value]));
   }
 
-  #set(list: string, key: string, value: string): void {
-    this.store.run("insert or replace into settings values (?, ?, ?)", list, key, value);
+  #put(settings: Setting[]): void {
+    const vocabulary = new Vocabulary(this.store);
+    this.#change(() => {
+      for (const { list, key, value } of settings) {
+        this.store.run("insert or replace into settings values (?, ?, ?)", list, key, value);
+        if (list === "dictionary" && vocabulary.countOf(key) === undefined)
+          vocabulary.add({ words: JSON.stringify({ [key]: 1 }), characters: "{}" });
+      }
+    });
   }
 
   #change<Result>(work: () => Result): Result {
@@ -81,8 +81,4 @@ export class Settings {
       return work();
     });
   }
-}
-
-function keyOf(list: WordList, entry: string): string {
-  return list === "synonyms" ? membersOf(entry).map(foldName).sort().join(",") : foldName(entry);
 }

@@ -1,10 +1,11 @@
 import { Cache } from "../cache.ts";
 import { columnOf, COLUMNS, type Fields, tagged } from "../document.ts";
+import { Bm25, saturated } from "../query/bm25.ts";
 import { isCharacter } from "../text/tokens.ts";
 import type { Catalogue } from "./catalogue.ts";
 import type { Store, Totals } from "./schema.ts";
 import type { Settings } from "./settings.ts";
-import { LAST, Vocabulary } from "./vocabulary.ts";
+import { LAST } from "./vocabulary.ts";
 
 export type Scope = "full" | "metadata";
 
@@ -15,23 +16,18 @@ export interface Postings {
   idf: number;
 }
 
-const K1 = 1.5;
-const B = 0.75;
-const TITLE = "t".charCodeAt(0);
 const BODY = "b".charCodeAt(0);
 const OCCURRENCES = "select json_group_array(doc) as numbers, group_concat(col, '') as columns from occurrences";
 
-const saturated = (frequency: number): number => (frequency * (K1 + 1)) / (frequency + K1);
-
 /** Reads one generation of the index, and remembers what it has read. */
 export class Snapshot {
+  readonly bm25: Bm25;
   readonly #postings = new Cache<Postings>(4_000_000, ({ numbers }) => numbers.length + 20);
   readonly #matches = new Cache<number[]>(2_000_000, ({ length }) => length + 20);
   readonly #counts = new Cache<number>(50_000);
   /** By the character code of the column's name. */
   readonly #fieldWeights = new Float64Array(128);
   readonly #frequencies: Float32Array;
-  readonly #dilutionPerToken: number;
 
   constructor(
     private readonly store: Store,
@@ -42,7 +38,7 @@ export class Snapshot {
     const weights = settings.weights("field");
     for (const { field, name } of COLUMNS) this.#fieldWeights[name.charCodeAt(0)] = weights.get(field) ?? 1;
     this.#frequencies = new Float32Array(catalogue.size);
-    this.#dilutionPerToken = (B * totals.documents) / (totals.length || 1);
+    this.bm25 = new Bm25(totals, weights);
   }
 
   /** Scored here from FTS5's occurrences: its own bm25() is slower, and has neither a length for each field nor k1. */
@@ -85,30 +81,15 @@ export class Snapshot {
     return this.store.column<number>("select number from documents where id = ?", id)[0];
   }
 
+  fieldsOf(id: string): Fields | undefined {
+    const number = this.numberOf(id);
+    return number === undefined ? undefined : this.document(number).fields;
+  }
+
   document(number: number): { id: string; fields: Fields } {
     const sql = "select id, fields from documents join contents using (number) where number = ?";
     const { id, fields } = this.store.get(sql, number) as { id: string; fields: string };
     return { id, fields: JSON.parse(fields) as Fields };
-  }
-
-  idf(count: number): number {
-    return Math.log(1 + (Math.max(0, this.totals.documents - count) + 0.5) / (count + 0.5));
-  }
-
-  idfOfCharacter(character: string): number {
-    return this.idf(new Vocabulary(this.store).shareOf(character) * this.totals.documents);
-  }
-
-  /** BM25F's factor for something that occurs so often in a document's title and body. */
-  saturation(number: number, inTitle: number, inBody: number): number {
-    const weights = this.#fieldWeights;
-    return saturated(
-      inTitle * (weights[TITLE] as number) + (inBody * (weights[BODY] as number)) / this.#dilution(number),
-    );
-  }
-
-  #dilution(number: number): number {
-    return 1 - B + this.#dilutionPerToken * (this.catalogue.lengths[number] as number);
   }
 
   #numbers(sql: string, ...values: string[]): number[] {
@@ -127,11 +108,11 @@ export class Snapshot {
       if (column === BODY && scope === "metadata") continue;
       const before = frequencies[number] as number;
       if (before === 0) numbers[count++] = number;
-      const dilution = column === BODY ? this.#dilution(number) : 1;
+      const dilution = column === BODY ? this.bm25.dilution(this.catalogue.lengths[number] as number) : 1;
       frequencies[number] = before + (this.#fieldWeights[column] as number) / dilution;
     }
     numbers.length = count;
-    const idf = this.idf(count);
+    const idf = this.bm25.idf(count);
     const scores = new Float32Array(count);
     for (let index = 0; index < count; index++) {
       const number = numbers[index] as number;

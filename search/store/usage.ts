@@ -10,8 +10,10 @@ export interface LoggedQuery {
   hits: number;
 }
 
+export type Clicks = { id: string; count: number }[];
+
 const MAX_QUERY_LENGTH = 100;
-const MAX_QUERIES = 100_000;
+export const MAX_QUERIES = 100_000;
 const DATES = /\b(?:19|20)\d\d(?:-\d\d?){1,2}\b/g;
 /** An e-mail address, an IP address, or enough digits for a telephone, card or identity number. */
 const PERSONAL = /\S ?@ ?\S|\d+(?:\.\d+){3}|(?:[\da-f]{0,4}:){3}|\d(?:[ ()./-]{0,2}\d){6}/;
@@ -41,7 +43,7 @@ export class Usage {
     return true;
   }
 
-  clicks(query: string): { id: string; count: number }[] {
+  clicks(query: string): Clicks {
     return this.store.all("select id, count from clicks where key = ? order by count desc limit 100", foldName(query));
   }
 
@@ -65,6 +67,6 @@ export class Usage {
   }
 }
 
-function mayKeep(key: string): boolean {
+export function mayKeep(key: string): boolean {
   return key !== "" && key.length <= MAX_QUERY_LENGTH && !PERSONAL.test(key.replace(DATES, "date"));
 }

@@ -1,3 +1,4 @@
+import { distance } from "fastest-levenshtein";
 import { syllablesOf } from "../text/packages.ts";
 import type { Store } from "./schema.ts";
 import type { Tally } from "./tally.ts";
@@ -35,11 +36,11 @@ export class Vocabulary {
     );
   }
 
-  /** The share of the documents ever indexed that had a character. */
-  shareOf(character: string): number {
+  /** How many of the documents ever indexed had a character, and how many there were. */
+  spreadOf(character: string): [having: number, all: number] {
     const countOf = (code: number): number =>
       this.store.column<number>("select count from characters where code = ?", code)[0] ?? 0;
-    return countOf(character.charCodeAt(0)) / (countOf(0) || 1);
+    return [countOf(character.charCodeAt(0)), countOf(0)];
   }
 
   countOf(word: string): number | undefined {
@@ -56,9 +57,18 @@ export class Vocabulary {
     return this.store.column(sql, prefix, prefix + LAST, limit);
   }
 
-  /** The words in alphabets, which sort before those of the unspaced scripts. */
-  ofLength(least: number, most: number): string[] {
+  /** The words within so many edits. Two letters that changed places are one edit. */
+  near(word: string, edits: number): string[] {
+    const swaps = Array.from(
+      { length: word.length - 1 },
+      (_, at) => word.slice(0, at) + word.charAt(at + 1) + word.charAt(at) + word.slice(at + 2),
+    );
+    const isNear = (other: string): boolean => {
+      const apart = distance(word, other);
+      return apart <= edits || (apart === edits + 1 && swaps.some((swapped) => distance(swapped, other) < edits));
+    };
+    // The words in alphabets sort before those of the unspaced scripts.
     const sql = "select word from words where word < char(0x2e80) and length(word) between ? and ? order by count desc";
-    return this.store.column(sql, least, most);
+    return this.store.column<string>(sql, word.length - edits, word.length + edits).filter(isNear);
   }
 }

@@ -117,11 +117,12 @@ export class Writer {
       store.run("update totals set length = (select total(length) from documents)");
       markChanged(store);
     });
-    await this.#mergeSegments();
+    await this.mergeSegments();
     return totalsOf(store).documents;
   }
 
-  async #mergeSegments(): Promise<void> {
+  /** Keeps queries quick. Other writers get their turn in between. */
+  async mergeSegments(): Promise<void> {
     const changes = (): number => this.store.column<number>("select total_changes()")[0] ?? 0;
     // The FTS5 manual, "The 'merge' Command": a negative size starts a full merge, and under two changes end it.
     for (let pages = -5000; ; pages = 5000) {

@@ -1,0 +1,30 @@
+import { isDeepStrictEqual } from "node:util";
+import type { Size } from "./query/bm25.ts";
+import { Searcher } from "./searcher.ts";
+import { Catalogue } from "./store/catalogue.ts";
+import { type Store, totalsOf } from "./store/schema.ts";
+import { Settings } from "./store/settings.ts";
+import { Snapshot } from "./store/snapshot.ts";
+
+/** Keeps a Searcher for as long as the index does not change. */
+export class Reader {
+  #searcher: Searcher | undefined;
+
+  constructor(private readonly store: Store) {}
+
+  /** `work` sees one state of the index. A share scores by the size of the `whole`. */
+  read<Result>(work: (searcher: Searcher) => Result, whole?: Size): Result {
+    const { store } = this;
+    return store.read(() => {
+      const totals = { ...totalsOf(store), ...whole };
+      if (!this.#searcher || !isDeepStrictEqual(this.#searcher.snapshot.totals, totals)) {
+        const known = this.#searcher?.snapshot.catalogue;
+        const catalogue = known?.epoch === totals.epoch ? known : new Catalogue(totals.epoch);
+        catalogue.catchUp(store);
+        const settings = new Settings(store);
+        this.#searcher = new Searcher(store, new Snapshot(store, totals, catalogue, settings), settings);
+      }
+      return work(this.#searcher);
+    });
+  }
+}
