@@ -1,3 +1,4 @@
+import { troubleIn } from "../adapters/database/failures.ts";
 import type { RecordSink } from "../engine/contracts/target.ts";
 import { diskError, SluiceError } from "../engine/errors.ts";
 import { type RecordView, rowsIn } from "../engine/records/record-view.ts";
@@ -7,8 +8,29 @@ import { type Content, contentOf, digestOfContent, tagSource, textOf } from "../
 import { SearchError } from "../search/errors.ts";
 import { INDEX_FILE, Store } from "../search/store/schema.ts";
 import { type Entry, Writer } from "../search/store/writer.ts";
+import type { SharedStore } from "../services/cluster/search/shared-store.ts";
+import type { StateFolder } from "./state-folder.ts";
 
-/** Keeps the search index of a state folder in step with a task's published records. */
+/** Keeps the search index of a state, on one machine or shared, in step with a task's published records. */
+export async function openIndexSink(state: StateFolder): Promise<RecordSink> {
+  if (state.url === undefined) return new IndexSink(state.path);
+  const { SharedStore } = await import("../services/cluster/search/shared-store.ts");
+  const db = await state.openServices();
+  let store: SharedStore | undefined;
+  return {
+    async accept(records) {
+      if (records.length === 0) return;
+      try {
+        await (store ??= await SharedStore.open(db)).replaceOwned(ownedBy(records));
+      } catch (error) {
+        if (error instanceof SearchError) throw new SluiceError(error.code, error.message);
+        throw troubleIn(error, { dialect: "postgres", location: state.name }) ?? error;
+      }
+    },
+    close: () => db.destroy(),
+  };
+}
+
 export class IndexSink implements RecordSink {
   readonly #store: Store;
 
@@ -17,8 +39,7 @@ export class IndexSink implements RecordSink {
   }
 
   accept(records: RecordView[]): Promise<void> {
-    const owned = (): [string, Entry[]][] => records.map((record) => [record.hashcode, entriesOf(record)]);
-    this.#explained(() => new Writer(this.#store).replaceOwned(new Map(owned())));
+    this.#explained(() => new Writer(this.#store).replaceOwned(ownedBy(records)));
     return Promise.resolve();
   }
 
@@ -37,6 +58,10 @@ export class IndexSink implements RecordSink {
   }
 }
 
+function ownedBy(records: RecordView[]): Map<string, Entry[]> {
+  return new Map(records.map((record) => [record.hashcode, entriesOf(record)]));
+}
+
 export function entriesOf(record: RecordView): Entry[] {
   const { task, paths } = record.layout;
   let own = 0;
@@ -47,7 +72,7 @@ export function entriesOf(record: RecordView): Entry[] {
       const isShared = !paths[filter]?.includes(record.block.for);
       const id = isShared ? digestOf([task, digestOfContent(content)]) : `${record.hashcode}${own ? `-${own}` : ""}`;
       if (!isShared) own++;
-      return { ...content, id: textOf(document.id) || id };
+      return { ...content, id: textOf(document.id).toWellFormed() || id };
     }),
   );
 }

@@ -10,3 +10,8 @@ export function reachableAddress(listen: string, port: number): string {
   const host = listen.slice(0, listen.lastIndexOf(":"));
   return `${["0.0.0.0", "[::]"].includes(host) ? hostname().toLowerCase() : host}:${port}`;
 }
+
+/** A node that does not listen goes by a name, which has no port. */
+export function isAddress(id: string): boolean {
+  return /:\d+$/.test(id);
+}

@@ -10,7 +10,7 @@ export type Documents = Iterable<SearchDocument> | AsyncIterable<SearchDocument>
 const BATCH_CHARACTERS = 3_000_000;
 
 export function entryOf(document: SearchDocument): Entry {
-  const entry = { id: textOf(document.id), ...contentOf(document) };
+  const entry = { id: textOf(document.id).toWellFormed(), ...contentOf(document) };
   if (entry.id === "") throw new SearchError("bad-document", "a document has no id; give each its own");
   return entry;
 }

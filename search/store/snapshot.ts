@@ -81,6 +81,10 @@ export class Snapshot {
     return this.store.column<number>("select number from documents where id = ?", id)[0];
   }
 
+  idOf(number: number): string {
+    return this.store.column<string>("select id from documents where number = ?", number)[0] as string;
+  }
+
   fieldsOf(id: string): Fields | undefined {
     const number = this.numberOf(id);
     return number === undefined ? undefined : this.document(number).fields;

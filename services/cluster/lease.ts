@@ -1,5 +1,6 @@
 import type { Knex } from "knex";
 import pg from "pg";
+import { isGone } from "../../adapters/database/failures.ts";
 import { STATE_SCHEMA } from "../../adapters/state/service-database.ts";
 import { LEASE_MS, type LeaseAnswer, type LeaseRequest } from "../../cluster/protocol/state.ts";
 import { UnavailableError } from "../../engine/errors.ts";
@@ -14,6 +15,8 @@ const TAKE = `update ${TABLE} set epoch = epoch + 1, holder = $1, members = $2, 
 const RENEW = `update ${TABLE} set members = $2, ${EXTEND}
   where holder = $1 and epoch = $3 and ${IS_HELD} returning epoch, holder`;
 const RELEASE = `update ${TABLE} set expires_at = '-infinity' where holder = $1 and epoch = $2`;
+const TIME_LIMITS = `set local idle_in_transaction_session_timeout = ${LEASE_MS};
+  set local statement_timeout = ${2 * LEASE_MS}`;
 
 /** One node's hold on the lease. Each request is a single statement, so a pause leaves no lock behind. */
 export class Lease {
@@ -59,33 +62,30 @@ export function notLeader(cause?: unknown): UnavailableError {
  * A transaction that commits only within the epoch. Its lock on the lease keeps the next leader out until it has ended,
  * and the server ends it if it idles, as it does when its node is paused or cut off.
  */
-export function fenced<Result>(
+export async function fenced<Result>(
   db: Knex,
   epoch: number,
   action: (db: Knex.Transaction) => Promise<Result>,
 ): Promise<Result> {
-  return db.transaction(async (transaction) => {
-    const check = async (first = ""): Promise<void> => {
-      const found = await transaction
-        .raw<pg.QueryResult | pg.QueryResult[]>(
-          `${first} select from ${TABLE} where epoch = ${epoch} and ${IS_HELD} for key share`,
-        )
-        .catch((error: unknown) => Promise.reject(notLeader(error)));
-      if ([found].flat().at(-1)?.rowCount !== 1) throw notLeader();
-    };
-    await check(`set local idle_in_transaction_session_timeout = ${LEASE_MS};
-      set local statement_timeout = ${2 * LEASE_MS};`);
-    const result = await action(transaction).catch(async (error: unknown) => {
-      // If the server has ended the transaction, that is the cause to report, and not the action's broken connection.
-      await check().catch((lost: UnavailableError) => (isAborted(lost.cause) ? undefined : Promise.reject(lost)));
-      throw error;
+  const check = async (transaction: Knex): Promise<void> => {
+    const sql = `select from ${TABLE} where epoch = ? and ${IS_HELD} for key share`;
+    if ((await transaction.raw<pg.QueryResult>(sql, [epoch])).rowCount !== 1) throw notLeader();
+  };
+  const progress = { isCommitting: false };
+  try {
+    return await db.transaction(async (transaction) => {
+      await transaction.raw(TIME_LIMITS);
+      await check(transaction);
+      const result = await action(transaction);
+      await check(transaction);
+      progress.isCommitting = true;
+      return result;
     });
-    await check();
-    return result;
-  });
-}
-
-/** PostgreSQL's `in_failed_sql_transaction`: an earlier statement failed for a reason of its own. */
-function isAborted(error: unknown): boolean {
-  return error instanceof pg.DatabaseError && error.code === "25P02";
+  } catch (error) {
+    if (!isGone(error)) throw error;
+    if (!progress.isCommitting) throw notLeader(error);
+    throw new UnavailableError("unavailable", "the database went away during a commit, which may have been made", {
+      cause: error,
+    });
+  }
 }

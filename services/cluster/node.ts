@@ -3,9 +3,11 @@ import { availableParallelism, hostname, loadavg } from "node:os";
 import type { Knex } from "knex";
 import type { Logger } from "pino";
 import { z } from "zod";
+import { reasonOf } from "../../adapters/database/failures.ts";
 import type { Leadership } from "../../cluster/leadership.ts";
 import { type Member, memberSchema, type Message, messageSchema } from "../../cluster/protocol/messages.ts";
 import { LEASE_MS } from "../../cluster/protocol/state.ts";
+import { isAddress } from "../../cluster/sockets/address.ts";
 import { Links } from "../../cluster/sockets/links.ts";
 import { Listener } from "../../cluster/sockets/listener.ts";
 import type { Security } from "../../cluster/sockets/security.ts";
@@ -23,11 +25,11 @@ export interface NodeOptions {
   priority: number;
   /** Without it the node meets the others only in the database, and leads only while none of them listens. */
   sockets?: { listen: string; advertise?: string; join: string[]; security: Security };
-  /** Answers the requests on its socket that are not the election's. */
-  answer(request: Record<string, unknown>): Promise<unknown>;
   /** An admin has removed the node, which should now stop. */
   onRemoved(): void;
 }
+
+type Answerer = (request: Record<string, unknown>) => Promise<unknown>;
 
 const envelopeSchema = z.object({ cluster: z.string(), from: memberSchema, message: messageSchema });
 const ELECTION_MS = 3 * LEASE_MS;
@@ -40,6 +42,7 @@ export class ClusterNode implements Leadership {
   readonly #reporters: (() => Partial<Report>)[] = [];
   #id = `${hostname().toLowerCase()}#${randomBytes(3).toString("hex")}`;
   #cluster = "";
+  #onRequest: Answerer = () => Promise.reject(new UnavailableError("starting", "this node is starting; try again"));
   #driver: Driver | undefined;
   #links: Links | undefined;
   #listener: Listener | undefined;
@@ -92,6 +95,16 @@ export class ClusterNode implements Leadership {
 
   onChange(listener: () => void): void {
     this.#listeners.push(listener);
+  }
+
+  /** Answers the requests on the socket that are not the election's. */
+  onRequest(answer: Answerer): void {
+    this.#onRequest = answer;
+  }
+
+  /** Logs a trouble, and then no more than once a minute. */
+  warn(message: string): void {
+    this.#logbook.warn(message);
   }
 
   /** Adds to what the node says of itself. */
@@ -152,14 +165,14 @@ export class ClusterNode implements Leadership {
 
   #send(to: string, from: Member, message: Message): void {
     // The lease may name a node that does not listen.
-    if (to.includes("#")) return;
+    if (!isAddress(to)) return;
     this.#links?.tell(to, { type: "election", cluster: this.#cluster, from, message }, (error) =>
       this.#logbook.warn(`the node ${to} refuses this one: ${error.message}`),
     );
   }
 
   async #answer(request: Record<string, unknown>): Promise<unknown> {
-    if (request.type !== "election") return this.options.answer(request);
+    if (request.type !== "election") return this.#onRequest(request);
     const { data } = envelopeSchema.safeParse(request);
     if (!data) throw new SluiceError("bad-request", "the election has no such message");
     if (data.cluster !== this.#cluster)
@@ -190,7 +203,7 @@ export class ClusterNode implements Leadership {
     try {
       this.#obey(driver, (await this.#roster.report(this.#id, this.#ownReport())) ?? (await this.#register()));
     } catch (error) {
-      this.#logbook.warn(`cannot report to the database: ${messageOf(error).split(" - ").at(-1)}`);
+      this.#logbook.warn(`cannot report to the database: ${reasonOf(error)}`);
     }
   }
 

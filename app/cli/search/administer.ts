@@ -13,11 +13,11 @@ export async function editList(typed: string[], options: ListOptions, command: C
   const entries = [...typed, ...(options.file === undefined ? [] : await readEntries(options.file, list))];
   if (entries.length === 0 && (options.remove || options.file !== undefined))
     throw new UsageError("usage", "there are no entries; name them, or a --file that has one on each line");
-  await withIndex(options, entries.length === 0 || options.remove ? "existing" : "create", async ({ settings }) => {
-    if (entries.length === 0) return print(table(settings.words(list).map((entry) => [entry])));
-    if (options.remove) return say(`${settings.removeWords(list, entries)} of ${entries.length} removed`);
-    settings.addWords(list, entries);
-    say(`the list now has ${settings.words(list).length}`);
+  await withIndex(options, entries.length === 0 || options.remove ? "existing" : "create", async (index) => {
+    if (entries.length === 0) return print(table((await index.words(list)).map((entry) => [entry])));
+    if (options.remove) return say(`${await index.removeWords(list, entries)} of ${entries.length} removed`);
+    await index.addWords(list, entries);
+    say(`the list now has ${(await index.words(list)).length}`);
   });
 }
 
@@ -43,27 +43,31 @@ export function weight(
 ): Promise<void> {
   if (name !== undefined && value === undefined)
     throw new UsageError("usage", `give the weight too, as in: sluice index weight ${kind} ${name} 2`);
-  return withIndex(options, value === undefined ? "existing" : "create", async ({ settings }) => {
-    if (kind && name !== undefined && value !== undefined) return settings.setWeight(kind, name, value);
+  return withIndex(options, value === undefined ? "existing" : "create", async (index) => {
+    if (kind && name !== undefined && value !== undefined) return index.setWeight(kind, name, value);
     const kinds: WeightKind[] = kind ? [kind] : ["field", "source", "document"];
-    await print(table(kinds.flatMap((one) => [...settings.weights(one)].map(([key, set]) => [one, key, String(set)]))));
+    const rows: string[][] = [];
+    for (const one of kinds)
+      for (const [key, set] of Object.entries(await index.weights(one))) rows.push([one, key, String(set)]);
+    await print(table(rows));
   });
 }
 
 export function click(query: string, id: string, options: StateOptions): Promise<void> {
-  return withIndex(options, "existing", (index) => {
-    if (!index.click(query, id)) say("not recorded: the log is off, or the query is blocked, too long or personal");
+  return withIndex(options, "existing", async (index) => {
+    if (!(await index.click(query, id)))
+      say("not recorded: the log is off, or the query is blocked, too long or personal");
   });
 }
 
 export function log(action: string, options: StateOptions & { limit: number; json?: boolean }): Promise<void> {
   const isSwitch = action === "on" || action === "off";
   return withIndex(options, isSwitch ? "create" : "existing", async (index) => {
-    if (isSwitch) index.settings.logging = action === "on";
-    if (action === "clear") index.clearLog();
-    say(`the log is ${action === "clear" ? "empty, and " : ""}${index.settings.logging ? "on" : "off"}`);
+    if (isSwitch) await index.setLogging(action === "on");
+    if (action === "clear") await index.clearLog();
+    const { logging, queries } = await index.queryLog(options.limit);
+    say(`the log is ${action === "clear" ? "empty, and " : ""}${logging ? "on" : "off"}`);
     if (action !== "show") return;
-    const queries = index.queryLog(options.limit);
     const rows = queries.map(({ query, count, hits }) => [String(count), String(hits), query]);
     await print(options.json ? `${JSON.stringify(queries)}\n` : table([["asked", "hits", "query"], ...rows]));
   });

@@ -21,9 +21,9 @@ export async function add(paths: string[], options: SourceOptions): Promise<void
 export async function remove(ids: string[], options: SourceOptions): Promise<void> {
   const { source } = options;
   if (ids.length === 0 && source === undefined) throw new UsageError("usage", "name the documents' ids, or a --source");
-  await withIndex(options, "existing", (index) => {
-    const byId = index.remove(ids);
-    const bySource = source === undefined ? 0 : index.removeSource(source);
+  await withIndex(options, "existing", async (index) => {
+    const byId = await index.remove(ids);
+    const bySource = source === undefined ? 0 : await index.removeSource(source);
     say(`${plural(byId + bySource, "document")} removed`);
     const unknown = new Set(ids).size - byId;
     if (unknown > 0) say(`${plural(unknown, "id")} not found; "sluice search" shows each hit's id`);
@@ -37,8 +37,8 @@ export function rebuild(options: StateOptions): Promise<void> {
 }
 
 export function stats(options: StateOptions & { json?: boolean }): Promise<void> {
-  return withIndex(options, "existing", (index) => {
-    const counts = index.stats();
+  return withIndex(options, "existing", async (index) => {
+    const counts = await index.stats();
     if (options.json) return print(`${JSON.stringify(counts)}\n`);
     const { documents, words, bytes, fields, date } = counts;
     return print(

@@ -1,6 +1,7 @@
 import { decodeHTML } from "entities/decode";
 import { UsageError } from "../../../engine/errors.ts";
-import { type Hit, SearchError, type SearchIndex, type SearchOptions, type SearchResult } from "../../search-api.ts";
+import type { Operations } from "../../../search/operations.ts";
+import { type Hit, SearchError, type SearchOptions, type SearchResult } from "../../search-api.ts";
 import { readBatch } from "../batch.ts";
 import { plural, print, say, table } from "../output.ts";
 import { type StateOptions, withIndex } from "./with-index.ts";
@@ -19,12 +20,13 @@ export async function search(words: string[], options: QueryOptions): Promise<vo
   await withIndex(options, "existing", async (index) => {
     if (options.batch !== undefined) return print(answers(index, await readBatch(options.batch, "q"), options));
     if (options.suggest) {
-      const suggestions = index.suggest(query, options.limit);
+      const suggestions = await index.suggest(query, options.limit);
       const rows = suggestions.map(({ query: text, hits }) => [text, plural(hits, "hit")]);
       return print(options.json ? `${JSON.stringify(suggestions)}\n` : table(rows));
     }
-    const result = index.search(query, options);
-    const related = options.related ? index.related(query) : undefined;
+    const result = await index.search(query, options);
+    const related = options.related ? await index.related(query) : undefined;
+    if (result.partial) say("a part of the index is missing or behind, so there may be more hits");
     if (result.searchedFor)
       say(`searched for "${result.searchedFor.query}" instead of "${query}" (--no-rewrite searches it as typed)`);
     if (options.json) return print(`${JSON.stringify({ ...result, related })}\n`);
@@ -35,11 +37,20 @@ export async function search(words: string[], options: QueryOptions): Promise<vo
 }
 
 /** A query that is refused fails alone. */
-function* answers(index: SearchIndex, lines: Record<string, unknown>[], options: SearchOptions): Generator<string> {
+async function* answers(
+  index: Operations,
+  lines: Record<string, unknown>[],
+  options: SearchOptions,
+): AsyncGenerator<string> {
   for (const { id, q } of lines) {
     try {
-      const { hits, searchedFor } = index.search(q as string, { ...options, plain: true, snippets: false, log: false });
-      yield `${JSON.stringify({ id, hits: hits.map((hit) => hit.id), searchedFor })}\n`;
+      const { hits, searchedFor, partial } = await index.search(q as string, {
+        ...options,
+        plain: true,
+        snippets: false,
+        log: false,
+      });
+      yield `${JSON.stringify({ id, hits: hits.map((hit) => hit.id), searchedFor, partial: partial || undefined })}\n`;
     } catch (error) {
       if (!(error instanceof SearchError) || error.code === "bad-option") throw error;
       say(`query ${JSON.stringify(id ?? q)}: ${error.message}`);

@@ -1,24 +1,41 @@
 import { diskError, UsageError } from "../../../engine/errors.ts";
-import { openIndex, SearchError, type SearchIndex } from "../../search-api.ts";
+import { SearchError } from "../../../search/errors.ts";
+import { type Operations, operationsOn } from "../../../search/operations.ts";
+import { openIndex } from "../../search-api.ts";
+import { StateFolder } from "../../state-folder.ts";
+import { say } from "../output.ts";
+import { withSharedState } from "../shared-state.ts";
 
 export interface StateOptions {
   state: string;
 }
 
+type Use = (index: Operations) => Promise<void> | void;
+
 /** Opens the index for one command, and turns its errors into the command line's. */
-export async function withIndex(
-  { state }: StateOptions,
-  access: "create" | "existing",
-  use: (index: SearchIndex) => Promise<void> | void,
-): Promise<void> {
-  let index: SearchIndex | undefined;
+export async function withIndex({ state }: StateOptions, access: "create" | "existing", use: Use): Promise<void> {
+  const folder = new StateFolder(state, "command-line");
   try {
-    await use((index = await openIndex(state, { create: access === "create" })));
+    if (folder.url !== undefined) return await withSharedIndex(folder, use);
+    const index = await openIndex(state, { create: access === "create" });
+    try {
+      await use(operationsOn(index));
+    } finally {
+      index.close();
+    }
   } catch (error) {
-    if (!(error instanceof SearchError)) throw diskError(error, `the search index in ${state}`) ?? error;
-    const noIndex = `there is no search index in ${state}; fill one with "sluice index add" or an index filter, or name its folder with --state`;
+    const place = folder.url === undefined ? state : folder.path;
+    if (!(error instanceof SearchError)) throw diskError(error, `the search index in ${place}`) ?? error;
+    const noIndex = `there is no search index in ${place}; fill one with "sluice index add" or an index filter, or name its folder with --state`;
     throw new UsageError(error.code, error.code === "no-index" ? noIndex : error.message);
-  } finally {
-    index?.close();
   }
+}
+
+async function withSharedIndex(state: StateFolder, use: Use): Promise<void> {
+  const { visitSearch } = await import("../../../services/cluster/search/visit.ts");
+  const secret = process.env.SLUICE_CLUSTER_SECRET?.trim();
+  const why = secret ? "the nodes do not all answer" : "without SLUICE_CLUSTER_SECRET no node can be asked";
+  const onCopy = (): void =>
+    say(`${why}, so the index is copied to ${state.path}; later searches fetch only the changes`);
+  await withSharedState(state, (db) => visitSearch({ db, folder: state.path, secret, onCopy }, use));
 }

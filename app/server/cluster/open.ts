@@ -1,8 +1,10 @@
 import { Gauge, type Registry } from "prom-client";
 import { type Leadership, soleLeadership } from "../../../cluster/leadership.ts";
+import { diskError } from "../../../engine/errors.ts";
 import { LocalSearch } from "../../../search/local-service.ts";
 import type { SearchService } from "../../../search/service.ts";
 import { ClusterNode } from "../../../services/cluster/node.ts";
+import { openNodeSearch } from "../../../services/cluster/search/node-search.ts";
 import type { ClusterOptions } from "../../cli/commands/cluster.ts";
 import type { ServerContext } from "../context.ts";
 import { socketsFrom } from "./sockets.ts";
@@ -28,18 +30,20 @@ export async function openNode(
   }
   if (sockets && sockets.security.secret.length < GOOD_SECRET_LENGTH)
     log.warn(`SLUICE_CLUSTER_SECRET is short enough to be guessed; use ${GOOD_SECRET_LENGTH} characters or more`);
-  const search = new LocalSearch(state.path);
   const node = await ClusterNode.open({
     url,
     db,
     log,
     sockets,
     priority: options.priority ?? 0,
-    answer: () => Promise.resolve(),
     onRemoved() {
       log.warn("an admin has removed this node from the cluster, so it stops");
       process.emit("SIGTERM", "SIGTERM");
     },
+  });
+  const search = await openNodeSearch(node, { path: state.path, url }).catch(async (error: unknown) => {
+    await node.close();
+    throw diskError(error, `the search index in ${state.path}`) ?? error;
   });
   measure(node, metrics);
   return { leadership: node, search, close: () => node.close().finally(() => search.close()) };

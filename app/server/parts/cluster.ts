@@ -5,6 +5,7 @@ import { Roster } from "../../../services/cluster/roster.ts";
 import { clusterStatusSchema, readStatus } from "../../../services/cluster/status.ts";
 import type { PartFactory, ServerContext } from "../context.ts";
 import { type Route, route } from "../route.ts";
+import { FolderTasks } from "../tasks/open.ts";
 
 const clusterAnswer = clusterStatusSchema.extend({
   self: z.string().nullable().describe("The node that answers. Null if the server is not part of a cluster"),
@@ -19,10 +20,11 @@ const changes = z
 export const clusterPart: PartFactory = (context) => {
   const { leadership, tasks } = context;
   const node = leadership instanceof ClusterNode ? leadership : undefined;
-  node?.report(() => ({
-    versions: Object.fromEntries(tasks.list().map(({ plan, version }) => [plan.id, version])),
-    running: tasks.running(),
-  }));
+  if (tasks instanceof FolderTasks)
+    node?.report(() => ({
+      versions: Object.fromEntries(tasks.list().map(({ plan, version }) => [plan.id, version])),
+      running: tasks.running(),
+    }));
   return Promise.resolve({ routes: clusterRoutes(context, node) });
 };
 
