@@ -5,7 +5,8 @@ import path from "node:path";
 import { promisify } from "node:util";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { Links } from "../../cluster/sockets/links.ts";
-import { freePort, POSTGRES, startPostgres } from "../support/databases.ts";
+import { Listener } from "../../cluster/sockets/listener.ts";
+import { POSTGRES, startPostgres } from "../support/databases.ts";
 import { describeWith, findProgram } from "../support/needs.ts";
 import { startServer } from "../support/server.ts";
 import { ROOT, workspace } from "../support/workspace.ts";
@@ -24,6 +25,11 @@ const RULE = `<task id="notes">
   <filter id="searchable" class="index" in="note.text"/>
 </task>`;
 
+async function freeAddress() {
+  const listener = new Listener({ secret: SECRET }, {});
+  return listener.listen("127.0.0.1:0").finally(() => listener.close());
+}
+
 test.each([
   [["serve", ".", "--listen", "127.0.0.1:0"], env, /add --state postgres/],
   [["serve", ".", "--listen", "7400"], env, /HOST:PORT/],
@@ -37,7 +43,7 @@ describeWith("three nodes in one folder", POSTGRES, () => {
   const started = [];
 
   async function startNode(priority, more = {}) {
-    const id = more.id ?? `127.0.0.1:${await freePort()}`;
+    const id = await freeAddress();
     const args = ["--state", postgres.url, "--listen", id, "--priority", String(priority)];
     const node = await startServer({ dir, env, args: [...args, "--join", a?.id ?? id], token: a?.token, ...more });
     started.push(node);

@@ -1,4 +1,5 @@
 import { type Command, InvalidArgumentError } from "commander";
+import { deferred } from "../deferred.ts";
 import { examples } from "../options.ts";
 
 export interface ClusterOptions {
@@ -47,5 +48,5 @@ export function addClusterCommands(program: Command): void {
     .requiredOption("--state <url>", "the PostgreSQL database that the nodes share")
     .option("--json", "print a JSON object")
     .addHelpText("after", examples("sluice cluster --state postgres://sluice@db.example/sluice"))
-    .action(async (options: { state: string; json?: boolean }) => (await import("../cluster.ts")).showCluster(options));
+    .action(deferred(() => import("../cluster.ts"), "showCluster"));
 }

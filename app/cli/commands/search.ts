@@ -1,4 +1,5 @@
 import { Argument, type Command, Option } from "commander";
+import { deferred } from "../deferred.ts";
 import { examples, positiveInteger, stateOption } from "../options.ts";
 
 const querying = () => import("../search/query.ts");
@@ -100,12 +101,4 @@ function addSearchCommand(program: Command): void {
       ),
     )
     .action(deferred(querying, "search"));
-}
-
-/** An action whose code is loaded when it is run. */
-function deferred<Name extends string>(
-  load: () => Promise<Record<NoInfer<Name>, (...values: never[]) => Promise<void>>>,
-  name: Name,
-): (...values: unknown[]) => Promise<void> {
-  return async (...values) => (await load())[name](...(values as never[]));
 }
