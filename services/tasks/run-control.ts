@@ -97,6 +97,9 @@ export class RunControl {
   }
 
   async #isBusy(task: string): Promise<boolean> {
-    return (await this.#requests.latest(task))?.state === "open" || this.options.store.isLeased(task);
+    const { store } = this.options;
+    if ((await this.#requests.latest(task))?.state === "open") return true;
+    // A process that is leaving a run that has ended, or has died there, holds nothing up.
+    return (await store.isLeased(task)) && (await store.runs({ task, limit: 1 }))[0]?.status === "running";
   }
 }

@@ -34,9 +34,10 @@ export type Step =
 /** What to do about an open request that has no process on this node. */
 export function nextStep({ mode }: Pick<RunRequest, "mode">, { own, last, isLeased, isShared }: Facts): Step {
   if (own && own.status !== "running") return { kind: "close" };
-  if (isLeased && !(own && isShared)) return { kind: "wait" };
+  const isAnothersRun = !own && last?.status === "running";
+  if (isLeased && (!isShared || isAnothersRun)) return { kind: "wait" };
   if (own) return { kind: "launch", mode: "join" };
-  if (last?.status === "running" && mode === null) return { kind: "adopt", run: last.id };
+  if (isAnothersRun && mode === null) return { kind: "adopt", run: last.id };
   return { kind: "launch", mode: mode ?? undefined };
 }
 

@@ -1,6 +1,8 @@
-import { expect } from "vitest";
+import { expect, vi } from "vitest";
 
-export const PATIENT = { timeout: 90_000, interval: 100 };
+// These tests start dozens of processes, each at a low priority. The limits only catch a hang.
+vi.setConfig({ testTimeout: 360_000 });
+export const PATIENT = { timeout: 120_000, interval: 100 };
 
 /** A task that reads the links of a list, and the heading of each linked page. */
 export const rule = (id, url, settings = "", more = "") => `<task id="${id}" ${settings}>

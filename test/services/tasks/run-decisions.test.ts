@@ -14,6 +14,7 @@ test.each([
   ["begins no second run after a crash at the very end", null, { own: ended, last: ended }, { kind: "close" }],
   ["waits for a command's run", null, { last: open, isLeased: true, isShared: true }, { kind: "wait" }],
   ["waits for a process that is still going", null, { own: open, isLeased: true }, { kind: "wait" }],
+  ["does not wait for a dead node", null, { last: ended, isLeased: true, isShared: true }, { kind: "launch" }],
   ["joins other nodes", "retry", { own: open, isLeased: true, isShared: true }, { kind: "launch", mode: "join" }],
 ])("a request %s", (_, mode, facts, step) => {
   expect(nextStep({ mode }, facts)).toEqual(step);
