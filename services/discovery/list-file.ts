@@ -113,7 +113,10 @@ export async function* encodeList(
   values: string[],
   format: ListFormat,
 ): AsyncGenerator<string | Uint8Array> {
-  if (format === "txt") return yield values.map((value) => `${value}\n`).join("");
+  if (format === "txt") {
+    yield values.map((value) => `${value}\n`).join("");
+    return;
+  }
   const [column = ""] = HEADERS[kind];
   yield* encodeRecords(format, [column], Readable.from(values.map((value) => ({ [column]: value }))), () => undefined);
 }

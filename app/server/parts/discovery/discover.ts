@@ -33,11 +33,11 @@ const request = z
   })
   .refine(({ provider = "searxng", providerUrl }) => providerUrl === undefined || provider === "searxng", {
     path: ["providerUrl"],
-    message: "only SearXNG takes an address",
+    error: "only SearXNG takes an address",
   })
   .refine(({ from, provider, providerUrl }) => from.length === 0 || (provider ?? providerUrl) === undefined, {
     path: ["from"],
-    message: "a crawl asks no provider; give one or the other",
+    error: "a crawl asks no provider; give one or the other",
   });
 const started = z.object({
   task: z.string().describe("Its id, which is also the source of its articles in the index"),
