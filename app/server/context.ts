@@ -13,9 +13,13 @@ import type { Route } from "./route.ts";
 
 /** The tasks of the served folder, each in its last good version. */
 export interface Tasks {
-  list(): LoadedTask[];
+  list(): (LoadedTask & { version: string })[];
   /** Throws a NotFoundError. */
-  get(id: string): LoadedTask;
+  get(id: string): LoadedTask & { version: string };
+  /** The ids of the tasks that have a process on this node. */
+  running(): string[];
+  /** The ids of the tasks whose rule here differs from the cluster's. */
+  differing(): string[];
   /** Asks for a run, which begins as soon as it can. Throws a ConflictError if the task is running. */
   start(id: string, options: { by: string; mode?: "fresh" | "retry" }): Promise<void>;
   /** Writes a rule file, by its name within the folder, and loads it. Throws a RuleError, and writes nothing, if it is wrong. */

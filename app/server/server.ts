@@ -82,6 +82,9 @@ export async function startServer(rulesFolder: string, state: StateFolder, optio
       audit: (entry, transaction = db) => audit(transaction, entry),
     };
     const tasks = await openTasks(base);
+    let drained: Promise<void> | undefined;
+    const drain = (): Promise<void> => (drained ??= tasks.drain());
+    closers.push(drain);
     const context = { ...base, tasks };
 
     const gate = new Gate(users, settings, addresses);
@@ -96,10 +99,7 @@ export async function startServer(rulesFolder: string, state: StateFolder, optio
     for (const route of Object.values(groups).flat()) mount(app, route, gate, stopping.signal);
 
     // The API still answers while the runs drain, so that their end can be watched.
-    closers.push(
-      () => closeHttp(app, stopping),
-      () => tasks.drain(),
-    );
+    closers.push(() => closeHttp(app, stopping), drain);
     const url = await listen(app, options);
     for (const part of Object.values(parts)) await part.start?.();
     await tasks.begin(Object.values(parts).flatMap(({ chores = [] }) => chores));

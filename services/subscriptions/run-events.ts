@@ -51,7 +51,7 @@ export class RunEvents {
   }
 
   async #tell(listeners: Subscription[], run: RunSummary, endedAt = 0): Promise<void> {
-    const { task, status, drift = [] } = run as RunSummary & { drift?: unknown[] };
+    const { task, status, drift } = run;
     const told = (type: "run.failed" | "run.drift", data: object): WebhookEvent[] =>
       listeners
         .filter((one) => follows(one, task) && wants(one, type) && one.createdAt <= endedAt)
