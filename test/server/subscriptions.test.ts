@@ -1,5 +1,5 @@
-import { createHmac } from "node:crypto";
 import { expect, test } from "vitest";
+import { blocksOf, readPage } from "../docs/markdown.ts";
 import { serve as startSluice } from "../support/server.ts";
 import { answer, serve } from "../support/site.ts";
 import { workspace } from "../support/workspace.ts";
@@ -71,9 +71,10 @@ test("records, matches and failures reach webhooks and feeds, whoever runs the t
   ]);
   expect(received("/search").map(({ data }) => data.fields.title)).toEqual(["Coffee and tea", "白茶 tea"]);
   const { headers, body } = receiver.requests.findLast(({ url }) => url === "/search");
-  const key = Buffer.from(ofSearch.webhook.secret.slice("whsec_".length), "base64");
-  const signed = Buffer.from(`${headers["webhook-id"]}.${headers["webhook-timestamp"]}.${body}`, "latin1");
-  expect(headers["webhook-signature"]).toBe(`v1,${createHmac("sha256", key).update(signed).digest("base64")}`);
+  const { text } = blocksOf(readPage("docs/subscriptions.md")).find(({ file }) => file === "verify.mjs");
+  const { isGenuine } = await import(server.write("verify.mjs", text));
+  const isSignedFor = ({ webhook }) => isGenuine(headers, Buffer.from(body, "latin1"), webhook.secret);
+  expect([isSignedFor(ofSearch), isSignedFor(ofTask)]).toEqual([true, false]);
 
   const titlesIn = async (address) => (await server.request("GET", address)).body.items.map(({ title }) => title);
   expect(await titlesIn(ofReader.feeds.json)).toEqual(["Milk", "白茶 tea", "Coffee and tea", "Green tea, loose"]);
