@@ -66,7 +66,6 @@ const STATUSES: [new (...values: never[]) => Error, number][] = [
 const FOREIGN: [RegExp, number, string, string][] = [
   [/^FST_ERR_CTP_BODY_TOO_LARGE/, 413, "body-too-large", "the body is over 10 MB; send it in parts"],
   [/^FST_ERR_CTP_INVALID_MEDIA/, 415, "not-json", "send the body as JSON, with Content-Type: application/json"],
-  [/^FST_ERR_CTP_INVALID_JSON/, 400, "bad-json", "the body is not valid JSON"],
   [/^FST_ERR_BAD_URL/, 400, "bad-path", "the path has a malformed % escape"],
   [/^22(021|P05)$/, 400, "bad-request", "text may not hold a NUL character"],
   [/^(ECONNREFUSED|ECONNRESET|SQLITE_BUSY|57P0\d|08\w{3})$/, 503, "unavailable", "a database is away; try again soon"],

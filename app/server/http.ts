@@ -1,9 +1,10 @@
+import { isUtf8 } from "node:buffer";
 import { isIP } from "node:net";
 import cookie from "@fastify/cookie";
 import Fastify, { type FastifyInstance, type FastifyReply, type FastifyRequest } from "fastify";
 import type { Logger } from "pino";
 import { Histogram, type Registry } from "prom-client";
-import { NotFoundError, UsageError } from "../../engine/errors.ts";
+import { messageOf, NotFoundError, UsageError } from "../../engine/errors.ts";
 import { TooManyAttemptsError } from "../../services/users/errors.ts";
 import { answerTo } from "./errors.ts";
 import { type Addresses, SAFE_HEADERS } from "./guards.ts";
@@ -72,10 +73,21 @@ function rangesIn(text: string): string[] {
 function acceptOnlyJson(app: FastifyInstance): void {
   const parse = app.getDefaultJsonParser("error", "error");
   app.removeAllContentTypeParsers();
-  app.addContentTypeParser<string>("application/json", { parseAs: "string" }, (request, text, done) => {
-    if (text.trim() === "") done(null, undefined);
-    else void parse(request, text, done);
+  app.addContentTypeParser<Buffer>("application/json", { parseAs: "buffer" }, (request, bytes, done) => {
+    if (!isUtf8(bytes)) return done(new UsageError("bad-json", "the body is not UTF-8; save or send it as UTF-8"));
+    const text = bytes.toString().trim();
+    if (text === "") return done(null, undefined);
+    void parse(request, text, (error, body) => done(error && new UsageError("bad-json", mistakeIn(text)), body));
   });
+}
+
+function mistakeIn(json: string): string {
+  try {
+    JSON.parse(json);
+    return "the body may not have a key __proto__ or constructor.prototype";
+  } catch (error) {
+    return `the body is not valid JSON: ${messageOf(error)}`;
+  }
 }
 
 /** Requests are known by their route's pattern, since a path or a query may hold a secret or a private search. */

@@ -81,6 +81,7 @@ test.each([
   ["the public origin", "PATCH", "/api/settings", { ...json, origin: PUBLIC }, "{}", 200],
   ["a form", "PATCH", "/api/settings", { "content-type": "text/plain" }, "{}", 415, "not-json"],
   ["broken JSON", "PATCH", "/api/settings", json, "{", 400, "bad-json"],
+  ["JSON in Latin-1", "POST", "/api/tokens", json, Buffer.from('{"label":"é"}', "latin1"), 400, "bad-json"],
   ["JSON with a BOM", "PATCH", "/api/settings", json, "\ufeff{}", 200],
   ["a prototype", "PATCH", "/api/settings", json, '{"__proto__":{}}', 400, "bad-json"],
   ["an unknown setting", "PATCH", "/api/settings", json, '{"publicsearch":true}', 400, "bad-request"],
