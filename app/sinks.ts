@@ -8,9 +8,9 @@ import type { StateFolder } from "./state-folder.ts";
 /** What follows the first database of a task. Only a task that indexes loads the search. */
 export async function openSinks(plan: Plan, folder: StateFolder): Promise<RecordSink[]> {
   if (!plan.filters.some(({ sink }) => sink)) return [subscriptionSink(plan, folder)];
-  const { IndexSink, entriesOf } = await import("./index-sink.ts");
+  const { openIndexSink, entriesOf } = await import("./index-sink.ts");
   // The index comes first, so that a document can be found by the time that its webhook is called.
-  return [new IndexSink(folder.path), subscriptionSink(plan, folder, entriesOf)];
+  return [await openIndexSink(folder), subscriptionSink(plan, folder, entriesOf)];
 }
 
 /** Loads nothing for a state that no server has used, since that can have no subscriptions. */

@@ -7,15 +7,15 @@ import type { RunStore } from "../../engine/contracts/run-store.ts";
 import type { RunSummary } from "../../engine/run/summary.ts";
 import type { SearchService } from "../../search/service.ts";
 import type { Settings } from "../../services/settings/settings.ts";
-import type { LoadedTask } from "../load.ts";
+import type { ServedTask } from "../../services/tasks/rule-version.ts";
 import type { StateFolder } from "../state-folder.ts";
 import type { Route } from "./route.ts";
 
 /** The tasks of the served folder, each in its last good version. */
 export interface Tasks {
-  list(): (LoadedTask & { version: string })[];
+  list(): ServedTask[];
   /** Throws a NotFoundError. */
-  get(id: string): LoadedTask & { version: string };
+  get(id: string): ServedTask;
   /** The ids of the tasks that have a process on this node. */
   running(): string[];
   /** The ids of the tasks whose rule here differs from the cluster's. */

@@ -9,6 +9,7 @@ const SECRET_NAME = "password|passwd|pwd|secret|token|authorization|cookie|signa
 const SECRET_FIELD = new RegExp(`(${SECRET_NAME})$`, "i");
 const SECRETS_IN_TEXT: [RegExp, string][] = [
   [ANY_SECRET, "***"],
+  [/\$scrypt\$[\w=,$+/]+/g, "***"],
   [/whsec_[\w+/=]+/g, "***"],
   [/(\w:\/\/)[^\s/]*@/g, "$1***@"],
   [new RegExp(`((?:${SECRET_NAME}|[?&]key)=)[^\\s&"']+`, "gi"), "$1***"],

@@ -1,24 +1,33 @@
+import type { Knex } from "knex";
+import { isPostgres } from "../../adapters/state/service-database.ts";
 import type { Fields } from "../../search/document.ts";
 import { SearchError } from "../../search/errors.ts";
 import { SearchIndex } from "../../search/search-index.ts";
 import { IN_MEMORY, INDEX_FILE, Store } from "../../search/store/schema.ts";
 import { Settings } from "../../search/store/settings.ts";
+import { SharedStore } from "../cluster/search/shared-store.ts";
 import { asSearch, type SavedSearch } from "./subscription.ts";
 
 const NO_DOCUMENT = "fields";
 
+/** This node's index, and the service database, which has the word lists if the state is shared. */
+export interface IndexPlace {
+  folder: string;
+  db: Knex;
+}
+
 /**
  * Gives, for each search, the places of the documents that it finds. They are put in an index of their own, with the
- * word lists of the one in `folder`: so the cost does not grow with the collection, and a node needs no other's share.
+ * word lists of the real one: so the cost does not grow with the collection, and a node needs no other's share.
  */
 export async function matchDocuments(
-  folder: string,
+  { folder, db }: IndexPlace,
   documents: Fields[],
   searches: SavedSearch[],
 ): Promise<Set<number>[]> {
   const scratch = new SearchIndex(IN_MEMORY);
   try {
-    await imitate(scratch, folder);
+    await imitate(scratch, { folder, db });
     await scratch.add(documents.map((fields, id) => ({ ...fields, id })));
     return searches.map((search) => find(scratch, search, documents.length + 1));
   } finally {
@@ -26,11 +35,13 @@ export async function matchDocuments(
   }
 }
 
-async function imitate(scratch: SearchIndex, folder: string): Promise<void> {
+async function imitate(scratch: SearchIndex, { folder, db }: IndexPlace): Promise<void> {
   const store = new Store(folder, INDEX_FILE);
   try {
-    for (const list of ["synonyms", "blocked", "dictionary"] as const)
-      scratch.settings.addWords(list, new Settings(store).words(list));
+    if (isPostgres(db)) scratch.settings.replaceAll(await (await SharedStore.open(db)).settings());
+    else
+      for (const list of ["synonyms", "blocked", "dictionary"] as const)
+        scratch.settings.addWords(list, new Settings(store).words(list));
     // `brand:acme` is syntax only if the index has met that field.
     const names = store.column<string>("select name from fields");
     await scratch.add([{ ...Object.fromEntries(names.map((name) => [name, "-"])), id: NO_DOCUMENT }]);

@@ -85,7 +85,7 @@ export class SubscriptionSink implements RecordSink {
 
   /** A document is a new match if it matches now, and did not in its record's earlier version. */
   async #matchesIn(news: News[], subscriptions: Subscription[]): Promise<Match[]> {
-    const { index } = this.options;
+    const { db, index } = this.options;
     if (!index || subscriptions.length === 0 || news.length === 0) return [];
     const present = news.flatMap(({ record }) => index.documentsOf(record));
     const past = news.flatMap(({ record: { layout, block }, stored }) =>
@@ -95,7 +95,7 @@ export class SubscriptionSink implements RecordSink {
     );
     const { matchDocuments } = await import("./matching.ts");
     const found = await matchDocuments(
-      index.folder,
+      { folder: index.folder, db },
       [...present, ...past].map(({ fields }) => fields),
       subscriptions.flatMap(({ search }) => search ?? []),
     );

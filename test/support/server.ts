@@ -1,6 +1,7 @@
 // A real `sluice serve`, from the build, on a free port.
-import { spawn } from "node:child_process";
-import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { spawn, spawnSync } from "node:child_process";
+import { mkdirSync, mkdtempSync, realpathSync, writeFileSync } from "node:fs";
+import { rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import path from "node:path";
 import { onTestFinished } from "vitest";
@@ -115,8 +116,12 @@ export async function startServer({ dir = "", rules = "rules", files = {}, args 
       await start();
     },
     async close() {
+      // A run that outlived the server, if only by a moment, would write to the folder while it is removed.
+      const isAlive = server.child.exitCode === null && server.child.signalCode === null;
+      const runs = isAlive && server.child.kill("SIGSTOP") ? childrenOf(server.child.pid) : [];
+      for (const pid of runs) process.kill(pid, "SIGKILL");
       await server.kill();
-      if (!dir) rmSync(folder, { recursive: true, force: true, maxRetries: 5 });
+      if (!dir) await rm(folder, { recursive: true, force: true, maxRetries: 10 });
     },
   };
 
@@ -134,6 +139,11 @@ export async function startServer({ dir = "", rules = "rules", files = {}, args 
     throw error;
   }
   return server;
+}
+
+function childrenOf(pid) {
+  const { stdout } = spawnSync("pgrep", ["-P", String(pid)], { encoding: "utf8" });
+  return (stdout?.match(/\d+/g) ?? []).map(Number);
 }
 
 /** The Cookie header that answers a response's Set-Cookie. */

@@ -1,4 +1,5 @@
 import { expect, onTestFinished, test } from "vitest";
+import { openServiceDatabase } from "../../../adapters/state/service-database.ts";
 import { SearchIndex } from "../../../search/search-index.ts";
 import { matchDocuments } from "../../../services/subscriptions/matching.ts";
 import { asSearch } from "../../../services/subscriptions/subscription.ts";
@@ -12,6 +13,7 @@ const DOCUMENTS = [
 
 test("a document alone matches just as it does in the whole index", async () => {
   const { dir } = workspace();
+  const place = { folder: dir, db: openServiceDatabase({ path: dir }) };
   const index = new SearchIndex(dir);
   onTestFinished(() => index.close());
   await index.add(DOCUMENTS.map((fields, id) => ({ ...fields, id })));
@@ -29,7 +31,7 @@ test("a document alone matches just as it does in the whole index", async () => 
     [{ q: "kernal" }, []],
   ];
   const searches = cases.map(([search]) => search);
-  const alone = await Promise.all(DOCUMENTS.map((fields) => matchDocuments(dir, [fields], searches)));
+  const alone = await Promise.all(DOCUMENTS.map((fields) => matchDocuments(place, [fields], searches)));
   for (const [at, [search, ids]] of cases.entries()) {
     expect(
       index
@@ -44,5 +46,5 @@ test("a document alone matches just as it does in the whole index", async () => 
     ).toEqual(ids);
   }
   index.settings.addWords("blocked", ["kernel"]);
-  expect(await matchDocuments(dir, DOCUMENTS, [{ q: "kernel" }])).toEqual([new Set()]);
+  expect(await matchDocuments(place, DOCUMENTS, [{ q: "kernel" }])).toEqual([new Set()]);
 });
