@@ -18,8 +18,10 @@ type Track = {
   definition: string;
   /** The oldest first. A run that fell never joins them, so a lasting break never becomes normal. */
   good: Sample[];
-  /** Falls in runs that were too small to judge, which count together. */
+  /** The runs since then, which all fell. Those that are too small to judge count together. */
   doubtful: Sample[];
+  /** What was reported when it was last measured. */
+  drift?: Pick<Drift, keyof Drift>;
 };
 
 /** What recent good runs measured, by the measure's name. */
@@ -34,27 +36,34 @@ export interface Judgement {
 }
 
 export function judge(run: number, measures: Measure[], before: Baseline): Judgement {
-  const judgement: Judgement = { drift: [], fallen: new Set(), baseline: { ...before } };
+  const judgement: Judgement = { drift: [], fallen: new Set(), baseline: {} };
   for (const measure of measures) {
-    const { kind, filter, key, definition, part, whole } = measure;
+    const { kind, filter, key, definition, whole } = measure;
     const name = `${kind} ${filter}${key === undefined ? "" : `.${key}`}`;
-    const track = before[name];
-    // An edit may be meant to find less, but hardly to find nothing.
-    const isComparable = track && (track.definition === definition || part === 0);
-    const earlier = (samples: Sample[] = []): Sample[] =>
-      isComparable ? samples.filter((sample) => sample.run !== run) : [];
-    const [good, sample] = [earlier(track?.good), { run, part, whole }];
-    if (!track || good.length === 0 || !hasFallen(measure, good)) {
-      judgement.baseline[name] = { definition, good: [...good, sample].slice(-GOOD_RUNS_KEPT), doubtful: [] };
-      continue;
-    }
-    const doubtful = [...earlier(track.doubtful), sample].slice(-LEAST_SAMPLE_OF_OPTIONAL);
-    judgement.baseline[name] = { definition: track.definition, good, doubtful };
-    judgement.fallen.add(filter);
+    const track = whole > 0 ? advance(run, measure, before[name]) : before[name];
+    if (!track) continue;
+    judgement.baseline[name] = track;
+    // A run that read nothing does not end a break, unless the rule was edited meanwhile.
+    if (whole === 0 && track.definition !== definition) continue;
+    if (track.doubtful.length > 0) judgement.fallen.add(filter);
     const isTold = key === undefined && judgement.drift.some((drift) => drift.filter === filter);
-    if (!isTold && isSure(measure, good, doubtful)) judgement.drift.push(describe(measure, rateOf(good)));
+    if (track.drift && !isTold) judgement.drift.push(track.drift);
   }
   return judgement;
+}
+
+function advance(run: number, measure: Measure, track: Track | undefined): Track {
+  const { definition, part, whole } = measure;
+  // An edit may be meant to find less, but hardly to find nothing.
+  const isComparable = track?.definition === definition || part === 0;
+  const earlier = (samples: Sample[] = []): Sample[] =>
+    isComparable ? samples.filter((sample) => sample.run !== run) : [];
+  const [good, sample] = [earlier(track?.good), { run, part, whole }];
+  if (!track || good.length === 0 || !hasFallen(measure, good))
+    return { definition, good: [...good, sample].slice(-GOOD_RUNS_KEPT), doubtful: [] };
+  const doubtful = [...earlier(track.doubtful), sample].slice(-LEAST_SAMPLE_OF_OPTIONAL);
+  const fallen = { definition: track.definition, good, doubtful };
+  return isSure(measure, good, doubtful) ? { ...fallen, drift: describe(measure, rateOf(good)) } : fallen;
 }
 
 const sum = (samples: Sample[], of: "part" | "whole"): number => samples.reduce((total, each) => total + each[of], 0);

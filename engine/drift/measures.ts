@@ -16,6 +16,7 @@ export interface Measure {
   /** Changes when the part of the rule that it measures does. */
   definition: string;
   part: number;
+  /** 0 if the run has nothing to say about it. */
   whole: number;
 }
 
@@ -52,8 +53,15 @@ function measureFilter(plan: Pick<Plan, "filters">, filter: FilterPlan, counts: 
   const get = (name: string, key = ""): number => counts[`${name} ${id}${key && `.${key}`}`] ?? 0;
   const source = filter.path.map((each) => filterOf(plan, each).inputs);
   const isRoot = filter.path.length === 1;
-  const of = (kind: Measure["kind"], defined: unknown, part: number, whole: number, key?: string): Measure[] =>
-    whole > 0 ? [{ kind, filter: id, key, isRoot, definition: digestOf([source, defined]), part, whole }] : [];
+  const of = (kind: Measure["kind"], defined: unknown, part: number, whole: number, key?: string): Measure => ({
+    kind,
+    filter: id,
+    key,
+    isRoot,
+    definition: digestOf([source, defined]),
+    part,
+    whole,
+  });
 
   const rows = [filter.rows, filter.class?.name, filter.class?.options, filter.follow, filter.limit];
   // A day without a page's worth of news, and a query without results, are content.
@@ -62,10 +70,10 @@ function measureFilter(plan: Pick<Plan, "filters">, filter: FilterPlan, counts: 
   const hasSteadyLength = isRoot && page && !mayBeEmpty && !page.untilKnown && !page.merge;
   const isWhole = !counts["failed pages"] && !counts.skipped;
   return [
-    ...of("rows", rows, get("sample matched"), inputs),
-    ...of("match", rows, get("sample hits"), inputs),
-    ...(hasSteadyLength && isWhole ? of("pages", page, get("sample hits"), filter.inputs.length) : []),
-    ...filter.columns.flatMap(({ id: key }) =>
+    of("rows", rows, get("sample matched"), inputs),
+    of("match", rows, get("sample hits"), inputs),
+    of("pages", page, get("sample hits"), hasSteadyLength && isWhole ? filter.inputs.length : 0),
+    ...filter.columns.map(({ id: key }) =>
       of(
         "key",
         filter.keys.find((candidate) => candidate.id === key),

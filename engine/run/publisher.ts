@@ -101,6 +101,8 @@ export class Publisher {
     done.held = entries.filter((_, index) => fates[index] !== "free").map(({ id }) => id);
     for (const fate of fates)
       if (fate !== "free") count(done.counts, fate === "published" ? `unchanged ${block.id}` : `review ${fate}`);
+    for (const [index, { record }] of entries.entries())
+      if (hasDrifted && fates[index] !== "free") done.forget.push(...revisitKeys(record));
     return entries.filter((_, index) => fates[index] === "free");
   }
 
@@ -133,8 +135,7 @@ export class Publisher {
         code: "refused",
         message,
       });
-      // `revisit` skips only the pages of records that were published.
-      for (const { revisit } of rowsIn(record.payload)) if (revisit) done.forget.push(revisit.key);
+      done.forget.push(...revisitKeys(record));
       count(done.counts, "failed records");
       return;
     }
@@ -146,4 +147,9 @@ export class Publisher {
         `database "${block.id}" has later versions of some records, and keeps them; if no other process publishes this task, check this machine's clock`,
       );
   }
+}
+
+/** `revisit` must not skip the pages of a record that was refused, or that a broken rule may have spoiled. */
+function revisitKeys({ payload }: RecordView): string[] {
+  return rowsIn(payload).flatMap(({ revisit }) => revisit?.key ?? []);
 }

@@ -5,7 +5,7 @@ import { change, expectState, transact } from "./changes.ts";
 import { type Draft, type Edits, loadDraft, noSuchRecord, viewOf } from "./draft.ts";
 import { missingFiles } from "./files.ts";
 import { type Resolved, resolveRef } from "./relatives.ts";
-import { type ItemRow, type Review, table } from "./tables.ts";
+import { inChunks, type ItemRow, type Review, table } from "./tables.ts";
 import type { Choice, Decided, State } from "./types.ts";
 
 /** A record exactly as it was approved. Whatever happens to it in the queue afterwards, this is what is published. */
@@ -67,6 +67,9 @@ export async function approve(review: Review, choices: Choice[], by: string, not
     await attempt(decided, choice.id, async () => void candidates.set(choice.id, await examine(review, choice)));
   await transact(review, async (tx) => {
     const taken = new Map<string, number>();
+    // With their twins, so that of two people who approve twins at once the second sees what the first did.
+    for (const chunk of inChunks([...candidates.values()].map(({ draft }) => draft.item.hashcode)))
+      await table(tx.db, "items").whereIn("hashcode", chunk).orderBy("id").forUpdate().select("id");
     for (const [id, candidate] of candidates) {
       const isSound = await attempt(decided, id, async () => {
         await expectState(tx.db, await lock(tx, id), ["pending"], candidate.draft.item.version);
@@ -106,9 +109,7 @@ async function refuseDuplicate(
   taken: Map<string, number>,
 ): Promise<void> {
   const { id, hashcode, origin, published_as: before } = draft.item;
-  // Locked, so that of two people who approve such twins at once the second sees what the first did.
-  const twins = await table(db, "items").where({ hashcode }).orWhere({ published_as: hashcode }).forUpdate();
-  const rival = twins.find((twin) => twin.id !== id && twin.published_as === hashcode);
+  const rival = await table(db, "items").where({ published_as: hashcode }).whereNot({ id }).first();
   const isInTheWay = rival && (isTaken || rival.state === "approved" || rival.state === "published");
   const other = isInTheWay ? rival.id : taken.get(hashcode);
   if (other !== undefined) throw duplicateOf(`record ${other}`);
