@@ -4,7 +4,8 @@ import { answerPool } from "../engine/workers/process-protocol.ts";
 import { type Publication, publishApproved } from "../services/review/publishing.ts";
 import { fetchSubpages } from "../services/review/subpages.ts";
 import type { Subpage } from "../services/review/types.ts";
-import type { LoadedTask } from "./load.ts";
+import type { ServedTask } from "../services/tasks/rule-version.ts";
+import { pinCode } from "./plugin-code.ts";
 import { withEquipment } from "./review-equipment.ts";
 import { loadReviewedTask } from "./review.ts";
 import { StateFolder } from "./state-folder.ts";
@@ -12,12 +13,13 @@ import { StateFolder } from "./state-folder.ts";
 export interface ReviewJob {
   state: { location: string; node?: string };
   /** By id if the server does not have it. */
-  task: LoadedTask | string;
+  task: ServedTask | string;
   /** Without it, the job is to publish. */
   subpages?: Parameters<typeof fetchSubpages>[2];
 }
 
 async function perform({ state, task, subpages }: ReviewJob, signal: AbortSignal): Promise<Publication | Subpage[]> {
+  pinCode(typeof task === "string" ? undefined : task.code);
   const folder = new StateFolder(state.location, state.node);
   const review = { db: await folder.openServices(), store: folder.openStore() };
   try {

@@ -7,6 +7,8 @@ import { BLOCKS, textOfMarkup } from "../../filters/html/text.ts";
 import type { KeyType } from "../../rdf/plan.ts";
 import type { Block } from "./types.ts";
 
+/** Longer content is neither divided nor searched for links, since a server does that between two requests. */
+export const MAX_CONTENT_LENGTH = 500_000;
 const MEDIA = new Set(["img", "picture", "video", "audio", "iframe", "embed", "object", "svg", "hr"]);
 /** Never divided: what is left of one would mean something else. */
 const WHOLE = new Set([...MEDIA, "tr", "pre"]);
@@ -54,6 +56,7 @@ function isMarkup(content: string, type: KeyType): boolean {
 }
 
 function divide(content: string, type: KeyType): Division {
+  if (content.length > MAX_CONTENT_LENGTH) return { blocks: [], containers: [] };
   if (isMarkup(content, type)) return divideMarkup(content);
   // Markdown has a block for each paragraph or fenced code, and text one for each line.
   const pattern = type === "markdown" ? /```[^]*?\n```\s*|(?:[^\n]*\S[^\n]*(?:\n|$))+\s*/g : /\S[^\n]*\s*/g;

@@ -1,10 +1,11 @@
 // Approving, rejecting and reopening. Each takes many records, does what it can, and says why not the rest.
+import type { Knex } from "knex";
 import { ConflictError, UsageError } from "../../engine/errors.ts";
 import type { Link, RecordPayload } from "../../engine/records/record-view.ts";
 import { change, expectState, transact } from "./changes.ts";
 import { type Draft, type Edits, loadDraft, noSuchRecord, viewOf } from "./draft.ts";
 import { missingFiles } from "./files.ts";
-import { type Resolved, resolveRef } from "./relatives.ts";
+import { destinationOf, type Resolved, resolveRef } from "./relatives.ts";
 import { inChunks, type ItemRow, type Review, table } from "./tables.ts";
 import type { Choice, Decided, State } from "./types.ts";
 
@@ -19,6 +20,8 @@ export interface Approval {
 
 interface Candidate {
   draft: Draft;
+  /** The hashcode to publish it under. */
+  destination: string;
   /** Something is published under its hashcode. */
   isTaken: boolean;
   links: Resolved[];
@@ -94,13 +97,9 @@ async function examine(review: Review, { id, version }: Choice): Promise<Candida
   const [missing] = missingFiles(draft.form.layout, viewOf(draft).payload);
   if (missing !== undefined)
     throw new ConflictError("missing-file", `its file ${missing} is not there; restore it, or cut it out`);
-  const { hashcode, published_as: before } = item;
-  if (before !== null && before !== hashcode && (await review.store.publishedRecord(before))) {
-    const message = "it is published under another hashcode, and would be there twice; undo the edit of its hashcode";
-    throw new ConflictError("duplicate", message);
-  }
-  const isTaken = (await review.store.publishedRecord(hashcode)) !== undefined;
-  return { draft, isTaken, links: await Promise.all(draft.links.map((ref) => resolveRef(review, ref))) };
+  const destination = await destinationOf(review, item);
+  const isTaken = (await review.store.publishedRecord(item.hashcode)) !== undefined;
+  return { draft, destination, isTaken, links: await Promise.all(draft.links.map((ref) => resolveRef(review, ref))) };
 }
 
 async function refuseDuplicate(
@@ -109,13 +108,17 @@ async function refuseDuplicate(
   taken: Map<string, number>,
 ): Promise<void> {
   const { id, hashcode, origin, published_as: before } = draft.item;
-  const rival = await table(db, "items").where({ published_as: hashcode }).whereNot({ id }).first();
-  const isInTheWay = rival && (isTaken || rival.state === "approved" || rival.state === "published");
-  const other = isInTheWay ? rival.id : taken.get(hashcode);
+  const others = (): Knex.QueryBuilder<ItemRow, ItemRow[]> => table(db, "items").whereNot({ id });
+  const owner = await others().where({ published_as: hashcode }).first();
+  const isInTheWay = owner && (isTaken || owner.state === "approved" || owner.state === "published");
+  const rival = isInTheWay
+    ? owner
+    : await others().where({ hashcode }).whereIn("state", ["approved", "published"]).first();
+  const other = rival?.id ?? taken.get(hashcode);
   if (other !== undefined) throw duplicateOf(`record ${other}`);
   if (isTaken && hashcode !== origin && hashcode !== before) throw duplicateOf("a published record");
-  // Its approval came to nothing.
-  if (rival) await table(db, "items").where({ id: rival.id }).update({ published_as: null });
+  // That one's approval came to nothing.
+  if (owner) await table(db, "items").where({ id: owner.id }).update({ published_as: null });
   taken.set(hashcode, id);
 }
 
@@ -140,9 +143,14 @@ function dropBrokenLinks(candidates: Map<number, Candidate>, decided: Decided): 
   }
 }
 
-async function commit(review: Review, { draft, links }: Candidate, by: string, detail?: string): Promise<void> {
+async function commit(
+  review: Review,
+  { draft, destination: hashcode, links }: Candidate,
+  by: string,
+  detail?: string,
+): Promise<void> {
   const { item, source, edits } = draft;
-  const { form, hashcode } = item;
+  const { form } = item;
   const columns = { state: "approved" as const, problem: null, published_as: hashcode };
   await change(review, item, columns, { by, action: "approve", detail });
   const approval: Approval = {

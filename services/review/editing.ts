@@ -12,6 +12,7 @@ import { type Review, table } from "./tables.ts";
 import type { Edit } from "./types.ts";
 
 const MAX_LINKS = 200;
+const QUOTED_BLOCKS = 10;
 const QUOTED_LENGTH = 60;
 
 /** Makes all of an edit or none of it, and checks the record for duplicates again. */
@@ -59,8 +60,10 @@ function editFields(draft: Draft, { set = {}, cut = {}, reset = [] }: Edit): str
     if (typeof content !== "string")
       throw new UsageError("unknown-block", `the field "${column.name}" has no content to cut`);
     const rest = cutBlocks(content, column.type, numbers);
-    const gone = blocksOf(content, column.type).filter((_, index) => numbers.includes(index + 1));
-    const quoted = gone.map(({ text, html }) => quote(text || html));
+    const blocks = blocksOf(content, column.type);
+    const gone = [...new Set(numbers)].flatMap((number) => blocks[number - 1] ?? []);
+    const quoted = gone.slice(0, QUOTED_BLOCKS).map(({ text, html }) => quote(text || html));
+    if (gone.length > QUOTED_BLOCKS) quoted.push(`and ${gone.length - QUOTED_BLOCKS} more`);
     put(column, rest, `cut from ${column.name}: ${quoted.join(", ")}`);
     for (const twin of columns.filter((other) => !cuts.has(other) && isTextOf(other, column, seen))) {
       const text = withoutLines(asText(values[twin.name]), gone.map((block) => block.text).join("\n"));

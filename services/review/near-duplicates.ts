@@ -2,6 +2,7 @@ import type { Knex } from "knex";
 import type { RecordView } from "../../engine/records/record-view.ts";
 import { asList } from "../../engine/values.ts";
 import { textOfMarkup } from "../../filters/html/text.ts";
+import { MAX_CONTENT_LENGTH } from "./blocks.ts";
 import { bandsOf, NEAR, packSketch, similarity, type Sketch, sketchOf, unpackSketch } from "./sketch.ts";
 import { inChunks, table } from "./tables.ts";
 
@@ -22,7 +23,7 @@ export function sketchRecord({ layout, block, values }: RecordView): Sketch | un
     .filter(({ filter }) => layout.paths[filter]?.includes(block.for))
     .filter(({ type }) => ["text", "html", "markdown", "raw"].includes(type))
     .map(({ name, type }) => {
-      const text = asList(values[name]).join("\n");
+      const text = asList(values[name]).join("\n").slice(0, MAX_CONTENT_LENGTH);
       return type === "html" || type === "raw" ? textOfMarkup(text) : text;
     });
   return sketchOf(texts.reduce((longest, text) => (text.length > longest.length ? text : longest), ""));

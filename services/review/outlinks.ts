@@ -5,6 +5,7 @@ import { assetsIn } from "../../engine/web/assets.ts";
 import { isElement, walk } from "../../filters/html/nodes.ts";
 import { parseFragment } from "../../filters/html/parse.ts";
 import { textOfNode } from "../../filters/html/text.ts";
+import { MAX_CONTENT_LENGTH } from "./blocks.ts";
 
 const MARKDOWN_LINK = /(?<!!)\[([^[\]]*)\]\(<?(https?:\/\/[^\s()<>]+)/g;
 
@@ -18,6 +19,7 @@ export function outlinksOf({ layout, values, url: own }: RecordView): Outlink[] 
   const links = new Map<string, Outlink>();
   for (const { name, type } of layout.columns) {
     for (const content of asList(values[name]).map(String)) {
+      if (content.length > MAX_CONTENT_LENGTH) continue;
       for (const link of type === "html" ? linksInMarkup(content) : type === "markdown" ? linksInText(content) : []) {
         const url = withoutFragment(link.url);
         if (url !== withoutFragment(own) && !links.get(url)?.text) links.set(url, { url, text: link.text });

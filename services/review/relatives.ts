@@ -27,12 +27,21 @@ export function withoutDetails({ ref, id, task, title, url, state }: Resolved): 
   return { ref, id, task, title, url, state };
 }
 
+/** The hashcode under which a record is, or would be, published. Once it is there, no edit makes a second of it. */
+export async function destinationOf({ db, store }: Review, item: ItemRow): Promise<string> {
+  const { id, hashcode, published_as: approvedAs } = item;
+  const before = approvedAs ?? item.origin;
+  if (before === hashcode || item.state === "approved") return before;
+  const isOthers = await table(db, "items").where({ published_as: before }).whereNot({ id }).first("id");
+  return !isOthers && (await store.publishedRecord(before)) ? before : hashcode;
+}
+
 export async function resolveRef({ db, store }: Review, ref: string): Promise<Resolved> {
   const isId = /^\d{1,9}$/.test(ref);
   const item = await table(db, "items")
-    .where(isId ? { id: Number(ref) } : { hashcode: ref, state: "published" })
+    .where(isId ? { id: Number(ref) } : { published_as: ref, state: "published" })
     .first();
-  const hashcode = item?.hashcode ?? ref;
+  const hashcode = item ? await destinationOf({ db, store }, item) : ref;
   const published = isId && !item ? undefined : await store.publishedRecord(hashcode);
   if (item) return { ...toRelative(item), hashcode, isPublished: published !== undefined };
   const unknown = { ref, id: null, hashcode, task: "", title: "", url: "" };
@@ -81,7 +90,7 @@ export async function related(review: Review, id: number, words?: string, search
   // A record's documents have ids that begin with its hashcode.
   for (const hit of (await search?.(query, OFFERED)) ?? []) {
     const relative = HASHCODE.test(hit) ? await resolveRef(review, hit.slice(0, 32)) : undefined;
-    if (relative?.isPublished && relative.hashcode !== item.hashcode) found.set(relative.ref, withoutDetails(relative));
+    if (relative?.isPublished && relative.id !== id) found.set(relative.ref, withoutDetails(relative));
   }
   // A task need not have an index.
   const byTitle = others().where({ state: "published" });

@@ -65,12 +65,16 @@ export function addReviewCommands(program: Command): void {
     ["approve", "check records, download their files and publish them", "--all --task news --no-duplicates"],
     ["reject", "turn records down for good", "--all --duplicates"],
     ["reopen", "put records that were decided on back in the queue", "--all --run 12"],
-  ] as const)
-    withFilters(command(name, description, "7 8@3", example))
+  ] as const) {
+    const decision = withFilters(command(name, description, "7 8@3", example))
       .argument("[id...]", "the records' ids; with @version, one must still be at that version")
-      .option("--all", `all ${name === "reopen" ? "rejected" : "pending"} records that match the options`)
+      .option("--all", "all the records that match the options")
       .option("--note <text>", "a remark for the log")
       .action(async (ids: string[], options: DecideOptions) => (await changing()).decide(name, ids, options));
+    const settled = ["rejected", "dropped", "published"];
+    if (name === "reopen")
+      decision.addOption(new Option("--status <status>", "with --all").choices(settled).default("rejected"));
+  }
   command("publish", "publish what is approved but was held up, as by a database that was down", "").action(
     deferred(changing, "publish"),
   );

@@ -10,7 +10,7 @@ import { type Publication, publishApproved } from "../../../services/review/publ
 import { listItems, showItem } from "../../../services/review/queue.ts";
 import { fetchSubpages } from "../../../services/review/subpages.ts";
 import type { Review } from "../../../services/review/tables.ts";
-import type { Choice, Decided } from "../../../services/review/types.ts";
+import type { Choice, Decided, State } from "../../../services/review/types.ts";
 import { withEquipment } from "../../review-equipment.ts";
 import { loadReviewedTask } from "../../review.ts";
 import type { StateFolder } from "../../state-folder.ts";
@@ -27,7 +27,7 @@ const NEVER = new AbortController().signal;
 
 type Pairs = [field: string, text: string][];
 type EditOptions = Partial<Record<"set" | "setFile" | "cut", Pairs> & Record<"reset" | "link" | "unlink", string[]>>;
-export type DecideOptions = ReviewOptions & FilterOptions & { all?: boolean; note?: string };
+export type DecideOptions = ReviewOptions & FilterOptions & { all?: boolean; note?: string; status?: State };
 type Published = Pick<Publication, "published" | "returned"> & { delayed: { task: string; message: string }[] };
 
 export async function edit(record: string, options: ReviewOptions & EditOptions): Promise<void> {
@@ -65,7 +65,7 @@ export function decide(name: keyof typeof DECISIONS, records: string[], options:
     throw new UsageError("no-records", `name the records to ${name} by their ids, or else with --all and its options`);
   const named = records.map(toChoice);
   return withReview(options, async (review, folder) => {
-    const choices = all ? await everyMatch(review, name === "reopen" ? "rejected" : "pending", options) : named;
+    const choices = all ? await everyMatch(review, options.status ?? "pending", options) : named;
     const decided = await inBatches(choices, (batch) => DECISIONS[name](review, batch, actor(), note));
     for (const { id, message } of decided.refused) say(`record ${id} is not ${PAST[name]}: ${message}`);
     say(`${PAST[name]} ${plural(decided.done.length, "record")}`);
@@ -82,7 +82,7 @@ export function publish(options: ReviewOptions): Promise<void> {
   });
 }
 
-async function everyMatch(review: Review, state: "pending" | "rejected", options: FilterOptions): Promise<Choice[]> {
+async function everyMatch(review: Review, state: State, options: FilterOptions): Promise<Choice[]> {
   const [filter, choices] = [await filterOf(review, options), [] as Choice[]];
   for (let isLast = false; !isLast;) {
     const { items, next } = await listItems(review, { ...filter, state, after: choices.at(-1)?.id, limit: BATCH_SIZE });

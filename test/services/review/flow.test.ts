@@ -129,6 +129,13 @@ test("an edit is checked for duplicates, and a refused record comes back with it
   expect(desk.rows()).toEqual([{ title: "A" }]);
   expect(codes(await desk.approve(Math.max(a, b)))).toEqual(["duplicate"]);
   expect(await desk.show(c)).toMatchObject({ state: "pending", problem: expect.stringMatching(/refused it.*CHECK/) });
+
+  // A correction of what is published changes that record, whatever it does to the hashcode.
+  await reopen(desk.review, [{ id: Math.min(a, b) }], "ann");
+  await desk.edit(Math.min(a, b), { set: { title: "Corrected" } });
+  await desk.approve(Math.min(a, b));
+  await desk.publish();
+  expect(desk.rows("select revision from sluice_hashcode")).toEqual([{ revision: 2 }]);
 });
 
 test("the same story from another task is dropped, and can be reopened", async () => {

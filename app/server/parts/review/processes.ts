@@ -34,11 +34,7 @@ export class ReviewProcesses {
 
   /** Starts publishing whatever is approved. It does not wait for that. */
   async publish(): Promise<void> {
-    for (const task of await tasksWithApprovals(this.review)) {
-      const busy = this.#publishing.get(task);
-      if (busy) busy.isStale = true;
-      else if (!this.#isClosed) this.#publishing.set(task, { isStale: false, done: this.#publishTask(task) });
-    }
+    for (const task of await tasksWithApprovals(this.review)) this.#start(task);
   }
 
   fetchSubpages(task: string, subpages: ReviewJob["subpages"], signal: AbortSignal): Promise<Subpage[]> {
@@ -51,6 +47,12 @@ export class ReviewProcesses {
     await Promise.all([...this.#publishing.values()].map(({ done }) => done));
   }
 
+  #start(task: string): void {
+    const busy = this.#publishing.get(task);
+    if (busy) busy.isStale = true;
+    else if (!this.#isClosed) this.#publishing.set(task, { isStale: false, done: this.#publishTask(task) });
+  }
+
   async #publishTask(task: string): Promise<void> {
     const { log } = this.context;
     let outcome: Partial<Publication>;
@@ -59,7 +61,7 @@ export class ReviewProcesses {
     } catch (error) {
       outcome = { delay: messageOf(error) };
     }
-    const goesOn = this.#publishing.get(task)?.isStale || outcome.hasAdvanced;
+    const isStale = this.#publishing.get(task)?.isStale;
     this.#publishing.delete(task);
     if (this.#isClosed) return;
     const { published = [], returned = [], delay } = outcome;
@@ -70,7 +72,9 @@ export class ReviewProcesses {
         log.warn({ task, reason: delay }, "approved records are not published yet");
         await noteDelay(this.review, task, delay);
       }
-      if (goesOn) await this.publish();
+      // Only progress wakes the other tasks, or two that are held up would wake each other for ever.
+      if (outcome.hasAdvanced) await this.publish();
+      else if (isStale) this.#start(task);
     } catch (error) {
       log.error({ task, err: error }, "approved records cannot be read");
     }

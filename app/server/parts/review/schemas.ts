@@ -17,7 +17,11 @@ const refs = z.array(z.string().regex(/^(\d{1,9}|[\da-f]{32})$/, "a record's id 
 const paged = <Item>(item: z.ZodType<Item>): z.ZodType<review.Paged<Item>> =>
   z.object({ items: z.array(item), next: z.string().nullable().describe("The `after` of the next page") });
 
-export const words = z.string().max(200).optional();
+export const words = z
+  .string()
+  .max(200)
+  .refine((text) => !text.includes("\0"), "it has a NUL character")
+  .optional();
 export const paging = { after: id.optional(), limit: z.coerce.number().int().min(1).max(MAX_BULK).default(50) };
 
 const item = z.object({
