@@ -47,7 +47,7 @@ async function startServer(site) {
   writeFileSync(
     path.join(folder, "rules/crawl.xml"),
     `<task id="crawl"><http concurrency="32" delay="0"/>
-      <filter id="list" in="${site}/list/\${page}"><page start="1" end="999999"/><rows css="a"/><key id="url" css="@href"/></filter>
+      <filter id="list" in="${site}/list/{page}"><page start="1" end="999999"/><rows css="a"/><key id="url" css="@href"/></filter>
       <filter id="page" in="list.url"><key id="title" css="h1"/><key id="body" css="main"/></filter>
       <filter id="searchable" class="index" in="page.body"><key id="title" value="\${page.title}"/></filter>
       <database table="pages" hashcode="list.url"/>

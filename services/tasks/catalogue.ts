@@ -43,7 +43,7 @@ export class Catalogue {
   readonly #watches = new Map<string, Watch>();
   readonly #loading = new Map<string, Promise<void>>();
   readonly #turns = new KeyedQueue();
-  /** By file: the mistakes that have been logged. */
+  /** By file: what was last logged of it. */
   readonly #reported = new Map<string, string>();
   #tasks = new Map<string, ServedTask>();
 
@@ -203,31 +203,28 @@ export class Catalogue {
       if (entry.current === entry.good || hasMistake(this.#diagnosticsOf(entry.name, entry.current))) continue;
       entry.good = entry.current;
       accepted.push(entry.good);
-      const { tasks, diagnostics } = this.file(entry.name) ?? {};
-      log.info(
-        { file: entry.name, tasks, warnings: diagnostics?.map(({ message }) => message) },
-        "a rule file is loaded",
-      );
     }
     // An id that has moved belongs to the file that has it now, not to another's last good version.
     const entries = [...this.#entries.values()].sort((a, b) => +(a.good === a.current) - +(b.good === b.current));
     const tasks = entries.flatMap(({ good }) => good?.tasks ?? []).sort((a, b) => a.plan.id.localeCompare(b.plan.id));
     this.#tasks = new Map(tasks.map((task) => [task.plan.id, task]));
     this.options.onChange();
-    for (const name of new Set([changed, ...entries.filter(({ good }) => !good).map((entry) => entry.name)]))
-      this.#report(name);
+    for (const entry of entries)
+      if (entry.name === changed || entry.good !== entry.current || accepted.includes(entry.good)) this.#report(entry);
     for (const edition of accepted) await lastGood.write(edition);
   }
 
-  #report(name: string): void {
-    const { tasks = [], diagnostics = [] } = this.file(name) ?? {};
-    const mistakes = diagnostics
-      .filter(({ severity }) => severity === "error")
-      .map(({ line, column, code, message, hint }) => `${name}:${line}:${column} ${code}: ${message}; ${hint}`);
-    if (mistakes.length > 0 && this.#reported.get(name) !== mistakes.join()) {
-      const outcome = tasks.length > 0 ? "its last good version goes on" : "it does not run";
-      this.options.log.error({ file: name, mistakes }, `a rule file has a mistake, and ${outcome}`);
-    }
-    this.#reported.set(name, mistakes.join());
+  #report({ name, good }: RuleEntry): void {
+    const { log } = this.options;
+    const { tasks = [], diagnostics = [], isBroken } = this.file(name) ?? {};
+    const remarks = diagnostics.map(
+      ({ line, column, code, message, hint }) => `${name}:${line}:${column} ${code}: ${message}; ${hint}`,
+    );
+    const news = JSON.stringify([remarks, good?.tasks[0]?.version]);
+    if (this.#reported.get(name) === news) return;
+    this.#reported.set(name, news);
+    const outcome = tasks.length > 0 ? "its last good version goes on" : "it does not run";
+    if (isBroken) log.error({ file: name, mistakes: remarks }, `a rule file has a mistake, and ${outcome}`);
+    else log.info({ file: name, tasks, ...(remarks.length > 0 && { warnings: remarks }) }, "a rule file is loaded");
   }
 }

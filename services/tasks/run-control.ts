@@ -2,8 +2,9 @@ import type { Knex } from "knex";
 import type { Leadership } from "../../cluster/leadership.ts";
 import type { RunStore } from "../../engine/contracts/run-store.ts";
 import { ConflictError } from "../../engine/errors.ts";
+import { planDigestOf } from "../../engine/run/rule-digests.ts";
 import type { ServedTask } from "./rule-version.ts";
-import { isStopping, RunRequests } from "./run-requests.ts";
+import { isStopping, type NewRequest, RunRequests } from "./run-requests.ts";
 import { ScheduleBook, scheduleName } from "./schedule-book.ts";
 import type { Scheduled } from "./scheduler.ts";
 import { decide } from "./timetable.ts";
@@ -27,16 +28,19 @@ export class RunControl {
   }
 
   async start(task: ServedTask, { by, mode }: { by: string; mode?: "fresh" | "retry" }): Promise<void> {
-    const { store, leadership } = this.options;
+    const { store } = this.options;
     const { id } = task.plan;
     const running = new ConflictError("already-running", `task "${id}" is already running; wait for it, or stop it`);
     if (await this.#isBusy(id)) throw running;
     const [last] = await store.runs({ task: id, limit: 1 });
     if (mode === "retry" && (!last || last.status === "ok"))
       throw new ConflictError("nothing-to-retry", `the last run of task "${id}" has no failures to retry`);
-    const leaders = leadership.isLeader ? undefined : (await this.#book.find(scheduleName(id)))?.version;
-    if (!(await this.#requests.add({ task: id, by, mode, version: leaders ?? task.version }))) throw running;
-    this.options.wake();
+    if (mode === "retry" && last?.planDigest !== planDigestOf(task.plan))
+      throw new ConflictError(
+        "rule-changed",
+        `the rule of task "${id}" has changed since its last run, so the failures cannot be taken up alone; start a whole run`,
+      );
+    if (!(await this.#ask(task, { by, mode }))) throw running;
   }
 
   async stop({ plan }: ServedTask): Promise<void> {
@@ -69,14 +73,14 @@ export class RunControl {
   }
 
   /** Takes up a run that was cut short and has no open request: a command's, or one that was given up. */
-  async resumeIfCutShort({ plan, source, version }: ServedTask): Promise<void> {
+  async resumeIfCutShort(task: ServedTask): Promise<void> {
+    const { plan, source } = task;
     const [last] = await this.options.store.runs({ task: plan.id, limit: 1 });
     if (last?.status !== "running" || last.source.file !== source.file) return;
     if (Object.keys(last.source.params).length > 0 || (await this.#isBusy(plan.id))) return;
     const latest = await this.#requests.latest(plan.id);
     if (latest?.state === "stopped" && (latest.run ?? last.id) === last.id) return;
-    await this.#requests.add({ task: plan.id, by: "restart", version });
-    this.options.wake();
+    await this.#ask(task, { by: "restart" });
   }
 
   scheduled({ plan, version }: ServedTask): Scheduled {
@@ -94,6 +98,14 @@ export class RunControl {
   async prune(): Promise<void> {
     await this.#requests.prune();
     await this.#book.prune(Date.now());
+  }
+
+  /** Whichever node asks, the run is of the leader's version. */
+  async #ask({ plan, version }: ServedTask, wish: Pick<NewRequest, "by" | "mode">): Promise<boolean> {
+    const entry = this.options.leadership.isLeader ? undefined : await this.#book.find(scheduleName(plan.id));
+    const isAdded = await this.#requests.add({ ...wish, task: plan.id, version: entry?.version ?? version });
+    this.options.wake();
+    return isAdded;
   }
 
   async #isBusy(task: string): Promise<boolean> {

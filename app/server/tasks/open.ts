@@ -28,12 +28,13 @@ const SCAN_INTERVAL_MS = 1000;
 const SCAN_REST_FACTOR = 20;
 /** The server starts without a rule whose plug-in takes longer than this to load, and takes it in later. */
 const PLUGIN_PATIENCE_MS = 5000;
+const DRAIN_MARGIN_MS = 2000;
 
 type Base = Omit<ServerContext, "tasks">;
 
 /** Loads the rule folder. Nothing runs until `begin`. */
-export async function openTasks(base: Base, limits: Partial<Limits> = {}): Promise<FolderTasks> {
-  const tasks = new FolderTasks(base, { ...readLimits(process.env), ...limits });
+export async function openTasks(base: Base): Promise<FolderTasks> {
+  const tasks = new FolderTasks(base, readLimits(process.env));
   await prepareTables(base.db);
   await tasks.load();
   return tasks;
@@ -145,9 +146,9 @@ export class FolderTasks implements Tasks {
   async drain(): Promise<void> {
     const stopped = Promise.all([this.#upkeep.stop(), this.#scheduler.stop(), this.supervisor.stop()]);
     this.#compiler.close();
-    await stopped;
-    const settled = Promise.all([this.catalogue.loaded(), ...this.chores.map(({ idle }) => idle)]);
-    await Promise.race([settled, sleep(this.limits.stopMs, undefined, { ref: false })]);
+    const settled = stopped.then(() => Promise.all([this.catalogue.loaded(), ...this.chores.map(({ idle }) => idle)]));
+    // A long chore, or a database that is away, must not hold the server past the time in which runs are ended.
+    await Promise.race([settled, sleep(this.limits.stopMs + DRAIN_MARGIN_MS, undefined, { ref: false })]);
   }
 
   async #keepUp(): Promise<void> {

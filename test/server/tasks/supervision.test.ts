@@ -65,6 +65,7 @@ test("a run goes on after SIGKILL and SIGTERM, but not after a person has stoppe
   const { version } = await server.api("GET", "/api/tasks/b");
   server.write("rules/b.xml", rule("b", other.url).replace('css="h1"', 'css="body h1"'));
   await taskWith(server, "b", { version: expect.not.stringMatching(version) });
+  await expect(start(server, "b", { mode: "retry" })).rejects.toThrow("rule-changed");
   const recentRuns = [{ status: "abandoned" }, { status: "ok" }];
   expect(await runToEnd(server, "b")).toMatchObject({ recentRuns });
 });
