@@ -197,7 +197,7 @@ export class Catalogue {
 
   /** One file's change may free an id that another waits for, so every waiting edition is looked at. */
   async #settle(changed: string): Promise<void> {
-    const { lastGood, log } = this.options;
+    const { lastGood } = this.options;
     const accepted: Edition[] = [];
     for (const entry of this.#entries.values()) {
       if (entry.current === entry.good || hasMistake(this.#diagnosticsOf(entry.name, entry.current))) continue;

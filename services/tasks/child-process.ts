@@ -5,19 +5,22 @@ const NICENESS = 5;
 const LOWEST_PRIORITY = 19;
 const LONGEST_LINE = 2000;
 
-/** Starts a script that yields the processor to the server. It is given the server's process id, to watch. */
+/** The script is given the server's process id, to watch. */
 export function startChild(script: string, role: string): ChildProcess {
-  const child = fork(script, [role, String(process.pid)], {
+  return fork(script, [role, String(process.pid)], {
     serialization: "advanced",
     execArgv: [],
     stdio: ["ignore", "pipe", "pipe", "ipc"],
   });
+}
+
+/** Makes a process yield the processor to this one. */
+export function lowerPriority(child: ChildProcess): void {
   try {
     if (child.pid !== undefined) setPriority(child.pid, Math.min(LOWEST_PRIORITY, getPriority() + NICENESS));
   } catch {
     // Some sandboxes forbid it, and the work can be done without.
   }
-  return child;
 }
 
 /** Passes on each line that a process prints. A very long one is cut. */

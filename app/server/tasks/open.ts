@@ -3,7 +3,7 @@ import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { packageFile } from "../../../engine/package.ts";
 import { Catalogue } from "../../../services/tasks/catalogue.ts";
-import { startChild } from "../../../services/tasks/child-process.ts";
+import { lowerPriority, startChild } from "../../../services/tasks/child-process.ts";
 import { ScheduledChore } from "../../../services/tasks/chores.ts";
 import { Compiler } from "../../../services/tasks/compiler.ts";
 import { LastGood } from "../../../services/tasks/last-good.ts";
@@ -87,6 +87,7 @@ export class FolderTasks implements Tasks {
       find: (id) => this.catalogue.find(id),
       launch(order) {
         const child = startChild(CHILD, "run");
+        lowerPriority(child);
         const whole: ChildOrder = { ...order, state: { location: state.location, node: state.node } };
         if (child.connected) child.send(whole, () => undefined);
         return child;

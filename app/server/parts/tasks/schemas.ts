@@ -9,9 +9,7 @@ export const taskParams = z.object({ id: z.string().describe("The task's id") })
 export const pageSize = z.coerce.number().int().min(1).max(500).default(50);
 export const cursor = z.coerce.number().int().min(0).optional().describe("The `next` of the page before");
 
-export function pageOf<Item extends z.ZodType>(item: Item) {
-  return z.object({ items: z.array(item), next: count.nullable() });
-}
+const next = count.nullable();
 
 export const diagnostic = z.object({
   severity: z.enum(["error", "warning"]),
@@ -149,9 +147,9 @@ export const taskRecord = z.object({
   values: z.record(z.string(), z.union([scalar, z.array(scalar)])),
 });
 
-export const recordPage = pageOf(taskRecord).extend({ total: count, columns: z.array(column) });
-export const runPage = pageOf(runEntry);
-export const problemPage = pageOf(problem).extend({ total: count });
+export const recordPage = z.object({ items: z.array(taskRecord), next, total: count, columns: z.array(column) });
+export const runPage = z.object({ items: z.array(runEntry), next });
+export const problemPage = z.object({ items: z.array(problem), next, total: count });
 
 export const chore = z.object({
   name: z.string(),
