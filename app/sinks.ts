@@ -28,8 +28,17 @@ function subscriptionSink(plan: Plan, folder: StateFolder, documentsOf?: Documen
   }
   return {
     async accept(records) {
-      if (sink || folder.url !== undefined || existsSync(path.join(folder.path, "services.db")))
+      if (!sink && folder.url === undefined && !existsSync(path.join(folder.path, "services.db"))) return;
+      try {
         await (await (sink ??= open())).accept(records);
+      } catch (error) {
+        // A run waits for a database that it knows to be away or locked.
+        const { troubleIn } = await import("../adapters/database/failures.ts");
+        throw (
+          troubleIn(error, { dialect: folder.url === undefined ? "sqlite" : "postgres", location: folder.name }) ??
+          error
+        );
+      }
     },
     close: async () => (await sink)?.close(),
   };

@@ -3,7 +3,7 @@ import path from "node:path";
 import { UsageError } from "../../engine/errors.ts";
 import { print } from "../cli/output.ts";
 import { StateFolder } from "../state-folder.ts";
-import { type ServerOptions, startServer } from "./server.ts";
+import type { ServerOptions } from "./server.ts";
 
 export type ServeOptions = ServerOptions & { state: string };
 
@@ -15,7 +15,8 @@ export async function serve(folder: string, options: ServeOptions): Promise<void
     let signals = 0;
     for (const name of ["SIGINT", "SIGTERM"]) process.on(name, () => (signals++ ? process.exit(1) : resolve(name)));
   });
-  const server = await startServer(path.resolve(folder), new StateFolder(options.state, options.listen), options);
+  const state = new StateFolder(options.state, options.listen);
+  const server = await (await import("./server.ts")).startServer(path.resolve(folder), state, options);
   const { url, setupLink, log } = server;
   // One task's stray promise must not end the others.
   process.on("unhandledRejection", (error) => log.error({ err: error }, "a promise failed unheeded"));

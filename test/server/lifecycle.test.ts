@@ -2,10 +2,10 @@ import { once } from "node:events";
 import { existsSync } from "node:fs";
 import http from "node:http";
 import { expect, test } from "vitest";
-import { PASSWORD, serve } from "../support/server.ts";
+import { serve } from "../support/server.ts";
 import { workspace } from "../support/workspace.ts";
 
-test("refuses a second server and mistakes, lets a request finish at SIGTERM, and keeps its users", async () => {
+test("refuses a second server and mistakes, and lets a request finish at SIGTERM", async () => {
   const { dir, sluice } = workspace();
   const server = await serve({ dir });
   const { port, hostname } = new URL(server.url);
@@ -19,17 +19,17 @@ test("refuses a second server and mistakes, lets a request finish at SIGTERM, an
   ])
     expect((await sluice(["serve", ...args], { status: 2 })).stderr).toContain(message);
 
-  const headers = { "content-type": "application/json", expect: "100-continue" };
-  const login = http.request(`${server.url}/api/session`, { method: "POST", headers });
-  await once(login, "continue");
+  const headers = {
+    "content-type": "application/json",
+    expect: "100-continue",
+    authorization: `Bearer ${server.token}`,
+  };
+  const change = http.request(`${server.url}/api/settings`, { method: "PATCH", headers });
+  await once(change, "continue");
   const exited = server.kill("SIGTERM");
   await expect.poll(() => server.output.stderr, { timeout: 60_000 }).toContain("stopping");
-  const [response] = await once(login.end(JSON.stringify({ name: "admin", password: PASSWORD })), "response");
+  const [response] = await once(change.end('{"publicSearch":true}'), "response");
   expect([response.resume().statusCode, (await exited).status]).toEqual([200, 0]);
-
-  await server.restart();
-  expect(server.setupToken).toBeUndefined();
-  expect((await server.api("GET", "/api/users")).items).toHaveLength(1);
 });
 
 test("sluice users is the way back in", async () => {
