@@ -19,16 +19,18 @@ const readLoginForm: FormReader = async (page, selector) =>
 /** Connects the engine to its adapters. The tasks that run in one share its workers and its manners towards each host. */
 export class Runtime {
   readonly store: RunStore;
-  readonly #workers: FilterRunner;
+  /** Publishing an approved record needs no threads. */
+  #workers: FilterRunner | undefined;
   readonly #maxRequests = maxRequests();
   readonly #gates = new HostGates(this.#maxRequests);
 
   constructor(readonly folder: StateFolder) {
     this.store = folder.openStore();
-    this.#workers = new FilterRunner(packageFile("dist/app/worker.js"));
   }
 
   start(task: LoadedTask, options: Omit<TaskRunOptions, "source"> = {}): TaskRun {
+    // The threads start while the run connects.
+    this.#startWorkers();
     return new TaskRun(task.plan, this.surroundings(task), { ...options, source: task.source });
   }
 
@@ -36,11 +38,14 @@ export class Runtime {
   surroundings(task: LoadedTask): Surroundings {
     const { folder } = this;
     const { plan } = task;
+    const startWorkers = (): FilterRunner => this.#startWorkers();
     return {
       openDesk: async (signal, warn) =>
         (await import("./review.ts")).openDesk(task, folder, this.surroundings(task), { signal, warn }),
       store: this.store,
-      workers: this.#workers,
+      get workers() {
+        return startWorkers();
+      },
       maxRequests: this.#maxRequests,
       openSinks: () => openSinks(plan, folder),
       createTarget: (block) => this.#createTarget(plan, block),
@@ -62,9 +67,13 @@ export class Runtime {
   }
 
   async close(): Promise<void> {
-    await this.#workers.close();
+    await this.#workers?.close();
     await this.#gates.close();
     await this.store.close();
+  }
+
+  #startWorkers(): FilterRunner {
+    return (this.#workers ??= new FilterRunner(packageFile("dist/app/worker.js")));
   }
 
   /** Joins the other processes in their manners towards each host, and gives the way to join them in their cookies. */

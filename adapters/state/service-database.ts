@@ -10,6 +10,8 @@ export const SERVICES_FILE = "services.db";
 export const STATE_SCHEMA = "sluice";
 const MIGRATION_LOCK = 0x736c7569;
 const SILENT = { warn: () => undefined, error: () => undefined, deprecate: () => undefined, debug: () => undefined };
+/** knex would put the values of a failed statement, such as a password's hash, in its error. */
+const DISCREET = { log: SILENT, compileSqlOnError: false };
 
 /** By file. Two pools in one process would wait for each other's lock on the one thread, so all its users share one. */
 const sqlitePools = new Map<string, { db: Knex; users: number }>();
@@ -25,7 +27,7 @@ export type Migration = (db: Knex.Transaction) => PromiseLike<unknown>;
 export function openServiceDatabase({ path: folder, url }: { path: string; url?: string }): Knex {
   if (url !== undefined) {
     const connection = { connectionString: url, idle_in_transaction_session_timeout: 10_000 };
-    return knex({ client: "pg", connection, searchPath: [STATE_SCHEMA], pool: { min: 0, max: 4 }, log: SILENT });
+    return knex({ client: "pg", connection, searchPath: [STATE_SCHEMA], pool: { min: 0, max: 4 }, ...DISCREET });
   }
   try {
     mkdirSync(folder, { recursive: true, mode: 0o700 });
@@ -37,7 +39,7 @@ export function openServiceDatabase({ path: folder, url }: { path: string; url?:
   if (pool.users++ === 0) {
     sqlitePools.set(filename, pool);
     const destroy = async (): Promise<void> => {
-      if (--pool.users === 0 && sqlitePools.delete(filename)) await (pool.db.client as Knex.Client).destroy();
+      if (--pool.users === 0 && sqlitePools.delete(filename)) await (pool.db.client as Pick<Knex, "destroy">).destroy();
     };
     Object.defineProperty(pool.db, "destroy", { value: destroy });
   }
@@ -51,7 +53,7 @@ function openSqlite(filename: string): Knex {
     useNullAsDefault: true,
     // One connection: a second would wait for the first's lock on the very thread that the first needs to finish.
     pool: { min: 0, max: 1, afterCreate: prepareSqlite },
-    log: SILENT,
+    ...DISCREET,
   });
 }
 

@@ -1,6 +1,8 @@
 import type {
   NewRecord,
   Problem,
+  ProblemFilter,
+  ProblemPage,
   PublishedRecord,
   RunFilter,
   RunStart,
@@ -14,7 +16,7 @@ import { UsageError } from "../../engine/errors.ts";
 import type { Json } from "../../engine/values.ts";
 import { StateConnection } from "./connection.ts";
 import { clearWork, shrink } from "./pruning.ts";
-import { type RunRow, toRun } from "./run-row.ts";
+import { type ProblemRow, type RunRow, toProblem, toRun } from "./rows.ts";
 import { addPublished } from "./sqlite-outbox.ts";
 import { countsOf, recall, SqliteRun } from "./sqlite-run.ts";
 import { isLocked, tryLock } from "./task-lock.ts";
@@ -65,6 +67,15 @@ export class SqliteRunStore implements RunStore {
     return this.#sql.read(() =>
       this.#sql.all<{ detail: string }>(query, run).map(({ detail }) => JSON.parse(detail) as Problem),
     );
+  }
+
+  problemPage(run: number, { kind, afterId = 0, limit }: ProblemFilter): Promise<ProblemPage> {
+    const [sql, from] = [this.#sql, "from problems where run = ? and kind = coalesce(?, kind)"];
+    const page = `select id, detail ${from} and id > ? order by id limit ?`;
+    return sql.read(() => ({
+      items: sql.all<ProblemRow>(page, run, kind ?? null, afterId, limit).map(toProblem),
+      total: sql.get<{ count: number }>(`select count(*) as count ${from}`, run, kind ?? null)?.count ?? 0,
+    }));
   }
 
   extracted(run: number, block: string, afterId: number, limit: number): Promise<StoredRecord[]> {

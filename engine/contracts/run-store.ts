@@ -186,6 +186,18 @@ export interface TaskLease {
   release(): Promise<void>;
 }
 
+export interface ProblemFilter {
+  kind?: Problem["kind"];
+  afterId?: number;
+  limit: number;
+}
+
+export interface ProblemPage {
+  items: (Problem & { id: number })[];
+  /** Of the kind, on all pages. */
+  total: number;
+}
+
 export interface RunFilter {
   task?: string;
   trigger?: string;
@@ -203,6 +215,7 @@ export interface RunStore {
   runs(filter: RunFilter): Promise<StoredRun[]>;
   run(id: number): Promise<StoredRun | undefined>;
   problems(run: number): Promise<Problem[]>;
+  problemPage(run: number, filter: ProblemFilter): Promise<ProblemPage>;
   /** A page of the records that a run extracted, in order. */
   extracted(run: number, block: string, afterId: number, limit: number): Promise<StoredRecord[]>;
   /** A page of the latest published version of each of a block's records. */

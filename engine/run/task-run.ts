@@ -64,6 +64,7 @@ export class TaskRun {
   #publishers: Publisher[] = [];
   #run: StoredRun | undefined;
   #isOver = false;
+  #isFollowing = false;
 
   constructor(
     private readonly plan: Plan,
@@ -240,7 +241,10 @@ export class TaskRun {
   /** The progress of a shared run is that of all its processes. */
   async #followOthers(state: RunState): Promise<void> {
     const run = this.#run;
+    if (this.#isFollowing) return;
+    this.#isFollowing = true;
     const counts = await state.counts().catch(() => undefined);
+    this.#isFollowing = false;
     if (run && counts) run.counts = counts;
   }
 

@@ -14,7 +14,10 @@ const NO_PRIVILEGE = "42501";
 const types = new pg.TypeOverrides();
 types.setTypeParser(pg.types.builtins.INT8, Number);
 
-/** A connection or a transaction. Without values the text may hold several statements, and gives the rows of all. */
+/**
+ * A connection or a transaction. Without values the text may hold several statements, and gives the rows of all.
+ * A transaction sends each statement at once, in order, so those that are awaited together cost one round trip.
+ */
 export interface Sql {
   all<Row>(text: string, values?: unknown[]): Promise<Row[]>;
 }
@@ -38,6 +41,7 @@ export class Connections {
       connectionTimeoutMillis: CONNECT_TIMEOUT_MS,
       keepAlive: true,
       max: 5,
+      pipeline: true,
       types,
     });
     // A connection that breaks while idle is dropped, and one that is in use fails its next statement.

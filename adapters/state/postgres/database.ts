@@ -52,9 +52,13 @@ export class Database implements Sql {
       delete from receipts where id = any(${pg.escapeLiteral(`{${spent.join()}}`)});
       insert into receipts (id) values ('${receipt}') on conflict do nothing returning id`;
     let result: Result;
+    let mayHaveCommitted = false;
     try {
       return await this.#patiently(async (sql) => {
-        if ((await sql.all(opening)).length > 0) result = await action(sql);
+        const opened = sql.all(opening);
+        if (!mayHaveCommitted) result = await provided(opened, action(sql));
+        else if ((await opened).length > 0) result = await action(sql);
+        mayHaveCommitted = true;
         await sql.all("commit");
         for (const id of spent) this.#spentReceipts.delete(id);
         this.#spentReceipts.add(receipt);
@@ -84,6 +88,13 @@ export class Database implements Sql {
       }
     }
   }
+}
+
+/** For work that was sent without waiting for a check. If the check fails, its error is the one that counts. */
+export async function provided<Result>(check: Promise<unknown>, work: Promise<Result>): Promise<Result> {
+  work.catch(() => undefined);
+  await check;
+  return work;
 }
 
 function lockKeyOf(task: string): number {

@@ -53,6 +53,7 @@ export class JobQueue {
   readonly #name: string;
   readonly #inHand = new Map<number, Claim>();
   #lastId = 0;
+  #lastIdAtRenewal = 0;
   /** Lanes take turns: each claim goes on after the band where the last one stopped. */
   #lastBand: number | undefined;
 
@@ -102,15 +103,15 @@ export class JobQueue {
     await this.boss.insert(this.#name, inserts, through(sql));
   }
 
-  /** Takes jobs out of the queue and gives them, or throws StaleWorkError if any is no longer this process's. */
-  async remove(sql: Sql, ids: number[]): Promise<ReadyJob[]> {
-    if (ids.length === 0) return [];
-    const claims = ids.flatMap((id) => this.#inHand.get(id) ?? []);
-    const attempts = claims.map(({ attempt }) => attempt);
-    const { affected } =
-      claims.length > 0 ? await this.boss.deleteJob(this.#name, attempts, through(sql)) : { affected: 0 };
-    if (affected < ids.length) throw new UnconfirmedClaims();
-    return claims.map(({ job }) => job);
+  jobsOf(ids: number[]): ReadyJob[] {
+    return ids.flatMap((id) => this.#inHand.get(id)?.job ?? []);
+  }
+
+  /** Throws UnconfirmedClaims if any of the jobs is no longer this process's. */
+  async remove(sql: Sql, ids: number[]): Promise<void> {
+    const attempts = ids.flatMap((id) => this.#inHand.get(id)?.attempt ?? []);
+    const removed = attempts.length > 0 ? (await this.boss.deleteJob(this.#name, attempts, through(sql))).affected : 0;
+    if (removed < ids.length) throw new UnconfirmedClaims();
   }
 
   /** Finds which of the jobs have passed to other processes. */
@@ -132,13 +133,16 @@ export class JobQueue {
     for (const id of ids) this.#inHand.delete(id);
   }
 
-  /** Shows that the jobs in hand are being worked on, however slow they are. */
+  /** Shows that the slow jobs in hand are being worked on. Those claimed since the last time need no word yet. */
   async renew(sql: Sql): Promise<void> {
-    if (this.#inHand.size > 0) await this.boss.touch(this.#name, this.#attempts, through(sql));
+    const slow = [...this.#inHand].flatMap(([id, { attempt }]) => (id <= this.#lastIdAtRenewal ? attempt : []));
+    this.#lastIdAtRenewal = this.#lastId;
+    if (slow.length > 0) await this.boss.touch(this.#name, slow, through(sql));
   }
 
   async giveBack(sql: Sql): Promise<void> {
-    if (this.#inHand.size > 0) await this.boss.fail(this.#name, this.#attempts, null, through(sql));
+    const attempts = [...this.#inHand.values()].map(({ attempt }) => attempt);
+    if (attempts.length > 0) await this.boss.fail(this.#name, attempts, null, through(sql));
   }
 
   /** Puts back the jobs that nobody has renewed, and gives their number. */
@@ -154,10 +158,6 @@ export class JobQueue {
 
   async isEmpty(sql: Sql): Promise<boolean> {
     return (await sql.all("select from job where name = $1 limit 1", [this.#name])).length === 0;
-  }
-
-  get #attempts(): Claim["attempt"][] {
-    return [...this.#inHand.values()].map(({ attempt }) => attempt);
   }
 }
 

@@ -20,6 +20,9 @@ const END_STALLED = `select pg_terminate_backend(pid) from pg_stat_activity
   where application_name = '${APPLICATION_NAME}' and datname = current_database() and usename = current_user
     and state = 'active' and wait_event in ('ClientRead', 'ClientWrite') and query_start < now() - $1 * interval '1 ms'`;
 
+const BURY_DEAD = `with dead as (delete from processes where task = $1 and dead_at < now())
+  delete from turns where task = $1 and process not in (select id from processes where task = $1 and dead_at >= now())`;
+
 /** This process among those of one task: it shows that it lives, and takes turns that last for as long as it does. */
 export class Member {
   readonly id = randomUUID();
@@ -117,14 +120,19 @@ export class Member {
 
   /** Gives how many of them it still had. */
   async endTurns(sql: Sql, names: string[]): Promise<number> {
+    if (names.length === 0) return 0;
     const query = "delete from turns where task = $1 and name = any($2) and process = $3 returning 1";
     return (await sql.all(query, [this.task, names, this.id])).length;
   }
 
+  async lostAmong(sql: Sql, names: string[]): Promise<string[]> {
+    const query =
+      "select unnest($2::text[]) as name except select name from turns where task = $1 and name = any($2) and process = $3";
+    return (await sql.all<{ name: string }>(query, [this.task, names, this.id])).map(({ name }) => name);
+  }
+
   async checkFence(sql: Sql): Promise<void> {
-    if (this.fence === undefined) return;
-    const query = "select from turns where task = $1 and name = $2 and process = $3";
-    if ((await sql.all(query, [this.task, this.fence, this.id])).length === 0) throw new TurnLostError();
+    if (this.fence !== undefined && (await this.lostAmong(sql, [this.fence])).length > 0) throw new TurnLostError();
   }
 
   async inTurn<Result>(name: string, action: () => Promise<Result>): Promise<Result> {
@@ -160,14 +168,11 @@ export class Member {
       if (now - this.#lastBeatAt > takeoverMs * 0.7) this.#inTouchSince = now;
       this.#lastBeatAt = now;
       const mayTakeOver = now - this.#inTouchSince > takeoverMs * 0.3;
-      await this.announce(sql);
-      await this.onBeat?.(sql, mayTakeOver);
-      if (!mayTakeOver) return;
-      await sql.all(
-        `with dead as (delete from processes where task = $1 and dead_at < now())
-         delete from turns where task = $1 and process not in (select id from processes where task = $1 and dead_at >= now())`,
-        [task],
-      );
+      await Promise.all([
+        this.announce(sql),
+        this.onBeat?.(sql, mayTakeOver),
+        mayTakeOver && sql.all(BURY_DEAD, [task]),
+      ]);
     });
   }
 }

@@ -9,6 +9,7 @@ const OTHERS = `select other.id from records own join records other on other.has
 
 /** Gives the ids of those whose hashcodes the run did not have yet. */
 export async function addRecords(sql: Sql, task: string, run: number | null, records: NewRecord[]): Promise<number[]> {
+  if (records.length === 0) return [];
   const seen = new Set<string>();
   const firsts = records.filter(({ hashcode }) => !seen.has(hashcode) && seen.add(hashcode));
   const added = await sql.all<{ id: number }>(
@@ -48,28 +49,24 @@ export function pending(sql: Sql, task: string, block: string, limit: number): P
 /** Takes records out of the outbox, and drops the versions that they replace. */
 export async function settle(sql: Sql, task: string, done: Acknowledgement): Promise<void> {
   const { published, held = [], refused, forget } = done;
-  if (published.length > 0) {
-    await markPublished(sql, published);
-    await drop(sql, "other.id < own.id", published);
+  const refusals = [refused.map(({ id }) => id), refused.map(({ message }) => message.replaceAll("\0", ""))];
+  const refuse = `update records set state = 'refused', error = given.error
+    from unnest($1::bigint[], $2::text[]) given (id, error) where records.id = given.id`;
+  await Promise.all([
+    markPublished(sql, published),
+    drop(sql, "other.id < own.id", published),
     // What is left may have been published outside a run while this record waited.
-    await drop(sql, "other.state = 'published'", published);
-  }
-  if (held.length > 0) {
-    await sql.all("update records set state = 'held' where id = any($1)", [held]);
-    await drop(sql, "other.id < own.id and other.state <> 'published'", held);
-  }
-  if (refused.length > 0)
-    await sql.all(
-      `update records set state = 'refused', error = given.error
-       from unnest($1::bigint[], $2::text[]) given (id, error) where records.id = given.id`,
-      [refused.map(({ id }) => id), refused.map(({ message }) => message.replaceAll("\0", ""))],
-    );
-  if (forget.length > 0)
-    await sql.all("update cache set keep = false where task = $1 and key = any($2)", [task, forget]);
+    drop(sql, "other.state = 'published'", published),
+    held.length > 0 && sql.all("update records set state = 'held' where id = any($1)", [held]),
+    drop(sql, "other.id < own.id and other.state <> 'published'", held),
+    refused.length > 0 && sql.all(refuse, refusals),
+    forget.length > 0 && sql.all("update cache set keep = false where task = $1 and key = any($2)", [task, forget]),
+  ]);
 }
 
 /** A record that has not changed keeps its time and its position. */
 async function markPublished(sql: Sql, ids: number[]): Promise<void> {
+  if (ids.length === 0) return;
   await sql.all(
     `with given as materialized (select id, nextval('positions') as position from unnest($1::bigint[]) id)
      update records set state = 'published', error = null, (published_at, position) = (
@@ -81,6 +78,7 @@ async function markPublished(sql: Sql, ids: number[]): Promise<void> {
 }
 
 async function drop(sql: Sql, condition: string, ids: number[]): Promise<void> {
+  if (ids.length === 0) return;
   await sql.all(
     `with dropped as (delete from records where id = any(array(${OTHERS} and ${condition})) returning id)
      delete from payloads where id = any(array(select id from dropped))`,

@@ -16,7 +16,7 @@ import { pause } from "../../../engine/run/signals.ts";
 import type { Json } from "../../../engine/values.ts";
 import { batched, lookUp } from "./batched.ts";
 import type { Sql } from "./connection.ts";
-import type { Database } from "./database.ts";
+import { type Database, provided } from "./database.ts";
 import { Gatherings } from "./gatherings.ts";
 import { type JobQueue, UnconfirmedClaims } from "./job-queue.ts";
 import { type Member, POLL_MS } from "./member.ts";
@@ -26,6 +26,9 @@ import { gather, parseMemory, readCache, readMemory, remember, report, runById, 
 
 const MAX_BACKLOG = 4000;
 const BACKLOG_CHECK_MS = 500;
+
+/** Rolls back what is no longer this process's to write. */
+class Overtaken extends Error {}
 
 export interface Joined {
   run: StoredRun;
@@ -67,22 +70,26 @@ export class PostgresRun implements RunState {
   async commit(changes: Changes): Promise<void> {
     const { run, queue } = this;
     const ended = [...changes.finished, ...changes.parked];
-    await this.#write(async (sql) => {
-      const jobs = await queue.remove(sql, ended);
-      const [finished, parked] = [jobs.slice(0, changes.finished.length), jobs.slice(changes.finished.length)];
+    const [finished, parked] = [queue.jobsOf(changes.finished), queue.jobsOf(changes.parked)];
+    const addJobs = async (sql: Sql): Promise<void> => {
       const gatherings = new Gatherings(sql, run.id);
       const added = await gatherings.admit(changes.marks, changes.jobs);
       await queue.add(sql, await gatherings.apply(added, finished, parked));
-      await gather(sql, run.id, changes.gathered);
-      await writeCache(sql, run, changes.cache);
-      if (changes.records.length > 0) {
-        const ids = await addRecords(sql, run.task, run.id, changes.records);
-        if (this.joined.mayReplace) await dropRefusedVersions(sql, ids);
-      }
-      await remember(sql, run.task, changes.memory);
-      await report(sql, run.id, changes);
-      if (changes.released.length > 0) await this.member.endTurns(sql, changes.released);
-    }).catch(async (error: unknown) => {
+    };
+    await this.#write((sql) =>
+      Promise.all([
+        queue.remove(sql, ended),
+        addJobs(sql),
+        gather(sql, run.id, changes.gathered),
+        this.#writeCache(sql, changes),
+        addRecords(sql, run.task, run.id, changes.records).then(
+          (ids) => this.joined.mayReplace && dropRefusedVersions(sql, ids),
+        ),
+        remember(sql, run.task, changes.memory),
+        report(sql, run.id, changes),
+        this.member.endTurns(sql, changes.released),
+      ]),
+    ).catch(async (error: unknown) => {
       throw error instanceof UnconfirmedClaims ? await queue.staleAmong(this.#db, ended) : error;
     });
     queue.forget(ended);
@@ -170,11 +177,11 @@ export class PostgresRun implements RunState {
     const someId = done.published[0] ?? done.held?.[0] ?? done.refused[0]?.id;
     const [turn] = [...this.#outboxTurns].find(([, batch]) => batch.some(({ id }) => id === someId)) ?? [];
     if (turn === undefined) return;
-    await this.#db.transaction(this.run.task, async (sql) => {
-      if ((await this.member.endTurns(sql, [turn])) === 0 || !(await this.#isOpen(sql))) return;
-      await settle(sql, this.run.task, done);
-      await report(sql, this.run.id, done);
+    const isOurs = await this.#write(async (sql) => {
+      const ended = this.member.endTurns(sql, [turn]).then((turns) => turns > 0 || Promise.reject(new Overtaken()));
+      return provided(ended, Promise.all([settle(sql, this.run.task, done), report(sql, this.run.id, done)]));
     });
+    if (!isOurs) await this.member.endTurns(this.#db, [turn]);
     this.#outboxTurns.delete(turn);
   }
 
@@ -217,16 +224,33 @@ export class PostgresRun implements RunState {
     await dropQueues(this.#db, this.boss, run.task);
   }
 
+  /** A request may fail only because this process was paused. If its turn has passed on, the failure is not kept. */
+  async #writeCache(sql: Sql, { cache, released }: Changes): Promise<void> {
+    const reserved = new Set(released);
+    const doubtful = cache.flatMap(({ key, failed }) => (failed && reserved.has(key) ? key : []));
+    const lost = doubtful.length > 0 ? await this.member.lostAmong(sql, doubtful) : [];
+    await writeCache(
+      sql,
+      this.run,
+      cache.filter(({ key }) => !lost.includes(key)),
+    );
+  }
+
   get #blocks(): string[] {
     return this.run.layout.blocks.map(({ id }) => id);
   }
 
   /** A process may wake to find its run over. What it writes then is dropped. */
-  #write<Result>(action: (sql: Sql) => Promise<Result>): Promise<Result | undefined> {
-    return this.#db.transaction(this.run.task, async (sql) => {
-      await this.member.checkFence(sql);
-      return (await this.#isOpen(sql)) ? action(sql) : undefined;
-    });
+  async #write<Result>(action: (sql: Sql) => Promise<Result>): Promise<Result | undefined> {
+    try {
+      return await this.#db.transaction(this.run.task, (sql) => {
+        const open = this.#isOpen(sql).then((isOpen) => isOpen || Promise.reject(new Overtaken()));
+        return provided(Promise.all([open, this.member.checkFence(sql)]), action(sql));
+      });
+    } catch (error) {
+      if (error instanceof Overtaken) return undefined;
+      throw error;
+    }
   }
 
   async #isOpen(sql: Sql): Promise<boolean> {

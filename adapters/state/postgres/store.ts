@@ -3,6 +3,8 @@ import type { PgBoss } from "pg-boss";
 import type {
   NewRecord,
   Problem,
+  ProblemFilter,
+  ProblemPage,
   PublishedRecord,
   RunFilter,
   RunStore,
@@ -13,6 +15,7 @@ import type {
 import type { HostLedger, LeaseOptions } from "../../../engine/contracts/sharing.ts";
 import { UsageError } from "../../../engine/errors.ts";
 import type { Json } from "../../../engine/values.ts";
+import { type ProblemRow, toProblem } from "../rows.ts";
 import { Connections, type Sql } from "./connection.ts";
 import { Database } from "./database.ts";
 import { PostgresHosts } from "./hosts.ts";
@@ -98,6 +101,18 @@ export class PostgresRunStore implements RunStore {
       [run],
     );
     return rows.map(({ detail }) => JSON.parse(detail) as Problem);
+  }
+
+  async problemPage(run: number, { kind, afterId = 0, limit }: ProblemFilter): Promise<ProblemPage> {
+    const [sql, from] = [this.#sql, "from problems where run = $1::bigint and kind = coalesce($2, kind)"];
+    const rows = await sql.all<ProblemRow>(`select id, detail ${from} and id > $3 order by id limit $4`, [
+      run,
+      kind,
+      afterId,
+      limit,
+    ]);
+    const [all] = await sql.all<{ count: number }>(`select count(*) ${from}`, [run, kind]);
+    return { items: rows.map(toProblem), total: all?.count ?? 0 };
   }
 
   extracted(run: number, block: string, afterId: number, limit: number): Promise<StoredRecord[]> {

@@ -1,7 +1,7 @@
 // Reads and writes of the plain tables: runs, counts, problems, gathered rows, the cache and the memory.
 import type { CacheEntry, Changes, Counts, StoredRun } from "../../../engine/contracts/run-store.ts";
 import type { Json } from "../../../engine/values.ts";
-import { type RunRow, toRun } from "../run-row.ts";
+import { type RunRow, toRun } from "../rows.ts";
 import { columnsOf, type Sql } from "./connection.ts";
 
 export async function selectRuns(sql: Sql, clauses: string, values: unknown[]): Promise<StoredRun[]> {

@@ -117,3 +117,18 @@ describe("robots.txt", () => {
     expect(robots).toHaveBeenCalledOnce();
   });
 });
+
+test("a process's limit on requests in flight holds over all hosts, which take turns", async () => {
+  const pass = new HostGates(2).middleware({ concurrency: 4, delayMs: 0 }, new AbortController().signal);
+  const order = [];
+  let [active, most] = [0, 0];
+  const send = async ({ url }) => {
+    order.push(url.host);
+    most = Math.max(most, ++active);
+    await new Promise(setImmediate);
+    active--;
+    return { status: 200 };
+  };
+  await Promise.all([..."aaaaaabc"].map((host) => pass({ url: new URL(`http://${host}/`) }, send)));
+  expect([most, order.join("")]).toEqual([2, "aaabcaaa"]);
+});

@@ -218,6 +218,17 @@ export function runStoreContract(createPlace) {
     expect(payloads(await store.published("t", "b", 0, 9))).toEqual(["waited"]);
   });
 
+  test("problems are paged in order, by kind", async () => {
+    const { store, state, commit } = await fresh();
+    await commit({ problems: ["page", "gone", "page"].map((kind, n) => ({ ...PROBLEM, kind, url: `u${n}` })) });
+    const first = await store.problemPage(state.run.id, { limit: 1 });
+    const rest = await store.problemPage(state.run.id, { kind: "page", afterId: first.items[0].id, limit: 9 });
+    expect([first, rest]).toMatchObject([
+      { items: [{ url: "u0" }], total: 3 },
+      { items: [{ url: "u2" }], total: 2 },
+    ]);
+  });
+
   test("a run keeps its drift until it is reopened", async () => {
     const { store, lease, state } = await fresh();
     const drift = [{ filter: "f", before: 9, now: 1, message: "fewer rows" }];

@@ -82,6 +82,7 @@ describeWith("the PostgreSQL store", POSTGRES, () => {
     expect(await slow.claim(1)).toEqual(["slow"]);
     const [lost] = await silent.state.claim(1, 9, new Map());
     const [sent] = await silent.state.outbox("b", 9);
+    await silent.state.shared.reserve("request");
     expect(await slow.outbox()).toEqual([]);
 
     relay.cut = () => "before";
@@ -90,9 +91,10 @@ describeWith("the PostgreSQL store", POSTGRES, () => {
     relay.cut = () => undefined;
     const journal = new Journal(silent.state, () => undefined);
     journal.add({ finished: [lost.id], jobs: [job("stale child")], counts: { stale: 1 } });
-    journal.add({ counts: { sound: 1 } });
+    journal.add({ counts: { sound: 1 }, cache: [{ ...entry("request", false), failed: true }], released: ["request"] });
     await journal.commit();
     await silent.state.acknowledge({ ...NOTHING_DONE, published: [sent.id], counts: { stale: 1 } });
+    expect(await slow.state.cached("request")).toBeUndefined();
     await slow.finish("slow");
     await slow.finish("lost");
     expect([await slow.claim(), await slow.state.counts(), await slow.outbox()]).toEqual([[], { sound: 1 }, ["r"]]);

@@ -1,4 +1,4 @@
-import type { Counts, StoredRun } from "../../engine/contracts/run-store.ts";
+import type { Counts, Problem, StoredRun } from "../../engine/contracts/run-store.ts";
 
 /** A row of `runs`, which is alike in both stores. */
 export interface RunRow extends Pick<StoredRun, "id" | "task" | "status"> {
@@ -27,4 +27,13 @@ export function toRun(row: RunRow, counts: Counts): StoredRun {
     drift: row.drift === null ? undefined : (JSON.parse(row.drift) as StoredRun["drift"]),
     counts,
   };
+}
+
+export interface ProblemRow {
+  id: number;
+  detail: string;
+}
+
+export function toProblem({ id, detail }: ProblemRow): Problem & { id: number } {
+  return { ...(JSON.parse(detail) as Problem), id };
 }
