@@ -41,7 +41,8 @@ export interface Outline {
 
 const NOT_CONTENT = new Set([...UNSEEN, "head", "title", "svg", "select", "textarea", "video", "audio", "var"]);
 const FORMATTING = new Set(["font", "sup", "sub", "mark", "u", "wbr", "abbr", "nobr", "o:p"]);
-const NOT_FOR_THE_EYE = /(?:^|\s)(?:sr-only|visually-?hidden|screen-reader-text|material-(?:icons|symbols)\S*)(?:\s|$)/;
+export const NOT_FOR_THE_EYE =
+  /(?:^|\s)(?:sr-only|visually-?hidden|screen-reader-text|material-(?:icons|symbols)\S*)(?:\s|$)/;
 const INVISIBLE = /[\u00ad\u200b-\u200f\u2060\ufeff\ue000-\uf8ff]/g;
 
 /** Word processors cut a sentence, and even a number, into spans like these. */

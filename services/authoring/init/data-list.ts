@@ -14,7 +14,7 @@ import type { FoundList } from "./html-list.ts";
 import { bestOf, titleWorth } from "./keys.ts";
 import { fillOf, present, shapeOfValues, shareOf, usualWeight } from "./values.ts";
 import { meaningOfHint, meaningOfLabel, wordsOf } from "./vocabulary.ts";
-import { mentions } from "./wants.ts";
+import { mentions, WANTED_FACTOR } from "./wants.ts";
 
 const MAX_DEPTH = 12;
 const MAX_MEMBERS = 80;
@@ -106,7 +106,8 @@ function listOf(rows: Settings, count: number, fields: Field[], examples: string
   return {
     rows,
     fields,
-    worth: count ** 0.8 * Math.sqrt(text) * Math.min(1, filled.length / 4) * marks * place * 40 ** shown.length,
+    worth:
+      count ** 0.8 * Math.sqrt(text) * Math.min(1, filled.length / 4) * marks * place * WANTED_FACTOR ** shown.length,
   };
 }
 

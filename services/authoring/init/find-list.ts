@@ -5,7 +5,8 @@ import { selectCss } from "../../../filters/html/css.ts";
 import { textOfNode } from "../../../filters/html/text.ts";
 import type { OpenPage } from "../../../filters/page/open-page.ts";
 import { csvList, jsonList, scriptList, xmlList } from "./data-list.ts";
-import { type FoundList, htmlList, islandList } from "./html-list.ts";
+import { type FoundList, htmlList } from "./html-list.ts";
+import { islandList, lineList } from "./line-list.ts";
 import { bestOf } from "./keys.ts";
 
 /** A list that is worth less is more likely a menu than what the user came for. */
@@ -76,7 +77,10 @@ export function findList(
     return list;
   }
   const embedded = scriptList(tree, examples);
-  const lists = [htmlList(page, examples), islandList(page), embedded].filter((list) => list !== undefined);
+  const marked = htmlList(page, examples);
+  const lists = [marked, islandList(tree), lineList(tree, examples, marked), embedded].filter(
+    (list) => list !== undefined,
+  );
   const list = bestOf(lists, (each) => each.worth / (each === embedded ? SCRIPT_HANDICAP : 1));
   if (list && list.worth >= DOUBTFUL_WORTH) return list;
   if (!isRendered && needsBrowser(page))

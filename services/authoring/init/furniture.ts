@@ -19,8 +19,10 @@ export function furnitureIn({ name, attribs }: Element): number {
       words.some((word) => WORDS.test(word)) &&
       !words.some((word) => ABOUT_THE_PAGE.test(word) && !/nav|menu/.test(words.at(-1) ?? "")),
   );
-  if (isNamed) return 0.75;
+  if (isNamed) return 0.8;
   if (name === "header" || names.some((words) => words.length <= 2 && /^head(?:er)?$/.test(words.at(-1) ?? "")))
     return 0.6;
+  // A carousel mostly shows a few of the records that the page lists below it.
+  if (names.flat().some((word) => /^(?:carousel|slider|slideshow|swiper|slick)$/.test(word))) return 0.45;
   return "hidden" in attribs || /display:\s*none/.test(attribs.style ?? "") ? 0.5 : 0;
 }

@@ -1,12 +1,13 @@
 // Keys that a row takes from above it: the day or the section that it is listed under.
 import type { Element } from "domhandler";
 import { textOfNode } from "../../../filters/html/text.ts";
-import { closest, type Outline } from "../../../filters/structure/outline.ts";
+import { type Box, closest, joinLeaves, type Outline, sizeOf } from "../../../filters/structure/outline.ts";
 import { groupBy } from "../../../filters/structure/runs.ts";
 import { meaningfulClasses } from "../selectors/names.ts";
 import type { Row } from "../selectors/row-sets.ts";
 import type { Field } from "./draft.ts";
 import { isDate } from "./values.ts";
+import { meaningOfHint } from "./vocabulary.ts";
 
 /** Each row reads the nearest element before it that is like the model. */
 export function fieldAbove(model: Element, rows: Row[], { boxes }: Outline): Field {
@@ -17,15 +18,27 @@ export function fieldAbove(model: Element, rows: Row[], { boxes }: Outline): Fie
   const elements = rows.map((row) => alike.findLast(({ end }) => end <= row.first)?.element);
   const xpath = `preceding::${model.name}${name ? `[contains(@class, '${name}')]` : ""}[1]`;
   const values = elements.map((element) => element && textOfNode(element));
-  return { kind: "text", values, hints: ["group"], prominence: 0, read: () => ({ settings: { xpath } }) };
+  return {
+    kind: "text",
+    values,
+    hints: [meaningOfHint(name ?? "") === "date" ? "date" : "group"],
+    prominence: 0,
+    read: () => ({ settings: { xpath } }),
+  };
 }
 
 /** The headings that divide a list into groups, if it has any. */
 export function groupHeadings(rows: Row[], outline: Outline): Field[] {
   const headings = rows.flatMap((row, at) => {
     const gap = outline.leaves.slice(Math.max(rows[at - 1]?.end ?? 0, row.first - 8), row.first);
+    const isAbove = (box: Box): boolean => box.end <= row.first && box.first >= (rows[at - 1]?.end ?? 0);
+    const isDay = (box: Box): boolean =>
+      isAbove(box) &&
+      sizeOf(box) <= 5 &&
+      (isDate(joinLeaves(outline.leaves.slice(box.first, box.end))) ||
+        meaningOfHint(box.attributes.class ?? "") === "date");
     const found = gap.flatMap(
-      ({ box, text }) => closest(box, ({ tag }) => /^(?:h[1-6]|caption)$/.test(tag), 3) ?? (isDate(text) ? box : []),
+      ({ box }) => closest(box, ({ tag }) => /^(?:h[1-6]|caption)$/.test(tag), 3) ?? closest(box, isDay, 3) ?? [],
     );
     const box = found.findLast(({ end }) => end <= row.first);
     return box?.element ? [{ element: box.element, shape: `${box.path} ${meaningfulClasses(box.element)[0]}` }] : [];

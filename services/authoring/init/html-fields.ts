@@ -1,301 +1,96 @@
 // The fields in the slots of HTML rows or pages: texts, links and images.
 import type { Element } from "domhandler";
-import { selectCss } from "../../../filters/html/css.ts";
-import { isElement } from "../../../filters/html/nodes.ts";
 import { textOfNode } from "../../../filters/html/text.ts";
-import { isCell } from "../../../filters/structure/outline.ts";
-import { firstMatch, keySelector } from "../selectors/keys.ts";
-import { meaningfulClasses } from "../selectors/names.ts";
-import { leadingLabel, traitsOf } from "../selectors/traits.ts";
-import { ancestorsOf, childrenOf, contains, descendantsOf } from "../selectors/tree.ts";
-import type { Field, Reading, Settings } from "./draft.ts";
-import { type Context, hasOwnText, headerOf, type Slot, slotsOf } from "./slots.ts";
-import { fillOf, isDate, present, shapeOfValues, shareOf, varietyOf } from "./values.ts";
+import { keySelector } from "../selectors/keys.ts";
+import { POSITION_COST } from "../selectors/traits.ts";
+import { childrenOf, contains, parentOf } from "../selectors/tree.ts";
+import type { Field, Reading } from "./draft.ts";
+import { isHeading, SlotReader } from "./slot-reader.ts";
+import { type Context, type Slot, slotsOf } from "./slots.ts";
+import { holdsText, isList, isProse, labelledFields, textField } from "./text-fields.ts";
+import { fillOf, present, shapeOfValues, shareOf, varietyOf } from "./values.ts";
 
 const LAZY_SOURCES = ["data-src", "data-original", "data-lazy-src", "data-lazy", "src"];
 const SCRIPTED_LINK = String.raw`['"]((?:https?:|\.*/)[^'"]+|[^'"\s]+\.(?:s?html?|php|aspx?|jsp|do)\b[^'"]*)['"]`;
-const isHeading = ({ name }: Element): boolean => /^h[1-6]$/.test(name);
-export const escapeRegex = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+const BACKGROUND = String.raw`url\(\W?([\w./][^'")]+)`;
+const MAX_RANK = 12;
+const MAX_STAND_INS = 3;
 
-/** The fields of one slot. */
-class SlotReader {
-  readonly found: Element[];
-  readonly model: Element;
-  readonly #context: Context;
-
-  constructor(
-    private readonly slot: Slot,
-    private readonly contexts: Context[],
-  ) {
-    this.found = slot.elements.filter((element) => element !== undefined);
-    this.model = this.found[0] as Element;
-    this.#context = contexts[slot.elements.indexOf(this.model)] as Context;
-  }
-
-  /** The element and those around it in the row that hold nothing else, innermost first. */
-  get #wrappers(): Element[] {
-    const { model } = this;
-    const { length } = textOfNode(model);
-    const above = model === this.#context.node ? [] : ancestorsOf(model, this.#context.node).slice(0, 3);
-    return [model, ...above.filter((each) => textOfNode(each).length <= length + (length > 0 ? 12 : 0))];
-  }
-
-  get #label(): string | undefined {
-    const cell = [this.model, ...ancestorsOf(this.model)].find(
-      ({ name, parent }) => isCell(name) && parent === this.#context.node,
-    );
-    const isWholeCell = cell && this.#wrappers.includes(cell);
-    return (isWholeCell ? headerOf(cell, this.contexts[0]?.node ?? cell) : undefined) ?? this.slot.label;
-  }
-
-  #css(): string | undefined {
-    const selector = keySelector(
-      this.contexts.map(({ node }, at) => ({ context: node, target: this.slot.elements[at] })),
-    );
-    return selector && selector.accuracy >= 0.6 ? selector.css : undefined;
-  }
-
-  field(kind: Field["kind"], valueOf: (element: Element) => string | undefined, read: (css: string) => Reading): Field {
-    const { elements } = this.slot;
-    const hints = this.#wrappers.flatMap((each) =>
-      each === this.#context.node
-        ? []
-        : [
-            each.attribs.itemprop ?? [],
-            meaningfulClasses(each).reverse(),
-            /^(?:time|address)$/.test(each.name) ? each.name : [],
-            each.attribs.id?.match(/^\D+$/) ?? [],
-          ].flat(),
-    );
-    const around = [this.model, ...ancestorsOf(this.model, this.#context.node.parent).slice(0, 4)];
-    const heading = around.find(isHeading);
-    const isLinked = this.#wrappers.some(({ name }) => name === "a");
-    const isBold = this.#wrappers.some(({ name }) => /^(?:b|strong|dt|th)$/.test(name));
-    return {
-      kind,
-      values: elements.map((element) => (element && valueOf(element)) || undefined),
-      label: this.#label,
-      hints,
-      prominence: (heading ? 0.85 - Number(heading.name[1]) * 0.04 : isBold ? 0.25 : 0) + (isLinked ? 0.4 : 0),
-      elements,
-      read: () => {
-        const css = this.#css();
-        return css === undefined ? undefined : read(css);
-      },
-    };
-  }
-
-  attribute(kind: Field["kind"], name: string, settings: Settings = {}): Field {
-    return this.field(
-      kind,
-      ({ attribs }) => attribs[name]?.trim(),
-      (css) => ({ settings: { css: `${css}@${name}`, ...settings } }),
-    );
-  }
-
-  has(attribute: string, pattern = /\S/): boolean {
-    return shareOf(this.found, ({ attribs }) => pattern.test(attribs[attribute] ?? "")) >= 0.6;
-  }
-
-  link(): Field | undefined {
-    if (this.has("href", /^(?!\s*(?:javascript:|mailto:|tel:|#?$))/i)) return this.attribute("link", "href");
-    const data = ["data-href", "data-url", "data-link"].find((name) => this.has(name, /\//));
-    if (data) return this.attribute("link", data, { type: "url" });
-    const script = ["onclick", "href"].find((name) => this.has(name, new RegExp(SCRIPTED_LINK)));
-    return script ? this.attribute("link", script, { regex: SCRIPTED_LINK, type: "url" }) : undefined;
-  }
-
-  image(): Field | undefined {
-    const isIcon = Number(this.model.attribs.width) < 30;
-    const source =
-      this.model.name === "img" && !isIcon ? LAZY_SOURCES.find((name) => this.has(name, /^(?!data:)./)) : undefined;
-    if (source) return this.attribute("image", source, { type: source === "src" ? undefined : "url" });
-    const regex = String.raw`url\(['"]?([^'")]+)`;
-    return this.has("style", /background[^;]*url\(/)
-      ? this.attribute("image", "style", { regex, type: "url" })
-      : undefined;
-  }
-
-  /** Children that are fields of their own, beside the element's own text: a date in a link, a link before a date. */
-  #removable(): string | undefined {
-    const children = childrenOf(this.model).filter((child) => textOfNode(child));
-    const isRow = this.model === this.#context.node && this.model.name !== "a" && !isHeading(this.model);
-    const apart = children.filter(
-      (child) => isDate(textOfNode(child)) || (isRow && children.length <= 4) || child.name === "ul",
-    );
-    if (!hasOwnText(this.model) || this.slot.label || (isDate(textOfNode(this.model)) && !isRow)) return undefined;
-    return [...new Set(apart.map((child) => traitsOf(child)[0]?.css))].join(", ") || undefined;
-  }
-
-  /** A list of tags or names, whose length differs from row to row. */
-  get isList(): boolean {
-    const { repeats, elements, label } = this.slot;
-    const counts = new Set(repeats.filter((_, at) => elements[at]));
-    const next = childrenOf(this.model.parent).filter(({ name }) => name === this.model.name);
-    return (
-      !label &&
-      counts.size > 1 &&
-      /^(?:a|li|span)$/.test(this.model.name) &&
-      next.length === childrenOf(this.model.parent).length &&
-      shareOf(repeats, Boolean) >= 0.25
-    );
-  }
-
-  text(): Field {
-    const remove = this.#removable();
-    const textOf = (element: Element): string => {
-      const removed = new Set<unknown>(remove ? selectCss(remove, element, false) : []);
-      return textOfNode(element, (node) => removed.has(node));
-    };
-    const { label } = this.slot;
-    const lead =
-      label && leadingLabel(textOf(this.model))?.startsWith(label)
-        ? String.raw`^${escapeRegex(label)}\s*[:：]`
-        : undefined;
-    const valueOf = (element: Element): string =>
-      lead ? textOf(element).replace(new RegExp(lead), "").trim() : textOf(element);
-    const whole = this.field("text", valueOf, (css) => ({
-      settings: { css: css || undefined, remove, all: this.isList && !css.includes(":nth") ? "true" : undefined },
-      replace: lead ? [{ regex: lead, with: "" }] : [],
-    }));
-    // Where a long title is cut short for the list, the link's title attribute has all of it.
-    const isCut = (element: Element): boolean => {
-      const start = /^(.+?)\s*(?:\.{2,}|…+)$/s.exec(textOf(element))?.[1];
-      return start !== undefined && Boolean(element.attribs.title?.includes(start));
-    };
-    const isSame = (element: Element): boolean => element.attribs.title?.trim() === textOf(element);
-    if (this.found.some(isCut) || (/\p{sc=Han}/u.test(textOf(this.model)) && this.found.every(isSame)))
-      return this.field(
-        "text",
-        (element) => element.attribs.title?.trim() || textOf(element),
-        (css) => ({
-          settings: { css: `${css}@title` },
-          or: this.found.every(({ attribs }) => attribs.title) ? [] : [{ css: css || undefined }],
-        }),
-      );
-    const exact = ["datetime", "content"].find(
-      (name) => this.has(name, name === "datetime" ? /^\d{4}-/ : /\S/) && (name === "datetime" || this.has("itemprop")),
-    );
-    return exact ? this.attribute("text", exact) : whole;
-  }
-
-  get holdsText(): boolean {
-    if (
-      this.slot.label ||
-      isHeading(this.model) ||
-      this.has("datetime") ||
-      (this.has("itemprop") && this.has("content"))
-    )
-      return true;
-    if (shareOf(this.found, hasOwnText) >= 0.4) return true;
-    // A date is often set in pieces, and a text in paragraphs.
-    const isWhole = (element: Element): boolean => {
-      const pieces = childrenOf(element)
-        .map((child) => textOfNode(child))
-        .filter(Boolean);
-      return (
-        pieces.length > 1 &&
-        (isDate(textOfNode(element))
-          ? !pieces.some((piece) => isDate(piece) && /\d\D+\d+\D+\d|\p{L}{3}.*\d{4}/u.test(piece))
-          : isProse(element))
-      );
-    };
-    return shareOf(this.found.slice(0, 10), isWhole) >= 0.6;
-  }
+function linkField(reader: SlotReader): Field | undefined {
+  if (reader.has("href", /^(?!\s*(?:javascript:|mailto:|tel:|#?$))/i)) return reader.attribute("link", "href");
+  const data = ["data-href", "data-url", "data-link"].find((name) => reader.has(name, /\//));
+  if (data) return reader.attribute("link", data, { type: "url" });
+  const script = ["onclick", "href"].find((name) => reader.has(name, new RegExp(SCRIPTED_LINK)));
+  if (!script) return undefined;
+  const isPlain = reader.found.every(({ attribs }) => /^[^'"]*'[^']*[./][^']*'/.test(attribs[script] ?? ""));
+  return reader.attribute("link", script, { regex: isPlain ? "'(.+?)'" : SCRIPTED_LINK, type: "url" });
 }
 
-/** Paragraphs, and little else. */
-export function isProse(element: Element): boolean {
-  const paragraphs = childrenOf(element).filter(
-    ({ name, attribs }) => name === "p" && (!attribs.class || /^Mso|text/.test(attribs.class)),
-  );
-  const size = paragraphs.reduce((sum, each) => sum + textOfNode(each).length, 0);
-  return (
-    paragraphs.length > 1 &&
-    size > 120 &&
-    size > textOfNode(element).length * 0.7 &&
-    !descendantsOf(element).some(({ name }) => name === "h1")
-  );
+function imageField(reader: SlotReader): Field | undefined {
+  const isPicture = reader.model.name === "img" && !(Number(reader.model.attribs.width) < 30);
+  const source = isPicture ? LAZY_SOURCES.find((name) => reader.has(name, /^(?!data:)./)) : undefined;
+  if (source) return reader.attribute("image", source, { type: source === "src" ? undefined : "url" });
+  const hasBackground = reader.has("style", /background[^;]*url\(/);
+  return hasBackground ? reader.attribute("image", "style", { regex: BACKGROUND, type: "url" }) : undefined;
 }
 
-/** An element with several lines or labels, as `Venue: …<br>Time: …`, has a field for each label. */
-function labelledLines(reader: SlotReader): Field[] {
-  const LABELS =
-    /(?<=^|[\n|，,；;]|\p{sc=Han}\s|\d\s|[^\S ])\s*(\p{sc=Han}{2,6}|\p{Lu}[\p{L} ]{1,18}?)\s?(?:：|:(?!\/\/))/gu;
-  const labelsIn = (element: Element): string[] =>
-    Array.from(textOfNode(element).matchAll(LABELS), ([, label = ""]) => label);
-  const counts = reader.found.filter(hasOwnText).map(labelsIn);
-  const labels = [...new Set(counts.flat())].filter((label) => shareOf(counts, (own) => own.includes(label)) >= 0.6);
-  const isAlone =
-    labels.length === 1 &&
-    reader.found.every(
-      (element) => !textOfNode(element).includes("\n") && textOfNode(element).startsWith(labels[0] ?? ""),
-    );
-  if (isAlone || counts.length < Math.min(2, reader.found.length) || counts.length === 0) return [];
-  const others = (label: string): string =>
-    labels
-      .filter((other) => other !== label)
-      .map((other) => String.raw`|${escapeRegex(other)}\s?[:：]`)
-      .join("");
-  return labels.map((label) => {
-    const replace = [
-      String.raw`^.*?${escapeRegex(label)}\s?[:：]\s*|^.*`,
-      String.raw`[\s|,，;；]*(?:\n${others(label)}).*`,
-    ].map((regex) => ({ regex, with: "" }));
-    const valueOf = (element: Element): string =>
-      replace.reduce((text, { regex }) => text.replace(new RegExp(regex, "s"), ""), textOfNode(element));
-    return {
-      ...reader.field("text", valueOf, (css) => ({ settings: { css: css || undefined }, replace })),
-      label,
-      prominence: 0,
-    };
-  });
+/** Where only some titles are links, the element around the link has them all. */
+function widened(field: Field, slots: Slot[], contexts: Context[]): Field {
+  const { elements = [], values } = field;
+  const at = elements.findIndex(Boolean);
+  const parent = elements[at]?.name === "a" && fillOf(field) < 1 ? parentOf(elements[at]) : undefined;
+  const slot = parent && slots.find((each) => each.elements[at] === parent);
+  if (!slot || field.kind !== "text") return field;
+  const outer = textField(new SlotReader(slot, contexts));
+  const isSame = shareOf([...values.keys()], (row) => !values[row] || values[row] === outer.values[row]) >= 0.9;
+  return isSame && fillOf(outer) > fillOf(field) ? { ...outer, prominence: field.prominence } : field;
 }
 
-/** Rows that lack the title in its usual place mostly have it in one other, as a title without a link does. */
-function withStandIn(field: Field, all: Field[], contexts: Context[]): Field {
-  const gaps = [...field.values.keys()].filter((at) => !field.values[at]);
-  if (gaps.length === 0 || field.kind !== "text" || field.prominence < 0.4 || fillOf(field) < 0.5) return field;
-  const [model] = field.elements?.filter(Boolean) ?? [];
-  const standIn = all.find(
-    (other) =>
-      other !== field &&
-      other.kind === "text" &&
-      other.prominence >= 0.25 &&
-      !shapeOfValues(other) &&
-      varietyOf(other) > 0.7 &&
-      shareOf(gaps, (at) => other.values[at]) >= 0.5 &&
-      present(other.values).length <= gaps.length,
-  );
-  if (!standIn || !model) return field;
+/** A row that is set differently from the rest, as a lead story is, has its title and its link in other slots. */
+function withStandIns(field: Field, all: Field[], contexts: Context[]): Field {
+  if (field.prominence < 0.25 || fillOf(field) < 0.4 || fillOf(field) === 1 || shapeOfValues(field)) return field;
+  const [values, elements] = [[...field.values], [...(field.elements ?? [])]];
+  const standIns: Field[] = [];
+  for (const other of all.toSorted((a, b) => b.prominence - a.prominence)) {
+    const isAlike = other.kind === field.kind && other.prominence >= field.prominence - 0.45 && other.prominence > 0;
+    const isElsewhere = present(other.values).length > 0 && other.values.every((value, at) => !value || !values[at]);
+    if (!isAlike || !isElsewhere || shapeOfValues(other) || varietyOf(other) < 0.7) continue;
+    for (const at of [...values.keys()].filter((row) => other.values[row]))
+      [values[at], elements[at]] = [other.values[at], other.elements?.[at]];
+    if (standIns.push(other) === MAX_STAND_INS) break;
+  }
+  if (standIns.length === 0 || fillOf({ values }) < 0.85) return field;
   const read = (): Reading | undefined => {
-    const [own, other] = [field.read(), standIn.read()];
-    const isCovered = gaps.every(
-      (at) => own?.settings.css && firstMatch(own.settings.css.replace(/@.*/, ""), (contexts[at] as Context).node),
-    );
-    return own && other && !isCovered ? { ...own, or: [...(own.or ?? []), { css: other.settings.css }] } : own;
+    const own = field.read();
+    const shared = keySelector(contexts.map(({ node }, at) => ({ context: node, target: elements[at] })));
+    const attribute = /@[\w-]+$/.exec(own?.settings.css ?? "")?.[0] ?? "";
+    if (own && shared?.accuracy === 1 && shared.css && shared.cost < POSITION_COST)
+      return { ...own, settings: { ...own.settings, css: shared.css + attribute } };
+    const others = standIns.flatMap((other) => other.read()?.settings.css ?? []);
+    return own && { ...own, or: [...(own.or ?? []), ...others.map((css) => ({ css }))] };
   };
-  for (const at of gaps) field.values[at] = standIn.values[at];
-  standIn.values = standIn.values.map(() => undefined);
-  return { ...field, read };
+  return { ...field, values, elements, read };
 }
 
 export function htmlFields(contexts: Context[], isLeftOut?: (element: Element) => boolean): Field[] {
+  const slots = slotsOf(contexts, isLeftOut);
   const fields: Field[] = [];
+  /** Elements whose text is taken as a whole. */
   const covered: Element[] = [];
-  for (const slot of slotsOf(contexts, isLeftOut)) {
+  for (const slot of slots.filter(({ rank }) => rank <= MAX_RANK)) {
     const reader = new SlotReader(slot, contexts);
     const { model, found } = reader;
-    if (slot.rank > 8 || (found.length < contexts.length * 0.1 && !isHeading(model) && model.name !== "a")) continue;
-    const isCovered = covered.some((outer) => contains(outer, model));
-    const lines = labelledLines(reader);
-    const text = reader.holdsText && (!isCovered || slot.label) && lines.length < 2 ? reader.text() : undefined;
-    fields.push(...[text, ...lines, reader.link(), reader.image()].filter((field) => field !== undefined));
-    const isRow = contexts.some(({ node }) => isElement(node) && node === model);
-    if (text && isProse(model) && !isRow) covered.push(...found);
-    else if (text && reader.isList) covered.push(...found.flatMap((element) => childrenOf(element.parent)));
+    const mayBeTitle = [model, parentOf(model)].some((each) => each && (isHeading(each) || each.name === "a"));
+    if (found.length < contexts.length * 0.1 && !mayBeTitle) continue;
+    const isCovered = covered.some((outer) => contains(outer, model)) && !slot.label;
+    const labelled = labelledFields(reader);
+    const text = !isCovered && labelled.length < 2 && holdsText(reader) ? textField(reader) : undefined;
+    fields.push(...[text, ...labelled, linkField(reader), imageField(reader)].filter((field) => field !== undefined));
+    if (text && isProse(model) && !reader.isRow) covered.push(...found);
+    else if (text && isList(reader)) covered.push(...found.flatMap((element) => childrenOf(element.parent)));
   }
-  return fields.map((field) => withStandIn(field, fields, contexts));
+  const whole = fields.map((field) => widened(field, slots, contexts));
+  return whole.map((field) => withStandIns(field, whole, contexts));
 }
 
 /** The field of given elements, one for each context, whether or not they would have been thought one. */
@@ -304,7 +99,6 @@ export function fieldOf(elements: Slot["elements"], contexts: Context[], attribu
   if (attribute === undefined)
     return reader.field("text", textOfNode, (css) => ({ settings: { css: css || undefined } }));
   const isAddress = /href|src/.test(attribute);
-  return reader.attribute(isAddress ? "link" : "text", attribute, {
-    type: isAddress && attribute.includes("-") ? "url" : undefined,
-  });
+  const type = isAddress && attribute.includes("-") ? "url" : undefined;
+  return reader.attribute(isAddress ? "link" : "text", attribute, { type });
 }

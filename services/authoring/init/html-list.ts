@@ -1,5 +1,4 @@
 import type { Element } from "domhandler";
-import { parseFragment } from "../../../filters/html/parse.ts";
 import { outlineOf } from "../../../filters/structure/outline.ts";
 import type { OpenPage } from "../../../filters/page/open-page.ts";
 import { rowsSelector } from "../selectors/rows.ts";
@@ -25,9 +24,9 @@ export interface FoundList {
   elements?: Element[];
 }
 
-const MAX_STUDIED_ROWS = 120;
+export const MAX_STUDIED_ROWS = 120;
 
-function listOf(contexts: Context[], rows: Settings, worth: number): FoundList {
+export function listIn(contexts: Context[], rows: Settings, worth: number): FoundList {
   return { rows, worth, fields: htmlFields(contexts), showing: (example) => fieldsShowing(example, contexts) };
 }
 
@@ -52,7 +51,7 @@ export function htmlList(page: OpenPage, examples: string[]): FoundList | undefi
   for (const { row } of pairs.filter(({ context }) => showsExample(context)).slice(0, 20)) studied.add(row);
   const kept = pairs.filter(({ row }) => studied.has(row));
   const rows = kept.map(({ row }) => row);
-  const list = listOf(
+  const list = listIn(
     kept.map(({ context }) => context),
     { css: best.css },
     best.worth,
@@ -70,15 +69,4 @@ export function htmlList(page: OpenPage, examples: string[]): FoundList | undefi
         .map((holder) => fieldAbove(holder, rows, outline)),
     elements: all.map(({ element }) => element),
   };
-}
-
-/** Many Chinese government sites keep the markup of their rows in an XML island, for a script to show. */
-export function islandList({ piece: { source } }: OpenPage): FoundList | undefined {
-  const [start, end] = ["<record><![CDATA[", "]]></record>"];
-  const records = source
-    .split(start)
-    .slice(1)
-    .map((rest) => parseFragment(rest.split(end, 1)[0] ?? "").root);
-  const contexts = spread(records, MAX_STUDIED_ROWS).map((node) => ({ node, parts: childrenOf(node) }));
-  return records.length > 1 ? listOf(contexts, { start, end }, records.length * 10) : undefined;
 }

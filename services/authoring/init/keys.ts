@@ -1,9 +1,11 @@
 // Decides which fields become keys, and their names and types.
+import { isText } from "../../../filters/html/nodes.ts";
 import { contains } from "../selectors/tree.ts";
 import type { Field, KeyDraft } from "./draft.ts";
 import {
   dateTyping,
   fillOf,
+  hasDate,
   numberTyping,
   present,
   shapeOfValues,
@@ -60,6 +62,7 @@ function linkWorth(field: Field, title: Field | undefined): number {
   if (field.kind !== "link" || (varietyOf(field) < 0.3 && new Set(present(field.values)).size < 3)) return 0;
   const isOnTitle = title && (shareHolding(field, title) > 0.5 || shareHolding(title, field) > 0.5);
   const isNamed = field.hints.slice(0, 1).some((hint) => meaningOfHint(hint) === "url");
+  if (!isOnTitle && fillOf(field) < 0.6) return 0;
   return fillOf(field) * (0.2 + varietyOf(field)) * (isOnTitle ? 3 : isNamed ? 1.2 : 1);
 }
 
@@ -95,7 +98,8 @@ function typingOf(id: string, field: Field): Typing {
 
 export function keyFrom(id: string, field: Field): KeyDraft | undefined {
   const reading = field.read();
-  if (!reading) return undefined;
+  // A name from the page must not become a reference in the rule.
+  if (!reading || JSON.stringify(reading).includes("${")) return undefined;
   const { settings, replace = [], comment } = id === "title" ? ({ settings: {} } as Typing) : typingOf(id, field);
   return {
     ...reading,
@@ -118,7 +122,7 @@ export function freeId(wish: string, taken: Iterable<string>, label?: string): s
 function repeats(field: Field, { field: other, id, settings }: KeyDraft): boolean {
   if ((field.kind === "text") !== (other.kind === "text")) return false;
   const rows = [...field.values.keys()].filter((at) => field.values[at]);
-  if (shareOf(rows, (at) => field.values[at] === other.values[at]) >= 0.8) return true;
+  if (shareOf(rows, (at) => field.values[at] === other.values[at]) >= (field.label ? 1 : 0.8)) return true;
   if (field.kind !== "text" || field.label) return false;
   const isInside =
     !settings.remove && shareHolding(other, field) > 0.6 && (id === "title" ? !shapeOfValues(field) : true);
@@ -131,10 +135,43 @@ function repeats(field: Field, { field: other, id, settings }: KeyDraft): boolea
   );
 }
 
+/** The words on a button, a phrase that is marked up within a sentence, or a number that nothing explains. */
+function isNoise(field: Field, name: string | undefined): boolean {
+  if (field.kind !== "text" || field.label || meaningOf(field)) return false;
+  const element = field.elements?.find(Boolean);
+  const isButton = element?.name === "button" || field.hints.some((hint) => /btn|button|more/i.test(hint));
+  const isInSentence =
+    !shapeOfValues(field) && element?.parent?.children.some((node) => isText(node) && node.data.trim().length > 40);
+  return isButton || isInSentence || (!name && shapeOfValues(field) === "number" && element?.name !== "td");
+}
+
+/** A date in a line of other words, as in "Posted by Ann on 3 May 2026". */
+function dateWithin(fields: Field[], title: Field | undefined): KeyDraft | undefined {
+  const isDated = (field: Field): boolean =>
+    field !== title &&
+    field.kind === "text" &&
+    fillOf(field) >= 0.7 &&
+    usualWeight(field) < 150 &&
+    shareOf(present(field.values), hasDate) >= 0.9;
+  const field = bestOf(fields.filter(isDated), (each) => 1 / usualWeight(each));
+  const key = field && keyFrom("date", field);
+  const { settings } = dateTyping(field?.values ?? []);
+  return key && settings.type ? { ...key, settings: { ...key.settings, ...settings } } : undefined;
+}
+
+function wishFor(field: Field, name: string | undefined, taken: string[]): string {
+  const [own = ""] = field.hints;
+  if (name === "title" && !field.label && taken.includes(name))
+    return (meaningOfHint(own) ? undefined : nameFromHint(own)) ?? "subtitle";
+  return name ?? (shapeOfValues(field) === "number" ? "number" : "text");
+}
+
 /** Adds keys for the fields that tell something to those that are settled. `reserved` ids belong to another filter. */
 export function addKeys(settled: KeyDraft[], fields: Field[], reserved: string[] = []): KeyDraft[] {
   const keys = [...settled];
-  const named = fields.filter((field) => fillOf(field) >= MIN_FILL).map((field) => ({ field, name: nameOf(field) }));
+  const named = fields
+    .filter((field) => fillOf(field) >= (field.label ? MIN_FILL / 10 : MIN_FILL))
+    .map((field) => ({ field, name: nameOf(field) }));
   const worth = ({ field, name }: (typeof named)[number]): number =>
     (name ? 1 : 0) +
     (field.label ? 1 : 0) +
@@ -153,15 +190,15 @@ export function addKeys(settled: KeyDraft[], fields: Field[], reserved: string[]
       !texts.some((text) => /[\p{L}\p{N}]/u.test(text))
     )
       continue;
-    if (keys.length >= MAX_KEYS + settled.length || keys.some((key) => repeats(field, key))) continue;
+    if (isNoise(field, name) || keys.length >= MAX_KEYS + settled.length || keys.some((key) => repeats(field, key)))
+      continue;
     if (name === "image" ? keys.some(({ id }) => id === name) : !name && ++nameless > MAX_NAMELESS) continue;
     const taken = [...keys.map(({ id }) => id), ...reserved];
-    const wish =
-      name === "title" && !field.label && taken.includes(name)
-        ? "subtitle"
-        : (name ?? (shapeOfValues(field) === "number" ? "number" : "text"));
-    const key = keyFrom(freeId(wish, taken, field.label), field);
-    if (key) keys.push(key);
+    const key = keyFrom(freeId(wishFor(field, name, taken), taken, field.label), field);
+    // The second of a kind, found only by counting, is seldom the same thing in every row.
+    const isAccident =
+      key && !field.label && /\d$/.test(key.id) && name !== undefined && key.settings.css?.includes(":nth-of-type");
+    if (key && !isAccident) keys.push(key);
   }
   const added = keys.slice(settled.length).sort((a, b) => fields.indexOf(a.field) - fields.indexOf(b.field));
   return [...settled, ...added];
@@ -183,5 +220,9 @@ export function listKeys(fields: Field[], wanted: KeyDraft[]): KeyDraft[] {
     "url",
     bestOf(fields, (field) => linkWorth(field, title)),
   );
-  return addKeys(keys, fields);
+  const all = addKeys(keys, fields);
+  const date = all.some(({ id, settings }) => id === "date" || settings.type === "date")
+    ? undefined
+    : dateWithin(fields, title);
+  return date ? [...all, date] : all;
 }

@@ -2,6 +2,7 @@ import type { DetailDraft, KeyDraft, RuleDraft, Settings } from "./draft.ts";
 
 export const LIST = "list";
 export const DETAIL = "detail";
+export const PREFIX = "${param.prefix}";
 
 /** A bare `&` would do in most places, but other tools read rule files as strict XML. */
 const escapeValue = (text: string): string =>
@@ -57,13 +58,21 @@ export function ruleText({ id, start, title, render, list, pager, detail, hashco
     hashcode: hashcode.map((key) => `${LIST}.${key}`).join(", ") || undefined,
   };
   const lines = element("task", { id }, [
+    ...(pager?.prefix ? element("param", { id: "prefix", default: pager.prefix }) : []),
     comment(title ? `The list: ${title}` : "The list."),
-    ...element("filter", { id: LIST, in: pager?.address ?? start }, [
-      ...request,
-      ...(pager ? [comment(pager.comment), ...element("page", pager.settings, fields)] : []),
-      ...element("rows", list.rows),
-      ...list.keys.flatMap(keyLines),
-    ]),
+    ...element(
+      "filter",
+      {
+        id: LIST,
+        in: pager?.address?.replace("//", () => `//${/^https?:\/\/([^/]*@)/.exec(start)?.[1] ?? ""}`) ?? start,
+      },
+      [
+        ...request,
+        ...(pager ? [comment(pager.comment), ...element("page", pager.settings, fields)] : []),
+        ...element("rows", list.rows),
+        ...list.keys.flatMap(keyLines),
+      ],
+    ),
     ...(detail ? detailLines(detail, request) : []),
     comment("One record for each row of the list. The hashcode identifies it, so that a later run updates it."),
     ...element("database", database),

@@ -13,7 +13,7 @@ export interface Typing {
 }
 
 const NUMERIC_DATE =
-  /(?<!\d)(?:(?:19|20)\d\d\s?[-/.年]\s?\d\d?(?!\d)|\d\d?[-/.]\d\d?[-/.](?:\d\d){1,2}(?!\d)|\d\d?月\d\d?|\d\d?\.\d\d?\.(?!\d))|^\W*[01]\d[-/][0-3]\d(?![\d-])|\d ?(?:[分小天周][钟时]?前|(?:minute|hour|day|week|month|year)s? ago)|^(?:yesterday|today|[昨今前]天)/i;
+  /(?<!\d)(?:(?:19|20)\d\d\s?[-/.年]\s?\d\d?(?!\d)|(?<!\.)\d\d?[-/.]\d\d?[-/.](?:\d\d){1,2}(?!\.?\d)|\d\d?月\d\d?|(?<!\.)[0-3]\d\.[01]\d\.(?!\d))|^\W*[01]\d[-/][0-3]\d(?![\d-])|\d ?(?:[分小天周][钟时]?前|(?:minute|hour|day|week|month|year)s? ago)|^(?:yesterday|today|[昨今前]天)/i;
 const namedDate = once(() => {
   const { month } = calendarWords("");
   return new RegExp(String.raw`(?<!\d)\d\d?(?:\.|st|nd|rd|th)?[\s-]*(?:de |of )?${month}|${month}\.?\s*\d`, "i");
@@ -29,6 +29,13 @@ const DATE_ORDERS: Replacement[] = [
   { regex: String.raw`^(\d{4})\s*(\d\d[-/.]\d\d?)$`, with: "$1-$2" },
   { regex: String.raw`^(\d{4}[-/.]\d\d)\s*(\d\d)$`, with: "$1-$2" },
 ];
+
+export const escapeRegex = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+
+/** What a key's `<replace>` steps leave of a text. */
+export function withoutMatches(text: string, steps: Replacement[]): string {
+  return steps.reduce((rest, step) => rest.replace(new RegExp(step.regex, "s"), step.with), text).trim();
+}
 
 export const present = (values: Field["values"]): string[] => values.filter((value): value is string => Boolean(value));
 export const fillOf = ({ values }: Pick<Field, "values">): number => present(values).length / (values.length || 1);
@@ -72,13 +79,18 @@ export function shapeOfValues({ values }: Pick<Field, "values">): "date" | "time
 /** The order of day and month, where some value gives it away. With points between them the day is always first. */
 function formatOf(texts: string[]): string | undefined {
   const found = texts.map((text) =>
-    /(?<!\d)(\d\d?)([-/.])(\d\d?)\2(\d{4}|\d\d)(?!\d)(,? \d\d?:\d\d(?! ?[ap]m| ?[AP]M))?/.exec(text),
+    /(?<!\d)(\d\d?)([-/.])(\d\d?)\2(\d{4}|\d\d)(?!\d)(,? \d\d?:\d\d(?::\d\d)?(?: [ap]\.?m\b)?)?/i.exec(text),
   );
   const [, , mark, , year = "", time] = found[0] ?? [];
   const exceeds = (group: number): boolean => found.some((parts) => Number(parts?.[group]) > 12);
   const order = exceeds(3) ? ["MM", "dd"] : exceeds(1) || mark === "." ? ["dd", "MM"] : undefined;
   if (!order || !mark || (year.length === 2 && mark === "-")) return undefined;
-  const clock = time && found.every((parts) => parts?.[5]) ? time.replace(/\d.*/, "HH:mm") : "";
+  const clockOf = (written = ""): string =>
+    written
+      .replace(/\d+:\d\d/, /m$/i.test(written) ? "h:mm" : "HH:mm")
+      .replace(/:\d\d/, ":ss")
+      .replace(/ [ap]\.?m$/i, " a");
+  const clock = found.every((parts) => clockOf(parts?.[5]) === clockOf(time)) ? clockOf(time) : "";
   return [...order, "y".repeat(year.length)].join(mark) + clock;
 }
 

@@ -52,7 +52,7 @@ const NAMES = new Map(
 const HAN_ENDINGS = [...NAMES.keys()].filter((word) => /\p{sc=Han}/u.test(word)).sort((a, b) => b.length - a.length);
 /** Words that say how a thing is boxed, not what it is. */
 const FILLER =
-  /^(?:wrap(?:per)?|container|inner|outer|box|block|item|items|list|row|col|cell|card|field|views?|value|text|txt|info|meta|details?|data|label|content|body|main|left|right|top|bottom|header|footer|link|entry|post|el|js|wp|span|div|icon|btn|button|[a-z]|\d+)$/;
+  /^(?:wrap(?:per)?|container|inner|outer|box|block|item|items|list|row|col|cell|card|field|views?|value|text|txt|info|meta|details?|data|label|content|body|main|left|right|top|bottom|header|footer|link|entry|post|el|js|wp|span|div|icon|btn|button|line|small|medium|large|big|bold|primary|secondary|color|style|size|heading|gr[ae]y|h\d|[a-z]|\d+)$/;
 
 export function wordsOf(name: string): string[] {
   return (

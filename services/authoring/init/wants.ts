@@ -5,11 +5,13 @@ import { firstMatch, keyAcrossRows, selectorFor } from "../selectors/keys.ts";
 import { isElement } from "../../../filters/html/nodes.ts";
 import { childrenOf, descendantsOf } from "../selectors/tree.ts";
 import type { Field, KeyDraft, Replacement, Want } from "./draft.ts";
-import { escapeRegex, fieldOf } from "./html-fields.ts";
+import { fieldOf } from "./html-fields.ts";
 import { bestOf, keyFrom } from "./keys.ts";
 import { type Context, slotsOf } from "./slots.ts";
-import { fillOf, present, shapeOfValues, shareOf } from "./values.ts";
+import { escapeRegex, fillOf, present, shapeOfValues, shareOf, withoutMatches } from "./values.ts";
 
+/** How much more a list is worth for each example that it holds. */
+export const WANTED_FACTOR = 40;
 const ATTRIBUTES = ["title", "alt", "content", "datetime", "href", "src"];
 
 /** People copy text with other spaces, quotes and capitals than the source has. */
@@ -115,9 +117,7 @@ export function wantedKey({ id, text: example }: Want, fields: Field[]): KeyDraf
   const cuts = isWhole ? [] : cutsFor(example, value, present(field.values));
   const cut: Field = {
     ...field,
-    values: field.values.map((each) =>
-      cuts.reduce((text, { regex }) => text?.replace(new RegExp(regex, "s"), "").trim(), each),
-    ),
+    values: field.values.map((each) => each && withoutMatches(each, cuts)),
     read() {
       const reading = field.read();
       return reading && { ...reading, replace: [...(reading.replace ?? []), ...cuts] };

@@ -2,7 +2,7 @@
 import type { Element, ParentNode } from "domhandler";
 import { selectCss } from "../../../filters/html/css.ts";
 import { isElement } from "../../../filters/html/nodes.ts";
-import { byCost, escapeName, labelTraits, positionOf, type Trait, traitsOf } from "./traits.ts";
+import { byCost, escapeName, labelTraits, positionFromEnd, positionOf, type Trait, traitsOf } from "./traits.ts";
 import { ancestorsOf, contains, neighbourOf, spread } from "./tree.ts";
 
 /** A row or a page, and the element that the key should read there. Without one, the key should match nothing. */
@@ -30,7 +30,9 @@ const join = (a: Trait, combinator: string, b: Trait): Trait => ({
   cost: a.cost + b.cost + (combinator === " " ? 0 : 0.3),
 });
 const waysTo = (element: Element): Trait[] =>
-  [...traitsOf(element).slice(0, 7), ...labelTraits(element), positionOf(element)].sort(byCost);
+  [...traitsOf(element).slice(0, 7), ...labelTraits(element), positionOf(element), ...positionFromEnd(element)].sort(
+    byCost,
+  );
 
 /** Child by child from the context, which always works. It starts again at each ancestor that has a good name. */
 function pathsTo(target: Element, context: ParentNode): Trait[] {

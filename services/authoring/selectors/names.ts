@@ -11,9 +11,9 @@ const STATE =
 const OF_ONE_RECORD = /^(?:category|tag|cat|status|format|author|term)-(?!(?:name|list|links?|title|label|item|info)$)/;
 const BUILT = /^(?:css|sc|jsx|jss|svelte|astro|emotion|styled|makeStyles|_ngcontent)-|^jss\d|^_[\w-]{4,}$/;
 const UTILITY = new RegExp(
-  "[:/[!@]|^-?(?:[mp][trblxyse]?|[wh]|gap|z|order|offset|col|cols|span|grid|g[xy]|fs|fw|lh|f|fz)[-_]?(?:\\d+|auto|full|px|screen)$|" +
-    "^(?:col|d|u|uk|tw|bg|flex|grid|font|align|justify|items|self|border|rounded|shadow|float|pull|overflow|leading|tracking|space|gap|min|max|opacity|position|object|inset|whitespace|transition|duration|cursor|line-clamp|aspect|divide|elementor|fa|pure|small|medium|large|[mp][trblxyse]?)-|" +
-    "^text-(?:[\\dx]*[sl]|sm|md|lg|base|left|right|center|start|end|muted|white|black|primary|secondary|dark|light|bold|nowrap|truncate|uppercase|\\w+-\\d+)|" +
+  "[:/[!@]|^(?:span|col|grid)_?\\d|^-?(?:[mp][trblxyse]?|[wh]|gap|z|order|offset|col|cols|span|grid|g[xy]|fs|fw|lh|f|fz)[-_]?(?:\\d+|auto|full|px|screen)$|" +
+    "^(?:col|d|u|w|uk|tw|bg|flex|grid|font|align|justify|items|self|border|rounded|shadow|float|pull|overflow|leading|tracking|space|gap|min|max|opacity|position|object|inset|whitespace|transition|duration|cursor|line-clamp|aspect|divide|elementor|fa|pure|small|medium|large|[mp][trblxyse]?)-|" +
+    "^(?:text|heading-style)-(?:[\\dx]*[sl]$|sm|md|lg|xl|h\\d|base|size|colou?r|weight|style|align|balance|left|right|center|start|end|muted|white|black|primary|secondary|dark|light|bold|nowrap|truncate|uppercase|\\w+-\\d+)|" +
     "^(?:clearfix|clear|cf|fix|f[lr]|left|right|center|flex|grid|block|inline|inline-block|relative|absolute|border|rounded|shadow|bold|italic|underline|uppercase|truncate|ellipsis|small|large|container|container-fluid|wrap|wrapper|inner|row|col|columns?|group|transition|red|blue|gr[ae]y|black|white|green|MsoNormal)$",
 );
 /** `Card_title__3xK9a`, `Card-module__title___3xK9a`, `_title_1a2b3_12` and `Card__Title-sc-1x2y3z-0`. */
@@ -37,7 +37,7 @@ export function stemOf(name: string): string | undefined {
 
 export const kindOfName = memoize((name): NameKind => {
   if (UTILITY.test(name)) return "layout";
-  const isNumbered = /\d{3}|[-_]\d+$|^[a-z]?\d+$/i.test(name);
+  const isNumbered = /\d{3}|\d[._-]\d|[-_]\d+$|^[a-z]?\d+$/i.test(name);
   const isBuilt = BUILT.test(name) || stemOf(name) !== undefined || name.split(/[-_]+/).some(looksRandom);
   return isNumbered || isBuilt || STATE.test(name) || OF_ONE_RECORD.test(name) ? "passing" : "meaningful";
 });

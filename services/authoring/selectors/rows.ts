@@ -77,12 +77,14 @@ function conditionsOf(rows: Element[], extras: Element[]): Trait[] {
     ...wrap(sharedTraits(rows, inside), (css) => `:has(${css})`, 0),
     ...wrap(sharedTraits(rows, childrenOf), (css) => `:has(> ${css})`, 0.5),
     ...wrap(
-      sharedTraits(extras, (extra) => [extra], 0.3),
+      sharedTraits(extras, (extra) => [extra], 0.3).filter(({ css }) => !css.startsWith("#")),
       (css) => `:not(${css})`,
       0.2,
     ),
     ...wrap(sharedTraits(extras, inside, 0.3), (css) => `:not(:has(${css}))`, 1.5),
-    { css: ":has(td + td)", cost: 3.5 },
+    // What sets a header apart is safer than a part that the next page's rows may lack.
+    { css: ":has(td)", cost: 1 },
+    { css: ":has(td + td)", cost: 1.8 },
     { css: ":not(:first-child)", cost: 5 },
     { css: ":not(:last-child)", cost: 6 },
   ];

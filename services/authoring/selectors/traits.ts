@@ -70,7 +70,7 @@ function attributeTraits({ attribs }: Element, tag: string): Trait[] {
   const { id, itemtype } = attribs;
   if (id && kindOfName(id) === "meaningful") traits.push({ css: `#${escapeName(id)}`, cost: 1.5 });
   const idStem = /^([A-Za-z][A-Za-z_-]{2,})\d/.exec(id ?? "")?.[1];
-  if (idStem) traits.push({ css: `${tag}[id^=${quoted(idStem)}]`, cost: 5 });
+  if (idStem && idStem.length > 3) traits.push({ css: `${tag}[id^=${quoted(idStem)}]`, cost: 5 });
   if (itemtype) traits.push({ css: `[itemtype$=${quoted(itemtype.replace(/^.*(?=\/)/, ""))}]`, cost: 1.5 });
   for (const name of [...NAMING_ATTRIBUTES, ...LAYOUT_ATTRIBUTES]) {
     const value = attribs[name];
@@ -96,6 +96,13 @@ export function positionOf(element: Element): Trait {
   const siblings = childrenOf(element.parent).filter(({ name }) => isCell || name === element.name);
   const css = `${escapeName(element.name)}:nth-${isCell ? "child" : "of-type"}(${siblings.indexOf(element) + 1})`;
   return { css, cost: isCell ? 4.5 : POSITION_COST };
+}
+
+/** Beside a cell that spans several rows, the columns line up only from the right. */
+export function positionFromEnd(element: Element): Trait[] {
+  if (element.name !== "td") return [];
+  const cells = childrenOf(element.parent);
+  return [{ css: `td:nth-last-child(${cells.length - cells.indexOf(element)})`, cost: 5.5 }];
 }
 
 /** The label that a text starts with, as `Venue:` or `地点：`, with its colon. */
