@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { describeWith, findProgram } from "../../../support/needs.ts";
 import { answer } from "../../../support/site.ts";
 import { workspace } from "../../../support/workspace.ts";
 import { each, framed, init, NAMES } from "./support.ts";
@@ -156,4 +157,15 @@ test.each([
   await expect(init({ "/": list(1, "<script>a = 'secret'</script>"), "*": product }, { want })).rejects.toThrow(
     message,
   );
+});
+
+const found = process.env.SLUICE_CHROMIUM ?? findProgram("chromium");
+describeWith("with a browser", { found, install: "Chromium (apt install chromium)" }, () => {
+  test("finds a list that a script fills in", async () => {
+    const rows = each((name, n) => `<li><b>${name}</b> <i>2026-01-0${n}</i></li>`);
+    const page = '<ul id="app"></ul><script src="/app.js"></script>';
+    const script = answer(200, { "content-type": "text/javascript" }, `app.innerHTML = ${JSON.stringify(rows)}`);
+    const { rowCount, rule } = await init({ "/": page, "/app.js": script }, { render: true });
+    expect([rowCount, rule]).toEqual([6, expect.stringContaining('<request render="true"/>')]);
+  });
 });
