@@ -1,6 +1,6 @@
 import type { RunSummary } from "../../engine/run/summary.ts";
 import { formatDate, formatDuration } from "../../engine/time.ts";
-import { problemsOf, type ShownProblem, summaryOf } from "../../services/tasks/history.ts";
+import { type ShownProblem, shownProblem, summaryOf } from "../../services/tasks/history.ts";
 import { StateFolder } from "../state-folder.ts";
 import { lastRunOf } from "./history.ts";
 import { print, table } from "./output.ts";
@@ -19,7 +19,7 @@ export async function runs(name: string | undefined, { state, limit, json }: Run
     const task = name === undefined ? undefined : (await lastRunOf(store, name)).task;
     const found: Entry[] = [];
     for (const run of await store.runs({ task, limit }))
-      found.push({ ...(await summaryOf(store, run)), problems: await problemsOf(store, run.id) });
+      found.push({ ...(await summaryOf(store, run)), problems: (await store.problems(run.id)).map(shownProblem) });
     return found;
   });
   await print(json ? `${JSON.stringify(entries, null, 2)}\n` : describe(entries));

@@ -11,12 +11,6 @@ export async function summaryOf(store: RunStore, run: StoredRun): Promise<RunSum
   return summarize(now.status === "running" ? { ...now, status: "interrupted" } : now);
 }
 
-export async function problemsOf(store: RunStore, run: number): Promise<ShownProblem[]> {
-  return (await store.problems(run)).map(({ kind, filter, url, code, message }) => ({
-    kind,
-    filter,
-    url,
-    code,
-    message,
-  }));
+export function shownProblem({ kind, filter, url, code, message }: Problem): ShownProblem {
+  return { kind, filter, url, code, message };
 }

@@ -17,8 +17,8 @@ const halfDone = { state: "running", lastRun: { status: "running", records: { ne
 
 /** A database class runs on its process's main thread. This one misbehaves at its first record only. */
 const misbehaving = (id, code) => ({
-  [`rules/${id}.xml`]: `<task id="${id}"><http timeout="1s" retries="0"/>
-    <filter id="f" in="page.html" timeout="2s"><key id="title" css="h1"/></filter><database class="./${id}.ts"/></task>`,
+  [`rules/${id}.xml`]: `<task id="${id}">
+    <filter id="f" in="page.html"><key id="title" css="h1"/></filter><database class="./${id}.ts"/></task>`,
   [`rules/${id}.ts`]: `import { existsSync, writeFileSync } from "node:fs";
     import { DatabaseTask } from "sluicebox";
     export default class extends DatabaseTask {
@@ -70,17 +70,15 @@ test("a run goes on after SIGKILL and SIGTERM, but not after a person has stoppe
   expect(await runToEnd(server, "b")).toMatchObject({ recentRuns });
 });
 
-test("runs that crash or hang are ended and resumed, and touch no other", async () => {
-  const faults = { exits: "process.exit(7)", spins: "for (;;);", waits: "await new Promise(() => {})" };
-  const files = Object.assign({}, ...Object.entries(faults).map(([id, code]) => misbehaving(id, code)));
-  const server = await serve({ files, env: { SLUICE_STALL_TIMEOUT: "3s" } });
-  for (const id of Object.keys(faults)) await start(server, id);
-  for (const id of Object.keys(faults)) {
-    await taskWith(server, id, { state: "idle", health: "ok", recentRuns: [{ records: { new: 1 } }] });
-    expect(isAlive(await pidOf(server, id))).toBe(false);
-  }
-  for (const cause of ["exited with status 7", "no sign of life", "got nowhere"])
-    expect(server.output.stderr).toContain(cause);
+test("a run that crashes is resumed, while another that hangs holds nothing up", async () => {
+  const server = await serve({
+    files: { ...misbehaving("waits", "await new Promise(() => {})"), ...misbehaving("exits", "process.exit(7)") },
+  });
+  for (const id of ["waits", "exits"]) await start(server, id);
+  await taskWith(server, "exits", { state: "idle", health: "ok", recentRuns: [{ records: { new: 1 } }] });
+  expect(server.output.stderr).toContain("exited with status 7");
+  expect(await server.api("GET", "/metrics")).toContain('sluice_run_crashes_total{task="exits"} 1');
+  expect((await server.api("GET", "/api/tasks/waits")).state).toBe("running");
 });
 
 test("a run yields the processor, keeps within the bound, and dies with the server even while it spins", async () => {

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { StoredRun } from "../../../../engine/contracts/run-store.ts";
 import { NotFoundError } from "../../../../engine/errors.ts";
-import { problemsOf, summaryOf } from "../../../../services/tasks/history.ts";
+import { shownProblem, summaryOf } from "../../../../services/tasks/history.ts";
 import { RunRequests } from "../../../../services/tasks/run-requests.ts";
 import { type Route, route } from "../../route.ts";
 import type { TasksContext } from "./context.ts";
@@ -54,11 +54,11 @@ export function runRoutes({ db, store }: TasksContext): Route[] {
       params: runParams,
       query: z.object({ kind: problem.shape.kind.optional(), after: cursor, limit: pageSize }),
       response: problemPage,
-      async handle({ params, query: { kind, after = 0, limit } }) {
-        const all = await problemsOf(store, (await find(params.run)).id);
-        const wanted = kind ? all.filter((each) => each.kind === kind) : all;
-        const end = after + limit;
-        return { items: wanted.slice(after, end), next: end < wanted.length ? end : null, total: wanted.length };
+      async handle({ params, query: { kind, after, limit } }) {
+        const { id } = await find(params.run);
+        const { items, total } = await store.problemPage(id, { kind, afterId: after, limit: limit + 1 });
+        const page = items.slice(0, limit);
+        return { items: page.map(shownProblem), next: items.length > limit ? (page.at(-1)?.id ?? null) : null, total };
       },
     }),
   ];
