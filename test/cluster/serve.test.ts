@@ -65,8 +65,6 @@ describeWith("three nodes in one folder", POSTGRES, () => {
     dir = mkdtempSync(path.join(tmpdir(), "sluice-cluster-"));
     a = await startNode(3, { files: { "rules/notes.xml": RULE, "rules/note.html": "<p>a quince</p>" } });
     [b, c] = await Promise.all([startNode(2), startNode(1, { rules: "none" })]);
-    await settles(a, b, c);
-    await c.api("POST", "/api/index/documents", { documents: DOCUMENTS });
   });
   afterAll(async () => {
     await Promise.all(started.map((node) => node.close()));
@@ -75,6 +73,8 @@ describeWith("three nodes in one folder", POSTGRES, () => {
   });
 
   test("each holds a share, and any answers for all", async () => {
+    await c.api("POST", "/api/index/documents", { documents: DOCUMENTS });
+    await settles(a, b, c);
     const isSpread = (counts) => counts.every(Boolean) && counts[0] + counts[1] + counts[2] === 60;
     await expect.poll(shares, PATIENT).toSatisfy(isSpread);
     for (const node of [a, b, c]) await findsAll(node);
