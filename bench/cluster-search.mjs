@@ -18,7 +18,8 @@ const { values, positionals } = parseArgs({
   options: { nodes: { type: "string", default: "3" } },
 });
 const size = Number(values.nodes);
-if (positionals.length !== 1 || !(size >= 1)) throw new Error("usage: node bench/cluster-search.mjs FOLDER [--nodes 3]");
+if (positionals.length !== 1 || !(size >= 1))
+  throw new Error("usage: node bench/cluster-search.mjs FOLDER [--nodes 3]");
 const root = path.resolve(positionals[0]);
 const sets = readdirSync(root).filter((name) => existsSync(path.join(root, name, "queries.jsonl")));
 if (sets.length === 0) throw new Error(`no folder in ${root} has a queries.jsonl`);
@@ -70,7 +71,13 @@ async function compare(name) {
 }
 
 async function answers(name, state) {
-  const { stdout, stderr } = await sluice("search", "--batch", path.join(root, name, "queries.jsonl"), "--state", state);
+  const { stdout, stderr } = await sluice(
+    "search",
+    "--batch",
+    path.join(root, name, "queries.jsonl"),
+    "--state",
+    state,
+  );
   // It would say so if it searched a copy of its own instead of the nodes.
   if (stderr) throw new Error(stderr);
   return stdout.trim().split("\n").map(JSON.parse);

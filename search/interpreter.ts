@@ -1,6 +1,7 @@
 import { Corrections } from "./assist/corrections.ts";
 import { type Rewrite, Rewriter } from "./assist/rewrite.ts";
 import type { WordLists } from "./assist/word-lists.ts";
+import type { Cache } from "./cache.ts";
 import type { Corpus } from "./corpus.ts";
 import { columnOf } from "./document.ts";
 import { SearchError } from "./errors.ts";
@@ -26,6 +27,8 @@ export class Interpreter {
   constructor(
     readonly corpus: Corpus,
     readonly lists: WordLists,
+    /** Only for a corpus whose answers are final. */
+    private readonly counts?: Cache<number>,
   ) {
     this.#rewriter = new Rewriter(corpus, lists, new Corrections(corpus));
   }
@@ -46,16 +49,20 @@ export class Interpreter {
 
   /** How many documents a query finds as it stands. One that is blocked or malformed finds none. */
   count(query: string): number {
+    return this.counts ? this.counts.get(query, () => this.#count(query)) : this.#count(query);
+  }
+
+  occurs(text: string): boolean {
+    return this.corpus.hasAll([phraseOf(text)]);
+  }
+
+  #count(query: string): number {
     try {
       return this.corpus.count(this.#plan(this.#parse(query, {}), {}).condition, "full");
     } catch (error) {
       if (error instanceof SearchError) return 0;
       throw error;
     }
-  }
-
-  occurs(text: string): boolean {
-    return this.corpus.hasAll([phraseOf(text)]);
   }
 
   /** The three filters before a query runs: blocked words, pinyin and spelling. */

@@ -45,7 +45,7 @@ export class Searcher {
   }
 
   get interpreter(): Interpreter {
-    return (this.#interpreter ??= new Interpreter(this.corpus, new WordLists(this.settings)));
+    return (this.#interpreter ??= new Interpreter(this.corpus, new WordLists(this.settings), new Cache(50_000)));
   }
 
   search(query: string, options: SearchOptions, clicks: Clicks): SearchResult {

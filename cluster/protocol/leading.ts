@@ -14,6 +14,7 @@ export function becomeLeader(step: Step, until: number): void {
 /** The caller gives it its next role. */
 export function resign(step: Step): void {
   step.lease.push({ type: "release", epoch: step.node.term.epoch });
+  step.node.resigned = step.node.term.epoch;
   step.node.term = { ...step.node.term, hasEnded: true, learntAt: step.now };
 }
 
@@ -41,8 +42,10 @@ export function onAlive(step: Step, role: Leading, member: Member, canLead: bool
   const ableSince = canLead ? (role.watches[member.id]?.ableSince ?? step.now) : undefined;
   const next = watched(role, member.id, { until: step.now + MEMBER_SILENCE_MS, ableSince });
   step.node.role = next;
-  if (byRank(known, member) === 0 && known.isDraining === member.isDraining) return;
-  learn(step, [member]);
+  // One that has lost the database cannot keep its share of the index up to date, so the others take it on.
+  const isDraining = member.isDraining || !canLead;
+  if (known.priority === member.priority && known.isDraining === isDraining) return;
+  learn(step, [{ ...member, isDraining }]);
   announce(step, next);
 }
 

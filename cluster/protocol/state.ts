@@ -41,6 +41,8 @@ export interface Node {
   others: Member[];
   /** The latest lease that it knows of, and when it learnt that. */
   term: { epoch: number; hasEnded: boolean; learntAt: number };
+  /** The last epoch that it gave up. The release may still be on its way, so it never leads in that one again. */
+  resigned?: number;
   nextLookAt: number;
   /** It counts as able to reach the database until then. */
   connectedUntil: number;

@@ -101,7 +101,7 @@ function onLease(next: Step, { askedAt, epoch, holder, isGranted }: Extract<Even
   if (role.name === "leading" && epoch === term.epoch && !hasEnded) {
     if (isGranted) node.role = { ...role, until: Math.max(role.until, until) };
   } else if (isGranted) {
-    if (now < until && node.mayLead && !isGoing(node)) return becomeLeader(next, until);
+    if (now < until && epoch !== node.resigned && node.mayLead && !isGoing(node)) return becomeLeader(next, until);
     resign(next);
     if (leaderOf(node) !== undefined) join(next);
   } else if (!isGoing(node)) {

@@ -1,5 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { availableParallelism, hostname, loadavg } from "node:os";
+import { setTimeout as sleep } from "node:timers/promises";
 import type { Knex } from "knex";
 import type { Logger } from "pino";
 import { z } from "zod";
@@ -131,9 +132,9 @@ export class ClusterNode implements Leadership {
     await this.#driver?.leave(LEASE_MS);
     this.#links?.close();
     await this.#listener?.close();
-    await this.#reporting;
     // If the database is away, the row runs out by itself.
-    await this.#roster.signOff(this.#id).catch(() => undefined);
+    const signedOff = Promise.resolve(this.#reporting).then(() => this.#roster.signOff(this.#id));
+    await Promise.race([signedOff.catch(() => undefined), sleep(LEASE_MS, undefined, { ref: false })]);
   }
 
   async #start(): Promise<void> {
@@ -148,7 +149,8 @@ export class ClusterNode implements Leadership {
       const address = await this.#listener.listen(sockets.listen);
       this.#id = sockets.advertise ?? address;
       this.#links = new Links(sockets.security, (id, reason) => {
-        this.#logbook.warn(`cannot reach the node ${id}: ${messageOf(reason)}`);
+        const hasLeft = this.leader !== undefined && !this.members.some((member) => member.id === id);
+        if (!hasLeft) this.#logbook.warn(`cannot reach the node ${id}: ${messageOf(reason)}`);
         this.#driver?.dispatch({ type: "unreachable", id });
       });
     }
@@ -185,7 +187,8 @@ export class ClusterNode implements Leadership {
     const { isLeader, isDraining } = this;
     if (isLeader === this.#told.isLeader && isDraining === this.#told.isDraining) return;
     this.#told = { isLeader, isDraining };
-    for (const listener of this.#listeners) listener();
+    // Apart from this step, which a listener that throws must not cut short.
+    for (const listener of this.#listeners) void Promise.resolve().then(listener);
   }
 
   #ownReport(): Report {

@@ -4,6 +4,8 @@ import { ConflictError, NotFoundError } from "../../engine/errors.ts";
 /** Between a node's reports. */
 export const REPORT_MS = 1000;
 export const IS_LIVE = "seen_at > clock_timestamp() - interval '5 seconds'";
+/** A connection that a partition has cut would otherwise be waited on for minutes. */
+const REPORT_TIMEOUT_MS = 5000;
 const FORGET_AFTER = "7 days";
 
 /** What a node says of itself. */
@@ -57,10 +59,12 @@ export class Roster {
 
   /** Gives nothing if the node's row has been deleted. */
   async report(id: string, report: Report): Promise<Orders | undefined> {
-    const { rows } = await this.db.raw<{ rows: Orders[] }>(
-      `update cluster_nodes set seen_at = default, report = ? where id = ? returning ${ORDERS}`,
-      [JSON.stringify(report), id],
-    );
+    const { rows } = await this.db
+      .raw<{ rows: Orders[] }>(
+        `update cluster_nodes set seen_at = default, report = ? where id = ? returning ${ORDERS}`,
+        [JSON.stringify(report), id],
+      )
+      .timeout(REPORT_TIMEOUT_MS);
     return rows[0];
   }
 

@@ -204,6 +204,33 @@ test.each(Object.entries(SCENARIOS))("%s", (_, scenario) => {
   }
 });
 
+test("a member counts as draining for as long as it is cut off from the database", () => {
+  const world = new World();
+  const draining = () => world.processes.get("b").node.others.filter(({ isDraining }) => isDraining);
+  for (const id of "abc") start(world, id);
+  world.cut(["c"], [DATABASE]);
+  world.run(4000);
+  expect(draining()).toMatchObject([{ id: "c" }]);
+  world.cuts.clear();
+  world.run(2000);
+  expect(draining()).toEqual([]);
+});
+
+test("a renewal that is answered late does not bring back a leader that has resigned", () => {
+  const world = new World();
+  start(world, "a");
+  world.run(2000);
+  const { node, clockOffset } = world.processes.get("a");
+  const now = world.now + clockOffset;
+  const held = { type: "lease", epoch: node.term.epoch, holder: "a" };
+  const after = [
+    { type: "call-election" },
+    { ...held, askedAt: now + 1, isGranted: false },
+    { ...held, askedAt: now - 1, isGranted: true },
+  ].reduce((before, event, index) => step(before, event, now + index).node, node);
+  expect(after.role.name).toBe("claiming");
+});
+
 test("a step leaves the node that it was given as it was", () => {
   const world = new World();
   for (const id of "abc") start(world, id);

@@ -3,12 +3,15 @@ import { migrate } from "../../../adapters/state/service-database.ts";
 import { digestOf } from "../../../engine/values.ts";
 import { digestOfContent, type Fields } from "../../../search/document.ts";
 import type { Changes, ChangeSource, Head } from "../../../search/shares/follower.ts";
-import { slotOf } from "../../../search/shares/slots.ts";
+import { slotOf, SLOTS } from "../../../search/shares/slots.ts";
 import type { Setting } from "../../../search/store/setting.ts";
 import type { AddResult, Entry } from "../../../search/store/writer.ts";
 
 const BATCH_DOCUMENTS = 500;
 const BATCH_BYTES = 2_000_000;
+/** A connection that a partition has cut would otherwise hold up a follower for minutes. */
+const HEAD_TIMEOUT_MS = 10_000;
+const CHANGES_TIMEOUT_MS = 60_000;
 
 /** Keys are digests and contents are JSON, since a user's text may be too long for an index, or hold a NUL. */
 const TABLES = `
@@ -57,13 +60,13 @@ export class SharedStore implements ChangeSource {
   }
 
   async head(): Promise<Head> {
-    return (await rowsOf<Head>(this.db, HEAD))[0] as Head;
+    return (await this.db.raw<{ rows: [Head] }>(HEAD).timeout(HEAD_TIMEOUT_MS)).rows[0];
   }
 
   async changes(after: Record<number, number>): Promise<Changes> {
-    const bySlot = Array.from({ length: 256 }, (_, slot) => after[slot] ?? "null");
+    const bySlot = SLOTS.map((slot) => after[slot] ?? "null");
     const values = { least: Math.min(...Object.values(after)), after: `{${bySlot.join()}}` };
-    const rows = await rowsOf<ChangeRow>(this.db, CHANGES, values);
+    const { rows } = await this.db.raw<{ rows: ChangeRow[] }>(CHANGES, values).timeout(CHANGES_TIMEOUT_MS);
     const { head, found, sequence } = rows.at(-1) as ChangeRow;
     const isLast = found === null || (found === rows.length && found < BATCH_DOCUMENTS);
     const changes: Changes = { put: [], removed: [], sequence: isLast ? head : sequence, isLast };
