@@ -12,6 +12,7 @@ const deflate = promisify(zlib.deflateRaw);
 const GOOD_PAGES = 3;
 /** A filter that finds nothing must not have every page copied for it. */
 const MAX_TRIES = 50;
+const MAX_ROWS = 500;
 const MAX_PAGE_BYTES = 5_000_000;
 
 interface Candidate {
@@ -55,8 +56,7 @@ export class PageKeeper {
       const fruitful = results.filter(({ rows }) => rows.length > 0);
       for (const result of fruitful) {
         const kept = this.#candidates.get(result.filter)?.kept;
-        // The run goes on to put stored files' paths into the rows.
-        if (kept && kept.length < GOOD_PAGES) kept.push({ page, ancestors, result: structuredClone(result) });
+        if (kept && kept.length < GOOD_PAGES) kept.push({ page, ancestors, result: excerptOf(result) });
       }
       if (isCopied && fruitful.length > 0) await this.#copy(key, page);
     };
@@ -101,4 +101,12 @@ export class PageKeeper {
     const entry = { key: `copy ${key}`, ...stamp, text: JSON.stringify(rest), bytes: await deflate(bytes) };
     this.journal.add({ cache: [entry] });
   }
+}
+
+/** A copy, since the run goes on to put stored files' paths into the rows. */
+function excerptOf({ filter, matched, dropped, next, rows }: FilterResult): FilterResult {
+  const kept = rows
+    .slice(0, MAX_ROWS)
+    .map(({ values, children }) => ({ values: { ...values }, children: children?.map(excerptOf) }));
+  return { filter, matched, dropped, next, rows: kept };
 }

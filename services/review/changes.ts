@@ -1,4 +1,5 @@
 // Every change to a record goes through here, so that each raises its version and is logged.
+import { setImmediate as nextTurn } from "node:timers/promises";
 import type { Knex } from "knex";
 import { ConflictError } from "../../engine/errors.ts";
 import { type ItemRow, type Review, table } from "./tables.ts";
@@ -20,6 +21,8 @@ export async function change(review: Review, item: ItemRow, columns: Partial<Ite
     .where({ id: item.id })
     .update({ ...columns, version: item.version, updated_at: item.updated_at });
   await log(review, item.id, act);
+  // SQLite answers at once, so a bulk decision would otherwise keep a server from its other requests.
+  await nextTurn();
 }
 
 export async function log({ db, audit }: Review, item: number, { by, action, detail = "" }: Act): Promise<void> {

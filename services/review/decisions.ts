@@ -1,4 +1,5 @@
 // Approving, rejecting and reopening. Each takes many records, does what it can, and says why not the rest.
+import { setImmediate as nextTurn } from "node:timers/promises";
 import type { Knex } from "knex";
 import { ConflictError, UsageError } from "../../engine/errors.ts";
 import type { Link, RecordPayload } from "../../engine/records/record-view.ts";
@@ -179,6 +180,7 @@ function distinct(choices: Choice[]): Choice[] {
 }
 
 async function attempt(decided: Decided, id: number, step: () => Promise<void>): Promise<boolean> {
+  await nextTurn();
   try {
     await step();
     return true;

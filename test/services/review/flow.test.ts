@@ -172,6 +172,29 @@ test("rows that were read from cut content go with it, and the next run publishe
   expect(site.hits("/1.pdf")).toBe(0);
 });
 
+test("downloads go with the task's login, and an edit leads nowhere that the task may not go", async () => {
+  const elsewhere = await newsSite({}, { "*": image("other") });
+  const form = '<form method="post" action="/in"><input name="user"></form>';
+  const site = await newsSite(
+    { "/a": story("A", '<img src="/own.gif">') },
+    {
+      "/login": form,
+      "/in": answer(200, { "set-cookie": "user=ann" }, "welcome"),
+      "/own.gif": (request, response) => (request.headers.cookie ? image("own") : answer(403))(request, response),
+    },
+  );
+  const desk = await reviewing();
+  const more = `<login url="${site.url}/login" success="welcome"><field name="user" value="ann"/></login>`;
+  await desk.run(newsRule(site.url, { more }));
+  const { A: a } = await desk.ids();
+  await desk.edit(a, { set: { body: `<img src="${elsewhere.url}/x.gif">` } });
+  await desk.approve(a);
+  expect((await desk.publish()).returned).toEqual([{ id: a, message: expect.stringContaining("<allow") }]);
+  await desk.edit(a, { reset: ["body"] });
+  await desk.approve(a);
+  expect([(await desk.publish()).published, elsewhere.paths()]).toEqual([[a], []]);
+});
+
 test('until="known" knows the records that wait', async () => {
   const site = await newsSite({ "/1": '<li>one</li><a href="/2">next</a>', "/2": "<li>two</li>" });
   const desk = await reviewing();
