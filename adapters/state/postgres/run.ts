@@ -2,10 +2,8 @@ import type { PgBoss } from "pg-boss";
 import type {
   Acknowledgement,
   Changes,
-  Counts,
   Drift,
   Job,
-  NewJob,
   OutboxRecord,
   RunState,
   StoredRun,
@@ -13,16 +11,15 @@ import type {
 import type { SharedRun } from "../../../engine/contracts/sharing.ts";
 import { ConflictError } from "../../../engine/errors.ts";
 import { pause } from "../../../engine/run/signals.ts";
-import type { Json } from "../../../engine/values.ts";
-import { batched, lookUp } from "./batched.ts";
 import type { Sql } from "./connection.ts";
-import { type Database, provided } from "./database.ts";
+import { provided } from "./database.ts";
 import { Gatherings } from "./gatherings.ts";
 import { type JobQueue, UnconfirmedClaims } from "./job-queue.ts";
 import { type Member, POLL_MS } from "./member.ts";
 import { addRecords, dropRefusedVersions, pending, settle } from "./outbox.ts";
 import { clearWork, dropQueues, prune } from "./pruning.ts";
-import { gather, parseMemory, readCache, readMemory, remember, report, runById, writeCache } from "./tables.ts";
+import { RunReader } from "./run-reader.ts";
+import { gather, remember, report, runById, writeCache } from "./tables.ts";
 
 const MAX_BACKLOG = 4000;
 const BACKLOG_CHECK_MS = 500;
@@ -38,10 +35,8 @@ export interface Joined {
 }
 
 /** A run in the PostgreSQL store, as one of its processes sees it. */
-export class PostgresRun implements RunState {
-  readonly run: StoredRun;
+export class PostgresRun extends RunReader implements RunState {
   readonly shared: SharedRun<StoredRun>;
-  readonly #db: Database;
   /** The batches that are out, by their turns. */
   readonly #outboxTurns = new Map<string, OutboxRecord[]>();
   #hasNoJobs = false;
@@ -53,8 +48,7 @@ export class PostgresRun implements RunState {
     private readonly queue: JobQueue,
     private readonly joined: Joined,
   ) {
-    this.run = joined.run;
-    this.#db = member.db;
+    super(member.db, joined.run);
     this.shared = {
       alone: member.alone,
       reserve: (key) => member.awaitTurn(key),
@@ -64,7 +58,7 @@ export class PostgresRun implements RunState {
   }
 
   async claim(limit: number, perLane: number, busy: ReadonlyMap<string, number>): Promise<Job[]> {
-    return limit <= 0 ? [] : this.queue.claim(this.#db, limit, perLane, busy);
+    return limit <= 0 ? [] : this.queue.claim(this.db, limit, perLane, busy);
   }
 
   async commit(changes: Changes): Promise<void> {
@@ -90,7 +84,7 @@ export class PostgresRun implements RunState {
         this.member.endTurns(sql, changes.released),
       ]),
     ).catch(async (error: unknown) => {
-      throw error instanceof UnconfirmedClaims ? await queue.staleAmong(this.#db, ended) : error;
+      throw error instanceof UnconfirmedClaims ? await queue.staleAmong(this.db, ended) : error;
     });
     queue.forget(ended);
   }
@@ -98,8 +92,8 @@ export class PostgresRun implements RunState {
   /** While other processes have jobs, these may bring more. */
   async awaitMoreWork(): Promise<boolean> {
     const { queue, run } = this;
-    if (!(await queue.isEmpty(this.#db)) && (await this.#isOpen(this.#db))) {
-      await pause(POLL_MS, this.#db.signal);
+    if (!(await queue.isEmpty(this.db)) && (await this.#isOpen(this.db))) {
+      await pause(POLL_MS, this.db.signal);
       return true;
     }
     const hasMore = await this.#write(async (sql) => {
@@ -112,52 +106,8 @@ export class PostgresRun implements RunState {
     return hasMore ?? false;
   }
 
-  readonly #marked = batched(async (lists: string[][]) => {
-    const query = "select mark from marks where run = $1 and mark = any($2)";
-    return new Set((await this.#db.all<{ mark: string }>(query, [this.run.id, lists.flat()])).map(({ mark }) => mark));
-  });
-
-  async marked(marks: string[]): Promise<Set<string>> {
-    const found = await this.#marked(marks);
-    return new Set(marks.filter((mark) => found.has(mark)));
-  }
-
-  readonly #gathered = batched((wanted: [string, number | null][]) =>
-    this.#db.all<{ gathering: string; most: number | null; rows: string[] }>(
-      `select gathering, most, array(
-         select row_text from gathered where run = $1 and gathered.gathering = wanted.gathering order by id limit most) as rows
-       from (select distinct * from unnest($2::text[], $3::int[]) given (gathering, most)) wanted`,
-      [this.run.id, wanted.map(([gathering]) => gathering), wanted.map(([, most]) => most)],
-    ),
-  );
-
-  async gathered(gathering: string, limit: number | null = null): Promise<string[]> {
-    const found = await this.#gathered([gathering, limit]);
-    return found.find((each) => each.gathering === gathering && each.most === limit)?.rows ?? [];
-  }
-
-  readonly cached = lookUp((keys) => readCache(this.#db, this.run.task, keys));
-
-  readonly #memory = lookUp((spaces) => readMemory(this.#db, this.run.task, spaces));
-
-  async recall(space: string): Promise<Record<string, Json>> {
-    return parseMemory(await this.#memory(space));
-  }
-
-  readonly #digest = lookUp((hashcodes) =>
-    this.#db.all<{ key: string; digest: string }>(
-      `select distinct on (hashcode) hashcode as key, digest from records
-       where hashcode = any($1) and state in ('held', 'published') order by hashcode, state`,
-      [hashcodes],
-    ),
-  );
-
-  async publishedDigest(hashcode: string): Promise<string | undefined> {
-    return (await this.#digest(hashcode))?.digest;
-  }
-
   async outbox(block: string, limit: number): Promise<OutboxRecord[]> {
-    const [db, turn] = [this.#db, `outbox ${block}`];
+    const [db, turn] = [this.db, `outbox ${block}`];
     const query =
       "select from records where task = $1 and block = $2 and state = 'pending' order by task, block, state, id limit 1";
     for (; ; await pause(POLL_MS, db.signal)) {
@@ -181,7 +131,7 @@ export class PostgresRun implements RunState {
       const ended = this.member.endTurns(sql, [turn]).then((turns) => turns > 0 || Promise.reject(new Overtaken()));
       return provided(ended, Promise.all([settle(sql, this.run.task, done), report(sql, this.run.id, done)]));
     });
-    if (!isOurs) await this.member.endTurns(this.#db, [turn]);
+    if (!isOurs) await this.member.endTurns(this.db, [turn]);
     this.#outboxTurns.delete(turn);
   }
 
@@ -196,23 +146,6 @@ export class PostgresRun implements RunState {
     );
   }
 
-  async counts(): Promise<Counts> {
-    return (await runById(this.#db, this.run.id))?.counts ?? {};
-  }
-
-  async *stranded(): AsyncGenerator<string> {
-    const query =
-      "select id, job from waiting_jobs where run = $1 and id > $2 and blocked_on is not null order by id limit 500";
-    for (let lastId = 0; ;) {
-      const page = await this.#db.all<{ id: number; job: string }>(query, [this.run.id, lastId]);
-      if (page.length === 0) return;
-      for (const { id, job } of page) {
-        lastId = id;
-        yield (JSON.parse(job) as NewJob).work;
-      }
-    }
-  }
-
   async end(status: "ok" | "failed", drift?: Drift[]): Promise<void> {
     const { run } = this;
     await this.#write(async (sql) => {
@@ -221,7 +154,7 @@ export class PostgresRun implements RunState {
       if (status === "ok") await clearWork(sql, run);
       await prune(sql, run.task);
     });
-    await dropQueues(this.#db, this.boss, run.task);
+    await dropQueues(this.db, this.boss, run.task);
   }
 
   /** A request may fail only because this process was paused. If its turn has passed on, the failure is not kept. */
@@ -243,7 +176,7 @@ export class PostgresRun implements RunState {
   /** A process may wake to find its run over. What it writes then is dropped. */
   async #write<Result>(action: (sql: Sql) => Promise<Result>): Promise<Result | undefined> {
     try {
-      return await this.#db.transaction(this.run.task, (sql) => {
+      return await this.db.transaction(this.run.task, (sql) => {
         const open = this.#isOpen(sql).then((isOpen) => isOpen || Promise.reject(new Overtaken()));
         return provided(Promise.all([open, this.member.checkFence(sql)]), action(sql));
       });
@@ -268,15 +201,15 @@ export class PostgresRun implements RunState {
   }
 
   async #outcome(): Promise<StoredRun | undefined> {
-    if (await this.#isOpen(this.#db)) return undefined;
-    const stored = (await runById(this.#db, this.run.id)) ?? { ...this.run, status: "abandoned" };
+    if (await this.#isOpen(this.db)) return undefined;
+    const stored = (await runById(this.db, this.run.id)) ?? { ...this.run, status: "abandoned" };
     // Only a run that has failed is opened again.
     return stored.status === "running" ? { ...stored, status: "failed", endedAt: Date.now() } : stored;
   }
 
   async #isBacklogged(): Promise<boolean> {
     if (performance.now() - this.#backlogCheckedAt < BACKLOG_CHECK_MS) return false;
-    const full = await this.#db.all(
+    const full = await this.db.all(
       `select from unnest($2::text[]) given (block) where exists (
          select from records where task = $1 and block = given.block and state = 'pending'
          order by task, block, state, id offset ${MAX_BACKLOG})`,
