@@ -40,7 +40,7 @@ function parseList(column: FlatColumn, text: string): Scalar[] {
 }
 
 function toScalar(column: FlatColumn, typed: Scalar, { clock, url, original }: Around): Scalar {
-  const text = String(typed ?? "").replaceAll("\r\n", "\n");
+  const text = String(typed ?? "").replace(/\r\n?/g, "\n");
   if (text.trim() === "") return null;
   const refuse = (what: string): never => {
     throw refusal(column, `takes ${what}, which ${JSON.stringify(text.slice(0, 60))} is not`);

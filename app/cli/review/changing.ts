@@ -159,11 +159,12 @@ function toNumbers(text: string): number[] {
 }
 
 async function readText(file: string): Promise<string> {
-  try {
-    return decodeText(await readFile(file), "text/plain");
-  } catch (error) {
+  const bytes = await readFile(file).catch((error: unknown) => {
     throw new UsageError("bad-file", `cannot read ${file}: ${messageOf(error)}`, { cause: error });
-  }
+  });
+  const text = decodeText(bytes, "text/plain");
+  if (text.trim() === "") throw new UsageError("bad-file", `${file} is empty; to empty a field, write --set FIELD=`);
+  return text;
 }
 
 /** The system's name for whoever runs the command, marked so that it is not taken for a user of the server. */

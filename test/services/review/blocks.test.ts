@@ -62,6 +62,7 @@ test.each([
   ["number", "１,２３４.5", 1234.5],
   ["date", "2026年3月1日", "2026-03-01"],
   ["text", "  ", null],
+  ["text", "a\rb\r\nc\n", "a\nb\nc"],
   ["url", " https://a.example/y ", "https://a.example/y"],
   ["html", '<p onclick="x()">a<script>b</script><img src=y.png>', '<p>a<img src="https://a.example/x/y.png"></p>'],
 ])("a typed %s %j becomes %j", (type, value, expected) => {
