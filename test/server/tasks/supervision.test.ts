@@ -18,7 +18,7 @@ const halfDone = { state: "running", lastRun: { status: "running", records: { ne
 /** A database class runs on its process's main thread. This one misbehaves at its first record only. */
 const misbehaving = (id, code) => ({
   [`rules/${id}.xml`]: `<task id="${id}">
-    <filter id="f" in="page.html"><key id="title" css="h1"/></filter><database class="./${id}.ts"/></task>`,
+    <filter id="f" in="page.html"><key id="title" css="h1"/></filter><database url="sqlite:${id}.db" class="./${id}.ts"/></task>`,
   [`rules/${id}.ts`]: `import { existsSync, writeFileSync } from "node:fs";
     import { DatabaseTask } from "sluicebox";
     export default class extends DatabaseTask {
