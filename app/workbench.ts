@@ -7,7 +7,9 @@ import { type Diagnostic, suggest } from "../rdf/diagnostic.ts";
 import type { Plan } from "../rdf/plan.ts";
 import { compileRules } from "../rdf/rules.ts";
 import { TrialCache } from "../services/authoring/trial/cache.ts";
-import type { Outside } from "../services/authoring/trial/supplier.ts";
+import { fetchAgain } from "../services/authoring/trial/fetch-again.ts";
+import type { Specimen } from "../services/authoring/trial/inputs.ts";
+import type { Outside, Supply } from "../services/authoring/trial/supplier.ts";
 import { runTrial, type Trial } from "../services/authoring/trial/trial.ts";
 import { withLibraries } from "./library-inputs.ts";
 import { createRuleHost } from "./rule-host.ts";
@@ -25,18 +27,28 @@ export interface TryOptions {
 export class Workbench {
   readonly workers = new FilterRunner(packageFile("dist/app/worker.js"));
   readonly #gates = new HostGates();
+  readonly #failures: Supply["failures"] = new Map();
 
   constructor(readonly folder: StateFolder) {}
 
   async try(plan: Plan, { freshSince, ...options }: TryOptions = {}): Promise<Trial> {
     const cache = new TrialCache(this.folder.path);
-    const connect = (scratch: string, signal: AbortSignal): Promise<Outside> => this.#connect(plan, scratch, signal);
-    const supply = { shelf: cache.shelfFor(plan), freshSince, connect };
+    const supply = this.#supplyFor(plan, freshSince);
     return runTrial(plan, { ...options, supply, workers: this.workers, now: await cache.clockFor(plan, freshSince) });
+  }
+
+  /** Today's version of a page that was kept. */
+  fetchAgain(plan: Plan, specimen: Specimen, { freshSince, signal }: TryOptions): Promise<Specimen | undefined> {
+    return fetchAgain(plan, specimen, this.#supplyFor(plan, freshSince), signal);
   }
 
   close(): Promise<void> {
     return this.workers.close();
+  }
+
+  #supplyFor(plan: Plan, freshSince: number | undefined): Supply {
+    const shelf = new TrialCache(this.folder.path).shelfFor(plan);
+    return { shelf, freshSince, failures: this.#failures, connect: (scratch, signal) => this.#connect(plan, scratch, signal) };
   }
 
   async #connect(plan: Plan, scratch: string, signal: AbortSignal): Promise<Outside> {

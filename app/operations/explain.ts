@@ -2,6 +2,7 @@
 import { NotFoundError } from "../../engine/errors.ts";
 import { type Diagnostic, RuleError } from "../../rdf/diagnostic.ts";
 import { filterOf } from "../../rdf/plan.ts";
+import type { RepairReport } from "../../services/authoring/repair/report.ts";
 import { RuleText } from "../../services/authoring/rule-text/rule-text.ts";
 import { describeTrial } from "../../services/authoring/trial/describe.ts";
 import { specimenOf, Workpiece } from "../../services/authoring/trial/inputs.ts";
@@ -9,6 +10,7 @@ import { pick } from "../../services/authoring/trial/pick.ts";
 import type { Check, Choice, Picked, TrialReport } from "../../services/authoring/trial/report.ts";
 import { SavedTest } from "../../services/authoring/trial/saved.ts";
 import type { Trial } from "../../services/authoring/trial/trial.ts";
+import type { RepairOrder } from "../repair.ts";
 import { StateFolder } from "../state-folder.ts";
 import { chooseTasks, compileText, Workbench } from "../workbench.ts";
 
@@ -109,4 +111,11 @@ export async function checkTest(order: Order, signal: AbortSignal): Promise<Chec
     order.filter,
     signal,
   );
+}
+
+export async function repairRule(
+  order: Pick<Order, "state"> & RepairOrder,
+  signal: AbortSignal,
+): Promise<RepairReport> {
+  return (await import("../repair.ts")).proposeRepair(workbenchFor(order), { ...order, signal });
 }

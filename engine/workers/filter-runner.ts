@@ -1,4 +1,6 @@
 import { availableParallelism } from "node:os";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Worker } from "node:worker_threads";
 import { Piscina } from "piscina";
 import type { Plan } from "../../rdf/plan.ts";
 import { codeOf, messageOf, PageError } from "../errors.ts";
@@ -17,6 +19,7 @@ const MAX_THREADS = 8;
 const JOBS_PER_THREAD = 6;
 const MAX_BACKLOG_BYTES = 64 * 1024 * 1024;
 /** For a job that keeps losing its thread before its turn, as when no thread can start. */
+const START_WAIT_MS = 10_000;
 const MAX_ATTEMPTS = 20;
 const NO_BYTES = new Uint8Array();
 
@@ -29,6 +32,7 @@ export class FilterRunner {
   readonly #freeSlots: number[];
   readonly #waitingForSlot: ((slot: number) => void)[] = [];
   readonly #watchdog = setInterval(() => this.#stopOverdue(), WATCHDOG_INTERVAL_MS).unref();
+  readonly #starts = new WeakMap<Worker, Promise<unknown>>();
   #backlogBytes = 0;
 
   constructor(workerFile: string) {
@@ -50,6 +54,8 @@ export class FilterRunner {
     });
     // A plug-in's stray exception between jobs costs a thread, which the pool replaces.
     this.#pool.on("error", () => undefined);
+    this.#pool.on("workerDestroy", () => setImmediate(() => this.#watchStarts()));
+    this.#watchStarts();
   }
 
   /** True while so many pages wait for a thread that fetching should pause. */
@@ -77,7 +83,17 @@ export class FilterRunner {
 
   async close(): Promise<void> {
     clearInterval(this.#watchdog);
+    // Node aborts the whole process if a thread is ended while it requires an ES module, as Piscina's do at their start.
+    await Promise.all(this.#pool.threads.flatMap((thread) => this.#starts.get(thread) ?? []));
     await this.#pool.destroy();
+  }
+
+  /** A thread's first message says that it is ready. */
+  #watchStarts(): void {
+    for (const thread of this.#pool.threads.filter((each) => !this.#starts.has(each))) {
+      const started = new Promise((done) => thread.once("message", done).once("exit", done).on("error", done));
+      this.#starts.set(thread, Promise.race([started, sleep(START_WAIT_MS, undefined, { ref: false })]));
+    }
   }
 
   /** A thread that is lost takes all its jobs with it. The one that was running fails, and the others are run again. */
@@ -94,7 +110,9 @@ export class FilterRunner {
     }
     for (let attempt = 1; ; attempt++) {
       try {
-        return await this.#pool.run(job);
+        const reply = this.#pool.run(job);
+        this.#watchStarts();
+        return await reply;
       } catch (error) {
         const turn = this.#board.turnIn(slot);
         if (!turn && attempt < MAX_ATTEMPTS) continue;

@@ -1,4 +1,5 @@
 import { type Command, Option } from "commander";
+import type { RepairOptions } from "../explain/repair.ts";
 import type { TestOptions } from "../explain/test.ts";
 import { examples, paramOption, positiveInteger, stateOption } from "../options.ts";
 
@@ -21,6 +22,20 @@ export function addExplainCommands(program: Command): void {
     .addOption(stateOption())
     .addHelpText("after", examples("sluice test news.xml --watch", "sluice test news.xml --check"))
     .action(async (file: string, options: TestOptions) => (await import("../explain/test.ts")).test(file, options));
+
+  program
+    .command("repair")
+    .description("mend a rule whose site has changed, by comparing today's pages with the last good ones")
+    .argument("<file>", "a rule file")
+    .option("--write", "apply the diff to the file")
+    .option("--task <id>", "only this task, of a file with several")
+    .option("--json", "print a line of JSON for each task")
+    .addOption(paramOption())
+    .addOption(stateOption())
+    .addHelpText("after", examples("sluice repair news.xml --write"))
+    .action(async (file: string, options: RepairOptions) =>
+      (await import("../explain/repair.ts")).repair(file, options),
+    );
 
   // How the server starts the processes in which it tries rules.
   program

@@ -8,7 +8,7 @@ const [NARROWEST_COLUMN, WIDEST_COLUMN] = [14, 80];
 const NULL = "-";
 
 /** Through `table`, which keeps scraped text from driving the terminal. */
-const lines = (...texts: string[]): string => texts.map((text) => table([[text]])).join("");
+export const lines = (...texts: string[]): string => texts.map((text) => table([[text]])).join("");
 
 /** The end of an address tells more than its beginning. */
 function clip(text: string, width: number): string {

@@ -1,6 +1,10 @@
 import { operationsOf } from "../../operations.ts";
 import type { PartFactory } from "../context.ts";
+import { repairRoutes } from "./explain/repairs.ts";
 import { trialRoutes } from "./explain/trials.ts";
 
 export const explainPart: PartFactory = (context) =>
-  Promise.resolve({ routes: [...trialRoutes(context)], close: () => operationsOf(context).close() });
+  Promise.resolve({
+    routes: [...trialRoutes(context), ...repairRoutes(context)],
+    close: () => operationsOf(context).close(),
+  });

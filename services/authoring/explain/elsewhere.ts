@@ -6,7 +6,7 @@ import { type Miss, quote } from "./explanation.ts";
 type Remark = Pick<Miss, "message" | "hint">;
 
 const HIDDEN = /<!--[^]*?(?:-->|$)|<(script|noscript|template|textarea)\b[^<>]*>[^]*?(?:<\/\1|$)/gi;
-const LITTLE_TEXT = 200;
+const [LITTLE_TEXT, FEW_LINES] = [200, 3];
 
 export const RENDER = '<request render="true"/>';
 
@@ -36,7 +36,8 @@ export function hiddenIn({ source }: Piece, word: string): Remark | undefined {
 
 /** Says so if a page is only a shell, for a script or a frame to fill. */
 export function emptyShell({ source }: Piece): Remark | undefined {
-  if (!/<(script|i?frame)\b/i.test(source) || textOfMarkup(source).length >= LITTLE_TEXT) return undefined;
+  const text = textOfMarkup(source);
+  if (!/<(script|i?frame)\b/i.test(source) || text.length >= LITTLE_TEXT || text.split("\n").length > FEW_LINES) return undefined;
   const frame = /<i?frame\b[^<>]*\ssrc\s*=\s*["']?([^"'\s>]+)/i.exec(source)?.[1];
   if (frame)
     return {

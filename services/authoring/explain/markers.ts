@@ -30,11 +30,12 @@ export function explainMarkers({ start = "", end = "" }: Markers, scene: Scene):
     return { step: "start", message: `the start marker ${quote(start)} occurs, but not in ${name}`, hint, reach: 0.45 };
   }
   const miss = explainMarker("start", start, piece.source, name);
-  const words = start.match(/[\p{L}\d_-]{3,}/gu) ?? [];
+  // Markers see scripts too, so only one that is meant for an element can be looking in the wrong place.
+  const words = /<\w|class=/.test(start) ? (start.match(/[\p{L}\d_-]{3,}/gu) ?? []) : [];
   const remark =
     miss.reach < 1
       ? (words.map((word) => hiddenIn(whole, word)).find(Boolean) ??
-        (miss.reach < 0.8 && piece === whole ? emptyShell(whole) : undefined))
+        (miss.reach < 0.5 && piece === whole ? emptyShell(whole) : undefined))
       : undefined;
   if (remark)
     return {

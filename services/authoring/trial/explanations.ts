@@ -52,7 +52,7 @@ export function explanationsOf(trial: Trial, filter: FilterPlan, visits: Visit[]
     contexts > 0 ? "some inputs give no rows: " : "",
   );
 
-  const keys = filter.keys.flatMap(({ id, default: fallback }) => {
+  const keys = filter.keys.flatMap(({ id, default: fallback, attempts }) => {
     const found = sum((each) => each.keys[id]?.found ?? 0);
     // A key without text may still have markup for another filter to read.
     const feeds = trial.plan.filters.some(
@@ -61,10 +61,12 @@ export function explanationsOf(trial: Trial, filter: FilterPlan, visits: Visit[]
         trial.visits.some(({ result }) => resultsOf(other.id, result.results).length > 0),
     );
     if (found === 0 && feeds) return [];
+    // A key that only copies a value has no selector to be wrong.
+    const isCopy = attempts.every(({ select }) => select?.kind === "value");
     const lead = found > 0 ? "in some rows, " : fallback ? "every row has the default: " : "";
     const pick = (each: Seen): Miss | undefined =>
       found > 0 && mayBeEmpty(each) && !each.keys[id]?.found ? undefined : each.keys[id]?.miss;
-    return explain(found === 0 && !fallback, { subject: "key", key: id }, pick, lead);
+    return explain(found === 0 && !fallback && !isCopy, { subject: "key", key: id }, pick, lead);
   });
 
   const conditions = new Map(

@@ -12,10 +12,17 @@ import type { Visit } from "./trial.ts";
 /** A page, with what else a filter had when it read it. */
 export interface Specimen {
   page: Page;
+  /** The address that was asked for, where that is known and matters. */
+  asked?: string;
   /** The filters that read the page itself. Those below them read their keys' text. */
   readers: string[];
   ancestors: Record<string, Values>;
   now: number;
+}
+
+/** A page on which a filter worked, with the rows that it gave. */
+export interface GoodSpecimen extends Specimen {
+  rows: Values[];
 }
 
 export function specimenOf({ extraction: { source, filters, ancestors, now } }: Visit): Specimen | undefined {
@@ -28,7 +35,7 @@ export class Workpiece {
   readonly clock: Clock;
 
   constructor(
-    plan: Plan,
+    private readonly plan: Plan,
     readonly specimen: Specimen,
   ) {
     const { page, readers, now } = specimen;
@@ -41,12 +48,12 @@ export class Workpiece {
   }
 
   /** What a filter reads here: the page, or the source behind a key. None where that takes a class to know. */
-  inputsOf(plan: Plan, filter: FilterPlan): Piece[] {
+  inputsOf(filter: FilterPlan): Piece[] {
     if (this.specimen.readers.includes(filter.id)) return [this.page.piece];
     return filter.inputs.flatMap((input) => {
-      const parent = input.kind === "key" && input.use !== "fetch" ? filterOf(plan, input.filter) : undefined;
+      const parent = input.kind === "key" && input.use !== "fetch" ? filterOf(this.plan, input.filter) : undefined;
       if (input.kind !== "key" || !parent || parent.class) return [];
-      const drafts = this.inputsOf(plan, parent).flatMap((piece) =>
+      const drafts = this.inputsOf(parent).flatMap((piece) =>
         this.makerFor(parent).fromKeys(divideIntoRows(parent, piece)),
       );
       return drafts

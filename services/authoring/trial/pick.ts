@@ -24,7 +24,7 @@ export function pick(rule: RuleText, plan: Plan, filter: FilterPlan, workpiece: 
   const clicked = descendantsOf(piece.anchor.node)[choice.element];
   if (!clicked)
     throw new NotFoundError("unknown-element", `the page has no element ${choice.element}; load the page again`);
-  const inputs = workpiece.inputsOf(plan, filter);
+  const inputs = workpiece.inputsOf(filter);
   const address = { task: plan.id, filter: filter.id };
   if (choice.as === "rows") {
     const css = pickRows(twinIn(inputs, clicked, piece)?.element, filter);

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { SqlTarget } from "../../../adapters/database/sql-target.ts";
-import { PageError, SluiceError } from "../../../engine/errors.ts";
+import { codeOf, PageError, SluiceError } from "../../../engine/errors.ts";
 import { KeyedQueue } from "../../../engine/run/signals.ts";
 import type { BoundStatement } from "../../../engine/templates.ts";
 import type { Json } from "../../../engine/values.ts";
@@ -41,6 +41,7 @@ export async function queryReadOnly(
     }
   } catch (error) {
     if (!(error instanceof SluiceError)) throw error;
+    if (codeOf(error.cause) === "SQLITE_READONLY") throw new PageError("query", "its query writes to the database, which a trial may not do");
     throw new PageError("query", `its query failed: ${error.message}${cure}`, { cause: error });
   } finally {
     leave();

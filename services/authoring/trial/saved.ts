@@ -12,10 +12,11 @@ import { decodeText } from "../../../engine/web/charset.ts";
 import { filterOf, type Plan } from "../../../rdf/plan.ts";
 import type { RuleText } from "../rule-text/rule-text.ts";
 import { describeTrial, rowsIn } from "./describe.ts";
+import { type GoodSpecimen, specimenOf } from "./inputs.ts";
 import { Masks } from "./masks.ts";
 import { type Check, type Difference, valuesSchema } from "./report.ts";
 import { Shelf, writeAtOnce } from "./shelf.ts";
-import { runTrial, type Trial } from "./trial.ts";
+import { resultsOf, runTrial, type Trial } from "./trial.ts";
 
 const FORMAT_VERSION = 1;
 const OWN_FILE = /^[\da-f]{16}\.\w+$/;
@@ -119,6 +120,25 @@ export class SavedTest {
       trial,
       rows: ids.reduce((sum, id) => sum + (rows[id]?.length ?? 0), 0),
       differences: ids.flatMap((id) => compare(id, rows[id] ?? [], actual[id] ?? [])),
+    };
+  }
+
+  /** For each filter, the saved pages on which it gave rows. */
+  async specimens(workers: RunContext["workers"], signal?: AbortSignal): Promise<(filter: string) => GoodSpecimen[]> {
+    const { trial } = await this.replay(workers, undefined, signal);
+    const { rows } = await this.#expected();
+    return (id) => {
+      const visits = trial.visits.filter(({ result }) => resultsOf(id, result.results).length > 0);
+      const counts = visits.map((visit) => rowsIn(visit, filterOf(this.plan, id)).length);
+      // The rule may have been edited since, so the saved rows are the truth, as far as their pages can be told.
+      const saved = rows[id] ?? [];
+      const isAligned = counts.reduce((sum, count) => sum + count, 0) === saved.length;
+      let from = 0;
+      return visits.flatMap((visit, at) => {
+        const count = isAligned ? (counts[at] ?? 0) : saved.length === visits.length ? 1 : saved.length;
+        const [specimen, own] = [specimenOf(visit), saved.slice(from, (from += count))];
+        return specimen && own.length > 0 ? { ...specimen, rows: own } : [];
+      });
     };
   }
 

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { mkdir, readFile, rename, writeFile } from "node:fs/promises";
+import { chmod, mkdir, readFile, rename, writeFile } from "node:fs/promises";
 import path from "node:path";
 import { z } from "zod";
 import { diskError } from "../../../engine/errors.ts";
@@ -48,7 +48,7 @@ export class Shelf {
   /** An entry that is damaged, or of another format, is as good as none. */
   async get(question: Question): Promise<Answer | undefined> {
     try {
-      const text = await readFile(path.join(this.folder, `${this.#nameOf(question)}.json`), "utf8");
+      const text = await readFile(path.join(this.folder, `${this.nameOf(question)}.json`), "utf8");
       const { opener, body, ...answer } = entrySchema.parse(JSON.parse(text.replace(/^\ufeff/, "")));
       const bytes = this.masks.restore(await readFile(path.join(this.folder, body)), opener);
       return { ...answer, text: this.masks.restoreIn(answer.text, opener), bytes };
@@ -59,7 +59,7 @@ export class Shelf {
 
   /** Gives the names of its files. */
   async put(question: Question, { bytes, ...answer }: Answer): Promise<string[]> {
-    const name = this.#nameOf(question);
+    const name = this.nameOf(question);
     const opener = Masks.openerFor(Buffer.concat([bytes, Buffer.from(answer.text)]));
     const body = `${name}.${/html|xml|csv|pdf/.exec(answer.contentType ?? "")?.[0] ?? (/\.html?$/i.test(answer.text) ? "html" : "txt")}`;
     const [asked, text] = this.masks.hideIn([question.subject, answer.text], opener);
@@ -69,17 +69,18 @@ export class Shelf {
     return [body, `${name}.json`];
   }
 
-  #nameOf(question: Question): string {
+  nameOf(question: Question): string {
     return digestOf([this.masks.hideIn(question), this.circumstances(question)]).slice(0, 16);
   }
 }
 
 /** Several trials may write one file at the same moment, and none may read half of it. */
-export async function writeAtOnce(file: string, content: string | Uint8Array): Promise<void> {
+export async function writeAtOnce(file: string, content: string | Uint8Array, mode?: number): Promise<void> {
   const partial = `${file}.${randomUUID()}.partial`;
   try {
     await mkdir(path.dirname(file), { recursive: true });
-    await writeFile(partial, content);
+    await writeFile(partial, content, { mode });
+    if (mode !== undefined) await chmod(partial, mode);
     await rename(partial, file);
   } catch (error) {
     throw diskError(error, path.dirname(file)) ?? error;

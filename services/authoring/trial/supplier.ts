@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { readFile, writeFile } from "node:fs/promises";
 import path from "node:path";
 import type { Absence, Fetcher, PageRequest, PageResponse, StoredFile } from "../../../engine/contracts/fetcher.ts";
-import { PageError } from "../../../engine/errors.ts";
+import { PageError, SluiceError } from "../../../engine/errors.ts";
 import { once } from "../../../engine/lazy.ts";
 import type { BoundStatement } from "../../../engine/templates.ts";
 import { digestOf, type Json } from "../../../engine/values.ts";
@@ -22,6 +22,8 @@ export interface Supply {
   shelf: Shelf;
   /** Asks again for what was fetched before this time. */
   freshSince?: number;
+  /** Recent failures, which someone who is typing should not wait for, nor a site's login be sent, again and again. */
+  failures?: Map<string, { at: number; error: SluiceError }>;
   /** Without it there is only the shelf. It may use the folder until the trial ends. */
   connect?: (scratch: string, signal: AbortSignal) => Promise<Outside>;
 }
@@ -32,6 +34,7 @@ export interface Exchange {
   isFresh: boolean;
 }
 
+const FAILURE_STANDS_MS = 30_000;
 const NO_BYTES = new Uint8Array();
 
 export function questionOf({ method, url, fields, body, charset, render }: PageRequest): Question {
@@ -132,7 +135,7 @@ export class Supplier implements Fetcher {
     const ask = async (): Promise<Exchange> => {
       const found = !connect || isKept ? await shelf.get(question) : undefined;
       const kept = found && found.fetchedAt >= freshSince ? found : undefined;
-      const answer = kept ?? { ...(await live(await this.#connect())), fetchedAt: Date.now() };
+      const answer = kept ?? { ...(await this.#unlessFailing(question, async () => live(await this.#connect()))), fetchedAt: Date.now() };
       // An API's refusal, such as a spent quota, will not last.
       if (!kept && isKept && (answer.status ?? 200) === 200) await shelf.put(question, answer);
       this.exchanges.set(key, { question, answer, isFresh: !kept });
@@ -141,6 +144,19 @@ export class Supplier implements Fetcher {
     const asked = this.#asked.get(key) ?? ask();
     this.#asked.set(key, asked);
     return asked;
+  }
+
+  async #unlessFailing<Result>(question: Question, ask: () => Promise<Result>): Promise<Result> {
+    const { shelf, failures, freshSince = 0 } = this.supply;
+    if (!failures || !isWebAddress(question.subject)) return ask();
+    for (const [name, { at }] of failures) if (at < Math.max(freshSince, Date.now() - FAILURE_STANDS_MS)) failures.delete(name);
+    const name = shelf.nameOf(question);
+    const earlier = failures.get(name);
+    if (earlier) throw earlier.error;
+    return ask().catch((error: unknown) => {
+      if (error instanceof SluiceError && !this.signal.aborted) failures.set(name, { at: Date.now(), error });
+      throw error;
+    });
   }
 
   #connect(): Promise<Outside> {

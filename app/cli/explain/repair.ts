@@ -1,0 +1,88 @@
+import { readFile, realpath, stat } from "node:fs/promises";
+import { codeOf, messageOf, SluiceError } from "../../../engine/errors.ts";
+import type { Part, RepairReport } from "../../../services/authoring/repair/report.ts";
+import { decodeRuleFile } from "../../../services/authoring/rule-text/encoding.ts";
+import { writeAtOnce } from "../../../services/authoring/trial/shelf.ts";
+import { loadRules } from "../../load.ts";
+import { proposeRepair } from "../../repair.ts";
+import { StateFolder } from "../../state-folder.ts";
+import { chooseTasks, Workbench } from "../../workbench.ts";
+import { plural, print, say } from "../output.ts";
+import { lines, renderTrial } from "./render.ts";
+import { untilInterrupted } from "./test.ts";
+
+export interface RepairOptions {
+  task?: string;
+  write?: boolean;
+  json?: boolean;
+  param?: Record<string, string>;
+  state: string;
+}
+
+export function repair(file: string, options: RepairOptions): Promise<void> {
+  return untilInterrupted(async (signal) => {
+    const plans = chooseTasks(
+      (await loadRules([file], options.param)).tasks.map(({ plan }) => plan),
+      options,
+    );
+    const bytes = await readFile(file);
+    const original = decodeRuleFile(bytes);
+    const workbench = new Workbench(new StateFolder(options.state));
+    const reports: RepairReport[] = [];
+    try {
+      for (const { id: task } of plans) {
+        const text = reports.at(-1)?.text ?? original.text;
+        const report = await proposeRepair(workbench, {
+          file,
+          name: file,
+          text,
+          task,
+          params: options.param,
+          freshSince: Date.now(),
+          signal,
+        }).catch((error: unknown) => {
+          // A task that has never run is no reason to leave the file's other tasks broken.
+          if (codeOf(error) !== "no-good-page" || (reports.length === 0 && task === plans.at(-1)?.id)) throw error;
+          say(messageOf(error));
+        });
+        if (!report) continue;
+        reports.push(report);
+        await show(file, report, options);
+      }
+    } finally {
+      await workbench.close();
+    }
+    const text = reports.at(-1)?.text ?? original.text;
+    if (text !== original.text && options.write) await replace(file, bytes, original.encode(text));
+    if (text !== original.text) say(options.write ? `wrote ${file}` : "nothing was written; --write applies the diff");
+    process.exitCode = reports.some(({ abstentions }) => abstentions.length > 0) ? 1 : 0;
+  });
+}
+
+const nameOf = ({ filter, part, key }: Part): string =>
+  part === "key" ? `key "${filter}.${key}"` : `the ${part === "page" ? "pager" : "rows"} of "${filter}"`;
+
+async function show(file: string, report: RepairReport, { json }: RepairOptions): Promise<void> {
+  const { task, changes, abstentions, diff, trial } = report;
+  if (json) return print(`${JSON.stringify(report)}\n`);
+  if (changes.length + abstentions.length > 0)
+    await print(`${diff && `${lines(...diff.trimEnd().split("\n"))}\n`}${renderTrial(file, trial)}`);
+  for (const change of changes) say(`mended ${nameOf(change)}: ${change.evidence}`);
+  for (const abstention of abstentions) say(`cannot mend ${nameOf(abstention)}: ${abstention.reason}`);
+  if (changes.length + abstentions.length > 0) return;
+  const rows = plural(
+    trial.filters.reduce((sum, { rowCount }) => sum + rowCount, 0),
+    "row",
+  );
+  say(
+    `${task}: nothing to repair; it gives ${rows} on today's pages${trial.ok ? "" : `, but "sluice test ${file}" has something to say`}`,
+  );
+}
+
+/** Through a link, with the file's own permissions, and only if nobody has saved it meanwhile. */
+async function replace(file: string, before: Buffer, after: Buffer): Promise<void> {
+  const target = await realpath(file);
+  if (!(await readFile(target)).equals(before))
+    throw new SluiceError("rule-changed", `${file} was changed while it was being repaired; run the command again`);
+  await writeAtOnce(target, after, (await stat(target)).mode);
+}

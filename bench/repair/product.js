@@ -1,0 +1,18 @@
+// What the benchmark uses of the product, which it bundles from the source.
+export { compileText } from "../../app/workbench.ts";
+export { judge } from "../../engine/drift/judge.ts";
+export { countSample, measure } from "../../engine/drift/measures.ts";
+export { decodeText } from "../../engine/web/charset.ts";
+export { selectCss } from "../../filters/html/css.ts";
+export { parseHtml } from "../../filters/html/parse.ts";
+export { textOfMarkup, textOfNode } from "../../filters/html/text.ts";
+export { Extractor } from "../../filters/page/extractor.ts";
+export { OpenPage } from "../../filters/page/open-page.ts";
+export { htmlList } from "../../services/authoring/init/html-list.ts";
+export { listKeys } from "../../services/authoring/init/keys.ts";
+export { repairFilter } from "../../services/authoring/repair/filter.ts";
+export { rewriteFilter } from "../../services/authoring/repair/rewrite.ts";
+export { RuleText } from "../../services/authoring/rule-text/rule-text.ts";
+export { firstMatch, selectorFor } from "../../services/authoring/selectors/keys.ts";
+export { ancestorsOf, childrenOf, descendantsOf } from "../../services/authoring/selectors/tree.ts";
+export { Workpiece } from "../../services/authoring/trial/inputs.ts";
