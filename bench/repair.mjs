@@ -71,8 +71,8 @@ async function repair(rule, before, today) {
   const plan = await compile(rule);
   const workpiece = (html) =>
     new product.Workpiece(plan, { page: pageOf(html), readers: ["f"], ancestors: {}, now: NOW });
-  const rows = (await extract(rule, before)).rows.map(({ values }) => values);
-  const result = product.repairFilter(plan.filters[0], [{ workpiece: workpiece(before), rows }], [workpiece(today)]);
+  
+  const result = product.repairFilter(plan.filters[0], [{ workpiece: workpiece(before), rows: [] }], [workpiece(today)]);
   return {
     ...result,
     text: product.rewriteFilter(new product.RuleText(rule), "t", plan.filters[0], result.filter).text,

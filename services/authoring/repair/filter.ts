@@ -7,8 +7,7 @@ import { judgeKey, type KeyVerdict } from "./key.ts";
 import { hasOpener, layoutsFor } from "./layouts.ts";
 import { repairPager } from "./pager.ts";
 import {
-  distinctTokens,
-  weightOf,
+  distinctTokens, isShownOn, pagesOf, weightOf,
   type Keepsake,
   knownRowsOn,
   type Pair,
@@ -117,24 +116,24 @@ function isConvincing(outcome: Outcome, known: Row[], today: Workpiece[]): boole
 /** How many known records are still on the pages, and have no row of their own. */
 function missedBy({ pairs }: Outcome, known: Row[], today: Workpiece[]): number {
   const paired = new Set(pairs.map((pair) => pair.known));
-  const texts = today.map(({ page }) => page.piece.source);
+  
   return [...distinctTokens(known)].filter(([row, tokens]) => {
     const own = tokens.filter((token) => weightOf(token) >= 12 && !/^https?:/.test(token));
-    return !paired.has(row) && shareOf(own, (token) => texts.some((text) => text.includes(token))) >= 0.6;
+    return !paired.has(row) && shareOf(own, (token) => isShownOn(today, token)) >= 0.6;
   }).length;
 }
 
 /** The share of the rows that were on the old pages too, and were no rows then. */
 function surplusOf(outcome: Outcome, known: Row[]): number {
   const paired = new Set(outcome.pairs.map(({ present }) => present));
-  const texts = [...new Set(known.map(({ workpiece }) => workpiece.page.piece.source))];
+  const before = pagesOf(known);
   const inRows = new Set(known.flatMap(({ tokens }) => [...tokens]));
   return shareOf(liveRows(outcome), (row) => {
     const own = [...row.tokens].filter((token) => !/^https?:/.test(token));
     return (
       !paired.has(row) &&
       own.length > 0 &&
-      own.every((token) => !inRows.has(token) && texts.some((text) => text.includes(token)))
+      own.every((token) => !inRows.has(token) && isShownOn(before, token))
     );
   });
 }

@@ -9,7 +9,7 @@ import { findRowSets } from "../selectors/row-sets.ts";
 import { ancestorsOf, descendantsOf, parentOf, spread } from "../selectors/tree.ts";
 import type { Workpiece } from "../trial/inputs.ts";
 import { kinship, overlap, resemblance } from "./likeness.ts";
-import { distinctTokens, eachToken, type Row, shareOf, weightOf } from "./records.ts";
+import { distinctTokens, eachToken, isShownOn, pagesOf, type Row, shareOf, weightOf } from "./records.ts";
 
 const MOST_PLACES_OF_A_TOKEN = 8;
 const MOST_WRAPPERS = 3;
@@ -127,16 +127,13 @@ function kinOf(models: Element[], root: ParentNode, workpiece: Workpiece, known:
     new Set(ancestorsOf(element).flatMap((above, at) => classesOf(above).map((name) => `${at} ${name}`)));
   const [places, parents] = [spread(models, 20).map(placeOf), new Set(models.map(({ parent }) => parent))];
   const inRows = new Set(known.flatMap(({ tokens }) => [...tokens]));
-  const furniture = new Set<string>();
-  if (known.every(elementOf))
-    for (const page of new Set(known.map((row) => row.workpiece)))
-      eachToken(page.page.piece.anchor.node, page, (token) => inRows.has(token) || furniture.add(token));
+  const before = known.every(elementOf) ? pagesOf(known) : [];
   return descendantsOf(root).filter((element) => {
     if (isModel.has(element)) return true;
     if (!names.has(element.name) || !paths.has(pathOf(element))) return false;
     const tokens: string[] = [];
     eachToken(element, workpiece, (token) => tokens.push(token));
-    if (tokens.length === 0 || shareOf(tokens, (token) => furniture.has(token)) > 0.7) return false;
+    if (tokens.length === 0 || shareOf(tokens, (token) => !inRows.has(token) && isShownOn(before, token)) > 0.7) return false;
     const [build, place, isSibling] = [buildOf(element), placeOf(element), parents.has(element.parent)];
     const standsAlike =
       isSibling || places.some((other) => other.size + place.size === 0 || overlap(other, place) >= 0.6);
@@ -148,9 +145,7 @@ function kinOf(models: Element[], root: ParentNode, workpiece: Workpiece, known:
 export function rowsLikeKnown(root: ParentNode, workpiece: Workpiece, known: Row[]): Element[][] {
   const olds = spread(known, 20).flatMap((row) => elementOf(row) ?? []);
   if (olds.length === 0) return [];
-  const before = new Set<string>();
-  for (const page of new Set(known.map((row) => row.workpiece)))
-    eachToken(page.page.piece.anchor.node, page, (token) => before.add(token));
+  const before = pagesOf(known);
   const tokensIn = (rows: Element[], page: Workpiece): string[] => {
     const tokens: string[] = [];
     for (const row of spread(rows, 8)) eachToken(row, page, (token) => tokens.push(token));
@@ -158,13 +153,13 @@ export function rowsLikeKnown(root: ParentNode, workpiece: Workpiece, known: Row
   };
   const old = tokensIn(olds, (known[0] as Row).workpiece);
   const ratio = (a: number, b: number): number => Math.min(a, b) / Math.max(a, b, 1e-9);
-  const perPage = known.length / new Set(known.map((row) => row.workpiece)).size;
+  const perPage = known.length / before.length;
   return (
     findRowSets(outlineOf(root))
       .map(({ rows }) => rows.map(({ element }) => element))
       .map((rows) => ({ rows, tokens: tokensIn(rows, workpiece) }))
       // A list that was there before, beside the rows, is a menu or the like.
-      .filter(({ tokens }) => shareOf([...new Set(tokens)], (token) => before.has(token)) < 0.7)
+      .filter(({ tokens }) => shareOf([...new Set(tokens)], (token) => isShownOn(before, token)) < 0.7)
       .map(({ rows, tokens }) => ({
         rows,
         likeness:

@@ -5,7 +5,7 @@ import { counted } from "../explain/elements.ts";
 import { type Candidate, candidatesByPlace, candidatesByValue, renaming } from "./key-candidates.ts";
 import { type Comparison, KeyTrial } from "./key-trial.ts";
 import { essenceOf, kinship as kinshipOf } from "./likeness.ts";
-import { fillOf, type Row, shareOf } from "./records.ts";
+import { fillOf, type Pair, type Row, shareOf } from "./records.ts";
 
 export type KeyVerdict =
   | { kind: "sound" }
@@ -36,15 +36,19 @@ export function judgeKey(comparison: Comparison, key: KeyPlan): KeyVerdict {
   const kinship = trial.kinship(trial.column(key));
   const strays = trial.strays(key) >= 0.5 && agreement < 1;
   // Prices and counts change. A key that still reads the same kind of thing, and no neighbour's value, is left alone.
-  if (!isLost && !strays && (kinship >= LEAST_KINSHIP || agreement >= LEAST_AGREEMENT) && !hasGrown(trial))
+  const isSameKind = kinship >= OTHER_KIND || comparison.present.length < 3;
+  if (!isLost && !strays && (isSameKind || agreement >= LEAST_AGREEMENT) && !hasGrown(trial))
     return { kind: "sound" };
 
   const byValue = filled.length > 0 ? chooseByValue(trial, agreement) : undefined;
   if (byValue) return byValue;
   const hasFallen =
     filled.length > 0 ? shareOf(filled, ({ present }) => present.values[key.id] === null) >= 0.5 : isLost;
-  const isOther = (strays && agreement < 0.5) || (kinship < OTHER_KIND && agreement < 0.5 && comparison.present.length >= 3);
+  const isOther = (strays && agreement < 0.5) || (!isSameKind && agreement < 0.5);
   if (!hasFallen && !isOther) return { kind: "sound" };
+  const isInRecord = ({ known, present }: Pair): boolean => trial.essenceIn(known).length > 3 && essenceOf(present.piece.text, "text").includes(trial.essenceIn(known));
+  if (shareOf(filled, isInRecord) >= 0.5)
+    return { kind: "broken", reason: "its known values are still there, but no one selector finds them in every record" };
   const byPlace = chooseByPlace(trial);
   if (typeof byPlace !== "string") return byPlace;
   const what = hasFallen ? "" : "it now reads something else, but ";
@@ -63,9 +67,9 @@ function hasGrown(trial: KeyTrial): boolean {
   return (
     shareOf(trial.filled, ({ known, present }) => {
       const [before, now] = [trial.essenceIn(known), essenceOf(present.values[trial.key.id], trial.key.type)];
-      return (
-        before !== now && Math.min(before.length, now.length) > 3 && (now.includes(before) || before.includes(now))
-      );
+      const [shorter = "", longer = ""] = [before, now].sort((a, b) => a.length - b.length);
+    // One more digit is only another number.
+    return shorter.length > 3 && longer.includes(shorter) && /[^\d.,]/.test(longer.replace(shorter, ""));
     }) >= 0.5
   );
 }

@@ -9,6 +9,7 @@ import { takeKey } from "../../../filters/keys/key.ts";
 import { JsonPiece, Markup, NodePiece, type Piece } from "../../../filters/keys/piece.ts";
 import { divideIntoRows } from "../../../filters/keys/rows.ts";
 import type { FilterPlan, KeyPlan } from "../../../rdf/plan.ts";
+import { isJson } from "../explain/elsewhere.ts";
 import { valuesIn } from "../explain/json.ts";
 import type { Workpiece } from "../trial/inputs.ts";
 
@@ -74,6 +75,22 @@ function tokensOf(piece: Piece, workpiece: Workpiece): Set<string> {
   return tokens;
 }
 
+const shown = new WeakMap<Workpiece, Set<string>>();
+
+/** Whether some of the pages shows a token. What only its scripts hold does not count. */
+export function isShownOn(workpieces: Workpiece[], token: string): boolean {
+  return workpieces.some((workpiece) => {
+    if (!shown.has(workpiece)) {
+      const { piece } = workpiece.page;
+      const tokens = isJson(piece) ? tokensOf(new JsonPiece(piece.json ?? null), workpiece) : tokensOf(new NodePiece(piece.anchor.node, piece.anchor.tree), workpiece);
+      shown.set(workpiece, tokens);
+    }
+    return shown.get(workpiece)?.has(token);
+  });
+}
+
+export const pagesOf = (rows: Row[]): Workpiece[] => [...new Set(rows.map(({ workpiece }) => workpiece))];
+
 const valueTokens = (values: Values): string[] =>
   Object.entries(values).flatMap(([id, value]) =>
     id === "_url" ? [] : asList(value).flatMap((item) => String(item).split("\n").map(tidy)),
@@ -137,6 +154,11 @@ export interface Pair {
   present: PresentRow;
 }
 
+/** Decides between two rows with the same texts, as on a page that shows its list twice. */
+function sameValues(a: Row, b: Row): number {
+  return Object.keys(a.values).filter((id) => a.values[id] === b.values[id]).length;
+}
+
 export function pairUp(known: Row[], present: PresentRow[]): Pair[] {
   const addressOf = ({ workpiece }: Row): string => withoutFragment(workpiece.specimen.asked ?? workpiece.page.url);
   const holders = new Map<string, PresentRow[]>();
@@ -155,7 +177,7 @@ export function pairUp(known: Row[], present: PresentRow[]): Pair[] {
     // A rank or a day passes from one record to another, so they alone are not enough.
     return [...kept]
       .filter(([, weight]) => weight >= total * LEAST_KEPT && (weight === total ? weight >= 3 : weight >= 12))
-      .map(([other, weight]) => ({ known: row, present: other, share: weight / total }));
+      .map(([other, weight]) => ({ known: row, present: other, share: weight / total + sameValues(row, other) / 1000 }));
   });
   const taken = new Set<Row>();
   return offers
