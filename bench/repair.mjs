@@ -140,9 +140,9 @@ async function measureCase(name, { kind, language, rule: draft, before, today, r
     for (const { id } of draft.keys.filter((key) => truth.some(({ values }) => values[key.id] !== null))) {
       const [was, is] = [grade(id, truth, unmended), grade(id, truth, rows)];
       const isProposed =
-        mended.changes.some(({ part, key }) => part === "rows" || key === id) &&
+        mended.changes.some(({ part, key }) => (part === "rows" ? rows.length !== truth.length : key === id)) &&
         !mended.abstentions.some(({ key }) => key === id);
-      const isWrong = isProposed && (is === "wrong" || (was === "right" && is !== "right"));
+      const isWrong = (isProposed && is === "wrong") || (was === "right" && is !== "right");
       const names = [change, `${kind}s`, language];
       if (was !== "right") tally(names, "broken");
       if (was !== "right" && is === "right") tally(names, "restored");

@@ -188,7 +188,10 @@ export async function detailCase(product, extract, { url, html }, language) {
     language === "xpath" || language === "markers" ? await translate(product, extract, css, language, html) : undefined;
   const { root: other, fields } = partsOf(product, html, css);
   // Only the fields get other text, so a key that reads a copy of one elsewhere on the page is counted as wrong.
-  for (const element of new Set(fields.flat().flatMap((field) => [field, ...product.descendantsOf(field)])))
+  // The same component with the same text, such as a date above and below a story, is the same field.
+  const signatureOf = (element) => `${element.attribs.class} ${product.textOfNode(element)}`;
+  const twins = fields.flat().flatMap((field) => product.descendantsOf(other).filter((each) => each.name === field.name && each.attribs.class === field.attribs.class && signatureOf(each) === signatureOf(field)));
+  for (const element of new Set(twins.flatMap((field) => [field, ...product.descendantsOf(field)])))
     for (const node of element.children)
       if (node.type === "text")
         node.data = node.data.replace(/[\p{L}\p{N}]+/gu, (word) => Array.from(word).reverse().join(""));

@@ -137,7 +137,8 @@ function kinOf(models: Element[], root: ParentNode, workpiece: Workpiece, known:
     const [build, place, isSibling] = [buildOf(element), placeOf(element), parents.has(element.parent)];
     const standsAlike =
       isSibling || places.some((other) => other.size + place.size === 0 || overlap(other, place) >= 0.6);
-    return standsAlike && builds.some((other) => overlap(other, build) >= (isSibling ? 0.3 : 0.5));
+    const isNamedAlike = models.some(({ attribs }) => attribs.class === element.attribs.class);
+    return standsAlike && (isNamedAlike || builds.some((other) => overlap(other, build) >= (isSibling ? 0.3 : 0.5)));
   });
 }
 

@@ -8,7 +8,7 @@ import { essenceOf, sameness } from "./likeness.ts";
 import { markersAround } from "./markers.ts";
 import type { Pair, PresentRow } from "./records.ts";
 import { attributeRead, type Spot, type Way, waysTo } from "./spots.ts";
-import { renamed, settingsOf } from "./steps.ts";
+import { loosened, renamed, settingsOf } from "./steps.ts";
 
 export interface Candidate {
   key: KeyPlan;
@@ -32,6 +32,12 @@ export function renaming({ key, comparison }: KeyTrial): Candidate {
     resemblance: 1,
     isRenaming: true,
   };
+}
+
+/** The smallest edits. They keep all that the key's author knew of the site. */
+export function smallEdits(trial: KeyTrial): Candidate[] {
+  const first = renaming(trial);
+  return [first, { ...first, cost: 1, key: { ...first.key, attempts: first.key.attempts.map(loosened) } }];
 }
 
 function candidatesFrom(trial: KeyTrial, ways: (Way & { resemblance: number })[]): Candidate[] {

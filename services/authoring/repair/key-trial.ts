@@ -21,6 +21,10 @@ export interface Comparison {
   renames: () => Renames;
 }
 
+export function isPositional({ attempts: [steps] }: KeyPlan): boolean {
+  return /:nth-|:eq\(|preceding-sibling|\[\d/.test(JSON.stringify(steps?.select ?? ""));
+}
+
 /** Measures variants of one key against what is known of it. */
 export class KeyTrial {
   /** The records that had a value, and those that had none. */
@@ -114,9 +118,8 @@ export class KeyTrial {
   /** Whether it found something on the old pages too, which was then another field. */
   wasOther(key: KeyPlan): boolean {
     const rows = spread(this.comparison.known, MOST_PAIRS).filter((row): row is PresentRow => row.piece !== undefined);
-    const isPositional = /nth-|preceding-sibling|\[\d/.test(JSON.stringify(key.attempts[0]));
     return (
-      !isPositional &&
+      !isPositional(key) &&
       shareOf(rows, (row) => ![this.essenceIn(row), ""].includes(essenceOf(this.read(key, row), key.type))) >= 0.5
     );
   }

@@ -2,8 +2,8 @@
 import { asList, type Value } from "../../../engine/values.ts";
 import type { KeyPlan } from "../../../rdf/plan.ts";
 import { counted } from "../explain/elements.ts";
-import { type Candidate, candidatesByPlace, candidatesByValue, renaming } from "./key-candidates.ts";
-import { type Comparison, KeyTrial } from "./key-trial.ts";
+import { type Candidate, candidatesByPlace, candidatesByValue, smallEdits } from "./key-candidates.ts";
+import { type Comparison, isPositional, KeyTrial } from "./key-trial.ts";
 import { essenceOf, kinship as kinshipOf } from "./likeness.ts";
 import { fillOf, type Pair, type Row, shareOf } from "./records.ts";
 
@@ -44,7 +44,7 @@ export function judgeKey(comparison: Comparison, key: KeyPlan): KeyVerdict {
   if (byValue) return byValue;
   const hasFallen =
     filled.length > 0 ? shareOf(filled, ({ present }) => present.values[key.id] === null) >= 0.5 : isLost;
-  const isOther = (strays && agreement < 0.5) || (!isSameKind && agreement < 0.5);
+  const isOther = (strays && agreement < LEAST_AGREEMENT) || (!isSameKind && agreement < 0.5);
   if (!hasFallen && !isOther) return { kind: "sound" };
   const isInRecord = ({ known, present }: Pair): boolean => trial.essenceIn(known).length > 3 && essenceOf(present.piece.text, "text").includes(trial.essenceIn(known));
   if (shareOf(filled, isInRecord) >= 0.5)
@@ -77,10 +77,13 @@ function hasGrown(trial: KeyTrial): boolean {
 function chooseByValue(trial: KeyTrial, current: number): KeyVerdict | undefined {
   const { filled, fillBefore } = trial;
   const priceOf = ({ cost, resemblance }: Candidate): number => cost + 4 * (1 - resemblance);
-  const first = renaming(trial);
-  const others = trial.agreement(first.key, 1) === 1 ? [] : candidatesByValue(trial);
+  const edits = smallEdits(trial);
+  const isEnough = edits.some(({ key }) => trial.agreement(key, 1) === 1);
+  // In a list, one known value cannot tell a selector that counts from one that is right by chance.
+  const mayCount = filled.length > 1 || filled[0]?.known.isPage;
+  const others = isEnough ? [] : candidatesByValue(trial).filter(({ key }) => mayCount || !isPositional(key));
   let best: { candidate: Candidate; agreement: number; price: number } | undefined;
-  for (const candidate of [first, ...others].sort((a, b) => priceOf(a) - priceOf(b))) {
+  for (const candidate of [...edits, ...others].sort((a, b) => priceOf(a) - priceOf(b))) {
     if (best?.agreement === 1 && priceOf(candidate) >= best.price) break;
     const agreement = trial.agreement(candidate.key, best?.agreement ?? LEAST_AGREEMENT);
     if (agreement <= current) continue;
@@ -119,7 +122,7 @@ function chooseByPlace(trial: KeyTrial): KeyVerdict | string {
   const columnOf = (rows: Row[], id: string): Value[] => rows.map(({ values }) => values[id] ?? null);
   const settled = comparison.filter.keys.filter(({ id }) => id === key.id || kinshipOf(columnOf(comparison.known, id), columnOf(sample, id)) >= OTHER_KIND);
   const taken = new Set(settled.map(({ id }) => textOf(columnOf(sample, id))));
-  const ranked = [renaming(trial), ...candidatesByPlace(trial)]
+  const ranked = [...smallEdits(trial), ...candidatesByPlace(trial)]
     .map((candidate) => ({ candidate, column: trial.column(candidate.key) }))
     .filter(({ column }) => !taken.has(textOf(column)) && Math.abs(fillOfColumn(column) - fillBefore) <= 0.35)
     .map((each) => ({ ...each, kinship: trial.kinship(each.column) }))

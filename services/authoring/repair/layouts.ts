@@ -17,7 +17,7 @@ import { rowsAroundKnown, rowsLikeKnown } from "./html-rows.ts";
 import { markersAround } from "./markers.ts";
 import { distinctTokens, type Row, shareOf, tidy } from "./records.ts";
 import type { Renames } from "./renames.ts";
-import { renamed } from "./steps.ts";
+import { loosened, renamed } from "./steps.ts";
 
 const MOST_JSON_LISTS = 4;
 const MOST_OPENERS = 4;
@@ -56,7 +56,7 @@ export function* layoutsFor(search: Search): Generator<FilterPlan> {
         : key,
     ),
   });
-  if (filter.rows) yield withRows(renamed(filter.rows, renames()));
+  if (filter.rows) yield* [renamed(filter.rows, renames())].flatMap((rows) => [rows, loosened(rows)]).map(withRows);
   else if (opener?.attempts[0]) yield withOpener(renamed(opener.attempts[0], renames()).cut);
 
   // The input with the most known records in it speaks for all.

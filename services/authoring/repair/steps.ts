@@ -39,3 +39,13 @@ export function renamed<Some extends Finding>(steps: Some, renames: Renames): So
     regex: apply(regex),
   };
 }
+
+/** With each child step a descendant step, which lets a selector through new wrappers. */
+export function loosened<Some extends Finding>(steps: Some): Some {
+  const { select } = steps;
+  const outsideBrackets = (text: string, from: RegExp, to: string): string =>
+    text.replace(new RegExp(String.raw`\[[^\]]*\]|\([^)]*\)|(${from.source})`, "g"), (all, step?: string) => (step ? to : all));
+  if (select?.kind === "css") return { ...steps, select: { ...select, selector: outsideBrackets(select.selector, /\s*>\s*/, " ").trim() } };
+  if (select?.kind !== "xpath") return steps;
+  return { ...steps, select: { ...select, expression: outsideBrackets(select.expression, /\/+(?=[\w*]+(?:[[/]|$))/, "//") } };
+}
