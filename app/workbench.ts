@@ -48,7 +48,12 @@ export class Workbench {
 
   #supplyFor(plan: Plan, freshSince: number | undefined): Supply {
     const shelf = new TrialCache(this.folder.path).shelfFor(plan);
-    return { shelf, freshSince, failures: this.#failures, connect: (scratch, signal) => this.#connect(plan, scratch, signal) };
+    return {
+      shelf,
+      freshSince,
+      failures: this.#failures,
+      connect: (scratch, signal) => this.#connect(plan, scratch, signal),
+    };
   }
 
   async #connect(plan: Plan, scratch: string, signal: AbortSignal): Promise<Outside> {

@@ -71,8 +71,12 @@ async function repair(rule, before, today) {
   const plan = await compile(rule);
   const workpiece = (html) =>
     new product.Workpiece(plan, { page: pageOf(html), readers: ["f"], ancestors: {}, now: NOW });
-  
-  const result = product.repairFilter(plan.filters[0], [{ workpiece: workpiece(before), rows: [] }], [workpiece(today)]);
+
+  const result = product.repairFilter(
+    plan.filters[0],
+    [{ workpiece: workpiece(before), rows: [] }],
+    [workpiece(today)],
+  );
   return {
     ...result,
     text: product.rewriteFilter(new product.RuleText(rule), "t", plan.filters[0], result.filter).text,
@@ -147,7 +151,7 @@ async function measureCase(name, { kind, language, rule: draft, before, today, r
       if (was !== "right") tally(names, "broken");
       if (was !== "right" && is === "right") tally(names, "restored");
       if (isWrong) tally(names, "wrong");
-else if (isProposed && is === "missing") tally(names, "incomplete");
+      else if (isProposed && is === "missing") tally(names, "incomplete");
       if (!options.verbose || is === "right") continue;
       const lines = (each) =>
         each
@@ -185,7 +189,9 @@ for (const name of ["all", ...Object.keys(REDESIGNS), "lists", "details", ...new
   tallies.has(each),
 )) {
   const { broken, restored, wrong, incomplete } = tallies.get(name);
-  console.log(`| ${name} | ${broken} | ${percent(restored, broken)} | ${wrong} (${percent(wrong, broken)}) | ${incomplete} |`);
+  console.log(
+    `| ${name} | ${broken} | ${percent(restored, broken)} | ${wrong} (${percent(wrong, broken)}) | ${incomplete} |`,
+  );
 }
 console.log(
   `\nWith only the content changed: drift in ${quiet.drift} of ${quiet.cases}, a repair or an abstention in ${quiet.repair}`,

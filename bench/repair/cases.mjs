@@ -190,7 +190,18 @@ export async function detailCase(product, extract, { url, html }, language) {
   // Only the fields get other text, so a key that reads a copy of one elsewhere on the page is counted as wrong.
   // The same component with the same text, such as a date above and below a story, is the same field.
   const signatureOf = (element) => `${element.attribs.class} ${product.textOfNode(element)}`;
-  const twins = fields.flat().flatMap((field) => product.descendantsOf(other).filter((each) => each.name === field.name && each.attribs.class === field.attribs.class && signatureOf(each) === signatureOf(field)));
+  const twins = fields
+    .flat()
+    .flatMap((field) =>
+      product
+        .descendantsOf(other)
+        .filter(
+          (each) =>
+            each.name === field.name &&
+            each.attribs.class === field.attribs.class &&
+            signatureOf(each) === signatureOf(field),
+        ),
+    );
   for (const element of new Set(twins.flatMap((field) => [field, ...product.descendantsOf(field)])))
     for (const node of element.children)
       if (node.type === "text")

@@ -37,7 +37,8 @@ export function hiddenIn({ source }: Piece, word: string): Remark | undefined {
 /** Says so if a page is only a shell, for a script or a frame to fill. */
 export function emptyShell({ source }: Piece): Remark | undefined {
   const text = textOfMarkup(source);
-  if (!/<(script|i?frame)\b/i.test(source) || text.length >= LITTLE_TEXT || text.split("\n").length > FEW_LINES) return undefined;
+  if (!/<(script|i?frame)\b/i.test(source) || text.length >= LITTLE_TEXT || text.split("\n").length > FEW_LINES)
+    return undefined;
   const frame = /<i?frame\b[^<>]*\ssrc\s*=\s*["']?([^"'\s>]+)/i.exec(source)?.[1];
   if (frame)
     return {

@@ -7,7 +7,10 @@ import { judgeKey, type KeyVerdict } from "./key.ts";
 import { hasOpener, layoutsFor } from "./layouts.ts";
 import { repairPager } from "./pager.ts";
 import {
-  distinctTokens, isShownOn, pagesOf, weightOf,
+  distinctTokens,
+  isShownOn,
+  pagesOf,
+  weightOf,
   type Keepsake,
   knownRowsOn,
   type Pair,
@@ -63,7 +66,10 @@ export function repairFilter(filter: FilterPlan, before: Keepsake[], today: Work
       isOneRow && hasOpener(layout)
         ? { ...layout, keys: [{ ...(layout.keys[0] as KeyPlan), id: "", attempts: [] }, ...layout.keys] }
         : layout;
-    const present = today.flatMap((workpiece) => rowsOn(workpiece, reading));
+    const present = today.flatMap((workpiece) => {
+      const rows = rowsOn(workpiece, layout);
+      return reading === layout || rows[0]?.isPage ? rows : rowsOn(workpiece, reading);
+    });
     return { filter: layout, present, pairs: pairUp(known, present) };
   };
   const judge = (rows: ReturnType<typeof rowsBy>): Outcome => {
@@ -116,7 +122,7 @@ function isConvincing(outcome: Outcome, known: Row[], today: Workpiece[]): boole
 /** How many known records are still on the pages, and have no row of their own. */
 function missedBy({ pairs }: Outcome, known: Row[], today: Workpiece[]): number {
   const paired = new Set(pairs.map((pair) => pair.known));
-  
+
   return [...distinctTokens(known)].filter(([row, tokens]) => {
     const own = tokens.filter((token) => weightOf(token) >= 12 && !/^https?:/.test(token));
     return !paired.has(row) && shareOf(own, (token) => isShownOn(today, token)) >= 0.6;
@@ -130,11 +136,7 @@ function surplusOf(outcome: Outcome, known: Row[]): number {
   const inRows = new Set(known.flatMap(({ tokens }) => [...tokens]));
   return shareOf(liveRows(outcome), (row) => {
     const own = [...row.tokens].filter((token) => !/^https?:/.test(token));
-    return (
-      !paired.has(row) &&
-      own.length > 0 &&
-      own.every((token) => !inRows.has(token) && isShownOn(before, token))
-    );
+    return !paired.has(row) && own.length > 0 && own.every((token) => !inRows.has(token) && isShownOn(before, token));
   });
 }
 

@@ -133,7 +133,8 @@ function kinOf(models: Element[], root: ParentNode, workpiece: Workpiece, known:
     if (!names.has(element.name) || !paths.has(pathOf(element))) return false;
     const tokens: string[] = [];
     eachToken(element, workpiece, (token) => tokens.push(token));
-    if (tokens.length === 0 || shareOf(tokens, (token) => !inRows.has(token) && isShownOn(before, token)) > 0.7) return false;
+    if (tokens.length === 0 || shareOf(tokens, (token) => !inRows.has(token) && isShownOn(before, token)) > 0.7)
+      return false;
     const [build, place, isSibling] = [buildOf(element), placeOf(element), parents.has(element.parent)];
     const standsAlike =
       isSibling || places.some((other) => other.size + place.size === 0 || overlap(other, place) >= 0.6);

@@ -1,6 +1,7 @@
 import type { Element } from "domhandler";
 import { asList, type Value } from "../../../engine/values.ts";
 import { NodePiece } from "../../../filters/keys/piece.ts";
+import { divideIntoRows } from "../../../filters/keys/rows.ts";
 import type { FilterPlan, KeyPlan, Steps } from "../../../rdf/plan.ts";
 import { spread } from "../selectors/tree.ts";
 import { hasOpener } from "./layouts.ts";
@@ -113,6 +114,13 @@ export class KeyTrial {
         (text.length > 3 && Boolean(known.piece?.text.includes(text)))
       );
     });
+  }
+
+  /** Whether, as the first key, its markers would make several rows of a page that is one. */
+  splitsPage(key: KeyPlan): boolean {
+    const { filter, present } = this.comparison;
+    if (filter.keys[0] !== this.key || filter.limit === 1) return false;
+    return present.some(({ isPage, piece }) => isPage && divideIntoRows({ ...filter, keys: [key] }, piece).length > 1);
   }
 
   /** Whether it found something on the old pages too, which was then another field. */

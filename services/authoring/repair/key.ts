@@ -27,18 +27,18 @@ export function judgeKey(comparison: Comparison, key: KeyPlan): KeyVerdict {
   const trial = new KeyTrial(comparison, key);
   const { filled, fillBefore } = trial;
   if (fillBefore === 0) return { kind: "sound" };
-  const agreement = trial.agreement(key);
-  if (filled.length > 0 && agreement === 1) return { kind: "sound" };
+  const agreement = filled.length > 0 ? trial.agreement(key) : 0;
+  if (agreement === 1) return { kind: "sound" };
 
   const fill = fillOf(comparison.present, key.id);
   const isLost =
     filled.length > 0 ? shareOf(filled, ({ present }) => present.values[key.id] === null) > 0 : fill <= fillBefore / 2;
   const kinship = trial.kinship(trial.column(key));
-  const strays = trial.strays(key) >= 0.5 && agreement < 1;
+  const strays = filled.length > 0 && trial.strays(key) >= 0.5;
   // Prices and counts change. A key that still reads the same kind of thing, and no neighbour's value, is left alone.
-  const isSameKind = kinship >= OTHER_KIND || comparison.present.length < 3;
-  if (!isLost && !strays && (isSameKind || agreement >= LEAST_AGREEMENT) && !hasGrown(trial))
-    return { kind: "sound" };
+  const isSameKind =
+    kinship >= OTHER_KIND || Math.min(fill * comparison.present.length, fillBefore * comparison.known.length) < 3;
+  if (!isLost && !strays && (isSameKind || agreement >= LEAST_AGREEMENT) && !hasGrown(trial)) return { kind: "sound" };
 
   const byValue = filled.length > 0 ? chooseByValue(trial, agreement) : undefined;
   if (byValue) return byValue;
@@ -46,9 +46,13 @@ export function judgeKey(comparison: Comparison, key: KeyPlan): KeyVerdict {
     filled.length > 0 ? shareOf(filled, ({ present }) => present.values[key.id] === null) >= 0.5 : isLost;
   const isOther = (strays && agreement < LEAST_AGREEMENT) || (!isSameKind && agreement < 0.5);
   if (!hasFallen && !isOther) return { kind: "sound" };
-  const isInRecord = ({ known, present }: Pair): boolean => trial.essenceIn(known).length > 3 && essenceOf(present.piece.text, "text").includes(trial.essenceIn(known));
+  const isInRecord = ({ known, present }: Pair): boolean =>
+    trial.essenceIn(known).length > 3 && essenceOf(present.piece.text, "text").includes(trial.essenceIn(known));
   if (shareOf(filled, isInRecord) >= 0.5)
-    return { kind: "broken", reason: "its known values are still there, but no one selector finds them in every record" };
+    return {
+      kind: "broken",
+      reason: "its known values are still there, but no one selector finds them in every record",
+    };
   const byPlace = chooseByPlace(trial);
   if (typeof byPlace !== "string") return byPlace;
   const what = hasFallen ? "" : "it now reads something else, but ";
@@ -68,8 +72,8 @@ function hasGrown(trial: KeyTrial): boolean {
     shareOf(trial.filled, ({ known, present }) => {
       const [before, now] = [trial.essenceIn(known), essenceOf(present.values[trial.key.id], trial.key.type)];
       const [shorter = "", longer = ""] = [before, now].sort((a, b) => a.length - b.length);
-    // One more digit is only another number.
-    return shorter.length > 3 && longer.includes(shorter) && /[^\d.,]/.test(longer.replace(shorter, ""));
+      // One more digit is only another number.
+      return shorter.length > 3 && longer.includes(shorter) && /[^\d.,]/.test(longer.replace(shorter, ""));
     }) >= 0.5
   );
 }
@@ -81,7 +85,9 @@ function chooseByValue(trial: KeyTrial, current: number): KeyVerdict | undefined
   const isEnough = edits.some(({ key }) => trial.agreement(key, 1) === 1);
   // In a list, one known value cannot tell a selector that counts from one that is right by chance.
   const mayCount = filled.length > 1 || filled[0]?.known.isPage;
-  const others = isEnough ? [] : candidatesByValue(trial).filter(({ key }) => mayCount || !isPositional(key));
+  const others = isEnough
+    ? []
+    : candidatesByValue(trial).filter(({ key }) => (mayCount || !isPositional(key)) && !trial.splitsPage(key));
   let best: { candidate: Candidate; agreement: number; price: number } | undefined;
   for (const candidate of [...edits, ...others].sort((a, b) => priceOf(a) - priceOf(b))) {
     if (best?.agreement === 1 && priceOf(candidate) >= best.price) break;
@@ -120,7 +126,9 @@ function chooseByPlace(trial: KeyTrial): KeyVerdict | string {
   const { key, comparison, fillBefore, sample } = trial;
   const textOf = (column: Value[]): string => JSON.stringify(column.map((value) => essenceOf(value, key.type)));
   const columnOf = (rows: Row[], id: string): Value[] => rows.map(({ values }) => values[id] ?? null);
-  const settled = comparison.filter.keys.filter(({ id }) => id === key.id || kinshipOf(columnOf(comparison.known, id), columnOf(sample, id)) >= OTHER_KIND);
+  const settled = comparison.filter.keys.filter(
+    ({ id }) => id === key.id || kinshipOf(columnOf(comparison.known, id), columnOf(sample, id)) >= OTHER_KIND,
+  );
   const taken = new Set(settled.map(({ id }) => textOf(columnOf(sample, id))));
   const ranked = [...smallEdits(trial), ...candidatesByPlace(trial)]
     .map((candidate) => ({ candidate, column: trial.column(candidate.key) }))

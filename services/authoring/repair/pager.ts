@@ -2,7 +2,7 @@ import { selectCss } from "../../../filters/html/css.ts";
 import { readForm } from "../../../filters/html/forms.ts";
 import { textOfNode } from "../../../filters/html/text.ts";
 import { runSteps } from "../../../filters/keys/key.ts";
-import { pagerLinks } from "../../../filters/page/links.ts";
+import { findWaysOn } from "../../../filters/page/links.ts";
 import type { FilterPlan, PagePlan, Steps } from "../../../rdf/plan.ts";
 import { quote } from "../explain/explanation.ts";
 import { nearest } from "../explain/nearest.ts";
@@ -34,13 +34,10 @@ export function repairPager(
   if (!page || !("pick" in page)) return undefined;
   const follow = (pick: Steps, workpiece: Workpiece): string[] => {
     const maker = workpiece.makerFor(filter);
-    if (page.kind === "links")
-      return pagerLinks(pick, workpiece.page, maker.scopeOf({}), maker.around()).filter(
-        (url) => url !== workpiece.page.url,
-      );
-    return runSteps([workpiece.page.piece], pick, 1, maker.scopeOf({}))
-      .map(({ text }) => text)
-      .filter((text) => text && text !== "false");
+    const pagerOnly = { ...filter, page: { ...page, pick }, follow: undefined };
+    const ways = findWaysOn(pagerOnly, workpiece.page, maker.scopeOf({}), maker.around());
+    // Only the links of a <follow> have to be waited for.
+    return ways instanceof Promise ? [] : (ways.next ?? []).filter((next) => next !== workpiece.page.url);
   };
   const leading = olds.filter((old) => follow(page.pick, old).length > 0);
   const sameAs = (old: Workpiece): Workpiece | undefined =>

@@ -82,7 +82,9 @@ export function isShownOn(workpieces: Workpiece[], token: string): boolean {
   return workpieces.some((workpiece) => {
     if (!shown.has(workpiece)) {
       const { piece } = workpiece.page;
-      const tokens = isJson(piece) ? tokensOf(new JsonPiece(piece.json ?? null), workpiece) : tokensOf(new NodePiece(piece.anchor.node, piece.anchor.tree), workpiece);
+      const tokens = isJson(piece)
+        ? tokensOf(new JsonPiece(piece.json ?? null), workpiece)
+        : tokensOf(new NodePiece(piece.anchor.node, piece.anchor.tree), workpiece);
       shown.set(workpiece, tokens);
     }
     return shown.get(workpiece)?.has(token);
@@ -177,7 +179,11 @@ export function pairUp(known: Row[], present: PresentRow[]): Pair[] {
     // A rank or a day passes from one record to another, so they alone are not enough.
     return [...kept]
       .filter(([, weight]) => weight >= total * LEAST_KEPT && (weight === total ? weight >= 3 : weight >= 12))
-      .map(([other, weight]) => ({ known: row, present: other, share: weight / total + sameValues(row, other) / 1000 }));
+      .map(([other, weight]) => ({
+        known: row,
+        present: other,
+        share: weight / total + sameValues(row, other) / 1000,
+      }));
   });
   const taken = new Set<Row>();
   return offers

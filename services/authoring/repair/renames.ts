@@ -32,7 +32,13 @@ function holdersIn(workpieces: Workpiece[]): Holders {
 }
 
 function useOf(name: string, holders: Holders): Use {
-  const use: Use = { places: new Set(), tokens: new Set(), contents: new Set(), ranks: new Set(), count: holders.get(name)?.length ?? 0 };
+  const use: Use = {
+    places: new Set(),
+    tokens: new Set(),
+    contents: new Set(),
+    ranks: new Set(),
+    count: holders.get(name)?.length ?? 0,
+  };
   for (const { element, workpiece } of spread(holders.get(name) ?? [], 200)) {
     const position = element.parent?.children.filter(isElement).indexOf(element);
     const path = [element, ...ancestorsOf(element)].map((each) => each.name).join();
@@ -82,7 +88,8 @@ export class Renames {
     let best = { name, likeness: LEAST_LIKENESS };
     for (const [other, use] of this.#newcomers) {
       const likeness =
-        0.7 * (overlap(tokens, use.tokens) + overlap(contents, use.contents)) + 0.3 * (Math.min(count, use.count) / Math.max(count, use.count) - 1) +
+        0.7 * (overlap(tokens, use.tokens) + overlap(contents, use.contents)) +
+        0.3 * (Math.min(count, use.count) / Math.max(count, use.count) - 1) +
         0.5 * overlap(places, use.places) +
         0.2 * overlap(ranks, use.ranks) +
         (other.includes(name) ? 0.2 : 0);

@@ -100,7 +100,10 @@ export function waysTo(spot: Spot, context: Piece, old: Steps, rest: Omit<Steps,
   for (const { css, cost } of candidates.slice(0, 4).filter((each) => /^\w|^[.[]/.test(each.css))) {
     const matches = selectCss(css, node, tree.isXml);
     const fromEnd = matches.indexOf(element) - matches.length;
-    if (matches.indexOf(element) > 0) selectors.push(fromEnd === -1 ? { css: `${css}:last`, cost: cost + 5 } : { css: `${css}:eq(${fromEnd})`, cost: cost + 10 });
+    if (matches.indexOf(element) > 0)
+      selectors.push(
+        fromEnd === -1 ? { css: `${css}:last`, cost: cost + 5 } : { css: `${css}:eq(${fromEnd})`, cost: cost + 10 },
+      );
   }
 
   const language = old.select?.kind ?? (old.cut ? "markers" : "css");

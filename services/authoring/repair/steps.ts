@@ -44,8 +44,14 @@ export function renamed<Some extends Finding>(steps: Some, renames: Renames): So
 export function loosened<Some extends Finding>(steps: Some): Some {
   const { select } = steps;
   const outsideBrackets = (text: string, from: RegExp, to: string): string =>
-    text.replace(new RegExp(String.raw`\[[^\]]*\]|\([^)]*\)|(${from.source})`, "g"), (all, step?: string) => (step ? to : all));
-  if (select?.kind === "css") return { ...steps, select: { ...select, selector: outsideBrackets(select.selector, /\s*>\s*/, " ").trim() } };
+    text.replace(new RegExp(String.raw`\[[^\]]*\]|\([^)]*\)|(${from.source})`, "g"), (all, step?: string) =>
+      step ? to : all,
+    );
+  if (select?.kind === "css")
+    return { ...steps, select: { ...select, selector: outsideBrackets(select.selector, /\s*>\s*/, " ").trim() } };
   if (select?.kind !== "xpath") return steps;
-  return { ...steps, select: { ...select, expression: outsideBrackets(select.expression, /\/+(?=[\w*]+(?:[[/]|$))/, "//") } };
+  return {
+    ...steps,
+    select: { ...select, expression: outsideBrackets(select.expression, /\/+(?=[\w*]+(?:[[/]|$))/, "//") },
+  };
 }

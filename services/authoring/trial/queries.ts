@@ -41,7 +41,8 @@ export async function queryReadOnly(
     }
   } catch (error) {
     if (!(error instanceof SluiceError)) throw error;
-    if (codeOf(error.cause) === "SQLITE_READONLY") throw new PageError("query", "its query writes to the database, which a trial may not do");
+    if (codeOf(error.cause) === "SQLITE_READONLY")
+      throw new PageError("query", "its query writes to the database, which a trial may not do");
     throw new PageError("query", `its query failed: ${error.message}${cure}`, { cause: error });
   } finally {
     leave();

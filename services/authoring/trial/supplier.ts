@@ -135,7 +135,10 @@ export class Supplier implements Fetcher {
     const ask = async (): Promise<Exchange> => {
       const found = !connect || isKept ? await shelf.get(question) : undefined;
       const kept = found && found.fetchedAt >= freshSince ? found : undefined;
-      const answer = kept ?? { ...(await this.#unlessFailing(question, async () => live(await this.#connect()))), fetchedAt: Date.now() };
+      const answer = kept ?? {
+        ...(await this.#unlessFailing(question, async () => live(await this.#connect()))),
+        fetchedAt: Date.now(),
+      };
       // An API's refusal, such as a spent quota, will not last.
       if (!kept && isKept && (answer.status ?? 200) === 200) await shelf.put(question, answer);
       this.exchanges.set(key, { question, answer, isFresh: !kept });
@@ -149,7 +152,8 @@ export class Supplier implements Fetcher {
   async #unlessFailing<Result>(question: Question, ask: () => Promise<Result>): Promise<Result> {
     const { shelf, failures, freshSince = 0 } = this.supply;
     if (!failures || !isWebAddress(question.subject)) return ask();
-    for (const [name, { at }] of failures) if (at < Math.max(freshSince, Date.now() - FAILURE_STANDS_MS)) failures.delete(name);
+    for (const [name, { at }] of failures)
+      if (at < Math.max(freshSince, Date.now() - FAILURE_STANDS_MS)) failures.delete(name);
     const name = shelf.nameOf(question);
     const earlier = failures.get(name);
     if (earlier) throw earlier.error;

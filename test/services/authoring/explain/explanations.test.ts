@@ -39,14 +39,32 @@ test.each([
   [key('css="em"'), LIST, "css", "which has no text", "render"],
   [key(`xpath=".//a[@class='title']"`), LIST, "xpath", '<a class="title new"', "contains(@class, 'title')"],
   [key('xpath="./a/@href"'), LIST, "xpath", "`./a` matches nothing", 'xpath=".//a/@href"'],
-  [alone(`start='class="tit"' end="&lt;"`), LIST, "start", 'matches up to `class="tit`; the page has `class="title new"`', `start='class="title new"'`],
-  [alone(`start="&lt;SPAN CLASS='price'>" end="&lt;"`), LIST, "start", 'the page has `<span class="price">`', `start='<span class="price">'`],
+  [
+    alone(`start='class="tit"' end="&lt;"`),
+    LIST,
+    "start",
+    'matches up to `class="tit`; the page has `class="title new"`',
+    `start='class="title new"'`,
+  ],
+  [
+    alone(`start="&lt;SPAN CLASS='price'>" end="&lt;"`),
+    LIST,
+    "start",
+    'the page has `<span class="price">`',
+    `start='<span class="price">'`,
+  ],
   [alone(`start='&lt;p class="late">' end="&lt;"`), LIST, "start", "only in a script", "render"],
   [key(`start='class="price">' end="&lt;/div>"`), LIST, "end", "the end marker matches up to `</`", "end="],
   [key('start="&lt;h1>" end="&lt;"'), LIST, "start", "occurs, but not in the row", "<rows>"],
   [key('css=".price" regex="(\\d+) net"'), LIST, "regex", "a regex sees the source", "<replace>"],
   [key('css=".price" regex="NET"'), LIST, "regex", "which has `net`", "capitals"],
-  [key('css=".price"', '<replace regex="net" with=""/><replace regex="\\W|\\d" with=""/>'), LIST, "replace", "leaves nothing of `$5`", "less"],
+  [
+    key('css=".price"', '<replace regex="net" with=""/><replace regex="\\W|\\d" with=""/>'),
+    LIST,
+    "replace",
+    "leaves nothing of `$5`",
+    "less",
+  ],
   [key('css="b" remove="a"'), LIST, "remove", "drops all of `One`", "less"],
   [key('css="a" type="number"'), LIST, "type", "`One`, which is no number", "type"],
   [key('css="time" type="date"'), LIST, "type", "ambiguous", 'format="dd/MM/yyyy"'],
@@ -64,13 +82,18 @@ test.each([
   ['<follow regex="/news/"/><key id="t" css="a"/>', LIST, "regex", "no link stays", "`/1`"],
 ])("explains %s", async (inside, source, step, message, hint) => {
   const { filters } = await tryOn(ruleWith(inside), source);
-  expect(filters[0].explanations).toMatchObject([{ step, message: expect.stringContaining(message), hint: expect.stringContaining(hint), line: 1 }]);
+  expect(filters[0].explanations).toMatchObject([
+    { step, message: expect.stringContaining(message), hint: expect.stringContaining(hint), line: 1 },
+  ]);
 });
 
 test("says both why a required key is null and that it drops the rows", async () => {
   const { ok, filters } = await tryOn(ruleWith(key('css=".prize" required="true"')), LIST);
   expect([ok, filters[0].rowCount]).toEqual([false, 0]);
-  expect(filters[0].explanations.map(({ step, severity }) => `${step} ${severity}`)).toEqual(["css error", "required error"]);
+  expect(filters[0].explanations.map(({ step, severity }) => `${step} ${severity}`)).toEqual([
+    "css error",
+    "required error",
+  ]);
 });
 
 test("a key that some rows lack is no error", async () => {

@@ -12,11 +12,23 @@ const change = (inside, settings) => changeSettings(new RuleText(ruleWith(inside
 test.each([
   [`<KEY id="k"  CSS = '.a' /><!-- why -->`, { css: ".b" }, `<KEY id="k"  CSS = '.b' /><!-- why -->`],
   ['<key id="k" start="a" end="b"/>', { start: '<i class="x">' }, `<key id="k" start='&lt;i class="x">' end="b"/>`],
-  ['<key id="k" start="a" end="b" type="date"/>', { css: "i", start: null, end: null }, '<key id="k" css="i" type="date"/>'],
-  ["<keys><key><id>k</id><start> <![CDATA[</start>]]> </start></key></keys>", { start: "<b>" }, "<keys><key><id>k</id><start> <![CDATA[<b>]]> </start></key></keys>"],
+  [
+    '<key id="k" start="a" end="b" type="date"/>',
+    { css: "i", start: null, end: null },
+    '<key id="k" css="i" type="date"/>',
+  ],
+  [
+    "<keys><key><id>k</id><start> <![CDATA[</start>]]> </start></key></keys>",
+    { start: "<b>" },
+    "<keys><key><id>k</id><start> <![CDATA[<b>]]> </start></key></keys>",
+  ],
   ["<key><id>k</id><end>&lt;/a&gt;</end></key>", { end: "</b>" }, "<key><id>k</id><end>&lt;/b&gt;</end></key>"],
   ["<key><id>k</id><css>\r\n  a\r\n</css></key>", { css: "b" }, "<key><id>k</id><css>\r\n  b\r\n</css></key>"],
-  ["<key>\r\n <id>k</id>\n <start>a</start>\r\n <end>b</end>\r\n</key>", { css: "i", start: null, end: null, type: "url" }, "<key>\r\n <id>k</id>\n <css>i</css>\r\n <type>url</type>\r\n</key>"],
+  [
+    "<key>\r\n <id>k</id>\n <start>a</start>\r\n <end>b</end>\r\n</key>",
+    { css: "i", start: null, end: null, type: "url" },
+    "<key>\r\n <id>k</id>\n <css>i</css>\r\n <type>url</type>\r\n</key>",
+  ],
 ])("changes %j in its own spelling", (before, settings, after) => {
   expect(change(before, settings)).toBe(ruleWith(after));
 });
@@ -30,8 +42,15 @@ test.each([
 });
 
 test("any marker is read back as it was given", async () => {
-  const marker = fc.array(fc.constantFrom("<", ">", "&", "&amp;", '"', "'", "]]>", " ", "\n", "a", "价", "<!--"), { maxLength: 6 }).map((parts) => `x${parts.join("")}`);
-  const spelling = fc.constantFrom('<key id="k" start="a"/>', "<key><id>k</id><start><![CDATA[a]]></start></key>", "<key><id>k</id><start>&lt;</start></key>", "<key><id>k</id></key>");
+  const marker = fc
+    .array(fc.constantFrom("<", ">", "&", "&amp;", '"', "'", "]]>", " ", "\n", "a", "价", "<!--"), { maxLength: 6 })
+    .map((parts) => `x${parts.join("")}`);
+  const spelling = fc.constantFrom(
+    '<key id="k" start="a"/>',
+    "<key><id>k</id><start><![CDATA[a]]></start></key>",
+    "<key><id>k</id><start>&lt;</start></key>",
+    "<key><id>k</id></key>",
+  );
   const property = fc.asyncProperty(spelling, marker, async (inside, start) => {
     expect((await compile(change(inside, { start }))).filters[0].keys[0].attempts[0].cut.start).toBe(start);
   });
@@ -46,7 +65,8 @@ test.each([
   ["gb18030", ""],
   ["big5", '<?xml version="1.0" encoding="Big5"?>'],
 ])("keeps a file in %s", (encoding, head) => {
-  const bytesWith = (css) => iconv.encode(`${head}<!-- 新聞 -->\r\n${ruleWith(`<key id="k" css="${css}"/>`)}`, encoding);
+  const bytesWith = (css) =>
+    iconv.encode(`${head}<!-- 新聞 -->\r\n${ruleWith(`<key id="k" css="${css}"/>`)}`, encoding);
   const file = decodeRuleFile(bytesWith("a"));
   expect(file.encode(changeSettings(new RuleText(file.text), KEY, { css: ".中" }).text)).toEqual(bytesWith(".中"));
 });

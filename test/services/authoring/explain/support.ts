@@ -17,9 +17,18 @@ export const compile = async (text, file = "rule.xml") => (await compileText(fil
 /** A trial of one page, in this thread. */
 export async function tryOn(text, source) {
   const plan = await compile(text);
-  const extraction = { filters: ["f"], source: { kind: "page", status: 200, ...pageOf(source) }, now: 0, ancestors: {}, state: {}, inspect: true };
+  const extraction = {
+    filters: ["f"],
+    source: { kind: "page", status: 200, ...pageOf(source) },
+    now: 0,
+    ancestors: {},
+    state: {},
+    inspect: true,
+  };
   const result = await new Extractor(plan, { inspect }).extract(extraction);
-  const visits = [{ id: "p", extraction, result, isPlaced: true, isFurther: false, exchange: { answer: { fetchedAt: 0 } } }];
+  const visits = [
+    { id: "p", extraction, result, isPlaced: true, isFurther: false, exchange: { answer: { fetchedAt: 0 } } },
+  ];
   return describeTrial({ plan, visits, problems: [], warnings: [], cutShort: new Set() }, new RuleText(text));
 }
 

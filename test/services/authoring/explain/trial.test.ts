@@ -8,19 +8,27 @@ import { workspace } from "../../../support/workspace.ts";
 import { compile, sharedWorkbench } from "./support.ts";
 
 const workbench = sharedWorkbench();
-const rowsOf = (trial) => describeTrial(trial).filters.at(-1).rows.map(({ values }) => values);
+const rowsOf = (trial) =>
+  describeTrial(trial)
+    .filters.at(-1)
+    .rows.map(({ values }) => values);
 const numberIn = ({ url, body }) => Number(/\d+/.exec(url + body)?.[0] ?? 1);
 const items = (page) => [1, 2].map((item) => `<li><a href="/item?${page}${item}">${page}.${item}</a></li>`).join("");
 const KEY = '<rows css="li"/><key id="k" css="a"/>';
 
 const ROUTES = {
-  "/list": (request) => (numberIn(request) > 2 ? "" : `${items(numberIn(request))}<a class="next" href="/list?${numberIn(request) + 1}">next</a>`),
+  "/list": (request) =>
+    numberIn(request) > 2
+      ? ""
+      : `${items(numberIn(request))}<a class="next" href="/list?${numberIn(request) + 1}">next</a>`,
   "/item": ({ url }) => `<h1>${url}</h1>${url.endsWith("x") ? "" : `<a class="more" href="${url}x">more</a>`}`,
   "/api": ({ url }) => JSON.stringify({ items: [url], next: url.endsWith("b") ? null : "b" }),
   "/form": (request) => `${items(Math.min(2, numberIn(request)))}<form id="f" method="post"><input name="p"></form>`,
   "/hub": '<a href="/hub/a"></a><a href="/hub/b"></a><a href="/hub/c"></a><a href="/list"></a>',
   "/login": ({ method }, response) =>
-    method === "POST" ? answer(200, { "set-cookie": "s=1" }, "Welcome")(undefined, response) : '<form method="post"><input name="password"></form>',
+    method === "POST"
+      ? answer(200, { "set-cookie": "s=1" }, "Welcome")(undefined, response)
+      : '<form method="post"><input name="password"></form>',
   "/private": ({ headers }) => (headers.cookie ? items(1) : "no"),
   "/note.txt": answer(200, { "content-type": "text/plain" }, "A note"),
   "/files": '<a href="/note.txt">note</a>',
@@ -33,16 +41,31 @@ test.each([
   ["a cursor", '<filter id="f" in="SITE/api?{page}"><page json="$.next"/><key id="k" json="$.items[0]"/></filter>'],
   ["a form", `<filter id="f" in="SITE/form"><page form="#f"><field name="p" value="{page}"/></page>${KEY}</filter>`],
   ["follow", `<filter id="f" in="SITE/hub"><follow regex="hub|list$"/>${KEY}</filter>`],
-  ["a login", `<login url="SITE/login"><field name="password" value="sesame"/></login><filter id="f" in="SITE/private">${KEY}</filter>`],
-  ["a merge", '<filter id="l" in="SITE/list"><rows css="li"/><key id="_u" css="a@href"/></filter><filter id="f" in="l._u"><page css="a.more" merge="k"/><key id="k" css="h1"/></filter>'],
-  ["text", '<filter id="l" in="SITE/list"><rows css="li"/><key id="_b" type="raw"/></filter><filter id="f" in="l._b"><key id="k" css="a@href"/></filter>'],
-  ["a download", '<filter id="l" in="SITE/files"><key id="_u" css="a@href" type="file"/></filter><filter id="f" in="l._u"><key id="k"/></filter>'],
+  [
+    "a login",
+    `<login url="SITE/login"><field name="password" value="sesame"/></login><filter id="f" in="SITE/private">${KEY}</filter>`,
+  ],
+  [
+    "a merge",
+    '<filter id="l" in="SITE/list"><rows css="li"/><key id="_u" css="a@href"/></filter><filter id="f" in="l._u"><page css="a.more" merge="k"/><key id="k" css="h1"/></filter>',
+  ],
+  [
+    "text",
+    '<filter id="l" in="SITE/list"><rows css="li"/><key id="_b" type="raw"/></filter><filter id="f" in="l._b"><key id="k" css="a@href"/></filter>',
+  ],
+  [
+    "a download",
+    '<filter id="l" in="SITE/files"><key id="_u" css="a@href" type="file"/></filter><filter id="f" in="l._u"><key id="k"/></filter>',
+  ],
   ["local files", `<filter id="f" in="*.html">${KEY}</filter>`],
   ["a plug-in", '<filter id="f" in="SITE/list" class="./twice.js"/>'],
 ])("gives the rows of a run, and replays them, with %s", async (_, filters) => {
   const [site, { write, run }] = [await serve(ROUTES), workspace()];
   write("a.html", items(7));
-  write("twice.js", 'import { FilterThread } from "sluicebox"; export default class extends FilterThread { static keys = ["k"]; *run({ url, data }) { yield { k: url }; if (!data) yield this.request("/item?1", { data: 1 }); } }');
+  write(
+    "twice.js",
+    'import { FilterThread } from "sluicebox"; export default class extends FilterThread { static keys = ["k"]; *run({ url, data }) { yield { k: url }; if (!data) yield this.request("/item?1", { data: 1 }); } }',
+  );
   const rule = `<task id="t">${filters.replaceAll("SITE", site.url)}</task>`;
   const file = write("rule.xml", rule);
   const plan = await compile(rule, file);
@@ -56,11 +79,17 @@ test.each([
 
   const { records } = await run(rule);
   expect(records.length).toBeGreaterThan(0);
-  expect(rowsOf(trial).map(({ k }) => k).sort()).toEqual(records.map(({ k }) => k).sort());
+  expect(
+    rowsOf(trial)
+      .map(({ k }) => k)
+      .sort(),
+  ).toEqual(records.map(({ k }) => k).sort());
 });
 
 const listAndItems = (site, more = "") =>
-  compile(`<task id="t"><filter id="l" in="${site.url}/list"><page css="a.next"/><rows css="li"/><key id="u" css="a@href"/></filter>${more}</task>`);
+  compile(
+    `<task id="t"><filter id="l" in="${site.url}/list"><page css="a.next"/><rows css="li"/><key id="u" css="a@href"/></filter>${more}</task>`,
+  );
 const ITEM = '<filter id="f" in="l.u"><key id="k" css="h1"/></filter>';
 
 test("keeps to its pages, to the chosen filter, and to the cache until told otherwise", async () => {
@@ -69,7 +98,10 @@ test("keeps to its pages, to the chosen filter, and to the cache until told othe
   await workbench.try(plan, { pages: 1, filter: "l" });
   expect(site.paths()).toEqual(["/list"]);
   const { filters } = describeTrial(await workbench.try(plan, { pages: 1 }));
-  expect([site.paths(), filters.map(({ hasMore }) => hasMore)]).toEqual([["/list", "/item?11"], [true, true]]);
+  expect([site.paths(), filters.map(({ hasMore }) => hasMore)]).toEqual([
+    ["/list", "/item?11"],
+    [true, true],
+  ]);
   await workbench.try(plan, { pages: 1, freshSince: Date.now() + 1 });
   expect(site.paths()).toHaveLength(4);
 });
@@ -88,7 +120,10 @@ test("names a page that fails, and does not ask for it again at once", async () 
   const plan = await listAndItems(site, ITEM);
   await workbench.try(plan);
   const trial = await workbench.try(plan);
-  expect(describeTrial(trial)).toMatchObject({ ok: false, filters: [{ problems: [{ code: "http-403" }] }, { explanations: [{ severity: "note" }] }] });
+  expect(describeTrial(trial)).toMatchObject({
+    ok: false,
+    filters: [{ problems: [{ code: "http-403" }] }, { explanations: [{ severity: "note" }] }],
+  });
   expect(site.requests).toHaveLength(1);
   await expect(new SavedTest(workspace().write("rule.xml", ""), plan).save(trial)).rejects.toThrow("nothing was saved");
 });
