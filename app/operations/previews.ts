@@ -1,7 +1,10 @@
 import { readFile, stat } from "node:fs/promises";
+import { escapeText } from "entities/escape";
+import type { Page } from "../../engine/contracts/fetcher.ts";
 import { UsageError } from "../../engine/errors.ts";
 import { decodeText } from "../../engine/web/charset.ts";
 import { readDocument } from "../../filters/document/read-document.ts";
+import { looksLikeXml } from "../../filters/html/parse.ts";
 import { kindOf } from "../../services/previews/kinds.ts";
 import { sanitizePage } from "../../services/previews/sanitize.ts";
 import { storedNameIn } from "../../services/previews/subject.ts";
@@ -16,6 +19,17 @@ export function sanitize({ html, storedAt }: { html: string; storedAt?: string }
     return name && storedAt && storedAt + name;
   };
   return sanitizePage(html, { storedImage });
+}
+
+/** JSON, a feed and the like are shown as their source. */
+export function showPage({ bytes, contentType, charset }: Page): string {
+  const text = decodeText(bytes, contentType, charset);
+  const isHtml = /^\s*</.test(text)
+    ? !looksLikeXml(text, contentType)
+    : contentType.includes("html") && !/^\s*[[{]/.test(text);
+  return sanitizePage(
+    isHtml ? text : `<pre style="white-space:pre-wrap">${escapeText(text.slice(0, MOST_CHARACTERS))}</pre>`,
+  );
 }
 
 export async function pageOf(file: string): Promise<string> {

@@ -24,6 +24,13 @@ export const screens = (): Screen[] => [
     load: () => import("../workbench/screen.tsx"),
   },
   {
+    id: "review",
+    title: t("Review", "审核"),
+    icon: "review",
+    role: "reader",
+    load: () => import("../review/screen.tsx"),
+  },
+  {
     id: "search",
     title: t("Search", "搜索"),
     icon: "search",

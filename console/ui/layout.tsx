@@ -121,3 +121,8 @@ export function Figures({ figures }: { figures: [name: string, value: ComponentC
     </dl>
   );
 }
+
+/** A message in which pieces of a rule or a page stand between backticks. */
+export function Quoting({ text }: { text: string }): VNode {
+  return <>{text.split("`").map((piece, index) => (index % 2 === 1 ? <code>{piece}</code> : piece))}</>;
+}

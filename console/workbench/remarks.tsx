@@ -2,6 +2,7 @@ import type { VNode } from "preact";
 import type { TrialAnswer } from "../../app/server/parts/explain/trials.ts";
 import { t } from "../lib/text.ts";
 import { Button } from "../ui/button.tsx";
+import { Quoting } from "../ui/layout.tsx";
 import { Notice } from "../ui/states.tsx";
 import type { Remark } from "./editor.tsx";
 
@@ -47,9 +48,4 @@ export function Remarks({ remarks, onLine }: { remarks: Remark[]; onLine: (line:
       ))}
     </section>
   );
-}
-
-/** Pieces of the rule and of the page stand between backticks. */
-function Quoting({ text }: { text: string }): VNode {
-  return <>{text.split("`").map((piece, index) => (index % 2 === 1 ? <code>{piece}</code> : piece))}</>;
 }

@@ -4,12 +4,14 @@ import { PreviewCache } from "../../../services/previews/cache.ts";
 import { Converter } from "../../../services/previews/converter.ts";
 import { FILE_KINDS, kindOf } from "../../../services/previews/kinds.ts";
 import { storedNameIn } from "../../../services/previews/subject.ts";
+import { sourcePage } from "../../../services/review/source-pages.ts";
 import { Operations } from "../../operations.ts";
 import type { PartFactory, ServerContext } from "../context.ts";
 import { type Route, route } from "../route.ts";
 import { sendFile } from "./previews/send-file.ts";
 import { findFile, findSubject } from "./previews/subjects.ts";
 import { READING_TIMEOUT_MS, type Tools, VIEW, viewOf } from "./previews/view.ts";
+import { id as reviewId } from "./review/schemas.ts";
 
 const MARKUP = /<\/(p|div|td|li|h\d|span|a|section)>|<(br|img)\b[^<>]*>/i;
 
@@ -30,7 +32,7 @@ export const previewsPart: PartFactory = (context) => {
   const tools = { cache, converter: new Converter(cache), operations: new Operations() };
   const prune = async (): Promise<void> => cache.shrinkTo((await context.settings.read()).previewCacheMb * 1e6);
   return Promise.resolve({
-    routes: [...previewRoutes(context, tools), ...cacheRoutes(cache)],
+    routes: [...previewRoutes(context, tools), sourcePageRoute(context, tools), ...cacheRoutes(cache)],
     chores: [{ name: "preview cache", autotime: "every 1h", onEveryNode: true, run: prune }],
     close: async () => void (await Promise.all([tools.converter.close(), tools.operations.close()])),
   });
@@ -98,6 +100,22 @@ function previewRoutes(context: ServerContext, tools: Tools): Route[] {
       },
     }),
   ];
+}
+
+function sourcePageRoute(context: ServerContext, { operations }: Tools): Route {
+  return route({
+    method: "GET",
+    path: "/api/previews/review/:id",
+    summary: "Give the page that a record in review was taken from, sanitised",
+    access: "reader",
+    params: z.object({ id: reviewId }),
+    response: z.object({ html: z.string() }),
+    async handle({ params: { id }, signal }) {
+      const page = await sourcePage(context, id);
+      if (!page) throw new NotFoundError("no-page", "no copy of the record's page is kept");
+      return { html: await operations.call("previews", "showPage", page, { timeoutMs: READING_TIMEOUT_MS, signal }) };
+    },
+  });
 }
 
 function cacheRoutes(cache: PreviewCache): Route[] {
