@@ -1,0 +1,106 @@
+import { readFileSync } from "node:fs";
+import path from "node:path";
+import { expect, test } from "vitest";
+import { CHROMIUM, openConsole, PATIENT } from "../support/console.ts";
+import { describeWith } from "../support/needs.ts";
+import { serve } from "../support/server.ts";
+import { answer } from "../support/site.ts";
+import { newsSite, runTask, STORIES } from "./news-site.ts";
+
+describeWith("the console's workbench and tasks", CHROMIUM, () => {
+  test("from an address to a rule, a run, a failure and its retry, and the records", async () => {
+    let isDown = false;
+    const story = (request, response) => (isDown ? answer(403)(request, response) : "<h1>A late story</h1>");
+    const site = await newsSite({ routes: { "/story/5": story } });
+    const server = await serve();
+    const at = `#/workbench?url=${encodeURIComponent(`${site.url}/`)}`;
+    const { page, button, link, field, see, inspect } = await openConsole(server, { at });
+    expect(await field("The list page's address").inputValue()).toBe(`${site.url}/`);
+    await inspect("workbench-start");
+    expect(site.requests).toEqual([]);
+
+    await button("Write the rule").click();
+    await see(STORIES[2][0], page.getByRole("region", { name: "Rows" }));
+    await page.reload();
+    await see("Not saved");
+    isDown = true;
+    await button("Save and run").click();
+    await see("Failing");
+    await see("6 rows", page.locator("[data-filter=list]"));
+    await inspect("task");
+    await link("Failures").click();
+    await see("403");
+    await inspect("failures");
+    isDown = false;
+    await button("Retry the failures").click();
+    await see("Nothing has failed");
+
+    await link("Records").click();
+    await see("6 records");
+    await inspect("records");
+    const [download] = await Promise.all([page.waitForEvent("download"), link("CSV").click()]);
+    expect(readFileSync(await download.path(), "utf8")).toContain(STORIES[0][0]);
+    await link("Runs").click();
+    await see("admin", page.getByRole("table"));
+    await inspect("runs");
+    await link("Tasks").click();
+    await see("By hand");
+    await inspect("tasks");
+  });
+
+  test("a rule is completed, checked and extended by clicking, and repaired after a redesign", async () => {
+    const site = await newsSite();
+    const rule = `<task id="news">\r\n  <filter id="list" in="${site.url}/">\r\n    <key id="title" css="a"/>\r\n  </filter>\r\n</task>`;
+    const server = await serve({ files: { "rules/news.xml": rule } });
+    const { page, button, link, dialog, see, inspect } = await openConsole(server, {
+      at: "#/workbench/edit?file=news.xml",
+    });
+    const [frame, rows] = [page.frameLocator("iframe"), page.getByRole("region", { name: "Rows" })];
+    const saved = () => readFileSync(path.join(server.dir, "rules/news.xml"), "utf8");
+
+    await frame.getByText(STORIES[1][0]).click();
+    await button("Use as rows").click();
+    await see(STORIES[4][0], rows);
+    await frame.getByText("2026-03-12").click();
+    await page.keyboard.type("day\n");
+    await see("2026-03-15", rows);
+    await expect
+      .poll(() => frame.locator("[data-mark~=key]").allTextContents(), PATIENT)
+      .toEqual(STORIES.map((_, index) => `2026-03-1${index}`));
+    await button("title", rows).click();
+    await expect
+      .poll(() => frame.locator("[data-mark~=key]").allTextContents(), PATIENT)
+      .toEqual(STORIES.map(([title]) => title));
+
+    await page.locator(".cm-line", { hasText: 'id="title"' }).click();
+    await page.keyboard.press("End");
+    await page.keyboard.type('\n<key id="url" xp');
+    await page.getByRole("option", { name: "xpath" }).click();
+    await page.locator(".cm-lintRange-error").first().waitFor();
+    await page.keyboard.press("Shift+Home");
+    await page.keyboard.type('<key id="url" css="b@href"/>');
+    await see("Line 5", page.getByRole("region", { name: "Remarks" }));
+    await button("url 0%", rows).waitFor();
+    await inspect("workbench");
+    await page.locator(".cm-line", { hasText: "b@href" }).click();
+    await page.keyboard.press("End");
+    await page.keyboard.press("Shift+Home");
+    await page.keyboard.type('<key id="url" css="a@href"/>');
+    await see("Every key finds something");
+    await page.keyboard.press("Control+s");
+    await expect.poll(saved, PATIENT).toContain('<key id="url" css="a@href"/>\r\n');
+
+    await runTask(server, "news");
+    site.classes.date = "published";
+    await runTask(server, "news");
+    await link("Tasks").click();
+    await link("news").click();
+    await see("The site may have changed");
+    await button("Propose a repair").click();
+    await see(".published", dialog.locator("ins"));
+    await inspect("repair");
+    await button("Accept and run").click();
+    await page.locator("header .badge", { hasText: "OK" }).waitFor();
+    expect(saved()).toContain(".published");
+  });
+});
