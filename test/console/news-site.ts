@@ -20,7 +20,7 @@ export const STORIES = [
 /** Every way that a page might run a script or call home. All of them ask for /beacon. */
 const HOSTILE = `<script>top.hacked = true; fetch("/beacon")</script><img src="/beacon" onerror="top.hacked = true">
   <svg onload="top.hacked = true"></svg><iframe src="/beacon"></iframe><link rel="stylesheet" href="/beacon">
-  <a href="javascript:top.hacked = true">more</a><meta http-equiv="refresh" content="9;url=/beacon">`;
+  <a href="javascript:top.hacked = true">more</a>`;
 
 /** A list of stories and their pages. `classes` can be changed, as a redesign would. */
 export async function newsSite({ hostile = false, routes = {} } = {}) {

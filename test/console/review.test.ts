@@ -43,7 +43,7 @@ describeWith("the console's review", CHROMIUM, () => {
     expect(await page.evaluate("window.hacked")).toBeUndefined();
 
     // Someone else gets there first. Neither edit is lost.
-    await server.api("PATCH", `/api/review/${items[0].id}`, { set: { url: `${site.url}/moved` } });
+    await server.api("PATCH", `/api/review/${items[0].id}`, { version: items[0].version, set: { url: `${site.url}/moved` } });
     await page.keyboard.press("s");
     await expectRefusal(409);
     await button("Load their version").click();

@@ -8,7 +8,7 @@ import { PASSWORD } from "./server.ts";
 
 const executablePath = findProgram("chromium");
 export const CHROMIUM = { found: Boolean(executablePath), install: "Chromium (apt-get install chromium)" };
-export const PATIENT = { timeout: 60_000 };
+export const PATIENT = { timeout: Number(process.env.P ?? 60_000) };
 
 const DESKTOP = { width: 1440, height: 900 };
 const PHONE = { width: 390, height: 800 };
@@ -75,12 +75,12 @@ export async function openConsole(server, { role = "admin", at = "#/" } = {}) {
     async inspect(name) {
       await page.locator(".loading").first().waitFor({ state: "detached" });
       await show(`${name}-en`, DESKTOP, "light");
-      expect(await seriousFindings(), name).toEqual([]);
+      expect.soft(await seriousFindings(), name).toEqual([]);
       await switchLanguage();
       if (process.env.SCREENSHOTS) await show(`${name}-zh`, DESKTOP, "dark");
       await show(`${name}-zh-phone`, PHONE, "dark");
-      expect(await seriousFindings(), `${name}, on a phone`).toEqual([]);
-      expect(await page.evaluate("document.documentElement.scrollWidth"), `${name} is too wide`).toBe(PHONE.width);
+      expect.soft(await seriousFindings(), `${name}, on a phone`).toEqual([]);
+      expect.soft(await page.evaluate("document.documentElement.scrollWidth"), `${name} is too wide`).toBe(PHONE.width);
       await switchLanguage();
       if (process.env.SCREENSHOTS) await show(`${name}-en-phone`, PHONE, "light");
       await page.setViewportSize(DESKTOP);
