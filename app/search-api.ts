@@ -1,3 +1,4 @@
+import { SearchError } from "../search/errors.ts";
 import type { SearchIndex } from "../search/search-index.ts";
 
 export type { Suggestion } from "../search/assist/suggestions.ts";
@@ -12,5 +13,11 @@ export async function openIndex(state = ".sluice", options: { create?: boolean }
     import("../search/search-index.ts"),
     import("./state-folder.ts"),
   ]);
-  return new search.SearchIndex(new StateFolder(state).path, options);
+  const { path, url } = new StateFolder(state);
+  if (url !== undefined)
+    throw new SearchError(
+      "shared-index",
+      'the index of a PostgreSQL state is shared; use "sluice search", "sluice index" or the HTTP API',
+    );
+  return new search.SearchIndex(path, options);
 }

@@ -70,7 +70,10 @@ interface QueueProps {
 
 export function Queue({ items, current, ticked, hrefOf, onTick }: QueueProps): VNode {
   const list = useRef<HTMLUListElement>(null);
-  useEffect(() => list.current?.querySelector("[aria-current=true]")?.scrollIntoView({ block: "nearest" }), [current]);
+  useEffect(
+    () => void list.current?.querySelector("[aria-current=true]")?.scrollIntoView({ block: "nearest" }),
+    [current],
+  );
   return (
     <>
       {ticked && (

@@ -39,7 +39,7 @@ export const screens = (): Screen[] => [
   },
   {
     id: "admin",
-    title: t("Administration", "管理"),
+    title: t("Admin", "管理"),
     icon: "settings",
     role: "editor",
     load: () => import("../admin/screen.tsx"),

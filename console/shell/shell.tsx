@@ -50,7 +50,7 @@ export function Shell({ place, preferenceButtons }: { place: Place; preferenceBu
           )}
         </nav>
         <div class="personal">
-          <a class="button quiet account" href={href([user ? "account" : "sign-in"])}>
+          <a class={`button quiet account ${user ? "known" : ""}`} href={href([user ? "account" : "sign-in"])}>
             <Icon name="user" />
             <span>{user?.name ?? t("Sign in", "登录")}</span>
           </a>

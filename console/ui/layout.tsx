@@ -1,5 +1,5 @@
 import type { ComponentChildren, VNode } from "preact";
-import { useEffect, useState } from "preact/hooks";
+import { useEffect, useRef, useState } from "preact/hooks";
 import { go } from "../lib/location.ts";
 import { formatRelative, formatTime } from "../lib/text.ts";
 
@@ -65,8 +65,15 @@ export function Tabs({ label, tabs, replaces }: { label: string; tabs: Tab[]; re
     event.preventDefault();
     go(href, { replace: true });
   };
+  const bar = useRef<HTMLElement>(null);
+  const current = tabs.findIndex(({ isCurrent }) => isCurrent);
+  // On a phone the bar scrolls sideways.
+  useEffect(
+    () => void bar.current?.children[current]?.scrollIntoView({ block: "nearest", inline: "nearest" }),
+    [current],
+  );
   return (
-    <nav class="tabs" aria-label={label}>
+    <nav ref={bar} class="tabs" aria-label={label}>
       {tabs.map(({ href, text, isCurrent, note }) => (
         <a
           key={href}

@@ -22,3 +22,4 @@ db.close();
 console.log(`\nThe table "items" of the SQLite database ${here("shop.db")} holds ${rows.length} rows:\n`);
 console.table(rows);
 console.log("\nAnother start adds none. To write a rule of your own, read docs/tutorial.md.");
+console.log("To see this task and its records in the web console, run: npm run console");

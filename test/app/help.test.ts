@@ -3,7 +3,11 @@ import { createProgram } from "../../app/cli/program.ts";
 
 const commandsUnder = (command, name) => [
   [name, command],
-  ...command.commands.flatMap((child) => commandsUnder(child, `${name} ${child.name()}`)),
+  ...command
+    .createHelp()
+    .visibleCommands(command)
+    .filter((child) => child.name() !== "help")
+    .flatMap((child) => commandsUnder(child, `${name} ${child.name()}`)),
 ];
 
 test.each(commandsUnder(createProgram(), "sluice"))("%s --help has an example", (name, command) => {

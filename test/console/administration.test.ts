@@ -24,7 +24,7 @@ describeWith("the console's entrance and administration", CHROMIUM, () => {
     await see("There are no tasks yet");
     await inspect("no-tasks");
 
-    await link("Administration").click();
+    await link("Admin").click();
     await button("New user").click();
     await field("User name", dialog).fill("林");
     await field("New password").fill(PASSWORD);

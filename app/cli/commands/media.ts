@@ -5,6 +5,7 @@ export function addMediaCommands(program: Command): void {
   program
     .command("media")
     .description("prepare stored audio and video for the console")
+    .addHelpText("after", examples("sluice media convert"))
     .command("convert")
     .description("convert what browsers cannot play, and make thumbnails and clips, ahead of the first view")
     .argument("[path...]", "files or folders (default: the state's files folder)")
