@@ -53,7 +53,6 @@ export default function Review({ segments, query }: Place): VNode {
     setDecided(
       Object.fromEntries(chosen.filter(({ id }) => done.includes(id)).map(({ id, version }) => [id, version])),
     );
-    setTicked(ticked.length > 0 ? refused.map(({ id }) => id) : []);
     queue.reload();
     if (current !== undefined && !done.includes(current)) return handle.current?.reload();
     const rest = items.filter(({ id }) => !done.includes(id));

@@ -57,7 +57,7 @@ describeWith("the console's review", CHROMIUM, () => {
     await inspect("review-link");
     await page.keyboard.press("Escape");
     await page.keyboard.press("a");
-    await expect.poll(() => page.locator(".toast.bad").count(), PATIENT).toBe(1);
+    await see(/link/, page.locator(".toast.bad"));
 
     await page.keyboard.press("x");
     await page.keyboard.press("j");

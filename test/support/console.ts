@@ -25,7 +25,7 @@ export async function openConsole(server, { role = "admin", at = "#/" } = {}) {
   page.on("pageerror", (error) => errors.push(error.stack));
   context.on("requestfinished", (request) => requested.push(request.url()));
   onTestFinished(async ({ task }) => {
-    if (task.result?.state === "fail" && process.env.SCREENSHOTS) await save("failed");
+    if (task.result?.state === "fail" && process.env.SCREENSHOTS) await save(`failed ${task.name.slice(0, 12)}`);
     await browser.close();
     expect(errors).toEqual([]);
     expect(requested.filter((url) => !url.startsWith(server.url))).toEqual([]);
