@@ -39,7 +39,7 @@ export function Runs({ task }: { task: string }): VNode {
       cell: ({ run, status, pages, records }) =>
         status === "failed" ? (
           <a href={href(["tasks", task, "failures"], { run })}>
-            {formatNumber(Math.max(1, pages.failed + records.failed))}
+            {formatNumber(Math.max(1, pages.failed, records.failed))}
           </a>
         ) : (
           "0"

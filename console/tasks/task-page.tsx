@@ -93,7 +93,8 @@ function Warnings({ task }: { task: TaskDetail }): VNode {
 
 function Sections({ task, tab, query }: { task: TaskDetail; tab: string; query: URLSearchParams }): VNode {
   const { id, lastRun } = task;
-  const failed = (lastRun?.pages.failed ?? 0) + (lastRun?.records.failed ?? 0);
+  // A page that fails also fails the record that needs it.
+  const failed = Math.max(lastRun?.pages.failed ?? 0, lastRun?.records.failed ?? 0);
   // What a run leaves behind is read again when it begins or ends.
   const moment = `${lastRun?.run} ${lastRun?.status} ${lastRun?.endedAt}`;
   const sections = [
