@@ -3,7 +3,7 @@ import { useMemo, useRef, useState } from "preact/hooks";
 import type { Language } from "../../app/server/parts/console/language.ts";
 import type { TrialAnswer } from "../../app/server/parts/explain/trials.ts";
 import type { RuleDocument } from "../../app/server/parts/tasks/schemas.ts";
-import type { TrialReport } from "../../services/authoring/trial/report.ts";
+import type { FilterReport, TrialReport } from "../../services/authoring/trial/report.ts";
 import { get, path, send } from "../lib/api.ts";
 import { useResource } from "../lib/resource.ts";
 import { t } from "../lib/text.ts";
@@ -33,7 +33,7 @@ function OpenBench(props: { file: string; document: RuleDocument | undefined; la
   const { file } = props;
   const rule = useRuleFile(file, props.document);
   const [task, setTask] = useState<string>();
-  const [focus, setFocus] = useState<Focus>({});
+  const [focus, setFocus] = useState<Focus | { line: number }>({});
   const [reveal, setReveal] = useState<{ line: number }>();
   const order = { file, text: rule.text, task };
   const answer = useResource(
@@ -48,12 +48,6 @@ function OpenBench(props: { file: string; document: RuleDocument | undefined; la
   const remarks = useMemo<Remark[]>(() => (answer.data ? remarksOf(answer.data) : []), [answer.data]);
   const tasks = answer.data?.tasks ?? [];
 
-  const followCursor = (line: number): void => {
-    const filter = filters
-      .filter((each) => (each.line ?? Infinity) <= line)
-      .sort((a, b) => (b.line ?? 0) - (a.line ?? 0))[0];
-    if (filter) setFocus({ filter: filter.id, key: filter.keys.find((key) => key.line === line)?.id });
-  };
   const fetchAgain = (): Promise<void> => send("POST", path`trials`, { ...order, refresh: true }).then(answer.reload);
 
   return (
@@ -89,14 +83,20 @@ function OpenBench(props: { file: string; document: RuleDocument | undefined; la
             remarks={answer.isLoading ? undefined : remarks}
             reveal={reveal}
             onChange={rule.edit}
-            onLine={followCursor}
+            onLine={(line) => setFocus({ line })}
             onSave={() => void attempt(() => saveRule(rule))}
           />
           {answer.error && <Notice tone="bad">{answer.error.message}</Notice>}
           {answer.data && <Remarks remarks={remarks} onLine={(line) => setReveal({ line })} />}
         </div>
         {lastGood.current ? (
-          <TrialPanes {...lastGood.current} text={rule.text} focus={focus} onFocus={setFocus} onEdit={rule.edit} />
+          <TrialPanes
+            {...lastGood.current}
+            text={rule.text}
+            focus={"line" in focus ? focusAt(focus.line, filters) : focus}
+            onFocus={setFocus}
+            onEdit={rule.edit}
+          />
         ) : answer.isLoading ? (
           <Loading label={t("Fetching a few pages…", "正在抓取几个页面…")} />
         ) : (
@@ -108,4 +108,12 @@ function OpenBench(props: { file: string; document: RuleDocument | undefined; la
       </div>
     </Page>
   );
+}
+
+/** The filter and the key that are written at a line of the rule. */
+function focusAt(line: number, filters: FilterReport[]): Focus {
+  const [filter] = filters
+    .filter((each) => (each.line ?? Infinity) <= line)
+    .sort((a, b) => (b.line ?? 0) - (a.line ?? 0));
+  return { filter: filter?.id, key: filter?.keys.find((key) => key.line === line)?.id };
 }

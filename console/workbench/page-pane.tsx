@@ -28,7 +28,7 @@ interface PagePaneProps {
 const MOST_SOURCE_SHOWN = 500_000;
 const MARKS = `*{cursor:crosshair!important}
 body :hover:not(:has(:hover)){outline:1px dashed #0f6b66}
-[data-mark~=row]{box-shadow:inset 3px 0 #0f6b66!important;background-color:#0f6b6612!important}
+[data-mark~=row]{box-shadow:-3px 0 #0f6b66!important;background-color:#0f6b6612!important}
 [data-mark~=key]{background-color:#ffe08a!important;color:#1c1c1c!important;outline:1px solid #c98a00}
 [data-mark~=picked]{outline:2px solid #d4380d!important;outline-offset:1px}`;
 
