@@ -208,7 +208,10 @@ function* byJson(page: OpenPage, json: Json, rowCount: number): Generator<PagerD
 
 export function* guessPagers(page: OpenPage, rows: Element[], rowCount: number): Generator<PagerDraft> {
   const json = jsonOf(page);
-  if (json !== undefined) return yield* byJson(page, json, rowCount);
+  if (json !== undefined) {
+    yield* byJson(page, json, rowCount);
+    return;
+  }
   const { root, isXml } = page.piece.anchor.tree;
   if (isXml) {
     const [link] = selectCss("[rel='next'][href]", root, true);
