@@ -8,7 +8,7 @@ import { PASSWORD } from "./server.ts";
 
 const executablePath = findProgram("chromium");
 export const CHROMIUM = { found: Boolean(executablePath), install: "Chromium (apt-get install chromium)" };
-export const PATIENT = { timeout: Number(process.env.P ?? 60_000) };
+export const PATIENT = { timeout: 60_000 };
 
 const DESKTOP = { width: 1440, height: 900 };
 const PHONE = { width: 390, height: 800 };
