@@ -1,5 +1,5 @@
 // What the explain part of the server does in its child processes.
-import { NotFoundError } from "../../engine/errors.ts";
+import { codeOf, messageOf, NotFoundError, UsageError } from "../../engine/errors.ts";
 import { type Diagnostic, RuleError } from "../../rdf/diagnostic.ts";
 import { filterOf } from "../../rdf/plan.ts";
 import type { RepairReport } from "../../services/authoring/repair/report.ts";
@@ -39,7 +39,12 @@ async function run(
 ): Promise<{ trial: Trial; tasks: string[]; diagnostics: Diagnostic[] }> {
   const { plans, warnings } = await compileText(order.file, order.text, order.params);
   const { filter, pages, freshSince } = order;
-  const trial = await workbenchFor(order).try(chooseTasks(plans, order)[0], { filter, pages, freshSince, signal });
+  const trial = await workbenchFor(order)
+    .try(chooseTasks(plans, order)[0], { filter, pages, freshSince, signal })
+    .catch((error: unknown) => {
+      // It is the rule that is wrong, and not the server.
+      throw codeOf(error) === "login" ? new UsageError("login", messageOf(error)) : error;
+    });
   return { trial, tasks: plans.map(({ id }) => id), diagnostics: warnings };
 }
 

@@ -41,6 +41,8 @@ interface Outcome {
 }
 
 const MOST_LAYOUTS = 12;
+/** How much better than the rule's own rows others must be. */
+const LEAD_OVER_THE_RULE = 1.08;
 
 const readsInput = ({ refinesClass, attempts }: KeyPlan): boolean =>
   !refinesClass && attempts[0]?.select?.kind !== "value";
@@ -92,8 +94,9 @@ export function repairFilter(filter: FilterPlan, before: Keepsake[], today: Work
       const rows = rowsBy(layout);
       if (rows.present.length === 0 || rows.pairs.length < best.pairs.length * 0.8) continue;
       const outcome = judge(rows);
-      if (missedBy(outcome, known, today) <= rows.pairs.length && isBetter(outcome, best, known)) best = outcome;
-      if (best !== current && isConvincing(best, known, today)) break;
+      const lead = best === current ? LEAD_OVER_THE_RULE : 1;
+      if (missedBy(outcome, known, today) <= rows.pairs.length && isBetter(outcome, best, known, lead)) best = outcome;
+      if (best !== current && isConvincing(best, known, today) && surplusOf(best, known) === 0) break;
     }
   }
   const repair = describe(filter, best, known);
@@ -140,14 +143,14 @@ function surplusOf(outcome: Outcome, known: Row[]): number {
   });
 }
 
-function isBetter(outcome: Outcome, best: Outcome, known: Row[]): boolean {
+function isBetter(outcome: Outcome, best: Outcome, known: Row[], lead: number): boolean {
   const { pairs, working, verdicts } = outcome;
   // Without one known record to go by, only a list in which most keys find their like is believed.
   if (working === 0 || (pairs.length === 0 && (working < verdicts.size * 0.75 || (working < 2 && verdicts.size > 1))))
     return false;
   if (surplusOf(outcome, known) > 0.3 && best.present.length === 0) return false;
   const worth = (each: Outcome): number => each.working * (each.pairs.length + 1) * (1 - surplusOf(each, known));
-  return worth(outcome) > worth(best) * 1.08;
+  return worth(outcome) > worth(best) * lead;
 }
 
 function describe(old: FilterPlan, { filter, present, pairs, verdicts }: Outcome, known: Row[]): FilterRepair {

@@ -80,7 +80,9 @@ function hasGrown(trial: KeyTrial): boolean {
 
 function chooseByValue(trial: KeyTrial, current: number): KeyVerdict | undefined {
   const { filled, fillBefore } = trial;
-  const priceOf = ({ cost, resemblance }: Candidate): number => cost + 4 * (1 - resemblance);
+  // A whole page often has a value in several places, of which only one is the field.
+  const strangeness = filled[0]?.known.isPage ? 14 : 4;
+  const priceOf = ({ cost, resemblance }: Candidate): number => cost + strangeness * (1 - resemblance);
   const edits = smallEdits(trial);
   const isEnough = edits.some(({ key }) => trial.agreement(key, 1) === 1);
   // In a list, one known value cannot tell a selector that counts from one that is right by chance.

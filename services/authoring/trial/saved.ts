@@ -76,6 +76,8 @@ export class SavedTest {
     const written = new Set<string>();
     for (const { question, answer } of trial.exchanges)
       for (const name of await this.#shelf.put(question, answer)) written.add(name);
+    // Git would otherwise change the pages' line ends on Windows.
+    await writeAtOnce(path.join(this.#shelf.folder, ".gitattributes"), "* -text\n");
     const expected: Expected = {
       version: FORMAT_VERSION,
       now: new Date(trial.now).toISOString(),
