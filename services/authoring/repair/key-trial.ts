@@ -126,7 +126,11 @@ export class KeyTrial {
   /** Whether it found something on the old pages too, which was then another field. */
   wasOther(key: KeyPlan): boolean {
     const rows = spread(this.comparison.known, MOST_PAIRS).filter((row): row is PresentRow => row.piece !== undefined);
+    // A bare tag, like a position, names no field.
+    const select = key.attempts[0]?.select;
+    const isBare = select?.kind === "css" && /^\w+$/.test(select.selector);
     return (
+      !isBare &&
       !isPositional(key) &&
       shareOf(rows, (row) => ![this.essenceIn(row), ""].includes(essenceOf(this.read(key, row), key.type))) >= 0.5
     );

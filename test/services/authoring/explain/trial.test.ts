@@ -1,8 +1,10 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import path from "node:path";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { describeTrial } from "../../../../services/authoring/trial/describe.ts";
 import { SavedTest } from "../../../../services/authoring/trial/saved.ts";
+import { POSTGRES, startPostgres } from "../../../support/databases.ts";
+import { describeWith } from "../../../support/needs.ts";
 import { answer, serve } from "../../../support/site.ts";
 import { workspace } from "../../../support/workspace.ts";
 import { compile, sharedWorkbench } from "./support.ts";
@@ -160,4 +162,20 @@ test("puts no secret into a file, and none into a page that asks for it", async 
       expect(readFileSync(path.join(entry.parentPath, entry.name), "latin1")).not.toMatch(/s3.{1,3}cr/);
   const elsewhere = await new SavedTest(file, await planWith("an other&value")).replay(workbench.workers);
   expect([elsewhere.rows, elsewhere.differences]).toEqual([2, []]);
+});
+
+describeWith("on PostgreSQL", POSTGRES, () => {
+  test("a query reads, and cannot write", async () => {
+    const server = await startPostgres();
+    onTestFinished(() => server.stop());
+    await server.query("create table source as select 'one' as a");
+    const tryQuery = async (query) =>
+      workbench.try(
+        await compile(
+          `<task id="t"><filter id="f" query="${query}"><key id="k" json="$.a"/></filter><database url="${server.url}" table="out"/></task>`,
+        ),
+      );
+    expect((await tryQuery("delete from source returning a")).problems[0].message).toContain("read-only");
+    expect(rowsOf(await tryQuery("select a from source"))).toEqual([{ k: "one" }]);
+  });
 });
