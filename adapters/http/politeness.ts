@@ -33,7 +33,7 @@ export class HostGates {
   readonly #gates = new Map<string, HostGate>();
   readonly #limit: RequestLimit;
   /** For each request that waits, what sends it away. */
-  readonly #waiting = new Set<(reason: unknown) => void>();
+  readonly #waiting = new Set<(reason: Error) => void>();
   #shared: SharedHosts | undefined;
   #sweepAt = SWEEP_AT_HOSTS;
 
@@ -44,7 +44,7 @@ export class HostGates {
   /** Makes the limits hold for all the processes that use the ledger. Comes before the first request. */
   async share(ledger: HostLedger): Promise<void> {
     const { SharedHosts } = await import("./shared-hosts.ts");
-    this.#shared ??= new SharedHosts(ledger, (error) => this.#waiting.forEach((cancel) => cancel(error)));
+    this.#shared ??= new SharedHosts(ledger, (error) => this.#waiting.forEach((cancel) => cancel(error as Error)));
   }
 
   async close(): Promise<void> {
@@ -53,8 +53,8 @@ export class HostGates {
 
   middleware(settings: HttpPlan, signal: AbortSignal): Middleware {
     const { concurrency } = settings;
-    const cancels = new Set<(reason: unknown) => void>();
-    signal.addEventListener("abort", () => cancels.forEach((cancel) => cancel(signal.reason)), { once: true });
+    const cancels = new Set<(reason: Error) => void>();
+    signal.addEventListener("abort", () => cancels.forEach((cancel) => cancel(signal.reason as Error)), { once: true });
     return async (exchange, next) => {
       signal.throwIfAborted();
       const { host } = exchange.url;
@@ -67,10 +67,10 @@ export class HostGates {
           stopWaiting();
           resolve(waiter);
         };
-        const cancel = (reason: unknown): void => {
+        const cancel = (reason: Error): void => {
           stopWaiting();
           gate.withdraw(waiter);
-          reject(reason as Error);
+          reject(reason);
         };
         const waiter: Waiter = { concurrency, delayMs, isResource, admit };
         for (const set of [cancels, this.#waiting]) set.add(cancel);

@@ -76,8 +76,8 @@ export class PostgresRun extends RunReader implements RunState {
         addJobs(sql),
         gather(sql, run.id, changes.gathered),
         this.#writeCache(sql, changes),
-        addRecords(sql, run.task, run.id, changes.records).then(
-          (ids) => this.joined.mayReplace && dropRefusedVersions(sql, ids),
+        addRecords(sql, run.task, run.id, changes.records).then((ids) =>
+          dropRefusedVersions(sql, this.joined.mayReplace ? ids : []),
         ),
         remember(sql, run.task, changes.memory),
         report(sql, run.id, changes),

@@ -10,7 +10,7 @@ import { usePostgres } from "./postgres.ts";
 
 const SOON = { timeout: 60_000, interval: 20 };
 const paths = (count) => Array.from({ length: count }, (_, n) => `/${n}`);
-const summaryOf = ({ stderr }) => /^t: run \d+ finished.*(\n  .*)+/m.exec(stderr)?.[0].replace(/ after .*/, "");
+const summaryOf = ({ stderr }) => /^t: run \d+ finished.*(\n {2}.*)+/m.exec(stderr)?.[0].replace(/ after .*/, "");
 
 const rule = (site, { http = "", more = "" } = {}) => `<task id="t"><http ${http}/>
   <filter id="list" in="${site.url}/"><rows css="a"/><key id="url" css="@href"/></filter>
