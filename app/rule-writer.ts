@@ -1,14 +1,19 @@
 // Connects the rule writer to the compiler and the fetcher.
+import { mkdtemp, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
 import path from "node:path";
 import { pathToFileURL } from "node:url";
 import { HostGates } from "../adapters/http/politeness.ts";
 import { WebFetcher } from "../adapters/http/web-fetcher.ts";
 import type { Page, PageRequest } from "../engine/contracts/fetcher.ts";
-import { messageOf, PageError, UsageError } from "../engine/errors.ts";
+import { codeOf, messageOf, PageError, SluiceError, UsageError } from "../engine/errors.ts";
 import { isWebAddress } from "../engine/web/address.ts";
+import { readLoginForm } from "../filters/page/login-form.ts";
+import { OpenPage } from "../filters/page/open-page.ts";
 import type { Plan } from "../rdf/plan.ts";
 import { compileRules } from "../rdf/rules.ts";
-import type { Want } from "../services/authoring/init/draft.ts";
+import type { LoginDraft, Want } from "../services/authoring/init/draft.ts";
+import { draftLogin, passwordVariable } from "../services/authoring/init/login.ts";
 import { checkWants, taskIdFor } from "../services/authoring/init/order.ts";
 import { fetchingRule } from "../services/authoring/init/rule-text.ts";
 import { writeRule, type WrittenRule } from "../services/authoring/init/write-rule.ts";
@@ -21,42 +26,88 @@ export interface InitOptions {
   render: boolean;
   /** Where the rule will be saved, which gives the task its id. */
   file?: string;
+  login?: { user: string; password: string };
+}
+
+type Fetch = (request: PageRequest) => Promise<Page>;
+
+async function compile(rule: string, directory: string, env = {}): Promise<Plan> {
+  return (await compileRules("(init)", rule, { ...createRuleHost(directory, {}), env })).plans[0] as Plan;
+}
+
+async function withFetcher<Result>(
+  plan: Plan,
+  render: boolean,
+  signal: AbortSignal,
+  work: (fetch: Fetch) => Promise<Result>,
+): Promise<Result> {
+  const folder = await mkdtemp(path.join(tmpdir(), "sluice-init-"));
+  const fetcher = new WebFetcher({
+    plan,
+    gates: new HostGates(),
+    signal,
+    filesFolder: folder,
+    cookieFile: path.join(folder, "cookies.json"),
+    readForm: (page, selector) => Promise.resolve(readLoginForm(page, selector)),
+  });
+  try {
+    await fetcher.open();
+    return await work(async (request) => {
+      const response = await fetcher.fetch({ ...request, render: render ? {} : undefined });
+      if (response.kind === "page") return response.page;
+      throw new PageError(response.kind, "reason" in response ? response.reason : "HTTP 304 Not Modified");
+    });
+  } finally {
+    await fetcher.close();
+    await rm(folder, { recursive: true, force: true });
+  }
 }
 
 export async function initRule(
-  { source, wants, render, file }: InitOptions,
+  { source, wants, render, file, login: account }: InitOptions,
   signal: AbortSignal,
 ): Promise<WrittenRule> {
   checkWants(wants);
+  const id = taskIdFor(source, file);
   const directory = path.resolve(file ? path.dirname(file) : "");
   const isRemote = isWebAddress(source);
   const url = isRemote ? new URL(source) : pathToFileURL(source);
   const start = isRemote
     ? url.href
     : `./${path.relative(directory, source).replaceAll(path.sep, "/")}`.replace(/^\.\/(?=\.\.\/)/, "");
-  if (render && !isRemote) throw new UsageError("render", "--render needs the page's address, not a file");
-  // Parts of the rule come from the page, so it is given no environment to refer to.
-  const compile = async (rule: string): Promise<Plan> =>
-    (await compileRules("(init)", rule, { ...createRuleHost(directory, {}), env: {} })).plans[0] as Plan;
-  const plan = await compile(fetchingRule(start, render));
-  const unused = { filesFolder: "", cookieFile: "", readForm: () => Promise.resolve(undefined) };
-  const fetcher = new WebFetcher({ plan, gates: new HostGates(), signal, ...unused });
-  const fetch = async (request: PageRequest): Promise<Page> => {
-    const response = await fetcher.fetch({ ...request, render: render ? {} : undefined });
-    if (response.kind === "page") return response.page;
-    throw new PageError(response.kind, "reason" in response ? response.reason : "HTTP 304 Not Modified");
-  };
+  if (!isRemote && (render || account))
+    throw new UsageError("needs-address", `${render ? "--render" : "--user"} needs the page's address, not a file`);
   // The plan has the credentials, and sends them where they belong.
   url.username = url.password = "";
-  try {
-    await fetcher.open();
-    const page = await fetch({ method: "GET", url: url.href, headers: {} }).catch((error: unknown) => {
+  const readStart = (fetch: Fetch): Promise<Page> =>
+    fetch({ method: "GET", url: url.href, headers: {} }).catch((error: unknown) => {
       throw error instanceof PageError
         ? new PageError(error.code, `cannot read ${isRemote ? url.href : source}: ${messageOf(error)}`)
         : error;
     });
-    return await writeRule({ id: taskIdFor(source, file), start, page, wants, render }, { compile, fetch });
-  } finally {
-    await fetcher.close();
-  }
+  const write = (plan: Plan, login?: LoginDraft): Promise<WrittenRule> =>
+    withFetcher(plan, render, signal, async (fetch) => {
+      const order = { id, start, page: await readStart(fetch), wants, render, login };
+      // Parts of the rule come from the page, so it is given no environment to refer to.
+      return writeRule(order, { compile: (rule) => compile(rule, directory), fetch });
+    });
+
+  const anonymous = await compile(fetchingRule(start, render), directory);
+  if (!account) return write(anonymous);
+  const variable = passwordVariable(id);
+  const login = draftLogin(
+    new OpenPage(await withFetcher(anonymous, false, signal, readStart)),
+    account.user,
+    variable,
+  );
+  const plan = await compile(fetchingRule(start, render, login), directory, { [variable]: account.password });
+  const written = await write(plan, login).catch((error: unknown) => {
+    if (codeOf(error) !== "login") throw error;
+    const cure = "check the name and the password; a form with a captcha, or one that a script sends, cannot be used";
+    throw new SluiceError("login", `the site did not let "${account.user}" in: ${cure}`, { cause: error });
+  });
+  return {
+    ...written,
+    notes: [...written.notes, `The rule takes the password from the environment variable ${variable}.`],
+  };
 }

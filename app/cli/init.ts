@@ -5,15 +5,19 @@ import { fileURLToPath } from "node:url";
 import { codeOf, diskError, UsageError } from "../../engine/errors.ts";
 import { isWebAddress } from "../../engine/web/address.ts";
 import type { Want } from "../../services/authoring/init/draft.ts";
+import { passwordVariable } from "../../services/authoring/init/login.ts";
+import { taskIdFor } from "../../services/authoring/init/order.ts";
 import type { WrittenRule } from "../../services/authoring/init/write-rule.ts";
 import { initRule } from "../rule-writer.ts";
-import { plural, print, say, table } from "./output.ts";
+import { plural, print, printJson, say, table } from "./output.ts";
+import { readPassword } from "./password.ts";
 
 export interface InitFlags {
   out?: string;
   force?: boolean;
   want?: Want[];
   render?: boolean;
+  user?: string;
   json?: boolean;
 }
 
@@ -60,16 +64,24 @@ function describe({ rowCount, hasPager, detail, records, notes }: WrittenRule): 
   ].join("\n");
 }
 
+async function passwordFor(task: string): Promise<string> {
+  const variable = passwordVariable(task);
+  const password = process.env[variable] ?? (await readPassword({ isNew: false }));
+  if (password) return password;
+  throw new UsageError("no-password", `--user needs a password: type it, pipe it in, or set ${variable}`);
+}
+
 export async function init(
   url: string,
-  { out, force = false, want = [], render = false, json }: InitFlags,
+  { out, force = false, want = [], render = false, user, json }: InitFlags,
 ): Promise<void> {
   const source = sourceOf(url);
   const file = out === "-" ? undefined : out;
   if (file !== undefined && existsSync(file) && !force) throw exists(file);
-  const written = await initRule({ source, wants: want, render, file }, new AbortController().signal);
+  const login = user === undefined ? undefined : { user, password: await passwordFor(taskIdFor(source, file)) };
+  const written = await initRule({ source, wants: want, render, file, login }, new AbortController().signal);
   if (file !== undefined) await save(file, written.rule, force);
-  if (json) return print(`${JSON.stringify(written)}\n`);
+  if (json) return printJson(written);
   if (file === undefined) await print(written.rule);
   say(describe(written));
   if (file !== undefined) say(`Wrote ${file}. Run it with: sluice run ${/\s/.test(file) ? `"${file}"` : file}`);

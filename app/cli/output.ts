@@ -25,6 +25,11 @@ export async function print(content: string | Iterable<string> | AsyncIterable<s
   }
 }
 
+/** What `--json` gives: one value, on one line. */
+export function printJson(value: unknown): Promise<void> {
+  return print(`${JSON.stringify(value)}\n`);
+}
+
 export function plural(count: number, noun: string): string {
   return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 }

@@ -4,8 +4,8 @@ import { buffer } from "node:stream/consumers";
 import { UsageError } from "../../engine/errors.ts";
 import { decodeText } from "../../engine/web/charset.ts";
 
-/** From a terminal, twice and unseen; otherwise the first line of standard input. An argument would show in `ps`. */
-export async function readPassword(): Promise<string> {
+/** From a terminal, unseen, and twice if it is new; otherwise the first line of standard input. An argument would show in `ps`. */
+export async function readPassword({ isNew }: { isNew: boolean }): Promise<string> {
   if (!process.stdin.isTTY) return decodeText(await buffer(process.stdin)).split(/[\r\n]/)[0] ?? "";
   const nowhere = new Writable({ write: (_chunk, _encoding, done) => done() });
   const terminal = createInterface({ input: process.stdin, output: nowhere, terminal: true, historySize: 0 });
@@ -19,7 +19,7 @@ export async function readPassword(): Promise<string> {
   }
   try {
     const password = await ask("Password: ");
-    if (password === (await ask("Again: "))) return password;
+    if (!isNew || password === (await ask("Again: "))) return password;
     throw new UsageError("bad-password", "the two passwords differ; nothing was changed");
   } finally {
     terminal.close();

@@ -6,7 +6,7 @@ import type { NewToken } from "../../services/users/credentials.ts";
 import type { Role } from "../../services/users/roles.ts";
 import { Users } from "../../services/users/users.ts";
 import { StateFolder } from "../state-folder.ts";
-import { print, say, table } from "./output.ts";
+import { print, printJson, say, table } from "./output.ts";
 import { readPassword } from "./password.ts";
 
 /** In the audit log. No user can have this name. */
@@ -31,7 +31,7 @@ async function withUsers(location: string, use: (users: Users) => Promise<void>,
 }
 
 export async function add(name: string, { state, role }: Options & { role?: Role }): Promise<void> {
-  const password = await readPassword();
+  const password = await readPassword({ isNew: true });
   const addUser = async (users: Users): Promise<void> => {
     const user = await users.add(
       { name, password, role: role ?? ((await users.needsSetup()) ? "admin" : "reader") },
@@ -51,14 +51,14 @@ export function list({ state, json }: Options & { json?: boolean }): Promise<voi
       role,
       tokens.map(({ id, label }) => `${id} (${label})`).join(", "),
     ]);
-    await print(json ? `${JSON.stringify(all)}\n` : table([["name", "role", "tokens"], ...rows]));
+    await (json ? printJson(all) : print(table([["name", "role", "tokens"], ...rows])));
   });
 }
 
 export function passwd(name: string, { state }: Options): Promise<void> {
   return withUsers(state, async (users) => {
     const user = await users.get(name);
-    await users.update(user.name, { password: await readPassword() }, BY);
+    await users.update(user.name, { password: await readPassword({ isNew: true }) }, BY);
     say(`changed the password of ${user.name}`);
   });
 }

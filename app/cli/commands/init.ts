@@ -19,6 +19,7 @@ export function addInitCommands(program: Command): void {
     .option("--force", "replace that file if it exists")
     .option("--want <name=text>", "derive a key from a text on the list or a detail page; repeatable", addWant)
     .option("--render", "read the pages in a browser, for a list that scripts fill in")
+    .option("--user <name>", "log in with this name; the password is asked for, or read from standard input")
     .option("--json", "print the rule, sample records and notes as JSON")
     .addHelpText(
       "after",

@@ -10,6 +10,10 @@ const ORDER = z.strictObject({
   url: z.string().trim().refine(isWebAddress, "write the address of a list page, starting with http:// or https://"),
   want: z.record(z.string(), z.string().max(2000)).default({}).describe("By key, a text that it should give"),
   render: z.boolean().default(false).describe("Read the pages in a browser"),
+  login: z
+    .strictObject({ user: z.string().min(1), password: z.string().min(1) })
+    .optional()
+    .describe("For a site that shows a login form in place of the list. The password is not put in the rule"),
 });
 
 const WRITTEN_RULE = z.object({
@@ -33,12 +37,12 @@ export const initPart: PartFactory = (context) =>
         access: "admin",
         body: ORDER,
         response: WRITTEN_RULE,
-        handle({ body: { url, want, render }, signal }) {
+        handle({ body: { url, want, render, login }, signal }) {
           const wants = Object.entries(want).map(([id, text]) => ({ id, text }));
           return operationsOf(context).call(
             "init",
             "write",
-            { source: url, wants, render },
+            { source: url, wants, render, login },
             { timeoutMs: TIME_LIMIT_MS, signal },
           );
         },

@@ -23,6 +23,7 @@ export interface DetailPage {
 }
 
 const MIN_ARTICLE_WEIGHT = 150;
+const SENTENCE = /[。！？]$|^(?:\S+\s+){7,}\S+[.!?]$/;
 const BYLINE = /^(?:title|date|time|author|source|views|tags|updated|comments)$/;
 
 const contextOf = ({ piece }: OpenPage): Context => ({ node: piece.anchor.node, parts: childrenOf(piece.anchor.node) });
@@ -56,7 +57,9 @@ export function studyDetails(pages: DetailPage[], wants: Want[], listKeys: KeyDr
   const all = fieldsOf(opened);
   const wanted = wants.flatMap((want) => wantedOnPages(want, opened, all) ?? []);
   const fields = all.filter((field) => tells(field, pages));
-  const facts = fields.filter((field) => field.label && !BYLINE.test(nameOf(field) ?? ""));
+  // A sentence after "as follows:" is a part of the article, and no fact about it.
+  const isProse = ({ values }: Field): boolean => shareOf(present(values), (value) => SENTENCE.test(value)) > 0.5;
+  const facts = fields.filter((field) => field.label && !BYLINE.test(nameOf(field) ?? "") && !isProse(field));
   const isGoods = [...fields, ...listKeys.map(({ field }) => field)].some((field) => shapeOfValues(field) === "price");
   const readsAsArticles =
     shareOf(pages, ({ article }) => weightOf(String(article?.body ?? "")) >= MIN_ARTICLE_WEIGHT) >= 0.6;

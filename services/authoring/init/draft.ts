@@ -60,12 +60,19 @@ export interface DetailDraft {
   keys: KeyDraft[];
 }
 
+export interface LoginDraft {
+  /** Source text that only the login page has. */
+  loggedOut?: string;
+  fields: [name: string, value: string][];
+}
+
 export interface RuleDraft {
   id: string;
   /** An address, or a path from the rule file's folder. */
   start: string;
   title?: string;
   render: boolean;
+  login?: LoginDraft;
   list: ListDraft;
   pager?: PagerDraft;
   detail?: DetailDraft;

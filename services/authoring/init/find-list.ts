@@ -8,11 +8,13 @@ import { csvList, jsonList, scriptList, xmlList } from "./data-list.ts";
 import { type FoundList, htmlList } from "./html-list.ts";
 import { islandList, lineList } from "./line-list.ts";
 import { bestOf } from "./keys.ts";
+import { loginFields } from "./login.ts";
 
 /** A list that is worth less is more likely a menu than what the user came for. */
 const DOUBTFUL_WORTH = 4;
 /** Markup shows what the reader sees, so data in a script has to be clearly richer. */
 const SCRIPT_HANDICAP = 4;
+const LOGIN_PATH = /log[-_]?[io]n|sign[-_]?in/i;
 const RENDER_ADVICE =
   'add --render, which reads it in a browser and gives the rule <request render="true"/>, or give the address of the JSON that it loads';
 
@@ -82,7 +84,11 @@ export function findList(
     (list) => list !== undefined,
   );
   const list = bestOf(lists, (each) => each.worth / (each === embedded ? SCRIPT_HANDICAP : 1));
-  if (list && list.worth >= DOUBTFUL_WORTH) return list;
+  const standsOut = list !== undefined && list.worth >= DOUBTFUL_WORTH;
+  // Many lists have a login box beside them, and many login pages a list of news.
+  if (examples.length === 0 && (!standsOut || LOGIN_PATH.test(new URL(page.url).pathname)) && loginFields(page))
+    throw new SluiceError("needs-login", "the site shows a login form in place of a list; use sluice init --user NAME");
+  if (standsOut) return list;
   if (!isRendered && needsBrowser(page))
     throw new SluiceError(
       "needs-render",

@@ -8,7 +8,9 @@ import { meaningOfLabel } from "./vocabulary.ts";
 
 const WORD = /[\p{L}\p{N}]/u;
 const COLON = /\s*[:：]$/;
-const looksLikeLabel = (text: string): boolean => /^\p{L}[^\d\n]{0,29}$/u.test(text);
+/** A notice opens with one, and it ends in a colon too. */
+const SALUTATION = /^(?:(?:dear|hello|liebe[rs]?|sehr geehrter?) |各|尊敬的|亲爱的|全[体校院市县省])/i;
+const looksLikeLabel = (text: string): boolean => /^\p{L}[^\d\n]{0,29}$/u.test(text) && !SALUTATION.test(text);
 
 export const hasOwnText = ({ children }: Element): boolean =>
   children.some((node) => isText(node) && WORD.test(node.data));

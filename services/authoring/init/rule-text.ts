@@ -1,4 +1,4 @@
-import type { DetailDraft, KeyDraft, RuleDraft, Settings } from "./draft.ts";
+import type { DetailDraft, KeyDraft, LoginDraft, RuleDraft, Settings } from "./draft.ts";
 
 export const LIST = "list";
 export const DETAIL = "detail";
@@ -33,6 +33,16 @@ function keyLines({ id, settings, or = [], replace = [], comment: remark }: KeyD
 
 const requestLines = (render: boolean): string[] => (render ? element("request", { render: "true" }) : []);
 
+/** The list's own address leads to the form afresh, where the form's may hold a token that expires. */
+function loginLines(start: string, login?: LoginDraft): string[] {
+  if (!login) return [];
+  const fields = login.fields.flatMap(([name, value]) => element("field", { name, value }));
+  return [
+    comment("Sends the form that the site shows in place of the list, and again when a page has the loggedout text."),
+    ...element("login", { url: start, loggedout: login.loggedOut }, fields),
+  ];
+}
+
 function detailLines({ isArticle, keys }: DetailDraft, request: string[]): string[] {
   return [
     comment(
@@ -47,7 +57,7 @@ function detailLines({ isArticle, keys }: DetailDraft, request: string[]): strin
   ];
 }
 
-export function ruleText({ id, start, title, render, list, pager, detail, hashcode }: RuleDraft): string {
+export function ruleText({ id, start, title, render, login, list, pager, detail, hashcode }: RuleDraft): string {
   const request = requestLines(render);
   const fields = pager?.fields?.flatMap(([name, value]) => element("field", { name, value }));
   const database = {
@@ -59,6 +69,7 @@ export function ruleText({ id, start, title, render, list, pager, detail, hashco
   };
   const lines = element("task", { id }, [
     ...(pager?.prefix ? element("param", { id: "prefix", default: pager.prefix }) : []),
+    ...loginLines(start, login),
     comment(title ? `The list: ${title}` : "The list."),
     ...element(
       "filter",
@@ -81,11 +92,12 @@ export function ruleText({ id, start, title, render, list, pager, detail, hashco
 }
 
 /** A rule that only names the list, for a fetcher that will follow the same rules as the finished rule's. */
-export function fetchingRule(start: string, render: boolean): string {
+export function fetchingRule(start: string, render: boolean, login?: LoginDraft): string {
   const filter = element("filter", { id: LIST, in: start }, [
     ...requestLines(render),
     ...element("key", { id: "page" }),
   ]);
   // Someone is waiting, so a dead link gets one more try and not three.
-  return element("task", { id: "init" }, [...element("http", { retries: "1" }), ...filter]).join("\n");
+  const http = element("http", { retries: "1" });
+  return element("task", { id: "init" }, [...http, ...loginLines(start, login), ...filter]).join("\n");
 }

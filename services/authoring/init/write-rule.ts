@@ -6,7 +6,7 @@ import { isWebAddress, withoutFragment } from "../../../engine/web/address.ts";
 import { selectCss } from "../../../filters/html/css.ts";
 import { textOfNode } from "../../../filters/html/text.ts";
 import { OpenPage } from "../../../filters/page/open-page.ts";
-import type { KeyDraft, RuleDraft, Want } from "./draft.ts";
+import type { KeyDraft, LoginDraft, RuleDraft, Want } from "./draft.ts";
 import { findList } from "./find-list.ts";
 import { chooseHashcode } from "./hashcode.ts";
 import type { FoundList } from "./html-list.ts";
@@ -26,6 +26,8 @@ export interface RuleOrder {
   page: Page;
   wants: Want[];
   render: boolean;
+  /** What the host's fetcher has logged in with. */
+  login?: LoginDraft;
 }
 
 export interface WrittenRule {
@@ -148,8 +150,9 @@ export async function writeRule(order: RuleOrder, host: StudyHost): Promise<Writ
   await study.readList();
   draft.hashcode = chooseHashcode(draft.list.keys, study.rows);
   const records = await sampleRecords(study);
-  const rule = ruleText(draft);
-  await host.compile(rule);
+  // Without the login, so that what came from the page is never compiled with the password at hand.
+  await host.compile(ruleText(draft));
+  const rule = ruleText({ ...draft, login: order.login });
   const detail = draft.detail ? (draft.detail.isArticle ? "article" : "keys") : "none";
   return {
     id: order.id,

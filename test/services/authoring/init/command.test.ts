@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
 import { serve as serveApi } from "../../../support/server.ts";
-import { serve } from "../../../support/site.ts";
+import { answer, serve } from "../../../support/site.ts";
 import { jsonLines, workspace } from "../../../support/workspace.ts";
 import { each, framed, NAMES } from "./support.ts";
 
@@ -40,6 +40,29 @@ test.each([
     stdout: "",
     stderr: expect.stringMatching(message),
   });
+});
+
+test("a login form is not taken for the list, and --user gives a rule that logs in", async () => {
+  const form = `<form method="post"><p>Please sign in</p><p>Name <input name="who"></p>
+    <p>Password <input type="password" name="word"></p><input type="hidden" name="csrf" value="7"></form>`;
+  const site = await serve({
+    "/door": (request, response) =>
+      request.body.split("&").sort().join() === "csrf=7,who=ada,word=open-sesame"
+        ? answer(302, { "set-cookie": "in=1", location: "/" })(request, response)
+        : form,
+    "/": (request, response) =>
+      request.headers.cookie === "in=1" ? PAGE : answer(302, { location: "/door" })(request, response),
+  });
+  const { dir, sluice } = workspace();
+  const command = ["init", site.url, "--out", "club.xml"];
+  expect((await sluice(command, { status: 1 })).stderr).toContain("--user NAME");
+  const refused = await sluice([...command, "--user", "ada"], { status: 1, env: { CLUB_PASSWORD: "guess" } });
+  expect(refused.stderr).toContain('did not let "ada" in');
+
+  const env = { CLUB_PASSWORD: "open-sesame" };
+  await sluice([...command, "--user", "ada"], { env });
+  expect(readFileSync(path.join(dir, "club.xml"), "utf8")).not.toContain("open-sesame");
+  expect(jsonLines((await sluice(["run", "club.xml", "--out", "-"], { env })).stdout)).toHaveLength(6);
 });
 
 test("the API writes a rule for an address, and reads no file", async () => {

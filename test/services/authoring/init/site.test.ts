@@ -76,7 +76,7 @@ test("a pager that leads nowhere is left out, and named", async () => {
 const article = ({ url }) => {
   const paragraph = `<p>The council met on Monday, and after a long debate about ${url} it agreed to go ahead with the plan. Work begins in spring.</p>`;
   return framed(
-    `<article><h1>${NAMES[url.at(-1) - 1]} 1</h1><p>By Ann Lee, <time>2026-01-05</time></p><div class="story">${paragraph.repeat(4)}</div></article>`,
+    `<article><h1>${NAMES[url.at(-1) - 1]} 1</h1><p>By Ann Lee, <time>2026-01-05</time></p><div class="story"><p>Dear readers:</p>${paragraph.repeat(4)}</div></article>`,
   );
 };
 const product = ({ url }) =>
@@ -85,7 +85,7 @@ const product = ({ url }) =>
 
 test("articles are read by the article filter, and a row with a dead link keeps its record", async () => {
   const { rule, detail, site } = await init({ "/": list(1), "/n/12": answer(404), "*": article });
-  expect(detail).toBe("article");
+  expect([detail, rule]).toEqual(["article", expect.not.stringContaining("Dear")]);
   expect(site.requests.length).toBeLessThanOrEqual(5);
   const { records } = await workspace().run(rule);
   expect(records.filter(({ body, title, listTitle }) => body?.includes("council") && title === listTitle)).toHaveLength(
