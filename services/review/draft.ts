@@ -7,7 +7,7 @@ import {
   type RecordPayload,
   RecordView,
 } from "../../engine/records/record-view.ts";
-import type { PlacedRow } from "../../engine/records/rows.ts";
+import { ancestorId, type PlacedRow } from "../../engine/records/rows.ts";
 import { asText, digestOf, type Values } from "../../engine/values.ts";
 import { suggest } from "../../rdf/diagnostic.ts";
 import type { FlatColumn } from "../../rdf/plan.ts";
@@ -47,6 +47,14 @@ export function rowOf({ lineage, branches }: RecordPayload, filter: string): Pla
   return lineage.find((row) => row.filter === filter) ?? branches[filter]?.[0];
 }
 
+/** The row on whose page a record is best seen: its own, or for a row of a list, that of the one page it links to. */
+export function homeRowOf({ lineage, branches }: RecordPayload): PlacedRow {
+  const own = lineage.at(-1) as PlacedRow;
+  const isDetail = ({ id, page }: PlacedRow): boolean =>
+    page !== undefined && page !== own.page && ancestorId(id, lineage.length + 1) === id && id.startsWith(own.id);
+  return Object.values(branches).find((rows) => rows.length === 1 && rows.every(isDetail))?.[0] ?? own;
+}
+
 export function withEdits({ layout }: Pick<Form, "layout">, source: RecordPayload, edits: Edits): RecordPayload {
   const payload = structuredClone(source);
   for (const column of layout.columns.filter((each) => keyOf(each) in edits)) {
@@ -80,7 +88,7 @@ export function labelOf(layout: Layout, payload: RecordPayload): { title: string
   const values = flatten(layout.columns, payload);
   const texts = layout.columns.filter(({ name, type }) => type === "text" && values[name] !== null);
   const column = texts.findLast(({ id }) => isTitle(id)) ?? texts[0];
-  const url = asText(payload.lineage.at(-1)?.values._url).replaceAll("\0", "");
+  const url = asText(homeRowOf(payload).values._url).replaceAll("\0", "");
   const title = asText(column && values[column.name]).slice(0, MAX_TITLE_LENGTH);
   return { title: title.replace(/[\s\0]+/g, " ").trim() || url, url };
 }

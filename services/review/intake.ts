@@ -5,7 +5,7 @@ import { flatten, type RecordView } from "../../engine/records/record-view.ts";
 import { asText } from "../../engine/values.ts";
 import type { BlockPlan } from "../../rdf/plan.ts";
 import { change, log, SYSTEM, transact } from "./changes.ts";
-import { type Form, headOf, keyOf, loadDraft, saveForm, viewOf } from "./draft.ts";
+import { type Form, headOf, homeRowOf, keyOf, loadDraft, saveForm, viewOf } from "./draft.ts";
 import { rule, type Ruling } from "./fate.ts";
 import { findTwins, recheckTwins, sketchRecord } from "./near-duplicates.ts";
 import { packSketch, type Sketch } from "./sketch.ts";
@@ -53,7 +53,7 @@ export async function receive(
   const prepared = new Map<RecordView, Newcomer>();
   const pages = new Map<string, Page | undefined>();
   for (const { record } of (await rulings(review)).filter(({ step }) => step === "queue")) {
-    const key = record.row.page ?? "";
+    const key = homeRowOf(record.payload).page ?? "";
     if (!pages.has(key)) pages.set(key, await arrival.copyOf(key));
     prepared.set(record, { record, sketch: sketchRecord(record), page: pages.get(key) });
   }

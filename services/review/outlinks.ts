@@ -6,6 +6,7 @@ import { isElement, walk } from "../../filters/html/nodes.ts";
 import { parseFragment } from "../../filters/html/parse.ts";
 import { textOfNode } from "../../filters/html/text.ts";
 import { MAX_CONTENT_LENGTH } from "./blocks.ts";
+import { homeRowOf } from "./draft.ts";
 
 const MARKDOWN_LINK = /(?<!!)\[([^[\]]*)\]\(<?(https?:\/\/[^\s()<>]+)/g;
 
@@ -15,7 +16,8 @@ export interface Outlink {
 }
 
 /** The links to other pages in a record's content, each once. Attachments are files, and no pages. */
-export function outlinksOf({ layout, values, url: own }: RecordView): Outlink[] {
+export function outlinksOf({ layout, values, payload }: RecordView): Outlink[] {
+  const own = String(homeRowOf(payload).values._url);
   const links = new Map<string, Outlink>();
   for (const { name, type } of layout.columns) {
     for (const content of asList(values[name]).map(String)) {

@@ -12,7 +12,7 @@ import type { ExtractedRow } from "../../engine/workers/protocol.ts";
 import { type BlockPlan, filterOf, type FilterPlan, type Plan } from "../../rdf/plan.ts";
 import { log, transact } from "./changes.ts";
 import { formOf } from "./desk.ts";
-import { type Draft, isTitle, loadDraft, viewOf } from "./draft.ts";
+import { type Draft, homeRowOf, isTitle, loadDraft, viewOf } from "./draft.ts";
 import type { Equipment } from "./equipment.ts";
 import { placeRows } from "./follow-edits.ts";
 import { admit, type Newcomer } from "./intake.ts";
@@ -84,15 +84,25 @@ function standInsFor(plan: Plan, filter: FilterPlan, lineage: Lineage, link: Out
   return [...above, { id: parent.id, filter: parent.filter, values: { ...Object.fromEntries(values), _url }, at: 0 }];
 }
 
+const noRow = (filter: string): PageError => new PageError("no-match", `filter "${filter}" finds no row on the page`);
+
 async function read(equipment: Equipment, block: BlockPlan, { source }: Draft, link: Outlink): Promise<Newcomer> {
   const { plan } = equipment;
-  const filter = pageFilterOf(plan, source.lineage);
-  const [lineage, now] = [standInsFor(plan, filter, source.lineage, link), Date.now()];
+  const home = homeRowOf(source);
+  const isBelow = !source.lineage.includes(home);
+  const line = isBelow ? [...source.lineage, home] : source.lineage;
+  const filter = pageFilterOf(plan, line);
+  const [lineage, now] = [standInsFor(plan, filter, line, link), Date.now()];
   const { rows, page } = await extract(equipment, filter, lineage, link.url, now);
   const payload: RecordPayload = { now, lineage, branches: Object.fromEntries(block.needs.map((n) => [n.filter, []])) };
   let found: ExtractedRow | undefined = rows[0];
+  if (isBelow) {
+    if (!found) throw noRow(filter.id);
+    placeRows(payload, lineage.at(-1) as PlacedRow, filter.id, [found]);
+    for (const row of payload.branches[filter.id] ?? []) row.page = link.url;
+  }
   for (const id of filterOf(plan, block.for).path.slice(lineage.length)) {
-    if (!found) throw new PageError("no-match", `filter "${id}" finds no row on the page`);
+    if (!found) throw noRow(id);
     const { values, documents, children = [] }: ExtractedRow = found;
     const row: PlacedRow = { id: `${lineage.at(-1)?.id ?? ""}~/`, filter: id, values, documents, at: now };
     lineage.push(row);
