@@ -1,7 +1,7 @@
 import { UsageError } from "../../engine/errors.ts";
 import { type NodeStatus, readStatus } from "../../services/cluster/status.ts";
 import { StateFolder } from "../state-folder.ts";
-import { plural, print, table } from "./output.ts";
+import { plural, print, printJson, table } from "./output.ts";
 import { withSharedState } from "./shared-state.ts";
 
 export async function showCluster(options: { state: string; json?: boolean }): Promise<void> {
@@ -11,7 +11,7 @@ export async function showCluster(options: { state: string; json?: boolean }): P
   const status = await withSharedState(state, readStatus);
   if (!status)
     throw new UsageError("no-cluster", `no node has used ${state.name}; start one with "sluice serve --state"`);
-  if (options.json) return print(`${JSON.stringify(status)}\n`);
+  if (options.json) return printJson(status);
   const { leader, epoch, members, absent } = status;
   const nodes = [...members, ...absent];
   await print(`leader ${leader ?? "none"}, epoch ${epoch}, ${plural(members.length, "member")}\n`);

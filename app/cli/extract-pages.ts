@@ -3,7 +3,8 @@ import { fromWallClock } from "../../engine/time.ts";
 import type { Json } from "../../engine/values.ts";
 import { DirectExtraction, type DirectSource } from "../direct-extraction.ts";
 import { readBatch } from "./batch.ts";
-import { print, say } from "./output.ts";
+import { say } from "./output.ts";
+import { withRowsOut, type WriteRows } from "./rows-out.ts";
 
 const textOf = (value: Json | undefined): string | undefined =>
   typeof value === "string" && value ? value : undefined;
@@ -16,12 +17,21 @@ function sourceOf({ page, url, charset, today }: Record<string, Json>): DirectSo
   return { page: textOf(page) ?? "", url: textOf(url), charset: textOf(charset), now };
 }
 
-/** `sluice extract` for a class that reads pages: prints each row as a JSON line, with the `page` that it came from. */
-export async function extractPages(
+/** `sluice extract` for a class that reads only pages. Flags other than `--out` and `--batch` are its options. */
+export function extractPages(
   className: string,
   pages: string[],
-  batch: string | undefined,
-  options: Record<string, string> = {},
+  { out, ...flags }: Record<string, string>,
+): Promise<void> {
+  return withRowsOut(out, (write) => writePages(className, pages, flags, write));
+}
+
+/** Each row has the `page` that it came from. */
+export async function writePages(
+  className: string,
+  pages: string[],
+  { batch, ...options }: Record<string, string>,
+  write: WriteRows,
 ): Promise<void> {
   const sources = [
     ...pages.map((page) => ({ page })),
@@ -38,7 +48,7 @@ export async function extractPages(
     for (const source of sources) {
       try {
         const rows = await extraction.rowsOf(source, (message) => say(`warning: ${message}`));
-        await print(rows.map((row) => `${JSON.stringify({ page: source.page, ...row })}\n`));
+        await write(rows.map((row) => ({ page: source.page, ...row })));
       } catch (error) {
         if (!(error instanceof PageError)) throw error;
         say(`page failed: ${source.page}: ${error.message}`);

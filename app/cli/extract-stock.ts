@@ -5,12 +5,13 @@ import { isWebAddress } from "../../engine/web/address.ts";
 import { readComment } from "../../filters/stock/comment.ts";
 import { prepareResources } from "../../filters/stock/resources.ts";
 import { readBatch } from "./batch.ts";
-import { print } from "./output.ts";
+import { withRowsOut, type WriteRows } from "./rows-out.ts";
 import { type ListOptions, readComments } from "./stock-input.ts";
 
 export interface ExtractStockOptions extends ListOptions {
   text?: string[];
   batch?: string;
+  out?: string;
 }
 
 /** A mistyped path must be reported as a missing file, not read as a comment that says nothing. */
@@ -20,18 +21,14 @@ function isComment(input: string): boolean {
   return !looksLikePath && /\p{sc=Han}|\d{6}/u.test(input);
 }
 
-function* jsonLines<Item>(items: Item[], rowsOf: (item: Item) => object[]): Iterable<string> {
-  for (let start = 0; start < items.length; start += 200)
-    yield items
-      .slice(start, start + 200)
-      .flatMap(rowsOf)
-      .map((row) => `${JSON.stringify(row)}\n`)
-      .join("");
+async function writeEach<Item>(items: Item[], rowsOf: (item: Item) => object[], write: WriteRows): Promise<void> {
+  for (let start = 0; start < items.length && !process.stdout.errored; start += 200)
+    await write(items.slice(start, start + 200).flatMap(rowsOf));
 }
 
 export async function extractStock(
   inputs: string[],
-  { text = [], batch, ...lists }: ExtractStockOptions,
+  { text = [], batch, out, ...lists }: ExtractStockOptions,
 ): Promise<void> {
   if (inputs.length + text.length === 0 && batch === undefined)
     throw new UsageError("no-input", "give some comments, files or addresses, or --batch");
@@ -40,7 +37,9 @@ export async function extractStock(
   const comments = [...inputs.filter(isComment), ...text, ...(inputs.includes("-") ? await readComments("-") : [])];
   const entries = batch === undefined ? [] : await readBatch(batch, "text");
 
-  await print(jsonLines(comments, (comment) => readComment(comment, resources())));
-  await print(jsonLines(entries, ({ id = null, text }) => [{ id, ...readComment(text as string, resources())[0] }]));
-  if (pages.length > 0) await (await import("./extract-pages.ts")).extractPages("stock", pages, undefined, lists);
+  await withRowsOut(out, async (write) => {
+    await writeEach(comments, (comment) => readComment(comment, resources()), write);
+    await writeEach(entries, ({ id = null, text }) => [{ id, ...readComment(text as string, resources())[0] }], write);
+    if (pages.length > 0) await (await import("./extract-pages.ts")).writePages("stock", pages, lists, write);
+  });
 }

@@ -14,6 +14,11 @@ export const paramOption = (): Option =>
     },
   );
 
+export const rowsOutOption = (): Option =>
+  new Option("--out <file>", "write the rows to a .jsonl, .json, .csv or .xlsx file instead");
+
+export const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+
 export function positiveInteger(text: string): number {
   if (!/^[1-9]\d{0,8}$/.test(text)) throw new InvalidArgumentError("Write a whole number, 1 or more.");
   return Number(text);

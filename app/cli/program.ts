@@ -15,6 +15,7 @@ import { addDiscoveryCommands } from "./commands/discovery.ts";
 import { addMediaCommands } from "./commands/media.ts";
 import type { ExportOptions } from "./export.ts";
 import { examples, paramOption, positiveInteger, stateOption } from "./options.ts";
+import { arrangeHelp } from "./overview.ts";
 import type { RunOptions } from "./run.ts";
 import type { RunsOptions } from "./runs.ts";
 
@@ -23,8 +24,7 @@ export function createProgram(): Command {
     .description("Turns a rule file into rows in a database, each exactly once.")
     .version(version)
     .exitOverride()
-    .showHelpAfterError("(--help shows how it is used)")
-    .addHelpText("after", examples("sluice check news.xml", "sluice run news.xml"));
+    .showHelpAfterError("(--help shows how it is used)");
 
   program
     .command("run")
@@ -100,6 +100,6 @@ export function createProgram(): Command {
   addUsersCommands(program);
   addClusterCommands(program);
   addMediaCommands(program);
-
+  arrangeHelp(program);
   return program;
 }

@@ -3,7 +3,7 @@ import { formatDate, formatDuration } from "../../engine/time.ts";
 import { type ShownProblem, shownProblem, summaryOf } from "../../services/tasks/history.ts";
 import { StateFolder } from "../state-folder.ts";
 import { lastRunOf } from "./history.ts";
-import { print, table } from "./output.ts";
+import { print, printJson, table } from "./output.ts";
 import { describeProblem } from "./progress.ts";
 
 export interface RunsOptions {
@@ -22,7 +22,7 @@ export async function runs(name: string | undefined, { state, limit, json }: Run
       found.push({ ...(await summaryOf(store, run)), problems: (await store.problems(run.id)).map(shownProblem) });
     return found;
   });
-  await print(json ? `${JSON.stringify(entries, null, 2)}\n` : describe(entries));
+  await (json ? printJson(entries) : print(describe(entries)));
 }
 
 function describe(entries: Entry[]): string {

@@ -15,3 +15,9 @@ test.each(commandsUnder(createProgram(), "sluice"))("%s --help has an example", 
   command.configureOutput({ writeOut: (text) => (help += text) }).outputHelp();
   expect(help).toMatch(new RegExp(`Usage: ${name}[^]*Examples?:[^]*${name}`));
 });
+
+test("the front page has each command in a group, and on one line", () => {
+  const help = createProgram().helpInformation();
+  expect(help).not.toMatch(/^Commands:|^ {3}/m);
+  expect(help).toMatch(/Write rules:\n +init /);
+});

@@ -2,10 +2,9 @@ import { type Command, Option } from "commander";
 import type { LibraryKind } from "../../../services/discovery/entries.ts";
 import type { DiscoverOptions } from "../discovery/discover.ts";
 import type { LibraryOptions as Options } from "../discovery/libraries.ts";
-import { examples, positiveInteger, stateOption } from "../options.ts";
+import { examples, positiveInteger, repeated, stateOption } from "../options.ts";
 
 const libraries = () => import("../discovery/libraries.ts");
-const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
 export function addDiscoveryCommands(program: Command): void {
   program

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { examples } from "../options.ts";
+import { examples, rowsOutOption } from "../options.ts";
 
 export function addEventsCommand(extract: Command): void {
   extract
@@ -10,8 +10,9 @@ export function addEventsCommand(extract: Command): void {
     .option("--venues <file>", "known venues, one a line")
     .option("--keywords <words>", "words that event names contain, separated by commas")
     .option("--known <file>", 'known events to take seeds from: CSV or JSON Lines with "name" and "place"')
+    .addOption(rowsOutOption())
     .addHelpText("after", examples("sluice extract events https://theatre.example/programme"))
-    .action(async (pages: string[], { batch, ...options }: Record<string, string>) =>
-      (await import("../extract-pages.ts")).extractPages("events", pages, batch, options),
+    .action(async (pages: string[], flags: Record<string, string>) =>
+      (await import("../extract-pages.ts")).extractPages("events", pages, flags),
     );
 }

@@ -2,12 +2,10 @@ import { type Command, InvalidArgumentError, Option } from "commander";
 import { STATES } from "../../../services/review/types.ts";
 import type { DecideOptions } from "../review/changing.ts";
 import { deferred } from "../deferred.ts";
-import { examples, positiveInteger, stateOption } from "../options.ts";
+import { examples, positiveInteger, repeated, stateOption } from "../options.ts";
 
 const reading = () => import("../review/reading.ts");
 const changing = () => import("../review/changing.ts");
-
-const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
 function pairs(text: string, earlier: [string, string][] = []): [string, string][] {
   const [, name, value = ""] = /^([^=]+)=(.*)$/s.exec(text) ?? [];

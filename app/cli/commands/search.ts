@@ -1,6 +1,6 @@
 import { Argument, type Command, Option } from "commander";
 import { deferred } from "../deferred.ts";
-import { examples, positiveInteger, stateOption } from "../options.ts";
+import { examples, positiveInteger, repeated, stateOption } from "../options.ts";
 
 const querying = () => import("../search/query.ts");
 const indexing = () => import("../search/indexing.ts");
@@ -8,7 +8,6 @@ const administering = () => import("../search/administer.ts");
 
 const choice = (flags: string, description: string, choices: string[]): Option =>
   new Option(flags, description).choices(choices).default(choices[0]);
-const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
 export function addSearchCommands(program: Command): void {
   addSearchCommand(program);

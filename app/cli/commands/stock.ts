@@ -1,7 +1,7 @@
 import { type Command, Option } from "commander";
 import type { ExtractStockOptions } from "../extract-stock.ts";
 import type { MineOptions } from "../mine-lexicon.ts";
-import { examples, positiveInteger } from "../options.ts";
+import { examples, positiveInteger, rowsOutOption } from "../options.ts";
 
 function withLists(command: Command): Command {
   return command
@@ -18,11 +18,15 @@ export function addStockCommands(program: Command, extract: Command): void {
     .description("read Chinese stock comments, and print a JSON line for each stock commented on")
     .argument("[input...]", "comments, files or addresses; - reads a comment a line from standard input")
     .option("--text <comment...>", "comments, even if they look like the names of files")
-    .option("--batch <file>", 'JSON Lines with "id" and "text"; prints one line for each, about its first stock');
+    .option("--batch <file>", 'JSON Lines with "id" and "text"; prints one line for each, about its first stock')
+    .addOption(rowsOutOption());
   withLists(stock)
     .addHelpText(
       "after",
-      examples('sluice extract stock "600519放量突破年线，可逢低吸纳"', "sluice extract stock comments.html"),
+      examples(
+        'sluice extract stock "600519放量突破年线，可逢低吸纳"',
+        "sluice extract stock comments.html --out comments.xlsx",
+      ),
     )
     .action(async (inputs: string[], options: ExtractStockOptions) =>
       (await import("../extract-stock.ts")).extractStock(inputs, options),

@@ -8,7 +8,7 @@ import type { LibraryKind } from "../../../services/discovery/entries.ts";
 import { Libraries, type Library } from "../../../services/discovery/libraries.ts";
 import { encodeList, LIST_FORMATS, readListFile } from "../../../services/discovery/list-file.ts";
 import { StateFolder } from "../../state-folder.ts";
-import { plural, print, say, table } from "../output.ts";
+import { plural, print, printJson, say, table } from "../output.ts";
 
 export interface LibraryOptions {
   state: string;
@@ -43,10 +43,10 @@ export async function withLibraries<Result>(
 export async function list(kind: LibraryKind, name: string | undefined, options: LibraryOptions): Promise<void> {
   if (name !== undefined) {
     const values = await withLibraries(options, (libraries) => libraries.values({ kind, name }));
-    return print(options.json ? `${JSON.stringify(values)}\n` : encodeList(kind, values, "txt"));
+    return options.json ? printJson(values) : print(encodeList(kind, values, "txt"));
   }
   const all = await withLibraries(options, (libraries) => libraries.list(kind));
-  if (options.json) return print(`${JSON.stringify(all)}\n`);
+  if (options.json) return printJson(all);
   if (all.length === 0) say(`there are no libraries yet; "sluice ${kind} add NAME …" makes one`);
   await print(table(all.map((library) => [library.name, plural(library.entries, NOUNS[kind])])));
 }
@@ -93,7 +93,7 @@ export async function exportFile(library: Library, { out = "-", ...options }: Li
 export async function draw(pages: string[], options: LibraryOptions): Promise<void> {
   const { keywords, failures } = await (await import("../../operations/discovery.ts")).drawKeywords({ pages });
   const values = keywords.map(({ keyword }) => keyword);
-  await print(options.json ? `${JSON.stringify(keywords)}\n` : encodeList("keywords", values, "txt"));
+  await (options.json ? printJson(keywords) : print(encodeList("keywords", values, "txt")));
   for (const { page, message } of failures) say(`page failed: ${page}: ${message}`);
   if (failures.length > 0) process.exitCode = 1;
   else if (values.length === 0) say("no keywords were found: the pages have no running text");

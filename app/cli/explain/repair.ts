@@ -7,7 +7,7 @@ import { loadRules } from "../../load.ts";
 import { proposeRepair } from "../../repair.ts";
 import { StateFolder } from "../../state-folder.ts";
 import { chooseTasks, Workbench } from "../../workbench.ts";
-import { plural, print, say } from "../output.ts";
+import { plural, print, printJson, say } from "../output.ts";
 import { lines, renderTrial } from "./render.ts";
 import { untilInterrupted } from "./test.ts";
 
@@ -64,7 +64,7 @@ const nameOf = ({ filter, part, key }: Part): string =>
 
 async function show(file: string, report: RepairReport, { json }: RepairOptions): Promise<void> {
   const { task, changes, abstentions, diff, trial } = report;
-  if (json) return print(`${JSON.stringify(report)}\n`);
+  if (json) return printJson(report);
   if (changes.length + abstentions.length > 0)
     await print(`${diff && `${lines(...diff.trimEnd().split("\n"))}\n`}${renderTrial(file, trial)}`);
   for (const change of changes) say(`mended ${nameOf(change)}: ${change.evidence}`);

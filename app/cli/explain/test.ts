@@ -12,7 +12,7 @@ import { SavedTest } from "../../../services/authoring/trial/saved.ts";
 import { loadRules } from "../../load.ts";
 import { StateFolder } from "../../state-folder.ts";
 import { chooseTasks, Workbench } from "../../workbench.ts";
-import { plural, print, say } from "../output.ts";
+import { plural, print, printJson, say } from "../output.ts";
 import { report } from "../report.ts";
 import { renderDifferences, renderTrial, renderTroubles } from "./render.ts";
 import { watch } from "./watch.ts";
@@ -115,7 +115,7 @@ async function tryTask(plan: Plan, { file, rule, options, workbench, signal, als
   });
   await alsoWatch?.(trial.visits.flatMap(({ result: { url } }) => (url.startsWith("file:") ? fileURLToPath(url) : [])));
   const described = describeTrial(trial, rule);
-  await print(options.json ? `${JSON.stringify(described)}\n` : renderTrial(file, described, filter !== undefined));
+  await (options.json ? printJson(described) : print(renderTrial(file, described, filter !== undefined)));
   for (const warning of described.warnings) say(`warning: ${warning}`);
   if (options.save) {
     const saved = new SavedTest(file, plan);
@@ -137,7 +137,7 @@ async function checkTask(plan: Plan, { file, rule, options, workbench, signal }:
       explanations: filter.explanations.filter(({ severity }) => severity === "error"),
     }),
   );
-  if (options.json) await print(`${JSON.stringify(check)}\n`);
+  if (options.json) await printJson(check);
   else if (passed) await print(`${plan.id}: passed, with ${plural(rows, "row")} as saved\n`);
   else
     await print(

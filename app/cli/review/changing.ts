@@ -14,9 +14,9 @@ import type { Choice, Decided, State } from "../../../services/review/types.ts";
 import { withEquipment } from "../../review-equipment.ts";
 import { loadReviewedTask } from "../../review.ts";
 import type { StateFolder } from "../../state-folder.ts";
-import { plural, print, say, table } from "../output.ts";
+import { plural, print, printJson, say, table } from "../output.ts";
 import { describeRecord } from "./describe.ts";
-import { filterOf, type FilterOptions, printJson, type ReviewOptions, withReview } from "./with-review.ts";
+import { filterOf, type FilterOptions, type ReviewOptions, withReview } from "./with-review.ts";
 
 const BATCH_SIZE = 500;
 const MAX_BLOCKS = 100_000;

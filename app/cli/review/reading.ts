@@ -1,9 +1,9 @@
 import { countItems, listItems, listLog, showItem } from "../../../services/review/queue.ts";
 import { related, type Search } from "../../../services/review/relatives.ts";
 import type { State } from "../../../services/review/types.ts";
-import { plural, print, say } from "../output.ts";
+import { plural, print, printJson, say } from "../output.ts";
 import { describeItems, describeLog, describeRecord, describeRelatives } from "./describe.ts";
-import { filterOf, type FilterOptions, printJson, type ReviewOptions, withReview } from "./with-review.ts";
+import { filterOf, type FilterOptions, type ReviewOptions, withReview } from "./with-review.ts";
 
 export function list(
   options: ReviewOptions & FilterOptions & { status: State; after?: number; limit: number },

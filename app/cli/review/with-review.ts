@@ -3,7 +3,6 @@ import { openReview, type Review } from "../../../services/review/tables.ts";
 import { suggest } from "../../../rdf/diagnostic.ts";
 import { UsageError } from "../../../engine/errors.ts";
 import { StateFolder } from "../../state-folder.ts";
-import { print } from "../output.ts";
 
 export interface ReviewOptions {
   state: string;
@@ -40,8 +39,4 @@ export async function filterOf({ store }: Review, options: FilterOptions): Promi
     throw new UsageError("unknown-task", `no task "${task}" has run; ${suggest(task, known, "the tasks are")}`);
   }
   return { task, run, q: match, duplicates };
-}
-
-export function printJson(value: unknown): Promise<void> {
-  return print(`${JSON.stringify(value, null, 2)}\n`);
 }

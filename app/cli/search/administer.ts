@@ -3,7 +3,7 @@ import type { Command } from "commander";
 import { diskError, messageOf, UsageError } from "../../../engine/errors.ts";
 import { decodeText } from "../../../engine/web/charset.ts";
 import type { WeightKind, WordList } from "../../../search/store/settings.ts";
-import { print, say, table } from "../output.ts";
+import { print, printJson, say, table } from "../output.ts";
 import { type StateOptions, withIndex } from "./with-index.ts";
 
 type ListOptions = StateOptions & { file?: string; remove?: boolean };
@@ -69,6 +69,6 @@ export function log(action: string, options: StateOptions & { limit: number; jso
     say(`the log is ${action === "clear" ? "empty, and " : ""}${logging ? "on" : "off"}`);
     if (action !== "show") return;
     const rows = queries.map(({ query, count, hits }) => [String(count), String(hits), query]);
-    await print(options.json ? `${JSON.stringify(queries)}\n` : table([["asked", "hits", "query"], ...rows]));
+    await (options.json ? printJson(queries) : print(table([["asked", "hits", "query"], ...rows])));
   });
 }

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { UsageError } from "../../../engine/errors.ts";
-import { plural, print, say, table } from "../output.ts";
+import { plural, print, printJson, say, table } from "../output.ts";
 import { Importer } from "./importer.ts";
 import { type StateOptions, withIndex } from "./with-index.ts";
 
@@ -39,7 +39,7 @@ export function rebuild(options: StateOptions): Promise<void> {
 export function stats(options: StateOptions & { json?: boolean }): Promise<void> {
   return withIndex(options, "existing", async (index) => {
     const counts = await index.stats();
-    if (options.json) return print(`${JSON.stringify(counts)}\n`);
+    if (options.json) return printJson(counts);
     const { documents, words, bytes, fields, date } = counts;
     return print(
       table([

@@ -3,7 +3,7 @@ import { UsageError } from "../../../engine/errors.ts";
 import type { Operations } from "../../../search/operations.ts";
 import { type Hit, SearchError, type SearchOptions, type SearchResult } from "../../search-api.ts";
 import { readBatch } from "../batch.ts";
-import { plural, print, say, table } from "../output.ts";
+import { plural, print, printJson, say, table } from "../output.ts";
 import { type StateOptions, withIndex } from "./with-index.ts";
 
 type QueryOptions = StateOptions &
@@ -22,14 +22,14 @@ export async function search(words: string[], options: QueryOptions): Promise<vo
     if (options.suggest) {
       const suggestions = await index.suggest(query, options.limit);
       const rows = suggestions.map(({ query: text, hits }) => [text, plural(hits, "hit")]);
-      return print(options.json ? `${JSON.stringify(suggestions)}\n` : table(rows));
+      return options.json ? printJson(suggestions) : print(table(rows));
     }
     const result = await index.search(query, options);
     const related = options.related ? await index.related(query) : undefined;
     if (result.partial) say("a part of the index is missing or behind, so there may be more hits");
     if (result.searchedFor)
       say(`searched for "${result.searchedFor.query}" instead of "${query}" (--no-rewrite searches it as typed)`);
-    if (options.json) return print(`${JSON.stringify({ ...result, related })}\n`);
+    if (options.json) return printJson({ ...result, related });
     await print(report(result, options.limit));
     if (related?.length)
       await print(table([["related:", related.map((one) => `${one.query} (${one.hits})`).join(", ")]]));

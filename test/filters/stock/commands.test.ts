@@ -1,4 +1,4 @@
-import { cpSync } from "node:fs";
+import { cpSync, readFileSync } from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
 import { serve } from "../../support/site.ts";
@@ -15,6 +15,13 @@ test("extract stock reads comments, files and addresses", async () => {
     { page: "股评.txt", code: "000002", action: "sell", features: ["破位"] },
     { page: site.url, code: "002594", action: "hold" },
   ]);
+});
+
+test("--out writes the rows of comments and pages as one table", async () => {
+  const { dir, sluice, write } = workspace();
+  write("股评.txt", "万科A破位");
+  expect((await sluice(["extract", "stock", "茅台不宜追高", "股评.txt", "--out", "rows.csv"])).stdout).toBe("");
+  expect(readFileSync(path.join(dir, "rows.csv"), "utf8")).toMatch(/code,.*,page\r\n600519,.*,\r\n000002,.*,股评.txt/);
 });
 
 test("a batch gives one line for each of its own, about the first stock", async () => {
