@@ -12,8 +12,8 @@ import { Card } from "../ui/layout.tsx";
 type Way = "crawl" | NonNullable<DiscoveryRequest["provider"]>;
 
 export function Discovery(): VNode {
-  const { data: libraries = [] } = useGet<LibrarySummaries>(path`libraries/keywords`);
-  const { data: configured = [] } = useGet<Way[]>(path`discovery/providers`);
+  const libraries = useGet<LibrarySummaries>(path`libraries/keywords`).data?.items ?? [];
+  const configured = useGet<{ items: Way[] }>(path`discovery/providers`).data?.items ?? [];
   const [way, setWay] = useState<Way>("crawl");
   const ways = {
     crawl: t("Crawl a site, best links first", "定向爬取网站，优先访问最相关的链接"),

@@ -11,7 +11,8 @@ import { Library } from "./library.tsx";
 
 export function Libraries({ segments: [, kind = "", wanted] }: Place): VNode {
   const libraries = useGet<LibrarySummaries>(path`libraries/${kind}`);
-  const current = libraries.data?.find(({ name }) => name === wanted) ?? libraries.data?.[0];
+  const all = libraries.data?.items ?? [];
+  const current = all.find(({ name }) => name === wanted) ?? all[0];
   const create = async (entered: Entered, form: HTMLFormElement): Promise<void> => {
     const name = entered("name").trim();
     await send("POST", path`libraries/${kind}/${name}`, { values: [] });
@@ -29,7 +30,7 @@ export function Libraries({ segments: [, kind = "", wanted] }: Place): VNode {
         )}
       >
         <Loaded from={libraries}>
-          {(all) => (
+          {() => (
             <div class="chips">
               {all.map(({ name, entries }) => (
                 <a key={name} class="chip" href={href(["admin", kind, name])} aria-current={name === current?.name}>

@@ -18,7 +18,7 @@ export function Library({ kind, name, onChange }: { kind: string; name: string; 
   const mayDraw = useRole("admin") && kind === "keywords";
   const [containing, setContaining] = useState("");
   const [dialog, setDialog] = useState<"import" | "draw">();
-  const entries = usePages<LibraryEntries>(address, "after", { containing, limit: 25 });
+  const entries = usePages<LibraryEntries>(address, { containing, limit: 25 });
   const changed = (): void => [entries.reload, onChange].forEach((tell) => tell());
 
   const add = async (to: string, body: object): Promise<void> => {
@@ -158,7 +158,7 @@ function base64Of(file: File): Promise<string> {
   return new Promise((resolve, reject) => {
     const reader = new FileReader();
     reader.onload = () => resolve((reader.result as string).replace(/^[^,]*,?/, ""));
-    reader.onerror = () => reject(reader.error as Error);
+    reader.onerror = () => reject(reader.error ?? new Error(file.name));
     reader.readAsDataURL(file);
   });
 }

@@ -14,8 +14,8 @@ const TONES: Partial<Record<string, Tone>> = { warn: "warn", error: "bad", fatal
 
 export function Logs({ segments, query }: Place): VNode {
   const level = query.get("level") ?? "info";
-  const log = usePages<LogPage>(path`logs`, "after", { level, limit: LINES_A_PAGE });
-  const audit = usePages<AuditPage>(path`audit`, "after", { limit: LINES_A_PAGE });
+  const log = usePages<LogPage>(path`logs`, { level, limit: LINES_A_PAGE });
+  const audit = usePages<AuditPage>(path`audit`, { limit: LINES_A_PAGE });
   const levels = {
     debug: t("Everything", "全部"),
     info: t("Notices and worse", "通知及以上"),

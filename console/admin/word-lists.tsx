@@ -34,7 +34,7 @@ export function WordLists(): VNode {
 }
 
 function Words({ list, title, hint }: { list: WordList; title: string; hint: string }): VNode {
-  const words = useGet<string[]>(path`index/words/${list}`);
+  const words = useGet<{ items: string[] }>(path`index/words/${list}`);
   const [wanted, setWanted] = useState("");
   const add = async (entered: Entered, form: HTMLFormElement): Promise<void> => {
     await send("POST", path`index/words/${list}`, { entries: linesOf(entered("entries")) });
@@ -43,7 +43,7 @@ function Words({ list, title, hint }: { list: WordList; title: string; hint: str
   };
   const remove = (entry: string): Promise<void> =>
     send("POST", path`index/words/${list}/remove`, { entries: [entry] }).then(words.reload);
-  const finder = (words.data?.length ?? 0) > MOST_SHOWN && (
+  const finder = (words.data?.items.length ?? 0) > MOST_SHOWN && (
     <input
       type="search"
       aria-label={`${t("Find in", "查找")} ${title}`}
@@ -54,8 +54,8 @@ function Words({ list, title, hint }: { list: WordList; title: string; hint: str
   return (
     <Card title={title} hint={hint} actions={finder}>
       <Loaded from={words}>
-        {(all) => {
-          const found = all.filter((entry) => entry.includes(wanted));
+        {({ items }) => {
+          const found = items.filter((entry) => entry.includes(wanted));
           const more = formatNumber(found.length - MOST_SHOWN);
           return (
             <div class="chips">

@@ -16,10 +16,10 @@ export function QueueFilters(props: {
   onChange: (filter: QueueFilter) => void;
 }): VNode {
   const { filter } = props;
-  const counts = useGet<{ tasks: ({ task: string } & Record<string, number>)[] }>(path`review/counts`);
+  const counts = useGet<{ items: ({ task: string } & Record<string, number>)[] }>(path`review/counts`);
   useEffect(counts.reload, [props.round]);
   const state = filter.state || "pending";
-  const tasks = counts.data?.tasks ?? [];
+  const tasks = counts.data?.items ?? [];
   const withCount = (text: string, count: number): string => (count > 0 ? `${text} (${formatNumber(count)})` : text);
   const total = (of: string): number =>
     tasks.reduce((sum, each) => sum + (each.task === (filter.task || each.task) ? (each[of] ?? 0) : 0), 0);

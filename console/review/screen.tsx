@@ -22,7 +22,7 @@ export default function Review({ segments, query }: Place): VNode {
   const filter = Object.fromEntries(
     ["state", "task", "q", "duplicates"].map((name) => [name, query.get(name) ?? ""]),
   ) as QueueFilter;
-  const queue = usePages<Paged<ReviewItem>>(path`review`, "after", filter);
+  const queue = usePages<Paged<ReviewItem>>(path`review`, filter);
   const isEditor = useRole("editor");
   const [tickedIds, setTicked] = useState<number[]>([]);
   /** The version of each record that was decided on here. It leaves the list at once, ahead of the server's word. */

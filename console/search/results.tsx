@@ -114,7 +114,7 @@ function Marked({ html, otherwise }: { html: string; otherwise: string }): VNode
 }
 
 function Related({ query }: { query: string }): VNode | null {
-  const { data = [] } = useGet<Suggestion[]>(path`search/related`, { q: query });
+  const data = useGet<{ items: Suggestion[] }>(path`search/related`, { q: query }).data?.items ?? [];
   return data.length === 0 ? null : (
     <section class="stack close">
       <h2>{t("Related searches", "相关搜索")}</h2>

@@ -15,7 +15,7 @@ export function SearchBox({ query, onSearch }: { query: string; onSearch: (query
   const [chosen, setChosen] = useState(-1);
   const list = useId();
   useEffect(() => setText(query), [query]);
-  const { data: suggestions = [] } = useGet<Suggestion[]>(
+  const { data: { items: suggestions } = { items: [] } } = useGet<{ items: Suggestion[] }>(
     asked.trim() ? path`search/suggestions` : undefined,
     { q: asked },
     { delayMs: TYPING_PAUSE_MS, keepsLast: true },

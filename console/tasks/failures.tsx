@@ -17,7 +17,7 @@ const kinds = (): Record<ProblemPage["items"][number]["kind"], [Tone, string]> =
 });
 
 export function Failures({ task, run }: { task: TaskDetail; run: number | undefined }): VNode {
-  const page = usePages<ProblemPage>(run === undefined ? undefined : path`runs/${run}/problems`, "after");
+  const page = usePages<ProblemPage>(run === undefined ? undefined : path`runs/${run}/problems`);
   const { id, lastRun, state } = task;
   const mayRetry = useRole("editor") && state === "idle" && lastRun?.status === "failed" && lastRun.run === run;
   if (run === undefined || page.data?.total === 0)

@@ -10,7 +10,7 @@ import { Empty, Loaded } from "../ui/states.tsx";
 import { type Column, Table, usePages, valueColumn } from "../ui/table.tsx";
 
 export function Records({ task: { id, databases }, database }: { task: TaskDetail; database: string | null }): VNode {
-  const page = usePages<RecordPage>(path`tasks/${id}/records`, "before", { database });
+  const page = usePages<RecordPage>(path`tasks/${id}/records`, { database });
   const published: Column<TaskRecord> = {
     title: t("Published", "发布时间"),
     kind: "tight",

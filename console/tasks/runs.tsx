@@ -19,7 +19,7 @@ const numbers = (title: string, of: (run: RunEntry) => number): Column<RunEntry>
 });
 
 export function Runs({ task }: { task: string }): VNode {
-  const page = usePages<RunPage>(path`runs`, "before", { task, limit: 25 });
+  const page = usePages<RunPage>(path`runs`, { task, limit: 25 });
   const columns: Column<RunEntry>[] = [
     { title: t("Started", "开始时间"), kind: "tight", cell: ({ startedAt }) => formatTime(startedAt) },
     { title: t("Outcome", "结果"), cell: ({ status }) => <ConditionBadge condition={status} /> },

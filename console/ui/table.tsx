@@ -62,16 +62,15 @@ export function Table<Row>({ label, columns, rows, empty, keyOf, stacks }: Table
 
 type Cursor = string | number;
 
-/** One page at a time of a list that the API gives as `{ items, next }`. `cursor` names the parameter for `next`. */
+/** One page at a time of a list that the API gives as `{ items, next }`. */
 export function usePages<Answer extends { next?: Cursor | null }>(
   address: string | undefined,
-  cursor: string,
   query: Query = {},
 ): Resource<Answer> & { pager: VNode | null } {
   const list = JSON.stringify([address, query]);
   const [walked, setWalked] = useState({ list, cursors: [] as Cursor[] });
   const cursors = walked.list === list ? walked.cursors : [];
-  const resource = useGet<Answer>(address, { ...query, [cursor]: cursors.at(-1) }, { keepsLast: cursors.length > 0 });
+  const resource = useGet<Answer>(address, { ...query, after: cursors.at(-1) }, { keepsLast: cursors.length > 0 });
   const next = resource.data?.next ?? undefined;
   const turn = (to: Cursor[]) => (): void => setWalked({ list, cursors: to });
   const pager =

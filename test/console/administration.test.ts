@@ -86,7 +86,7 @@ describeWith("the console's entrance and administration", CHROMIUM, () => {
     await field("New entries, one a line", card("Blocked words")).fill("赌博");
     await button("Add", card("Blocked words")).click();
     await button("Remove 赌博").waitFor();
-    expect(await server.api("GET", "/api/index/words/blocked")).toEqual(["赌博"]);
+    expect(await server.api("GET", "/api/index/words/blocked")).toEqual({ items: ["赌博"] });
     await inspect("words");
 
     await link("Index").click();

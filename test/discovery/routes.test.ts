@@ -27,7 +27,7 @@ test("a library is filled, paged, exported and deleted", async () => {
     next: null,
   });
   expect(await server.api("GET", `${library}/export`)).toBe("太阳能电池\n风力发电\n");
-  expect(await server.api("GET", "/api/libraries/keywords")).toContainEqual({ name: "能源", entries: 2 });
+  expect((await server.api("GET", "/api/libraries/keywords")).items).toContainEqual({ name: "能源", entries: 2 });
   await server.api("DELETE", library);
   expect((await server.as("reader")("GET", library)).status).toBe(404);
 });

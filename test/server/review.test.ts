@@ -17,7 +17,7 @@ test("records are edited, linked and approved over HTTP, and a plug-in's crash o
   const crash = server.write("rules/crash", "");
   const get = (address) => server.api("GET", `/api/review${address}`);
   await runToEnd(server, "news");
-  expect(await get("/counts")).toMatchObject({ tasks: [{ task: "news", pending: 1 }] });
+  expect(await get("/counts")).toMatchObject({ items: [{ task: "news", pending: 1 }] });
 
   const [{ id, version }] = (await get("?task=news&duplicates=false")).items;
   const [{ record }] = (await server.api("POST", `/api/review/${id}/subpages`, {})).items;

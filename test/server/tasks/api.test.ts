@@ -68,7 +68,7 @@ describe("runs", () => {
     expect(site.hits("/a")).toBe(1);
 
     const first = await server.api("GET", `/api/tasks/${id}/records?limit=2`);
-    const second = await server.api("GET", `/api/tasks/${id}/records?limit=2&before=${first.next}`);
+    const second = await server.api("GET", `/api/tasks/${id}/records?limit=2&after=${first.next}`);
     expect([first.total, second.next]).toEqual([3, null]);
     expect([...first.items, ...second.items].map(({ values }) => values.title)).toEqual(["丙", "乙", "甲"]);
     expect(await server.api("GET", `/api/tasks/${id}/records/${first.items[0].hashcode}`)).toEqual(first.items[0]);

@@ -86,8 +86,8 @@ export function discoverRoutes(context: ServerContext, libraries: Libraries): Ro
       path: "/api/discovery/providers",
       summary: "List the search providers that this server is set up for, the default first",
       access: "admin",
-      response: z.array(z.enum(PROVIDERS)),
-      handle: () => [...configuredProviders(process.env), "index" as const],
+      response: z.object({ items: z.array(z.enum(PROVIDERS)) }),
+      handle: () => ({ items: [...configuredProviders(process.env), "index" as const] }),
     }),
     route({
       method: "POST",

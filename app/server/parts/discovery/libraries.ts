@@ -19,7 +19,7 @@ const MEDIA_TYPES = {
 const kind = z.enum(LIBRARY_KINDS);
 const library = z.object({ kind, name: z.string().max(200) });
 const values = z.object({ values: z.array(z.string()).max(100_000) });
-const summaries = z.array(z.object({ name: z.string(), entries: z.number() }));
+const summaries = z.object({ items: z.array(z.object({ name: z.string(), entries: z.number() })) });
 const entries = z.object({
   items: z.array(z.object({ id: z.number(), value: z.string(), addedAt: z.string() })),
   next: z.number().nullable().describe("The next page's `after`"),
@@ -53,7 +53,7 @@ export function libraryRoutes(context: ServerContext, libraries: Libraries): Rou
       access: "reader",
       params: z.object({ kind }),
       response: summaries,
-      handle: ({ params }) => libraries.list(params.kind),
+      handle: async ({ params }) => ({ items: await libraries.list(params.kind) }),
     }),
     route({
       method: "GET",

@@ -42,7 +42,7 @@ export function readingRoutes({ search }: ServerContext, review: Review): Route[
       summary: "Count each task's records in review, by state",
       access: "reader",
       response: schemas.counts,
-      handle: async () => ({ tasks: await countItems(review) }),
+      handle: async () => ({ items: await countItems(review) }),
     }),
     route({
       method: "GET",

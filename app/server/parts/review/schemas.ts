@@ -89,7 +89,7 @@ export const detail: z.ZodType<review.ReviewDetail> = item.extend({
 });
 
 export const counts = z.object({
-  tasks: z.array(z.object({ task: z.string(), ...Object.fromEntries(STATES.map((state) => [state, z.number()])) })),
+  items: z.array(z.object({ task: z.string(), ...Object.fromEntries(STATES.map((state) => [state, z.number()])) })),
 });
 
 export const edit = z.strictObject({

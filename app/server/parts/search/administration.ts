@@ -75,8 +75,8 @@ function wordRoutes(context: ServerContext): Route[] {
       summary: "Give the dictionary, the synonyms or the blocked words",
       access: "editor",
       params: list,
-      response: z.array(z.string()),
-      handle: ({ params }) => search.words(params.list),
+      response: z.object({ items: z.array(z.string()) }),
+      handle: async ({ params }) => ({ items: await search.words(params.list) }),
     }),
     route({
       method: "POST",

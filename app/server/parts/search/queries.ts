@@ -12,7 +12,7 @@ const repeatable = z.union([z.string(), z.array(z.string()).max(20)]).optional()
 const facetValues = z.array(z.object({ value: z.string(), count: z.number() }));
 export const facetsSchema = z.object({ kind: facetValues, source: facetValues, date: facetValues });
 const fields = z.record(z.string(), z.string());
-const suggestions = z.array(z.object({ query: z.string(), hits: z.number() }));
+const suggestions = z.object({ items: z.array(z.object({ query: z.string(), hits: z.number() })) });
 
 const searchQuery = z.object({
   q: z.string().describe("The query, in the query language"),
@@ -73,7 +73,7 @@ export function queryRoutes({ search }: ServerContext): Route[] {
       access: "search",
       query: typed,
       response: suggestions,
-      handle: ({ query }) => search.suggest(query.q, query.limit),
+      handle: async ({ query }) => ({ items: await search.suggest(query.q, query.limit) }),
     }),
     route({
       method: "GET",
@@ -82,7 +82,7 @@ export function queryRoutes({ search }: ServerContext): Route[] {
       access: "search",
       query: typed,
       response: suggestions,
-      handle: ({ query }) => search.related(query.q, query.limit),
+      handle: async ({ query }) => ({ items: await search.related(query.q, query.limit) }),
     }),
     route({
       method: "POST",

@@ -35,12 +35,12 @@ export function recordRoutes({ store, tasks, log }: TasksContext): Route[] {
       summary: "List a task's published records, the most recently new or changed first",
       access: "reader",
       params: taskParams,
-      query: z.object({ database, before: cursor, limit: pageSize }),
+      query: z.object({ database, after: cursor, limit: pageSize }),
       response: recordPage,
       async handle({ params: { id }, query }) {
         const layout = await layoutFor(id);
         const block = chooseBlock(layout, query.database);
-        const found = await store.latest(id, block, query.before, query.limit + 1);
+        const found = await store.latest(id, block, query.after, query.limit + 1);
         const page = found.slice(0, query.limit);
         return {
           items: page.map((record) => viewOf(record, layout)),

@@ -28,10 +28,10 @@ export function runRoutes({ db, store }: TasksContext): Route[] {
       path: "/api/runs",
       summary: "List runs, the newest first",
       access: "reader",
-      query: z.object({ task: z.string().optional(), before: cursor, limit: pageSize }),
+      query: z.object({ task: z.string().optional(), after: cursor, limit: pageSize }),
       response: runPage,
-      async handle({ query: { task, before, limit } }) {
-        const runs = await store.runs({ task, beforeId: before, limit: limit + 1 });
+      async handle({ query: { task, after, limit } }) {
+        const runs = await store.runs({ task, beforeId: after, limit: limit + 1 });
         const items: RunEntry[] = [];
         for (const run of runs.slice(0, limit)) items.push(await entryOf(run));
         return { items, next: runs.length > limit ? (items.at(-1)?.run ?? null) : null };
