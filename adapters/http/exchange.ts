@@ -27,6 +27,7 @@ export interface Exchange {
   onSent?: () => void;
   /** Cancels this request alone. */
   signal?: AbortSignal;
+  isUrgent?: boolean;
   /** What robots.txt asks for. */
   crawlDelayMs?: number;
 }

@@ -12,6 +12,8 @@ export interface Waiter {
   delayMs: number;
   /** A part of a page that is being rendered. The delay is kept between pages, so it neither waits for one nor starts one. */
   isResource: boolean;
+  /** Goes ahead of other pages. */
+  isUrgent?: boolean;
   admit(): void;
 }
 
@@ -106,9 +108,9 @@ export class HostGate {
   }
 
   enter(waiter: Waiter): void {
-    const firstPage = waiter.isResource ? this.#waiting.findIndex(({ isResource }) => !isResource) : -1;
-    if (firstPage < 0) this.#waiting.push(waiter);
-    else this.#waiting.splice(firstPage, 0, waiter);
+    const rankOf = ({ isResource, isUrgent }: Waiter): number => (isResource ? 2 : isUrgent ? 1 : 0);
+    const place = this.#waiting.findLastIndex((other) => rankOf(other) >= rankOf(waiter)) + 1;
+    this.#waiting.splice(place, 0, waiter);
     this.#admit();
   }
 

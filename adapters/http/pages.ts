@@ -19,6 +19,7 @@ export function toExchange(request: PageRequest, purpose: Exchange["purpose"], v
     charset: request.responseCharset,
     expect: request.expect,
     validators,
+    isUrgent: request.isUrgent,
     render: request.render && { ...request.render, fragment: new URL(request.url).hash },
   };
   if (fields && method === "GET") url.search += (url.search ? "&" : "") + encodeForm(fields, charset);

@@ -72,7 +72,7 @@ export class HostGates {
           gate.withdraw(waiter);
           reject(reason);
         };
-        const waiter: Waiter = { concurrency, delayMs, isResource, admit };
+        const waiter: Waiter = { concurrency, delayMs, isResource, isUrgent: exchange.isUrgent, admit };
         for (const set of [cancels, this.#waiting]) set.add(cancel);
         gate.enter(waiter);
         this.#shared?.engage(host, gate, gate.load <= concurrency && cancels.has(cancel));

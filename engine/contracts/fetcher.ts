@@ -14,6 +14,8 @@ export interface PageRequest {
   render?: { wait?: string };
   /** A class's call to an API: robots.txt does not apply, and an answer of any status is a page. */
   api?: boolean;
+  /** It goes ahead of the requests that wait for its host. */
+  isUrgent?: boolean;
 }
 
 /** What a conditional request sends back. */

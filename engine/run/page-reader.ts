@@ -5,12 +5,12 @@ import type { Absence, Page, PageRequest, PageResponse, Validators } from "../co
 import type { CacheEntry } from "../contracts/run-store.ts";
 import { PageError } from "../errors.ts";
 import { type Lineage, valueIn } from "../records/rows.ts";
-import { digestOf, type Json, type Values } from "../values.ts";
+import { digestOf, type Values } from "../values.ts";
 import { hostOf } from "../web/address.ts";
 import type { Extraction, PageResult, Source } from "../workers/protocol.ts";
 import type { RunContext } from "./context.ts";
 import type { Downloads } from "./downloads.ts";
-import { requestFor } from "./requests.ts";
+import { leadsOn, requestFor } from "./requests.ts";
 import { KeyedQueue } from "./signals.ts";
 import type { PageWork } from "./work.ts";
 
@@ -67,7 +67,7 @@ export class PageReader {
   }
 
   /** Runs filters on a source, and gives the result as JSON. */
-  async extract(filters: string[], lineage: Lineage, source: Source, data?: Json): Promise<string> {
+  async extract(filters: string[], lineage: Lineage, source: Source, work?: PageWork): Promise<string> {
     const { topology, state, workers, plan, clock } = this.context;
     const extraction: Extraction = {
       filters,
@@ -75,13 +75,13 @@ export class PageReader {
       now: clock.now,
       ancestors: this.#ancestors(filters, lineage),
       state: {},
-      data,
+      data: work?.data,
     };
     const url =
       source.kind === "page" ? source.url : source.kind === "merge" ? String(source.rows[0]?.values._url) : "";
     for (const name of topology.reader(filters).classes)
       extraction.state[name] = await state.recall(classSpace(name, url));
-    return workers.extract(plan, extraction);
+    return workers.extract(plan, extraction, work && leadsOn(work));
   }
 
   /** Gives nothing unless the entry is from this run, or recent enough for `revisit`. */
@@ -124,7 +124,7 @@ export class PageReader {
         status: response.kind === "gone" ? 404 : 403,
       };
       return JSON.parse(
-        await this.extract(work.filters, work.lineage, { kind: "page", ...nothing }, work.data),
+        await this.extract(work.filters, work.lineage, { kind: "page", ...nothing }, work),
       ) as PageResult;
     }
     const ancestors = this.#ancestors(work.filters, work.lineage);
@@ -133,7 +133,7 @@ export class PageReader {
       work.filters,
       work.lineage,
       { kind: "page", status: 200, ...response.page },
-      work.data,
+      work,
     ).catch((error: unknown) => {
       // An API's refusal must not be kept as a page, or a retry would read it again.
       if (!reader.keepsBody || work.api) this.#rememberFailure(requestKey, error);

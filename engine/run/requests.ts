@@ -83,6 +83,11 @@ function addBody(request: PageRequest, template: Template, scope: Scope): void {
   request.headers["content-type"] ??= type;
 }
 
+/** All further work waits for the next page of a task's list. Taken last, it would let every stage run dry. */
+export function leadsOn({ series, lineage }: PageWork): boolean {
+  return series !== undefined && lineage.length === 0;
+}
+
 /** Built when it is sent rather than stored with the job, which keeps headers and their secrets out of the queue. */
 export function requestFor(work: PageWork, filter: FilterPlan, clock: Clock): PageRequest {
   const { method, headers, fields, body, charset, render, expect } = filter.request;
@@ -97,6 +102,7 @@ export function requestFor(work: PageWork, filter: FilterPlan, clock: Clock): Pa
     responseCharset: charset,
     render,
     expect,
+    isUrgent: leadsOn(work),
   };
   if (work.form) {
     const form = fillForm(work.form, pairs(filter.page?.kind === "form" ? filter.page.fields : []));

@@ -64,10 +64,12 @@ export class FilterRunner {
   }
 
   /** Gives a PageResult as JSON. A page's bytes are used up. */
-  async extract(plan: Plan, extraction: Extraction): Promise<string> {
+  async extract(plan: Plan, extraction: Extraction, isUrgent = false): Promise<string> {
     const size = extraction.source.kind === "page" ? extraction.source.bytes.length : 0;
     this.#backlogBytes += size;
-    const slot = this.#freeSlots.pop() ?? (await new Promise<number>((take) => this.#waitingForSlot.push(take)));
+    const slot =
+      this.#freeSlots.pop() ??
+      (await new Promise<number>((take) => this.#waitingForSlot[isUrgent ? "unshift" : "push"](take)));
     try {
       const reply = await this.#run(plan, extraction, slot);
       if (typeof reply !== "string") throw new PageError(reply.code, reply.message);
