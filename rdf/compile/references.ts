@@ -23,7 +23,8 @@ export function parsePeriod(text: string): Period | undefined {
 }
 
 export function compileTemplate(context: Context, { value, at }: Given<string>, allowed: Allowed = {}): Template {
-  return value.split(/(\$\{[^{}]*\}|\{page\})/).flatMap((piece, index): Template => {
+  // An ASP.NET grid's argument is `Page$2`, so in `Page${page}` the dollar sign is text.
+  return value.split(/((?!(?<=Page)\$\{page\})\$\{[^{}]*\}|\{page\})/).flatMap((piece, index): Template => {
     if (index % 2 === 0) {
       const unclosed = /\$\{\s*[\p{L}_][^\s${]*/u.exec(piece)?.[0];
       if (unclosed) {

@@ -101,6 +101,25 @@ test.each([
   expect([texts(result), result.summary.pages.failed]).toEqual([expected, failed]);
 });
 
+test("a grid's form is submitted with Page$2", async () => {
+  const form = '<form id="f" method="post"><input type="hidden" name="state" value="v"></form>';
+  const site = await serve({ "/": ({ body }) => items(`after ${body}`) + form });
+  const page = '<page form="#f" count="2"><field name="argument" value="Page${page}"/></page>';
+  await workspace().run(
+    `<task id="t"><filter id="f" in="${site.url}/">${page}<key id="text" css="li"/></filter></task>`,
+  );
+  expect(site.requests.map(({ body }) => body)).toEqual(["", "state=v&argument=Page%242"]);
+});
+
+test("a list's next page does not wait behind the pages of its rows", async () => {
+  const rows = Array.from({ length: 12 }, (_, index) => `<li><a href="/row/${index}">row</a></li>`).join("");
+  const site = await serve({ "/": rows + next("/2"), "/2": "", "*": "<h1>row</h1>" });
+  await workspace().run(`<task id="t"><http concurrency="1"/>
+    <filter id="list" in="${site.url}/">${NEXT}<rows css="li"/><key id="url" css="a@href"/></filter>
+    <filter id="row" in="list.url"><key id="heading" css="h1"/></filter></task>`);
+  expect(site.paths().slice(0, 4)).toContain("/2");
+});
+
 test("merge joins an article's pages in order, and half an article is never published", async () => {
   const part = (text, ...urls) => `<h1>title ${text}</h1><p>${text}</p>${pager(...urls)}`;
   const routes = {
