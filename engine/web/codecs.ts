@@ -34,13 +34,13 @@ export function asBuffer(bytes: Uint8Array): Buffer {
 /** Without the BOM. */
 export function decodeBytes(page: Uint8Array, charset: string): string {
   const bytes = asBuffer(page);
-  const text = charset === "utf-8" ? decodeUtf8(bytes) : decodeOther(bytes, charset);
+  const text = charset !== "utf-8" ? decodeOther(bytes, charset) : isUtf8(bytes) ? decodeUtf8(bytes) : bytes.toString();
   return text.startsWith("\ufeff") ? text.slice(1) : text;
 }
 
-function decodeUtf8(bytes: Buffer): string {
+/** The bytes must be valid. */
+export function decodeUtf8(bytes: Buffer): string {
   if (isAscii(bytes)) return bytes.toString("latin1");
-  if (!isUtf8(bytes)) return bytes.toString("utf8");
   // Several times faster than V8's own UTF-8 decoder.
   const wide = transcode(bytes, "utf8", "utf16le");
   const text = wide.toString("utf16le");

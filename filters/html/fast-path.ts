@@ -1,11 +1,13 @@
-// Feeds parse5's tree construction from the Scanner instead of parse5's tokenizer, where most of its time goes.
-// The tree is the same by construction wherever the tokens are; a differential test holds the two paths equal.
+// The Scanner stands in for parse5's tokenizer, and the TidyBuilder for its tree construction where the markup is tidy.
+// All else goes to parse5's own tree construction. A differential test holds the result equal to the plain path's.
 import type { Element } from "domhandler";
-import { decodeHTML } from "entities/decode";
 import { html, Token, type TokenHandler, Tokenizer, TokenizerMode } from "parse5";
 import type { Tree } from "./nodes.ts";
-import { normalizeLineEnds, parseAttributes, Scanner } from "./scanner.ts";
+import { decodeEntities, normalizeLineEnds, parseAttributes, Scanner } from "./scanner.ts";
+import type { SourceText } from "./source-text.ts";
+import { TidyBuilder } from "./tidy-builder.ts";
 import { TreeBuilder, UnparsedAttributes } from "./tree-builder.ts";
+import type { Wanted } from "./wanted.ts";
 
 const { TokenType } = Token;
 const { TAG_ID } = html;
@@ -13,70 +15,72 @@ const { TAG_ID } = html;
 const INSPECTED = new Set([TAG_ID.HTML, TAG_ID.BODY, TAG_ID.INPUT, TAG_ID.SVG, TAG_ID.MATH]);
 const NO_ATTRIBUTES: Token.Attribute[] = [];
 
-/** Gives nothing for the rare markup on which it cannot be sure to agree with parse5's tokenizer. */
-export function parseQuickly(source: string, context?: string): Tree | undefined {
-  if (/\0/.test(source)) return undefined;
+/**
+ * Gives nothing for the rare markup on which it cannot be sure to agree with parse5. With `wanted`, the tree may lack
+ * all but those elements, their content and their ancestors.
+ */
+export function parseQuickly(source: SourceText, context?: string, wanted?: Wanted): Tree | undefined {
+  // Among two-byte characters, `indexOf` stops at every byte that is zero.
+  if (typeof source === "string" ? /\0/.test(source) : source.indexOf("\0") >= 0) return undefined;
   const builder = new TreeBuilder(source, context);
-  const { parser } = builder;
-  const { tokenizer } = parser;
   const scanner = new Scanner(source);
-  const hasReturns = source.includes("\r");
-
-  // parse5 makes a token of every run of white space, but outside framesets and columns only a leading one matters.
-  const emitText = (withEntities: boolean): void => {
-    let chars = source.slice(scanner.start, scanner.end);
-    if (hasReturns) chars = normalizeLineEnds(chars);
-    if (withEntities && chars.includes("&")) chars = decodeHTML(chars);
-    let spaces = 0;
-    for (
-      let code;
-      spaces < chars.length && ((code = chars.charCodeAt(spaces)) === 32 || code === 10 || code === 9 || code === 12);
-    )
-      spaces++;
-    if (spaces > 0)
-      parser.onWhitespaceCharacter({
-        type: TokenType.WHITESPACE_CHARACTER,
-        chars: chars.slice(0, spaces),
-        location: null,
-      });
-    if (spaces < chars.length)
-      parser.onCharacter({ type: TokenType.CHARACTER, chars: chars.slice(spaces), location: null });
-  };
-
+  const tidy = new TidyBuilder(builder, scanner, wanted);
   while (scanner.next()) {
-    const { kind, name: tagName, selfClosing } = scanner;
-    if (kind === "text") emitText(true);
-    else if (kind === "start" || kind === "end") {
-      const tagID = html.getTagID(tagName);
-      if (
-        tagID === TAG_ID.FRAMESET ||
-        tagID === TAG_ID.PLAINTEXT ||
-        (tagID === TAG_ID.COL && parser.tmplInsertionModeStack.length > 0)
-      )
-        return undefined;
-      const isInspected =
-        INSPECTED.has(tagID) || (parser.openElements.current as Element | undefined)?.namespace !== html.NS.HTML;
-      const attrs = kind === "end" ? NO_ATTRIBUTES : attributesOf(scanner.inner, isInspected);
-      const type = kind === "start" ? TokenType.START_TAG : TokenType.END_TAG;
-      builder.tag(
-        { type, tagName, tagID, selfClosing, ackSelfClosing: false, attrs, location: null },
-        scanner.start,
-        scanner.end,
-      );
-      if (tokenizer.state !== TokenizerMode.DATA) {
-        scanner.nextRawText();
-        emitText(tokenizer.state === TokenizerMode.RCDATA);
-        tokenizer.state = TokenizerMode.DATA;
-      }
-    } else if (kind === "comment") {
-      if (tokenizer.inForeignNode && source.startsWith("<![CDATA[", scanner.start)) return undefined;
-      parser.onComment({ type: TokenType.COMMENT, data: normalizeLineEnds(scanner.inner), location: null });
-    } else if (kind === "doctype") {
-      const onlyDoctype = { onDoctype: (token: Token.DoctypeToken) => parser.onDoctype(token), onEof: () => undefined };
-      new Tokenizer({}, onlyDoctype as unknown as TokenHandler).write(source.slice(scanner.start, scanner.end), true);
-    }
+    if (tidy.take()) continue;
+    tidy.handOver();
+    if (!giveToken(builder, scanner)) return undefined;
   }
-  return scanner.isCutOff ? undefined : builder.finish();
+  if (scanner.isCutOff || tidy.isInRawText || tidy.hasSkippedTooMuch) return undefined;
+  tidy.handOver();
+  return builder.finish();
+}
+
+/** Gives false if parse5's tokenizer might read on differently. */
+function giveToken(builder: TreeBuilder, scanner: Scanner): boolean {
+  const { parser } = builder;
+  const { kind } = scanner;
+  if (kind === "start" || kind === "end") return giveTag(builder, scanner);
+  if (kind === "text") giveText(builder, decodeEntities(normalizeLineEnds(scanner.text)));
+  else if (kind === "comment") {
+    if (parser.tokenizer.inForeignNode && scanner.text.startsWith("<![CDATA[")) return false;
+    const data = normalizeLineEnds(scanner.inner);
+    parser.onComment({ type: TokenType.COMMENT, data, location: null });
+  } else if (kind === "doctype") {
+    const onlyDoctype = { onDoctype: (token: Token.DoctypeToken) => parser.onDoctype(token), onEof: () => undefined };
+    new Tokenizer({}, onlyDoctype as unknown as TokenHandler).write(scanner.text, true);
+  }
+  return true;
+}
+
+function giveTag(builder: TreeBuilder, scanner: Scanner): boolean {
+  const { tokenizer, openElements, tmplInsertionModeStack } = builder.parser;
+  const { kind, name: tagName, id: tagID, selfClosing } = scanner;
+  if (tagID === TAG_ID.FRAMESET || tagID === TAG_ID.PLAINTEXT) return false;
+  if (tagID === TAG_ID.COL && tmplInsertionModeStack.length > 0) return false;
+  const isInspected = INSPECTED.has(tagID) || (openElements.current as Element | undefined)?.namespace !== html.NS.HTML;
+  const attrs = kind === "end" ? NO_ATTRIBUTES : attributesOf(scanner.inner, isInspected);
+  const type = kind === "start" ? TokenType.START_TAG : TokenType.END_TAG;
+  const token: Token.TagToken = { type, tagName, tagID, selfClosing, ackSelfClosing: false, attrs, location: null };
+  builder.tag(token, scanner.start, scanner.end);
+  if (tokenizer.state === TokenizerMode.DATA) return true;
+  scanner.nextRawText();
+  const text = normalizeLineEnds(scanner.text);
+  giveText(builder, tokenizer.state === TokenizerMode.RCDATA ? decodeEntities(text) : text);
+  tokenizer.state = TokenizerMode.DATA;
+  return true;
+}
+
+/** parse5 makes a token of every run of white space, but outside framesets and columns only a leading one matters. */
+function giveText({ parser }: TreeBuilder, text: string): void {
+  const firstLetter = text.search(/[^ \n\t\f]/);
+  const spaces = firstLetter < 0 ? text.length : firstLetter;
+  if (spaces > 0)
+    parser.onWhitespaceCharacter({
+      type: TokenType.WHITESPACE_CHARACTER,
+      chars: text.slice(0, spaces),
+      location: null,
+    });
+  if (firstLetter >= 0) parser.onCharacter({ type: TokenType.CHARACTER, chars: text.slice(spaces), location: null });
 }
 
 function attributesOf(source: string, isInspected: boolean): Token.Attribute[] {

@@ -1,6 +1,7 @@
 import { type AnyNode, type Document, Element, type ParentNode, type Text } from "domhandler";
 import { PageError } from "../../engine/errors.ts";
 import { parseAttributes } from "./scanner.ts";
+import type { Utf8Text } from "./source-text.ts";
 
 export const MAX_DEPTH = 5000;
 
@@ -12,6 +13,8 @@ export function tooDeep(): PageError {
 export interface Tree {
   root: Document;
   source: string;
+  /** Set if it was parsed without decoding, which only a pruned tree is. Its offsets then refer to this. */
+  undecoded?: Utf8Text;
   isXml: boolean;
 }
 

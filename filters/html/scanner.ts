@@ -1,9 +1,12 @@
 // Finds where HTML's tokens begin and end (WHATWG HTML §13.2.5) by jumping, where parse5 steps through each character.
-import { decodeHTMLAttribute } from "entities/decode";
+import { decodeHTML, decodeHTMLAttribute } from "entities/decode";
+import { html } from "parse5";
+import { type SourceText, WINDOW_BYTES } from "./source-text.ts";
 
 export type TokenKind = "text" | "start" | "end" | "comment" | "doctype" | "ignored";
 
 const [BANG, DOUBLE_QUOTE, SINGLE_QUOTE, SLASH, EQUALS, GREATER, QUESTION, LESS] = [33, 34, 39, 47, 61, 62, 63, 60];
+const NOT_ASCII = /[^\0-\x7f]/;
 const COMMENT_END = /--!?>/g;
 const SCRIPT_ESCAPES = /-->|<\/?script[\t\n\f\r />]/gi;
 const ATTRIBUTE =
@@ -23,22 +26,34 @@ function lowerCase(name: string): string {
   return name;
 }
 
-const MAX_KEYED_LENGTH = 4;
-const shortNames = new Map<number, string>();
+interface TagName {
+  written: string;
+  name: string;
+  id: html.TAG_ID;
+}
 
-/**
- * Most tag names are short enough for their characters to make a small integer. Finding them by that spares cutting a
- * new string, which every later comparison and lookup would have to read again.
- */
-function nameOf(source: string, start: number, end: number, key: number): string {
-  if (end - start > MAX_KEYED_LENGTH || Number.isNaN(key)) return lowerCase(source.slice(start, end));
-  let name = shortNames.get(key);
-  if (name === undefined) {
-    if (shortNames.size > 1000) shortNames.clear();
-    // As a property name, a string becomes the one copy that compares by identity.
-    shortNames.set(key, (name = Object.keys({ [lowerCase(source.slice(start, end))]: 0 })[0] ?? ""));
-  }
-  return name;
+const NAME_SLOTS = 1024;
+/** Finding a name by a hash of its characters spares cutting a new string, which every lookup would read again. */
+const recentNames = new Array<TagName | undefined>(NAME_SLOTS).fill(undefined);
+/** As a property name, a string becomes the one copy that compares by identity, and lets go of its page. */
+const intern = (text: string): string => Object.keys({ [text]: 0 })[0] ?? "";
+
+function isAt(chars: string, start: number, end: number, name: string): boolean {
+  if (name.length !== end - start) return false;
+  for (let at = start; at < end; at++) if (chars.charCodeAt(at) !== name.charCodeAt(at - start)) return false;
+  return true;
+}
+
+function learnName(text: string, hash: number): TagName {
+  const [written, name] = [intern(text), intern(lowerCase(text))];
+  const learned = { written, name, id: html.getTagID(name) };
+  // Other characters are not the same in a string as in a window of bytes.
+  if (!NOT_ASCII.test(text)) recentNames[hash] = learned;
+  return learned;
+}
+
+export function decodeEntities(text: string): string {
+  return text.includes("&") ? decodeHTML(text) : text;
 }
 
 export function normalizeLineEnds(text: string): string {
@@ -62,6 +77,7 @@ export class Scanner {
   end = 0;
   /** A tag's name, in lower case. */
   name = "";
+  id = html.TAG_ID.UNKNOWN;
   selfClosing = false;
   /** The range of a tag's attributes, or of a comment's text. */
   innerStart = 0;
@@ -69,24 +85,75 @@ export class Scanner {
   /** Set once the source has ended in the middle of a token. */
   isCutOff = false;
 
-  constructor(readonly source: string) {}
+  /** What is scanned: a whole string, or a window of bytes that begins at `#offset`. */
+  #chars: string;
+  #offset = 0;
+
+  constructor(private readonly source: SourceText) {
+    this.#chars = typeof source === "string" ? source : source.window(0);
+  }
 
   get inner(): string {
-    return this.source.slice(this.innerStart, this.innerEnd);
+    return this.slice(this.innerStart, this.innerEnd);
+  }
+
+  /** The token at hand, as it is written. */
+  get text(): string {
+    return this.slice(this.start, this.end);
+  }
+
+  /** Whether the text at hand is all white space. */
+  get isBlank(): boolean {
+    let at = this.start;
+    while (at < this.end && isSpace(this.#chars.charCodeAt(at - this.#offset))) at++;
+    return at === this.end;
+  }
+
+  /** A part of the source up to the end of the token at hand. */
+  slice(start: number, end: number): string {
+    if (start < this.#offset) return this.source.slice(start, end);
+    const chars = this.#chars.slice(start - this.#offset, end - this.#offset);
+    return typeof this.source === "string" || !NOT_ASCII.test(chars) ? chars : this.source.slice(start, end);
   }
 
   /** Moves to the next token. Gives false at the end of the source. */
   next(): boolean {
-    const { source } = this;
-    const start = (this.start = this.end);
-    if (start >= source.length) return false;
+    if ((this.start = this.end) >= this.source.length) return false;
+    do this.#token(this.start - this.#offset);
+    while (!this.#settle());
+    return true;
+  }
+
+  /** After the start tag of an element that holds only text, moves over that text. */
+  nextRawText(): void {
+    this.start = this.end;
+    do this.#rawText(this.start - this.#offset);
+    while (!this.#settle());
+  }
+
+  /** Turns the token's places in the window into offsets. If it may go on past the window, moves that and gives false. */
+  #settle(): boolean {
+    const { source, start } = this;
+    const offset = this.#offset;
+    this.innerStart += offset;
+    this.innerEnd += offset;
+    this.end += offset;
+    if (this.end < offset + this.#chars.length || this.end >= source.length || typeof source === "string") return true;
+    this.#chars = source.window(start, Math.max(WINDOW_BYTES, 2 * (this.end - start)));
+    this.#offset = start;
+    return (this.isCutOff = false);
+  }
+
+  #token(start: number): void {
+    const source = this.#chars;
+    this.innerStart = this.innerEnd = start;
     if (!this.#opensMarkup(start)) {
       let end = start;
       do end = source.indexOf("<", end + 1);
       while (end >= 0 && !this.#opensMarkup(end));
       this.kind = "text";
       this.end = end < 0 ? source.length : end;
-      return true;
+      return;
     }
     const second = source.charCodeAt(start + 1);
     if (isLetter(second)) this.#tag("start", start + 1);
@@ -96,13 +163,12 @@ export class Scanner {
     else if (second === BANG && source.slice(start + 2, start + 9).toLowerCase() === "doctype")
       this.#untilGreater("doctype", start + 2);
     else this.#untilGreater("comment", second === QUESTION ? start + 1 : start + 2);
-    return true;
   }
 
-  /** After the start tag of an element that holds only text, moves over that text. */
-  nextRawText(): void {
-    const { source, name } = this;
-    let at = (this.start = this.end);
+  #rawText(start: number): void {
+    const source = this.#chars;
+    const { name } = this;
+    let at = (this.innerStart = this.innerEnd = start);
     while ((at = source.indexOf("<", at)) >= 0) {
       const second = source.charCodeAt(at + 1);
       if (
@@ -124,29 +190,33 @@ export class Scanner {
   #afterScriptComment(from: number): number {
     let isDoubleEscaped = false;
     SCRIPT_ESCAPES.lastIndex = from;
-    for (let match; (match = SCRIPT_ESCAPES.exec(this.source));) {
+    for (let match; (match = SCRIPT_ESCAPES.exec(this.#chars));) {
       if (match[0] === "-->") return SCRIPT_ESCAPES.lastIndex;
       const closes = match[0][1] === "/";
       if (closes && !isDoubleEscaped) return match.index;
       isDoubleEscaped = !closes;
     }
-    return this.source.length;
+    return this.#chars.length;
   }
 
   #opensMarkup(at: number): boolean {
-    if (this.source.charCodeAt(at) !== LESS) return false;
-    const next = this.source.charCodeAt(at + 1);
-    return isLetter(next) || next === BANG || next === QUESTION || (next === SLASH && at + 2 < this.source.length);
+    if (this.#chars.charCodeAt(at) !== LESS) return false;
+    const next = this.#chars.charCodeAt(at + 1);
+    return isLetter(next) || next === BANG || next === QUESTION || (next === SLASH && at + 2 < this.#chars.length);
   }
 
   #tag(kind: "start" | "end", nameStart: number): void {
-    const { source } = this;
+    const source = this.#chars;
     const { length } = source;
     let at = nameStart;
-    let key = 0;
+    let hash = 0;
     for (let code; at < length && !endsName((code = source.charCodeAt(at))); at++)
-      key = code < 128 ? key * 128 + code : NaN;
-    this.name = nameOf(source, nameStart, at, key);
+      hash = (hash * 37 + code) & (NAME_SLOTS - 1);
+    let known = recentNames[hash];
+    if (!known || !isAt(source, nameStart, at, known.written))
+      known = learnName(this.slice(this.#offset + nameStart, this.#offset + at), hash);
+    this.name = known.name;
+    this.id = known.id;
     this.innerStart = at;
     let selfClosing = false;
     while (at < length) {
@@ -174,9 +244,9 @@ export class Scanner {
   }
 
   #comment(textStart: number): void {
-    const abruptEnd = [">", "->"].find((end) => this.source.startsWith(end, textStart));
+    const abruptEnd = [">", "->"].find((end) => this.#chars.startsWith(end, textStart));
     COMMENT_END.lastIndex = textStart;
-    const end = abruptEnd ? undefined : COMMENT_END.exec(this.source);
+    const end = abruptEnd ? undefined : COMMENT_END.exec(this.#chars);
     if (end === null) return this.#cutOff();
     this.kind = "comment";
     this.innerStart = textStart;
@@ -185,7 +255,7 @@ export class Scanner {
   }
 
   #untilGreater(kind: TokenKind, innerStart: number): void {
-    const end = this.source.indexOf(">", innerStart);
+    const end = this.#chars.indexOf(">", innerStart);
     if (end < 0) return this.#cutOff();
     this.kind = kind;
     this.innerStart = innerStart;
@@ -195,7 +265,7 @@ export class Scanner {
 
   #cutOff(): void {
     this.kind = "ignored";
-    this.end = this.source.length;
+    this.end = this.#chars.length;
     this.isCutOff = true;
   }
 }

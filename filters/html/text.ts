@@ -1,7 +1,6 @@
 import type { AnyNode, ParentNode } from "domhandler";
-import { decodeHTML } from "entities/decode";
 import { isElement, isText, walk } from "./nodes.ts";
-import { Scanner } from "./scanner.ts";
+import { decodeEntities, Scanner } from "./scanner.ts";
 
 const words = (list: string): Set<string> => new Set(list.split(" "));
 
@@ -11,50 +10,60 @@ export const BLOCKS = words(
 );
 /** Elements whose content a reader never sees as text. */
 export const UNSEEN = words("script style noscript template iframe noembed noframes");
-const CELLS = words("td th");
 const TEXT_ONLY = words("title textarea xmp");
-// No page has this noncharacter, so it can mark the edges of blocks until white space is collapsed.
-const EDGE = "\uffff";
 // Single spaces, by far the commonest white space, are left alone.
-const LOOSE_SPACE = /[\s\uffff]{2,}|[^\S ]|\uffff/g;
+const LOOSE_SPACE = /\s{2,}|[^\S ]/g;
 
-function collapse(text: string): string {
-  return text.replace(LOOSE_SPACE, (run) => (run.includes(EDGE) ? "\n" : " ")).trim();
-}
+/** Gathers text into lines, with white space collapsed. */
+class Lines {
+  #done = "";
+  #line = "";
 
-function separator(name: string): string {
-  return BLOCKS.has(name) ? EDGE : CELLS.has(name) ? " " : "";
+  add(text: string): void {
+    this.#line += text;
+  }
+
+  /** At the start or the end of an element. */
+  addEdge(name: string): void {
+    if (BLOCKS.has(name)) this.finish();
+    else if (name === "td" || name === "th") this.#line += " ";
+  }
+
+  /** Ends the line, and gives all so far. */
+  finish(): string {
+    const line = this.#line.trim().replace(LOOSE_SPACE, " ");
+    this.#line = "";
+    if (line) this.#done = this.#done ? `${this.#done}\n${line}` : line;
+    return this.#done;
+  }
 }
 
 /** What a reader sees: white space collapsed, a line break between blocks and a space between cells. */
 export function textOfNode(root: ParentNode, isLeftOut?: (node: AnyNode) => boolean): string {
-  let text = "";
+  const lines = new Lines();
   walk(
     root,
     (node) => {
-      if (isText(node)) text += node.data;
+      if (isText(node)) lines.add(node.data);
       if (!isElement(node) || UNSEEN.has(node.name)) return false;
-      text += separator(node.name);
+      lines.addEdge(node.name);
       return !isLeftOut?.(node);
     },
-    (element) => (text += separator(element.name)),
+    (element) => lines.addEdge(element.name),
   );
-  return collapse(text);
+  return lines.finish();
 }
 
 /** The same for a piece of source, without building a tree. */
 export function textOfMarkup(markup: string): string {
   const source = markup.includes("<![CDATA[") ? markup.replace(/<!\[CDATA\[([^]*?)(?:\]\]>|$)/g, "$1") : markup;
   const scanner = new Scanner(source);
-  let text = "";
-  const addText = (): void => {
-    const raw = source.slice(scanner.start, scanner.end);
-    text += raw.includes("&") ? decodeHTML(raw) : raw;
-  };
+  const lines = new Lines();
+  const addText = (): void => lines.add(decodeEntities(scanner.text));
   while (scanner.next()) {
     const { kind, name } = scanner;
     if (kind === "text") addText();
-    else if (kind === "start" || kind === "end") text += separator(name);
+    else if (kind === "start" || kind === "end") lines.addEdge(name);
     // "a<b" in a short value is more likely text than the start of a tag.
     else if (scanner.isCutOff && !/^<!|=/.test(source.slice(scanner.start))) addText();
     if (kind === "start" && (UNSEEN.has(name) || TEXT_ONLY.has(name)) && !(scanner.selfClosing && name !== "script")) {
@@ -62,5 +71,5 @@ export function textOfMarkup(markup: string): string {
       if (TEXT_ONLY.has(name)) addText();
     }
   }
-  return collapse(text);
+  return lines.finish();
 }

@@ -2,6 +2,7 @@ import { type Element } from "domhandler";
 import { html, Parser, Token, type TokenHandler, Tokenizer, type TreeAdapter } from "parse5";
 import { adapter, type Htmlparser2TreeAdapterMap as Nodes } from "parse5-htmlparser2-tree-adapter";
 import { MAX_DEPTH, SourceElement, tooDeep, type Tree } from "./nodes.ts";
+import { lengthIn, type SourceText } from "./source-text.ts";
 
 /** Stands in for a token's attribute list where parse5 only hands it on. */
 export class UnparsedAttributes {
@@ -36,13 +37,15 @@ export class TreeBuilder {
 
   /** With a context, the source is a fragment inside an element of that name. */
   constructor(
-    readonly source: string,
+    private readonly source: SourceText,
     private readonly context?: string,
   ) {
     // eslint-disable-next-line @typescript-eslint/no-this-alias -- see `active`
     active = this;
-    this.#contentEnd =
-      source.length - (/(<\/body\s*>\s*)?(<\/html\s*>\s*)?$/i.exec(source.slice(-100))?.[0].length ?? 0);
+    const { length } = source;
+    // Enough bytes for the 100 characters, if the first few are cut in two.
+    const closing = /(<\/body\s*>\s*)?(<\/html\s*>\s*)?$/i.exec(source.slice(Math.max(0, length - 404)).slice(-100));
+    this.#contentEnd = length - lengthIn(source, closing?.[0] ?? "");
     if (context === undefined) this.parser = new Parser({ treeAdapter });
     else this.parser = Parser.getFragmentParser(adapter.createElement(context, html.NS.HTML, []), { treeAdapter });
   }
@@ -57,12 +60,26 @@ export class TreeBuilder {
     this.#start = end;
   }
 
+  /** Takes note of the end of a tag that parse5 was not given. */
+  skipTo(end: number): void {
+    this.#start = this.#end = Math.max(this.#end, end);
+  }
+
   finish(): Tree {
     this.#start = this.#end = this.#contentEnd;
     this.parser.onEof({ type: Token.TokenType.EOF, location: null });
     const root = this.context === undefined ? this.parser.document : this.parser.getFragment();
     active = undefined;
-    return { root, source: this.source, isXml: false };
+    const { source } = this;
+    if (typeof source === "string") return { root, source, isXml: false };
+    return {
+      root,
+      isXml: false,
+      undecoded: source,
+      get source() {
+        return source.toString();
+      },
+    };
   }
 
   /** Reads the whole source with parse5's own tokenizer. */
@@ -84,7 +101,7 @@ export class TreeBuilder {
       onEof: () => undefined,
     };
     parser.tokenizer = new Tokenizer({ sourceCodeLocationInfo: true }, handler);
-    parser.tokenizer.write(this.source, true);
+    parser.tokenizer.write(this.source.toString(), true);
     return this.finish();
   }
 

@@ -1,5 +1,7 @@
 import { memoize } from "../../engine/lazy.ts";
 import type { Markers } from "../../rdf/plan.ts";
+import { lengthIn, type SourceText } from "../html/source-text.ts";
+import type { Piece } from "./piece.ts";
 
 export interface MarkerMatch {
   /** Where the start marker begins. */
@@ -24,16 +26,16 @@ const piecesOf = memoize((marker): (string | RegExp)[] =>
  * Taking each piece at its first occurrence gives the leftmost, shortest match. If that fails no later start can
  * succeed, so nothing is ever tried twice and the time is linear, which a regex with `.*?` would not be.
  */
-function find(text: string, pieces: (string | RegExp)[], from: number): { start: number; end: number } | undefined {
+function find(text: SourceText, pieces: (string | RegExp)[], from: number): { start: number; end: number } | undefined {
   let [start, end] = [-1, from];
   for (const piece of pieces) {
     let at: number;
     if (typeof piece === "string") {
       at = text.indexOf(piece, end);
-      end = at + piece.length;
+      end = at + lengthIn(text, piece);
     } else {
       piece.lastIndex = end;
-      at = piece.exec(text)?.index ?? -1;
+      at = piece.exec(text as string)?.index ?? -1;
       end = piece.lastIndex;
     }
     if (at < 0) return undefined;
@@ -42,7 +44,12 @@ function find(text: string, pieces: (string | RegExp)[], from: number): { start:
   return { start: start < 0 ? from : start, end };
 }
 
-export function findMarked(text: string, { start = "", end = "" }: Markers, limit = Infinity): MarkerMatch[] {
+/** What to look for markers in: a piece's bytes will do, unless a marker needs a pattern. */
+export function textFor({ start = "", end = "" }: Markers, piece: Piece): SourceText {
+  return start.includes("\n") || end.includes("\n") ? piece.source : piece.undecoded;
+}
+
+export function findMarked(text: SourceText, { start = "", end = "" }: Markers, limit = Infinity): MarkerMatch[] {
   const [opening, closing] = [piecesOf(start), piecesOf(end)];
   // With start="<li>" and end="<", the end of one value may be the beginning of the next marker.
   const mayOverlap = start !== end && start.startsWith(end);

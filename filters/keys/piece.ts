@@ -2,9 +2,12 @@ import serialize from "dom-serializer";
 import type { AnyNode, Element, ParentNode } from "domhandler";
 import { textContent } from "domutils";
 import type { Json } from "../../engine/values.ts";
+import { parseQuickly } from "../html/fast-path.ts";
 import { isElement, SourceElement, type Tree } from "../html/nodes.ts";
 import { parseFragment, parseHtml, parseXml } from "../html/parse.ts";
+import type { SourceText } from "../html/source-text.ts";
 import { textOfMarkup, textOfNode } from "../html/text.ts";
+import type { Wanted } from "../html/wanted.ts";
 import { readJson, textOfJson } from "./json.ts";
 
 /** Where selectors start from. */
@@ -23,7 +26,17 @@ export abstract class Piece {
   /** The value of type `text`. */
   abstract get text(): string;
   /** A part of the source, of the same nature as the whole. */
-  abstract part(source: string): Piece;
+  abstract part(source: SourceText): Piece;
+
+  /** The source, as bytes if nothing has needed it decoded yet. */
+  get undecoded(): SourceText {
+    return this.source;
+  }
+
+  /** An anchor that serves this CSS selector, though perhaps no other. */
+  anchorFor(_selector: string): Anchor {
+    return this.anchor;
+  }
 
   get anchor(): Anchor {
     if (this.#anchor) return this.#anchor;
@@ -73,23 +86,53 @@ class Prose extends Plain {
 }
 
 export class Markup extends Piece {
+  #text: SourceText;
+
   constructor(
-    readonly source: string,
+    source: SourceText,
     readonly form: "page" | "fragment" | "xml" = "fragment",
   ) {
     super();
+    this.#text = source;
+  }
+
+  get source(): string {
+    return (this.#text = this.#text.toString());
+  }
+
+  override get undecoded(): SourceText {
+    return this.#text;
   }
 
   get text(): string {
     return textOfMarkup(this.source);
   }
 
-  part(source: string): Piece {
+  part(source: SourceText): Piece {
     return new Markup(source, this.form === "xml" ? "xml" : "fragment");
   }
 
   protected override parse(): Tree {
     return this.form === "xml" ? parseXml(this.source) : this.form === "page" ? parseHtml(this.source) : super.parse();
+  }
+}
+
+/** An HTML page whose selectors are known beforehand, so that they can share a tree of only what they may pick. */
+export class PrunedPage extends Markup {
+  #pruned: Anchor | undefined;
+
+  constructor(
+    source: SourceText,
+    private readonly wanted: Wanted,
+  ) {
+    super(source, "page");
+  }
+
+  override anchorFor(selector: string): Anchor {
+    if (!this.wanted.selectors.has(selector)) return this.anchor;
+    if (this.#pruned) return this.#pruned;
+    const tree = parseQuickly(this.undecoded, undefined, this.wanted);
+    return (this.#pruned = tree ? { node: tree.root, tree } : this.anchor);
   }
 }
 
@@ -160,13 +203,14 @@ export class NodePiece extends Piece {
     const { node, tree } = this;
     const hasPlace = node instanceof SourceElement && node.innerStart >= 0;
     if (!hasPlace && isElement(node)) return serialize(node.children, { encodeEntities: "utf8" });
+    const whole = tree.undecoded ?? tree.source;
     let [source, from] = ["", hasPlace ? node.innerStart : 0];
     for (const element of (this.removed ?? []) as Iterable<SourceElement>) {
       if (element.outerStart < from) continue;
-      source += tree.source.slice(from, element.outerStart);
+      source += whole.slice(from, element.outerStart);
       from = element.outerEnd;
     }
-    return source + tree.source.slice(from, hasPlace ? node.innerEnd : undefined);
+    return source + whole.slice(from, hasPlace ? node.innerEnd : undefined);
   }
 
   get text(): string {

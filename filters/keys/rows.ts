@@ -1,8 +1,9 @@
 import { suggest } from "../../rdf/diagnostic.ts";
 import type { FilterPlan, KeyPlan, RowsPlan } from "../../rdf/plan.ts";
+import { partOf } from "../html/source-text.ts";
 import type { Surroundings } from "./convert.ts";
 import { readCsv } from "./csv.ts";
-import { findMarked, splitAtMarker } from "./markers.ts";
+import { findMarked, splitAtMarker, textFor } from "./markers.ts";
 import { JsonPiece, type Piece } from "./piece.ts";
 import { cut, globalRegex, groupsOf, select } from "./steps.ts";
 
@@ -24,19 +25,20 @@ export function divideIntoRows(filter: FilterPlan, input: Piece, warn?: Warn): R
   const opensRows =
     first && !filter.class && !first.array && first.join === undefined && !steps?.select && steps?.regex === undefined;
   if (!opensRows || !steps?.cut) return [{ piece: input }];
-  const { source } = input;
-  const matches = findMarked(source, steps.cut);
+  const text = textFor(steps.cut, input);
+  const partAt = (start: number, end?: number): Piece => input.part(partOf(text, start, end));
+  const matches = findMarked(text, steps.cut);
   // With no match there is no row, unless the key has another way to a value.
   if (matches.length === 0) return first.attempts.length > 1 ? [{ piece: input }] : [];
   return matches.map(({ start, valueStart, valueEnd }, index) => {
     const end = matches[index + 1]?.start;
     const context = {
-      piece: input.part(source.slice(start, end)),
-      opener: input.part(source.slice(valueStart, valueEnd)),
+      piece: partAt(start, end),
+      opener: partAt(valueStart, valueEnd),
     };
     if (index > 0) return context;
-    const including = end === undefined ? input : input.part(source.slice(0, end));
-    return { ...context, earlier: { before: input.part(source.slice(0, start)), including } };
+    const including = end === undefined ? input : partAt(0, end);
+    return { ...context, earlier: { before: partAt(0, start), including } };
   });
 }
 

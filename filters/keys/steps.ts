@@ -3,8 +3,9 @@ import type { Markers, Selector } from "../../rdf/plan.ts";
 import { compileRegex } from "../../rdf/regex.ts";
 import { selectCss } from "../html/css.ts";
 import { isElement } from "../html/nodes.ts";
+import { partOf } from "../html/source-text.ts";
 import { selectJson } from "./json.ts";
-import { findMarked } from "./markers.ts";
+import { findMarked, textFor } from "./markers.ts";
 import { JsonPiece, NodePiece, type Piece, Plain } from "./piece.ts";
 import { selectXPath } from "./xpath.ts";
 
@@ -21,7 +22,7 @@ export function select(piece: Piece, selector: Selector, limit: number): Piece[]
       limit > 1 && found.length === 1 && Array.isArray(only) && !/[*?]|\.\.|:/.test(selector.path) ? only : found;
     return items.slice(0, limit).map((value) => new JsonPiece(value));
   }
-  const { node, tree } = piece.anchor;
+  const { node, tree } = selector.kind === "css" ? piece.anchorFor(selector.selector) : piece.anchor;
   if (selector.kind === "xpath") return selectXPath(selector.expression, node, tree, limit);
   const { attribute } = selector;
   if (attribute === undefined)
@@ -35,9 +36,9 @@ export function select(piece: Piece, selector: Selector, limit: number): Piece[]
 }
 
 export function cut(piece: Piece, markers: Markers, limit: number): Piece[] {
-  const { source } = piece;
-  return findMarked(source, markers, limit).map(({ valueStart, valueEnd }) =>
-    piece.part(source.slice(valueStart, valueEnd)),
+  const text = textFor(markers, piece);
+  return findMarked(text, markers, limit).map(({ valueStart, valueEnd }) =>
+    piece.part(partOf(text, valueStart, valueEnd)),
   );
 }
 

@@ -1,5 +1,6 @@
 import type { FilterThread } from "../../engine/contracts/filter-thread.ts";
 import { codeOf, messageOf, PageError } from "../../engine/errors.ts";
+import { memoize } from "../../engine/lazy.ts";
 import type { Clock } from "../../engine/time.ts";
 import { asList, digestOf, sourceName, type Values } from "../../engine/values.ts";
 import { isWebAddress } from "../../engine/web/address.ts";
@@ -12,12 +13,14 @@ import type {
   WorkerPlan,
 } from "../../engine/workers/protocol.ts";
 import { filterOf, type FilterPlan, keysIn, templatesOfKey } from "../../rdf/plan.ts";
+import type { Wanted } from "../html/wanted.ts";
 import { passes } from "../keys/key.ts";
 import { JsonPiece, Markup, type Piece } from "../keys/piece.ts";
 import { divideIntoRows, type RowContext } from "../keys/rows.ts";
 import { findWaysOn } from "./links.ts";
 import { OpenPage } from "./open-page.ts";
 import { type Draft, RowMaker } from "./row-maker.ts";
+import { elementsWantedBy } from "./wanted-elements.ts";
 
 export interface ExtractorHost {
   instantiate(filter: FilterPlan): Promise<FilterThread>;
@@ -65,6 +68,8 @@ export class Extractor {
   readonly #carried = new Map<string, string[]>();
   /** Filters whose keys are all constants or built from other rows, so that no value is ever "found". */
   readonly #derived = new Set<string>();
+  /** By the ids of the filters that read a page together. */
+  readonly #wantedBy = memoize((ids) => elementsWantedBy(ids.split(" ").map((id) => filterOf(this.plan, id))));
 
   constructor(
     private readonly plan: WorkerPlan,
@@ -83,7 +88,9 @@ export class Extractor {
 
   async extract(extraction: Extraction): Promise<PageResult> {
     const first = filterOf(this.plan, extraction.filters[0] ?? "");
-    const page = openSource(extraction.source, first);
+    // An explanation looks at the whole page.
+    const wanted = extraction.inspect ? undefined : this.#wantedBy(extraction.filters.join(" "));
+    const page = openSource(extraction.source, first, wanted);
     const result: PageResult = { url: page.url, charset: "", results: [], warnings: [], remembered: [] };
     const pass: Pass = {
       extraction,
@@ -244,9 +251,9 @@ export class Extractor {
   }
 }
 
-function openSource(source: Source, filter: FilterPlan): OpenPage {
+function openSource(source: Source, filter: FilterPlan, wanted: Wanted | undefined): OpenPage {
   if (source.kind === "page")
-    return new OpenPage({ ...source, charset: source.charset ?? filter.request.charset }, source.status);
+    return new OpenPage({ ...source, charset: source.charset ?? filter.request.charset }, source.status, wanted);
   const [url, charset] =
     source.kind === "merge" ? [String(source.rows[0]?.values._url ?? ""), source.charset] : ["", "utf-8"];
   return new OpenPage({ url, charset, contentType: "", bytes: new Uint8Array() });

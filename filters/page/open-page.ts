@@ -1,14 +1,20 @@
+import { isUtf8 } from "node:buffer";
 import { gunzipSync } from "node:zlib";
 import type { Page } from "../../engine/contracts/fetcher.ts";
 import { PageError } from "../../engine/errors.ts";
 import { resolveAddress } from "../../engine/web/address.ts";
-import { decodeBytes, detectCharset } from "../../engine/web/charset.ts";
+import { asBuffer, decodeBytes, detectCharset } from "../../engine/web/charset.ts";
 import { looksLikeXml } from "../html/parse.ts";
 import { parseAttributes, Scanner } from "../html/scanner.ts";
+import { type SourceText, Utf8Text } from "../html/source-text.ts";
 import { UNSEEN } from "../html/text.ts";
-import { Markup, type Piece } from "../keys/piece.ts";
+import type { Wanted } from "../html/wanted.ts";
+import { Markup, type Piece, PrunedPage } from "../keys/piece.ts";
 
 const MAX_UNPACKED_BYTES = 500 * 1024 * 1024;
+/** More than the characters that `looksLikeXml` reads can take up. */
+const HEAD_BYTES = 16_000;
+const BASE_TAG = /<base[\t\n\f\r ]/i;
 
 /** A page on a worker. It is decoded only when its text is asked for, which a class that reads bytes never does. */
 export class OpenPage {
@@ -22,6 +28,8 @@ export class OpenPage {
   constructor(
     private readonly page: Page,
     readonly status = 200,
+    /** The elements that will be selected from it, where that is known. */
+    private readonly wanted?: Wanted,
   ) {
     ({ url: this.url, contentType: this.contentType } = page);
     this.bytes = page.bytes[0] === 0x1f && page.bytes[1] === 0x8b ? unpack(page.bytes) : page.bytes;
@@ -38,14 +46,27 @@ export class OpenPage {
 
   get piece(): Piece {
     if (this.#piece) return this.#piece;
-    const text = decodeBytes(this.bytes, this.charset);
-    return (this.#piece = new Markup(text, looksLikeXml(text, this.contentType) ? "xml" : "page"));
+    const text = this.#read();
+    if (this.#isXml(text)) return (this.#piece = new Markup(text, "xml"));
+    return (this.#piece = this.wanted ? new PrunedPage(text, this.wanted) : new Markup(text, "page"));
   }
 
   readonly resolve = (link: string): string | null => {
-    this.#base ??= resolveAddress(baseIn(this.piece.source) ?? "", this.url) ?? this.url;
+    this.#base ??= resolveAddress(baseIn(this.piece.undecoded) ?? "", this.url) ?? this.url;
     return resolveAddress(link, this.#base, this.charset);
   };
+
+  #read(): SourceText {
+    const bytes = asBuffer(this.bytes);
+    if (this.charset !== "utf-8" || !isUtf8(bytes)) return decodeBytes(bytes, this.charset);
+    return new Utf8Text(bytes[0] === 0xef && bytes[1] === 0xbb && bytes[2] === 0xbf ? bytes.subarray(3) : bytes);
+  }
+
+  #isXml(text: SourceText): boolean {
+    if (typeof text === "string") return looksLikeXml(text, this.contentType);
+    if (/^[^!]*<!doctype html/i.test(text.window(0, 300))) return false;
+    return looksLikeXml(decodeBytes(this.bytes.subarray(0, HEAD_BYTES), "utf-8"), this.contentType);
+  }
 }
 
 function unpack(bytes: Uint8Array): Uint8Array {
@@ -57,8 +78,8 @@ function unpack(bytes: Uint8Array): Uint8Array {
   }
 }
 
-function baseIn(source: string): string | undefined {
-  if (!/<base\s/i.test(source)) return undefined;
+function baseIn(source: SourceText): string | undefined {
+  if (!(typeof source === "string" ? BASE_TAG.test(source) : source.has(BASE_TAG))) return undefined;
   for (const scanner = new Scanner(source); scanner.next();) {
     if (scanner.kind !== "start") continue;
     const href = scanner.name === "base" ? parseAttributes(scanner.inner).href : undefined;

@@ -1,0 +1,69 @@
+// The start tags that do no more than open an element (WHATWG HTML §13.2.6.4.7), and the surroundings in which they do.
+import { html } from "parse5";
+
+// Surroundings, as bits. One that is set needlessly costs only time, as the tag then goes to parse5.
+/** Anywhere but in the head, the body or a cell, or while a formatting element waits to be reopened. */
+export const UNTIDY = 1;
+export const IN_HEAD = 2;
+export const IN_LINK = 4;
+const IN_PARAGRAPH = 8;
+const IN_HEADING = 16;
+const IN_ITEM = 32;
+const IN_DEFINITION = 64;
+const IN_BUTTON = 128;
+/** Added for each open formatting element. Too many of them push one another off the list (the Noah's Ark clause). */
+export const FORMATTING = 256;
+export const MAX_FORMATTING = 2;
+
+export interface TidyTag {
+  content: "markup" | "raw text" | "none";
+  /** The surroundings in which the tag would close or move something. */
+  conflicts: number;
+  isFormatting: boolean;
+}
+
+const idsOf = (names: string): html.TAG_ID[] => names.split(" ").map(html.getTagID);
+const ID_COUNT = Object.keys(html.TAG_ID).length;
+
+/** By parse5's tag id. */
+export const TIDY_TAGS = new Array<TidyTag | undefined>(ID_COUNT).fill(undefined);
+
+function define(names: string, content: TidyTag["content"], conflicts: number): void {
+  const tag = { content, conflicts: conflicts | UNTIDY, isFormatting: conflicts >= FORMATTING };
+  for (const id of idsOf(names)) TIDY_TAGS[id] = tag;
+}
+
+const BLOCK = IN_HEAD | IN_PARAGRAPH;
+define("any-unknown-name span label sub sup var", "markup", IN_HEAD);
+define("b big code em font i s small strike strong tt u", "markup", IN_HEAD | (MAX_FORMATTING * FORMATTING));
+define("a", "markup", IN_HEAD | IN_LINK | (MAX_FORMATTING * FORMATTING));
+define("address article aside blockquote center details dir div dl fieldset figcaption figure", "markup", BLOCK);
+define("footer header hgroup main menu nav ol p section summary ul", "markup", BLOCK);
+define("h1 h2 h3 h4 h5 h6", "markup", BLOCK | IN_HEADING);
+define("li", "markup", BLOCK | IN_ITEM);
+define("dd dt", "markup", BLOCK | IN_DEFINITION);
+define("button", "markup", IN_HEAD | IN_BUTTON);
+define("hr", "none", BLOCK);
+define("area br embed img input param source track wbr", "none", IN_HEAD);
+define("link meta", "none", 0);
+define("iframe", "raw text", IN_HEAD);
+define("noscript script style", "raw text", 0);
+
+const sets = new Uint8Array(ID_COUNT);
+const clears = new Uint8Array(ID_COUNT);
+for (const id of html.SPECIAL_ELEMENTS[html.NS.HTML]) clears[id] = IN_ITEM | IN_DEFINITION;
+for (const id of idsOf("address div p")) clears[id] = 0;
+for (const id of idsOf("button table")) clears[id] = IN_ITEM | IN_DEFINITION | IN_PARAGRAPH;
+for (const [names, bit] of [
+  ["p", IN_PARAGRAPH],
+  ["h1 h2 h3 h4 h5 h6", IN_HEADING],
+  ["li", IN_ITEM],
+  ["dd dt", IN_DEFINITION],
+  ["button", IN_BUTTON],
+] as const)
+  for (const id of idsOf(names)) sets[id] = bit;
+
+/** The surroundings inside an HTML element, but for the bits that formatting elements add. */
+export function surroundingsIn(id: html.TAG_ID, outside: number): number {
+  return (outside & ~(clears[id] ?? 0)) | (sets[id] ?? 0);
+}
