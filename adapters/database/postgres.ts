@@ -4,6 +4,7 @@ import type { BoundStatement } from "../../engine/templates.ts";
 import type { Value } from "../../engine/values.ts";
 import { CONNECT_TIMEOUT_MS, doubleQuote, type Driver, plainRows, serverOf, toScalar } from "./driver.ts";
 import { RepeatError } from "./failures.ts";
+import { watchSilence } from "./silence.ts";
 
 const pg = lazyPackage<typeof Pg>("pg");
 const INDETERMINATE_TYPE = "42P18";
@@ -53,22 +54,24 @@ const AVOID_STATE_SCHEMA = `select set_config('search_path', 'public, sluice', f
   from pg_namespace where nspname = 'public' and has_schema_privilege(oid, 'create')
   and current_setting('search_path') like '"$user"%' and current_schema() = 'sluice' and to_regclass('formats') is not null`;
 
-function afterCreate(client: Pg.Client, done: (error: unknown) => void): void {
-  client.query(AVOID_STATE_SCHEMA).then(() => done(undefined), done);
-}
-
 export const postgres: Driver = {
   config(connection) {
     const url = serverOf(connection);
+    const settings = {
+      connectionString: url.href,
+      connectionTimeoutMillis: CONNECT_TIMEOUT_MS,
+      keepAlive: true,
+      application_name: "sluicebox",
+      idle_in_transaction_session_timeout: connection.stallMs,
+    };
+    const afterCreate = (client: Pg.Client, done: (error: unknown) => void): void => {
+      watchSilence(client, settings)
+        .then(() => client.query(AVOID_STATE_SCHEMA))
+        .then(() => done(undefined), done);
+    };
     return {
       client: "pg",
-      connection: {
-        connectionString: url.href,
-        connectionTimeoutMillis: CONNECT_TIMEOUT_MS,
-        keepAlive: true,
-        application_name: "sluicebox",
-        idle_in_transaction_session_timeout: connection.stallMs,
-      },
+      connection: { ...settings },
       searchPath: url.searchParams.get("currentSchema")?.split(","),
       pool: { min: 0, max: 4, afterCreate },
     };

@@ -2,12 +2,17 @@ import { mkdirSync, realpathSync } from "node:fs";
 import path from "node:path";
 import type Sqlite from "better-sqlite3";
 import knex, { type Knex } from "knex";
+import type * as Pg from "pg";
 import { diskError, UsageError } from "../../engine/errors.ts";
+import { watchSilence } from "../database/silence.ts";
 import { useWriteAheadLog } from "./schema.ts";
 
 export const SERVICES_FILE = "services.db";
 /** On PostgreSQL all state lies in this schema, apart from the user's own tables. */
 export const STATE_SCHEMA = "sluice";
+/** Sessions of this name that stall halfway through a statement are ended by the other processes. */
+export const APPLICATION_NAME = "sluicebox-state";
+const PATIENCE_MS = 10_000;
 const MIGRATION_LOCK = 0x736c7569;
 const SILENT = { warn: () => undefined, error: () => undefined, deprecate: () => undefined, debug: () => undefined };
 /** knex would put the values of a failed statement, such as a password's hash, in its error. */
@@ -25,10 +30,7 @@ export type Migration = (db: Knex.Transaction) => PromiseLike<unknown>;
  * PostgreSQL's driver gives a `bigint` as text.
  */
 export function openServiceDatabase({ path: folder, url }: { path: string; url?: string }): Knex {
-  if (url !== undefined) {
-    const connection = { connectionString: url, idle_in_transaction_session_timeout: 10_000 };
-    return knex({ client: "pg", connection, searchPath: [STATE_SCHEMA], pool: { min: 0, max: 4 }, ...DISCREET });
-  }
+  if (url !== undefined) return openPostgres(url);
   try {
     mkdirSync(folder, { recursive: true, mode: 0o700 });
   } catch (error) {
@@ -44,6 +46,20 @@ export function openServiceDatabase({ path: folder, url }: { path: string; url?:
     Object.defineProperty(pool.db, "destroy", { value: destroy });
   }
   return pool.db;
+}
+
+function openPostgres(url: string): Knex {
+  const settings = {
+    connectionString: url,
+    application_name: APPLICATION_NAME,
+    connectionTimeoutMillis: PATIENCE_MS,
+    idle_in_transaction_session_timeout: PATIENCE_MS,
+  };
+  const afterCreate = (client: Pg.Client, done: (error: unknown) => void): void => {
+    watchSilence(client, settings).then(() => done(undefined), done);
+  };
+  const pool = { min: 0, max: 4, afterCreate };
+  return knex({ client: "pg", connection: { ...settings }, searchPath: [STATE_SCHEMA], pool, ...DISCREET });
 }
 
 function openSqlite(filename: string): Knex {

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { isGone } from "../../adapters/database/failures.ts";
 import {
   codeOf,
   ConflictError,
@@ -68,7 +69,6 @@ const FOREIGN: [RegExp, number, string, string][] = [
   [/^FST_ERR_CTP_INVALID_MEDIA/, 415, "not-json", "send the body as JSON, with Content-Type: application/json"],
   [/^FST_ERR_BAD_URL/, 400, "bad-path", "the path has a malformed % escape"],
   [/^22(021|P05)$/, 400, "bad-request", "text may not hold a NUL character"],
-  [/^(ECONNREFUSED|ECONNRESET|SQLITE_BUSY|57P0\d|08\w{3})$/, 503, "unavailable", "a database is away; try again soon"],
 ];
 
 /** The message of an unforeseen error stays in the log, since it may quote SQL and its values. */
@@ -83,6 +83,8 @@ export function answerTo(thrown: unknown): { status: number } & ErrorBody {
     const status = error instanceof HttpError ? error.status : STATUSES.find(([kind]) => error instanceof kind)?.[1];
     return { status: status ?? 500, error: { code: error.code, message: error.message } };
   }
+  if (isGone(error) || codeOf(error) === "SQLITE_BUSY")
+    return { status: 503, error: { code: "unavailable", message: "a database is away; try again soon" } };
   const foreign = FOREIGN.find(([codes]) => codes.test(codeOf(error)));
   if (foreign) return { status: foreign[1], error: { code: foreign[2], message: foreign[3] } };
   const { statusCode = 500 } = Object(error) as { statusCode?: number };

@@ -2,9 +2,8 @@ import pg from "pg";
 import { codeOf, SluiceError, UnavailableError } from "../../../engine/errors.ts";
 import { once } from "../../../engine/lazy.ts";
 import { describe, isGone, reasonOf, troubleIn } from "../../database/failures.ts";
-import { STATE_SCHEMA } from "../service-database.ts";
+import { APPLICATION_NAME, STATE_SCHEMA } from "../service-database.ts";
 
-export const APPLICATION_NAME = "sluicebox-state";
 const CONNECT_TIMEOUT_MS = 10_000;
 /** A cut cable gives no error, only silence. */
 const SILENCE_MS = 20_000;
