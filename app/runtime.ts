@@ -1,10 +1,11 @@
 import type { FormReader } from "../adapters/http/login.ts";
 import { HostGates } from "../adapters/http/politeness.ts";
 import type { WebFetcherOptions } from "../adapters/http/web-fetcher.ts";
-import type { RunStore } from "../engine/contracts/run-store.ts";
+import type { RunStore, TaskLease } from "../engine/contracts/run-store.ts";
+import type { SharedTask } from "../engine/contracts/sharing.ts";
 import type { Target } from "../engine/contracts/target.ts";
 import { packageFile } from "../engine/package.ts";
-import { type Sharing, type Surroundings, TaskRun, type TaskRunOptions } from "../engine/run/task-run.ts";
+import { type Surroundings, TaskRun, type TaskRunOptions } from "../engine/run/task-run.ts";
 import { FilterRunner } from "../engine/workers/filter-runner.ts";
 import type { BlockPlan, Plan } from "../rdf/plan.ts";
 import { withLibraries } from "./library-inputs.ts";
@@ -23,6 +24,7 @@ export class Runtime {
   #workers: FilterRunner | undefined;
   readonly #maxRequests = maxRequests();
   readonly #gates = new HostGates(this.#maxRequests);
+  readonly #visits: TaskLease[] = [];
 
   constructor(readonly folder: StateFolder) {
     this.store = folder.openStore();
@@ -52,7 +54,12 @@ export class Runtime {
       createFetcher: async (signal, sharing) => {
         const { WebFetcher } = await import("../adapters/http/web-fetcher.ts");
         const places = { filesFolder: plan.files ?? folder.filesFolder, cookieFile: folder.cookieFile(plan.id) };
-        const shareCookies = sharing && (await this.#share(plan, places.filesFolder, sharing));
+        if (sharing)
+          await (
+            await import("./shared-places.ts")
+          ).checkFilesFolder(plan, places.filesFolder, sharing.shared, sharing.warn);
+        const shared = sharing?.shared ?? (await this.#visit(plan, signal));
+        const shareCookies = shared && (await this.#share(shared));
         const fetcher = new WebFetcher({
           plan,
           gates: this.#gates,
@@ -69,6 +76,7 @@ export class Runtime {
   async close(): Promise<void> {
     await this.#workers?.close();
     await this.#gates.close();
+    for (const lease of this.#visits.splice(0)) await lease.release();
     await this.store.close();
   }
 
@@ -76,9 +84,16 @@ export class Runtime {
     return (this.#workers ??= new FilterRunner(packageFile("dist/app/worker.js")));
   }
 
+  /** What is fetched outside a run, such as an approved record's files, keeps to a shared state's limits too. */
+  async #visit(plan: Plan, signal: AbortSignal): Promise<SharedTask | undefined> {
+    if (this.folder.url === undefined) return undefined;
+    const lease = await this.store.lease(plan.id, { isVisitor: true, signal });
+    this.#visits.push(lease);
+    return lease.shared;
+  }
+
   /** Joins the other processes in their manners towards each host, and gives the way to join them in their cookies. */
-  async #share(plan: Plan, filesFolder: string, { shared, warn }: Sharing): Promise<WebFetcherOptions["shareCookies"]> {
-    await (await import("./shared-places.ts")).checkFilesFolder(plan, filesFolder, shared, warn);
+  async #share(shared: SharedTask): Promise<WebFetcherOptions["shareCookies"]> {
     await this.#gates.share(shared.hosts);
     const { SharedCookies } = await import("../adapters/http/shared-cookies.ts");
     return (cookies) => new SharedCookies(cookies, shared.sessions);

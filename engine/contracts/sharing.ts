@@ -7,6 +7,8 @@ export interface LeaseOptions {
   /** Ends the waiting for the store's server, and for other processes. */
   signal?: AbortSignal;
   notice?: (message: string) => void;
+  /** The process only wants the task's logins and manners. It joins no run, and does not make the task count as leased. */
+  isVisitor?: boolean;
 }
 
 /** Another process that works on the task. */

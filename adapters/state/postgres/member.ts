@@ -2,8 +2,9 @@ import { randomUUID } from "node:crypto";
 import { hostname } from "node:os";
 import type { Peer } from "../../../engine/contracts/sharing.ts";
 import { Doorbell, KeyedQueue, pause } from "../../../engine/run/signals.ts";
+import { APPLICATION_NAME } from "../service-database.ts";
 import { lookUp } from "./batched.ts";
-import { APPLICATION_NAME, type Sql } from "./connection.ts";
+import type { Sql } from "./connection.ts";
 import type { Database } from "./database.ts";
 
 export const POLL_MS = 50;
@@ -44,6 +45,7 @@ export class Member {
     readonly db: Database,
     readonly task: string,
     readonly takeoverMs: number,
+    private readonly isVisitor = false,
   ) {}
 
   async enter(): Promise<void> {
@@ -75,10 +77,18 @@ export class Member {
   /** Writes its row, which another process may have deleted while this one was paused. */
   async announce(sql: Sql): Promise<void> {
     await sql.all(
-      `insert into processes values ($1, $2, $3, $4, $5, clock_timestamp(), clock_timestamp() + $6 * interval '1 ms')
+      `insert into processes values ($1, $2, $3, $4, $5, clock_timestamp(), clock_timestamp() + $6 * interval '1 ms', $7)
        on conflict (id) do update
        set (version, has_cookies, seen_at, dead_at) = (excluded.version, excluded.has_cookies, excluded.seen_at, excluded.dead_at)`,
-      [this.id, this.task, `${hostname()}, process ${process.pid}`, this.version, this.hasCookies, this.takeoverMs],
+      [
+        this.id,
+        this.task,
+        `${hostname()}, process ${process.pid}`,
+        this.version,
+        this.hasCookies,
+        this.takeoverMs,
+        this.isVisitor,
+      ],
     );
   }
 

@@ -51,7 +51,7 @@ const MIGRATIONS = [
    -- version is set once the process has joined the open run.
    create table processes (
      id uuid primary key, task text not null, name text not null, version text, has_cookies boolean not null,
-     seen_at timestamptz not null, dead_at timestamptz not null);
+     seen_at timestamptz not null, dead_at timestamptz not null, is_visitor boolean not null);
    create table turns (task text, name text collate "C", process uuid not null, primary key (task, name));
    create table receipts (id uuid primary key, written_at timestamptz not null default now());
    create table task_values (task text, name text, value text not null, primary key (task, name));

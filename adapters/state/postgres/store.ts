@@ -69,7 +69,7 @@ export class PostgresRunStore implements RunStore {
     const signal = AbortSignal.any([released.signal, this.#closing.signal, options.signal ?? []].flat());
     setMaxListeners(0, signal);
     const db = new Database(this.#connections, { limitMs: Infinity, signal, notice: options.notice });
-    const member = new Member(db, task, this.options.takeoverMs);
+    const member = new Member(db, task, this.options.takeoverMs, options.isVisitor);
     await member.enter();
     this.#patient.add(db);
     const onRelease = (): void => {
@@ -80,9 +80,8 @@ export class PostgresRunStore implements RunStore {
   }
 
   async isLeased(task: string): Promise<boolean> {
-    return (
-      (await this.#sql.all("select from processes where task = $1 and dead_at > now() limit 1", [task])).length > 0
-    );
+    const query = "select from processes where task = $1 and dead_at > now() and not is_visitor limit 1";
+    return (await this.#sql.all(query, [task])).length > 0;
   }
 
   runs({ task, trigger, beforeId, limit }: RunFilter): Promise<StoredRun[]> {

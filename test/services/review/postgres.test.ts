@@ -39,5 +39,14 @@ describeWith("review with its state in PostgreSQL", POSTGRES, () => {
     await prunePages(one.review);
     expect(await countItems(one.review)).toMatchObject([{ task: "news", pending: 2, published: 1 }]);
     expect(await postgres.query("select from sluice.review_pages")).toHaveLength(3);
+
+    // What review fetches keeps to the cluster's share of each host, and is not taken for a run.
+    await postgres.query("delete from sluice.hosts");
+    await one.equipped(async (equipment) => {
+      await (await equipment.fetcher()).fetch({ method: "GET", url: `${site.url}/a`, headers: {} });
+      expect(await postgres.query("select from sluice.hosts")).toHaveLength(1);
+      expect(await two.review.store.isLeased("news")).toBe(false);
+    });
+    expect(await postgres.query("select from sluice.processes")).toEqual([]);
   });
 });

@@ -34,7 +34,9 @@ export class ReviewProcesses {
 
   /** Starts publishing whatever is approved. It does not wait for that. */
   async publish(): Promise<void> {
-    for (const task of await tasksWithApprovals(this.review)) this.#start(task);
+    // Another version of the rule would write other rows. The leader's chore publishes those tasks.
+    const differing = this.context.tasks.differing();
+    for (const task of await tasksWithApprovals(this.review)) if (!differing.includes(task)) this.#start(task);
   }
 
   fetchSubpages(task: string, subpages: ReviewJob["subpages"], signal: AbortSignal): Promise<Subpage[]> {
