@@ -2,8 +2,13 @@ import type { Fetcher } from "../engine/contracts/fetcher.ts";
 import type { Plan } from "../rdf/plan.ts";
 import type { StateFolder } from "./state-folder.ts";
 
-/** Lets a task's fetcher read `text:`, `keywords:` and `urls:` inputs. A task without any loads nothing for them. */
+/**
+ * Lets a task's fetcher read `text:`, `keywords:` and `urls:` inputs, and search the `shared:` index. A task without any
+ * loads nothing for them.
+ */
 export async function withLibraries(fetcher: Fetcher, plan: Plan, folder: StateFolder): Promise<Fetcher> {
+  if (plan.filters.some((filter) => filter.class?.options.url === "shared:"))
+    fetcher = (await import("./shared-index.ts")).sharedIndexFetcher(fetcher, folder);
   const inputs = plan.filters.flatMap((filter) => filter.inputs);
   if (!inputs.some(({ kind }) => kind === "text" || kind === "library")) return fetcher;
   const { libraryFetcher } = await import("../services/discovery/library-fetcher.ts");

@@ -9,7 +9,7 @@ import { Listener } from "../../cluster/sockets/listener.ts";
 import { POSTGRES, startPostgres } from "../support/databases.ts";
 import { describeWith, findProgram } from "../support/needs.ts";
 import { startServer } from "../support/server.ts";
-import { ROOT, workspace } from "../support/workspace.ts";
+import { jsonLines, ROOT, workspace } from "../support/workspace.ts";
 
 const PATIENT = { timeout: 60_000, interval: 100 };
 const SECRET = "a secret that the nodes share";
@@ -19,6 +19,7 @@ const DOCUMENTS = Array.from({ length: 60 }, (_, index) => ({
   id: `d${index}`,
   title: `apple ${index}`,
   kind: "fruit",
+  url: `https://fruit.example/${index}`,
 }));
 const RULE = `<task id="notes">
   <filter id="note" in="note.html"><key id="text" css="p"/></filter>
@@ -108,6 +109,18 @@ describeWith("three nodes in one folder", POSTGRES, () => {
       const found = await sluice(["search", "quince", "--json", ...state], { env: { SLUICE_CLUSTER_SECRET: secret } });
       expect([JSON.parse(found.stdout), found.stderr]).toMatchObject([{ total: 2 }, expect.stringMatching(said)]);
     }
+  });
+
+  test("a rule's search of the shared index sees every share", async () => {
+    const { sluice, write } = workspace();
+    write(
+      "RDF.xml",
+      `<task id="find"><filter id="hit" in="text:apple" class="websearch">
+         <option name="provider" value="index"/><option name="url" value="shared:"/><option name="results" value="99"/>
+       </filter></task>`,
+    );
+    const { stdout } = await sluice(["run", "RDF.xml", "--state", postgres.url], { env });
+    expect(jsonLines(stdout)).toHaveLength(DOCUMENTS.length);
   });
 
   describeWith("the client in the docs", PYTHON, () => {

@@ -6,6 +6,7 @@ import { UsageError } from "../../../engine/errors.ts";
 import { summarize } from "../../../engine/run/summary.ts";
 import { RuleError, suggest } from "../../../rdf/diagnostic.ts";
 import { compileRules } from "../../../rdf/rules.ts";
+import { SHARED_INDEX } from "../../../filters/websearch/providers/own-index.ts";
 import { chooseProvider } from "../../../services/discovery/providers.ts";
 import { type Discovery, type DiscoveryRule, PROVIDERS, writeRule } from "../../../services/discovery/rule.ts";
 import { createRuleHost } from "../../rule-host.ts";
@@ -68,8 +69,8 @@ function providerOf(options: DiscoverOptions, folder: StateFolder, directory: st
       );
     name = relative(name);
   }
-  if (name === "index" && url !== undefined && !/^https?:/i.test(url)) url = relative(url);
-  return chooseProvider({ name, url }, process.env, relative(folder.path));
+  if (name === "index" && url !== undefined && url !== SHARED_INDEX && !/^https?:/i.test(url)) url = relative(url);
+  return chooseProvider({ name, url }, process.env, folder.url ? SHARED_INDEX : relative(folder.path));
 }
 
 async function libraryOf({ library: name, state }: DiscoverOptions): Promise<Discovery["library"]> {

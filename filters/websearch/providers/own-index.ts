@@ -7,8 +7,14 @@ import { endpoint, parseObject, type ProviderOptions } from "./support.ts";
 
 const PAGE_SIZE = 50;
 
-/** `url` is the address of a `sluice serve`, or a state folder. */
+/** The `url` for the index of the PostgreSQL state that the task runs with. */
+export const SHARED_INDEX = "shared:";
+/** The run answers requests to this itself. The name can never exist (RFC 2606). */
+export const SHARED_INDEX_ORIGIN = "http://shared-index.invalid";
+
+/** `url` is the address of a `sluice serve`, a state folder, or `shared:`. */
 export function ownIndex({ url = ".sluice" }: ProviderOptions, directory: string): SearchProvider | LocalProvider {
+  if (url === SHARED_INDEX) return served(SHARED_INDEX_ORIGIN);
   return /^https?:/i.test(url) ? served(url) : inFolder(path.resolve(directory, url));
 }
 

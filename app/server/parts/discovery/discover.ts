@@ -4,6 +4,7 @@ import { z } from "zod";
 import { codeOf, ConflictError } from "../../../../engine/errors.ts";
 import { isWebAddress } from "../../../../engine/web/address.ts";
 import type { Libraries } from "../../../../services/discovery/libraries.ts";
+import { SHARED_INDEX } from "../../../../filters/websearch/providers/own-index.ts";
 import { chooseProvider, configuredProviders } from "../../../../services/discovery/providers.ts";
 import { type Discovery, type DiscoveryRule, PROVIDERS, writeRule } from "../../../../services/discovery/rule.ts";
 import { operationsOf } from "../../../operations.ts";
@@ -98,7 +99,9 @@ export function discoverRoutes(context: ServerContext, libraries: Libraries): Ro
       response: started,
       async handle({ caller, body: { provider: name, providerUrl: url, library: libraryName, ...rest } }) {
         const provider =
-          rest.from.length > 0 ? undefined : chooseProvider({ name, url }, process.env, context.state.path);
+          rest.from.length > 0
+            ? undefined
+            : chooseProvider({ name, url }, process.env, context.state.url ? SHARED_INDEX : context.state.path);
         const library =
           libraryName === undefined
             ? undefined
