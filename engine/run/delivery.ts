@@ -8,7 +8,9 @@ export async function deliver(
   sinks: RecordSink[],
 ): Promise<Verdict[]> {
   const verdicts = (await target?.publish(records)) ?? [];
-  const accepted = records.filter((_, index) => verdicts[index]?.status !== "refused");
+  // A process that wakes from a pause may hold versions that have since been replaced, in the sinks too.
+  const isTaken = (verdict: Verdict | undefined): boolean => verdict?.status !== "refused" && !verdict?.stale;
+  const accepted = records.filter((_, index) => isTaken(verdicts[index]));
   for (const sink of sinks) await sink.accept(accepted);
   return verdicts;
 }
