@@ -1,6 +1,7 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { Changes, Job, RunState } from "../contracts/run-store.ts";
 import type { Journal } from "./journal.ts";
+import { LanePace } from "./lane-pace.ts";
 import { Doorbell } from "./signals.ts";
 
 /** The most finished work that a kill can cost. */
@@ -30,6 +31,7 @@ export async function dispatch(options: DispatchOptions): Promise<void> {
   const mostInHand = Math.min(MAX_JOBS_IN_HAND, (options.maxRequests ?? Infinity) * 3 + 16);
   const inHand = new Map<string, number>();
   const finishedSinceClaim = new Map<string, number>();
+  const pace = state.shared && new LanePace();
   const running = new Set<Promise<void>>();
   const doorbell = new Doorbell();
 
@@ -43,6 +45,7 @@ export async function dispatch(options: DispatchOptions): Promise<void> {
       )
       .finally(() => {
         running.delete(done);
+        pace?.finished(job.lane);
         const left = (inHand.get(job.lane) ?? 1) - 1;
         const finished = (finishedSinceClaim.get(job.lane) ?? 0) + 1;
         finishedSinceClaim.set(job.lane, finished);
@@ -63,7 +66,9 @@ export async function dispatch(options: DispatchOptions): Promise<void> {
         // With many hosts each gets a smaller share, so that the slow ones leave room for the rest.
         const share = Math.floor(mostInHand / (inHand.size + 1));
         const perLane = Math.min(fullLane, Math.max(options.concurrency, share));
-        const jobs = await state.claim(mostInHand - running.size, perLane, inHand);
+        const unearned = pace ? Math.min(perLane, options.concurrency * 2) : perLane;
+        const busy = pace?.discount(inHand, perLane - unearned) ?? inHand;
+        const jobs = await state.claim(mostInHand - running.size, unearned, busy);
         jobs.forEach(start);
         if (wasIdle && jobs.length === 0) {
           if (await state.awaitMoreWork()) continue;

@@ -1,0 +1,14 @@
+import { expect, onTestFinished, test, vi } from "vitest";
+import { LanePace } from "../../../engine/run/lane-pace.ts";
+
+test("a lane earns room by finishing jobs, up to a bound, and loses it when it slows down", () => {
+  vi.useFakeTimers({ toFake: ["performance"] });
+  onTestFinished(() => void vi.useRealTimers());
+  const pace = new LanePace();
+  const busyAfter = (ms) => {
+    vi.advanceTimersByTime(ms);
+    return Object.fromEntries(pace.discount(new Map([["slow", 8]]), 3));
+  };
+  for (const lane of ["slow", "fast", "fast", "fast", "fast"]) pace.finished(lane);
+  expect([busyAfter(1100), busyAfter(1100)]).toEqual([{ slow: 7, fast: -3 }, { slow: 8 }]);
+});
