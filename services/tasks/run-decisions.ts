@@ -7,6 +7,8 @@ import type { RunRequest } from "./run-requests.ts";
 /** The waits before the second attempt, the third, and so on. After them a run is given up. */
 const BACKOFF_MS = [1000, 4000, 15_000, 60_000];
 const REJOIN_AFTER_MS = 60_000;
+/** Time for the other nodes to start their processes. */
+const OTHERS_START_MS = 10_000;
 /** A run that gets nowhere for this long gives up its place to another. */
 const STUCK_AFTER_MS = 10_000;
 /** However many runs are stuck, the processes stay within this multiple of the bound. */
@@ -49,6 +51,7 @@ export type Outcome =
 export interface Setback {
   attempts: number;
   error: string;
+  failedAt: number;
   retryAt: number;
   /** The request fails, unless another process is working on it. */
   isFinal: boolean;
@@ -61,7 +64,16 @@ export function afterFailure(
 ): Setback {
   const attempts = (hasProgressed ? 0 : (earlier?.attempts ?? 0)) + 1;
   const waitMs = isLasting ? undefined : BACKOFF_MS[attempts - 1];
-  return { attempts, error, retryAt: now + (waitMs ?? REJOIN_AFTER_MS), isFinal: waitMs === undefined };
+  return { attempts, error, failedAt: now, retryAt: now + (waitMs ?? REJOIN_AFTER_MS), isFinal: waitMs === undefined };
+}
+
+/** The fault may be this node's alone, as with a full disk, and must not cost the cluster its run. */
+export function isGivenUp(
+  { isFinal, failedAt }: Setback,
+  { isLeased, isShared }: Pick<Facts, "isLeased" | "isShared">,
+  now: number,
+): boolean {
+  return isFinal && !isLeased && (!isShared || now - failedAt >= OTHERS_START_MS);
 }
 
 /** Whether another run may begin beside those that have got nowhere for these times. */

@@ -5,7 +5,7 @@ import type { RunStore, StoredRun } from "../../engine/contracts/run-store.ts";
 import { type RunSummary, summarize } from "../../engine/run/summary.ts";
 import { Loop } from "./loop.ts";
 import type { ServedTask } from "./rule-version.ts";
-import { afterFailure, hasRoom, nextStep, type Outcome, type Setback } from "./run-decisions.ts";
+import { afterFailure, hasRoom, isGivenUp, nextStep, type Outcome, type Setback } from "./run-decisions.ts";
 import { type Patience, type RunOrder, RunProcess } from "./run-process.ts";
 import type { RunRequest, RunRequests } from "./run-requests.ts";
 
@@ -110,7 +110,7 @@ export class Supervisor {
     if (step.kind !== "launch") return;
 
     const setback = this.#setbacks.get(request.id);
-    if (setback?.isFinal && !isLeased) {
+    if (setback && isGivenUp(setback, { isLeased, isShared }, Date.now())) {
       const summary = own && summarize({ ...own, status: "interrupted" });
       return this.#close(request, { summary, error: setback.error });
     }

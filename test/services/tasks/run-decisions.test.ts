@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { afterFailure, hasRoom, nextStep, stallLimitMs } from "../../../services/tasks/run-decisions.ts";
+import { afterFailure, hasRoom, isGivenUp, nextStep, stallLimitMs } from "../../../services/tasks/run-decisions.ts";
 
 const [open, ended] = [
   { id: 7, status: "running" },
@@ -27,6 +27,15 @@ test("attempts come ever more slowly and then end, unless they get somewhere", (
   expect(setbacks.slice(0, -1).map(({ retryAt }) => retryAt)).toEqual([1000, 4000, 15_000, 60_000]);
   expect(afterFailure(setbacks[3], { ...crash, hasProgressed: true }, 0)).toEqual(setbacks[0]);
   expect(afterFailure(undefined, { ...crash, isLasting: true }, 0).isFinal).toBe(true);
+});
+
+test.each([
+  ["at once on one machine", {}, 0, true],
+  ["not while other nodes may still be starting", { isShared: true }, 1000, false],
+  ["not while another node works on it", { isShared: true, isLeased: true }, 30_000, false],
+  ["when no other node has taken it up", { isShared: true }, 30_000, true],
+])("a lasting failure ends the request %s", (_, facts, now, expected) => {
+  expect(isGivenUp(afterFailure(undefined, { error: "full", isLasting: true }, 0), facts, now)).toBe(expected);
 });
 
 test.each([
