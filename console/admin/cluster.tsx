@@ -87,7 +87,15 @@ function columns(self: string, reload: () => void): Column<NodeStatus>[] {
         </div>
       ),
     },
-    { title: t("State", "状态"), cell: ({ state }) => <Badge tone={states()[state][0]}>{states()[state][1]}</Badge> },
+    {
+      title: t("State", "状态"),
+      cell: ({ state, draining }) => (
+        <div>
+          <Badge tone={states()[state][0]}>{states()[state][1]}</Badge>{" "}
+          {draining && <Badge tone="warn">{t("Draining", "排空中")}</Badge>}
+        </div>
+      ),
+    },
     {
       title: t("Priority", "优先级"),
       cell: ({ id, priority }) => (
@@ -97,7 +105,10 @@ function columns(self: string, reload: () => void): Column<NodeStatus>[] {
           type="number"
           aria-label={t(`Priority of ${id}`, `${id} 的优先级`)}
           defaultValue={priority}
-          onChange={({ currentTarget: { value } }) => void attempt(() => change(id, { priority: Number(value) }))}
+          required
+          onChange={({ currentTarget: input }) => {
+            if (input.reportValidity()) void attempt(() => change(id, { priority: input.valueAsNumber }));
+          }}
         />
       ),
     },

@@ -18,7 +18,9 @@ const nodeSchema = z.object({
     cpu: z.number().describe("Its machine's load average, for each core"),
     documents: z.number().describe("In its share of the search index"),
   }),
-  differing: z.array(z.string()).describe("The tasks that it has in another version than the leader, or lacks"),
+  differing: z
+    .array(z.string())
+    .describe("The tasks that it has in another version than the leader, or that only one of the two has"),
 });
 
 export const clusterStatusSchema = z.object({
@@ -53,7 +55,7 @@ export async function readStatus(db: Knex): Promise<ClusterStatus | undefined> {
   const rows = await db("cluster_nodes")
     .where({ is_removed: false })
     .select<NodeRow[]>("*", "is_draining as isDraining", db.raw(`${IS_LIVE} as live`));
-  const expected = Object.entries(rows.find(({ id }) => id === lease.leader)?.report.versions ?? {});
+  const expected = rows.find(({ id }) => id === lease.leader)?.report.versions;
   const nodes = rows.sort(byRank).map((row): NodeStatus => {
     const { versions, ...load } = row.report;
     return {
@@ -64,7 +66,9 @@ export async function readStatus(db: Knex): Promise<ClusterStatus | undefined> {
       started: row.started_at.toISOString(),
       seen: row.seen_at.toISOString(),
       load,
-      differing: expected.filter(([task, version]) => versions[task] !== version).map(([task]) => task),
+      differing: expected
+        ? Object.keys({ ...expected, ...versions }).filter((task) => versions[task] !== expected[task])
+        : [],
     };
   });
   const isAbsent = ({ state }: NodeStatus): boolean => state === "down" || state === "unreachable";

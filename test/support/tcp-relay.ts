@@ -10,7 +10,7 @@ export async function relayTo(address) {
   const url = new URL(address);
   const port = Number(url.port);
   const sockets = new Set();
-  const relay = { url: "", cut: (_chunk) => undefined };
+  const relay = { url: "", cut: () => undefined };
   const server = net.createServer({ noDelay: true }, (client) => {
     const upstream = net.connect({ port, host: "127.0.0.1", noDelay: true });
     for (const socket of [client, upstream]) sockets.add(socket.on("error", () => undefined));
