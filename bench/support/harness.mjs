@@ -9,7 +9,7 @@ import path from "node:path";
 const SLUICE = path.resolve(import.meta.dirname, "../../dist/app/sluice.js");
 
 // Exit handlers stop the servers and delete the folders, and a signal would skip them.
-for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => process.exit(1));
+for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => process.exit(1));
 
 export async function startSite(handle) {
   const server = http.createServer((request, response) => {
