@@ -9,7 +9,7 @@ import { Listener } from "../../cluster/sockets/listener.ts";
 import { POSTGRES, startPostgres } from "../support/databases.ts";
 import { describeWith, findProgram } from "../support/needs.ts";
 import { startServer } from "../support/server.ts";
-import { jsonLines, ROOT, workspace } from "../support/workspace.ts";
+import { ROOT, workspace } from "../support/workspace.ts";
 
 const PATIENT = { timeout: 60_000, interval: 100 };
 const SECRET = "a secret that the nodes share";
@@ -119,8 +119,8 @@ describeWith("three nodes in one folder", POSTGRES, () => {
          <option name="provider" value="index"/><option name="url" value="shared:"/><option name="results" value="99"/>
        </filter></task>`,
     );
-    const { stdout } = await sluice(["run", "RDF.xml", "--state", postgres.url], { env });
-    expect(jsonLines(stdout)).toHaveLength(DOCUMENTS.length);
+    await sluice(["run", "RDF.xml", "--state", postgres.url], { env });
+    expect(await postgres.query("select from public.find")).toHaveLength(DOCUMENTS.length);
   });
 
   describeWith("the client in the docs", PYTHON, () => {
