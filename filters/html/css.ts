@@ -39,7 +39,17 @@ function siblingStep([first, ...tokens]: Selector[]): Analysis["siblings"] {
   };
 }
 
-const compileFor = (xmlMode: boolean) => (selector: string) => compile<AnyNode, Element>(selector, { xmlMode });
+/** Bare names, the commonest selectors, are tested without css-select's layers of calls. */
+export function compileCss(alternatives: Selector[][], xmlMode: boolean): (element: Element) => boolean {
+  const names = alternatives.flatMap(([token, other]) =>
+    token?.type === SelectorType.Tag && token.namespace === null && !other ? token.name : [],
+  );
+  if (xmlMode || names.length < alternatives.length) return compile<AnyNode, Element>(alternatives, { xmlMode });
+  const lowerCase = new Set(names.map((name) => name.toLowerCase()));
+  return ({ name }) => lowerCase.has(name);
+}
+
+const compileFor = (xmlMode: boolean) => (selector: string) => compileCss(parse(selector), xmlMode);
 const [localInHtml, localInXml] = [memoize(compileFor(false)), memoize(compileFor(true))];
 
 /** The keys of a row all select from one root, so it is walked once. A tree is never changed after parsing. */

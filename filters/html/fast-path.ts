@@ -2,8 +2,9 @@
 // All else goes to parse5's own tree construction. A differential test holds the result equal to the plain path's.
 import type { Element } from "domhandler";
 import { html, Token, type TokenHandler, Tokenizer, TokenizerMode } from "parse5";
+import { memoize } from "../../engine/lazy.ts";
 import type { Tree } from "./nodes.ts";
-import { decodeEntities, normalizeLineEnds, parseAttributes, Scanner } from "./scanner.ts";
+import { decodeEntities, intern, normalizeLineEnds, parseAttributes, Scanner } from "./scanner.ts";
 import type { SourceText } from "./source-text.ts";
 import { TidyBuilder } from "./tidy-builder.ts";
 import { TreeBuilder, UnparsedAttributes } from "./tree-builder.ts";
@@ -14,6 +15,14 @@ const { TAG_ID } = html;
 /** Tree construction looks at the attributes of these, and of all SVG and MathML elements. */
 const INSPECTED = new Set([TAG_ID.HTML, TAG_ID.BODY, TAG_ID.INPUT, TAG_ID.SVG, TAG_ID.MATH]);
 const NO_ATTRIBUTES: Token.Attribute[] = [];
+
+/** Sites use very few, and parse5's tokenizer is costly to set up and to compile. */
+const readDoctype = memoize((text) => {
+  const tokens: Token.DoctypeToken[] = [];
+  const handler = { onDoctype: (token: Token.DoctypeToken) => tokens.push(token), onEof: () => undefined };
+  new Tokenizer({}, handler as unknown as TokenHandler).write(text, true);
+  return tokens;
+}, 20);
 
 /**
  * Gives nothing for the rare markup on which it cannot be sure to agree with parse5. With `wanted`, the tree may lack
@@ -45,10 +54,7 @@ function giveToken(builder: TreeBuilder, scanner: Scanner): boolean {
     if (parser.tokenizer.inForeignNode && scanner.text.startsWith("<![CDATA[")) return false;
     const data = normalizeLineEnds(scanner.inner);
     parser.onComment({ type: TokenType.COMMENT, data, location: null });
-  } else if (kind === "doctype") {
-    const onlyDoctype = { onDoctype: (token: Token.DoctypeToken) => parser.onDoctype(token), onEof: () => undefined };
-    new Tokenizer({}, onlyDoctype as unknown as TokenHandler).write(scanner.text, true);
-  }
+  } else if (kind === "doctype") for (const token of readDoctype(intern(scanner.text))) parser.onDoctype(token);
   return true;
 }
 

@@ -36,7 +36,7 @@ const NAME_SLOTS = 1024;
 /** Finding a name by a hash of its characters spares cutting a new string, which every lookup would read again. */
 const recentNames = new Array<TagName | undefined>(NAME_SLOTS).fill(undefined);
 /** As a property name, a string becomes the one copy that compares by identity, and lets go of its page. */
-const intern = (text: string): string => Object.keys({ [text]: 0 })[0] ?? "";
+export const intern = (text: string): string => Object.keys({ [text]: 0 })[0] ?? "";
 
 function isAt(chars: string, start: number, end: number, name: string): boolean {
   if (name.length !== end - start) return false;

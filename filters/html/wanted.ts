@@ -1,6 +1,6 @@
-import { compile } from "css-select";
 import { AttributeAction, isTraversal, parse, type Selector, SelectorType } from "css-what";
-import type { AnyNode, Element } from "domhandler";
+import type { Element } from "domhandler";
+import { compileCss } from "./css.ts";
 import type { Scanner } from "./scanner.ts";
 
 const PLAIN = new Set([
@@ -44,7 +44,7 @@ export class Wanted {
     for (const name of subjects.flatMap((subject) => nameIn(subject) ?? []))
       this.#hints.set(name, hintFor(name) ?? true);
     this.#hintForAnyName = hintFor();
-    this.matches = compile<AnyNode, Element>(subjects);
+    this.matches = compileCss(subjects, false);
   }
 
   /** Gives nothing if a selector looks at more than the names and attributes of an element and its ancestors. */
