@@ -29,16 +29,17 @@ export function detectCharset(page: Uint8Array, contentType = "", override?: str
     (label): label is string => label !== undefined && !label.startsWith("utf-16"),
   );
   if (isAscii(bytes)) return labels[0] ?? "utf-8";
+  if (validUtf8) return isUtf8ByChance(bytes, labels) ? (labels[0] ?? "utf-8") : "utf-8";
   const sample = foreignSample(bytes);
-  if (validUtf8) return isUtf8ByChance(sample, labels) ? (labels[0] ?? "utf-8") : "utf-8";
   const fitting = labels.filter((label) => fits(sample, label));
   return fitting.find((label) => label !== LATIN) ?? guess(bytes, sample, labels, fitting[0]);
 }
 
 /** A few Chinese, Japanese or Korean characters can be valid UTF-8 by chance; many cannot. */
-function isUtf8ByChance(sample: Buffer, labels: string[]): boolean {
+function isUtf8ByChance(bytes: Buffer, labels: string[]): boolean {
   const [label] = labels;
   if (label === undefined || !isMultibyte(label) || labels.includes("utf-8")) return false;
+  const sample = foreignSample(bytes);
   return /^[\0-\u07ff]{0,40}$/.test(sample.toString()) && fits(sample, label);
 }
 
