@@ -33,8 +33,15 @@ export class PageKeeper {
     private readonly journal: Journal,
   ) {
     const blocks = plan.blocks.filter(({ review }) => review || plan.onDrift === "hold");
-    const lines = blocks.flatMap((block) => plan.filters.find(({ id }) => id === block.for)?.path ?? []);
-    this.#copied = new Set(lines);
+    const own = plan.filters.filter(({ id }) => blocks.some((block) => block.for === id));
+    // A row of a list is best seen on the page that it links to.
+    const details = plan.filters.filter(
+      (filter) =>
+        !filter.sink &&
+        filter.class?.name !== "document" &&
+        own.some(({ rows, children }) => rows && children.includes(filter.id)),
+    );
+    this.#copied = new Set([...own, ...details].flatMap(({ path }) => path));
   }
 
   copiesPagesOf(filters: string[]): boolean {

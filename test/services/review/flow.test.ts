@@ -66,6 +66,16 @@ test("a record waits, is edited, and is published with only the files that remai
   ]);
 });
 
+test("a list's row is reviewed beside the page that it links to, and its links are read like that page", async () => {
+  const site = await newsSite({ "/a": story("A", '<a href="/more">on</a>') }, { "/more": story("More", "<p>m</p>") });
+  const desk = await reviewing();
+  await desk.run(newsRule(site.url, { database: 'table="news" for="list" hashcode="list.url"' }));
+  const { A: id } = await desk.ids();
+  const [{ record }] = await desk.equipped((equipment) => fetchSubpages(desk.review, equipment, { id, by: "ann" }));
+  expect(record).toMatchObject({ title: "More", url: `${site.url}/more` });
+  expect([(await desk.show(id)).url, (await sourcePage(desk.review, id)).url]).toEqual(Array(2).fill(`${site.url}/a`));
+});
+
 test("links are checked on approval, published first, and given to SQL", async () => {
   const site = await newsSite(
     {
