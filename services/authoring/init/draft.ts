@@ -43,8 +43,6 @@ export interface KeyDraft extends Reading {
 export interface PagerDraft {
   settings: Settings;
   fields?: [name: string, value: string][];
-  /** The value of the parameter that a field refers to. */
-  prefix?: string;
   /** The start address with `{page}` in it. */
   address?: string;
   comment: string;

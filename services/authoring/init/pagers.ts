@@ -14,7 +14,6 @@ import { ancestorsOf, contains, descendantsOf, parentOf } from "../selectors/tre
 import { isObject, memberPath } from "./data-list.ts";
 import type { PagerDraft } from "./draft.ts";
 import { jsonOf } from "./find-list.ts";
-import { PREFIX } from "./rule-text.ts";
 
 const NEXT_WORDS =
   /^(?:(?:go to )?next(?: page| \d+| results| events)?|older(?: posts| entries)?|(?:load|show) more|weiter|vor|nächste(?: seite)?|suivante?|page suivante|siguiente|successiva|próxima|volgende|далее|[下后後]一?[页頁]|次へ|次のページ|다음)$/i;
@@ -137,16 +136,13 @@ function* byPostBack(page: OpenPage, links: Element[]): Generator<PagerDraft> {
         ? ancestorsOf(link).find(({ name }) => name === "form")
         : undefined;
     if (!form || !target || (textOfNode(link) === "2" && !argument.endsWith("2"))) continue;
-    // Written out, the `Page$` of a grid and the `{page}` after it would read as a reference.
-    const prefix = argument.endsWith("$2") ? argument.slice(0, -1) : undefined;
     const fields: PagerDraft["fields"] = [
       ["__EVENTTARGET", target],
-      ["__EVENTARGUMENT", prefix ? `${PREFIX}{page}` : argument.replace(/2$/, "{page}")],
+      ["__EVENTARGUMENT", argument.replace(/2$/, "{page}")],
     ];
     yield {
       settings: { form: selectorFor(form, root) },
       fields,
-      prefix,
       comment: `Submits the page's form for each further page. ${LIMIT}`,
     };
   }

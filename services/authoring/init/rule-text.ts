@@ -2,7 +2,6 @@ import type { DetailDraft, KeyDraft, LoginDraft, RuleDraft, Settings } from "./d
 
 export const LIST = "list";
 export const DETAIL = "detail";
-export const PREFIX = "${param.prefix}";
 
 /** A bare `&` would do in most places, but other tools read rule files as strict XML. */
 const escapeValue = (text: string): string =>
@@ -68,7 +67,6 @@ export function ruleText({ id, start, title, render, login, list, pager, detail,
     hashcode: hashcode.map((key) => `${LIST}.${key}`).join(", ") || undefined,
   };
   const lines = element("task", { id }, [
-    ...(pager?.prefix ? element("param", { id: "prefix", default: pager.prefix }) : []),
     ...loginLines(start, login),
     comment(title ? `The list: ${title}` : "The list."),
     ...element(

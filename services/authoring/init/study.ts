@@ -11,7 +11,7 @@ import { spread } from "../selectors/tree.ts";
 import { runFilter } from "./check.ts";
 import { type DetailPage, studyDetails, wantedOnPages } from "./details.ts";
 import type { PagerDraft, RuleDraft, Want } from "./draft.ts";
-import { DETAIL, LIST, PREFIX, ruleText } from "./rule-text.ts";
+import { DETAIL, LIST, ruleText } from "./rule-text.ts";
 import { shareOf } from "./values.ts";
 import { camelCase } from "./vocabulary.ts";
 import { fold } from "./wants.ts";
@@ -66,7 +66,7 @@ export class Study {
     let failure: string | undefined;
     for (const pager of guesses) {
       // Text from the page must not become a reference in the rule.
-      if (JSON.stringify(pager).replace(PREFIX, "").includes("${")) continue;
+      if (JSON.stringify(pager).replace("${page}", "").includes("${")) continue;
       const request = await this.#secondPage(pager);
       if (!request || tried.has(JSON.stringify(request))) continue;
       if (tried.add(JSON.stringify(request)).size > MAX_PAGER_TRIES) break;
@@ -155,10 +155,7 @@ export class Study {
       return {
         ...fillForm(
           form,
-          (fields ?? []).map(([name, value]) => [
-            name,
-            value.replace(PREFIX, () => pager.prefix ?? "").replace("{page}", "2"),
-          ]),
+          (fields ?? []).map(([name, value]) => [name, value.replace("{page}", "2")]),
         ),
         headers: {},
       };

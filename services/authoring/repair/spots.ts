@@ -27,6 +27,8 @@ const MOST_SIBLINGS = 6;
 const SELECTORS_A_SPOT = 14;
 /** A rule stays in the language that its author chose, unless another is much surer. */
 const OTHER_LANGUAGE_COST = 6;
+/** The first date or number in a whole row is the known one only until a title has one too. */
+const WHOLE_ROW_COST = 12;
 
 /** With `rows`, also the elements after the row, up to the next one. */
 export function spotsIn(context: Piece, rows: ReadonlySet<unknown>): Spot[] {
@@ -107,12 +109,11 @@ export function waysTo(spot: Spot, context: Piece, old: Steps, rest: Omit<Steps,
   }
 
   const language = old.select?.kind ?? (old.cut ? "markers" : "css");
-  const ways = selectors.map(({ css, cost }) =>
-    way(
-      css || attribute ? { kind: "css", selector: css, attribute } : undefined,
-      cost + (language === "css" ? 0 : OTHER_LANGUAGE_COST),
-    ),
-  );
+  const widening = (old.select ?? old.cut) ? WHOLE_ROW_COST : 0;
+  const ways = selectors.map(({ css, cost }) => {
+    const price = cost + (language === "css" ? 0 : OTHER_LANGUAGE_COST);
+    return css || attribute ? way({ kind: "css", selector: css, attribute }, price) : way(undefined, price + widening);
+  });
   if (old.select?.kind === "xpath") {
     const endings = attribute
       ? [`/@${attribute}`]

@@ -77,6 +77,18 @@ test.each([
   ["css after renaming", CSS, FIRST, RENAMED, MIXED, "css="],
   ["css after renaming, with no known record", CSS, FIRST, RENAMED, NEW, "css="],
   ["css after rebuilding", CSS, FIRST, REBUILT, MIXED, 'css="a.forward@href"'],
+  [
+    "a date by its own element, though the whole row reads as that date too",
+    '<rows css="ul.items li"/><key id="name" css="a"/><key id="day" css="span.day" type="date"/>',
+    FIRST,
+    design(
+      "<main>",
+      (r) => `<div class="card"><time>${r.day}</time><h3><a href="${r.url}">${r.name}</a></h3><b>${r.price}</b></div>`,
+      "</main>",
+    ),
+    MIXED,
+    '<key id="day" css="time"',
+  ],
   ["xpath after renaming", XPATH, FIRST, RENAMED, MIXED, '<key id="price" xpath='],
   ["xpath after rebuilding", XPATH, FIRST, REBUILT, MIXED, "<rows xpath="],
   ["markers after renaming", MARKERS, FIRST, RENAMED, MIXED, '<key id="price" start='],
