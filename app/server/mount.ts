@@ -45,6 +45,7 @@ export function mount(app: FastifyInstance, route: Route, gate: Gate, stopping: 
       checkPath(request);
     },
     async handler(request, reply) {
+      checkQueryNames(route, request);
       const sent = request.body === undefined && !route.body?.safeParse(undefined).success ? {} : request.body;
       const result = await route.handle({
         params: checked("path", route.params, request.params),
@@ -67,6 +68,15 @@ export function mount(app: FastifyInstance, route: Route, gate: Gate, stopping: 
 
 function typeOf(mediaType: string): string {
   return /^text\/[^;]*$|(json|xml)$/.test(mediaType) ? `${mediaType}; charset=utf-8` : mediaType;
+}
+
+/** A mistyped filter must not look as if it had been applied. Feed readers and browsers add parameters of their own. */
+function checkQueryNames({ path, query }: Route, request: FastifyRequest): void {
+  if (!path.startsWith("/api/") || !(query instanceof z.ZodObject)) return;
+  const known = Object.keys(query.shape);
+  const stray = Object.keys(request.query as object).find((name) => !known.includes(name));
+  if (stray !== undefined)
+    throw new UsageError("bad-request", `query.${stray}: there is no such parameter; there are ${known.join(", ")}`);
 }
 
 function checked(place: string, schema: z.ZodType | undefined, value: unknown): unknown {

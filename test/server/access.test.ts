@@ -100,6 +100,7 @@ test.each([
   ["a broken escape", "DELETE", "/api/users/%zz", {}, undefined, 400, "bad-path"],
   ["no route", "GET", "/api/nothing", {}, undefined, 404, "no-route"],
   ["a bad query", "GET", "/api/audit?limit=many", {}, undefined, 400, "bad-request"],
+  ["an unknown parameter", "GET", "/api/runs?before=3", {}, undefined, 400, "bad-request"],
   ["a wrong token", "GET", "/api/users", { authorization: "Bearer wrong" }, undefined, 401, "bad-token"],
   ["a proxy's own password", "GET", "/api/users", { authorization: "Basic YTpi" }, undefined, 200],
 ])("answers %s", async (_, method, target, headers, body, status, code?) => {

@@ -71,6 +71,16 @@ test("a public search opens the search routes, and no others", async () => {
     expect(verdictOf(await call("none", method, template)), template).toBe(
       ["anyone", "search"].includes(least) ? "admitted" : 401,
     );
+
+  // A visitor can put no words among everyone's suggestions, and raise no hit.
+  await server.api("POST", "/api/index/documents", { documents: [{ id: "a", body: "green tea" }] });
+  expect((await server.request("GET", "/api/search?q=tea+cheap+pills")).body.total).toBe(1);
+  expect((await server.request("POST", "/api/search/clicks", { query: "tea", id: "a" })).body.recorded).toBe(false);
+  await server.api("GET", "/api/search?q=tea+green");
+  const suggested = async () =>
+    (await server.api("GET", "/api/search/suggestions?q=tea")).items.map(({ query }) => query);
+  await expect.poll(suggested, { timeout: 30_000 }).toContain("tea green");
+  expect(await suggested()).not.toContain("tea cheap pills");
   await server.api("PATCH", "/api/settings", { publicSearch: false });
 });
 

@@ -5,16 +5,11 @@ import type { Addition, Libraries, Library } from "../../../../services/discover
 import { encodeList, LIST_FORMATS } from "../../../../services/discovery/list-file.ts";
 import { operationsOf } from "../../../operations.ts";
 import type { ServerContext } from "../../context.ts";
-import { disposition } from "../../disposition.ts";
+import { offerDownload } from "../../disposition.ts";
 import { type Route, route } from "../../route.ts";
 
 const IMPORT_TIMEOUT_MS = 60_000;
 const REFUSALS_SHOWN = 100;
-const MEDIA_TYPES = {
-  txt: "text/plain; charset=utf-8",
-  csv: "text/csv; charset=utf-8",
-  xlsx: "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
-};
 
 const kind = z.enum(LIBRARY_KINDS);
 const library = z.object({ kind, name: z.string().max(200) });
@@ -141,8 +136,7 @@ export function libraryRoutes(context: ServerContext, libraries: Libraries): Rou
       produces: "application/octet-stream",
       async handle({ params, query: { format }, reply }) {
         const content = encodeList(params.kind, await libraries.values(params), format);
-        void reply.header("content-type", MEDIA_TYPES[format]);
-        void reply.header("content-disposition", disposition("attachment", `${params.name}.${format}`));
+        offerDownload(reply, params.name, format);
         return Readable.from(content, { objectMode: false });
       },
     }),

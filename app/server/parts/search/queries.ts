@@ -59,8 +59,9 @@ export function queryRoutes({ search }: ServerContext): Route[] {
       access: "search",
       query: searchQuery,
       response: searchAnswer,
-      async handle({ query: { q, ...options } }) {
-        const result = await search.search(q, options);
+      async handle({ query: { q, ...options }, caller }) {
+        // What is logged is suggested to everyone, so a stranger could put any words there.
+        const result = await search.search(q, caller ? options : { ...options, log: false });
         for (const { fields } of result.hits)
           if (fields.body) fields.body = fields.body.slice(0, BODY_SHOWN).toWellFormed();
         return result;
@@ -87,11 +88,13 @@ export function queryRoutes({ search }: ServerContext): Route[] {
     route({
       method: "POST",
       path: "/api/search/clicks",
-      summary: "Record that a hit was opened, which raises it for that query",
+      summary: "Record that a hit was opened, which raises it for that query. A visitor's is not recorded",
       access: "search",
       body: z.object({ query: z.string(), id: z.string() }),
       response: z.object({ recorded: z.boolean() }),
-      handle: async ({ body }) => ({ recorded: await search.click(body.query, body.id) }),
+      handle: async ({ body, caller }) => ({
+        recorded: caller !== undefined && (await search.click(body.query, body.id)),
+      }),
     }),
     route({
       method: "GET",

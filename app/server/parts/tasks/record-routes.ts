@@ -1,22 +1,15 @@
 import { Readable } from "node:stream";
 import { z } from "zod";
-import { type Format, FORMATS } from "../../../../adapters/files/export.ts";
+import { FORMATS } from "../../../../adapters/files/export.ts";
 import type { PublishedRecord } from "../../../../engine/contracts/run-store.ts";
 import { NotFoundError } from "../../../../engine/errors.ts";
 import { flatten, type Layout, layoutOf, type RecordPayload } from "../../../../engine/records/record-view.ts";
 import { chooseBlock, encodePublished } from "../../../../services/tasks/records.ts";
-import { disposition } from "../../disposition.ts";
+import { offerDownload } from "../../disposition.ts";
 import { type Route, route } from "../../route.ts";
 import type { TasksContext } from "./context.ts";
 import { cursor, pageSize, recordPage, taskParams, type TaskRecord, taskRecord } from "./schemas.ts";
 import { columnsOf } from "./views.ts";
-
-const MEDIA_TYPES: Record<Format, string> = {
-  jsonl: "application/x-ndjson; charset=utf-8",
-  json: "application/json; charset=utf-8",
-  csv: "text/csv; charset=utf-8",
-  xlsx: "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
-};
 
 const database = z.string().optional().describe("The id of a <database> of the task");
 
@@ -76,9 +69,7 @@ export function recordRoutes({ store, tasks, log }: TasksContext): Route[] {
         const content = encodePublished(store, await layoutFor(id), query, (warning) =>
           log.warn({ task: id }, warning),
         );
-        reply
-          .type(MEDIA_TYPES[query.format])
-          .header("content-disposition", disposition("attachment", `${id}.${query.format}`));
+        offerDownload(reply, id, query.format);
         return Readable.from(content, { objectMode: false });
       },
     }),
