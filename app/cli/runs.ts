@@ -26,7 +26,8 @@ export async function runs(name: string | undefined, { state, limit, json }: Run
 }
 
 function describe(entries: Entry[]): string {
-  const rows = entries.map(({ run, task, status, startedAt, endedAt, pages, records }) =>
+  const hasReview = entries.some(({ review }) => review.waiting > 0);
+  const rows = entries.map(({ run, task, status, startedAt, endedAt, pages, records, review }) =>
     [
       run,
       task,
@@ -38,6 +39,7 @@ function describe(entries: Entry[]): string {
       records.changed,
       records.unchanged,
       pages.failed + records.failed,
+      hasReview ? review.waiting : "",
     ].map(String),
   );
   // Only each task's last run can still be retried.
@@ -45,7 +47,22 @@ function describe(entries: Entry[]): string {
     (entry) => entry.problems.length > 0 && entries.find(({ task }) => task === entry.task) === entry,
   );
   return [
-    table([["run", "task", "status", "started", "took", "pages", "new", "changed", "unchanged", "failed"], ...rows]),
+    table([
+      [
+        "run",
+        "task",
+        "status",
+        "started",
+        "took",
+        "pages",
+        "new",
+        "changed",
+        "unchanged",
+        "failed",
+        hasReview ? "to review" : "",
+      ],
+      ...rows,
+    ]),
     ...latest.map(
       ({ run, task, problems }) =>
         `run ${run} of ${task}:\n${table(problems.map((problem) => [`  ${describeProblem(problem)}`]))}`,

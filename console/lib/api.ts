@@ -5,6 +5,9 @@ import { t } from "./text.ts";
 /** Sent to the window when the server no longer knows the user. */
 export const SIGNED_OUT = "sluicebox:signed-out";
 
+/** Sent to it when the user has signed in again. */
+export const SIGNED_IN = "sluicebox:signed-in";
+
 export class ApiError extends Error {
   constructor(
     readonly status: number,
@@ -40,6 +43,7 @@ export async function send<Answer = undefined>(
   if (response.ok) return (response.status === 204 ? undefined : await response.json()) as Answer;
   if (response.status === 401) dispatchEvent(new Event(SIGNED_OUT));
   const { error } = (await response.json().catch(() => ({}))) as { error?: Partial<ApiError> };
+  if (error?.code === "unauthorized") throw new ApiError(401, error.code, t("Sign in first.", "请先登录。"));
   const message = error?.message ?? `${response.status} ${response.statusText}`;
   throw new ApiError(response.status, error?.code ?? "http", message, error?.diagnostics);
 }

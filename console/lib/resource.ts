@@ -1,5 +1,5 @@
 import { useCallback, useEffect, useRef, useState } from "preact/hooks";
-import { get } from "./api.ts";
+import { type ApiError, get, SIGNED_IN } from "./api.ts";
 import { type Query, queryString } from "./location.ts";
 
 export interface Resource<Data> {
@@ -9,6 +9,8 @@ export interface Resource<Data> {
   isLoading: boolean;
   reload: () => void;
 }
+
+const RECONNECT_MS = 3000;
 
 interface Options {
   /** Loads again this long after each answer, while the tab is in view. */
@@ -36,7 +38,7 @@ export function useResource<Data>(
     const stop = new AbortController();
     const refresh = (): void => {
       if (!document.hidden) void attempt();
-      else timer = window.setTimeout(refresh, refreshMs);
+      else timer = window.setTimeout(refresh, refreshMs ?? RECONNECT_MS);
     };
     const attempt = async (): Promise<void> => {
       const outcome = await latestLoad.current(stop.signal).then(
@@ -45,7 +47,10 @@ export function useResource<Data>(
       );
       if (stop.signal.aborted) return;
       setLast((before) => ({ key, round, data: before.key === key ? before.data : undefined, ...outcome }));
-      if (refreshMs) timer = window.setTimeout(refresh, refreshMs);
+      const status = "error" in outcome ? (outcome.error as Partial<ApiError>).status : undefined;
+      if (status === 401) addEventListener(SIGNED_IN, reload, { signal: stop.signal });
+      else if (status === 0) timer = window.setTimeout(refresh, RECONNECT_MS);
+      else if (refreshMs) timer = window.setTimeout(refresh, refreshMs);
     };
     let timer = window.setTimeout(() => void attempt(), delayMs);
     return () => {

@@ -4,6 +4,7 @@ import type { SearchAnswer } from "../../app/server/parts/search/queries.ts";
 import { path } from "../lib/api.ts";
 import { go, type Place } from "../lib/location.ts";
 import { useGet } from "../lib/resource.ts";
+import { useRole } from "../lib/session.ts";
 import { t } from "../lib/text.ts";
 import { Preview } from "../previews/preview.tsx";
 import { SubscribeButton } from "../subscriptions/subscribe-button.tsx";
@@ -12,7 +13,7 @@ import { Dialog } from "../ui/dialog.tsx";
 import { Switch } from "../ui/form.tsx";
 import { Icon } from "../ui/icon.tsx";
 import { Page } from "../ui/layout.tsx";
-import { Empty, Loaded } from "../ui/states.tsx";
+import { Empty, Loaded, Notice } from "../ui/states.tsx";
 import { AdvancedForm } from "./advanced-form.tsx";
 import { facetTitles } from "./facets.tsx";
 import { requestIn, searchHref, type SearchRequest } from "./request.ts";
@@ -56,10 +57,11 @@ function Search({ request }: { request: SearchRequest }): VNode {
         )}
         <Filters request={request} />
       </div>
+      {useRole("editor") && !answer.data?.total && <EmptyIndex />}
       {q ? (
         <Loaded from={answer}>{(data) => <Results answer={data} request={request} />}</Loaded>
       ) : (
-        <Empty icon="search" title={t("Search everything that was collected", "搜索所有已采集的内容")}>
+        <Empty icon="search" title={t("Search everything that was indexed", "搜索所有已索引的内容")}>
           {t(
             "Chinese and English, with and, or, -word, phrases and fields. Your browser can add this search to its address bar.",
             "支持中英文，可使用 and、or、-词语、短语和字段。也可以把此搜索添加到浏览器的地址栏。",
@@ -72,6 +74,24 @@ function Search({ request }: { request: SearchRequest }): VNode {
         </Dialog>
       )}
     </Page>
+  );
+}
+
+const INDEX_FILTER = `<filter id="searchable" class="index" in="detail.body">
+  <key id="title" value="\${detail.title}"/>
+</filter>`;
+
+/** Collecting records does not make them searchable, which a newcomer cannot know. */
+function EmptyIndex(): VNode | null {
+  if (useGet<{ documents: number }>(path`index`).data?.documents !== 0) return null;
+  return (
+    <Notice tone="info">
+      {t(
+        "Nothing is indexed yet. To make a task's records searchable, add a filter like this to its rule, and run it:",
+        "索引还是空的。要让任务的记录可被搜索，请在规则中加入类似下面的过滤器，然后运行：",
+      )}
+      <pre class="snippet">{INDEX_FILTER}</pre>
+    </Notice>
   );
 }
 

@@ -20,15 +20,6 @@ export function Entrance({ place, preferenceButtons }: { place: Place; preferenc
     go("#/", { replace: true });
     reload();
   };
-  const signIn = async (entered: Entered): Promise<void> => {
-    await send("POST", path`session`, { name: entered("name"), password: entered("password") });
-    reload();
-  };
-  const name = (
-    <Field label={t("User name", "用户名")}>
-      <input name="name" required autoComplete="username" autoCapitalize="none" ref={focusOnce} />
-    </Field>
-  );
 
   return (
     <main class="entrance">
@@ -36,16 +27,11 @@ export function Entrance({ place, preferenceButtons }: { place: Place; preferenc
       <div class="card">
         <h1>{title}</h1>
         {!needsSetup ? (
-          <Form submit={title} onSubmit={signIn}>
-            {name}
-            <Field label={t("Password", "密码")}>
-              <input name="password" type="password" required autoComplete="current-password" />
-            </Field>
-          </Form>
+          <SignIn onDone={reload} />
         ) : token ? (
           <Form submit={t("Create the account", "创建账户")} onSubmit={setUp}>
             <p class="muted">{t("The first account is an administrator.", "第一个账户将成为管理员。")}</p>
-            {name}
+            <UserName />
             <NewPassword />
           </Form>
         ) : (
@@ -59,6 +45,29 @@ export function Entrance({ place, preferenceButtons }: { place: Place; preferenc
       </div>
       <div class="row">{preferenceButtons}</div>
     </main>
+  );
+}
+
+export function SignIn({ name, onDone }: { name?: string; onDone: () => void }): VNode {
+  const signIn = async (entered: Entered): Promise<void> => {
+    await send("POST", path`session`, { name: entered("name"), password: entered("password") });
+    onDone();
+  };
+  return (
+    <Form submit={t("Sign in", "登录")} onSubmit={signIn}>
+      <UserName name={name} />
+      <Field label={t("Password", "密码")}>
+        <input name="password" type="password" required autoComplete="current-password" />
+      </Field>
+    </Form>
+  );
+}
+
+function UserName({ name }: { name?: string }): VNode {
+  return (
+    <Field label={t("User name", "用户名")}>
+      <input name="name" required autoComplete="username" autoCapitalize="none" defaultValue={name} ref={focusOnce} />
+    </Field>
   );
 }
 

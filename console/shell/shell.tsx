@@ -72,12 +72,16 @@ export function Shell({ place, preferenceButtons }: { place: Place; preferenceBu
 function ScreenHolder({ screen, place }: { screen: Screen; place: Place }): VNode {
   const code = useResource(screen.id, screen.load);
   const [fault] = useErrorBoundary() as [Error | undefined, () => void];
-  if (!fault) return <Loaded from={code}>{({ default: Content }) => <Content {...place} />}</Loaded>;
+  // A screen's script is gone while the server is, and for good once the server has been updated.
+  const reason = code.error
+    ? t("the server is away, or has been updated.", "服务器无法连接，或已更新。")
+    : fault?.message;
+  if (reason === undefined) return <Loaded from={code}>{({ default: Content }) => <Content {...place} />}</Loaded>;
   return (
     <Page title={screen.title}>
       <Notice tone="bad" action={<Button onClick={() => location.reload()}>{t("Reload", "重新加载")}</Button>}>
         {t("This screen could not be shown: ", "无法显示此页面：")}
-        {fault.message}
+        {reason}
       </Notice>
     </Page>
   );

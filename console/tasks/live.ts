@@ -1,6 +1,6 @@
 import { useEffect, useState } from "preact/hooks";
 import type { RuleFile, TaskStatus } from "../../app/server/parts/tasks/schemas.ts";
-import { path } from "../lib/api.ts";
+import { get, path } from "../lib/api.ts";
 import { queryString } from "../lib/location.ts";
 
 const RECONNECT_MS = 3000;
@@ -37,7 +37,10 @@ export function useLive(task?: string): Live {
       source.onerror = () => {
         change({ isCutOff: true });
         // The browser tries again by itself, except after an answer such as a proxy's 502.
-        if (source.readyState === source.CLOSED) timer = window.setTimeout(connect, RECONNECT_MS);
+        if (source.readyState !== source.CLOSED) return;
+        timer = window.setTimeout(connect, RECONNECT_MS);
+        // A stream does not tell its status. If the session has ended, a plain request finds that out.
+        get(path`runs`, { limit: 1 }).catch(() => undefined);
       };
     };
     connect();

@@ -5,20 +5,24 @@ import { formatNumber, formatTime, t } from "../lib/text.ts";
 type Run = TaskStatus["recentRuns"][number];
 
 const SLOTS = { small: 14, large: 30 };
-const seriesNames = (): Record<"new" | "changed" | "unchanged" | "failed", string> => ({
+const seriesNames = (): Record<"new" | "changed" | "unchanged" | "waiting" | "failed", string> => ({
   new: t("New", "新增"),
   changed: t("Changed", "更新"),
   unchanged: t("Unchanged", "未变"),
+  waiting: t("To review", "待审核"),
   failed: t("Failed", "失败"),
 });
 
 /** Records for each run, the newest at the right. */
 export function RunsChart({ runs: all, size }: { runs: Run[]; size: keyof typeof SLOTS }): VNode {
   const series = Object.entries(seriesNames()) as [keyof ReturnType<typeof seriesNames>, string][];
-  const runs = all.slice(-SLOTS[size]);
-  const totalOf = ({ records }: Run): number => series.reduce((sum, [name]) => sum + records[name], 0);
+  const runs = all
+    .slice(-SLOTS[size])
+    .map((run) => ({ ...run, records: { ...run.records, waiting: run.review.waiting } }));
+  type Shown = (typeof runs)[number];
+  const totalOf = ({ records }: Shown): number => series.reduce((sum, [name]) => sum + records[name], 0);
   const most = Math.max(1, ...runs.map(totalOf));
-  const describe = (run: Run): string =>
+  const describe = (run: Shown): string =>
     [formatTime(run.startedAt), ...series.map(([name, text]) => `${text}: ${formatNumber(run.records[name])}`)].join(
       "\n",
     );

@@ -33,6 +33,7 @@ export function Runs({ task }: { task: string }): VNode {
     numbers(t("New", "新增"), ({ records }) => records.new),
     numbers(t("Changed", "更新"), ({ records }) => records.changed),
     numbers(t("Unchanged", "未变"), ({ records }) => records.unchanged),
+    numbers(t("To review", "待审核"), ({ review }) => review.waiting),
     {
       title: t("Failures", "失败"),
       kind: "number",

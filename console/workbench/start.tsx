@@ -1,7 +1,8 @@
 import type { VNode } from "preact";
+import { useState } from "preact/hooks";
 import type { WrittenRuleBody } from "../../app/server/parts/init.ts";
 import type { RuleFile } from "../../app/server/parts/tasks/schemas.ts";
-import { path, send } from "../lib/api.ts";
+import { ApiError, path, send } from "../lib/api.ts";
 import { go, href } from "../lib/location.ts";
 import { useGet } from "../lib/resource.ts";
 import { t } from "../lib/text.ts";
@@ -11,6 +12,7 @@ import { Icon } from "../ui/icon.tsx";
 import { Card, Page } from "../ui/layout.tsx";
 import { Badge, Loaded } from "../ui/states.tsx";
 import { Table } from "../ui/table.tsx";
+import { toast } from "../ui/toasts.tsx";
 import { draftedFiles, keepDraft } from "./drafts.ts";
 
 const editHref = (file: string): string => href(["workbench", "edit"], { file });
@@ -20,11 +22,24 @@ function bareRule(id: string, url: string): string {
   return `<task id="${id}">\n  <filter id="list" in="${start}">\n    <key id="title" css="title"/>\n  </filter>\n</task>\n`;
 }
 
+/** The server's own advice names options of the command. */
+const adviceByCode = (): Partial<Record<string, string>> => ({
+  "needs-login": t(
+    "The site asks for a login. Give its user name and password.",
+    "该网站需要登录，请填写网站的用户名和密码。",
+  ),
+  "needs-render": t(
+    "Scripts seem to build this page. Have it read in a browser.",
+    "该页面似乎由脚本生成，请勾选使用浏览器读取。",
+  ),
+});
+
 /** `url` comes from the bookmarklet. Any site can link here, so it is only filled in, and nothing is fetched unasked. */
 export function Start({ url }: { url: string }): VNode {
   const files = useGet<{ items: RuleFile[] }>(path`rules`);
   const saved = files.data?.items ?? [];
   const drafts = draftedFiles();
+  const [areOptionsShown, setOptionsShown] = useState(false);
 
   const begin = (wanted: string, textFor: (id: string) => string): void => {
     const isTaken = (id: string): boolean =>
@@ -39,8 +54,15 @@ export function Start({ url }: { url: string }): VNode {
       const [, key = `key${index + 1}`, text = line] = /^([\p{L}_][\p{L}\p{N}_-]*)\s*[=＝]\s*(.+)$/u.exec(line) ?? [];
       return [key, text] as const;
     });
-    const order = { url: entered("url"), want: Object.fromEntries(want), render: entered("render") !== "" };
-    const written = await send<WrittenRuleBody>("POST", path`init`, order);
+    const login = entered("user") ? { user: entered("user"), password: entered("password") } : undefined;
+    const order = { url: entered("url"), want: Object.fromEntries(want), render: entered("render") !== "", login };
+    const written = await send<WrittenRuleBody>("POST", path`init`, order).catch((error: unknown) => {
+      const advice = error instanceof ApiError ? adviceByCode()[error.code] : undefined;
+      if (!advice) throw error;
+      setOptionsShown(true);
+      throw new Error(advice);
+    });
+    for (const note of written.notes) toast(note, "bad");
     begin(written.id, (id) => written.rule.replace(`<task id="${written.id}"`, `<task id="${id}"`));
   };
   const writeByHand = (): void => {
@@ -65,7 +87,7 @@ export function Start({ url }: { url: string }): VNode {
           <Field label={t("The list page's address", "列表页网址")}>
             <input name="url" type="url" required placeholder="https://" defaultValue={url} />
           </Field>
-          <details>
+          <details open={areOptionsShown} onToggle={(event) => setOptionsShown(event.currentTarget.open)}>
             <summary>{t("Examples and options", "示例与选项")}</summary>
             <div class="stack">
               <Field label={t("Texts that you want, one a line", "想要提取的文字（每行一个）")}>
@@ -75,6 +97,14 @@ export function Start({ url }: { url: string }): VNode {
                 <input name="render" type="checkbox" />
                 {t("Scripts build the page: read it in a browser", "页面由脚本生成：使用浏览器读取")}
               </label>
+              <div class="fields">
+                <Field label={t("The site's user name", "网站的用户名")}>
+                  <input name="user" autoComplete="off" />
+                </Field>
+                <Field label={t("The site's password", "网站的密码")}>
+                  <input name="password" type="password" autoComplete="new-password" />
+                </Field>
+              </div>
             </div>
           </details>
         </Form>

@@ -3,7 +3,7 @@ import Database from "better-sqlite3";
 import { expect, test } from "vitest";
 import { CHROMIUM, openConsole, PATIENT } from "../support/console.ts";
 import { describeWith } from "../support/needs.ts";
-import { serve } from "../support/server.ts";
+import { PASSWORD, serve } from "../support/server.ts";
 import { newsSite, runTask, STORIES } from "./news-site.ts";
 
 describeWith("the console's review", CHROMIUM, () => {
@@ -43,13 +43,25 @@ describeWith("the console's review", CHROMIUM, () => {
     expect(await page.evaluate("window.hacked")).toBeUndefined();
 
     // Someone else gets there first. Neither edit is lost.
-    await server.api("PATCH", `/api/review/${items[0].id}`, { version: items[0].version, set: { url: `${site.url}/moved` } });
+    await server.api("PATCH", `/api/review/${items[0].id}`, {
+      version: items[0].version,
+      set: { url: `${site.url}/moved` },
+    });
     await page.keyboard.press("s");
     await expectRefusal(409);
     await button("Load their version").click();
     await expect.poll(() => field("url").inputValue(), PATIENT).toBe(`${site.url}/moved`);
     expect(await field("title").inputValue()).toBe("An edited title");
     await button("广告").click();
+
+    // The session ends. What is typed outlasts that too.
+    await page.context().clearCookies();
+    await page.keyboard.press("s");
+    await expectRefusal(401);
+    await field("Password", dialog).fill(PASSWORD);
+    await page.keyboard.press("Enter");
+    await dialog.waitFor({ state: "detached" });
+    expect(await field("title").inputValue()).toBe("An edited title");
 
     await page.keyboard.press("l");
     await button(`Link ${items[1].title}`, dialog).click();

@@ -86,7 +86,7 @@ export const taskStatus = z.object({
   drift: runSummary.shape.drift.describe("Of the last run that ended"),
   diagnostics: z.array(diagnostic).describe("Of the rule file as it is now"),
   recentRuns: z
-    .array(runSummary.pick({ run: true, status: true, startedAt: true, endedAt: true, records: true }))
+    .array(runSummary.pick({ run: true, status: true, startedAt: true, endedAt: true, records: true, review: true }))
     .describe("The oldest first"),
 });
 

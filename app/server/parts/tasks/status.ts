@@ -49,7 +49,14 @@ export async function statusOf({ db, store, tasks }: TasksContext, task: ServedT
     drift: ended?.drift ?? [],
     diagnostics,
     recentRuns: runs
-      .map(({ run, status, startedAt, endedAt, records }) => ({ run, status, startedAt, endedAt, records }))
+      .map(({ run, status, startedAt, endedAt, records, review }) => ({
+        run,
+        status,
+        startedAt,
+        endedAt,
+        records,
+        review,
+      }))
       .reverse(),
   };
 }
