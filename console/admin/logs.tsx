@@ -41,6 +41,7 @@ export function Logs({ segments, query }: Place): VNode {
         <Loaded from={log}>
           {({ items }) => (
             <Table
+              stacks
               label={t("Log lines", "日志行")}
               empty={t("Nothing was logged at this level.", "该级别没有日志。")}
               rows={items}
@@ -73,6 +74,7 @@ export function Logs({ segments, query }: Place): VNode {
         <Loaded from={audit}>
           {({ items }) => (
             <Table
+              stacks
               label={t("Actions", "操作列表")}
               rows={items}
               columns={[

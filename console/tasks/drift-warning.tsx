@@ -96,7 +96,12 @@ function Repair({ task, onClose }: { task: string; onClose: () => void }): VNode
 }
 
 function Diff({ diff }: { diff: string }): VNode {
-  const lines = diff.slice(diff.indexOf("\n@@")).trim().split("\n").slice(1);
+  const lines = diff
+    .slice(diff.indexOf("\n@@"))
+    .trim()
+    .split("\n")
+    .slice(1)
+    .filter((line) => !line.startsWith("\\"));
   return (
     <pre class="diff" role="region" aria-label={t("The change to the rule", "规则的改动")} tabIndex={0}>
       {lines.map((line) =>

@@ -27,8 +27,8 @@ export const subscriptionsPart: PartFactory = async (context) => {
       ...feedRoutes(context, subscriptions),
     ],
     chores: [
-      { name: "tell-of-runs", autotime: "* * * * *", run: () => runs.sweep() },
-      { name: "prune-deliveries", autotime: "23 3 * * *", run: () => pruneDeliveries(db) },
+      { name: "webhooks for runs", autotime: "* * * * *", run: () => runs.sweep() },
+      { name: "old deliveries", autotime: "23 3 * * *", run: () => pruneDeliveries(db) },
     ],
     start() {
       courier.start();

@@ -8,6 +8,6 @@ import { tokenRoutes } from "./users/tokens.ts";
 export function usersPart(context: ServerContext, users: Users, gate: Gate): ServerPart {
   return {
     routes: [...sessionRoutes(context, users, gate), ...accountRoutes(users), ...tokenRoutes(users)],
-    chores: [{ name: "prune-sessions", autotime: "17 * * * *", run: () => users.prune() }],
+    chores: [{ name: "old sessions", autotime: "17 * * * *", run: () => users.prune() }],
   };
 }
