@@ -234,7 +234,9 @@ try {
   for (const node of nodes) node.addRule("faults.xml", rulesFor(due));
   for (const name of chosen) {
     await settled();
-    console.log(`${secondsSince(due)} s, ${site.asked.size} of ${pages} pages: ${name}`);
+    console.log(
+      `${secondsSince(due)} s, ${site.asked.size} of ${pages} pages, at most ${site.mostInFlight} at a host: ${name}`,
+    );
     await FAULTS[name](nodes);
     if (site.asked.size === pages) check(false, "the crawl outlasts the fault");
   }

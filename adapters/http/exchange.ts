@@ -25,6 +25,8 @@ export interface Exchange {
   bodyOrigins?: string[];
   /** Called when the request has left, which on a new connection is well after it was let through. */
   onSent?: () => void;
+  /** When the share of the host under which it was let through runs out, by `performance.now()`. */
+  sendBy?: number;
   /** Cancels this request alone. */
   signal?: AbortSignal;
   isUrgent?: boolean;
@@ -80,3 +82,6 @@ export function bareUrl(address: string): URL {
 }
 
 export const isSuccess = ({ status }: Reply): boolean => status >= 200 && status < 300;
+
+/** A request was held up past its `sendBy`, so other processes may have its place at the host. */
+export class ShareLapsedError extends Error {}

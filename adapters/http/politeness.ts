@@ -1,6 +1,6 @@
 import type { HostLedger } from "../../engine/contracts/sharing.ts";
 import type { HttpPlan } from "../../rdf/plan.ts";
-import type { Middleware, Reply } from "./exchange.ts";
+import { type Middleware, type Reply, ShareLapsedError } from "./exchange.ts";
 import { type Allowance, type Ending, HostGate, RequestLimit, type Waiter } from "./host-gate.ts";
 import type { SharedHosts } from "./shared-hosts.ts";
 
@@ -55,7 +55,7 @@ export class HostGates {
     const { concurrency } = settings;
     const cancels = new Set<(reason: Error) => void>();
     signal.addEventListener("abort", () => cancels.forEach((cancel) => cancel(signal.reason as Error)), { once: true });
-    return async (exchange, next) => {
+    const pass: Middleware = async (exchange, next) => {
       signal.throwIfAborted();
       const { host } = exchange.url;
       const gate = this.#gateOf(host);
@@ -80,6 +80,7 @@ export class HostGates {
       let reply: Reply | undefined;
       try {
         exchange.signal?.throwIfAborted();
+        if (gate.allowance) exchange = { ...exchange, sendBy: gate.allowance.validUntil };
         reply = await next(delayMs > 0 ? { ...exchange, onSent: () => gate.noteSent(waiter) } : exchange);
         return reply;
       } finally {
@@ -88,6 +89,12 @@ export class HostGates {
         if (ending?.kind === "overloaded") this.#shared?.engage(host, gate, true);
       }
     };
+    const passAgain: Middleware = (exchange, next) =>
+      pass(exchange, next).catch((error: unknown) => {
+        if (error instanceof ShareLapsedError) return passAgain(exchange, next);
+        throw error;
+      });
+    return passAgain;
   }
 
   #gateOf(host: string): HostGate {

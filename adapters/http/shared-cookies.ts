@@ -2,7 +2,7 @@ import { Cookie, getPublicSuffix } from "tough-cookie";
 import type { Session, Sessions, SiteCookies } from "../../engine/contracts/sharing.ts";
 import type { Json } from "../../engine/values.ts";
 import type { Cookies } from "./cookies.ts";
-import type { Middleware } from "./exchange.ts";
+import { type Middleware, ShareLapsedError } from "./exchange.ts";
 
 const keyOf = ({ domain, path, key }: Cookie): string => JSON.stringify([domain, path, key]);
 const siteOf = (host: string): string =>
@@ -31,6 +31,8 @@ export class SharedCookies {
 
   readonly middleware: Middleware = async (exchange, next) => {
     await this.#read(siteOf(exchange.url.hostname));
+    // The read lasts for as long as the database is away.
+    if (performance.now() > (exchange.sendBy ?? Infinity)) throw new ShareLapsedError();
     const reply = await next(exchange);
     await this.#write();
     return reply;
