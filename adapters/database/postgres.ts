@@ -65,7 +65,8 @@ export const postgres: Driver = {
       idle_in_transaction_session_timeout: connection.stallMs,
     };
     const afterCreate = (client: Pg.Client, done: (error: unknown) => void): void => {
-      watchSilence(client, settings)
+      // In a shared run, a process that waits for ever keeps the others from publishing.
+      Promise.resolve(connection.stallMs === undefined || watchSilence(client, settings))
         .then(() => client.query(AVOID_STATE_SCHEMA))
         .then(() => done(undefined), done);
     };

@@ -19,7 +19,7 @@ export async function watchSilence(
   silenceMs = SILENCE_MS,
 ): Promise<void> {
   const socket = client.connection.stream as Socket;
-  const session: { pid?: number } = {};
+  const { processID: pid } = client as { processID?: number };
   const traffic = (): number => socket.bytesRead + socket.bytesWritten;
   const isWaiting = (): boolean => (client as { readyForQuery?: boolean }).readyForQuery === false;
 
@@ -28,7 +28,7 @@ export async function watchSilence(
     const probe = new (client.constructor as typeof Pg.Client)({ ...settings, ...limits }).on("error", () => undefined);
     try {
       await probe.connect();
-      return (await probe.query(IS_WORKING, [session.pid])).rowCount === 1;
+      return (await probe.query(IS_WORKING, [pid])).rowCount === 1;
     } catch (error) {
       // A server that refuses the question, as when it has too many connections, is alive.
       return error instanceof Error && "severity" in error;
@@ -46,6 +46,7 @@ export async function watchSilence(
   }
 
   socket.setTimeout(silenceMs).on("timeout", () => void look());
-  // The id in the handshake is a pooler's own, if there is one.
-  session.pid = (await client.query<{ pid: number }>("select pg_backend_pid() as pid")).rows[0]?.pid;
+  // A pooler gives an id of its own, and may pass each transaction to another session, so its silence cannot be judged.
+  const { rows } = await client.query<{ pid: number }>("select pg_backend_pid() as pid");
+  if (rows[0]?.pid !== pid) socket.setTimeout(0);
 }

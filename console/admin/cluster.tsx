@@ -39,14 +39,17 @@ export function Cluster(): VNode {
           <>
             <Figures
               figures={[
-                [t("Leader", "主节点"), leader ?? "–"],
+                [t("Leader", "主节点"), <code>{leader ?? "–"}</code>],
                 [t("Epoch", "任期"), epoch],
                 [t("Members", "成员数"), members.length],
               ]}
             />
             <Card
               title={t("Nodes", "节点")}
-              hint={t("The live node with the highest priority leads.", "优先级最高的在线节点担任主节点。")}
+              hint={t(
+                "The live node with the highest priority leads, unless it is draining.",
+                "优先级最高且未排空的在线节点担任主节点。",
+              )}
               actions={election}
             >
               <Table
