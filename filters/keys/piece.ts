@@ -34,6 +34,7 @@ export abstract class Piece {
   }
 
   /** An anchor that serves this CSS selector, though perhaps no other. */
+  // eslint-disable-next-line @typescript-eslint/no-unused-vars -- only a pruned page tells selectors apart
   anchorFor(_selector: string): Anchor {
     return this.anchor;
   }
