@@ -151,14 +151,12 @@ class ApprovalPublisher {
     const isTaken = (_: unknown, index: number): boolean => problems[index] === undefined;
     await review.store.addPublished(
       plan.id,
-      records
-        .filter(isTaken)
-        .map(({ hashcode, digest, payload }) => ({
-          block: block.id,
-          hashcode,
-          digest,
-          payload: JSON.stringify(payload),
-        })),
+      records.filter(isTaken).map(({ hashcode, digest, payload }) => ({
+        block: block.id,
+        hashcode,
+        digest,
+        payload: JSON.stringify(payload),
+      })),
     );
     const taken = batch.filter(isTaken).map(([entry]) => entry);
     await markPublished(review, taken);

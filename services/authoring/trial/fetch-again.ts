@@ -13,7 +13,7 @@ export async function fetchAgain(
   plan: Plan,
   specimen: Specimen,
   supply: Supply,
-  signal = new AbortController().signal,
+  signal: AbortSignal = new AbortController().signal,
 ): Promise<Specimen | undefined> {
   const { page, readers, ancestors } = specimen;
   const filter = filterOf(plan, readers[0] ?? "");
