@@ -3,6 +3,7 @@ import { columnOf, COLUMNS, type Fields, tagged } from "../document.ts";
 import { Bm25, saturated } from "../query/bm25.ts";
 import { isCharacter } from "../text/tokens.ts";
 import type { Catalogue } from "./catalogue.ts";
+import type { CommonTokens, Frequencies } from "./common-tokens.ts";
 import type { Store, Totals } from "./schema.ts";
 import type { Settings } from "./settings.ts";
 import { LAST } from "./vocabulary.ts";
@@ -16,6 +17,7 @@ export interface Postings {
   idf: number;
 }
 
+const TITLE = "t".charCodeAt(0);
 const BODY = "b".charCodeAt(0);
 const OCCURRENCES = "select json_group_array(doc) as numbers, group_concat(col, '') as columns from occurrences";
 
@@ -27,16 +29,21 @@ export class Snapshot {
   readonly #counts = new Cache<number>(50_000);
   /** By the character code of the column's name. */
   readonly #fieldWeights = new Float64Array(128);
+  /** Differs if those weights do. */
+  readonly #weighing: string;
   readonly #frequencies: Float32Array;
+  #present: Uint8Array | undefined;
 
   constructor(
     private readonly store: Store,
     readonly totals: Totals,
     readonly catalogue: Catalogue,
     settings: Settings,
+    private readonly carried: { common: CommonTokens; gaps: number },
   ) {
     const weights = settings.weights("field");
     for (const { field, name } of COLUMNS) this.#fieldWeights[name.charCodeAt(0)] = weights.get(field) ?? 1;
+    this.#weighing = [...weights.values()].join();
     this.#frequencies = new Float32Array(catalogue.size);
     this.bm25 = new Bm25(totals, weights);
   }
@@ -44,11 +51,17 @@ export class Snapshot {
   /** Scored here from FTS5's occurrences: its own bm25() is slower, and has neither a length for each field nor k1. */
   postings(token: string, scope: Scope): Postings {
     return this.#postings.get(`${scope} ${token}`, () => {
-      type Found = { numbers: string; columns: string | null };
-      const found = isCharacter(token)
-        ? this.store.get<Found>(`${OCCURRENCES} where term >= ? and term <= ?`, token, token + LAST)
-        : this.store.get<Found>(`${OCCURRENCES} where term = ?`, token);
-      return this.#score(JSON.parse(found?.numbers ?? "[]") as number[], found?.columns ?? "", scope);
+      const { numbers, frequencies } = this.carried.common.get(`${this.#weighing} ${scope} ${token}`, {
+        size: this.catalogue.size,
+        gaps: this.carried.gaps,
+        read: () => this.#read(token, scope),
+        estimate: (from, usual) => this.#estimate(token, scope, from, usual),
+        present: () => (this.#present ??= this.#markAll()),
+      });
+      const idf = this.bm25.idf(numbers.length);
+      const scores = new Float32Array(numbers.length);
+      for (let index = 0; index < scores.length; index++) scores[index] = idf * saturated(frequencies[index] as number);
+      return { numbers, scores, idf };
     });
   }
 
@@ -101,7 +114,29 @@ export class Snapshot {
     return this.#matches.get(values.join(), read);
   }
 
-  #score(occurrences: number[], columns: string, scope: Scope): Postings {
+  #markAll(): Uint8Array {
+    const present = new Uint8Array(this.catalogue.size);
+    for (const number of this.all()) present[number] = 1;
+    return present;
+  }
+
+  #estimate(token: string, scope: Scope, from: number, usual: number): Frequencies {
+    const sql = "select rowid from postings where postings match ? and rowid >= ?";
+    const having = (field?: string): number[] => this.store.column(sql, matchOf([token], scope, field), BigInt(from));
+    const [numbers, inTitle] = [having(), new Set(scope === "full" ? having("title") : [])];
+    const titleWeight = this.#fieldWeights[TITLE] as number;
+    return {
+      numbers,
+      frequencies: Float32Array.from(numbers, (number) => usual + (inTitle.has(number) ? titleWeight : 0)),
+    };
+  }
+
+  #read(token: string, scope: Scope): Frequencies & { occurrences: number } {
+    type Found = { numbers: string; columns: string | null };
+    const found = isCharacter(token)
+      ? this.store.get<Found>(`${OCCURRENCES} where term >= ? and term <= ?`, token, token + LAST)
+      : this.store.get<Found>(`${OCCURRENCES} where term = ?`, token);
+    const [occurrences, columns] = [JSON.parse(found?.numbers ?? "[]") as number[], found?.columns ?? ""];
     const frequencies = this.#frequencies;
     // Each document's first occurrence moves to the front, which saves growing a second list.
     const numbers = occurrences;
@@ -116,14 +151,13 @@ export class Snapshot {
       frequencies[number] = before + (this.#fieldWeights[column] as number) / dilution;
     }
     numbers.length = count;
-    const idf = this.bm25.idf(count);
-    const scores = new Float32Array(count);
+    const own = new Float32Array(count);
     for (let index = 0; index < count; index++) {
       const number = numbers[index] as number;
-      scores[index] = idf * saturated(frequencies[number] as number);
+      own[index] = frequencies[number] as number;
       frequencies[number] = 0;
     }
-    return { numbers, scores, idf };
+    return { numbers, frequencies: own, occurrences: columns.length };
   }
 }
 
