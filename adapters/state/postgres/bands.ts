@@ -4,9 +4,10 @@
 import { digestOf } from "../../../engine/values.ts";
 import type { Sql } from "./connection.ts";
 
-const BANDS = 2 ** 11;
-const BAND_WIDTH = 2 ** 20;
-const RANKS_PER_PRIORITY = 1000;
+/** Two hosts in one band take twice as long as the rest, so nearly all of a priority's 31 bits go to the bands. */
+const BANDS = 2 ** 17;
+const BAND_WIDTH = 2 ** 14;
+const RANKS_PER_PRIORITY = 250;
 
 /** Jobs that talk to no host have band 0 to themselves. */
 export function bandOf(lane: string): number {
