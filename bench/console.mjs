@@ -49,7 +49,10 @@ async function timeLists(browser, folder) {
       for (let round = 0; round < ROUNDS; round++) {
         await page.goto("about:blank");
         await page.goto(`${url}/${address}`, { waitUntil: "commit" });
-        const shownAt = await page.waitForFunction(`document.querySelector("${selector}") && performance.now()`);
+        const shownAt = await page.waitForFunction(
+          (wanted) => globalThis.document.querySelector(wanted) && performance.now(),
+          selector,
+        );
         times.push(await shownAt.jsonValue());
       }
       medians[name] = times.sort((a, b) => a - b)[ROUNDS >> 1];

@@ -15,6 +15,9 @@ const HOSTS = 64;
 const TARGET = 3.5 / 4;
 const MS_PER_TICK = 10;
 
+// Each process and server that it starts is ended at its exit.
+process.setMaxListeners(0);
+
 const defaults = { pages: "5120", latency: "500", requests: "32", processes: "1,4" };
 const { values } = parseArgs({
   options: Object.fromEntries(

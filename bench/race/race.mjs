@@ -107,9 +107,7 @@ async function latency({ folder }) {
     `\n${total} pages from ${hosts} hosts with ${latencyMs} ms of latency, as a share of the rate that the concurrency allows`,
   );
   for (const [keys, concurrency] of [
-    ["markers", 2],
     ["css", 2],
-    ["markers", 4],
     ["css", 4],
   ]) {
     const contestant = sluicebox(keys);
@@ -119,7 +117,9 @@ async function latency({ folder }) {
     );
     if (result.length !== total) fail(`${contestant.name} stored ${result.length} records`);
     const { requests, spanMs } = await site.tally();
-    const allowed = (hosts * concurrency * 1000) / latencyMs;
+    // The first host also serves the lists, so it is the one that sets the pace.
+    const atBusiestHost = total / hosts + total / LINKS_PER_LIST;
+    const allowed = Math.round(((requests / atBusiestHost) * concurrency * 1000) / latencyMs);
     const share = (time) => `${Math.round((100 * requests) / time / allowed)}%`;
     console.log(
       `  ${contestant.name}, ${concurrency} a host (${allowed}/s): ${share(spanMs / 1000)} from first request to last, ${share(seconds)} of the whole process`,
@@ -134,9 +134,9 @@ async function fastPath() {
     ...options["also-parse"],
   ]);
   console.log(
-    `\nFast path on ${pages} pages: ${different.length} different trees, ${fellBack} fell back, ${(plainMs / fastMs).toFixed(1)}× as fast as parse5's tokenizer`,
+    `\nFast path on ${pages} pages: ${different.length} differ, ${fellBack} fell back, ${(plainMs / fastMs).toFixed(1)}× as fast as plain parse5`,
   );
-  for (const file of different) fail(`the trees of ${file} differ`);
+  for (const file of different) fail(`the tree or the values of ${file} differ`);
 }
 
 if (options.help || options.only.some((part) => !PARTS.includes(part))) console.log(USAGE);
