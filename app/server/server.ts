@@ -10,13 +10,14 @@ import { audit } from "../../services/users/audit.ts";
 import { Users } from "../../services/users/users.ts";
 import type { StateFolder } from "../state-folder.ts";
 import { openNode } from "./cluster/open.ts";
+import type { ClusterOptions } from "./cluster/sockets.ts";
 import type { ServerContext, ServerPart } from "./context.ts";
 import { Gate } from "./gate.ts";
 import { Addresses } from "./guards.ts";
 import { createHttp } from "./http.ts";
 import { type LogLevel, openLog } from "./log.ts";
 import { mount } from "./mount.ts";
-import { operationRoutes } from "./operations.ts";
+import { ownRoutes } from "./own-routes.ts";
 import { PARTS } from "./parts.ts";
 import { usersPart } from "./parts/users.ts";
 import type { Route } from "./route.ts";
@@ -26,7 +27,7 @@ import { openTasks } from "./tasks/open.ts";
 const SERVER_LOCK = "\0server";
 const REQUESTS_GRACE_MS = 5000;
 
-export type ServerOptions = Parameters<typeof openNode>[0] & {
+export type ServerOptions = ClusterOptions & {
   host: string;
   port: number;
   publicUrl?: URL[];
@@ -95,7 +96,7 @@ export async function startServer(rulesFolder: string, state: StateFolder, optio
     }
     const groups: Record<string, Route[]> = {};
     for (const [name, { routes }] of Object.entries(parts)) groups[name] = routes;
-    groups.server = operationRoutes(context, { recentLog: recent, groups, draining: draining.signal });
+    groups.server = ownRoutes(context, { recentLog: recent, groups, draining: draining.signal });
     for (const route of Object.values(groups).flat()) mount(app, route, gate, stopping.signal);
 
     // The API still answers while the runs drain, so that their end can be watched.

@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import type { AuditPage, LogPage } from "../../app/server/operations.ts";
+import type { AuditPage, LogPage } from "../../app/server/own-routes.ts";
 import { path } from "../lib/api.ts";
 import { go, href, type Place } from "../lib/location.ts";
 import { formatTime, formatValue, t } from "../lib/text.ts";

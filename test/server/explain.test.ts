@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import path from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { Operations } from "../../app/operations.ts";
+import { Operations } from "../../app/operations/pool.ts";
 import { startServer } from "../support/server.ts";
 import { serve } from "../support/site.ts";
 import { workspace } from "../support/workspace.ts";

@@ -1,7 +1,7 @@
 import { type Command, Option } from "commander";
 import type { LibraryKind } from "../../../services/discovery/entries.ts";
-import type { DiscoverOptions } from "../discovery/discover.ts";
 import type { LibraryOptions as Options } from "../discovery/libraries.ts";
+import { deferred } from "../deferred.ts";
 import { examples, positiveInteger, repeated, stateOption } from "../options.ts";
 
 const libraries = () => import("../discovery/libraries.ts");
@@ -32,9 +32,7 @@ export function addDiscoveryCommands(program: Command): void {
         "sluice discover replication --from https://www.postgresql.org/docs/15/ --save replication.xml",
       ),
     )
-    .action(async (keywords: string[], options: DiscoverOptions) =>
-      (await import("../discovery/discover.ts")).discover(keywords, options),
-    );
+    .action(deferred(() => import("../discovery/discover.ts"), "discover"));
 
   addLibraryCommands(program, "keywords", "keywords", 'solar "solar power" 光伏')
     .command("draw")
@@ -44,7 +42,7 @@ export function addDiscoveryCommands(program: Command): void {
     .option("--json", "print a JSON array, with the number of pages that gave each")
     .addOption(stateOption())
     .addHelpText("after", examples("sluice keywords draw https://forum.example/thread/42 --into solar"))
-    .action(async (pages: string[], options: Options) => (await libraries()).draw(pages, options));
+    .action(deferred(libraries, "draw"));
   addLibraryCommands(program, "urls", "addresses", "solar https://news.example/energy/");
 }
 

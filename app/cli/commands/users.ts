@@ -1,7 +1,8 @@
 import { Argument, type Command, Option } from "commander";
 import { ROLES } from "../../../services/users/roles.ts";
+import { deferred } from "../deferred.ts";
 import { examples, positiveInteger, stateOption } from "../options.ts";
-import type * as Actions from "../users.ts";
+import type * as Actions from "../service/users.ts";
 
 export function addUsersCommands(program: Command): void {
   const users = program
@@ -14,10 +15,7 @@ export function addUsersCommands(program: Command): void {
       .description(description)
       .addOption(stateOption())
       .addHelpText("after", examples(...lines.map((line) => `sluice users ${name} ${line}`)))
-      .action(async (...values: unknown[]) => {
-        const action: (...values: never[]) => Promise<void> = (await import("../users.ts"))[name];
-        await action(...(values as never[]));
-      });
+      .action(deferred(() => import("../service/users.ts"), name));
   const name = (): Argument => new Argument("<name>", "the user's name");
 
   command("add", "add a user; the password is asked for, or read from standard input", "ann --role editor")

@@ -12,7 +12,7 @@ import { type Discovery, type DiscoveryRule, PROVIDERS, writeRule } from "../../
 import { createRuleHost } from "../../rule-host.ts";
 import { StateFolder } from "../../state-folder.ts";
 import { plural, say } from "../output.ts";
-import { run } from "../run.ts";
+import { run } from "../run/run.ts";
 
 export interface DiscoverOptions {
   state: string;

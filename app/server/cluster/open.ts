@@ -5,9 +5,8 @@ import { LocalSearch } from "../../../search/local-service.ts";
 import type { SearchService } from "../../../search/service.ts";
 import { ClusterNode } from "../../../services/cluster/node.ts";
 import { openNodeSearch } from "../../../services/cluster/search/node-search.ts";
-import type { ClusterOptions } from "../../cli/commands/cluster.ts";
 import type { ServerContext } from "../context.ts";
-import { socketsFrom } from "./sockets.ts";
+import { type ClusterOptions, socketsFrom } from "./sockets.ts";
 
 const GOOD_SECRET_LENGTH = 16;
 

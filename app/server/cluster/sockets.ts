@@ -3,7 +3,16 @@ import { createSecureContext } from "node:tls";
 import type { Security } from "../../../cluster/sockets/security.ts";
 import { diskError, messageOf, UsageError } from "../../../engine/errors.ts";
 import type { NodeOptions } from "../../../services/cluster/node.ts";
-import type { ClusterOptions } from "../../cli/commands/cluster.ts";
+
+export interface ClusterOptions {
+  listen?: string;
+  advertise?: string;
+  join?: string[];
+  priority?: number;
+  clusterCert?: string;
+  clusterKey?: string;
+  clusterCa?: string;
+}
 
 const NEED_LISTEN = ["advertise", "join", "priority", "clusterCert", "clusterKey", "clusterCa"] as const;
 

@@ -1,4 +1,4 @@
-import { operationsOf } from "../../operations.ts";
+import { operationsOf } from "../../operations/pool.ts";
 import type { PartFactory } from "../context.ts";
 import { repairRoutes } from "./explain/repairs.ts";
 import { trialRoutes } from "./explain/trials.ts";

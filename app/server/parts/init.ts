@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { isWebAddress } from "../../../engine/web/address.ts";
-import { operationsOf } from "../../operations.ts";
+import { operationsOf } from "../../operations/pool.ts";
 import type { PartFactory } from "../context.ts";
 import { route } from "../route.ts";
 

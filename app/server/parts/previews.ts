@@ -5,7 +5,7 @@ import { Converter } from "../../../services/previews/converter.ts";
 import { FILE_KINDS, kindOf } from "../../../services/previews/kinds.ts";
 import { storedNameIn } from "../../../services/previews/subject.ts";
 import { sourcePage } from "../../../services/review/source-pages.ts";
-import { Operations } from "../../operations.ts";
+import { Operations } from "../../operations/pool.ts";
 import type { PartFactory, ServerContext } from "../context.ts";
 import { type Route, route } from "../route.ts";
 import { sendFile } from "./previews/send-file.ts";

@@ -7,7 +7,7 @@ import type { Libraries } from "../../../../services/discovery/libraries.ts";
 import { SHARED_INDEX } from "../../../../filters/websearch/providers/own-index.ts";
 import { chooseProvider, configuredProviders } from "../../../../services/discovery/providers.ts";
 import { type Discovery, type DiscoveryRule, PROVIDERS, writeRule } from "../../../../services/discovery/rule.ts";
-import { operationsOf } from "../../../operations.ts";
+import { operationsOf } from "../../../operations/pool.ts";
 import type { ServerContext } from "../../context.ts";
 import { type Route, route } from "../../route.ts";
 

@@ -3,7 +3,7 @@ import { z } from "zod";
 import { LIBRARY_KINDS } from "../../../../services/discovery/entries.ts";
 import type { Addition, Libraries, Library } from "../../../../services/discovery/libraries.ts";
 import { encodeList, LIST_FORMATS } from "../../../../services/discovery/list-file.ts";
-import { operationsOf } from "../../../operations.ts";
+import { operationsOf } from "../../../operations/pool.ts";
 import type { ServerContext } from "../../context.ts";
 import { offerDownload } from "../../disposition.ts";
 import { type Route, route } from "../../route.ts";

@@ -5,7 +5,7 @@ import { ConflictError } from "../../../../engine/errors.ts";
 import { digestOf } from "../../../../engine/values.ts";
 import { type RepairReport, repairReportSchema } from "../../../../services/authoring/repair/report.ts";
 import { decodeRule } from "../../../../services/tasks/rule-text.ts";
-import { operationsOf } from "../../../operations.ts";
+import { operationsOf } from "../../../operations/pool.ts";
 import type { ServerContext } from "../../context.ts";
 import { type Route, route } from "../../route.ts";
 import { abridge } from "./trials.ts";

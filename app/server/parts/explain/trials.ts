@@ -10,7 +10,7 @@ import {
   type TrialReport,
   trialReportSchema,
 } from "../../../../services/authoring/trial/report.ts";
-import { operationsOf } from "../../../operations.ts";
+import { operationsOf } from "../../../operations/pool.ts";
 import type { Order } from "../../../operations/explain.ts";
 import type { ServerContext } from "../../context.ts";
 import { ERROR_BODY } from "../../errors.ts";

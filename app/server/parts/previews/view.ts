@@ -5,7 +5,7 @@ import type { PreviewCache } from "../../../../services/previews/cache.ts";
 import type { Converter } from "../../../../services/previews/converter.ts";
 import { extensionOf, kindOf } from "../../../../services/previews/kinds.ts";
 import type { PreviewSettings } from "../../../../services/previews/settings.ts";
-import type { Operations } from "../../../operations.ts";
+import type { Operations } from "../../../operations/pool.ts";
 
 export const READING_TIMEOUT_MS = 30_000;
 const PATIENCE_MS = 1500;

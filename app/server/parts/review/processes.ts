@@ -5,7 +5,7 @@ import { noteDelay, tasksWithApprovals } from "../../../../services/review/appro
 import type { Publication } from "../../../../services/review/publishing.ts";
 import type { Review } from "../../../../services/review/tables.ts";
 import type { Subpage } from "../../../../services/review/types.ts";
-import type { ReviewJob } from "../../../review-worker.ts";
+import type { ReviewJob } from "./worker.ts";
 import type { ServerContext } from "../../context.ts";
 
 /** What was finished by then is kept, and the next attempt goes on from there. */
@@ -100,7 +100,7 @@ export class ReviewProcesses {
     const code = plans.flatMap((plan) => plan.blocks.flatMap((block) => block.class?.version ?? [])).join();
     if (this.#pool?.code === code) return this.#pool;
     if (this.#pool?.calls === 0) void this.#retire(this.#pool.processes);
-    const processes = new ProcessPool(packageFile("dist/app/review-worker.js"));
+    const processes = new ProcessPool(packageFile("dist/app/server/parts/review/worker.js"));
     this.#pools.add(processes);
     return (this.#pool = { code, processes, calls: 0 });
   }

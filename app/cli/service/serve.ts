@@ -1,9 +1,9 @@
 import { statSync } from "node:fs";
 import path from "node:path";
-import { UsageError } from "../../engine/errors.ts";
-import { print } from "../cli/output.ts";
-import { StateFolder } from "../state-folder.ts";
-import type { ServerOptions } from "./server.ts";
+import { UsageError } from "../../../engine/errors.ts";
+import { print } from "../output.ts";
+import { StateFolder } from "../../state-folder.ts";
+import type { ServerOptions } from "../../server/server.ts";
 
 export type ServeOptions = ServerOptions & { state: string };
 
@@ -16,7 +16,7 @@ export async function serve(folder: string, options: ServeOptions): Promise<void
     for (const name of ["SIGINT", "SIGTERM"]) process.on(name, () => (signals++ ? process.exit(1) : resolve(name)));
   });
   const state = new StateFolder(options.state, options.listen);
-  const server = await (await import("./server.ts")).startServer(path.resolve(folder), state, options);
+  const server = await (await import("../../server/server.ts")).startServer(path.resolve(folder), state, options);
   const { url, setupLink, log } = server;
   // One task's stray promise must not end the others.
   process.on("unhandledRejection", (error) => log.error({ err: error }, "a promise failed unheeded"));

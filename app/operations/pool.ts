@@ -1,14 +1,14 @@
 // Work that is too slow or too little trusted for the server's main thread. Each exported function of these modules
 // takes one input and an AbortSignal. What it takes and gives must survive a structured clone.
-import { packageFile } from "../engine/package.ts";
-import { type CallOptions, ProcessPool } from "../engine/workers/process-pool.ts";
-import { answerPool } from "../engine/workers/process-protocol.ts";
+import { packageFile } from "../../engine/package.ts";
+import { type CallOptions, ProcessPool } from "../../engine/workers/process-pool.ts";
+import { answerPool } from "../../engine/workers/process-protocol.ts";
 
 const MODULES = {
-  explain: () => import("./operations/explain.ts"),
-  init: () => import("./operations/init.ts"),
-  discovery: () => import("./operations/discovery.ts"),
-  previews: () => import("./operations/previews.ts"),
+  explain: () => import("./explain.ts"),
+  init: () => import("./init.ts"),
+  discovery: () => import("./discovery.ts"),
+  previews: () => import("./previews.ts"),
 };
 
 type Area = keyof typeof MODULES;

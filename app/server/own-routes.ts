@@ -53,7 +53,7 @@ interface Inside {
 }
 
 /** The routes about the server itself. */
-export function operationRoutes({ db, metrics, settings }: ServerContext, inside: Inside): Route[] {
+export function ownRoutes({ db, metrics, settings }: ServerContext, inside: Inside): Route[] {
   let description: Record<string, unknown> | undefined;
   return [
     route({

@@ -1,9 +1,10 @@
-import { PageError, UsageError } from "../../engine/errors.ts";
-import { fromWallClock } from "../../engine/time.ts";
-import type { Json } from "../../engine/values.ts";
-import { DirectExtraction, type DirectSource } from "../direct-extraction.ts";
-import { readBatch } from "./batch.ts";
-import { say } from "./output.ts";
+import type { Command } from "commander";
+import { PageError, UsageError } from "../../../engine/errors.ts";
+import { fromWallClock } from "../../../engine/time.ts";
+import type { Json } from "../../../engine/values.ts";
+import { DirectExtraction, type DirectSource } from "../../direct-extraction.ts";
+import { readBatch } from "../batch.ts";
+import { say } from "../output.ts";
 import { withRowsOut, type WriteRows } from "./rows-out.ts";
 
 const textOf = (value: Json | undefined): string | undefined =>
@@ -19,11 +20,11 @@ function sourceOf({ page, url, charset, today }: Record<string, Json>): DirectSo
 
 /** `sluice extract` for a class that reads only pages. Flags other than `--out` and `--batch` are its options. */
 export function extractPages(
-  className: string,
   pages: string[],
   { out, ...flags }: Record<string, string>,
+  command: Command,
 ): Promise<void> {
-  return withRowsOut(out, (write) => writePages(className, pages, flags, write));
+  return withRowsOut(out, (write) => writePages(command.name(), pages, flags, write));
 }
 
 /** Each row has the `page` that it came from. */

@@ -1,7 +1,7 @@
 import path from "node:path";
-import type { RunStore, StoredRun } from "../../engine/contracts/run-store.ts";
-import { UsageError } from "../../engine/errors.ts";
-import { suggest } from "../../rdf/diagnostic.ts";
+import type { RunStore, StoredRun } from "../../../engine/contracts/run-store.ts";
+import { UsageError } from "../../../engine/errors.ts";
+import { suggest } from "../../../rdf/diagnostic.ts";
 
 /** The last run of the task that a command names, by its id or by its rule file. */
 export async function lastRunOf(store: RunStore, name: string): Promise<StoredRun> {

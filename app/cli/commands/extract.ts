@@ -1,6 +1,5 @@
 import { type Command, Option } from "commander";
-import type { ExtractStockOptions } from "../extract-stock.ts";
-import type { MineOptions } from "../mine-lexicon.ts";
+import { deferred } from "../deferred.ts";
 import { examples, positiveInteger, rowsOutOption } from "../options.ts";
 
 function withLists(command: Command): Command {
@@ -12,7 +11,30 @@ function withLists(command: Command): Command {
     .option("--replace <lists>", "use only your file for these lists, as in advice,shares");
 }
 
-export function addStockCommands(program: Command, extract: Command): void {
+export function addExtractCommands(program: Command): void {
+  const extract = program
+    .command("extract")
+    .description("run a built-in filter class directly, without a rule file")
+    .addHelpText("after", examples("sluice extract article story.html"));
+  extract
+    .command("article")
+    .description("print the title, body, author, source, date and keywords of articles, as JSON Lines")
+    .argument("[page...]", "files or addresses")
+    .option("--batch <file>", 'JSON Lines with "page" (a path), and optionally "url" and "charset"')
+    .addOption(rowsOutOption())
+    .addHelpText("after", examples("sluice extract article https://news.example/2026/0301/story.html"))
+    .action(deferred(() => import("../extract/pages.ts"), "extractPages"));
+  extract
+    .command("events")
+    .description("print the events on list and detail pages, as JSON Lines")
+    .argument("[page...]", "files or addresses")
+    .option("--batch <file>", 'JSON Lines with "page" (a path), and optionally "url" and "today"')
+    .option("--venues <file>", "known venues, one a line")
+    .option("--keywords <words>", "words that event names contain, separated by commas")
+    .option("--known <file>", 'known events to take seeds from: CSV or JSON Lines with "name" and "place"')
+    .addOption(rowsOutOption())
+    .addHelpText("after", examples("sluice extract events https://theatre.example/programme"))
+    .action(deferred(() => import("../extract/pages.ts"), "extractPages"));
   const stock = extract
     .command("stock")
     .description("read Chinese stock comments, and print a JSON line for each stock commented on")
@@ -28,10 +50,11 @@ export function addStockCommands(program: Command, extract: Command): void {
         "sluice extract stock comments.html --out comments.xlsx",
       ),
     )
-    .action(async (inputs: string[], options: ExtractStockOptions) =>
-      (await import("../extract-stock.ts")).extractStock(inputs, options),
-    );
+    .action(deferred(() => import("../extract/stock.ts"), "extractStock"));
+  addLexiconCommands(program);
+}
 
+function addLexiconCommands(program: Command): void {
   const mineExample = examples("sluice lexicon mine comments.txt --lexicon advice > proposed.txt");
   const mine = program
     .command("lexicon")
@@ -48,7 +71,5 @@ export function addStockCommands(program: Command, extract: Command): void {
     .option("--json", "print JSON Lines");
   withLists(mine)
     .addHelpText("after", mineExample)
-    .action(async (file: string, options: MineOptions) =>
-      (await import("../mine-lexicon.ts")).mineLexicon(file, options),
-    );
+    .action(deferred(() => import("../extract/mine-lexicon.ts"), "mineLexicon"));
 }

@@ -1,6 +1,6 @@
 import { buffer } from "node:stream/consumers";
-import { decodeText } from "../../engine/web/charset.ts";
-import { readTextFile } from "../../filters/stock/lexicon-file.ts";
+import { decodeText } from "../../../engine/web/charset.ts";
+import { readTextFile } from "../../../filters/stock/lexicon-file.ts";
 
 /** The options of the stock class, as the command line gives them. */
 export type ListOptions = Partial<Record<"features" | "combinations" | "advice" | "shares" | "replace", string>>;

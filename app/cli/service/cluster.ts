@@ -1,8 +1,8 @@
-import { UsageError } from "../../engine/errors.ts";
-import { type NodeStatus, readStatus } from "../../services/cluster/status.ts";
-import { StateFolder } from "../state-folder.ts";
-import { plural, print, printJson, table } from "./output.ts";
-import { withSharedState } from "./shared-state.ts";
+import { UsageError } from "../../../engine/errors.ts";
+import { type NodeStatus, readStatus } from "../../../services/cluster/status.ts";
+import { StateFolder } from "../../state-folder.ts";
+import { plural, print, printJson, table } from "../output.ts";
+import { withSharedState } from "../shared-state.ts";
 
 export async function showCluster(options: { state: string; json?: boolean }): Promise<void> {
   const state = new StateFolder(options.state);

@@ -1,7 +1,7 @@
 import path from "node:path";
-import { redactor } from "../../engine/redact.ts";
-import { formatDate, formatDuration, inZone } from "../../engine/time.ts";
-import { renderDiagnostic } from "../../rdf/diagnostic.ts";
+import { redactor } from "../../../engine/redact.ts";
+import { formatDate, formatDuration, inZone } from "../../../engine/time.ts";
+import { renderDiagnostic } from "../../../rdf/diagnostic.ts";
 import {
   type BlockPlan,
   type Connection,
@@ -11,9 +11,9 @@ import {
   type Plan,
   type Reference,
   type Template,
-} from "../../rdf/plan.ts";
-import { loadRules } from "../load.ts";
-import { print, say } from "./output.ts";
+} from "../../../rdf/plan.ts";
+import { loadRules } from "../../load.ts";
+import { print, say } from "../output.ts";
 
 const UNITS_MS = { day: 86_400_000, hour: 3_600_000, minute: 60_000, second: 1000 };
 const PAGING = {
@@ -26,8 +26,8 @@ const PAGING = {
 const DEFAULT_HASHCODE_NOTE =
   '  (no hashcode is set, so it is every value used: a record in which any changes is a new one. Set hashcode="filter.key")';
 
-export async function check(files: string[], params: Record<string, string> | undefined): Promise<void> {
-  const { tasks, warnings } = await loadRules(files, params);
+export async function check(files: string[], { param }: { param?: Record<string, string> }): Promise<void> {
+  const { tasks, warnings } = await loadRules(files, param);
   for (const warning of warnings) say(renderDiagnostic(warning));
   const descriptions = await Promise.all(tasks.map(async ({ plan }) => redactor(plan)(await describeTask(plan))));
   await print(descriptions.join("\n"));
@@ -53,7 +53,7 @@ async function describeSchedule({ schedule, timezone }: Plan): Promise<string> {
   if (minute && hour) return `every day at ${hour.padStart(2, "0")}:${minute.padStart(2, "0")} (${zone})`;
   const [{ default: cronstrue }, { nextCronTime }] = await Promise.all([
     import("cronstrue"),
-    import("../../engine/schedule.ts"),
+    import("../../../engine/schedule.ts"),
   ]);
   const words = cronstrue.toString(schedule.expression, {
     use24HourTimeFormat: true,

@@ -1,10 +1,10 @@
 import { existsSync } from "node:fs";
-import { UsageError } from "../../engine/errors.ts";
-import { once } from "../../engine/lazy.ts";
-import { isWebAddress } from "../../engine/web/address.ts";
-import { readComment } from "../../filters/stock/comment.ts";
-import { prepareResources } from "../../filters/stock/resources.ts";
-import { readBatch } from "./batch.ts";
+import { UsageError } from "../../../engine/errors.ts";
+import { once } from "../../../engine/lazy.ts";
+import { isWebAddress } from "../../../engine/web/address.ts";
+import { readComment } from "../../../filters/stock/comment.ts";
+import { prepareResources } from "../../../filters/stock/resources.ts";
+import { readBatch } from "../batch.ts";
 import { withRowsOut, type WriteRows } from "./rows-out.ts";
 import { type ListOptions, readComments } from "./stock-input.ts";
 
@@ -40,6 +40,6 @@ export async function extractStock(
   await withRowsOut(out, async (write) => {
     await writeEach(comments, (comment) => readComment(comment, resources()), write);
     await writeEach(entries, ({ id = null, text }) => [{ id, ...readComment(text as string, resources())[0] }], write);
-    if (pages.length > 0) await (await import("./extract-pages.ts")).writePages("stock", pages, lists, write);
+    if (pages.length > 0) await (await import("./pages.ts")).writePages("stock", pages, lists, write);
   });
 }

@@ -1,18 +1,18 @@
 import { constants } from "node:os";
-import { checkOutput, encodeRecords, formatOf, writeWhole } from "../../adapters/files/export.ts";
-import { acceptDrift } from "../../engine/drift/memory.ts";
-import { UsageError } from "../../engine/errors.ts";
-import type { RunEvent } from "../../engine/run/context.ts";
-import type { TaskRun, TaskRunOptions } from "../../engine/run/task-run.ts";
-import type { Values } from "../../engine/values.ts";
-import { renderDiagnostic } from "../../rdf/diagnostic.ts";
-import { type LoadedRules, loadRules } from "../load.ts";
-import { Runtime } from "../runtime.ts";
-import { StateFolder } from "../state-folder.ts";
+import { checkOutput, encodeRecords, formatOf, writeWhole } from "../../../adapters/files/export.ts";
+import { acceptDrift } from "../../../engine/drift/memory.ts";
+import { UsageError } from "../../../engine/errors.ts";
+import type { RunEvent } from "../../../engine/run/context.ts";
+import type { TaskRun, TaskRunOptions } from "../../../engine/run/task-run.ts";
+import type { Values } from "../../../engine/values.ts";
+import { renderDiagnostic } from "../../../rdf/diagnostic.ts";
+import { type LoadedRules, loadRules } from "../../load.ts";
+import { Runtime } from "../../runtime.ts";
+import { StateFolder } from "../../state-folder.ts";
 import { lastRunOf } from "./history.ts";
-import { print, say } from "./output.ts";
+import { print, say } from "../output.ts";
 import { describeProblem, describeSummary, showProgress } from "./progress.ts";
-import { report } from "./report.ts";
+import { report } from "../report.ts";
 
 export interface RunOptions {
   param?: Record<string, string>;

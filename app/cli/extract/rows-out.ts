@@ -1,5 +1,5 @@
 import { Readable } from "node:stream";
-import { plural, print, say } from "./output.ts";
+import { plural, print, say } from "../output.ts";
 
 export type WriteRows = (rows: object[]) => Promise<void>;
 
@@ -10,7 +10,7 @@ export async function withRowsOut(
 ): Promise<void> {
   if (out === undefined || out === "-")
     return produce((rows) => print(rows.map((row) => `${JSON.stringify(row)}\n`).join("")));
-  const { checkOutput, encodeRecords, formatOf, writeWhole } = await import("../../adapters/files/export.ts");
+  const { checkOutput, encodeRecords, formatOf, writeWhole } = await import("../../../adapters/files/export.ts");
   await checkOutput(out);
   const batches: object[][] = [];
   await produce((rows) => Promise.resolve(void batches.push(rows)));

@@ -1,9 +1,9 @@
-import { type Format, formatOf, writeWhole } from "../../adapters/files/export.ts";
-import { UsageError } from "../../engine/errors.ts";
-import { encodePublished } from "../../services/tasks/records.ts";
-import { StateFolder } from "../state-folder.ts";
+import { type Format, formatOf, writeWhole } from "../../../adapters/files/export.ts";
+import { UsageError } from "../../../engine/errors.ts";
+import { encodePublished } from "../../../services/tasks/records.ts";
+import { StateFolder } from "../../state-folder.ts";
 import { lastRunOf } from "./history.ts";
-import { print, say } from "./output.ts";
+import { print, say } from "../output.ts";
 
 export interface ExportOptions {
   state: string;

@@ -1,13 +1,13 @@
 import { existsSync } from "node:fs";
 import path from "node:path";
-import { SERVICES_FILE } from "../../adapters/state/service-database.ts";
-import { diskError, UsageError } from "../../engine/errors.ts";
-import type { NewToken } from "../../services/users/credentials.ts";
-import type { Role } from "../../services/users/roles.ts";
-import { Users } from "../../services/users/users.ts";
-import { StateFolder } from "../state-folder.ts";
-import { print, printJson, say, table } from "./output.ts";
-import { readPassword } from "./password.ts";
+import { SERVICES_FILE } from "../../../adapters/state/service-database.ts";
+import { diskError, UsageError } from "../../../engine/errors.ts";
+import type { NewToken } from "../../../services/users/credentials.ts";
+import type { Role } from "../../../services/users/roles.ts";
+import { Users } from "../../../services/users/users.ts";
+import { StateFolder } from "../../state-folder.ts";
+import { print, printJson, say, table } from "../output.ts";
+import { readPassword } from "../password.ts";
 
 /** In the audit log. No user can have this name. */
 const BY = "(command line)";

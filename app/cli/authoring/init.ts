@@ -2,15 +2,15 @@ import { existsSync, statSync } from "node:fs";
 import { mkdir, writeFile } from "node:fs/promises";
 import path from "node:path";
 import { fileURLToPath } from "node:url";
-import { codeOf, diskError, UsageError } from "../../engine/errors.ts";
-import { isWebAddress } from "../../engine/web/address.ts";
-import type { Want } from "../../services/authoring/init/draft.ts";
-import { passwordVariable } from "../../services/authoring/init/login.ts";
-import { taskIdFor } from "../../services/authoring/init/order.ts";
-import type { WrittenRule } from "../../services/authoring/init/write-rule.ts";
-import { initRule } from "../rule-writer.ts";
-import { plural, print, printJson, say, table } from "./output.ts";
-import { readPassword } from "./password.ts";
+import { codeOf, diskError, UsageError } from "../../../engine/errors.ts";
+import { isWebAddress } from "../../../engine/web/address.ts";
+import type { Want } from "../../../services/authoring/init/draft.ts";
+import { passwordVariable } from "../../../services/authoring/init/login.ts";
+import { taskIdFor } from "../../../services/authoring/init/order.ts";
+import type { WrittenRule } from "../../../services/authoring/init/write-rule.ts";
+import { initRule } from "../../rule-writer.ts";
+import { plural, print, printJson, say, table } from "../output.ts";
+import { readPassword } from "../password.ts";
 
 export interface InitFlags {
   out?: string;

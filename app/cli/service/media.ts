@@ -1,12 +1,12 @@
 import { existsSync, statSync } from "node:fs";
 import { glob } from "tinyglobby";
-import { SluiceError, UsageError } from "../../engine/errors.ts";
-import { PreviewCache } from "../../services/previews/cache.ts";
-import { Converter } from "../../services/previews/converter.ts";
-import { isMedia } from "../../services/previews/renditions.ts";
-import { Settings } from "../../services/settings/settings.ts";
-import { StateFolder } from "../state-folder.ts";
-import { plural, say } from "./output.ts";
+import { SluiceError, UsageError } from "../../../engine/errors.ts";
+import { PreviewCache } from "../../../services/previews/cache.ts";
+import { Converter } from "../../../services/previews/converter.ts";
+import { isMedia } from "../../../services/previews/renditions.ts";
+import { Settings } from "../../../services/settings/settings.ts";
+import { StateFolder } from "../../state-folder.ts";
+import { plural, say } from "../output.ts";
 
 export async function convert(paths: string[], options: { state: string }): Promise<void> {
   const state = new StateFolder(options.state);

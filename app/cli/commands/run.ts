@@ -1,0 +1,61 @@
+import { type Command, Option } from "commander";
+import { deferred } from "../deferred.ts";
+import { examples, paramOption, positiveInteger, stateOption } from "../options.ts";
+
+export function addRunCommands(program: Command): void {
+  program
+    .command("run")
+    .description("run the tasks of rule files now; a run that was cut short goes on where it stopped")
+    .argument("<file...>", "rule files")
+    .addOption(paramOption())
+    .addOption(stateOption())
+    .option("--out <file>", "also write the run's records: .jsonl, .json, .csv, .xlsx, or - for standard output")
+    .option("--fresh", "abandon a run that was cut short, and start again")
+    .option("--accept-drift", "take this run's row counts and fill rates as the new normal")
+    .addHelpText("after", examples("sluice run news.xml --param city=上海 --out news.csv"))
+    .action(deferred(() => import("../run/run.ts"), "run"));
+
+  program
+    .command("check")
+    .description("validate rule files, and show their filters, databases and schedule")
+    .argument("<file...>", "rule files")
+    .addOption(paramOption())
+    .addHelpText("after", examples("sluice check news.xml"))
+    .action(deferred(() => import("../run/check.ts"), "check"));
+
+  program
+    .command("retry")
+    .description("take up only the failures of a task's last run")
+    .argument("<task>", "the task's id, or its rule file")
+    .addOption(stateOption())
+    .addHelpText("after", examples("sluice retry news"))
+    .action(deferred(() => import("../run/run.ts"), "retry"));
+
+  program
+    .command("export")
+    .description("write the latest published version of each of a task's records")
+    .argument("<task>", "the task's id, or its rule file")
+    .addOption(stateOption())
+    .option("--out <file>", "a .jsonl, .json, .csv or .xlsx file, or - for standard output", "-")
+    .addOption(
+      new Option("--format <format>", "the format, where the file's name does not say it").choices([
+        "jsonl",
+        "json",
+        "csv",
+        "xlsx",
+      ]),
+    )
+    .option("--database <id>", "the records of this <database> instead of the first")
+    .addHelpText("after", examples("sluice export news --out news.xlsx"))
+    .action(deferred(() => import("../run/export.ts"), "exportRecords"));
+
+  program
+    .command("runs")
+    .description("show the history of runs, and what failed")
+    .argument("[task]", "only this task: its id, or its rule file")
+    .addOption(stateOption())
+    .option("--limit <count>", "the most runs to show", positiveInteger, 20)
+    .option("--json", "print a JSON array, with every run's failures")
+    .addHelpText("after", examples("sluice runs news --json"))
+    .action(deferred(() => import("../run/runs.ts"), "runs"));
+}
