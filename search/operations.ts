@@ -23,8 +23,8 @@ export function operationsOn(index: SearchIndex): Operations {
   const { settings } = index;
   return {
     search: (query, options) => ({ ...index.search(query, options), partial: false }),
-    suggest: (typed, limit) => index.suggest(typed, limit),
-    related: (query, limit) => index.related(query, limit),
+    suggest: (typed, limit, options) => index.suggest(typed, limit, options),
+    related: (query, limit, options) => index.related(query, limit, options),
     click: (query, id) => index.click(query, id),
     document: (id) => index.document(id),
     add: (documents) => index.add(documents),

@@ -32,6 +32,9 @@ export interface SearchOptions {
   log?: boolean;
 }
 
+/** With `log: false`, nothing that others have searched for is offered. */
+export type SuggestOptions = Pick<SearchOptions, "log">;
+
 export interface Hit {
   id: string;
   score: number;

@@ -3,7 +3,7 @@ import path from "node:path";
 import { related, RELATED_SEARCH, suggest, type Suggestion } from "./assist/suggestions.ts";
 import type { Fields, SearchDocument } from "./document.ts";
 import { noDocument, SearchError } from "./errors.ts";
-import { checkCount, type SearchOptions, type SearchResult } from "./options.ts";
+import { checkCount, type SearchOptions, type SearchResult, type SuggestOptions } from "./options.ts";
 import { type Facets, facetsOf } from "./query/facets.ts";
 import { checkLength } from "./query/parse.ts";
 import { Reader } from "./reader.ts";
@@ -87,20 +87,20 @@ export class SearchIndex {
   }
 
   /** Completes what is being typed. */
-  suggest(typed: string, limit = 8): Suggestion[] {
+  suggest(typed: string, limit = 8, { log }: SuggestOptions = {}): Suggestion[] {
     checkLength(typed);
     checkCount("limit", limit);
     return this.#reader.read((searcher) =>
-      suggest(searcher.interpreter, searcher.isLogging ? this.#usage : undefined, typed, limit),
+      suggest(searcher.interpreter, searcher.isLogging && log !== false ? this.#usage : undefined, typed, limit),
     );
   }
 
-  related(query: string, limit = 8): Suggestion[] {
+  related(query: string, limit = 8, { log }: SuggestOptions = {}): Suggestion[] {
     checkCount("limit", limit);
     return this.#reader.read((searcher) =>
       related(
         searcher.interpreter,
-        searcher.isLogging ? this.#usage : undefined,
+        searcher.isLogging && log !== false ? this.#usage : undefined,
         searcher.search(query, RELATED_SEARCH, []),
         limit,
       ),

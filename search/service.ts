@@ -1,6 +1,6 @@
 import type { Suggestion } from "./assist/suggestions.ts";
 import type { Fields, SearchDocument } from "./document.ts";
-import type { SearchOptions, SearchResult } from "./options.ts";
+import type { SearchOptions, SearchResult, SuggestOptions } from "./options.ts";
 import type { IndexStats } from "./search-index.ts";
 import type { WeightKind, WordList } from "./store/settings.ts";
 import type { LoggedQuery } from "./store/usage.ts";
@@ -10,8 +10,8 @@ import type { AddResult } from "./store/writer.ts";
 export interface SearchService {
   /** `partial` is true if a share of the index did not answer in time. */
   search(query: string, options?: SearchOptions): Promise<SearchResult & { partial: boolean }>;
-  suggest(typed: string, limit?: number): Promise<Suggestion[]>;
-  related(query: string, limit?: number): Promise<Suggestion[]>;
+  suggest(typed: string, limit?: number, options?: SuggestOptions): Promise<Suggestion[]>;
+  related(query: string, limit?: number, options?: SuggestOptions): Promise<Suggestion[]>;
   click(query: string, id: string): Promise<boolean>;
   /** The fields of one document, if it is there. */
   document(id: string): Promise<Fields | undefined>;

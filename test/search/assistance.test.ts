@@ -77,6 +77,16 @@ test("related searches come from the log and from the best hits", async () => {
   expect(related).not.toContain("软件包");
 });
 
+test("with log: false, no past query is offered", async () => {
+  const index = await indexOf();
+  index.search("软件包 安装");
+  for (const method of ["suggest", "related"]) {
+    const offered = (options) => index[method]("软件包", 8, options).map(({ query }) => query);
+    expect(offered({})).toContain("软件包 安装");
+    expect(offered({ log: false })).not.toContain("软件包 安装");
+  }
+});
+
 test("clicks raise a hit for their query only, and only so far", async () => {
   const index = await indexOf([2, 1.2, 1].map((weight, id) => ({ id, body: "gold ore", weight })));
   expect(ranked(index, "gold")).toEqual(["0", "1", "2"]);
