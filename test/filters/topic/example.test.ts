@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { expect, test } from "vitest";
-import { example, served } from "../examples/support.ts";
-import { describeWith } from "../support/needs.ts";
+import { example, served } from "../../examples/support.ts";
+import { describeWith } from "../../support/needs.ts";
 
 const MANUAL = "/usr/share/doc/postgresql-doc-15/html";
 const NEEDS = { found: existsSync(MANUAL), install: "the PostgreSQL manual (apt-get install postgresql-doc-15)" };

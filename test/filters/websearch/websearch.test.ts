@@ -1,10 +1,10 @@
 import { readdirSync, readFileSync } from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
-import BuiltInSearch from "../../filters/websearch/websearch.ts";
-import { runClass } from "../support/filter-class.ts";
-import { answer, serve } from "../support/site.ts";
-import { jsonLines, workspace } from "../support/workspace.ts";
+import BuiltInSearch from "../../../filters/websearch/websearch.ts";
+import { runClass } from "../../support/filter-class.ts";
+import { answer, serve } from "../../support/site.ts";
+import { jsonLines, workspace } from "../../support/workspace.ts";
 import { brave, braveError, json, searxng } from "./engines.ts";
 
 const urls = (count) => Array.from({ length: count }, (_, index) => `https://found.example/${index}`);

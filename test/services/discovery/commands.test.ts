@@ -1,12 +1,12 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
-import { createRuleHost } from "../../app/rule-host.ts";
-import { compileRules } from "../../rdf/rules.ts";
-import { writeRule } from "../../services/discovery/rule.ts";
-import { serve } from "../support/site.ts";
-import { jsonLines, workspace } from "../support/workspace.ts";
-import { article, searxng } from "./engines.ts";
+import { createRuleHost } from "../../../app/rule-host.ts";
+import { compileRules } from "../../../rdf/rules.ts";
+import { writeRule } from "../../../services/discovery/rule.ts";
+import { serve } from "../../support/site.ts";
+import { jsonLines, workspace } from "../../support/workspace.ts";
+import { article, searxng } from "../../filters/websearch/engines.ts";
 
 test("keywords are typed, imported, drawn and searched for; the saved rule follows the library", async () => {
   const site = await serve({

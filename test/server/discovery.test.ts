@@ -5,7 +5,7 @@ import { afterAll, beforeAll, expect, test } from "vitest";
 import { startServer } from "../support/server.ts";
 import { serve } from "../support/site.ts";
 import { workspace } from "../support/workspace.ts";
-import { article, searxng } from "./engines.ts";
+import { article, searxng } from "../filters/websearch/engines.ts";
 
 let server;
 beforeAll(async () => void (server = await startServer({ env: { SEARXNG_URL: "", BRAVE_API_KEY: "" } })), 60_000);

@@ -2,13 +2,13 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import path from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { openServiceDatabase } from "../../adapters/state/service-database.ts";
-import { toEntry } from "../../services/discovery/entries.ts";
-import { Libraries } from "../../services/discovery/libraries.ts";
-import { POSTGRES, startPostgres } from "../support/databases.ts";
-import { describeWith } from "../support/needs.ts";
-import { serve } from "../support/site.ts";
-import { jsonLines, workspace } from "../support/workspace.ts";
+import { openServiceDatabase } from "../../../adapters/state/service-database.ts";
+import { toEntry } from "../../../services/discovery/entries.ts";
+import { Libraries } from "../../../services/discovery/libraries.ts";
+import { POSTGRES, startPostgres } from "../../support/databases.ts";
+import { describeWith } from "../../support/needs.ts";
+import { serve } from "../../support/site.ts";
+import { jsonLines, workspace } from "../../support/workspace.ts";
 
 test.each([
   ["keywords", "Solar  Power", " solar\u00a0power\u200b", true],

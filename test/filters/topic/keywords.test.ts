@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import Keywords from "../../filters/topic/keywords.ts";
-import { runClass } from "../support/filter-class.ts";
+import Keywords from "../../../filters/topic/keywords.ts";
+import { runClass } from "../../support/filter-class.ts";
 
 const thread = ({ title, site, declared, frame, signature, posts }) => `
   <title>${title} - ${site}</title><meta name="keywords" content="${declared}">

@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
-import { parseHtml } from "../../filters/html/parse.ts";
-import { scorePage } from "../../filters/topic/score-page.ts";
-import { answer, serve } from "../support/site.ts";
-import { workspace } from "../support/workspace.ts";
+import { parseHtml } from "../../../filters/html/parse.ts";
+import { scorePage } from "../../../filters/topic/score-page.ts";
+import { answer, serve } from "../../support/site.ts";
+import { workspace } from "../../support/workspace.ts";
 
 const link = (path, text = "more") => `<p><a href="${path}">${text}</a></p>`;
 const fillers = (count) => Array.from({ length: count }, (_, index) => link(`/filler/${index}`)).join("");

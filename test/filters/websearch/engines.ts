@@ -1,5 +1,5 @@
 // Stand-ins for the search engines, as their documentation describes them.
-import { answer } from "../support/site.ts";
+import { answer } from "../../support/site.ts";
 
 export const json = (status, body) => answer(status, { "content-type": "application/json" }, JSON.stringify(body));
 const queryOf = ({ url }) => Object.fromEntries(new URL(url, "http://stand-in").searchParams);

@@ -1,7 +1,7 @@
 import { buffer } from "node:stream/consumers";
 import iconv from "iconv-lite";
 import { expect, test } from "vitest";
-import { encodeList, LIST_FORMATS, readListFile } from "../../services/discovery/list-file.ts";
+import { encodeList, LIST_FORMATS, readListFile } from "../../../services/discovery/list-file.ts";
 
 const WORDS = ["太阳能电池", "solar, cheap", "风力发电"];
 const LINES = WORDS.join("\r\n");
