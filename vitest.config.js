@@ -8,15 +8,16 @@ const SYSTEM = [
   "test/cluster/serve.test.ts",
 ];
 
+// Many tests start servers and processes. The limits only catch a hang.
+const project = (name, files) => ({ test: { name, testTimeout: 180_000, hookTimeout: 180_000, ...files } });
+
 export default defineConfig({
   test: {
-    // Many tests start servers and processes. The limits only catch a hang.
-    testTimeout: 180_000,
-    hookTimeout: 180_000,
+    // The projects do not inherit this, since a project's own value would override --maxWorkers.
     maxWorkers: "100%",
     projects: [
-      { extends: true, test: { name: "quick", include: ["test/**/*.test.ts"], exclude: SYSTEM } },
-      { extends: true, test: { name: "system", include: SYSTEM } },
+      project("quick", { include: ["test/**/*.test.ts"], exclude: SYSTEM }),
+      project("system", { include: SYSTEM }),
     ],
   },
 });
