@@ -3,7 +3,7 @@ import type { PastQueries, Suggestion } from "../../../search/assist/suggestions
 import type { Fields } from "../../../search/document.ts";
 import { noDocument } from "../../../search/errors.ts";
 import type { Operations } from "../../../search/operations.ts";
-import { checkCount, type SearchOptions, type SearchResult } from "../../../search/options.ts";
+import { checkCount, type SearchOptions, type SearchResult, type SuggestOptions } from "../../../search/options.ts";
 import { checkLength } from "../../../search/query/parse.ts";
 import type { IndexStats } from "../../../search/search-index.ts";
 import { Inquiry } from "../../../search/shares/inquiry.ts";
@@ -52,17 +52,21 @@ export class SharedSearch implements Operations {
     return result;
   }
 
-  async suggest(typed: string, limit = 8): Promise<Suggestion[]> {
+  async suggest(typed: string, limit = 8, { log }: SuggestOptions = {}): Promise<Suggestion[]> {
     checkLength(typed);
     checkCount("limit", limit);
     const now = await ifPrompt(this.store.head());
-    return this.#inquire(now, (inquiry) => inquiry.suggest(typed, limit, now && this.#past()));
+    return this.#inquire(now, (inquiry) =>
+      inquiry.suggest(typed, limit, now && log !== false ? this.#past() : undefined),
+    );
   }
 
-  async related(query: string, limit = 8): Promise<Suggestion[]> {
+  async related(query: string, limit = 8, { log }: SuggestOptions = {}): Promise<Suggestion[]> {
     checkCount("limit", limit);
     const now = await ifPrompt(this.store.head());
-    return this.#inquire(now, (inquiry) => inquiry.related(query, limit, now && this.#past()));
+    return this.#inquire(now, (inquiry) =>
+      inquiry.related(query, limit, now && log !== false ? this.#past() : undefined),
+    );
   }
 
   async stats(): Promise<IndexStats> {
