@@ -12,7 +12,7 @@ import { type Column, Table } from "../ui/table.tsx";
 
 const REFRESH_MS = 2000;
 
-const states = (): Record<NodeStatus["state"], [Tone, string]> => ({
+const statuses = (): Record<NodeStatus["status"], [Tone, string]> => ({
   leader: ["good", t("Leader", "主节点")],
   member: ["info", t("Member", "成员")],
   alone: ["plain", t("Alone", "独立节点")],
@@ -91,10 +91,10 @@ function columns(self: string, reload: () => void): Column<NodeStatus>[] {
       ),
     },
     {
-      title: t("State", "状态"),
-      cell: ({ state, draining }) => (
+      title: t("Status", "状态"),
+      cell: ({ status, draining }) => (
         <div>
-          <Badge tone={states()[state][0]}>{states()[state][1]}</Badge>{" "}
+          <Badge tone={statuses()[status][0]}>{statuses()[status][1]}</Badge>{" "}
           {draining && <Badge tone="warn">{t("Draining", "排空中")}</Badge>}
         </div>
       ),

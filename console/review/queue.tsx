@@ -5,10 +5,10 @@ import { path } from "../lib/api.ts";
 import { useGet } from "../lib/resource.ts";
 import { formatNumber, t } from "../lib/text.ts";
 import { Choice, Switch } from "../ui/form.tsx";
-import { ItemBadges, stateNames } from "./words.tsx";
+import { ItemBadges, statusNames } from "./words.tsx";
 
 /** Which records are listed, with the names that both the address and the API give. */
-export type QueueFilter = Record<"state" | "task" | "q" | "duplicates", string>;
+export type QueueFilter = Record<"status" | "task" | "q" | "duplicates", string>;
 
 export function QueueFilters(props: {
   filter: QueueFilter;
@@ -18,7 +18,7 @@ export function QueueFilters(props: {
   const { filter } = props;
   const counts = useGet<{ items: ({ task: string } & Record<string, number>)[] }>(path`review/counts`);
   useEffect(counts.reload, [props.round]);
-  const state = filter.state || "pending";
+  const status = filter.status || "pending";
   const tasks = counts.data?.items ?? [];
   const withCount = (text: string, count: number): string => (count > 0 ? `${text} (${formatNumber(count)})` : text);
   const total = (of: string): number =>
@@ -27,18 +27,18 @@ export function QueueFilters(props: {
   return (
     <div class="row queue-filters">
       <Choice<string>
-        label={t("State", "状态")}
+        label={t("Status", "状态")}
         options={Object.fromEntries(
-          Object.entries(stateNames()).map(([name, text]) => [name, withCount(text, total(name))]),
+          Object.entries(statusNames()).map(([name, text]) => [name, withCount(text, total(name))]),
         )}
-        value={state}
-        onChange={(chosen) => change({ state: chosen })}
+        value={status}
+        onChange={(chosen) => change({ status: chosen })}
       />
       <Choice<string>
         label={t("Task", "任务")}
         options={{
           "": t("All tasks", "全部任务"),
-          ...Object.fromEntries(tasks.map((each) => [each.task, withCount(each.task, each[state] ?? 0)])),
+          ...Object.fromEntries(tasks.map((each) => [each.task, withCount(each.task, each[status] ?? 0)])),
         }}
         value={filter.task}
         onChange={(task) => change({ task })}

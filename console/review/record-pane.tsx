@@ -23,8 +23,8 @@ interface RecordPaneProps {
 
 export function RecordPane({ opened, handle, onChange }: RecordPaneProps): VNode {
   const record = (handle.current = useOpenRecord(opened, onChange));
-  const { fields, links, duplicates, downloads, problem, state, log } = record.detail;
-  const isEditable = useRole("editor") && state === "pending";
+  const { fields, links, duplicates, downloads, problem, status, log } = record.detail;
+  const isEditable = useRole("editor") && status === "pending";
   const [isLinking, setLinking] = useState(false);
   const pane = useRef<HTMLElement>(null);
   useShortcuts(

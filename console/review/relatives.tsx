@@ -11,7 +11,7 @@ import { OutsideLink } from "../ui/layout.tsx";
 import { Loaded } from "../ui/states.tsx";
 import { toast } from "../ui/toasts.tsx";
 import type { OpenRecord } from "./open-record.ts";
-import { stateNames } from "./words.tsx";
+import { statusNames } from "./words.tsx";
 
 const TYPING_PAUSE_MS = 250;
 
@@ -22,17 +22,17 @@ export function RelativeList<Item extends Relative>(props: {
   return (
     <ul class="plain-list relatives">
       {props.items.map((item) => {
-        const { ref, id, task, title, url, state } = item;
+        const { ref, id, task, title, url, status } = item;
         return (
           <li key={ref} class="row nowrap">
             <div class="grow">
               {id === null ? (
                 <OutsideLink url={url}>{title || url}</OutsideLink>
               ) : (
-                <a href={href(["review", id], { state: state === "pending" ? undefined : state })}>{title || url}</a>
+                <a href={href(["review", id], { status: status === "pending" ? undefined : status })}>{title || url}</a>
               )}
               <br />
-              <small>{`${task} · ${state === "missing" ? t("Missing", "已不存在") : stateNames()[state]}`}</small>
+              <small>{`${task} · ${status === "missing" ? t("Missing", "已不存在") : statusNames()[status]}`}</small>
             </div>
             {props.beside(item)}
           </li>

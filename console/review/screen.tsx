@@ -20,7 +20,7 @@ type Decision = "approve" | "reject" | "reopen";
 
 export default function Review({ segments, query }: Place): VNode {
   const filter = Object.fromEntries(
-    ["state", "task", "q", "duplicates"].map((name) => [name, query.get(name) ?? ""]),
+    ["status", "task", "q", "duplicates"].map((name) => [name, query.get(name) ?? ""]),
   ) as QueueFilter;
   const queue = usePages<Paged<ReviewItem>>(path`review`, filter);
   const isEditor = useRole("editor");
@@ -63,7 +63,7 @@ export default function Review({ segments, query }: Place): VNode {
     const next = items[place + by];
     if (next) go(hrefOf(next.id), { replace: true });
   };
-  const isPending = (ticked[0] ?? opened.data ?? items[0])?.state === "pending";
+  const isPending = (ticked[0] ?? opened.data ?? items[0])?.status === "pending";
   const mayDecide = isEditor && current !== undefined;
   const deciding = { a: () => decide("approve"), r: () => decide("reject") };
   useShortcuts({

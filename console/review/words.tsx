@@ -1,9 +1,9 @@
 import type { VNode } from "preact";
-import type { ReviewItem, State } from "../../services/review/types.ts";
+import type { ReviewItem, Status } from "../../services/review/types.ts";
 import { t } from "../lib/text.ts";
 import { Badge } from "../ui/states.tsx";
 
-export const stateNames = (): Record<State, string> => ({
+export const statusNames = (): Record<Status, string> => ({
   pending: t("Waiting", "待审核"),
   approved: t("Being published", "发布中"),
   published: t("Published", "已发布"),

@@ -102,5 +102,5 @@ export class Roster {
 }
 
 function unknownNode(id: string): NotFoundError {
-  return new NotFoundError("no-node", `the cluster has no node ${id}; its status lists them`);
+  return new NotFoundError("unknown-node", `the cluster has no node ${id}; its status lists them`);
 }

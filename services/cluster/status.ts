@@ -6,13 +6,13 @@ import { IS_LIVE, type Report } from "./roster.ts";
 
 const nodeSchema = z.object({
   id: z.string().describe("The address at which the other nodes reach it, or a name if it does not listen"),
-  state: z
+  status: z
     .enum(["leader", "member", "alone", "unreachable", "down"])
     .describe("`alone` runs without --listen. `unreachable` reaches the database but not the leader"),
   priority: z.number(),
   draining: z.boolean(),
-  started: z.iso.datetime(),
-  seen: z.iso.datetime(),
+  startedAt: z.iso.datetime(),
+  seenAt: z.iso.datetime(),
   load: z.object({
     running: z.array(z.string()).describe("The tasks that it is working on"),
     cpu: z.number().describe("Its machine's load average, for each core"),
@@ -60,18 +60,18 @@ export async function readStatus(db: Knex): Promise<ClusterStatus | undefined> {
     const { versions, ...load } = row.report;
     return {
       id: row.id,
-      state: stateOf(row, lease),
+      status: statusOf(row, lease),
       priority: row.priority,
       draining: row.isDraining,
-      started: row.started_at.toISOString(),
-      seen: row.seen_at.toISOString(),
+      startedAt: row.started_at.toISOString(),
+      seenAt: row.seen_at.toISOString(),
       load,
       differing: expected
         ? Object.keys({ ...expected, ...versions }).filter((task) => versions[task] !== expected[task])
         : [],
     };
   });
-  const isAbsent = ({ state }: NodeStatus): boolean => state === "down" || state === "unreachable";
+  const isAbsent = ({ status }: NodeStatus): boolean => status === "down" || status === "unreachable";
   return {
     leader: lease.leader,
     epoch: lease.epoch,
@@ -80,7 +80,7 @@ export async function readStatus(db: Knex): Promise<ClusterStatus | undefined> {
   };
 }
 
-function stateOf({ id, listens, live }: NodeRow, { leader, members }: LeaseRow): NodeStatus["state"] {
+function statusOf({ id, listens, live }: NodeRow, { leader, members }: LeaseRow): NodeStatus["status"] {
   if (id === leader) return "leader";
   if (leader !== null && members.includes(id)) return "member";
   if (!live) return "down";

@@ -33,18 +33,18 @@ export function approvalOf(db: Knex, hashcode: string): Promise<ApprovalRow | un
 export async function markPublished(review: Review, entries: ApprovalRow[]): Promise<void> {
   await transact(review, async (tx) => {
     for (const entry of entries)
-      await settle(tx, entry, { state: "published", problem: null }, { by: SYSTEM, action: "publish" });
+      await settle(tx, entry, { status: "published", problem: null }, { by: SYSTEM, action: "publish" });
   });
 }
 
 export function sendBack(review: Review, entry: ApprovalRow, problem: string): Promise<void> {
-  const columns = { state: "pending" as const, problem: problem.replaceAll("\0", "") };
+  const columns = { status: "pending" as const, problem: problem.replaceAll("\0", "") };
   return transact(review, (tx) => settle(tx, entry, columns, { by: SYSTEM, action: "return", detail: problem }));
 }
 
 /** Says why a task's approved records are still waiting. They are tried again. */
 export async function noteDelay({ db }: Review, task: string, problem: string): Promise<void> {
-  await table(db, "items").where({ task, state: "approved" }).update({ problem });
+  await table(db, "items").where({ task, status: "approved" }).update({ problem });
 }
 
 /** Does nothing if another process has settled the entry, or has got further with it. */

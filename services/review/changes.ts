@@ -3,7 +3,7 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 import type { Knex } from "knex";
 import { ConflictError } from "../../engine/errors.ts";
 import { type ItemRow, type Review, table } from "./tables.ts";
-import type { State } from "./types.ts";
+import type { Status } from "./types.ts";
 
 /** Who acts when no person does. No user can have this name. */
 export const SYSTEM = "(sluicebox)";
@@ -36,7 +36,7 @@ export function transact<Result>(review: Review, work: (review: Review) => Promi
 }
 
 /** Refuses to act on a record that is not as the person saw it. */
-export async function expectState(db: Knex, item: ItemRow, states: State[], version?: number): Promise<void> {
+export async function expectStatus(db: Knex, item: ItemRow, statuses: Status[], version?: number): Promise<void> {
   if (version !== undefined && version !== item.version) {
     const last = await table(db, "log").where({ item: item.id }).orderBy("id", "desc").first();
     const cause = last ? ` (last: ${last.action} by ${last.actor})` : "";
@@ -45,7 +45,7 @@ export async function expectState(db: Knex, item: ItemRow, states: State[], vers
       `record ${item.id} is at version ${item.version}, not ${version}${cause}; look at it again, and repeat your change`,
     );
   }
-  if (states.includes(item.state)) return;
-  const cure = states.includes("pending") && item.state !== "withdrawn" ? "; reopen it first" : "";
-  throw new ConflictError("wrong-state", `record ${item.id} is ${item.state}${cure}`);
+  if (statuses.includes(item.status)) return;
+  const cure = statuses.includes("pending") && item.status !== "withdrawn" ? "; reopen it first" : "";
+  throw new ConflictError("wrong-status", `record ${item.id} is ${item.status}${cure}`);
 }

@@ -3,12 +3,12 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 import type { Knex } from "knex";
 import { ConflictError, UsageError } from "../../engine/errors.ts";
 import type { Link, RecordPayload } from "../../engine/records/record-view.ts";
-import { change, expectState, transact } from "./changes.ts";
+import { change, expectStatus, transact } from "./changes.ts";
 import { type Draft, type Edits, loadDraft, noSuchRecord, viewOf } from "./draft.ts";
 import { missingFiles } from "./files.ts";
 import { destinationOf, type Resolved, resolveRef } from "./relatives.ts";
 import { inChunks, type ItemRow, type Review, table } from "./tables.ts";
-import type { Choice, Decided, State } from "./types.ts";
+import type { Choice, Decided, Status } from "./types.ts";
 
 /** A record exactly as it was approved. Whatever happens to it in the queue afterwards, this is what is published. */
 export interface Approval {
@@ -34,15 +34,15 @@ export function reject(review: Review, choices: Choice[], by: string, note?: str
 
 /** Puts records back in the queue. One that is published stays so until it is approved again. */
 export function reopen(review: Review, choices: Choice[], by: string, note?: string): Promise<Decided> {
-  const from: State[] = ["rejected", "dropped", "published", "approved"];
+  const from: Status[] = ["rejected", "dropped", "published", "approved"];
   return move(review, choices, from, "pending", { by, action: "reopen", detail: note });
 }
 
 async function move(
   review: Review,
   choices: Choice[],
-  from: State[],
-  state: State,
+  from: Status[],
+  status: Status,
   act: Parameters<typeof change>[3],
 ): Promise<Decided> {
   const decided: Decided = { done: [], refused: [] };
@@ -50,12 +50,12 @@ async function move(
     for (const { id, version } of distinct(choices)) {
       await attempt(decided, id, async () => {
         const item = await lock(tx, id);
-        await expectState(tx.db, item, from, version);
+        await expectStatus(tx.db, item, from, version);
         // Until its files are stored, an approval can be taken back. After that it may be in the database already.
         const taken = await table(tx.db, "approvals").where({ item: id, version: item.version, final: null }).delete();
-        if (item.state === "approved" && taken === 0)
-          throw new ConflictError("wrong-state", `record ${id} is being published; reopen it once that is done`);
-        await change(tx, item, { state, problem: null }, act);
+        if (item.status === "approved" && taken === 0)
+          throw new ConflictError("wrong-status", `record ${id} is being published; reopen it once that is done`);
+        await change(tx, item, { status, problem: null }, act);
         decided.done.push(id);
       });
     }
@@ -76,7 +76,7 @@ export async function approve(review: Review, choices: Choice[], by: string, not
       await table(tx.db, "items").whereIn("hashcode", chunk).orderBy("id").forUpdate().select("id");
     for (const [id, candidate] of candidates) {
       const isSound = await attempt(decided, id, async () => {
-        await expectState(tx.db, await lock(tx, id), ["pending"], candidate.draft.item.version);
+        await expectStatus(tx.db, await lock(tx, id), ["pending"], candidate.draft.item.version);
         await refuseDuplicate(tx, candidate, taken);
       });
       if (!isSound) candidates.delete(id);
@@ -94,7 +94,7 @@ export async function approve(review: Review, choices: Choice[], by: string, not
 async function examine(review: Review, { id, version }: Choice): Promise<Candidate> {
   const draft = await loadDraft(review.db, id);
   const { item } = draft;
-  await expectState(review.db, item, ["pending"], version);
+  await expectStatus(review.db, item, ["pending"], version);
   const [missing] = missingFiles(draft.form.layout, viewOf(draft).payload);
   if (missing !== undefined)
     throw new ConflictError("missing-file", `its file ${missing} is not there; restore it, or cut it out`);
@@ -111,10 +111,10 @@ async function refuseDuplicate(
   const { id, hashcode, origin, published_as: before } = draft.item;
   const others = (): Knex.QueryBuilder<ItemRow, ItemRow[]> => table(db, "items").whereNot({ id });
   const owner = await others().where({ published_as: hashcode }).first();
-  const isInTheWay = owner && (isTaken || owner.state === "approved" || owner.state === "published");
+  const isInTheWay = owner && (isTaken || owner.status === "approved" || owner.status === "published");
   const rival = isInTheWay
     ? owner
-    : await others().where({ hashcode }).whereIn("state", ["approved", "published"]).first();
+    : await others().where({ hashcode }).whereIn("status", ["approved", "published"]).first();
   const other = rival?.id ?? taken.get(hashcode);
   if (other !== undefined) throw duplicateOf(`record ${other}`);
   if (isTaken && hashcode !== origin && hashcode !== before) throw duplicateOf("a published record");
@@ -133,11 +133,11 @@ function dropBrokenLinks(candidates: Map<number, Candidate>, decided: Decided): 
     size = candidates.size;
     for (const [id, { links }] of candidates) {
       const broken = links.find(
-        (link) => !link.isPublished && link.state !== "approved" && !candidates.has(link.id ?? 0),
+        (link) => !link.isPublished && link.status !== "approved" && !candidates.has(link.id ?? 0),
       );
       if (!broken) continue;
-      const cure = broken.state === "pending" ? "approve them together, or unlink it" : "unlink it";
-      const message = `it links to record ${broken.ref}, which is ${broken.state}; ${cure}`;
+      const cure = broken.status === "pending" ? "approve them together, or unlink it" : "unlink it";
+      const message = `it links to record ${broken.ref}, which is ${broken.status}; ${cure}`;
       decided.refused.push({ id, code: "broken-link", message });
       candidates.delete(id);
     }
@@ -152,7 +152,7 @@ async function commit(
 ): Promise<void> {
   const { item, source, edits } = draft;
   const { form } = item;
-  const columns = { state: "approved" as const, problem: null, published_as: hashcode };
+  const columns = { status: "approved" as const, problem: null, published_as: hashcode };
   await change(review, item, columns, { by, action: "approve", detail });
   const approval: Approval = {
     form,

@@ -3,7 +3,7 @@ import { flatten } from "../../engine/records/record-view.ts";
 import { asList, asText, type Value } from "../../engine/values.ts";
 import type { FlatColumn } from "../../rdf/plan.ts";
 import { blocksOf, cutBlocks } from "./blocks.ts";
-import { change, expectState, transact } from "./changes.ts";
+import { change, expectStatus, transact } from "./changes.ts";
 import { columnNamed, type Draft, headOf, keyOf, loadDraft, viewOf } from "./draft.ts";
 import { toFieldValue } from "./field-values.ts";
 import { recheckTwins } from "./near-duplicates.ts";
@@ -21,7 +21,7 @@ export async function editItem(review: Review, id: number, edit: Edit, by: strin
   if (added.includes(String(id))) throw new UsageError("bad-link", "a record cannot be linked to itself");
   await transact(review, async (tx) => {
     const draft = await loadDraft(tx.db, id);
-    await expectState(tx.db, draft.item, ["pending"], edit.version);
+    await expectStatus(tx.db, draft.item, ["pending"], edit.version);
     const notes = [...editFields(draft, edit), ...editLinks(draft, added, edit.unlink ?? [])];
     if (notes.length === 0) return;
     const record = viewOf(draft);

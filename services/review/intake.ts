@@ -77,7 +77,7 @@ export async function receive(
     // A broken rule may give every record the same text.
     const mayDrop = settings?.nearDuplicates === "drop" && reason !== "drift";
     for (const [item, other] of new Map(mayDrop ? twins.map((twin) => [twin.item, twin.other]) : [])) {
-      await table(tx.db, "items").where({ id: item }).update({ state: "dropped" });
+      await table(tx.db, "items").where({ id: item }).update({ status: "dropped" });
       await log(tx, item, { by: SYSTEM, action: "drop", detail: `nearly the same as record ${other}` });
       fates.set(newcomers[ids.indexOf(item)]?.record.hashcode ?? "", "rejected");
     }
@@ -93,7 +93,7 @@ export async function admit({ db }: Review, { form, run, reason }: Batch, newcom
   if (newcomers.length === 0) return [];
   const now = Date.now();
   const shared = { task: form.layout.task, block: form.block.id, form: await saveForm(db, form), run, reason };
-  const fresh = { version: 1, state: "pending" as const, is_edited: 0, received_at: now, updated_at: now };
+  const fresh = { version: 1, status: "pending" as const, is_edited: 0, received_at: now, updated_at: now };
   const pageIds = new Map<Page | undefined, string>();
   for (const page of new Set(newcomers.map((newcomer) => newcomer.page)))
     if (page) pageIds.set(page, await savePage(db, page));
@@ -133,13 +133,13 @@ async function renew(review: Review, { form, run, reason }: Batch, id: number, n
       page: page ? await savePage(db, page) : draft.page,
     });
   const edited = viewOf({ form, source: record.payload, edits: draft.edits });
-  const isUnseen = item.state === "pending" && item.reason === "new";
+  const isUnseen = item.status === "pending" && item.reason === "new";
   const columns: Partial<ItemRow> = {
     ...headOf(edited),
     digest: record.digest,
     form: await saveForm(db, form),
     run,
-    state: "pending",
+    status: "pending",
     reason: reason === "drift" || isUnseen ? reason : "changed",
   };
   const detail = `run ${run}: ${differing.map(({ name }) => name).join(", ") || "its rows"}`;
@@ -149,5 +149,5 @@ async function renew(review: Review, { form, run, reason }: Batch, id: number, n
 
 function withdraw(review: Review, item: ItemRow, run: number): Promise<void> {
   const act = { by: SYSTEM, action: "withdraw", detail: `run ${run} published a version that needs no review` };
-  return change(review, item, { state: "withdrawn", problem: null }, act);
+  return change(review, item, { status: "withdrawn", problem: null }, act);
 }

@@ -9,7 +9,7 @@ import { downloadsOf } from "./files.ts";
 import { outlinksOf } from "./outlinks.ts";
 import { matching, resolveRef, toRelative, withoutDetails } from "./relatives.ts";
 import { type ItemRow, type Review, table } from "./tables.ts";
-import type { Block, Duplicate, LogEntry, Paged, ReviewDetail, ReviewItem, State } from "./types.ts";
+import type { Block, Duplicate, LogEntry, Paged, ReviewDetail, ReviewItem, Status } from "./types.ts";
 
 const MAX_DUPLICATES = 50;
 const LOG_IN_DETAIL = 100;
@@ -17,7 +17,7 @@ const HAS_DUPLICATES = `(exists (select 1 from review_twins where item = review_
   select 1 from review_items other where other.hashcode = review_items.hashcode and other.id <> review_items.id))`;
 
 export interface QueueFilter {
-  state?: State;
+  status?: Status;
   task?: string;
   run?: number;
   /** Words of the title or the address. */
@@ -31,8 +31,8 @@ export interface QueueFilter {
 
 /** The oldest first. */
 export async function listItems({ db }: Review, filter: QueueFilter): Promise<Paged<ReviewItem>> {
-  const { state = "pending", task, run, q, duplicates, after = 0, limit } = filter;
-  const query = table(db, "items").where({ state }).where("id", ">", after);
+  const { status = "pending", task, run, q, duplicates, after = 0, limit } = filter;
+  const query = table(db, "items").where({ status }).where("id", ">", after);
   if (task !== undefined) void query.where({ task });
   if (run !== undefined) void query.where({ run });
   if (duplicates !== undefined) void query.whereRaw(`${duplicates ? "" : "not "}${HAS_DUPLICATES}`);
@@ -48,14 +48,15 @@ export async function listItems({ db }: Review, filter: QueueFilter): Promise<Pa
 }
 
 /** For each task that has ever had a record in review. */
-export async function countItems({ db }: Review): Promise<({ task: string } & Record<State, number>)[]> {
+export async function countItems({ db }: Review): Promise<({ task: string } & Record<Status, number>)[]> {
   const rows = await table(db, "items")
-    .groupBy("task", "state")
+    .groupBy("task", "status")
     .orderBy("task")
-    .select<{ task: string; state: State; count: number | string }[]>("task", "state", db.raw("count(*) as count"));
+    .select<{ task: string; status: Status; count: number | string }[]>("task", "status", db.raw("count(*) as count"));
   const none = { pending: 0, approved: 0, published: 0, rejected: 0, dropped: 0, withdrawn: 0 };
-  const tasks = new Map<string, Record<State, number>>();
-  for (const { task, state, count } of rows) tasks.set(task, { ...(tasks.get(task) ?? none), [state]: Number(count) });
+  const tasks = new Map<string, Record<Status, number>>();
+  for (const { task, status, count } of rows)
+    tasks.set(task, { ...(tasks.get(task) ?? none), [status]: Number(count) });
   return Array.from(tasks, ([task, counts]) => ({ task, ...counts }));
 }
 
@@ -122,14 +123,14 @@ async function duplicatesOf(db: Knex, { id, hashcode }: ItemRow): Promise<Duplic
 }
 
 function toItem(row: ItemRow, hasDuplicates: boolean): ReviewItem {
-  const { id, version, task, block, run, state, reason, title, url, problem } = row;
+  const { id, version, task, block, run, status, reason, title, url, problem } = row;
   return {
     id,
     version,
     task,
     database: block,
     run,
-    state,
+    status,
     reason,
     title,
     url,
@@ -143,5 +144,5 @@ function toItem(row: ItemRow, hasDuplicates: boolean): ReviewItem {
 
 function paged<Item extends { id: number }>(found: Item[], limit: number): Paged<Item> {
   const items = found.slice(0, limit);
-  return { items, next: found.length > limit ? String(items.at(-1)?.id) : null };
+  return { items, next: found.length > limit ? (items.at(-1)?.id ?? null) : null };
 }

@@ -32,7 +32,7 @@ export async function sourcePage({ db }: Review, id: number): Promise<Page | und
 export async function prunePages({ db }: Review, now = Date.now()): Promise<void> {
   const settled = table(db, "items")
     .whereRaw("id = review_contents.item")
-    .whereNot({ state: "pending" })
+    .whereNot({ status: "pending" })
     .where("updated_at", "<", now - KEPT_AFTER_DECISION_MS);
   await table(db, "contents").whereNotNull("page").whereExists(settled).update({ page: null });
   await table(db, "pages").whereNotExists(table(db, "contents").whereRaw("page = review_pages.id")).delete();

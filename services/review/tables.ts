@@ -1,7 +1,7 @@
 import type { Knex } from "knex";
 import { migrate, type Migration } from "../../adapters/state/service-database.ts";
 import type { RunStore } from "../../engine/contracts/run-store.ts";
-import type { Reason, State } from "./types.ts";
+import type { Reason, Status } from "./types.ts";
 
 /** What every review operation works on. */
 export interface Review {
@@ -27,7 +27,7 @@ export interface ItemRow {
   /** The hashcode under which it was last approved. */
   published_as: string | null;
   form: string;
-  state: State;
+  status: Status;
   reason: Reason;
   title: string;
   url: string;
@@ -98,13 +98,13 @@ const MIGRATIONS: Migration[] = [
     await db.schema.createTable("review_items", (items) => {
       items.increments("id");
       for (const name of ["version", "run", "is_edited"]) items.integer(name).notNullable();
-      for (const name of "task block origin digest hashcode form state reason title url".split(" "))
+      for (const name of "task block origin digest hashcode form status reason title url".split(" "))
         items.text(name).notNullable();
       items.text("problem");
       items.text("published_as").index();
       for (const name of ["received_at", "updated_at"]) items.double(name).notNullable();
       items.unique("origin");
-      for (const columns of ["hashcode", "state id", "task state id", "run id"]) items.index(columns.split(" "));
+      for (const columns of ["hashcode", "status id", "task status id", "run id"]) items.index(columns.split(" "));
     });
     for (const statement of [
       `create table review_contents (item integer primary key, page text, sketch text, edits text not null,

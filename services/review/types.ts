@@ -6,8 +6,8 @@ import type { KeyType } from "../../rdf/plan.ts";
  * `approved` is on its way to being `published`. `dropped` is a near-duplicate that nobody had to reject. `withdrawn`
  * needed no decision in the end, since a later run published a sound version.
  */
-export const STATES = ["pending", "approved", "published", "rejected", "dropped", "withdrawn"] as const;
-export type State = (typeof STATES)[number];
+export const STATUSES = ["pending", "approved", "published", "rejected", "dropped", "withdrawn"] as const;
+export type Status = (typeof STATUSES)[number];
 
 /** Why a record last came to review. */
 export const REASONS = ["new", "changed", "drift", "subpage"] as const;
@@ -20,7 +20,7 @@ export interface ReviewItem {
   task: string;
   database: string;
   run: number;
-  state: State;
+  status: Status;
   reason: Reason;
   title: string;
   url: string;
@@ -61,7 +61,7 @@ export interface Relative {
   task: string;
   title: string;
   url: string;
-  state: State | "missing";
+  status: Status | "missing";
 }
 
 export interface Duplicate extends Relative {
@@ -129,5 +129,5 @@ export interface Subpage {
 
 export interface Paged<Item> {
   items: Item[];
-  next: string | null;
+  next: number | null;
 }

@@ -51,13 +51,14 @@ export class Subscriptions {
 
   async get(id: string, caller: Caller): Promise<Subscription> {
     const [row] = await this.#rows(caller).where({ id });
-    if (!row) throw new NotFoundError("no-subscription", `you have no subscription with the id "${id}"`);
+    if (!row) throw new NotFoundError("unknown-subscription", `you have no subscription with the id "${id}"`);
     return subscriptionOf(row);
   }
 
   async byFeedKey(key: string): Promise<Subscription> {
     const [row] = await this.#rows().where({ feed_key: key });
-    if (!row) throw new NotFoundError("no-feed", "this address is wrong or has been revoked; ask for the present one");
+    if (!row)
+      throw new NotFoundError("unknown-feed", "this address is wrong or has been revoked; ask for the present one");
     return subscriptionOf(row);
   }
 

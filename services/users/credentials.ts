@@ -86,7 +86,7 @@ export class Credentials {
   /** With `user`, only a token of that user. */
   async revokeToken(id: string, user: string | undefined, by: string): Promise<void> {
     const [row] = await this.#tokensOf(user).where({ id });
-    if (!row) throw new NotFoundError("no-token", `there is no token with the id "${id}"`);
+    if (!row) throw new NotFoundError("unknown-token", `there is no token with the id "${id}"`);
     await this.#rows().where({ id }).delete();
     await audit(this.db, { by, action: "token.revoke", subject: row.user_name ?? "", detail: row.label });
   }

@@ -147,7 +147,7 @@ async function find(db: Knex, name: string): Promise<UserRow | undefined> {
 
 async function existing(db: Knex, name: string): Promise<UserRow> {
   const row = await find(db, name);
-  if (!row) throw new NotFoundError("no-user", `there is no user "${name}"`);
+  if (!row) throw new NotFoundError("unknown-user", `there is no user "${name}"`);
   return row;
 }
 

@@ -112,7 +112,7 @@ describeWith("the lease", POSTGRES, () => {
     await expect.poll(() => lone.filter(({ isLeader }) => isLeader).length, PATIENT).toBe(1);
     const member = await open({ listen: "127.0.0.1:0", join: [], security: { secret: "secret" } });
     await expect.poll(() => [...lone, member].map(({ isLeader }) => isLeader), PATIENT).toEqual([false, false, true]);
-    const states = async () => (await readStatus(db)).members.map(({ state }) => state).sort();
+    const states = async () => (await readStatus(db)).members.map(({ status }) => status).sort();
     await expect.poll(states, PATIENT).toEqual(["alone", "alone", "leader"]);
   });
 });

@@ -89,7 +89,7 @@ describeWith("three nodes in one folder", POSTGRES, () => {
       .poll(async () => JSON.parse(await status("--json")), PATIENT)
       .toMatchObject({
         leader: a.id,
-        members: [{ state: "leader" }, { id: b.id, priority: 2, differing: [] }, { differing: ["notes"] }],
+        members: [{ status: "leader" }, { id: b.id, priority: 2, differing: [] }, { differing: ["notes"] }],
       });
     expect(await status()).toMatch(
       new RegExp(`^leader ${a.id}, epoch \\d+, 3 members\n[^]*${c.id} +member +1 .*notes`),

@@ -89,7 +89,7 @@ describeWith("the console's review", CHROMIUM, () => {
     await page.getByLabel("All on this page").check();
     await button("Reject 3").click();
     await see("No record is here");
-    await field("State").selectOption("rejected");
+    await field("Status").selectOption("rejected");
     await link(items[2].title).waitFor();
     expect(site.hits("/beacon")).toBe(0);
   });

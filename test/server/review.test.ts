@@ -31,10 +31,10 @@ test("records are edited, linked and approved over HTTP, and a plug-in's crash o
 
   await expect
     .poll(() => get(`/${id}`), PATIENT)
-    .toMatchObject({ state: "approved", problem: expect.stringContaining("ended early") });
+    .toMatchObject({ status: "approved", problem: expect.stringContaining("ended early") });
   rmSync(crash);
   await server.restart();
-  await expect.poll(() => get(`/${id}`), PATIENT).toMatchObject({ state: "published", problem: null });
+  await expect.poll(() => get(`/${id}`), PATIENT).toMatchObject({ status: "published", problem: null });
   expect((await get(`/log?record=${id}`)).items.map(({ by, action }) => `${by} ${action}`)).toEqual([
     "(sluicebox) publish",
     "admin approve",

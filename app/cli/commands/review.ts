@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
-import { STATES } from "../../../services/review/types.ts";
+import { STATUSES } from "../../../services/review/types.ts";
 import type { DecideOptions } from "../review/changing.ts";
 import { deferred } from "../deferred.ts";
 import { examples, positiveInteger, repeated, stateOption } from "../options.ts";
@@ -35,7 +35,7 @@ export function addReviewCommands(program: Command): void {
   const record = ["<id>", "the record's id in review", positiveInteger] as const;
 
   withFilters(command("list", "list the records, the oldest first", "--task news", "--status rejected"))
-    .addOption(new Option("--status <status>", "only those with this status").choices(STATES).default("pending"))
+    .addOption(new Option("--status <status>", "only those with this status").choices(STATUSES).default("pending"))
     .option("--after <id>", "go on after this record", positiveInteger)
     .option("--limit <count>", "the most records to list", positiveInteger, 50)
     .action(deferred(reading, "list"));

@@ -10,7 +10,7 @@ import { type Publication, publishApproved } from "../../../services/review/publ
 import { listItems, showItem } from "../../../services/review/queue.ts";
 import { fetchSubpages } from "../../../services/review/subpages.ts";
 import type { Review } from "../../../services/review/tables.ts";
-import type { Choice, Decided, State } from "../../../services/review/types.ts";
+import type { Choice, Decided, Status } from "../../../services/review/types.ts";
 import { withEquipment } from "../../review-equipment.ts";
 import { loadReviewedTask } from "../../review.ts";
 import type { StateFolder } from "../../state-folder.ts";
@@ -27,7 +27,7 @@ const NEVER = new AbortController().signal;
 
 type Pairs = [field: string, text: string][];
 type EditOptions = Partial<Record<"set" | "setFile" | "cut", Pairs> & Record<"reset" | "link" | "unlink", string[]>>;
-export type DecideOptions = ReviewOptions & FilterOptions & { all?: boolean; note?: string; status?: State };
+export type DecideOptions = ReviewOptions & FilterOptions & { all?: boolean; note?: string; status?: Status };
 type Published = Pick<Publication, "published" | "returned"> & { delayed: { task: string; message: string }[] };
 
 export async function edit(record: string, options: ReviewOptions & EditOptions): Promise<void> {
@@ -82,10 +82,15 @@ export function publish(options: ReviewOptions): Promise<void> {
   });
 }
 
-async function everyMatch(review: Review, state: State, options: FilterOptions): Promise<Choice[]> {
+async function everyMatch(review: Review, status: Status, options: FilterOptions): Promise<Choice[]> {
   const [filter, choices] = [await filterOf(review, options), [] as Choice[]];
   for (let isLast = false; !isLast;) {
-    const { items, next } = await listItems(review, { ...filter, state, after: choices.at(-1)?.id, limit: BATCH_SIZE });
+    const { items, next } = await listItems(review, {
+      ...filter,
+      status,
+      after: choices.at(-1)?.id,
+      limit: BATCH_SIZE,
+    });
     choices.push(...items.map(({ id, version }) => ({ id, version })));
     isLast = next === null;
   }

@@ -23,7 +23,7 @@ export function describeItems(items: ReviewItem[]): string {
 export function describeRelatives(heading: string, relatives: Relative[]): string {
   return section(
     heading,
-    relatives.map(({ ref, task, state, title }) => [ref, task, state, shorten(title)]),
+    relatives.map(({ ref, task, status, title }) => [ref, task, status, shorten(title)]),
   );
 }
 
@@ -32,14 +32,14 @@ export function describeLog(entries: LogEntry[]): string {
 }
 
 export function describeRecord(record: ReviewDetail): string {
-  const { id, version, state, task, run, url, problem } = record;
+  const { id, version, status, task, run, url, problem } = record;
   const duplicates = record.duplicates.map((each) => {
     const likeness = each.isExact ? "same hashcode" : `${Math.round(each.similarity * 100)}% alike`;
-    return [each.ref, each.task, each.state, likeness, shorten(each.title)];
+    return [each.ref, each.task, each.status, likeness, shorten(each.title)];
   });
   return [
     lines([
-      `record ${id}@${version} of task ${task}, run ${run}: ${[state, notesOn(record)].filter(Boolean).join(", ")}`,
+      `record ${id}@${version} of task ${task}, run ${run}: ${[status, notesOn(record)].filter(Boolean).join(", ")}`,
     ]),
     lines([url, ...(problem === null ? [] : [`problem: ${problem}`]), ""]),
     ...record.fields.map(describeField),

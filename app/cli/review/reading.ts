@@ -1,19 +1,19 @@
 import { countItems, listItems, listLog, showItem } from "../../../services/review/queue.ts";
 import { related, type Search } from "../../../services/review/relatives.ts";
-import type { State } from "../../../services/review/types.ts";
+import type { Status } from "../../../services/review/types.ts";
 import { plural, print, printJson, say } from "../output.ts";
 import { describeItems, describeLog, describeRecord, describeRelatives } from "./describe.ts";
 import { filterOf, type FilterOptions, type ReviewOptions, withReview } from "./with-review.ts";
 
 export function list(
-  options: ReviewOptions & FilterOptions & { status: State; after?: number; limit: number },
+  options: ReviewOptions & FilterOptions & { status: Status; after?: number; limit: number },
 ): Promise<void> {
   return withReview(options, async (review) => {
-    const { status: state, after, limit } = options;
-    const page = await listItems(review, { ...(await filterOf(review, options)), state, after, limit });
+    const { status, after, limit } = options;
+    const page = await listItems(review, { ...(await filterOf(review, options)), status, after, limit });
     if (options.json) return printJson(page);
     if (page.items.length > 0) await print(describeItems(page.items));
-    else say(`there is no such ${state} record`);
+    else say(`there is no such ${status} record`);
     if (page.next !== null) say(`there are more: add --after ${page.next}`);
     const approved = (await countItems(review)).reduce((total, counts) => total + counts.approved, 0);
     if (approved > 0) say(`not published yet: ${plural(approved, "approved record")}; try "sluice review publish"`);

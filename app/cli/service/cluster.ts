@@ -16,12 +16,12 @@ export async function showCluster(options: { state: string; json?: boolean }): P
   const nodes = [...members, ...absent];
   await print(`leader ${leader ?? "none"}, epoch ${epoch}, ${plural(members.length, "member")}\n`);
   if (nodes.length === 0) return;
-  const heading = ["node", "state", "priority", "cpu", "documents", "running", "other rule version"];
+  const heading = ["node", "status", "priority", "cpu", "documents", "running", "other rule version"];
   await print(`\n${table([heading, ...nodes.map(rowOf)])}`);
 }
 
-function rowOf({ id, state, priority, draining, load, differing, seen }: NodeStatus): string[] {
-  const start = [id, draining ? `${state}, draining` : state, String(priority)];
-  if (state === "down") return [...start, "", "", `last seen ${seen.slice(0, 19)}Z`];
+function rowOf({ id, status, priority, draining, load, differing, seenAt }: NodeStatus): string[] {
+  const start = [id, draining ? `${status}, draining` : status, String(priority)];
+  if (status === "down") return [...start, "", "", `last seen ${seenAt.slice(0, 19)}Z`];
   return [...start, load.cpu.toFixed(2), String(load.documents), load.running.join(", "), differing.join(", ")];
 }

@@ -33,8 +33,8 @@ test.each([
   ["sound", "published edited", "other", "waiting queue"],
   ["sound", "rejected edited", "other", "free withdraw"],
 ])("%s: a record that is %s, met in the %s version, is %s", (setting, known, version, expected) => {
-  const [state, edited] = known.split(" ");
-  const item = state === "unknown" ? undefined : { state, digest: "same", is_edited: edited ? 1 : 0 };
+  const [status, edited] = known.split(" ");
+  const item = status === "unknown" ? undefined : { status, digest: "same", is_edited: edited ? 1 : 0 };
   const { fate, step = "" } = rule({
     item,
     digest: version,

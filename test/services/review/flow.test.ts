@@ -48,7 +48,7 @@ test("a record waits, is edited, and is published with only the files that remai
   site.routes["/a"] = story("Fiar!", body);
   await desk.run(rule);
   const again = await desk.show(a);
-  expect([again.state, again.reason, desk.rows()]).toEqual(["pending", "changed", [row]]);
+  expect([again.status, again.reason, desk.rows()]).toEqual(["pending", "changed", [row]]);
   expect(again.fields[1]).toMatchObject({ value: "Festival", original: "Fiar!", isEdited: true, isChanged: true });
   await desk.edit(a, { reset: ["title"] });
   await desk.approve(a);
@@ -138,7 +138,7 @@ test("an edit is checked for duplicates, and a refused record comes back with it
   await Promise.all([desk.publish(), desk.publish()]);
   expect(desk.rows()).toEqual([{ title: "A" }]);
   expect(codes(await desk.approve(Math.max(a, b)))).toEqual(["duplicate"]);
-  expect(await desk.show(c)).toMatchObject({ state: "pending", problem: expect.stringMatching(/refused it.*CHECK/) });
+  expect(await desk.show(c)).toMatchObject({ status: "pending", problem: expect.stringMatching(/refused it.*CHECK/) });
 
   // A correction of what is published changes that record, whatever it does to the hashcode.
   await reopen(desk.review, [{ id: Math.min(a, b) }], "ann");
@@ -158,9 +158,9 @@ test("the same story from another task is dropped, and can be reopened", async (
   await desk.run(newsRule(first.url));
   const { summary } = await desk.run(newsRule(second.url, { id: "wire", database: 'nearduplicates="drop"' }));
   expect(summary.review).toEqual({ waiting: 1, rejected: 1 });
-  const { Reprint: id } = await desk.ids({ state: "dropped" });
+  const { Reprint: id } = await desk.ids({ status: "dropped" });
   await reopen(desk.review, [{ id }], "ann");
-  expect(await desk.show(id)).toMatchObject({ state: "pending", duplicates: [{ task: "news", title: "Original" }] });
+  expect(await desk.show(id)).toMatchObject({ status: "pending", duplicates: [{ task: "news", title: "Original" }] });
 });
 
 test("rows that were read from cut content go with it, and the next run publishes what a crash left", async () => {

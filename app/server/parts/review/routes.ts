@@ -6,7 +6,7 @@ import { editItem } from "../../../../services/review/editing.ts";
 import { countItems, listItems, listLog, showItem } from "../../../../services/review/queue.ts";
 import { related } from "../../../../services/review/relatives.ts";
 import type { Review } from "../../../../services/review/tables.ts";
-import { STATES } from "../../../../services/review/types.ts";
+import { STATUSES } from "../../../../services/review/types.ts";
 import type { ServerContext } from "../../context.ts";
 import { type Route, route } from "../../route.ts";
 import type { ReviewProcesses } from "./processes.ts";
@@ -26,7 +26,7 @@ export function readingRoutes({ search }: ServerContext, review: Review): Route[
       summary: "List the records in review, the oldest first",
       access: "reader",
       query: z.object({
-        state: z.enum(STATES).default("pending"),
+        status: z.enum(STATUSES).default("pending"),
         task: schemas.words,
         run: schemas.id.optional(),
         q: schemas.words.describe("Words of the title or the address"),
@@ -39,7 +39,7 @@ export function readingRoutes({ search }: ServerContext, review: Review): Route[
     route({
       method: "GET",
       path: "/api/review/counts",
-      summary: "Count each task's records in review, by state",
+      summary: "Count each task's records in review, by status",
       access: "reader",
       response: schemas.counts,
       handle: async () => ({ items: await countItems(review) }),

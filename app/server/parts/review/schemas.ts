@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { KEY_TYPES } from "../../../../rdf/schema.ts";
 import type * as review from "../../../../services/review/types.ts";
-import { REASONS, STATES } from "../../../../services/review/types.ts";
+import { REASONS, STATUSES } from "../../../../services/review/types.ts";
 
 export const MAX_BULK = 500;
 const MAX_ID = 2 ** 31 - 1;
@@ -15,7 +15,7 @@ const scalar = z.union([z.string(), z.number(), z.null()]);
 const value = z.union([scalar, z.array(scalar)]);
 const refs = z.array(z.string().regex(/^(\d{1,9}|[\da-f]{32})$/, "a record's id in review, or a hashcode")).max(200);
 const paged = <Item>(item: z.ZodType<Item>): z.ZodType<review.Paged<Item>> =>
-  z.object({ items: z.array(item), next: z.string().nullable().describe("The `after` of the next page") });
+  z.object({ items: z.array(item), next: z.number().nullable().describe("The `after` of the next page") });
 
 export const words = z
   .string()
@@ -30,7 +30,7 @@ const item = z.object({
   task: z.string(),
   database: z.string(),
   run: z.number(),
-  state: z.enum(STATES),
+  status: z.enum(STATUSES),
   reason: z.enum(REASONS),
   title: z.string(),
   url: z.string(),
@@ -47,7 +47,7 @@ const relative = z.object({
   task: z.string(),
   title: z.string(),
   url: z.string(),
-  state: z.enum([...STATES, "missing"]),
+  status: z.enum([...STATUSES, "missing"]),
 });
 
 const logEntry = z.object({
@@ -89,7 +89,7 @@ export const detail: z.ZodType<review.ReviewDetail> = item.extend({
 });
 
 export const counts = z.object({
-  items: z.array(z.object({ task: z.string(), ...Object.fromEntries(STATES.map((state) => [state, z.number()])) })),
+  items: z.array(z.object({ task: z.string(), ...Object.fromEntries(STATUSES.map((status) => [status, z.number()])) })),
 });
 
 export const edit = z.strictObject({
