@@ -9,7 +9,7 @@ export interface DrawnKeywords {
   failures: { page: string; message: string }[];
 }
 
-export function readList({ kind, ...file }: ListFile & { kind: LibraryKind }): Promise<string[]> {
+export function readList({ kind, ...file }: ListFile & { kind: LibraryKind }): string[] {
   return readListFile(kind, file);
 }
 

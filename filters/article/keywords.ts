@@ -1,6 +1,5 @@
-import type * as Jieba from "@node-rs/jieba";
 import type { Element } from "domhandler";
-import { lazyPackage, once } from "../../engine/lazy.ts";
+import { chineseKeywords } from "../../search/text/packages.ts";
 import { textOfNode } from "../html/text.ts";
 import type { Metadata } from "./metadata.ts";
 import type { Box } from "./outline.ts";
@@ -24,13 +23,6 @@ const COMMON_WORDS = new Set(
     /\s+/,
   ),
 );
-
-const jieba = lazyPackage<typeof Jieba>("@node-rs/jieba");
-const dictionaries = lazyPackage<{ dict: Uint8Array; idf: Uint8Array }>("@node-rs/jieba/dict");
-const chinese = once(() => ({
-  segmenter: jieba().Jieba.withDict(dictionaries().dict),
-  weights: jieba().TfIdf.withDict(dictionaries().idf),
-}));
 
 /** The keywords that a page gives itself, in its metadata or as tag links near the article. */
 export function ownKeywords(metadata: Metadata, near: Box[]): string[] {
@@ -58,9 +50,9 @@ export function ownKeywords(metadata: Metadata, near: Box[]): string[] {
 export function tellingWords(title: string, body: string, isChinese: boolean): string[] {
   const text = `${title}\n`.repeat(3) + body.slice(0, MAX_LENGTH);
   if (isChinese) {
-    const { segmenter, weights } = chinese();
-    const words = weights.extractKeywords(segmenter, text, COUNT * 3).map(({ keyword }) => keyword);
-    return words.filter((word) => /^\p{L}/u.test(word)).slice(0, COUNT);
+    return chineseKeywords(text, COUNT * 3)
+      .filter((word) => /^\p{L}/u.test(word))
+      .slice(0, COUNT);
   }
   const words = new Map<string, { written: string; score: number }>();
   for (const written of text.match(/\p{L}[\p{L}\p{M}\d-]{2,40}/gu) ?? []) {

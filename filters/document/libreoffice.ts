@@ -50,6 +50,8 @@ export async function convertWithLibreOffice(
   } catch (error) {
     const isMissing = codeOf(error) === "ENOENT" && (error as NodeJS.ErrnoException).path === "soffice";
     if (isMissing) throw new PageError("missing-program", `${from} files need the program soffice on PATH; ${install}`);
+    if ((error as { killed?: boolean }).killed)
+      throw new PageError("broken-document", `LibreOffice did not convert it within ${timeoutMs / 1000} seconds`);
     throw new PageError(
       "broken-document",
       `LibreOffice could not convert it: it is damaged or protected by a password. If no ${from} file works, ${install}`,

@@ -123,7 +123,9 @@ function sheetsOf(parts: Parts): (string | undefined)[][][] {
       else if (name === "c") {
         const letters = /^[A-Z]{1,3}/.exec(place)?.[0].split("") ?? [];
         const column = letters.reduce((sum, letter) => sum * 26 + letter.charCodeAt(0) - 64, 0);
-        cells[Math.max(column - 1, cells.length)] = unescapeCell(type === "s" ? (shared[Number(cell)] ?? "") : cell);
+        const value = unescapeCell(type === "s" ? (shared[Number(cell)] ?? "") : cell);
+        // A row that is only styled can have an empty cell in the last of 16,384 columns.
+        if (value || column === 0) cells[Math.max(column - 1, cells.length)] = value;
         cell = "";
       }
     });

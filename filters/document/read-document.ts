@@ -5,6 +5,7 @@ import { selectCss } from "../html/css.ts";
 import { parseHtml } from "../html/parse.ts";
 import { textOfNode } from "../html/text.ts";
 import type { Contents } from "./contents.ts";
+import { containerOf, isBinary } from "./signature.ts";
 
 export interface DocumentContents {
   /** pdf, docx, doc, pptx, ppt, xlsx, xls, html or text. */
@@ -50,18 +51,17 @@ function tidy(line: string): string {
 }
 
 async function readContents(bytes: Buffer, name: string, contentType: string): Promise<Contents> {
-  const magic = bytes.toString("hex", 0, 4);
-  if (magic === "504b0304") return (await import("./office-xml.ts")).readOfficeXml(bytes);
-  if (magic === "d0cf11e0") return (await import("./office-binary.ts")).readOfficeBinary(bytes);
-  if (/^\s*%PDF-|[\r\n]%PDF-\d/.test(bytes.toString("latin1", 0, 1024)))
-    return (await import("./pdf.ts")).readPdf(bytes);
+  const container = containerOf(bytes);
+  if (container === "zip") return (await import("./office-xml.ts")).readOfficeXml(bytes);
+  if (container === "compound") return (await import("./office-binary.ts")).readOfficeBinary(bytes);
+  if (container === "pdf") return (await import("./pdf.ts")).readPdf(bytes);
   if (BINARY_NAME.test(name) || /\/pdf|officedocument/.test(contentType))
     throw new PageError(
       "broken-document",
       "its content is not what its name or type says; the site may have sent an error page",
     );
   const text = decodeText(bytes, contentType);
-  if (/[\0-\x08]|^\{\\rtf/.test(text.slice(0, 4096)))
+  if (isBinary(text))
     throw new PageError("unknown-document", "it is no PDF, Word, PowerPoint, Excel, HTML or text file");
   // Many sites export a web page under the name .doc or .xls.
   if (

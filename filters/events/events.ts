@@ -1,5 +1,6 @@
 import { type Effect, type FilterInput, FilterThread, type Row } from "../../engine/contracts/filter-thread.ts";
 import { formatDate, fromWallClock, ISO_TIME } from "../../engine/time.ts";
+import { checkOptionNames } from "../option-names.ts";
 import { DAY_MS, type DayNumber, fieldsOf } from "./days.ts";
 import { readPage } from "./page.ts";
 import { readSeeds, type Seeds } from "./seeds.ts";
@@ -20,8 +21,7 @@ export default class Events extends FilterThread {
 
   constructor(options: Record<string, string> = {}, directory = ".") {
     super(options, directory);
-    const unknown = Object.keys(options).find((name) => !OPTIONS.includes(name));
-    if (unknown) throw new Error(`there is no option "${unknown}"; the options are: ${OPTIONS.join(", ")}`);
+    checkOptionNames(options, OPTIONS);
     this.#seeds = readSeeds(options, directory);
   }
 

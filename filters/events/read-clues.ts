@@ -1,3 +1,4 @@
+import { arabicNumerals } from "../keys/dates.ts";
 import { type Box, closest, commonBox, type Leaf, type Outline, sizeOf, widest } from "../structure/outline.ts";
 import { shapeOf } from "../structure/runs.ts";
 import type { Clue } from "./clue.ts";
@@ -24,16 +25,6 @@ function hintsOf(leaf: Leaf): string {
 const narrow = (text: string): string =>
   text.replace(/[！-～]/g, (character) => String.fromCharCode(character.charCodeAt(0) - 0xfee0));
 
-/** 三月十五日 becomes 3月15日. Only for labelled dates: in a name, such words stay words. */
-function withDigits(text: string): string {
-  const digits = (han: string): string =>
-    han.replace(/./g, (each) => String(Math.max(0, "〇一二三四五六七八九".indexOf(each))));
-  return text.replace(/(?<![期周週])[〇○零一二三四五六七八九十]+(?=[年月日号點点时時分])/g, (number) => {
-    const [tens = "", ones] = number.split("十");
-    return ones === undefined ? digits(number) : digits(tens || "一") + digits(ones || "〇");
-  });
-}
-
 export function cluesOf({ leaves, boxes }: Outline, reader: DayReader): Clue[] {
   const clues = leaves.map(({ index, text, box, line, isSpaced }, at): Clue => ({
     ...{ index, text, box, line, isSpaced },
@@ -49,7 +40,8 @@ export function cluesOf({ leaves, boxes }: Outline, reader: DayReader): Clue[] {
   }));
   markChrome(clues, boxes);
   addLabels(clues, boxes);
-  for (const clue of clues) if (clue.field === "when") clue.value = clue.rest = withDigits(clue.value);
+  // Only in labelled dates: in a name, 三月 stays a word.
+  for (const clue of clues) if (clue.field === "when") clue.value = clue.rest = arabicNumerals(clue.value);
   for (const phrase of phrasesOf(clues, reader)) readPhrase(phrase, reader);
   return clues;
 }

@@ -1,7 +1,6 @@
-import { readFileSync } from "node:fs";
 import path from "node:path";
-import { codeOf, messageOf } from "../../engine/errors.ts";
-import { decodeText } from "../../engine/web/charset.ts";
+import { messageOf } from "../../engine/errors.ts";
+import { readSavedText } from "../document/saved-text.ts";
 import { readCsv } from "../keys/csv.ts";
 import { groupBy } from "../structure/runs.ts";
 import { fold, keyOf } from "./text.ts";
@@ -24,8 +23,9 @@ export function readSeeds(
   { venues, keywords = "", known }: Readonly<Record<string, string>>,
   directory: string,
 ): Seeds {
-  const events = known === undefined ? [] : knownEvents(readOption("known", known, directory), known);
-  const listed = venues === undefined ? [] : venuesIn(readOption("venues", venues, directory), venues);
+  const read = (file: string): string => readSavedText(path.resolve(directory, file));
+  const events = known === undefined ? [] : knownEvents(read(known), known);
+  const listed = venues === undefined ? [] : venuesIn(read(venues), venues);
   const places = [...listed, ...column(events, "place")];
   const words = [
     ...keywords.split(/[,，、;；\n]/).map((word) => fold(word).trim()),
@@ -33,25 +33,11 @@ export function readSeeds(
   ].filter(Boolean);
   return {
     venues: new Set(places.map(keyOf).filter(Boolean)),
-    hasKeyword: (text) => words.length > 0 && words.some(includedIn(fold(text))),
+    hasKeyword(text) {
+      const folded = words.length > 0 ? fold(text) : "";
+      return words.some((word) => folded.includes(word));
+    },
   };
-}
-
-const includedIn =
-  (text: string) =>
-  (word: string): boolean =>
-    text.includes(word);
-
-function readOption(option: string, file: string, directory: string): string {
-  let text: string;
-  try {
-    text = decodeText(readFileSync(path.resolve(directory, file)));
-  } catch (error) {
-    const cause = codeOf(error) === "ENOENT" ? `there is no such file in ${path.resolve(directory)}` : messageOf(error);
-    throw new Error(`option "${option}": cannot read "${file}": ${cause}`, { cause: error });
-  }
-  if (text.includes("\0")) throw new Error(`option "${option}": "${file}" is not text; save it as plain text or CSV`);
-  return text;
 }
 
 /** One venue a line, or a table: its place column, else its first. A name may have commas, so the line counts too. */

@@ -93,7 +93,7 @@ function findByPattern(text: string, pattern: string, { now, timezone }: Clock):
 }
 
 /** 二〇二六年三月十五日 becomes 2026年3月15日. */
-function arabicNumerals(text: string): string {
+export function arabicNumerals(text: string): string {
   const digit = (han: string): number => Math.max("〇一二三四五六七八九".indexOf(han), "两兩".includes(han) ? 2 : 0);
   return text.replace(
     /(?<![期周週])[〇○零O一二两兩三四五六七八九十]+(?=[年月日号时時点點分秒天周个個小])/g,

@@ -1,12 +1,5 @@
-import { lazyPackage, once } from "../../engine/lazy.ts";
+import { toSimplified } from "../../search/text/packages.ts";
 
-/** The package's own declarations do not resolve under Node's module rules. */
-interface OpenCC {
-  Converter(locales: { from: string; to: string }): (text: string) => string;
-}
-
-const openCC = lazyPackage<OpenCC>("opencc-js/t2cn");
-const simplify = once(() => openCC().Converter({ from: "t", to: "cn" }));
 // Variants that OpenCC only settles inside phrases, and the full stop of vertical or half-width text.
 const VARIANTS: Record<string, string> = { 著: "着", 裡: "里", 佈: "布", 綫: "线", "｡": "。" };
 const foldedUnits = new Uint16Array(0x10000);
@@ -14,7 +7,7 @@ const foldedUnits = new Uint16Array(0x10000);
 function foldUnit(unit: number): number {
   const character = String.fromCharCode(unit);
   const plain = character.normalize("NFKC").toUpperCase();
-  const folded = VARIANTS[character] ?? (/\p{sc=Han}/u.test(plain) ? simplify()(plain) : plain);
+  const folded = VARIANTS[character] ?? (/\p{sc=Han}/u.test(plain) ? toSimplified(plain) : plain);
   return (foldedUnits[unit] = folded.length === 1 ? folded.charCodeAt(0) : unit);
 }
 

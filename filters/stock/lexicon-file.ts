@@ -1,11 +1,12 @@
-import { readFileSync } from "node:fs";
-import { diskError, messageOf, UsageError } from "../../engine/errors.ts";
-import { decodeText } from "../../engine/web/charset.ts";
+import { UsageError } from "../../engine/errors.ts";
 import { fold } from "./fold.ts";
 
 export type LexiconName = "features" | "combinations" | "advice";
 
 const FORMAT_VERSION = 1;
+const HEADER_LINES = 10;
+const DELIMITER = /[,;\t]/;
+const TERM_COLUMN = /^(?:TERMS?|WORDS?|(?:FIRST|SECOND)(?: TERM)?|[前后]?词[语条汇]?|术语) ?\d?$/;
 const TRENDS = ["up", "down", "flat", "none"];
 const WORDS: Record<LexiconName, { labels: string[]; marks: string[]; example: string }> = {
   features: { labels: TRENDS, marks: ["weak"], example: "up: 涨停 金叉" },
@@ -27,20 +28,29 @@ export interface LexiconLine {
   seconds: string[];
 }
 
-/** The text of a file that a person saved, in any charset. */
-export function readTextFile(file: string): string {
-  try {
-    return decodeText(readFileSync(file));
-  } catch (error) {
-    throw new UsageError("file", diskError(error, file)?.message ?? `${file}: ${messageOf(error)}`);
-  }
+/** Of a table with a header, blanks the header, any titles above it, and the cells that are neither terms nor `labels`. */
+function withoutTableFrame(lines: string[], labels: string[]): string[] {
+  const isTermColumn = (cell: string): boolean => TERM_COLUMN.test(fold(cell).replaceAll('"', "").trim());
+  const header = lines.slice(0, HEADER_LINES).findIndex((line) => line.split(DELIMITER).some(isTermColumn));
+  const delimiter = DELIMITER.exec(lines[header] ?? "")?.[0];
+  if (!delimiter) return lines;
+  const holdsTerms = (lines[header] ?? "").split(delimiter).map(isTermColumn);
+  const isLabel = (cell: string): boolean =>
+    (cell.toLowerCase().match(/[^\s"]+/g) ?? []).every((word) => labels.includes(word));
+  return lines.map((line, index) => {
+    if (index <= header || line.startsWith("#")) return "";
+    return line
+      .split(delimiter)
+      .filter((cell, at) => holdsTerms[at] || isLabel(cell))
+      .join(" ");
+  });
 }
 
 /** The label may stand anywhere in its line, so that rows saved by a spreadsheet (`涨停,up`) read as well. */
 export function parseLexicon(name: LexiconName, text: string, file: string): LexiconLine[] {
   const { labels, marks, example } = WORDS[name];
   const lines: LexiconLine[] = [];
-  for (const [index, line] of text.split(/\r\n?|\n/).entries()) {
+  for (const [index, line] of withoutTableFrame(text.split(/\r\n?|\n/), [...labels, ...marks]).entries()) {
     const refuse = (problem: string): UsageError => new UsageError("lexicon", `${file}:${index + 1}: ${problem}`);
     const words: string[] =
       fold(line)
@@ -53,8 +63,6 @@ export function parseLexicon(name: LexiconName, text: string, file: string): Lex
     }
     const among = (known: string[]): string[] => known.filter((word) => words.includes(word.toUpperCase()));
     const [label, secondLabel] = among(labels);
-    const isHeader = lines.length === 0 && !label && /^(?:TERMS?|FIRST|LABEL)$/.test(words[0] ?? "");
-    if (isHeader) continue;
     if (!label || secondLabel) throw refuse(`a line needs one label of ${labels.join(", ")}, as in "${example}"`);
 
     const terms = words.filter((word) => word.toLowerCase() !== label && !marks.includes(word.toLowerCase()));

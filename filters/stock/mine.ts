@@ -1,5 +1,4 @@
-import type * as NodeJieba from "@node-rs/jieba";
-import { lazyPackage, once } from "../../engine/lazy.ts";
+import { jieba } from "../../search/text/packages.ts";
 import { mainAdvice } from "./advice.ts";
 import { BLANK, type Clause } from "./clauses.ts";
 import { parseComment } from "./comment.ts";
@@ -36,10 +35,6 @@ interface Candidate {
   contexts: string[][];
 }
 
-const jieba = once(() => {
-  const { dict } = lazyPackage<{ dict: Uint8Array }>("@node-rs/jieba/dict")();
-  return lazyPackage<typeof NodeJieba>("@node-rs/jieba")().Jieba.withDict(dict);
-});
 const FUNCTION_WORD = pattern`^${[MODALS, URGING, ADVERBS, NEGATIONS, IFS, PAST, FORECASTS].join(" ")}$|[的了是在和与也都还就很我你他它这那该此吗呢吧啊个些]`;
 const isWord = (text: string): boolean => /^\p{sc=Han}{2,6}$/u.test(text) && !FUNCTION_WORD.test(text);
 /** Added to the count of a neighbour, so that a rare one proves little. */

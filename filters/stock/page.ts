@@ -21,8 +21,8 @@ const hasStock = ({ code, name }: StockRow): boolean => code !== null || name !=
 const saysSomething = ({ action, features }: StockRow): boolean => action !== null || features.length > 0;
 
 /** The rows of the comments in a page, or in the text of a key. */
-export function readSource(source: string, resources: Resources): StockRow[] {
-  const passages = passagesOf(source);
+export function readSource(source: string, isTextFile: boolean, resources: Resources): StockRow[] {
+  const passages = passagesOf(source, isTextFile);
   const isPage = isWholePage(source);
   const [only] = passages;
   // The text of a key is a comment whatever it says.

@@ -1,7 +1,9 @@
 import type { AnyNode, Element } from "domhandler";
 import { isElement, walk } from "../html/nodes.ts";
 import { parseFragment, parseHtml } from "../html/parse.ts";
-import { BLOCKS, textOfNode, UNSEEN } from "../html/text.ts";
+import { BLOCKS, textOfMarkup, textOfNode, UNSEEN } from "../html/text.ts";
+import { readCells } from "../keys/csv.ts";
+import { type Column, columnsOf, countLabels, textOfRow } from "./columns.ts";
 import { fold } from "./fold.ts";
 import { pattern } from "./spans.ts";
 
@@ -14,11 +16,10 @@ export interface Passage {
 }
 
 const FURNITURE = new Set(["head", "title", "nav", "footer", "button", "select", "textarea"]);
+const TAG = /<[a-z!/][^<>]*>/i;
 const MARKUP = /<[a-z!/][^<>]*>|&#?\w+;/i;
-const SUBJECT_COLUMN = pattern`${"代码 名称 简称 股票 个股 点评 建议 评级 评论 股评 观点 诊断"}`;
-/** Columns whose cells would be misread: a broker is a stock too, and an earlier rating is no advice. */
-const IGNORED_COLUMN = pattern`^${"序号 排名 相关.* 链接"}$|${"机构 券商 来源 作者 分析师 研究员 日期 时间 价格? 幅 量 额 市值 行业 板块 变动 变化"}(?:名称|简称)?(?:\(.*\))?$|${"上次 前次 上期 原评级"}`;
-const LONGEST_LABEL = 10;
+const HEADER_LINES = 10;
+const BARE_LABEL = pattern`^${"股票 证券 个股 最新 投资"}?${"代码 名称 简称 点评 评级 评论 股评 内容 正文 [A-Z]+"}$`;
 
 const childrenOf = (element: Element): Element[] => element.children.filter(isElement);
 const isFurniture = (node: AnyNode): boolean =>
@@ -35,26 +36,40 @@ function cellsOf(row: Element): string[] | undefined {
 }
 
 function isHeader(row: Element, cells: string[]): boolean {
-  const areLabels = cells.length > 1 && cells.every((cell) => cell.length <= LONGEST_LABEL && !/\d{4}/.test(cell));
-  const known = cells.filter((cell) => SUBJECT_COLUMN.test(fold(cell))).length;
-  return childrenOf(row).every(({ name }) => name === "th") || (areLabels && known > 1 && !row.prev?.prev);
+  return childrenOf(row).every(({ name }) => name === "th") || (countLabels(cells) > 1 && !row.prev?.prev);
+}
+
+/** A comment a line, or the rows of a CSV file with a header. */
+function passagesOfText(source: string): Passage[] {
+  const lines = source.split(/\r\n?|\n/).filter((line) => /[^\s,;]/.test(line));
+  const isHeaderRow = (cells: string[]): boolean =>
+    countLabels(cells) > 1 || (countLabels(cells) === 1 && columnsOf(cells).includes("ignored"));
+  const labels = lines
+    .slice(0, HEADER_LINES)
+    .map((line) => line.replaceAll('"', "").split(/[,;\t]/))
+    // 股票涨了,建议持有 is a comment.
+    .find((cells) => isHeaderRow(cells) && cells.some((cell) => BARE_LABEL.test(fold(cell.trim()))));
+  const rows = labels ? readCells(source, labels) : [];
+  const header = rows.findIndex(isHeaderRow);
+  const columns = columnsOf(rows[header] ?? []);
+  const texts = header < 0 ? lines : rows.slice(header + 1).map((cells) => textOfRow(cells, columns));
+  return texts
+    .map((text) => (MARKUP.test(text) ? textOfMarkup(text) : text).replace(/[\r\n]+/g, " ").trim())
+    .filter(Boolean)
+    .map((text) => ({ text, isHeading: false, isRow: header >= 0 }));
 }
 
 export const isWholePage = (source: string): boolean => /<(?:!doctype|html|head|body)\b/i.test(source.slice(0, 4000));
 
 /** The passages of a page, of a piece of markup or of plain text, in reading order. */
-export function passagesOf(source: string): Passage[] {
+export function passagesOf(source: string, isTextFile: boolean): Passage[] {
+  if (!isWholePage(source) && (isTextFile || !TAG.test(source))) return passagesOfText(source);
   const passages: Passage[] = [];
   const add = (text: string, isHeading = false, isRow = false): void => {
     if (text) passages.push({ text, isHeading, isRow });
   };
-  if (!MARKUP.test(source)) {
-    for (const line of source.split(/\r\n?|\n/)) add(line.trim());
-    return passages;
-  }
-
   let line = "";
-  let ignored: boolean[] = [];
+  let columns: Column[] = [];
   const endLine = (name: string): void => {
     add(line.replace(/\s+/g, " ").trim(), /^(?:h[1-6]|dt)$/.test(name));
     line = "";
@@ -63,12 +78,11 @@ export function passagesOf(source: string): Passage[] {
     if (node.nodeType === 3) line += node.data;
     if (!isElement(node) || isFurniture(node)) return false;
     if (BLOCKS.has(node.name) || node.name === "td") endLine("");
-    if (node.name === "table") ignored = [];
+    if (node.name === "table") columns = [];
     const cells = node.name === "tr" ? cellsOf(node) : undefined;
     if (!cells) return true;
-    if (isHeader(node, cells)) ignored = cells.map((cell) => IGNORED_COLUMN.test(fold(cell)));
-    else
-      add(cells.filter((cell, at) => cell && !(ignored.length === cells.length && ignored[at])).join(" "), false, true);
+    if (isHeader(node, cells)) columns = columnsOf(cells);
+    else add(textOfRow(cells, columns.length === cells.length ? columns : []), false, true);
     return false;
   };
   walk((isWholePage(source) ? parseHtml(source) : parseFragment(source)).root, enter, ({ name }) => {

@@ -1,8 +1,10 @@
 import path from "node:path";
 import { UsageError } from "../../engine/errors.ts";
 import { packageFile } from "../../engine/package.ts";
+import { readSavedText } from "../document/saved-text.ts";
+import { checkOptionNames } from "../option-names.ts";
 import { fold } from "./fold.ts";
-import { LEXICON_NAMES, type LexiconLine, type LexiconName, parseLexicon, readTextFile } from "./lexicon-file.ts";
+import { LEXICON_NAMES, type LexiconLine, type LexiconName, parseLexicon } from "./lexicon-file.ts";
 import { compileLexicons, type Lexicons } from "./lexicons.ts";
 import { parseShares, ShareList } from "./shares.ts";
 
@@ -13,7 +15,6 @@ export interface Resources {
 }
 
 const LISTS = [...LEXICON_NAMES, "shares"];
-const OPTIONS = [...LISTS, "replace"];
 const shipped = (name: string): string => packageFile(`filters/stock/data/${name}`);
 
 /**
@@ -21,8 +22,7 @@ const shipped = (name: string): string => packageFile(`filters/stock/data/${name
  * that it gives does the slow part: it reads the shipped lists, and compiles both.
  */
 export function prepareResources(options: Readonly<Record<string, string>>, directory: string): () => Resources {
-  const unknown = Object.keys(options).find((name) => !OPTIONS.includes(name));
-  if (unknown) throw new UsageError("option", `there is no option "${unknown}"; the options are ${OPTIONS.join(", ")}`);
+  checkOptionNames(options, [...LISTS, "replace"]);
   const replaced: string[] = options.replace?.match(/[^\s,]+/g) ?? [];
   for (const name of replaced) {
     if (!LISTS.includes(name)) throw new UsageError("option", `"replace" takes ${LISTS.join(", ")}, not "${name}"`);
@@ -36,10 +36,10 @@ export function prepareResources(options: Readonly<Record<string, string>>, dire
     parse: (text: string, file: string) => Item[],
   ): () => Item[] {
     const file = options[name];
-    const own = file ? parse(readTextFile(path.resolve(directory, file)), file) : [];
+    const own = file ? parse(readSavedText(path.resolve(directory, file)), file) : [];
     if (file && own.length === 0)
       throw new UsageError("lexicon", `${file}: it has no terms; add some, or leave out the option "${name}"`);
-    const readShipped = (): Item[] => shippedFiles.flatMap((each) => parse(readTextFile(shipped(each)), each));
+    const readShipped = (): Item[] => shippedFiles.flatMap((each) => parse(readSavedText(shipped(each)), each));
     return () => (replaced.includes(name) ? own : [...readShipped(), ...own]);
   }
   const lexicon = (name: LexiconName): (() => LexiconLine[]) =>
@@ -48,7 +48,7 @@ export function prepareResources(options: Readonly<Record<string, string>>, dire
   const [features, combinations, advice] = [lexicon("features"), lexicon("combinations"), lexicon("advice")];
   const shares = list("shares", ["a-shares.csv", "nicknames.csv"], parseShares);
   return () => {
-    const ordinaryWords = fold(readTextFile(shipped("ordinary-words.txt")).replace(/#.*/g, "")).split(/\s+/);
+    const ordinaryWords = fold(readSavedText(shipped("ordinary-words.txt")).replace(/#.*/g, "")).split(/\s+/);
     return {
       lexicons: compileLexicons({ features: features(), combinations: combinations(), advice: advice() }),
       shares: new ShareList(shares(), new Set(ordinaryWords)),

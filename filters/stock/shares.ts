@@ -1,5 +1,6 @@
 import { messageOf, UsageError } from "../../engine/errors.ts";
 import { readCsv } from "../keys/csv.ts";
+import { codeIn } from "./columns.ts";
 import { fold } from "./fold.ts";
 import { pattern, TermFinder } from "./spans.ts";
 
@@ -37,12 +38,17 @@ export function parseShares(text: string, file: string): Share[] {
     throw refuse('it needs a header with the columns "code" and "name", and a share below');
   return rows.map((row) => {
     const [written, name] = [row[codeColumn] ?? "", (row[nameColumn] ?? "").replace(/[\s\p{Cc}]/gu, "")];
-    const [, digits, market] =
-      /^[\s='"]*(?:S[HZ]|BJ)?\.?(\d{1,6})(?:\.0+|\.([A-Z]{2}))?[\s"]*$/.exec(fold(written)) ?? [];
-    if (!digits || !name) throw refuse(`"${written},${name}" is not a code and a name; write it as 600519,贵州茅台`);
-    // Spreadsheets drop leading zeros.
-    return { code: digits.padStart(market === "HK" || /^0\d{4}$/.test(digits) ? 5 : 6, "0"), name };
+    const code = codeIn(written) ?? withoutMarket(written);
+    if (!code || !name) throw refuse(`"${written},${name}" is not a code and a name; write it as 600519,贵州茅台`);
+    return { code, name };
   });
+}
+
+/** sh600519, 600519.SH or 700.HK. */
+function withoutMarket(cell: string): string | undefined {
+  const [, prefix, digits, suffix] =
+    /^[\s='"]*(?:(S[HZ]|BJ|HK)\.?)?(\d{1,6})(?:\.([A-Z]{2}))?[\s"]*$/.exec(fold(cell)) ?? [];
+  return digits?.padStart((prefix ?? suffix) === "HK" ? 5 : 6, "0");
 }
 
 /** The listed companies, under their names and the shorter ones that people use. */

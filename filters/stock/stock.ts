@@ -1,6 +1,8 @@
 import { type FilterInput, FilterThread, type Row } from "../../engine/contracts/filter-thread.ts";
 import { once } from "../../engine/lazy.ts";
 import type { KeyType } from "../../rdf/plan.ts";
+import { savedText } from "../document/saved-text.ts";
+import { containerOf } from "../document/signature.ts";
 import { readSource } from "./page.ts";
 import { prepareResources, type Resources } from "./resources.ts";
 
@@ -28,7 +30,10 @@ export default class Stock extends FilterThread {
 
   readonly #resources: () => Resources = once(prepareResources(this.options, this.directory));
 
-  run({ text }: FilterInput): Row[] {
-    return readSource(text, this.#resources());
+  run(input: FilterInput): Row[] {
+    const isBinaryFile = containerOf(input.bytes) !== undefined;
+    // A key's value has the address of its page, and is always HTML.
+    const isTextFile = isBinaryFile || (/\.(?:txt|[ct]sv)$/i.test(input.url) && !/html/.test(input.contentType));
+    return readSource(isBinaryFile ? savedText(input.bytes) : input.text, isTextFile, this.#resources());
   }
 }

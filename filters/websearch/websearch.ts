@@ -1,4 +1,4 @@
-import { suggest } from "../../rdf/diagnostic.ts";
+import { checkOptionNames } from "../option-names.ts";
 import { brave } from "./providers/brave.ts";
 import { ownIndex } from "./providers/own-index.ts";
 import { searxng } from "./providers/searxng.ts";
@@ -21,9 +21,7 @@ export default class BuiltInSearch extends WebSearch {
 
   constructor(options: Readonly<Record<string, string>> = {}, directory = ".") {
     super(options, directory);
-    const unknown = Object.keys(options).find((name) => !OPTIONS.includes(name));
-    if (unknown !== undefined)
-      throw new Error(`it has no option "${unknown}"; ${suggest(unknown, OPTIONS, "its options are")}`);
+    checkOptionNames(options, OPTIONS);
     const { provider = "" } = options;
     const create = Object.hasOwn(PROVIDERS, provider) ? PROVIDERS[provider] : undefined;
     if (!create) throw new Error(`the option "provider" must be one of: ${Object.keys(PROVIDERS).join(", ")}`);

@@ -10,7 +10,7 @@ export const USAGE_FILE = "usage.db";
 /** As a folder, it gives an index that leaves nothing on disk. */
 export const IN_MEMORY = ":memory:";
 
-/** Each file's format is the number of its migrations. Add to these lists; never change an entry. */
+/** Each file's format is the number of its migrations. Add to these lists; never change an entry, or COLUMNS. */
 const MIGRATIONS = {
   [INDEX_FILE]: [
     `create table totals (generation, epoch, documents, length);

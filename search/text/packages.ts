@@ -5,10 +5,14 @@ import type * as PinyinPro from "pinyin-pro";
 
 // The package's own declarations do not resolve under NodeNext.
 type OpenCC = { Converter(options: { from: string; to: string }): (text: string) => string };
+type JiebaData = Record<"dict" | "idf", Uint8Array>;
 
 const require = createRequire(import.meta.url);
+const jiebaPackage = (): typeof Jieba => require("@node-rs/jieba") as typeof Jieba;
+const jiebaData = (): JiebaData => require("@node-rs/jieba/dict") as JiebaData;
 let converter: ((text: string) => string) | undefined;
 let segmenter: Jieba.Jieba | undefined;
+let weights: Jieba.TfIdf | undefined;
 let pinyinPro: typeof PinyinPro | undefined;
 
 export function toSimplified(text: string): string {
@@ -18,9 +22,13 @@ export function toSimplified(text: string): string {
 }
 
 export function jieba(): Jieba.Jieba {
-  return (segmenter ??= (require("@node-rs/jieba") as typeof Jieba).Jieba.withDict(
-    (require("@node-rs/jieba/dict") as { dict: Uint8Array }).dict,
-  ));
+  return (segmenter ??= jiebaPackage().Jieba.withDict(jiebaData().dict));
+}
+
+/** The words of a text with the highest TF-IDF, by jieba's table of frequencies. */
+export function chineseKeywords(text: string, count: number): string[] {
+  weights ??= jiebaPackage().TfIdf.withDict(jiebaData().idf);
+  return weights.extractKeywords(jieba(), text, count).map(({ keyword }) => keyword);
 }
 
 /** One toneless syllable for each character, as people type it: ü is v. */

@@ -1,15 +1,11 @@
 // The files that libraries are imported from and exported to.
 import { Readable } from "node:stream";
 import { encodeRecords } from "../../adapters/files/export.ts";
-import { messageOf, UsageError } from "../../engine/errors.ts";
-import { asBuffer, decodeText } from "../../engine/web/charset.ts";
-import { readCells } from "../../filters/keys/csv.ts";
+import { UsageError } from "../../engine/errors.ts";
+import { foldHeader, positionOf, readListRows, type SavedList } from "../../filters/document/list-rows.ts";
 import { type LibraryKind, toEntry } from "./entries.ts";
 
-export interface ListFile {
-  /** Its ending tells a table from a list of lines. */
-  name: string;
-  bytes: Uint8Array;
+export interface ListFile extends SavedList {
   /** A header, or a position from 1 in a table that has none. */
   column?: string;
 }
@@ -22,21 +18,17 @@ const HEADERS: Record<LibraryKind, string[]> = {
   keywords: ["keyword", "keywords", "search term", "search terms", "关键词", "关键字", "關鍵詞", "關鍵字", "搜索词"],
   urls: ["url", "urls", "link", "links", "address", "website", "网址", "链接", "地址", "網址", "連結"],
 };
-const HEADER_LINES = 10;
 
-const fold = (cell: string): string => cell.normalize("NFKC").trim().toLowerCase();
 const isFilled = (cell = ""): boolean => cell.trim() !== "";
 const isUrl = (cell = ""): boolean => "value" in toEntry("urls", cell);
 
 /** The entries of a text file with one a line, or of one column of a CSV or Excel file. */
-export async function readListFile(kind: LibraryKind, file: ListFile): Promise<string[]> {
+export function readListFile(kind: LibraryKind, file: ListFile): string[] {
   const { column } = file;
   const isNumbered = /^\d+$/.test(column ?? "");
-  const names = column === undefined || isNumbered ? HEADERS[kind] : [fold(column)];
-  const { rows, isTable } = await readRows(file, names);
+  const names = column === undefined || isNumbered ? HEADERS[kind] : [foldHeader(column)];
+  const { rows, isTable, header } = readListRows(file, names);
   if (rows.length === 0) return [];
-  // Only a table has titles above its header.
-  const header = rows.slice(0, isTable ? HEADER_LINES : 1).findIndex((cells) => positionOf(cells, names) >= 0);
   const body = rows.slice(header + 1);
 
   let position = isNumbered ? Number(column) - 1 : positionOf(rows[header] ?? [], names);
@@ -53,45 +45,6 @@ export async function readListFile(kind: LibraryKind, file: ListFile): Promise<s
   const values = body.map((cells) => cells[position]?.trim().replace(/^'(?=[=+@-])/, "") ?? "").filter(isFilled);
   const hasUnknownHeader = kind === "urls" && isTable && header < 0 && !isUrl(values[0]) && isUrl(values[1]);
   return hasUnknownHeader ? values.slice(1) : values;
-}
-
-async function readRows({ name, bytes }: ListFile, names: string[]): Promise<{ rows: string[][]; isTable: boolean }> {
-  try {
-    const magic = asBuffer(bytes).toString("hex", 0, 4);
-    if (magic === "504b0304") {
-      const rows = (await import("../../filters/document/office-xml.ts")).readFirstSheet(asBuffer(bytes));
-      if (rows.length === 0) throw new Error("it is no Excel workbook, or its first sheet is empty");
-      return { rows: rows.filter((cells) => cells.some(isFilled)), isTable: true };
-    }
-    const text = decodeText(bytes, "text/plain");
-    if (
-      magic === "d0cf11e0" ||
-      /\.(jsonl?|xml|html?)$/i.test(name) ||
-      /[\0-\x08]|^%PDF-|^\{\\rtf/.test(text.slice(0, 4096))
-    )
-      throw new Error("it is not plain text, CSV or .xlsx; save it as one of these");
-    return splitText(text, /\.[ct]sv$/i.test(name), names);
-  } catch (error) {
-    throw new UsageError("list-file", `cannot read ${name}: ${messageOf(error)}`, { cause: error });
-  }
-}
-
-function splitText(text: string, isCsv: boolean, names: string[]): { rows: string[][]; isTable: boolean } {
-  const lines = text.split(/\r\n|[\r\n\u2028]/).filter((line) => !/^\s*(#(\s|$)|```|\x1a?$)/.test(line));
-  const top = lines.slice(0, HEADER_LINES);
-  const isWideHeader = (line: string): boolean =>
-    /[,;]/.test(line) && positionOf(line.replaceAll('"', "").split(/[,;]/), names) >= 0;
-  const isTable = isCsv || top.some((line) => /\S\t+\S/.test(line) || isWideHeader(line));
-  if (!isTable) return { rows: lines.map((line) => [line]), isTable };
-  // Where Excel's delimiter is the semicolon, the commas in a table of one column are not quoted.
-  const isOneColumn = top.some((line) => positionOf([line], names) >= 0) && !text.includes('"');
-  return { rows: isOneColumn ? lines.map((line) => [line]) : readCells(lines.join("\n"), names), isTable };
-}
-
-/** Earlier names win, so that `url` beats `address`. */
-function positionOf(cells: string[], names: string[]): number {
-  const folded = cells.map(fold);
-  return names.map((name) => folded.indexOf(name)).find((position) => position >= 0) ?? -1;
 }
 
 /** The column with most addresses, or the only one that has anything. Gives -1 rather than a doubtful guess. */

@@ -42,9 +42,9 @@ test("searches and changes go on during a rebuild, which drops the words of remo
   expect(other.stats()).toMatchObject({ documents: 2499, words: 1 });
 });
 
-test("an index in a newer format is refused by name", () => {
+test.each(["index.db", "usage.db"])("%s in a newer format is refused by name", (file) => {
   const { dir, sqlite } = workspace();
   new SearchIndex(dir).close();
-  sqlite("index.db", "pragma user_version = 99");
-  expect(() => new SearchIndex(dir)).toThrow(/index\.db is in format 99.*upgrade/);
+  sqlite(file, "pragma user_version = 99");
+  expect(() => new SearchIndex(dir)).toThrow(new RegExp(`${file} is in format 99.*upgrade`));
 });

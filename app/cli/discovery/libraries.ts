@@ -75,7 +75,7 @@ export async function deleteLibrary(library: Library, options: LibraryOptions): 
 export async function importFiles(library: Library, files: string[], options: LibraryOptions): Promise<void> {
   const lists: string[][] = [];
   for (const name of files)
-    lists.push(await readListFile(library.kind, { name, bytes: await readInput(name), column: options.column }));
+    lists.push(readListFile(library.kind, { name, bytes: await readInput(name), column: options.column }));
   await add(library, lists.flat(), options);
 }
 

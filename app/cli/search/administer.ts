@@ -1,7 +1,7 @@
 import { readFile } from "node:fs/promises";
 import type { Command } from "commander";
 import { diskError, messageOf, UsageError } from "../../../engine/errors.ts";
-import { decodeText } from "../../../engine/web/charset.ts";
+import { readWordList } from "../../../filters/index/word-list.ts";
 import type { WeightKind, WordList } from "../../../search/store/settings.ts";
 import { print, printJson, say, table } from "../output.ts";
 import { type StateOptions, withIndex } from "./with-index.ts";
@@ -21,18 +21,11 @@ export async function editList(typed: string[], options: ListOptions, command: C
   });
 }
 
-/** A spreadsheet adds quotation marks and empty cells, and a jieba dictionary a frequency and a tag. */
 async function readEntries(file: string, list: WordList): Promise<string[]> {
   const bytes = await readFile(file).catch((error: unknown) => {
     throw new UsageError("no-file", diskError(error, file)?.message ?? messageOf(error));
   });
-  return decodeText(bytes)
-    .split(/[\r\n]+/)
-    .map((line) => line.replaceAll('"', "").trim())
-    .filter((line) => !line.startsWith("#"))
-    .flatMap((line) => (list === "synonyms" ? [line] : line.split(/[,，;；、\t]/)))
-    .map((entry) => (list === "dictionary" ? entry.replace(/(?<=\p{Script=Han}) \d+(?: [a-z]+)?$/u, "") : entry).trim())
-    .filter((entry) => /[\p{L}\p{N}]/u.test(entry));
+  return readWordList(list, { name: file, bytes });
 }
 
 export function weight(

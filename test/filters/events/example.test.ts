@@ -37,5 +37,5 @@ test("the command takes seeds, and names a seed file that is missing", async () 
   ]);
   expect(jsonLines(stdout).map(({ place }) => place)).toEqual(["Remise", "Great Hall", "Boathouse"]);
   const { stderr } = await sluice(["extract", "events", "site/index.html", "--known", "none.csv"], { status: 2 });
-  expect(stderr).toContain('cannot read "none.csv"');
+  expect(stderr).toContain("none.csv: it cannot be opened");
 }, 30_000);

@@ -97,8 +97,8 @@ describe("seeds", () => {
   });
 
   test.each([
-    [{ venue: "x" }, /no option "venue"; the options are: venues/],
-    [{ venues: "missing.txt" }, /"venues": cannot read "missing.txt": there is no such file/],
+    [{ venue: "x" }, /no option "venue"; did you mean "venues"/],
+    [{ venues: "missing.txt" }, /missing.txt: it cannot be opened/],
     [{ venues: "empty.txt" }, /is empty; write one venue a line/],
     [{ known: "other.csv" }, /give it the columns "name" and "place"/],
     [{ known: "cut.json" }, /is not CSV, JSON or JSON Lines/],

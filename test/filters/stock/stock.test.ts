@@ -1,5 +1,8 @@
+import { Readable } from "node:stream";
+import { buffer } from "node:stream/consumers";
 import iconv from "iconv-lite";
 import { describe, expect, test } from "vitest";
+import { encodeRecords } from "../../../adapters/files/export.ts";
 import Stock from "../../../filters/stock/stock.ts";
 import { runClass } from "../../support/filter-class.ts";
 import { workspace } from "../../support/workspace.ts";
@@ -42,6 +45,25 @@ test.each([
   expect(rows.map(({ code, action }) => `${code} ${action}`).join(", ")).toBe(expected);
 });
 
+const sheet = (...rows) => buffer(encodeRecords("xlsx", Object.keys(rows[0]), Readable.from(rows), () => undefined));
+
+test.each([
+  ["codes without their zeros", "代码,点评\r\n2415,可以低吸\r\n,\r\n1,建议减仓", "002415 buy, 000001 sell"],
+  ["a title and semicolons", "万科A今日破位\n\nCode;Comment\n2415;可以低吸", "002415 buy"],
+  ["a line break in a cell", 'id,text\n600036,"比亚迪破位，\n建议减仓"', "002594 sell"],
+  ["brokers and earlier ratings", "机构\t股票名称\t上次评级\t最新评级\n中信证券\t比亚迪\t买入\t中性", "002594 watch"],
+  [
+    "markup in some lines",
+    "万科A&nbsp;减仓\n可以低吸<b>比亚迪</b>\n持有招商银行",
+    "000002 sell, 002594 buy, 600036 hold",
+  ],
+  ["a comment that begins like a header", "股票涨了,建议持有\n万科A破位,建议减仓", "null hold, 000002 sell"],
+  ["a workbook", sheet({ 代码: 2415, 点评: "可以低吸" }), "002415 buy"],
+])("reads a saved file with %s", async (_, content, expected) => {
+  const { rows } = await runClass(shipped, await content, { url: "file:///comments.csv" });
+  expect(rows.map(({ code, action }) => `${code} ${action}`).join(", ")).toBe(expected);
+});
+
 describe("options", () => {
   function stockWith(files, options = {}) {
     const { dir, write } = workspace();
@@ -56,6 +78,8 @@ describe("options", () => {
     [{ features: "up: 老鸭头 # a pattern" }, {}, "老鸭头，金叉", { features: ["老鸭头", "金叉"], trend: "up" }],
     [{ features: "up: 老鸭头" }, { replace: "features" }, "老鸭头，金叉", { features: ["老鸭头"] }],
     [{ features: "\ufeffterm,trend\r\n老鴨頭,UP\r\n" }, {}, "老鸭头", { trend: "up" }],
+    [{ features: "Mine;\nTrend;Term;Note\nup;老鸭头;形态\n" }, {}, "形态，老鸭头", { features: ["老鸭头"] }],
+    [{ combinations: "first,second,label\n砸穿,铁底,down" }, {}, "砸穿了铁底", { trend: "down" }],
     [{ combinations: "down: 砸穿 + 铁底" }, {}, "砸穿了铁底", { features: ["砸穿了铁底"], trend: "down" }],
     [{ advice: iconv.encode("sell：脚底抹油　溜之大吉", "gbk") }, {}, "不要脚底抹油", { action: "hold" }],
     [{ advice: "none: 关注" }, {}, "值得关注", { action: null }],
@@ -65,9 +89,18 @@ describe("options", () => {
     expect((await runClass(stockWith(files, options), text)).rows).toMatchObject([expected]);
   });
 
+  test("a list may be a workbook", async () => {
+    const stock = stockWith({
+      shares: await sheet({ 代码: 42, 名称: "青禾园" }),
+      advice: await sheet({ 词语: "开溜", 标签: "sell" }),
+    });
+    expect((await runClass(stock, "青禾园，建议开溜")).rows).toMatchObject([{ code: "000042", action: "sell" }]);
+  });
+
   test.each([
     [{ advice: "buy: 上船\n下船" }, {}, "advice.txt:2: a line needs one label of buy, hold, sell, watch, none"],
     [{ combinations: "up: 突破" }, {}, "combinations.txt:1: write terms on both sides of one +"],
+    [{ advice: Buffer.from("d0cf11e0a1b11ae1", "hex") }, {}, "advice.txt: it is not plain text, CSV or .xlsx"],
     [{ advice: "\n" }, {}, "advice.txt: it has no terms"],
     [{ features: "version: 1\n# up: 涨停" }, { replace: "features" }, "features.txt: it has no terms"],
     [{ features: "version: 2" }, {}, "only version 1"],

@@ -6,7 +6,7 @@ import { encodeList, LIST_FORMATS, readListFile } from "../../../services/discov
 const WORDS = ["太阳能电池", "solar, cheap", "风力发电"];
 const LINES = WORDS.join("\r\n");
 const URLS = ["https://a.example/x?ids=1,2", "https://b.example/"];
-const read = (kind, name, content, column?) => readListFile(kind, { name, bytes: Buffer.from(content), column });
+const read = async (kind, name, content, column?) => readListFile(kind, { name, bytes: Buffer.from(content), column });
 
 test.each([
   ["a BOM, CRLF and blank lines", "a.txt", `\ufeff\r\n${LINES}\r\n  \r\n`],
