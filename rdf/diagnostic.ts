@@ -1,4 +1,5 @@
 import { distance } from "fastest-levenshtein";
+import { starPasswords, type Starred } from "./passwords.ts";
 
 /** A stretch of the rule text, in UTF-16 code units. */
 export interface Span {
@@ -16,6 +17,7 @@ export interface Diagnostic {
   line: number;
   column: number;
   length: number;
+  /** With stars for any password in it. */
   sourceLine: string;
 }
 
@@ -24,6 +26,8 @@ const MAX_DIAGNOSTICS = 1000;
 // Hiding a value such as "1" would garble every message and protect nothing.
 const SHORTEST_SECRET = 3;
 const MOST_NAMES_LISTED = 40;
+/** A file that is all one line would otherwise be repeated whole in each diagnostic. */
+const MAX_QUOTED_CHARACTERS = 1_000_000;
 
 /** Collects the diagnostics of one file, so that all of them can be shown at once. */
 export class Report {
@@ -31,6 +35,8 @@ export class Report {
   readonly #found = new Map<string, Diagnostic>();
   readonly #secrets = new Map<string, string>();
   #lineStarts: number[] | undefined;
+  #starred: Starred | undefined;
+  #quotedCharacters = 0;
   errorCount = 0;
 
   constructor(
@@ -89,10 +95,14 @@ export class Report {
     if (this.#found.size >= MAX_DIAGNOSTICS) return;
     const line = this.lineOf(at.offset);
     const start = this.offsetOf(line, 1);
-    const sourceLine = this.text.slice(start, (this.#lineStarts?.[line] ?? this.text.length + 1) - 1);
+    const end = (this.#lineStarts?.[line] ?? this.text.length + 1) - 1;
+    const starred = (this.#starred ??= starPasswords(this.text));
+    const isQuoted = this.#quotedCharacters < MAX_QUOTED_CHARACTERS;
+    const sourceLine = isQuoted ? starred.text.slice(start, end) : "";
+    this.#quotedCharacters += sourceLine.length;
     const column = at.offset - start + 1;
     const place = { file: this.file, line, column, length: at.length, sourceLine };
-    this.#found.set(`${at.offset} ${message}`, { severity, code, message, hint, ...place });
+    this.#found.set(`${at.offset} ${message}`, { severity, code, message: starred.inMessage(message), hint, ...place });
   }
 }
 

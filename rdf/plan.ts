@@ -204,6 +204,8 @@ export interface BlockPlan {
   review?: { nearDuplicates: "flag" | "drop" };
 }
 
+export const DEFAULT_MAX_BYTES = 50 * 1024 * 1024;
+
 export interface HttpPlan {
   concurrency: number;
   delayMs: number;

@@ -1,4 +1,5 @@
 import { closest, type Report, type Span, suggest } from "./diagnostic.ts";
+import { DOLLAR } from "./escape.ts";
 import { ALIASES, type ElementSchema } from "./schema.ts";
 import type { Setting } from "./settings.ts";
 import type { XmlAttribute, XmlElement } from "./xml.ts";
@@ -159,7 +160,7 @@ export class RuleElement<Schema extends ElementSchema> {
     if (!result.success) {
       const hint = result.error.issues[0]?.message ?? setting.doc;
       this.report.error(at, "bad-value", `"${trimmed.slice(0, 80)}" is not a valid ${name}`, hint);
-    } else if (!setting.template && !setting.keepsSpaces && /\$\{\s*now\b/.test(text)) {
+    } else if (!setting.template && !setting.keepsSpaces && this.#holdsNow(trimmed, at)) {
       const hint = "only ${param.name} and ${env.NAME} are known before the run";
       this.report.error(at, "bad-reference", `${name} cannot hold \${now}`, hint);
     } else {
@@ -167,6 +168,11 @@ export class RuleElement<Schema extends ElementSchema> {
       values.push({ value: result.data, at });
       this.#settings.set(name, values);
     }
+  }
+
+  /** Itself, or in the default of a parameter. */
+  #holdsNow(written: string, at: Span): boolean {
+    return /\$\{\s*now\b/.test(this.substitute(written.replaceAll(DOLLAR, "_"), at) ?? "");
   }
 
   /** Gives the name that was probably meant. */

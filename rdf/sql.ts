@@ -1,3 +1,4 @@
+import { DOLLAR } from "./escape.ts";
 import type { Dialect } from "./plan.ts";
 
 /** The source of a bound value: a reference, or the text of a string literal that holds references. */
@@ -48,6 +49,7 @@ export function scanSql(sql: string, dialect: Dialect): ScannedSql {
     const quote = dollarTag ?? /^[EeNn]?(['"`])/.exec(token)?.[1];
     if (/^(\s|--|\/\*)/.test(token) || (dialect === "mysql" && token.startsWith("#"))) statement.addLayout(token);
     else if (token === ";" && !statement.insideRoutine) finish();
+    else if (token === DOLLAR) statement.addCode("$");
     else if (token.startsWith("${")) statement.bind({ text: token });
     else if (quote === undefined) statement.addCode(token);
     else {
@@ -67,13 +69,14 @@ function addQuoted(statement: StatementBuilder, token: string, quote: string, di
   const escapes = new RegExp(backslashes ? `\\\\[^]|${quote}${quote}` : quote + quote, "g");
   const isClosed = (isDollarQuoted ? inner : inner.replace(escapes, "")).endsWith(quote);
   const isName = quote === "`" || (quote === '"' && dialect === "postgres");
-  const reference = /\$\{[^{}]*\}/.exec(inner)?.[0];
+  const reference = /\$\{(?!\$\})[^{}]*\}/.exec(inner)?.[0];
   if (isClosed && reference && !isName) {
     const body = inner.slice(0, -quote.length);
     statement.bindLiteral(isDollarQuoted ? body : unquote(body, quote, backslashes), dialect);
     return undefined;
   }
-  statement.addCode(token);
+  // It stays text, since a `create table` or a routine's body can have no bound value.
+  statement.addCode(token.replaceAll(DOLLAR, "$"));
   if (!isClosed)
     return { excerpt: token.slice(0, 20), message: `this ${quote} is never closed`, hint: `add the closing ${quote}` };
   if (!reference) return undefined;

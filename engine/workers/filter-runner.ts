@@ -141,7 +141,12 @@ export class FilterRunner {
     let shared = this.#plans.get(plan);
     if (!shared) {
       const { directory, timezone, filters } = plan;
-      const text = JSON.stringify({ directory, timezone, filters } satisfies WorkerPlan);
+      const text = JSON.stringify({
+        directory,
+        timezone,
+        filters,
+        http: { maxBytes: plan.http.maxBytes },
+      } satisfies WorkerPlan);
       const json = new Uint8Array(new SharedArrayBuffer(Buffer.byteLength(text)));
       json.set(Buffer.from(text));
       this.#plans.set(plan, (shared = { id: digestOf(text), json }));

@@ -5,7 +5,7 @@ import type { ClassRequest, IndexDocument } from "../contracts/filter-thread.ts"
 import type { Json, Values } from "../values.ts";
 import type { FormSubmission } from "../web/address.ts";
 
-export type WorkerPlan = Pick<Plan, "directory" | "timezone" | "filters">;
+export type WorkerPlan = Pick<Plan, "directory" | "timezone" | "filters"> & { http: Pick<Plan["http"], "maxBytes"> };
 
 export type Source =
   | ({ kind: "page"; status: number } & Page)

@@ -90,7 +90,7 @@ export class Extractor {
     const first = filterOf(this.plan, extraction.filters[0] ?? "");
     // An explanation looks at the whole page.
     const wanted = extraction.inspect ? undefined : this.#wantedBy(extraction.filters.join(" "));
-    const page = openSource(extraction.source, first, wanted);
+    const page = openSource(extraction.source, first, this.plan.http.maxBytes, wanted);
     const result: PageResult = { url: page.url, charset: "", results: [], warnings: [], remembered: [] };
     const pass: Pass = {
       extraction,
@@ -251,9 +251,13 @@ export class Extractor {
   }
 }
 
-function openSource(source: Source, filter: FilterPlan, wanted: Wanted | undefined): OpenPage {
+function openSource(source: Source, filter: FilterPlan, maxBytes: number, wanted: Wanted | undefined): OpenPage {
   if (source.kind === "page")
-    return new OpenPage({ ...source, charset: source.charset ?? filter.request.charset }, source.status, wanted);
+    return new OpenPage(
+      { ...source, charset: source.charset ?? filter.request.charset, maxBytes },
+      source.status,
+      wanted,
+    );
   const [url, charset] =
     source.kind === "merge" ? [String(source.rows[0]?.values._url ?? ""), source.charset] : ["", "utf-8"];
   return new OpenPage({ url, charset, contentType: "", bytes: new Uint8Array() });

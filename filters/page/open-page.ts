@@ -1,9 +1,10 @@
-import { isUtf8 } from "node:buffer";
+import { constants, isUtf8 } from "node:buffer";
 import { gunzipSync } from "node:zlib";
 import type { Page } from "../../engine/contracts/fetcher.ts";
-import { PageError } from "../../engine/errors.ts";
+import { messageOf, PageError } from "../../engine/errors.ts";
 import { resolveAddress } from "../../engine/web/address.ts";
 import { asBuffer, decodeBytes, detectCharset } from "../../engine/web/charset.ts";
+import { DEFAULT_MAX_BYTES } from "../../rdf/plan.ts";
 import { looksLikeXml } from "../html/parse.ts";
 import { parseAttributes, Scanner } from "../html/scanner.ts";
 import { type SourceText, Utf8Text } from "../html/source-text.ts";
@@ -11,7 +12,6 @@ import { UNSEEN } from "../html/text.ts";
 import type { Wanted } from "../html/wanted.ts";
 import { Markup, type Piece, PrunedPage } from "../keys/piece.ts";
 
-const MAX_UNPACKED_BYTES = 500 * 1024 * 1024;
 /** More than the characters that `looksLikeXml` reads can take up. */
 const HEAD_BYTES = 16_000;
 const BASE_TAG = /<base[\t\n\f\r ]/i;
@@ -26,13 +26,14 @@ export class OpenPage {
   #base: string | undefined;
 
   constructor(
-    private readonly page: Page,
+    /** `maxBytes` is the most that a gzip file may unpack to. */
+    private readonly page: Page & { maxBytes?: number },
     readonly status = 200,
     /** The elements that will be selected from it, where that is known. */
     private readonly wanted?: Wanted,
   ) {
     ({ url: this.url, contentType: this.contentType } = page);
-    this.bytes = page.bytes[0] === 0x1f && page.bytes[1] === 0x8b ? unpack(page.bytes) : page.bytes;
+    this.bytes = page.bytes[0] === 0x1f && page.bytes[1] === 0x8b ? unpack(page.bytes, page.maxBytes) : page.bytes;
   }
 
   get charset(): string {
@@ -69,12 +70,13 @@ export class OpenPage {
   }
 }
 
-function unpack(bytes: Uint8Array): Uint8Array {
+function unpack(bytes: Uint8Array, maxBytes = DEFAULT_MAX_BYTES): Uint8Array {
   try {
-    return gunzipSync(bytes, { maxOutputLength: MAX_UNPACKED_BYTES });
+    return gunzipSync(bytes, { maxOutputLength: Math.min(maxBytes, constants.MAX_LENGTH) });
   } catch (error) {
-    const reason = error instanceof RangeError ? "it unpacks to over 500 MB" : (error as Error).message;
-    throw new PageError("bad-gzip", `the gzip file cannot be unpacked: ${reason}`);
+    if (error instanceof RangeError)
+      throw new PageError("maxsize", "the gzip file unpacks to more than <http maxsize>");
+    throw new PageError("bad-gzip", `the gzip file cannot be unpacked: ${messageOf(error)}`);
   }
 }
 

@@ -1,9 +1,11 @@
 import { type Report, type Span, suggest } from "../diagnostic.ts";
+import { DOLLAR } from "../escape.ts";
 import type { ClassInfo, RuleHost, Syntax } from "../host.ts";
 import type { ClassPlan, FilterPlan } from "../plan.ts";
 import type { Given, RuleElement } from "../read.ts";
 import type * as schema from "../schema.ts";
 
+const CONSTANT = /\$\{(?:\s*(param|env)\.([^{}\s]+)\s*|\$)\}/g;
 const SYNTAX_HINTS: Record<Syntax, string> = {
   css: 'write a CSS selector such as "ul.news > li", "a@href" for an attribute, or "dc\\:creator" for a prefix',
   xpath: "write an XPath 1.0 expression such as //ul[@class='news']/li",
@@ -54,7 +56,8 @@ export class Context {
 
   readonly substitute = (text: string, at: Span): string | undefined => {
     const missing: string[] = [];
-    const result = text.replace(/\$\{\s*(param|env)\.([^{}\s]+)\s*\}/g, (whole, space: string, name: string) => {
+    const result = text.replace(CONSTANT, (whole, space: string, name: string) => {
+      if (whole === DOLLAR) return "$";
       const value = this.constant(space, name, this.report.narrow(at, whole));
       if (value === undefined) missing.push(name);
       return value ?? "";

@@ -1,4 +1,5 @@
 import { type Span, suggest } from "../diagnostic.ts";
+import { DOLLAR } from "../escape.ts";
 import type { Dialect, KeyReference, NamedTemplate, Period, Reference, Statement, Template } from "../plan.ts";
 import type { Given, RuleElement } from "../read.ts";
 import type * as schema from "../schema.ts";
@@ -17,6 +18,8 @@ export interface Allowed {
   results?: ReadonlySet<string>;
 }
 
+const ESCAPE_HINT = "write ${$}{ for the characters ${";
+
 export function parsePeriod(text: string): Period | undefined {
   const [, amount, unit] = /^([+-]?\s*\d{1,6})\s*([smhdwMy])$/.exec(text.trim()) ?? [];
   return amount && unit ? { amount: Number(amount.replace(/\s/g, "")), unit: unit as Period["unit"] } : undefined;
@@ -29,10 +32,16 @@ export function compileTemplate(context: Context, { value, at }: Given<string>, 
       const unclosed = /\$\{\s*[\p{L}_][^\s${]*/u.exec(piece)?.[0];
       if (unclosed) {
         const place = context.report.narrow(at, piece.slice(piece.indexOf(unclosed)));
-        context.report.error(place, "bad-reference", "this reference is never closed", "end it with }");
+        context.report.error(
+          place,
+          "bad-reference",
+          "this reference is never closed",
+          `end it with }, or ${ESCAPE_HINT}`,
+        );
       }
       return piece ? [piece] : [];
     }
+    if (piece === DOLLAR) return ["$"];
     if (piece === "{page}") return [allowed.page ? { kind: "page" } : piece];
     const text = piece.slice(2, -1).trim();
     const reference = compileReference(context, text, context.report.narrow(at, piece), allowed);
@@ -73,7 +82,9 @@ export function compileReference(context: Context, text: string, at: Span, allow
   const [, space, name, brackets] = /^([^.\s]+)\.([^[\]]+?)(\[\])?$/.exec(text) ?? [];
   if (!space || !name) {
     const hint =
-      text === "page" ? "write {page}, without the $" : "write ${filter.key}, ${param.name}, ${env.NAME} or ${now}";
+      text === "page"
+        ? "write {page}, without the $"
+        : "write ${filter.key}, ${param.name}, ${env.NAME} or ${now}; " + ESCAPE_HINT;
     return refuse("bad-reference", `"${text}" is not a reference`, hint);
   }
   if (space === "param" || space === "env") {

@@ -122,7 +122,7 @@ async function declareFilters(context: Context, task: TaskElement): Promise<Filt
   const page = task.child("page");
   if (page) {
     const isStart = (text: string): boolean =>
-      !readsAKey(context, text) && !/^(text|keywords):/.test(text) && !/\$\{(?!\s*(param\.|env\.|now))/.test(text);
+      !readsAKey(context, text) && !/^(text|keywords):/.test(text) && !/\$\{(?!\s*(param\.|env\.|now|\$))/.test(text);
     const owner = sources.find(({ element }) => element.each("in").some(({ value }) => isStart(value)));
     if (owner && !owner.page) owner.page = page;
     else

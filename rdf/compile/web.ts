@@ -1,5 +1,5 @@
 import { hostAndPort } from "../hosts.ts";
-import type { FilterPlan, HttpPlan, LoginPlan, Template } from "../plan.ts";
+import { DEFAULT_MAX_BYTES, type FilterPlan, type HttpPlan, type LoginPlan, type Template } from "../plan.ts";
 import type { Given, RuleElement } from "../read.ts";
 import type * as schema from "../schema.ts";
 import type { Context } from "./context.ts";
@@ -88,7 +88,7 @@ export function compileHttp(
       context,
       proxy && { ...proxy, value: proxy.value.includes("://") ? proxy.value : `http://${proxy.value}` },
     ),
-    maxBytes: element?.get("maxsize") ?? 50 * 1024 * 1024,
+    maxBytes: element?.get("maxsize") ?? DEFAULT_MAX_BYTES,
     blocked: element?.each("blocked").map(({ value }) => value) ?? [],
     headers: compileHeaders(context, element?.children("header") ?? []),
     allowedHosts: [

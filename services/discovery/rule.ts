@@ -4,6 +4,7 @@ import { digestOf } from "../../engine/values.ts";
 import { hostOf, isWebAddress, resolveAddress } from "../../engine/web/address.ts";
 import { DEFAULT_RESULTS } from "../../filters/websearch/web-search.ts";
 import { DEFAULT_TOPIC_PAGES } from "../../rdf/compile/follow.ts";
+import { escapeReferences } from "../../rdf/escape.ts";
 import { toEntry } from "./entries.ts";
 
 export const PROVIDERS = ["searxng", "brave", "index"] as const;
@@ -31,12 +32,10 @@ export interface DiscoveryRule {
 
 const MAX_SLUG_LENGTH = 32;
 
-/** The language has no escape for `${`, which would begin a reference. To a search, the space means nothing. */
 function escape(text: string): string {
   const entities: Record<string, string> = { "&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;" };
-  return text
+  return escapeReferences(text)
     .replace(/[\p{Cc}\ufffe\uffff]/gu, " ")
-    .replaceAll("${", "$ {")
     .replace(/[&<>"]/g, (character) => entities[character] ?? "");
 }
 

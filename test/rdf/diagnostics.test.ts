@@ -62,6 +62,43 @@ test.each([
   expect(message + JSON.stringify(diagnostics)).not.toMatch(/hunter2|swordfish/i);
 });
 
+test.each([
+  '<database url="postgres://db/x" userpassword="Hunter2" tabel="t"/>',
+  "<database password = 'Hunter2'/>",
+  '<database userpasword="Hunter2"/>',
+  "<database userpassword=Hunter2/>",
+  '<database userpassword="Hunter2/>',
+  "<database><x/><userpassword>Hunter2</userpassword></database>",
+  "<database><x/><UserPassword><![CDATA[</Hunter2]]></UserPassword></database>",
+  "<database><userpassword>\n a<Hunter2\n</userpassword></database>",
+  '<database url="postgres://ann:Hunter2#/@Hunter2@db/x" x=""/>',
+  '<database url="jdbc:mysql://db/x?user=ann&amp;password=Hunter2" x=""/>',
+  '<http proxy="ann:Hunter2@proxy:8080" x=""/>',
+  '<http><header value="Bearer Hunter2" name="Authorization" x=""/></http>',
+  '<login><field name="pwd">Hunter2</field></login>',
+  "<login><field><name>pwd</name><value>Hunter2</value></field></login>",
+  '<param id="api_key" default="Hunter2" x=""/>',
+])("no diagnostic shows the password in %s", async (element) => {
+  const { message, diagnostics } = await refusalOf(taskWith('<key id="k"/>').replace("</task>", `${element}$&`));
+  expect(message + JSON.stringify(diagnostics)).not.toMatch(/hunter2/i);
+  expect(message).toContain("*******");
+});
+
+test.each([
+  '<database userpassword="${env.DB_PASSWORD}" x=""/>',
+  '<login url="http://site.example:8080/@ann" x=""><field name="keyword" value="gold"/></login>',
+  '<login><field name="pwd"/><field name="user" value="ann"/></login>',
+  '<filter id="g"><key id="token" css="a"/></filter>',
+])("a diagnostic shows %s as it is", async (element) => {
+  expect((await refusalOf(`<task id="t">${element}</task>`)).diagnostics[0].sourceLine).toContain(element);
+});
+
+test("a long line is not repeated in each of its diagnostics", async () => {
+  const { diagnostics } = await refusalOf(taskWith("<x/>".repeat(900) + " ".repeat(300_000)));
+  expect(diagnostics.length).toBeGreaterThan(900);
+  expect(JSON.stringify(diagnostics).length).toBeLessThan(2_000_000);
+});
+
 test("an absolute XPath in a row draws a warning", async () => {
   const { warnings } = await compile(taskWith('<rows css="li"/><key id="a" xpath="//a"/><key id="b" xpath=".//a"/>'));
   expect(warnings).toMatchObject([{ code: "absolute-xpath", hint: expect.stringContaining(".//") }]);

@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import iconv from "iconv-lite";
 import { expect, test } from "vitest";
+import { escapeReferences } from "../../rdf/escape.ts";
 import { compile, planOf, refusalOf, taskWith } from "./compile.ts";
 import { CLASSIC, SHORT } from "./spellings.ts";
 
@@ -48,7 +49,7 @@ test("a damaged rule file compiles, or is refused with places inside it", async 
     const rule = edits.reduce((text, [at, cut, scrap]) => text.slice(0, at) + scrap + text.slice(at + cut), seed);
     const lines = rule.split("\n");
     for (const { line, column, sourceLine } of (await refusalOf(rule))?.diagnostics ?? []) {
-      expect(sourceLine).toBe(lines[line - 1]);
+      expect(sourceLine.replace(/\*/g, (_, at) => lines[line - 1][at])).toBe(lines[line - 1]);
       expect(column).toBeLessThanOrEqual(sourceLine.length + 1);
     }
   };
@@ -117,6 +118,28 @@ test("a parameter may hold {page}, and what is passed in is never expanded", asy
   const [root] = (await planOf(rule, { params: { p: "https://site.example/{page}?${env.HOME}" } })).filters;
   expect(root.page.kind).toBe("numbers");
   expect(root.inputs[0].template.slice(1)).toEqual([{ kind: "page" }, { kind: "constant", value: "?${env.HOME}" }]);
+});
+
+test("escaped text is just that text, in a template, in SQL and in any other setting", async () => {
+  const text = fc.string({ unit: fc.constantFrom(..."${}a.", "${", "${$}", "${env.HOME}", "${now}", "${f.k}") });
+  const same = async (inner) => {
+    const [plain, written] = [`<${inner}>`, `<![CDATA[<${escapeReferences(inner)}>]]>`];
+    const { filters, blocks, http } = await planOf(
+      task(`${filter("f", "https://site.example/", `<key id="k"><start>${written}</start><default>${written}</default></key>`)}
+        <http><useragent>${written}</useragent></http>
+        <database><setup>select '${written}'</setup><sql>select '\${f.k}${written}'</sql></database>`),
+    );
+    const [{ attempts, default: template }] = filters[0].keys;
+    expect([attempts[0].cut.start, template.join(""), http.userAgent]).toEqual([plain, plain, plain]);
+    expect(blocks[0].setup).toEqual([[`select '${plain}'`]]);
+    expect(blocks[0].sqls[0].statements[0][1].value.slice(1).join("")).toBe(plain);
+  };
+  await fc.assert(fc.asyncProperty(text, same), { seed: 1, numRuns: 150 });
+});
+
+test("a dollar sign before a reference is a dollar sign", async () => {
+  const [, key] = (await planOf(taskWith('<key id="k"/><key id="price" default="$${f.k}"/>'))).filters[0].keys;
+  expect(key.default).toMatchObject(["$", { key: "k" }]);
 });
 
 test("a filter's parent is the deepest that it refers to", async () => {

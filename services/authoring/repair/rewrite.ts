@@ -12,7 +12,9 @@ export function rewriteFilter(rule: RuleText, task: string, before: FilterPlan, 
   let edited = rule;
   const change = (target: Target, settings: Settings): void => {
     const element = edited.find(target);
-    const name = Object.keys(settings).find((each) => element && /\$\{/.test(settingOf(element, each) ?? ""));
+    const name = Object.keys(settings).find(
+      (each) => element && /\$\{\s*(param|env)\./.test(settingOf(element, each) ?? ""),
+    );
     if (name !== undefined)
       throw new UsageError("not-editable", `its ${name} is made from a parameter, which a new one would lose`);
     if (Object.keys(settings).length > 0) edited = changeSettings(edited, target, settings);

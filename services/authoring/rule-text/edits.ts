@@ -1,9 +1,10 @@
 // Changes to a rule's text that leave the rest of it, and its author's spelling, as they were.
 import { UsageError } from "../../../engine/errors.ts";
+import { escapeReferences } from "../../../rdf/escape.ts";
 import type { XmlAttribute, XmlElement } from "../../../rdf/xml.ts";
 import { type Address, childrenNamed, type RuleText, settingOf } from "./rule-text.ts";
 
-/** By name. Null takes a setting away. */
+/** By name. Null takes a setting away. A value may come from a page, so it is only text, and never a reference. */
 export type Settings = Record<string, string | null>;
 
 /** `or` counts a key's `<or>`s from 0. */
@@ -69,8 +70,9 @@ export function changeSettings(rule: RuleText, target: Target, settings: Setting
   const leaving = Object.keys(settings).filter(
     (name) => settings[name] === null && settingOf(before, name) !== undefined,
   );
-  for (const [name, value] of Object.entries(settings)) {
-    if (value === null) continue;
+  for (const [name, text] of Object.entries(settings)) {
+    if (text === null) continue;
+    const value = escapeReferences(text);
     const element = locate(edited, target);
     const replaced =
       settingOf(element, name) === undefined
@@ -151,7 +153,7 @@ export function addElement(
   const filter = locate(rule, { task: address.task, filter: address.filter });
   const last = childrenNamed(filter, "key").at(-1);
   const isClassic = (last ?? filter).attributes.length === 0;
-  const pairs = Object.entries(settings);
+  const pairs = Object.entries(settings).map(([setting, text]) => [setting, escapeReferences(text)] as const);
   const inner = last?.children[0] ? leadOf(rule, last.children[0].nameAt.offset - 1) : "";
   const closing = last && inner && leadOf(rule, last.nameAt.offset - 1);
   const lead = name === "key" ? inner : "";

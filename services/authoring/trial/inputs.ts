@@ -39,7 +39,8 @@ export class Workpiece {
     readonly specimen: Specimen,
   ) {
     const { page, readers, now } = specimen;
-    this.page = new OpenPage({ ...page, charset: page.charset ?? filterOf(plan, readers[0] ?? "").request.charset });
+    const charset = page.charset ?? filterOf(plan, readers[0] ?? "").request.charset;
+    this.page = new OpenPage({ ...page, charset, maxBytes: plan.http.maxBytes });
     this.clock = { now, timezone: plan.timezone };
   }
 

@@ -1,10 +1,10 @@
 import path from "node:path";
 import { pathToFileURL } from "node:url";
+import { namesASecret } from "../../../rdf/passwords.ts";
 import type { NamedTemplate, Plan } from "../../../rdf/plan.ts";
 
 // Hiding a value such as "1" would garble every page and protect nothing.
 const SHORTEST_SECRET = 3;
-const SECRET_NAME = /pass|pwd|secret|token|key|authorization|cookie/i;
 export const USUAL_OPENER = "{{sluice:";
 
 const SPELLINGS: Record<string, (value: string) => string> = {
@@ -27,7 +27,7 @@ const SPELLINGS: Record<string, (value: string) => string> = {
 function secretsOf({ secrets, login, http, filters }: Plan): [string, string][] {
   const written = (place: string, pairs: NamedTemplate[]): [string, string][] =>
     pairs
-      .filter(({ name }) => SECRET_NAME.test(name) && !/keyword/i.test(name))
+      .filter(({ name }) => namesASecret(name))
       .flatMap(({ name, value }) =>
         value.map((part, at): [string, string] => [
           `${place}.${name.replace(/\W/g, "-")}.${at}`,

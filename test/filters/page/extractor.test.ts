@@ -113,6 +113,13 @@ test.each([
   expect(rows).toEqual([{ code: "000001", name: 'A, "B"' }]);
 });
 
+test("a gzip file may not unpack to more than maxsize", async () => {
+  const read = (length) =>
+    extract('<key id="k" regex="a"/>', gzipSync("a".repeat(length)), { params: '<http maxsize="1KB"/>' });
+  expect((await read(1024)).rows).toEqual([{ k: "a" }]);
+  await expect(read(1025)).rejects.toMatchObject({ code: "maxsize", message: expect.stringContaining("maxsize") });
+});
+
 test("one wanted column is enough to find the header below a title", async () => {
   const { rows } = await extract('<rows csv="true"/><key id="v" json="$.venue"/>', "Ours\n\ncity,venue\nGhent,Hall\n");
   expect(rows).toEqual([{ v: "Hall" }]);

@@ -43,7 +43,9 @@ test.each([
 
 test("any marker is read back as it was given", async () => {
   const marker = fc
-    .array(fc.constantFrom("<", ">", "&", "&amp;", '"', "'", "]]>", " ", "\n", "a", "价", "<!--"), { maxLength: 6 })
+    .array(fc.constantFrom("<", ">", "&", "&amp;", '"', "'", "]]>", " ", "\n", "a", "价", "<!--", "${env.HOME}"), {
+      maxLength: 6,
+    })
     .map((parts) => `x${parts.join("")}`);
   const spelling = fc.constantFrom(
     '<key id="k" start="a"/>',
