@@ -24,5 +24,5 @@ export class QueryError extends SearchError {
 }
 
 export function noDocument(id: string): SearchError {
-  return new SearchError("no-document", `no document has the id "${id}"; give the id of a hit`);
+  return new SearchError("unknown-document", `no document has the id "${id}"; give the id of a hit`);
 }

@@ -8,6 +8,7 @@ import type { RunSummary } from "../../engine/run/summary.ts";
 import type { SearchService } from "../../search/service.ts";
 import type { Settings } from "../../services/settings/settings.ts";
 import type { ServedTask } from "../../services/tasks/rule-version.ts";
+import type { Operations } from "../operations/pool.ts";
 import type { StateFolder } from "../state-folder.ts";
 import type { Route } from "./route.ts";
 
@@ -41,6 +42,8 @@ export interface ServerContext {
   tasks: Tasks;
   search: SearchService;
   settings: Settings;
+  /** Child processes, for work that is slow or runs a rule. */
+  operations: Operations;
   /** The server's address as a client should write it, such as `https://sluice.example.com`. */
   originOf(request: FastifyRequest): string;
   /** Records who did what. With `db`, the entry commits with that transaction. */

@@ -14,42 +14,26 @@ import { RuleError } from "../../rdf/diagnostic.ts";
 import { SearchError } from "../../search/errors.ts";
 import { ForbiddenError, TooManyAttemptsError, UnauthorizedError } from "../../services/users/errors.ts";
 
+export const DIAGNOSTIC = z.object({
+  severity: z.enum(["error", "warning"]),
+  code: z.string(),
+  message: z.string(),
+  hint: z.string(),
+  file: z.string(),
+  line: z.int(),
+  column: z.int(),
+  length: z.int(),
+  sourceLine: z.string().describe("Empty unless the caller is an admin"),
+});
+
 export const ERROR_BODY = z.object({
   error: z.object({
     code: z.string().describe("Stable, for programs"),
     message: z.string().describe("The cause and the cure, for people"),
-    diagnostics: z
-      .array(
-        z.object({
-          severity: z.string(),
-          code: z.string(),
-          message: z.string(),
-          hint: z.string(),
-          file: z.string(),
-          line: z.number(),
-          column: z.number(),
-          length: z.number(),
-          sourceLine: z.string(),
-        }),
-      )
-      .optional()
-      .describe("The mistakes in a rule"),
+    diagnostics: z.array(DIAGNOSTIC).optional().describe("The mistakes in a rule"),
   }),
 });
 export type ErrorBody = z.infer<typeof ERROR_BODY>;
-
-/** For a status that no other class of error gives. */
-export class HttpError extends SluiceError {
-  override readonly name = "HttpError";
-
-  constructor(
-    readonly status: number,
-    code: string,
-    message: string,
-  ) {
-    super(code, message);
-  }
-}
 
 /** Subclasses come before their parents. */
 const STATUSES: [new (...values: never[]) => Error, number][] = [
@@ -63,12 +47,19 @@ const STATUSES: [new (...values: never[]) => Error, number][] = [
   [UnavailableError, 503],
 ];
 
+/** For errors from folders that do not know those classes. */
+const STATUS_OF_CODE = new Map([
+  ["not-leader", 503],
+  ["unknown-document", 404],
+]);
+
 /** The errors of Fastify and of the database drivers, by code. */
 const FOREIGN: [RegExp, number, string, string][] = [
   [/^FST_ERR_CTP_BODY_TOO_LARGE/, 413, "body-too-large", "the body is over 10 MB; send it in parts"],
   [/^FST_ERR_CTP_INVALID_MEDIA/, 415, "not-json", "send the body as JSON, with Content-Type: application/json"],
   [/^FST_ERR_BAD_URL/, 400, "bad-path", "the path has a malformed % escape"],
   [/^22(021|P05)$/, 400, "bad-request", "text may not hold a NUL character"],
+  [/^22003$/, 400, "bad-request", "a number is too large"],
 ];
 
 /** The message of an unforeseen error stays in the log, since it may quote SQL and its values. */
@@ -79,8 +70,7 @@ export function answerTo(thrown: unknown): { status: number } & ErrorBody {
   }
   const error = diskError(thrown, "the server's files") ?? thrown;
   if (error instanceof SluiceError || error instanceof SearchError) {
-    if (error.code === "not-leader") return { status: 503, error: { code: error.code, message: error.message } };
-    const status = error instanceof HttpError ? error.status : STATUSES.find(([kind]) => error instanceof kind)?.[1];
+    const status = STATUS_OF_CODE.get(error.code) ?? STATUSES.find(([kind]) => error instanceof kind)?.[1];
     return { status: status ?? 500, error: { code: error.code, message: error.message } };
   }
   if (isGone(error) || codeOf(error) === "SQLITE_BUSY")

@@ -42,7 +42,10 @@ export async function createHttp({ log, metrics, addresses, trustProxy }: HttpOp
   app.decorateRequest("caller", undefined);
   app.setErrorHandler(sendError);
   app.setNotFoundHandler(({ method }) => {
-    throw new NotFoundError("no-route", `there is no ${method} route at this path; /openapi.json lists the routes`);
+    throw new NotFoundError(
+      "unknown-route",
+      `there is no ${method} route at this path; /openapi.json lists the routes`,
+    );
   });
   acceptOnlyJson(app);
   await app.register(cookie);

@@ -1,8 +1,7 @@
 import type { FastifyInstance, FastifyReply, FastifyRequest } from "fastify";
 import { z } from "zod";
-import { UsageError } from "../../engine/errors.ts";
+import { SluiceError, UsageError } from "../../engine/errors.ts";
 import { UnauthorizedError, ForbiddenError } from "../../services/users/errors.ts";
-import { HttpError } from "./errors.ts";
 import type { Gate } from "./gate.ts";
 import { checkPath } from "./guards.ts";
 import type { Caller, Route } from "./route.ts";
@@ -72,11 +71,14 @@ function typeOf(mediaType: string): string {
 
 /** A mistyped filter must not look as if it had been applied. Feed readers and browsers add parameters of their own. */
 function checkQueryNames({ path, query }: Route, request: FastifyRequest): void {
-  if (!path.startsWith("/api/") || !(query instanceof z.ZodObject)) return;
-  const known = Object.keys(query.shape);
+  if (!path.startsWith("/api/")) return;
+  const known = query instanceof z.ZodObject ? Object.keys(query.shape) : [];
   const stray = Object.keys(request.query as object).find((name) => !known.includes(name));
   if (stray !== undefined)
-    throw new UsageError("bad-request", `query.${stray}: there is no such parameter; there are ${known.join(", ")}`);
+    throw new UsageError(
+      "bad-request",
+      `query.${stray}: there is no such parameter; there are ${known.join(", ") || "none"}`,
+    );
 }
 
 function checked(place: string, schema: z.ZodType | undefined, value: unknown): unknown {
@@ -91,5 +93,5 @@ function checked(place: string, schema: z.ZodType | undefined, value: unknown): 
 /** Keeps `/openapi.json` honest in tests. */
 function checkResponse(schema: z.ZodType, result: unknown): void {
   const { error } = schema.safeParse(result);
-  if (error) throw new HttpError(500, "bad-response", `the answer breaks its own schema: ${z.prettifyError(error)}`);
+  if (error) throw new SluiceError("bad-response", `the answer breaks its own schema: ${z.prettifyError(error)}`);
 }

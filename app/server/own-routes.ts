@@ -5,44 +5,32 @@ import { readAudit } from "../../services/users/audit.ts";
 import type { ServerContext } from "./context.ts";
 import { LOG_LEVELS, type LogLine } from "./log.ts";
 import { describeApi } from "./openapi.ts";
+import { cutPage, pageOf, paging } from "./paging.ts";
 import { type Route, route } from "./route.ts";
 
 const HEALTH_TIMEOUT_MS = 5000;
-const limit = z.coerce.number().int().min(1).max(1000).default(100);
-const cursor = z.coerce
-  .number()
-  .int()
-  .min(0)
-  .max(2 ** 31 - 1)
-  .optional();
 
-const AUDIT_PAGE = z.object({
-  items: z.array(
-    z.object({
-      id: z.number(),
-      at: z.iso.datetime(),
-      by: z.string(),
-      action: z.string(),
-      subject: z.string(),
-      detail: z.string(),
-    }),
-  ),
-  next: z.number().nullable(),
-});
+const AUDIT_PAGE = pageOf(
+  z.object({
+    id: z.number(),
+    at: z.iso.datetime(),
+    by: z.string(),
+    action: z.string(),
+    subject: z.string(),
+    detail: z.string(),
+  }),
+);
 export type AuditPage = z.infer<typeof AUDIT_PAGE>;
 
-const LOG_PAGE = z.object({
-  items: z.array(
-    z.object({
-      id: z.number(),
-      time: z.iso.datetime(),
-      level: z.enum(LOG_LEVELS),
-      message: z.string(),
-      fields: z.record(z.string(), z.unknown()),
-    }),
-  ),
-  next: z.number().nullable(),
-});
+const LOG_PAGE = pageOf(
+  z.object({
+    id: z.number(),
+    time: z.iso.datetime(),
+    level: z.enum(LOG_LEVELS),
+    message: z.string(),
+    fields: z.record(z.string(), z.unknown()),
+  }),
+);
 export type LogPage = z.infer<typeof LOG_PAGE>;
 
 interface Inside {
@@ -118,8 +106,7 @@ export function ownRoutes({ db, metrics, settings }: ServerContext, inside: Insi
         by: z.string().optional(),
         action: z.string().optional(),
         subject: z.string().optional(),
-        after: cursor,
-        limit,
+        ...paging,
       }),
       response: AUDIT_PAGE,
       handle: ({ query }) => readAudit(db, query),
@@ -129,15 +116,14 @@ export function ownRoutes({ db, metrics, settings }: ServerContext, inside: Insi
       path: "/api/logs",
       summary: "List this node's recent log lines, the newest first",
       access: "admin",
-      query: z.object({ level: z.enum(LOG_LEVELS).default("debug").describe("The least"), after: cursor, limit }),
+      query: z.object({ level: z.enum(LOG_LEVELS).default("debug").describe("The least"), ...paging }),
       response: LOG_PAGE,
       handle({ query }) {
         const levels = LOG_LEVELS.slice(LOG_LEVELS.indexOf(query.level));
         const lines = inside.recentLog.filter(
           ({ id, level }) => id < (query.after ?? Infinity) && levels.includes(level),
         );
-        const items = lines.slice(-query.limit).reverse();
-        return { items, next: lines.length > items.length ? (items.at(-1)?.id ?? null) : null };
+        return cutPage(lines.reverse(), query.limit, ({ id }) => id);
       },
     }),
   ];

@@ -8,6 +8,7 @@ import { codeOf, ConflictError, diskError, UsageError } from "../../engine/error
 import { Settings } from "../../services/settings/settings.ts";
 import { audit } from "../../services/users/audit.ts";
 import { Users } from "../../services/users/users.ts";
+import { Operations } from "../operations/pool.ts";
 import type { StateFolder } from "../state-folder.ts";
 import { openNode } from "./cluster/open.ts";
 import type { ClusterOptions } from "./cluster/sockets.ts";
@@ -73,10 +74,13 @@ export async function startServer(rulesFolder: string, state: StateFolder, optio
     const shared = { state, store, db, log, metrics };
     const node = await openNode(options, shared);
     closers.push(() => node.close());
+    const operations = new Operations();
+    closers.push(() => operations.close());
     const base: Omit<ServerContext, "tasks"> = {
       ...shared,
       rulesFolder,
       settings,
+      operations,
       leadership: node.leadership,
       search: node.search,
       originOf: (request) => addresses.originOf(request),

@@ -15,7 +15,7 @@ export function Libraries({ segments: [, kind = "", wanted] }: Place): VNode {
   const current = all.find(({ name }) => name === wanted) ?? all[0];
   const create = async (entered: Entered, form: HTMLFormElement): Promise<void> => {
     const name = entered("name").trim();
-    await send("POST", path`libraries/${kind}/${name}`, { values: [] });
+    await send("POST", path`libraries/${kind}/${name}`, { entries: [] });
     form.reset();
     libraries.reload();
     go(href(["admin", kind, name]));

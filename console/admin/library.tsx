@@ -18,7 +18,7 @@ export function Library({ kind, name, onChange }: { kind: string; name: string; 
   const mayDraw = useRole("admin") && kind === "keywords";
   const [containing, setContaining] = useState("");
   const [dialog, setDialog] = useState<"import" | "draw">();
-  const entries = usePages<LibraryEntries>(address, { containing, limit: 25 });
+  const entries = usePages<LibraryEntries>(address, { q: containing, limit: 25 });
   const changed = (): void => [entries.reload, onChange].forEach((tell) => tell());
 
   const add = async (to: string, body: object): Promise<void> => {
@@ -60,7 +60,7 @@ export function Library({ kind, name, onChange }: { kind: string; name: string; 
       <Form
         inline
         submit={t("Add", "添加")}
-        onSubmit={(entered, form) => add("", { values: linesOf(entered("values")) }).then(() => form.reset())}
+        onSubmit={(entered, form) => add("", { entries: linesOf(entered("values")) }).then(() => form.reset())}
       >
         <Field label={t("New entries, one a line", "新条目（每行一个）")}>
           <textarea name="values" rows={2} required />
@@ -90,7 +90,7 @@ export function Library({ kind, name, onChange }: { kind: string; name: string; 
                     kind="quiet"
                     icon="close"
                     label={`${t("Remove", "删除")} ${value}`}
-                    onClick={() => send("POST", `${address}/remove`, { values: [value] }).then(changed)}
+                    onClick={() => send("POST", `${address}/remove`, { entries: [value] }).then(changed)}
                   />
                 ),
               },
@@ -115,7 +115,7 @@ export function Library({ kind, name, onChange }: { kind: string; name: string; 
         </Dialog>
       )}
       {dialog === "draw" && (
-        <DrawKeywords onChoose={(values) => add("", { values })} onClose={() => setDialog(undefined)} />
+        <DrawKeywords onChoose={(values) => add("", { entries: values })} onClose={() => setDialog(undefined)} />
       )}
     </Card>
   );

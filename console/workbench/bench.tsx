@@ -20,8 +20,8 @@ import { type Focus, TrialPanes } from "./trial-panes.tsx";
 const TYPING_PAUSE_MS = 400;
 
 export function Bench({ file }: { file: string }): VNode {
-  const opened = useResource(file, () => Promise.all([readRuleFile(file), get<Language>(path`language`)]));
-  if (opened.data) return <OpenBench file={file} document={opened.data[0]} language={opened.data[1]} />;
+  const opened = useResource(file, () => Promise.all([readRuleFile(file), get<{ items: Language }>(path`language`)]));
+  if (opened.data) return <OpenBench file={file} document={opened.data[0]} language={opened.data[1].items} />;
   return (
     <Page title={file}>
       <Loaded from={opened}>{() => null}</Loaded>

@@ -15,7 +15,7 @@ const DIRECTORY_ENTRY_BYTES = 128;
 
 export async function readOfficeBinary(bytes: Buffer): Promise<Contents> {
   const kind = kindOf(bytes);
-  if (!kind) throw new PageError("unknown-document", "it is no Word, PowerPoint or Excel file, or it is cut short");
+  if (!kind) throw new PageError("unknown-format", "it is no Word, PowerPoint or Excel file, or it is cut short");
   if (kind === "encrypted" || (kind === "doc" && isEncryptedWord(bytes))) throw encrypted();
   if (kind !== "doc") return { ...(await readOfficeXml(await convertWithLibreOffice(bytes, kind, `${kind}x`))), kind };
   const { default: WordExtractor } = await import("word-extractor");

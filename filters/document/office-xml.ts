@@ -16,7 +16,7 @@ export async function readOfficeXml(bytes: Buffer): Promise<Contents> {
   if (parts["ppt/presentation.xml"]) return { kind: "pptx", title, text: textOfSlides(parts) };
   if (parts["xl/workbook.xml"]) return { kind: "xlsx", title, text: textOfSheets(parts) };
   if (!Object.keys(parts).some((name) => name.startsWith("word/")))
-    throw new PageError("unknown-document", "it is an archive, but no Word, PowerPoint or Excel file");
+    throw new PageError("unknown-format", "it is an archive, but no Word, PowerPoint or Excel file");
   const { default: mammoth } = await import("mammoth");
   // mammoth unpacks without a limit, so it is given the parts that have passed ours.
   const { value } = await mammoth.extractRawText({

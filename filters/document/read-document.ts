@@ -62,7 +62,7 @@ async function readContents(bytes: Buffer, name: string, contentType: string): P
     );
   const text = decodeText(bytes, contentType);
   if (isBinary(text))
-    throw new PageError("unknown-document", "it is no PDF, Word, PowerPoint, Excel, HTML or text file");
+    throw new PageError("unknown-format", "it is no PDF, Word, PowerPoint, Excel, HTML or text file");
   // Many sites export a web page under the name .doc or .xls.
   if (
     !/<(!doctype html|html|head|body|title|table|div|p|h1)[\s>]/i.test(text.slice(0, 4096)) ||

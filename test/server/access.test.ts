@@ -98,7 +98,7 @@ test.each([
   ["a way up on Windows", "DELETE", "/api/users/a%5C..%5Cx", {}, undefined, 400, "bad-path"],
   ["a NUL", "DELETE", "/api/users/a%00", {}, undefined, 400, "bad-path"],
   ["a broken escape", "DELETE", "/api/users/%zz", {}, undefined, 400, "bad-path"],
-  ["no route", "GET", "/api/nothing", {}, undefined, 404, "no-route"],
+  ["no route", "GET", "/api/nothing", {}, undefined, 404, "unknown-route"],
   ["a bad query", "GET", "/api/audit?limit=many", {}, undefined, 400, "bad-request"],
   ["an unknown parameter", "GET", "/api/runs?before=3", {}, undefined, 400, "bad-request"],
   ["a wrong token", "GET", "/api/users", { authorization: "Bearer wrong" }, undefined, 401, "bad-token"],

@@ -13,14 +13,14 @@ afterAll(() => server.close());
 
 test("a library is filled, paged, exported and deleted", async () => {
   const library = `/api/libraries/keywords/${encodeURIComponent("能源")}`;
-  expect(await server.api("POST", library, { values: ["wind", "Wind", "!"] })).toMatchObject({
+  expect(await server.api("POST", library, { entries: ["wind", "Wind", "!"] })).toMatchObject({
     added: 1,
     duplicates: 1,
     refused: 1,
   });
   const content = iconv.encode("关键词\r\n太阳能电池\r\n风力发电\r\n", "gbk").toString("base64");
   expect(await server.api("POST", `${library}/import`, { file: "a.csv", content })).toMatchObject({ added: 2 });
-  expect(await server.api("POST", `${library}/remove`, { values: ["WIND"] })).toEqual({ removed: 1 });
+  expect(await server.api("POST", `${library}/remove`, { entries: ["WIND"] })).toEqual({ removed: 1 });
   const { next } = await server.api("GET", `${library}?limit=1`);
   expect(await server.api("GET", `${library}?after=${next}`)).toMatchObject({
     items: [{ value: "风力发电" }],
@@ -38,7 +38,7 @@ test("a discovery runs as a task on drawn keywords, never replaces another, and 
     pages: [`${site.url}/a`, `${site.url}/b`],
   });
   expect([keywords[0].keyword, failures.length]).toEqual(["Geothermal", 1]);
-  await server.api("POST", "/api/libraries/keywords/heat", { values: [keywords[0].keyword] });
+  await server.api("POST", "/api/libraries/keywords/heat", { entries: [keywords[0].keyword] });
 
   const request = { library: "heat", providerUrl: site.url };
   const { task, file, rule } = await server.api("POST", "/api/discovery", request);
@@ -62,7 +62,7 @@ test.each([
   ["/api/discovery", { keywords: ["solar"], provider: "index", name: "../up" }],
   ["/api/discovery", { keywords: ["solar"], provider: "./plugin.js" }],
   ["/api/discovery/keywords", { pages: ["rules/page.html"] }],
-  ["/api/libraries/urls/a%20b", { values: [] }],
+  ["/api/libraries/urls/a%20b", { entries: [] }],
   ["/api/libraries/keywords/a/import", { file: "a.csv", content: btoa("x,y\n1,2") }],
 ])("POST %s refuses %j", async (address, body) => {
   expect((await server.as("admin")("POST", address, body)).status).toBe(400);

@@ -81,7 +81,39 @@ test("a public search opens the search routes, and no others", async () => {
     (await server.api("GET", "/api/search/suggestions?q=tea")).items.map(({ query }) => query);
   await expect.poll(suggested, { timeout: 30_000 }).toContain("tea green");
   expect(await suggested()).not.toContain("tea cheap pills");
+
+  // Nor does a visitor learn what the users searched for.
+  for (const address of ["/api/search/suggestions?q=tea", "/api/search/related?q=tea", "/opensearch/suggestions?q=tea"]) {
+    expect(JSON.stringify(await server.api("GET", address))).toContain("tea green");
+    const { status, body } = await server.request("GET", address);
+    expect([status, JSON.stringify(body)]).toEqual([200, expect.not.stringContaining("tea green")]);
+  }
   await server.api("PATCH", "/api/settings", { publicSearch: false });
+});
+
+test("every body is closed to fields that it does not have", () => {
+  const isClosed = (schema) => schema.anyOf?.every(isClosed) ?? schema.additionalProperties === false;
+  const open = operations.filter(({ requestBody }) => requestBody && !isClosed(requestBody.content["application/json"].schema));
+  expect(open.map(({ operationId }) => operationId)).toEqual([]);
+});
+
+test("every long list is paged in the same way", () => {
+  const pagingOf = ({ parameters, responses }) => ({
+    parameters: parameters.filter(({ name }) => name === "after" || name === "limit"),
+    next: responses[200]?.content["application/json"]?.schema.properties?.next,
+  });
+  const paged = operations.filter((operation) => pagingOf(operation).next);
+  expect(paged.length).toBeGreaterThan(5);
+  for (const operation of paged) expect(pagingOf(operation), operation.template).toEqual(pagingOf(paged[0]));
+});
+
+test.each([
+  ["GET", "/api/tasks?limit=1", undefined, 400, "bad-request"],
+  ["GET", "/api/search/document?id=none", undefined, 404, "unknown-document"],
+  ["POST", "/api/search/clicks", { query: "tea", id: "none" }, 404, "unknown-document"],
+  ["DELETE", "/api/users/none", undefined, 404, "unknown-user"],
+])("%s %s is refused", async (method, address, body, status, code) => {
+  expect(await server.as("admin")(method, address, body)).toMatchObject({ status, body: { error: { code } } });
 });
 
 test("the description has unique operations, declared path parameters and references that resolve", () => {

@@ -60,9 +60,4 @@ export function addAuthoringCommands(program: Command): void {
     .addOption(stateOption())
     .addHelpText("after", examples("sluice repair news.xml --write"))
     .action(deferred(() => import("../authoring/repair.ts"), "repair"));
-
-  // How the server starts the processes in which it tries rules.
-  program
-    .command("operations", { hidden: true })
-    .action(deferred(() => import("../../operations/pool.ts"), "performOperations"));
 }

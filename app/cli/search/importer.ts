@@ -59,7 +59,7 @@ export class Importer {
       if (count === 0) this.#fail(`${file}: it holds no documents`);
     } catch (error) {
       const known = error instanceof SluiceError ? error : diskError(error, "it cannot be read");
-      if (isInFolder && codeOf(error) === "unknown-document") this.#warn(`${file}: skipped, as it is no document`);
+      if (isInFolder && codeOf(error) === "unknown-format") this.#warn(`${file}: skipped, as it is no document`);
       else this.#fail(`${file}: ${known?.message ?? messageOf(error)}`);
     }
   }

@@ -5,7 +5,6 @@ import { Roster } from "../../../services/cluster/roster.ts";
 import { clusterStatusSchema, readStatus } from "../../../services/cluster/status.ts";
 import type { PartFactory, ServerContext } from "../context.ts";
 import { type Route, route } from "../route.ts";
-import { FolderTasks } from "../tasks/open.ts";
 
 const clusterAnswer = clusterStatusSchema.extend({
   self: z.string().nullable().describe("The node that answers. Null if the server is not part of a cluster"),
@@ -20,11 +19,10 @@ const changes = z
 export const clusterPart: PartFactory = (context) => {
   const { leadership, tasks } = context;
   const node = leadership instanceof ClusterNode ? leadership : undefined;
-  if (tasks instanceof FolderTasks)
-    node?.report(() => ({
-      versions: Object.fromEntries(tasks.list().map(({ plan, version }) => [plan.id, version])),
-      running: tasks.running(),
-    }));
+  node?.report(() => ({
+    versions: Object.fromEntries(tasks.list().map(({ plan, version }) => [plan.id, version])),
+    running: tasks.running(),
+  }));
   return Promise.resolve({ routes: clusterRoutes(context, node) });
 };
 
@@ -51,7 +49,7 @@ function clusterRoutes(context: ServerContext, node: ClusterNode | undefined): R
     route({
       method: "GET",
       path: "/api/cluster",
-      summary: "The members, the leader, the epoch and each node's load",
+      summary: "Give the members, the leader, the epoch and each node's load",
       access: "reader",
       response: clusterAnswer,
       handle: status,
@@ -59,7 +57,7 @@ function clusterRoutes(context: ServerContext, node: ClusterNode | undefined): R
     route({
       method: "POST",
       path: "/api/cluster/election",
-      summary: "Has the leader step down, and answers once the election has a winner",
+      summary: "Have the leader step down, and answer once the election has a winner",
       access: "admin",
       response: clusterAnswer,
       handle: ({ caller }) =>
@@ -68,7 +66,7 @@ function clusterRoutes(context: ServerContext, node: ClusterNode | undefined): R
     route({
       method: "PATCH",
       path: "/api/cluster/nodes/:id",
-      summary: "Changes a node's priority, or drains it of its runs, its share of the index and the lead",
+      summary: "Change a node's priority, or drain it of its runs, its share of the index and the lead",
       access: "admin",
       params,
       body: changes,
@@ -81,7 +79,7 @@ function clusterRoutes(context: ServerContext, node: ClusterNode | undefined): R
     route({
       method: "DELETE",
       path: "/api/cluster/nodes/:id",
-      summary: "Stops a node that runs, and forgets one that is down",
+      summary: "Stop a node that runs, or forget one that is down",
       access: "admin",
       params,
       response: clusterAnswer,

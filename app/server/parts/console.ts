@@ -1,6 +1,5 @@
 import { readdir, readFile } from "node:fs/promises";
 import path from "node:path";
-import { escapeUTF8 } from "entities/escape";
 import { z } from "zod";
 import { NotFoundError } from "../../../engine/errors.ts";
 import { packageFile } from "../../../engine/package.ts";
@@ -30,7 +29,7 @@ const POLICY = [
 ].join("; ");
 
 /** The console's own files. Only names that the build made are served, so no path is ever taken from a request. */
-export const consolePart: PartFactory = async (context) => {
+export const consolePart: PartFactory = async () => {
   const folder = packageFile("dist/console");
   const assets = new Map<string, string>();
   // pdf.js asks for its character maps among the assets.
@@ -42,7 +41,7 @@ export const consolePart: PartFactory = async (context) => {
       route({
         method: "GET",
         path: "/",
-        summary: "The web console",
+        summary: "Give the web console",
         access: "anyone",
         produces: "text/html",
         handle({ reply }) {
@@ -53,53 +52,19 @@ export const consolePart: PartFactory = async (context) => {
       route({
         method: "GET",
         path: "/assets/:file",
-        summary: "A script, style sheet or image of the console",
+        summary: "Give a script, style sheet or image of the console",
         access: "anyone",
         params: z.object({ file: z.string() }),
         produces: "*/*",
         handle({ params: { file }, reply }) {
           const found = assets.get(file);
-          if (!found) throw new NotFoundError("no-asset", "the console has no such file; reload the page");
+          if (!found) throw new NotFoundError("unknown-asset", "the console has no such file; reload the page");
           const isNamedByContent = /-[A-Z\d]{8}\./.test(file);
           reply.type(TYPES[path.extname(file)] as string);
           reply.header("cache-control", isNamedByContent ? "max-age=31536000, immutable" : "no-cache");
           return readFile(found);
         },
       }),
-      route({
-        method: "GET",
-        path: "/opensearch.xml",
-        summary: "Lets a browser add the search to its address bar",
-        access: "anyone",
-        produces: "application/opensearchdescription+xml",
-        handle: ({ request }) => describeSearch(context.originOf(request)),
-      }),
-      route({
-        method: "GET",
-        path: "/opensearch/suggestions",
-        summary: "Suggestions in the form that a browser's address bar reads",
-        access: "search",
-        query: z.object({ q: z.string() }),
-        response: z.tuple([z.string(), z.array(z.string())]),
-        handle: async ({ query: { q } }): Promise<[string, string[]]> => [
-          q,
-          (await context.search.suggest(q)).map(({ query }) => query),
-        ],
-      }),
     ],
   };
 };
-
-function describeSearch(origin: string): string {
-  const base = escapeUTF8(origin);
-  return `<?xml version="1.0" encoding="UTF-8"?>
-<OpenSearchDescription xmlns="http://a9.com/-/spec/opensearch/1.1/">
-  <ShortName>Sluicebox</ShortName>
-  <Description>Search what Sluicebox has collected</Description>
-  <InputEncoding>UTF-8</InputEncoding>
-  <Image width="16" height="16" type="image/svg+xml">${base}/assets/icon.svg</Image>
-  <Url type="text/html" template="${base}/#/search?q={searchTerms}"/>
-  <Url type="application/x-suggestions+json" template="${base}/opensearch/suggestions?q={searchTerms}"/>
-</OpenSearchDescription>
-`;
-}

@@ -1,4 +1,3 @@
-import { operationsOf } from "../../operations/pool.ts";
 import type { PartFactory } from "../context.ts";
 import { repairRoutes } from "./explain/repairs.ts";
 import { trialRoutes } from "./explain/trials.ts";
@@ -6,5 +5,4 @@ import { trialRoutes } from "./explain/trials.ts";
 export const explainPart: PartFactory = (context) =>
   Promise.resolve({
     routes: [...trialRoutes(context), ...repairRoutes(context)],
-    close: () => operationsOf(context).close(),
   });

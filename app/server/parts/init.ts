@@ -1,6 +1,5 @@
 import { z } from "zod";
 import { isWebAddress } from "../../../engine/web/address.ts";
-import { operationsOf } from "../../operations/pool.ts";
 import type { PartFactory } from "../context.ts";
 import { route } from "../route.ts";
 
@@ -39,7 +38,7 @@ export const initPart: PartFactory = (context) =>
         response: WRITTEN_RULE,
         handle({ body: { url, want, render, login }, signal }) {
           const wants = Object.entries(want).map(([id, text]) => ({ id, text }));
-          return operationsOf(context).call(
+          return context.operations.call(
             "init",
             "write",
             { source: url, wants, render, login },

@@ -32,7 +32,7 @@ export const previewsPart: PartFactory = (context) => {
   const tools = { cache, converter: new Converter(cache), operations: new Operations() };
   const prune = async (): Promise<void> => cache.shrinkTo((await context.settings.read()).previewCacheMb * 1e6);
   return Promise.resolve({
-    routes: [...previewRoutes(context, tools), sourcePageRoute(context, tools), ...cacheRoutes(cache)],
+    routes: [...previewRoutes(context, tools), sourcePageRoute(context, tools), ...cacheRoutes(context, cache)],
     chores: [{ name: "preview cache", autotime: "every 1h", onEveryNode: true, run: prune }],
     close: async () => void (await Promise.all([tools.converter.close(), tools.operations.close()])),
   });
@@ -95,7 +95,7 @@ function previewRoutes(context: ServerContext, tools: Tools): Route[] {
         if (part === undefined) return sendFile(reply, path, name, download);
         const made = await tools.converter.find(path, await context.settings.read());
         if (!made || ![made.converted, made.clip, ...made.thumbnails.map((each) => each.name)].includes(part))
-          throw new NotFoundError("no-part", "the file has no such part; ask for its view again");
+          throw new NotFoundError("unknown-part", "the file has no such part; ask for its view again");
         return sendFile(reply, tools.cache.fileOf(made.key, part), `${name.replace(/\.\w+$/, "")} ${part}`, download);
       },
     }),
@@ -112,13 +112,13 @@ function sourcePageRoute(context: ServerContext, { operations }: Tools): Route {
     response: z.object({ html: z.string() }),
     async handle({ params: { id }, signal }) {
       const page = await sourcePage(context, id);
-      if (!page) throw new NotFoundError("no-page", "no copy of the record's page is kept");
+      if (!page) throw new NotFoundError("unknown-page", "no copy of the record's page is kept");
       return { html: await operations.call("previews", "showPage", page, { timeoutMs: READING_TIMEOUT_MS, signal }) };
     },
   });
 }
 
-function cacheRoutes(cache: PreviewCache): Route[] {
+function cacheRoutes(context: ServerContext, cache: PreviewCache): Route[] {
   return [
     route({
       method: "GET",
@@ -133,7 +133,10 @@ function cacheRoutes(cache: PreviewCache): Route[] {
       path: "/api/previews/cache",
       summary: "Delete this node's converted files",
       access: "admin",
-      handle: () => cache.shrinkTo(0),
+      async handle({ caller }) {
+        await cache.shrinkTo(0);
+        await context.audit({ by: caller.name, action: "cache.clear", subject: "previews" });
+      },
     }),
   ];
 }

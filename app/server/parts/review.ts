@@ -9,7 +9,7 @@ export const reviewPart: PartFactory = async (context) => {
   const review = await openReview({ db, store, audit: (entry, transaction) => context.audit(entry, transaction) });
   const processes = new ReviewProcesses(context, review);
   return {
-    routes: [...readingRoutes(context, review), ...changingRoutes(context, review, processes)],
+    routes: [...readingRoutes(context, review), ...changingRoutes(review, processes)],
     chores: [
       { name: "publish approved records", autotime: "every 1m", run: () => processes.publish() },
       { name: "prune review's pages", autotime: "03:20", run: () => prunePages(review) },

@@ -28,6 +28,8 @@ export const languageRoute = route({
   path: "/api/language",
   summary: "List the elements of the rule language and their settings, for an editor to offer",
   access: "reader",
-  response: LANGUAGE,
-  handle: () => [...new Map(elementsFrom("tasks", tasks).map((element) => [element.name, element])).values()],
+  response: z.object({ items: LANGUAGE }),
+  handle: () => ({
+    items: [...new Map(elementsFrom("tasks", tasks).map((element) => [element.name, element])).values()],
+  }),
 });

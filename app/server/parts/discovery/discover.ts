@@ -7,7 +7,6 @@ import type { Libraries } from "../../../../services/discovery/libraries.ts";
 import { SHARED_INDEX } from "../../../../filters/websearch/providers/own-index.ts";
 import { chooseProvider, configuredProviders } from "../../../../services/discovery/providers.ts";
 import { type Discovery, type DiscoveryRule, PROVIDERS, writeRule } from "../../../../services/discovery/rule.ts";
-import { operationsOf } from "../../../operations/pool.ts";
 import type { ServerContext } from "../../context.ts";
 import { type Route, route } from "../../route.ts";
 
@@ -16,7 +15,7 @@ const DRAW_TIMEOUT_MS = 120_000;
 // Never a path: a caller may not read the server's files.
 const address = z.string().refine(isWebAddress, "write a web address, such as https://host/path");
 const request = z
-  .object({
+  .strictObject({
     keywords: z.array(z.string()).max(1000).default([]),
     library: z.string().max(200).optional().describe("Also the keywords of this library"),
     from: z.array(address).max(100).default([]).describe("Crawl from these addresses instead of searching"),
@@ -119,10 +118,10 @@ export function discoverRoutes(context: ServerContext, libraries: Libraries): Ro
       path: "/api/discovery/keywords",
       summary: "Draw keywords from articles and forum threads",
       access: "admin",
-      body: z.object({ pages: z.array(address).min(1).max(20) }),
+      body: z.strictObject({ pages: z.array(address).min(1).max(20) }),
       response: drawn,
       handle: ({ body, signal }) =>
-        operationsOf(context).call("discovery", "drawKeywords", body, { timeoutMs: DRAW_TIMEOUT_MS, signal }),
+        context.operations.call("discovery", "drawKeywords", body, { timeoutMs: DRAW_TIMEOUT_MS, signal }),
     }),
   ];
 }

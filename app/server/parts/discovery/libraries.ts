@@ -3,9 +3,9 @@ import { z } from "zod";
 import { LIBRARY_KINDS } from "../../../../services/discovery/entries.ts";
 import type { Addition, Libraries, Library } from "../../../../services/discovery/libraries.ts";
 import { encodeList, LIST_FORMATS } from "../../../../services/discovery/list-file.ts";
-import { operationsOf } from "../../../operations/pool.ts";
 import type { ServerContext } from "../../context.ts";
 import { offerDownload } from "../../disposition.ts";
+import { pageOf, paging } from "../../paging.ts";
 import { type Route, route } from "../../route.ts";
 
 const IMPORT_TIMEOUT_MS = 60_000;
@@ -13,12 +13,9 @@ const REFUSALS_SHOWN = 100;
 
 const kind = z.enum(LIBRARY_KINDS);
 const library = z.object({ kind, name: z.string().max(200) });
-const values = z.object({ values: z.array(z.string()).max(100_000) });
+const named = z.strictObject({ entries: z.array(z.string()).max(100_000) });
 const summaries = z.object({ items: z.array(z.object({ name: z.string(), entries: z.number() })) });
-const entries = z.object({
-  items: z.array(z.object({ id: z.number(), value: z.string(), addedAt: z.string() })),
-  next: z.number().nullable().describe("The next page's `after`"),
-});
+const entries = pageOf(z.object({ id: z.number(), value: z.string(), addedAt: z.iso.datetime() }));
 const addition = z.object({
   added: z.number(),
   duplicates: z.number(),
@@ -57,21 +54,16 @@ export function libraryRoutes(context: ServerContext, libraries: Libraries): Rou
       access: "reader",
       params: library,
       query: z.object({
-        after: z.coerce
-          .number()
-          .int()
-          .min(0)
-          .max(2 ** 31 - 1)
-          .optional(),
-        limit: z.coerce.number().int().min(1).max(1000).default(100),
-        containing: z
+        ...paging,
+        q: z
           .string()
           .max(200)
           .regex(/^[^\0]*$/)
-          .optional(),
+          .optional()
+          .describe("Only those that have this text"),
       }),
       response: entries,
-      handle: ({ params, query }) => libraries.entries(params, query),
+      handle: ({ params, query: { q, ...page } }) => libraries.entries(params, { ...page, containing: q }),
     }),
     route({
       method: "POST",
@@ -79,9 +71,9 @@ export function libraryRoutes(context: ServerContext, libraries: Libraries): Rou
       summary: "Add entries, less any duplicates; a new library is created, even with none",
       access: "editor",
       params: library,
-      body: values,
+      body: named,
       response: addition,
-      handle: ({ caller, params, body }) => add(caller.name, params, body.values),
+      handle: ({ caller, params, body }) => add(caller.name, params, body.entries),
     }),
     route({
       method: "POST",
@@ -89,10 +81,10 @@ export function libraryRoutes(context: ServerContext, libraries: Libraries): Rou
       summary: "Remove entries",
       access: "editor",
       params: library,
-      body: values,
+      body: named,
       response: z.object({ removed: z.number() }),
       async handle({ caller, params, body }) {
-        const removed = await libraries.remove(params, body.values);
+        const removed = await libraries.remove(params, body.entries);
         await audit(caller.name, "remove", params, `${removed} removed`);
         return { removed };
       },
@@ -114,7 +106,7 @@ export function libraryRoutes(context: ServerContext, libraries: Libraries): Rou
       summary: "Add the entries of a text, CSV or Excel file",
       access: "editor",
       params: library,
-      body: z.object({
+      body: z.strictObject({
         file: z.string().max(300).describe("The file's name"),
         content: z.base64().describe("Its bytes as they were saved, whatever their charset"),
         column: z.string().optional().describe("A header, or a number from 1 in a table that has none"),
@@ -123,7 +115,7 @@ export function libraryRoutes(context: ServerContext, libraries: Libraries): Rou
       async handle({ caller, params, body: { file, content, column }, signal }) {
         const input = { kind: params.kind, name: file, bytes: Buffer.from(content, "base64"), column };
         const options = { timeoutMs: IMPORT_TIMEOUT_MS, signal };
-        return add(caller.name, params, await operationsOf(context).call("discovery", "readList", input, options));
+        return add(caller.name, params, await context.operations.call("discovery", "readList", input, options));
       },
     }),
     route({

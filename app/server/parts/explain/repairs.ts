@@ -5,7 +5,6 @@ import { ConflictError } from "../../../../engine/errors.ts";
 import { digestOf } from "../../../../engine/values.ts";
 import { type RepairReport, repairReportSchema } from "../../../../services/authoring/repair/report.ts";
 import { decodeRule } from "../../../../services/tasks/rule-text.ts";
-import { operationsOf } from "../../../operations/pool.ts";
 import type { ServerContext } from "../../context.ts";
 import { type Route, route } from "../../route.ts";
 import { abridge } from "./trials.ts";
@@ -30,7 +29,7 @@ export function repairRoutes(context: ServerContext): Route[] {
     const name = path.relative(context.rulesFolder, file).replaceAll(path.sep, "/");
     const text = decodeRule(await readFile(file));
     const order = { state: { location, node }, file, name, text, task, params: values, freshSince };
-    const report = await operationsOf(context).call("explain", "repairRule", order, {
+    const report = await context.operations.call("explain", "repairRule", order, {
       timeoutMs: REPAIR_TIMEOUT_MS,
       signal,
     });
@@ -56,7 +55,7 @@ export function repairRoutes(context: ServerContext): Route[] {
       summary: "Save a proposed repair in the task's rule file",
       access: "admin",
       params,
-      body: z.object({ proposal: z.string().regex(/^\d{1,15}-\w+$/) }),
+      body: z.strictObject({ proposal: z.string().regex(/^\d{1,15}-\w+$/) }),
       async handle({ params: { id }, body, caller, signal }) {
         const { name, report, proposal } = await propose(id, parseInt(body.proposal), signal);
         if (proposal !== body.proposal || !report.diff)

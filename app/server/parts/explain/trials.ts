@@ -10,17 +10,16 @@ import {
   type TrialReport,
   trialReportSchema,
 } from "../../../../services/authoring/trial/report.ts";
-import { operationsOf } from "../../../operations/pool.ts";
 import type { Order } from "../../../operations/explain.ts";
 import type { ServerContext } from "../../context.ts";
-import { ERROR_BODY } from "../../errors.ts";
+import { DIAGNOSTIC } from "../../errors.ts";
 import { type Route, route } from "../../route.ts";
 
-export const TRIAL_TIMEOUT_MS = 120_000;
+const TRIAL_TIMEOUT_MS = 120_000;
 const MOST_ROWS = 200;
 const LONGEST_VALUE = 2000;
 
-const rule = z.object({
+const rule = z.strictObject({
   file: z
     .string()
     .min(1)
@@ -36,7 +35,7 @@ const freshRule = rule.extend({ refresh: z.boolean().default(false).describe("Fe
 const pageOfRule = rule.extend({ page: z.string().describe("The id of one of the trial's pages.") });
 
 const trialAnswer = z.object({
-  diagnostics: ERROR_BODY.shape.error.shape.diagnostics.unwrap(),
+  diagnostics: z.array(DIAGNOSTIC),
   tasks: z.array(z.string()),
   trial: trialReportSchema
     .optional()
@@ -66,7 +65,7 @@ export function abridge(report: TrialReport): TrialReport {
 }
 
 export function trialRoutes(context: ServerContext): Route[] {
-  const operations = operationsOf(context);
+  const { operations } = context;
   const { location, node } = context.state;
   const orderOf = <Body extends z.infer<typeof rule> & { refresh?: boolean }>(body: Body): Body & Order => ({
     ...body,

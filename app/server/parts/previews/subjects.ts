@@ -16,7 +16,7 @@ export async function findSubject(context: ServerContext, id: string, caller: Ca
   const fields = await context.search.document(id);
   // A public search opens what was indexed to everyone, but not the rest of the record.
   const record = caller && ((await valuesOf(context, id)) ?? (await valuesOf(context, id.replace(/-\d+$/, ""))));
-  if (!fields && !record) throw new NotFoundError("no-document", `no document or record has the id "${id}"`);
+  if (!fields && !record) throw new NotFoundError("unknown-document", `no document or record has the id "${id}"`);
   const values: Values = {
     ...fields,
     ...Object.fromEntries(Object.entries(record ?? {}).filter(([, value]) => value !== null)),
@@ -35,7 +35,7 @@ export async function findFile(
   caller: Caller | undefined,
 ): Promise<SubjectFile> {
   const file = (await findSubject(context, query.id, caller)).files.find(({ key }) => key === query.file);
-  if (!file) throw new NotFoundError("no-file", "the document has no such file, or it has been deleted");
+  if (!file) throw new NotFoundError("unknown-file", "the document has no such file, or it has been deleted");
   return file;
 }
 

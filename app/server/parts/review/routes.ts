@@ -1,5 +1,4 @@
 import { z } from "zod";
-import { acceptDrift } from "../../../../engine/drift/memory.ts";
 import { approve, reject, reopen } from "../../../../services/review/decisions.ts";
 import { loadDraft } from "../../../../services/review/draft.ts";
 import { editItem } from "../../../../services/review/editing.ts";
@@ -75,7 +74,7 @@ export function readingRoutes({ search }: ServerContext, review: Review): Route[
   ];
 }
 
-export function changingRoutes(context: ServerContext, review: Review, processes: ReviewProcesses): Route[] {
+export function changingRoutes(review: Review, processes: ReviewProcesses): Route[] {
   const decisions = [
     ["approve", approve, "Approve records, which are then published in the background"],
     ["reject", reject, "Reject records, so that no later run brings them back"],
@@ -121,17 +120,6 @@ export function changingRoutes(context: ServerContext, review: Review, processes
       async handle({ params: { id }, body: { urls }, caller, signal }) {
         const { item } = await loadDraft(review.db, id);
         return { items: await processes.fetchSubpages(item.task, { id, urls, by: caller.name }, signal) };
-      },
-    }),
-    route({
-      method: "POST",
-      path: "/api/tasks/:id/drift/accept",
-      summary: "Take the next run's row counts and fill rates as the new normal",
-      access: "editor",
-      params: z.object({ id: z.string() }),
-      async handle({ params, caller }) {
-        await acceptDrift(context.store, context.tasks.get(params.id).plan.id);
-        await context.audit({ by: caller.name, action: "drift.accept", subject: params.id });
       },
     }),
   ];

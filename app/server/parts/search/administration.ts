@@ -1,10 +1,11 @@
 import { z } from "zod";
 import type { ServerContext } from "../../context.ts";
+import { paging } from "../../paging.ts";
 import { type Route, route } from "../../route.ts";
 import { facetsSchema } from "./queries.ts";
 
 const list = z.object({ list: z.enum(["dictionary", "synonyms", "blocked"]) });
-const entries = z.object({ entries: z.array(z.string()).min(1) });
+const entries = z.strictObject({ entries: z.array(z.string()).min(1) });
 const weights = z.record(z.string(), z.number());
 const removed = z.object({ removed: z.number() });
 
@@ -33,7 +34,7 @@ function documentRoutes(context: ServerContext): Route[] {
       path: "/api/index/documents",
       summary: "Add documents, or replace those with the same ids",
       access: "admin",
-      body: z.object({ documents: z.array(z.looseObject({ id: z.union([z.string(), z.number()]) })) }),
+      body: z.strictObject({ documents: z.array(z.looseObject({ id: z.union([z.string(), z.number()]) })) }),
       response: z.object({ added: z.number(), replaced: z.number(), unchanged: z.number() }),
       async handle({ body, caller }) {
         const result = await search.add(body.documents);
@@ -61,7 +62,11 @@ function documentRoutes(context: ServerContext): Route[] {
       summary: "Analyse every document again; searches go on meanwhile",
       access: "admin",
       response: z.object({ documents: z.number() }),
-      handle: async () => ({ documents: await search.rebuild() }),
+      async handle({ caller }) {
+        const documents = await search.rebuild();
+        await context.audit({ by: caller.name, action: "index.rebuild", subject: `${documents} documents` });
+        return { documents };
+      },
     }),
   ];
 }
@@ -127,7 +132,11 @@ function rankingRoutes(context: ServerContext): Route[] {
       path: "/api/index/weights",
       summary: "Set one weight",
       access: "editor",
-      body: z.object({ kind: z.enum(["field", "source", "document"]), name: z.string().min(1), weight: z.number() }),
+      body: z.strictObject({
+        kind: z.enum(["field", "source", "document"]),
+        name: z.string().min(1),
+        weight: z.number(),
+      }),
       async handle({ body: { kind, name, weight }, caller }) {
         await search.setWeight(kind, name, weight);
         await context.audit({
@@ -143,26 +152,38 @@ function rankingRoutes(context: ServerContext): Route[] {
       path: "/api/index/log",
       summary: "Give the commonest queries",
       access: "admin",
+      query: z.object({ limit: paging.limit }),
       response: z.object({
         logging: z.boolean(),
         queries: z.array(z.object({ query: z.string(), count: z.number(), hits: z.number() })),
       }),
-      handle: () => search.queryLog(),
+      handle: ({ query }) => search.queryLog(query.limit),
     }),
     route({
       method: "PUT",
       path: "/api/index/log",
       summary: "Turn the recording of queries and clicks on or off",
       access: "admin",
-      body: z.object({ logging: z.boolean() }),
-      handle: ({ body }) => search.setLogging(body.logging),
+      body: z.strictObject({ logging: z.boolean() }),
+      async handle({ body: { logging }, caller }) {
+        await search.setLogging(logging);
+        await context.audit({
+          by: caller.name,
+          action: "index.log",
+          subject: "queries",
+          detail: logging ? "on" : "off",
+        });
+      },
     }),
     route({
       method: "DELETE",
       path: "/api/index/log",
       summary: "Forget all queries and clicks",
       access: "admin",
-      handle: () => search.clearLog(),
+      async handle({ caller }) {
+        await search.clearLog();
+        await context.audit({ by: caller.name, action: "index.log", subject: "queries", detail: "cleared" });
+      },
     }),
   ];
 }

@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { NotFoundError } from "../../../../engine/errors.ts";
+import { noDocument } from "../../../../search/errors.ts";
 import type { ServerContext } from "../../context.ts";
-import { type Route, route } from "../../route.ts";
+import { type Caller, type Route, route } from "../../route.ts";
 
 const MAX_HITS = 100;
 /** A list of results has no room for more, and a body can be megabytes. */
@@ -49,6 +49,11 @@ const searchAnswer = z.object({
 
 export type SearchAnswer = z.infer<typeof searchAnswer>;
 
+/** A visitor is kept from the log of queries: they could read in it what users searched for, or plant suggestions. */
+export function logFor(caller: Caller | undefined): { log: boolean } {
+  return { log: caller !== undefined };
+}
+
 export function queryRoutes({ search }: ServerContext): Route[] {
   const typed = z.object({ q: z.string(), limit: count(20) });
   return [
@@ -60,8 +65,7 @@ export function queryRoutes({ search }: ServerContext): Route[] {
       query: searchQuery,
       response: searchAnswer,
       async handle({ query: { q, ...options }, caller }) {
-        // What is logged is suggested to everyone, so a stranger could put any words there.
-        const result = await search.search(q, caller ? options : { ...options, log: false });
+        const result = await search.search(q, { ...options, ...logFor(caller) });
         for (const { fields } of result.hits)
           if (fields.body) fields.body = fields.body.slice(0, BODY_SHOWN).toWellFormed();
         return result;
@@ -74,7 +78,7 @@ export function queryRoutes({ search }: ServerContext): Route[] {
       access: "search",
       query: typed,
       response: suggestions,
-      handle: async ({ query }) => ({ items: await search.suggest(query.q, query.limit) }),
+      handle: async ({ query, caller }) => ({ items: await search.suggest(query.q, query.limit, logFor(caller)) }),
     }),
     route({
       method: "GET",
@@ -83,14 +87,14 @@ export function queryRoutes({ search }: ServerContext): Route[] {
       access: "search",
       query: typed,
       response: suggestions,
-      handle: async ({ query }) => ({ items: await search.related(query.q, query.limit) }),
+      handle: async ({ query, caller }) => ({ items: await search.related(query.q, query.limit, logFor(caller)) }),
     }),
     route({
       method: "POST",
       path: "/api/search/clicks",
       summary: "Record that a hit was opened, which raises it for that query. A visitor's is not recorded",
       access: "search",
-      body: z.object({ query: z.string(), id: z.string() }),
+      body: z.strictObject({ query: z.string(), id: z.string() }),
       response: z.object({ recorded: z.boolean() }),
       handle: async ({ body, caller }) => ({
         recorded: caller !== undefined && (await search.click(body.query, body.id)),
@@ -105,7 +109,7 @@ export function queryRoutes({ search }: ServerContext): Route[] {
       response: z.object({ id: z.string(), fields }),
       async handle({ query: { id } }) {
         const found = await search.document(id);
-        if (!found) throw new NotFoundError("no-document", `no document has the id "${id}"; give the id of a hit`);
+        if (!found) throw noDocument(id);
         return { id, fields: found };
       },
     }),

@@ -5,6 +5,7 @@ import type { Courier } from "../../../../services/subscriptions/webhooks/courie
 import { enqueue, listDeliveries, retryDeliveries } from "../../../../services/subscriptions/webhooks/outbox.ts";
 import { newId } from "../../../../services/users/secrets.ts";
 import type { ServerContext } from "../../context.ts";
+import { paging } from "../../paging.ts";
 import { type Route, route } from "../../route.ts";
 import { DELIVERY_PAGE, DELIVERY_STATUS } from "./schemas.ts";
 
@@ -19,8 +20,7 @@ export function deliveryRoutes({ db }: ServerContext, subscriptions: Subscriptio
       params,
       query: z.object({
         status: DELIVERY_STATUS.optional(),
-        after: z.coerce.number().int().optional(),
-        limit: z.coerce.number().int().min(1).max(1000).default(100),
+        ...paging,
       }),
       response: DELIVERY_PAGE,
       handle: async ({ params, query, caller }) =>

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { EVENT_TYPES } from "../../../../services/subscriptions/subscription.ts";
+import { pageOf } from "../../paging.ts";
 
 const text = z.string().max(4000);
 const repeatable = z.union([text, z.array(text).max(20)]).optional();
@@ -63,18 +64,15 @@ export const SUBSCRIPTION = z.object({
 export type SubscriptionAnswer = z.infer<typeof SUBSCRIPTION>;
 
 export const DELIVERY_STATUS = z.enum(["pending", "delivered", "failed"]);
-export const DELIVERY_PAGE = z.object({
-  items: z.array(
-    z.object({
-      id: z.string().describe("Its webhook-id"),
-      type: z.string(),
-      status: DELIVERY_STATUS,
-      attempts: z.number(),
-      outcome: z.string().nullable().describe("Of the last attempt"),
-      createdAt: z.iso.datetime(),
-      nextAttemptAt: z.iso.datetime().nullable(),
-    }),
-  ),
-  next: z.number().nullable(),
-});
+export const DELIVERY_PAGE = pageOf(
+  z.object({
+    id: z.string().describe("Its webhook-id"),
+    type: z.string(),
+    status: DELIVERY_STATUS,
+    attempts: z.number(),
+    outcome: z.string().nullable().describe("Of the last attempt"),
+    createdAt: z.iso.datetime(),
+    nextAttemptAt: z.iso.datetime().nullable(),
+  }),
+);
 export type DeliveryPageAnswer = z.infer<typeof DELIVERY_PAGE>;

@@ -6,9 +6,10 @@ import { NotFoundError } from "../../../../engine/errors.ts";
 import { flatten, type Layout, layoutOf, type RecordPayload } from "../../../../engine/records/record-view.ts";
 import { chooseBlock, encodePublished } from "../../../../services/tasks/records.ts";
 import { offerDownload } from "../../disposition.ts";
+import { cutPage, paging } from "../../paging.ts";
 import { type Route, route } from "../../route.ts";
 import type { TasksContext } from "./context.ts";
-import { cursor, pageSize, recordPage, taskParams, type TaskRecord, taskRecord } from "./schemas.ts";
+import { recordPage, taskParams, type TaskRecord, taskRecord } from "./schemas.ts";
 import { columnsOf } from "./views.ts";
 
 const database = z.string().optional().describe("The id of a <database> of the task");
@@ -28,16 +29,16 @@ export function recordRoutes({ store, tasks, log }: TasksContext): Route[] {
       summary: "List a task's published records, the most recently new or changed first",
       access: "reader",
       params: taskParams,
-      query: z.object({ database, after: cursor, limit: pageSize }),
+      query: z.object({ database, ...paging }),
       response: recordPage,
       async handle({ params: { id }, query }) {
         const layout = await layoutFor(id);
         const block = chooseBlock(layout, query.database);
         const found = await store.latest(id, block, query.after, query.limit + 1);
-        const page = found.slice(0, query.limit);
+        const { items, next } = cutPage(found, query.limit, ({ position }) => position);
         return {
-          items: page.map((record) => viewOf(record, layout)),
-          next: found.length > page.length ? (page.at(-1)?.position ?? null) : null,
+          items: items.map((record) => viewOf(record, layout)),
+          next,
           total: await store.countPublished(id, block),
           columns: columnsOf(layout.columns),
         };

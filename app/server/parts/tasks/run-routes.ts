@@ -3,9 +3,10 @@ import type { StoredRun } from "../../../../engine/contracts/run-store.ts";
 import { NotFoundError } from "../../../../engine/errors.ts";
 import { shownProblem, summaryOf } from "../../../../services/tasks/history.ts";
 import { RunRequests } from "../../../../services/tasks/run-requests.ts";
+import { cutPage, paging } from "../../paging.ts";
 import { type Route, route } from "../../route.ts";
 import type { TasksContext } from "./context.ts";
-import { cursor, pageSize, problem, problemPage, type RunEntry, runEntry, runPage } from "./schemas.ts";
+import { problem, problemPage, type RunEntry, runEntry, runPage } from "./schemas.ts";
 import { isoTime } from "./views.ts";
 
 const runParams = z.object({ run: z.coerce.number().pipe(z.int32().min(1)) });
@@ -28,13 +29,13 @@ export function runRoutes({ db, store }: TasksContext): Route[] {
       path: "/api/runs",
       summary: "List runs, the newest first",
       access: "reader",
-      query: z.object({ task: z.string().optional(), after: cursor, limit: pageSize }),
+      query: z.object({ task: z.string().optional(), ...paging }),
       response: runPage,
       async handle({ query: { task, after, limit } }) {
-        const runs = await store.runs({ task, beforeId: after, limit: limit + 1 });
+        const page = cutPage(await store.runs({ task, beforeId: after, limit: limit + 1 }), limit, ({ id }) => id);
         const items: RunEntry[] = [];
-        for (const run of runs.slice(0, limit)) items.push(await entryOf(run));
-        return { items, next: runs.length > limit ? (items.at(-1)?.run ?? null) : null };
+        for (const run of page.items) items.push(await entryOf(run));
+        return { items, next: page.next };
       },
     }),
     route({
@@ -52,13 +53,13 @@ export function runRoutes({ db, store }: TasksContext): Route[] {
       summary: "List a run's failures, and the pages that were gone or forbidden, each with its cause",
       access: "reader",
       params: runParams,
-      query: z.object({ kind: problem.shape.kind.optional(), after: cursor, limit: pageSize }),
+      query: z.object({ kind: problem.shape.kind.optional(), ...paging }),
       response: problemPage,
       async handle({ params, query: { kind, after, limit } }) {
         const { id } = await find(params.run);
         const { items, total } = await store.problemPage(id, { kind, afterId: after, limit: limit + 1 });
-        const page = items.slice(0, limit);
-        return { items: page.map(shownProblem), next: items.length > limit ? (page.at(-1)?.id ?? null) : null, total };
+        const page = cutPage(items, limit, (each) => each.id);
+        return { items: page.items.map(shownProblem), next: page.next, total };
       },
     }),
   ];

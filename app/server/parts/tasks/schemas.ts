@@ -1,4 +1,6 @@
 import { z } from "zod";
+import { DIAGNOSTIC } from "../../errors.ts";
+import { pageOf } from "../../paging.ts";
 
 const count = z.number().int();
 const time = z.iso.datetime();
@@ -6,24 +8,8 @@ const scalar = z.union([z.string(), z.number(), z.null()]);
 const recordCounts = z.object({ new: count, changed: count, unchanged: count, untaken: count });
 
 export const taskParams = z.object({ id: z.string().describe("The task's id") });
-export const pageSize = z.coerce.number().int().min(1).max(500).default(50);
-export const cursor = z.coerce.number().int().min(0).optional().describe("The `next` of the page before");
 
-const next = count.nullable();
-
-export const diagnostic = z.object({
-  severity: z.enum(["error", "warning"]),
-  code: z.string(),
-  message: z.string(),
-  hint: z.string(),
-  file: z.string(),
-  line: count,
-  column: count,
-  length: count,
-  sourceLine: z.string().describe("Empty unless the caller is an admin"),
-});
-
-export const runSummary = z.object({
+const runSummary = z.object({
   run: count,
   task: z.string(),
   status: z.enum(["running", "interrupted", "ok", "failed", "abandoned"]),
@@ -84,7 +70,7 @@ export const taskStatus = z.object({
   nextRun: time.nullable().describe("In the past while a due time waits for the run in hand to end"),
   lastRun: runSummary.nullable().describe("The run in hand, if there is one"),
   drift: runSummary.shape.drift.describe("Of the last run that ended"),
-  diagnostics: z.array(diagnostic).describe("Of the rule file as it is now"),
+  diagnostics: z.array(DIAGNOSTIC).describe("Of the rule file as it is now"),
   recentRuns: z
     .array(runSummary.pick({ run: true, status: true, startedAt: true, endedAt: true, records: true, review: true }))
     .describe("The oldest first"),
@@ -126,7 +112,7 @@ export const taskDetail = taskStatus.extend({
 export const ruleCheck = z.object({
   tasks: z.array(z.string()),
   isBroken: z.boolean(),
-  diagnostics: z.array(diagnostic),
+  diagnostics: z.array(DIAGNOSTIC),
 });
 export const ruleFile = ruleCheck.extend({ name: z.string() });
 export const ruleDocument = ruleFile.extend({
@@ -147,9 +133,9 @@ export const taskRecord = z.object({
   values: z.record(z.string(), z.union([scalar, z.array(scalar)])),
 });
 
-export const recordPage = z.object({ items: z.array(taskRecord), next, total: count, columns: z.array(column) });
-export const runPage = z.object({ items: z.array(runEntry), next });
-export const problemPage = z.object({ items: z.array(problem), next, total: count });
+export const recordPage = pageOf(taskRecord).extend({ total: count, columns: z.array(column) });
+export const runPage = pageOf(runEntry);
+export const problemPage = pageOf(problem).extend({ total: count });
 
 export const chore = z.object({
   name: z.string(),

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { acceptDrift } from "../../../../engine/drift/memory.ts";
 import { ScheduleBook } from "../../../../services/tasks/schedule-book.ts";
 import { type Caller, type Route, route } from "../../route.ts";
 import type { TasksContext } from "./context.ts";
@@ -77,6 +78,17 @@ export function taskRoutes(context: TasksContext): Route[] {
       async handle({ params: { id }, body: { paused }, caller }) {
         await tasks.control.pause(tasks.get(id), paused ? caller.name : null);
         return noted(id, caller, paused ? "task.pause" : "task.unpause");
+      },
+    }),
+    route({
+      method: "POST",
+      path: "/api/tasks/:id/drift/accept",
+      summary: "Take the next run's row counts and fill rates as the new normal",
+      access: "editor",
+      params: taskParams,
+      async handle({ params, caller }) {
+        await acceptDrift(context.store, tasks.get(params.id).plan.id);
+        await context.audit({ by: caller.name, action: "drift.accept", subject: params.id });
       },
     }),
     route({

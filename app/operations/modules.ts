@@ -1,0 +1,10 @@
+// Work that is too slow or too little trusted for the server's main thread. Each exported function of these modules
+// takes one input and an AbortSignal. What it takes and gives must survive a structured clone.
+export const MODULES = {
+  explain: () => import("./explain.ts"),
+  init: () => import("./init.ts"),
+  discovery: () => import("./discovery.ts"),
+  previews: () => import("./previews.ts"),
+};
+
+export type Area = keyof typeof MODULES;
