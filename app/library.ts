@@ -4,6 +4,7 @@ import type { RunSummary } from "../engine/run/summary.ts";
 import type { Values } from "../engine/values.ts";
 import { type Diagnostic, suggest } from "../rdf/diagnostic.ts";
 import type { LoadedTask } from "./load.ts";
+import { explainAddon } from "./sqlite-addon.ts";
 
 export interface LoadOptions {
   /** Which task of a file that has several. */
@@ -52,13 +53,15 @@ export async function loadTask(file: string, { task: id, params }: LoadOptions =
 }
 
 function startRun(task: LoadedTask, { state, signal, fresh, onEvent }: RunOptions): Run {
-  const started = Promise.all([import("./runtime.ts"), import("./state-folder.ts")]).then(
-    ([{ Runtime }, { StateFolder }]) => {
+  const started = Promise.all([import("./runtime.ts"), import("./state-folder.ts")])
+    .then(([{ Runtime }, { StateFolder }]) => {
       const folder = new StateFolder(state);
       const runtime = new Runtime(folder);
       return { folder, runtime, run: runtime.start(task, { signal, onEvent, mode: fresh ? "fresh" : undefined }) };
-    },
-  );
+    })
+    .catch((error: unknown) => {
+      throw explainAddon(error);
+    });
   const done = started.then(({ runtime, run }) => run.done.finally(() => runtime.close()));
   return {
     done,

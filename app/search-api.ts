@@ -1,5 +1,6 @@
 import { SearchError } from "../search/errors.ts";
 import type { SearchIndex } from "../search/search-index.ts";
+import { explainAddon } from "./sqlite-addon.ts";
 
 export type { Suggestion } from "../search/assist/suggestions.ts";
 export type { SearchDocument } from "../search/document.ts";
@@ -19,5 +20,9 @@ export async function openIndex(state = ".sluice", options: { create?: boolean }
       "shared-index",
       'the index of a PostgreSQL state is shared; use "sluice search", "sluice index" or the HTTP API',
     );
-  return new search.SearchIndex(path, options);
+  try {
+    return new search.SearchIndex(path, options);
+  } catch (error) {
+    throw explainAddon(error);
+  }
 }

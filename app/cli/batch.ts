@@ -1,19 +1,14 @@
-import { readFile } from "node:fs/promises";
-import { buffer } from "node:stream/consumers";
-import { diskError, messageOf, UsageError } from "../../engine/errors.ts";
+import { messageOf, UsageError } from "../../engine/errors.ts";
 import type { Json } from "../../engine/values.ts";
-import { decodeText } from "../../engine/web/charset.ts";
-import { say } from "./output.ts";
+import { readLines } from "./input.ts";
+import { warn } from "./output.ts";
 
 /** Reads the JSON Lines of a `--batch` file, or of standard input for `-`. Each line must have the text field `required`. */
 export async function readBatch(file: string, required: string): Promise<Record<string, Json>[]> {
-  const bytes = await (file === "-" ? buffer(process.stdin) : readFile(file)).catch((error: unknown) => {
-    throw new UsageError("batch", diskError(error, file)?.message ?? String(error));
-  });
-  const entries = decodeText(bytes)
-    .split(/\r\n?|\n/)
-    .flatMap((line, index) => (line.trim() ? [readEntry(line, required, `${file}:${index + 1}`)] : []));
-  if (entries.length === 0) say(`warning: ${file} has no lines`);
+  const entries = (await readLines(file)).flatMap((line, index) =>
+    line ? [readEntry(line, required, `${file}:${index + 1}`)] : [],
+  );
+  if (entries.length === 0) warn(`${file} has no lines`);
   return entries;
 }
 

@@ -8,8 +8,7 @@ export const stateOption = (): Option =>
 export const paramOption = (): Option =>
   new Option("--param <name=value>", "set a <param> of the rule; repeatable").argParser(
     (text, earlier?: Record<string, string>) => {
-      const [, name, value = ""] = /^([^=]+)=(.*)$/s.exec(text) ?? [];
-      if (name === undefined) throw new InvalidArgumentError("Write name=value.");
+      const [name, value] = assignment(text, "Write name=value.");
       return { ...earlier, [name]: value };
     },
   );
@@ -18,6 +17,13 @@ export const rowsOutOption = (): Option =>
   new Option("--out <file>", "write the rows to a .jsonl, .json, .csv or .xlsx file instead");
 
 export const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+
+/** Splits `name=value` at its first `=`. */
+export function assignment(text: string, advice: string): [name: string, value: string] {
+  const [, name, value = ""] = /^([^=]+)=(.*)$/s.exec(text) ?? [];
+  if (name === undefined) throw new InvalidArgumentError(advice);
+  return [name, value];
+}
 
 export function positiveInteger(text: string): number {
   if (!/^[1-9]\d{0,8}$/.test(text)) throw new InvalidArgumentError("Write a whole number, 1 or more.");

@@ -10,6 +10,10 @@ export function say(message: string): void {
   process.stderr.write(`${statusLine ? "\r\x1b[K" : ""}${harmless(message)}\n${statusLine}`);
 }
 
+export function warn(message: string): void {
+  say(`warning: ${message}`);
+}
+
 /** Replaces the live last line of a terminal. An empty text removes it. */
 export function showStatus(text: string): void {
   statusLine = text.slice(0, (process.stderr.columns || 80) - 1);
@@ -34,16 +38,32 @@ export function plural(count: number, noun: string): string {
   return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 }
 
-/** Lines up rows of cells. Han characters take two columns. */
+/** The columns that a text takes on a terminal, where a Han character takes two. */
+export function width(text: string): number {
+  return text.replace(/[\u2e80-\ud7a3\uf900-\ufaff\uff00-\uff60]/g, "..").length;
+}
+
+/** Fits a text on a line of at most so many columns. The end of an address tells more than its beginning. */
+export function clip(text: string, most: number): string {
+  const line = text.slice(0, 4000).replace(/\s+/g, " ");
+  if (width(line) <= most) return line;
+  const isAddress = /^\w+:\/\/\S+$/.test(text);
+  const characters = isAddress ? Array.from(line).reverse() : Array.from(line);
+  let used = width("…");
+  const shown = characters.filter((character) => (used += width(character)) <= most);
+  return isAddress ? `…${shown.reverse().join("")}` : `${shown.join("")}…`;
+}
+
+export function lines(texts: string[]): string {
+  return texts.map((text) => `${harmless(text).trimEnd()}\n`).join("");
+}
+
+/** Lines up rows of cells. */
 export function table(rows: string[][]): string {
-  const width = (text: string): number => text.replace(/[\u2e80-\ud7a3\uf900-\ufaff\uff00-\uff60]/g, "..").length;
   const widths = (rows[0] ?? []).map((_, column) =>
     rows.reduce((widest, row) => Math.max(widest, width(row[column] ?? "")), 0),
   );
-  return rows
-    .map(
-      (row) =>
-        `${harmless(row.map((cell, column) => cell + " ".repeat((widths[column] ?? 0) - width(cell))).join("  ")).trimEnd()}\n`,
-    )
-    .join("");
+  const padded = (cell: string, column: number): string =>
+    cell + " ".repeat(Math.max(0, (widths[column] ?? 0) - width(cell)));
+  return lines(rows.map((row) => row.map(padded).join("  ")));
 }

@@ -1,10 +1,12 @@
 import { CommanderError } from "commander";
 import { messageOf, SluiceError, UsageError } from "../../engine/errors.ts";
 import { RuleError } from "../../rdf/diagnostic.ts";
+import { explainAddon } from "../sqlite-addon.ts";
 import { say } from "./output.ts";
 
 /** Tells the user of an error, and gives the exit status for it. */
-export function report(error: unknown, prefix = ""): number {
+export function report(thrown: unknown, prefix = ""): number {
+  const error = explainAddon(thrown);
   if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : 2;
   if (error instanceof RuleError) {
     const mistakes = error.diagnostics.filter(({ severity }) => severity === "error").length;

@@ -83,7 +83,11 @@ test("a public search opens the search routes, and no others", async () => {
   expect(await suggested()).not.toContain("tea cheap pills");
 
   // Nor does a visitor learn what the users searched for.
-  for (const address of ["/api/search/suggestions?q=tea", "/api/search/related?q=tea", "/opensearch/suggestions?q=tea"]) {
+  for (const address of [
+    "/api/search/suggestions?q=tea",
+    "/api/search/related?q=tea",
+    "/opensearch/suggestions?q=tea",
+  ]) {
     expect(JSON.stringify(await server.api("GET", address))).toContain("tea green");
     const { status, body } = await server.request("GET", address);
     expect([status, JSON.stringify(body)]).toEqual([200, expect.not.stringContaining("tea green")]);
@@ -93,7 +97,9 @@ test("a public search opens the search routes, and no others", async () => {
 
 test("every body is closed to fields that it does not have", () => {
   const isClosed = (schema) => schema.anyOf?.every(isClosed) ?? schema.additionalProperties === false;
-  const open = operations.filter(({ requestBody }) => requestBody && !isClosed(requestBody.content["application/json"].schema));
+  const open = operations.filter(
+    ({ requestBody }) => requestBody && !isClosed(requestBody.content["application/json"].schema),
+  );
   expect(open.map(({ operationId }) => operationId)).toEqual([]);
 });
 

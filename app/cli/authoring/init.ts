@@ -9,7 +9,7 @@ import { passwordVariable } from "../../../services/authoring/init/login.ts";
 import { taskIdFor } from "../../../services/authoring/init/order.ts";
 import type { WrittenRule } from "../../../services/authoring/init/write-rule.ts";
 import { initRule } from "../../rule-writer.ts";
-import { plural, print, printJson, say, table } from "../output.ts";
+import { clip, plural, print, printJson, say, table } from "../output.ts";
 import { readPassword } from "../password.ts";
 
 export interface InitFlags {
@@ -21,7 +21,7 @@ export interface InitFlags {
   json?: boolean;
 }
 
-const SHOWN_LENGTH = 80;
+const SHOWN_WIDTH = 80;
 const DETAILS = { article: "; each links to an article", keys: "; each links to a page with more keys", none: "" };
 
 function sourceOf(written: string): string {
@@ -53,10 +53,8 @@ async function save(file: string, rule: string, force: boolean): Promise<void> {
 
 /** A record has too many keys, and too long ones, for a line of a table. */
 function describe({ rowCount, hasPager, detail, records, notes }: WrittenRule): string {
-  const shown = (value: unknown): string => {
-    const text = Array.from(typeof value === "string" ? value.replace(/\s+/g, " ") : JSON.stringify(value));
-    return text.length > SHOWN_LENGTH ? `${text.slice(0, SHOWN_LENGTH - 1).join("")}…` : text.join("");
-  };
+  const shown = (value: unknown): string =>
+    clip(typeof value === "string" ? value : JSON.stringify(value), SHOWN_WIDTH);
   return [
     `The rule gives ${plural(rowCount, "row")} on ${hasPager ? "the first two pages" : "the page"}${DETAILS[detail]}.\n`,
     ...records.map((record) => table(Object.entries(record).map(([id, value]) => [`  ${id}`, shown(value)]))),

@@ -1,43 +1,22 @@
 import { asText } from "../../../engine/values.ts";
 import type { Difference, Explanation, FilterReport, TrialReport } from "../../../services/authoring/trial/report.ts";
-import { plural, table } from "../output.ts";
+import { clip, lines, plural, table, width } from "../output.ts";
 
 const ROWS_SHOWN = 10;
 const DIFFERENCES_SHOWN = 20;
 const [NARROWEST_COLUMN, WIDEST_COLUMN] = [14, 80];
 const NULL = "-";
 
-/** Through `table`, which keeps scraped text from driving the terminal. */
-export const lines = (...texts: string[]): string => texts.map((text) => table([[text]])).join("");
-
-/** The end of an address tells more than its beginning. */
-function clip(text: string, width: number): string {
-  const characters = Array.from(text.slice(0, 4000).replace(/\s+/g, " "));
-  const isAddress = /^\w+:\/\/\S+$/.test(text);
-  const shown: string[] = [];
-  let used = 0;
-  for (const character of isAddress ? characters.toReversed() : characters) {
-    if ((used += character >= "\u2e80" ? 2 : 1) > width)
-      return isAddress ? `…${shown.slice(0, -1).reverse().join("")}` : `${shown.slice(0, -1).join("")}…`;
-    shown.push(character);
-  }
-  return characters.join("");
-}
-
 /** The widest that a column may be, if all are to fit the terminal. Narrow ones leave their room to the others. */
 function columnWidth(cells: string[][]): number {
   const needs = (cells[0] ?? []).map((_, at) =>
-    Math.max(
-      ...cells
-        .slice(0, 200)
-        .map((row) => table([[clip(row[at] ?? "", WIDEST_COLUMN)]]).replace(/[\u2e80-\uffff]/g, "..").length - 1),
-    ),
+    Math.max(...cells.slice(0, 200).map((row) => width(clip(row[at] ?? "", WIDEST_COLUMN)))),
   );
-  const fits = (width: number): boolean =>
-    needs.reduce((sum, need) => sum + Math.min(need, width) + 2, 0) <= process.stdout.columns;
-  let width = WIDEST_COLUMN;
-  while (process.stdout.isTTY && width > NARROWEST_COLUMN && !fits(width)) width--;
-  return width;
+  const fits = (most: number): boolean =>
+    needs.reduce((sum, need) => sum + Math.min(need, most) + 2, 0) <= process.stdout.columns;
+  let most = WIDEST_COLUMN;
+  while (process.stdout.isTTY && most > NARROWEST_COLUMN && !fits(most)) most--;
+  return most;
 }
 
 function renderRows({ keys, rows, rowCount }: FilterReport, most: number): string {
@@ -55,14 +34,16 @@ function renderRows({ keys, rows, rowCount }: FilterReport, most: number): strin
     ...(rowCount > most ? [["…"]] : []),
     ["filled", ...keys.map(rate)],
   ];
-  const width = columnWidth(cells);
-  return table(cells.map((row, at) => (at === 0 ? row : row.map((cell) => clip(cell, width)))));
+  const room = columnWidth(cells);
+  return table(cells.map((row, at) => (at === 0 ? row : row.map((cell) => clip(cell, room)))));
 }
 
 function ageOf(time: string): string {
   const minutes = Math.floor((Date.now() - Date.parse(time)) / 60_000);
   if (minutes < 1) return "";
-  return ` ${minutes < 120 ? plural(minutes, "minute") : minutes < 2880 ? plural(Math.floor(minutes / 60), "hour") : plural(Math.floor(minutes / 1440), "day")} ago`;
+  if (minutes < 120) return ` ${plural(minutes, "minute")} ago`;
+  const hours = Math.floor(minutes / 60);
+  return ` ${hours < 48 ? plural(hours, "hour") : plural(Math.floor(hours / 24), "day")} ago`;
 }
 
 function heading({ id, pages, rowCount, dropped, hasMore }: FilterReport): string {
@@ -91,24 +72,24 @@ function renderExplanation(
         ? `filter "${filter}"`
         : `<${subject}> of "${filter}"`;
   const place = line === undefined ? file : `${file}:${line}`;
-  return lines(
+  return lines([
     `${place} ${severity}: ${what}${step === "input" ? "" : `, at ${step}`}: ${message}`,
     ...(url ? [`  page: ${url}`] : []),
     `  hint: ${hint}`,
-  );
+  ]);
 }
 
 export function renderTroubles(file: string, { id, explanations, problems }: FilterReport): string {
   const failures = problems.map(
     ({ kind, url, message }) => `${kind === "page" ? "failed" : kind}: ${url || `filter "${id}"`}: ${message}`,
   );
-  return lines(...failures) + explanations.map((explanation) => renderExplanation(file, id, explanation)).join("");
+  return lines(failures) + explanations.map((explanation) => renderExplanation(file, id, explanation)).join("");
 }
 
 export function renderTrial(file: string, { filters }: TrialReport, showsAll = false): string {
   const parts = filters.map(
     (filter) =>
-      lines(heading(filter)) + renderRows(filter, showsAll ? Infinity : ROWS_SHOWN) + renderTroubles(file, filter),
+      lines([heading(filter)]) + renderRows(filter, showsAll ? Infinity : ROWS_SHOWN) + renderTroubles(file, filter),
   );
   return parts.join("\n");
 }
@@ -130,5 +111,5 @@ export function renderDifferences(differences: Difference[]): string {
     })
     .slice(0, DIFFERENCES_SHOWN);
   const more = differences.length - shown.length;
-  return lines(...shown.map(describe), ...(more > 0 ? [`… and ${more} more`] : []));
+  return lines([...shown.map(describe), ...(more > 0 ? [`… and ${more} more`] : [])]);
 }

@@ -7,9 +7,9 @@ import { loadRules } from "../../load.ts";
 import { proposeRepair } from "../../repair.ts";
 import { StateFolder } from "../../state-folder.ts";
 import { chooseTasks, Workbench } from "../../workbench.ts";
-import { plural, print, printJson, say } from "../output.ts";
-import { lines, renderTrial } from "./render.ts";
-import { untilInterrupted } from "./test.ts";
+import { lines, plural, print, printJson, say } from "../output.ts";
+import { untilInterrupted } from "../signals.ts";
+import { renderTrial } from "./render.ts";
 
 export interface RepairOptions {
   task?: string;
@@ -66,7 +66,7 @@ async function show(file: string, report: RepairReport, { json }: RepairOptions)
   const { task, changes, abstentions, diff, trial } = report;
   if (json) return printJson(report);
   if (changes.length + abstentions.length > 0)
-    await print(`${diff && `${lines(...diff.trimEnd().split("\n"))}\n`}${renderTrial(file, trial)}`);
+    await print(`${diff && `${lines(diff.trimEnd().split("\n"))}\n`}${renderTrial(file, trial)}`);
   for (const change of changes) say(`mended ${nameOf(change)}: ${change.evidence}`);
   for (const abstention of abstentions) say(`cannot mend ${nameOf(abstention)}: ${abstention.reason}`);
   if (changes.length + abstentions.length > 0) return;

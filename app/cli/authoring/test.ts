@@ -1,5 +1,4 @@
 import { readFile } from "node:fs/promises";
-import { constants } from "node:os";
 import path from "node:path";
 import { fileURLToPath } from "node:url";
 import { ConflictError, SluiceError } from "../../../engine/errors.ts";
@@ -12,8 +11,9 @@ import { SavedTest } from "../../../services/authoring/trial/saved.ts";
 import { loadRules } from "../../load.ts";
 import { StateFolder } from "../../state-folder.ts";
 import { chooseTasks, Workbench } from "../../workbench.ts";
-import { plural, print, printJson, say } from "../output.ts";
+import { plural, print, printJson, say, warn } from "../output.ts";
 import { report } from "../report.ts";
+import { untilInterrupted } from "../signals.ts";
 import { renderDifferences, renderTrial, renderTroubles } from "./render.ts";
 import { watch } from "./watch.ts";
 
@@ -38,16 +38,6 @@ interface Round {
   workbench: Workbench;
   signal: AbortSignal;
   alsoWatch?: (files: string[]) => Promise<void>;
-}
-
-/** Ctrl-C lets a trial clear away its browser and its files. A second one does not wait. */
-export async function untilInterrupted(work: (signal: AbortSignal) => Promise<void>): Promise<void> {
-  const stop = new AbortController();
-  for (const name of ["SIGINT", "SIGTERM"] as const) process.once(name, () => stop.abort(name));
-  await work(stop.signal).catch((error: unknown) => {
-    if (!stop.signal.aborted) throw error;
-  });
-  if (stop.signal.aborted) process.exitCode = 128 + constants.signals[stop.signal.reason as NodeJS.Signals];
 }
 
 export function test(file: string, options: TestOptions): Promise<void> {
@@ -116,7 +106,7 @@ async function tryTask(plan: Plan, { file, rule, options, workbench, signal, als
   await alsoWatch?.(trial.visits.flatMap(({ result: { url } }) => (url.startsWith("file:") ? fileURLToPath(url) : [])));
   const described = describeTrial(trial, rule);
   await (options.json ? printJson(described) : print(renderTrial(file, described, filter !== undefined)));
-  for (const warning of described.warnings) say(`warning: ${warning}`);
+  for (const warning of described.warnings) warn(warning);
   if (options.save) {
     const saved = new SavedTest(file, plan);
     await saved.save(trial).catch((error: unknown) => {

@@ -1,11 +1,10 @@
-import { type Command, InvalidArgumentError, Option } from "commander";
+import { type Command, Option } from "commander";
 import type { Want } from "../../../services/authoring/init/draft.ts";
 import { deferred } from "../deferred.ts";
-import { examples, paramOption, positiveInteger, stateOption } from "../options.ts";
+import { assignment, examples, paramOption, positiveInteger, stateOption } from "../options.ts";
 
 function addWant(written: string, earlier: Want[] = []): Want[] {
-  const [, id, text = ""] = /^([^=]+)=(.*)$/s.exec(written) ?? [];
-  if (id === undefined) throw new InvalidArgumentError('Write name="text", such as title="Gold pan".');
+  const [id, text] = assignment(written, 'Write name="text", such as title="Gold pan".');
   // Typographic quotes reach the command, since no shell takes them for its own.
   return [...earlier, { id: id.trim(), text: text.trim().replace(/^“(.*)”$/s, "$1") }];
 }

@@ -68,7 +68,7 @@ function addLexiconCommands(program: Command): void {
     )
     .option("--limit <count>", "the most proposals for each lexicon", positiveInteger, 50)
     .option("--min-count <count>", "the fewest comments that must have a term", positiveInteger, 3)
-    .option("--json", "print JSON Lines");
+    .option("--json", "print a JSON array");
   withLists(mine)
     .addHelpText("after", mineExample)
     .action(deferred(() => import("../extract/mine-lexicon.ts"), "mineLexicon"));

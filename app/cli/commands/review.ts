@@ -1,16 +1,14 @@
-import { type Command, InvalidArgumentError, Option } from "commander";
+import { type Command, Option } from "commander";
 import { STATUSES } from "../../../services/review/types.ts";
 import type { DecideOptions } from "../review/changing.ts";
 import { deferred } from "../deferred.ts";
-import { examples, positiveInteger, repeated, stateOption } from "../options.ts";
+import { assignment, examples, positiveInteger, repeated, stateOption } from "../options.ts";
 
 const reading = () => import("../review/reading.ts");
 const changing = () => import("../review/changing.ts");
 
 function pairs(text: string, earlier: [string, string][] = []): [string, string][] {
-  const [, name, value = ""] = /^([^=]+)=(.*)$/s.exec(text) ?? [];
-  if (name === undefined) throw new InvalidArgumentError("Write the field's name, then =, then the rest.");
-  return [...earlier, [name, value]];
+  return [...earlier, assignment(text, "Write the field's name, then =, then the rest.")];
 }
 
 export function addReviewCommands(program: Command): void {
@@ -78,6 +76,7 @@ export function addReviewCommands(program: Command): void {
   );
   command("log", "show who did what, the newest first", "", "7")
     .argument("[id]", "only for this record", positiveInteger)
+    .option("--after <id>", "go on after this entry", positiveInteger)
     .option("--limit <count>", "the most entries to show", positiveInteger, 50)
     .action(deferred(reading, "log"));
 }

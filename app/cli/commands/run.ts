@@ -12,6 +12,7 @@ export function addRunCommands(program: Command): void {
     .option("--out <file>", "also write the run's records: .jsonl, .json, .csv, .xlsx, or - for standard output")
     .option("--fresh", "abandon a run that was cut short, and start again")
     .option("--accept-drift", "take this run's row counts and fill rates as the new normal")
+    .option("--json", "print each task's summary as a line of JSON")
     .addHelpText("after", examples("sluice run news.xml --param city=上海 --out news.csv"))
     .action(deferred(() => import("../run/run.ts"), "run"));
 
@@ -20,6 +21,7 @@ export function addRunCommands(program: Command): void {
     .description("validate rule files, and show their filters, databases and schedule")
     .argument("<file...>", "rule files")
     .addOption(paramOption())
+    .option("--json", "print the tasks' ids and the diagnostics as a JSON object")
     .addHelpText("after", examples("sluice check news.xml"))
     .action(deferred(() => import("../run/check.ts"), "check"));
 
@@ -28,6 +30,7 @@ export function addRunCommands(program: Command): void {
     .description("take up only the failures of a task's last run")
     .argument("<task>", "the task's id, or its rule file")
     .addOption(stateOption())
+    .option("--json", "print each task's summary as a line of JSON")
     .addHelpText("after", examples("sluice retry news"))
     .action(deferred(() => import("../run/run.ts"), "retry"));
 

@@ -49,11 +49,13 @@ export function addSearchCommands(program: Command): void {
       .argument("[entry...]", "what to add; with none, the list is printed")
       .option("--file <file>", "also the entries of this file, one a line")
       .option("--remove", "remove the entries instead")
+      .option("--json", "print the list as a JSON array")
       .action(deferred(administering, "editList"));
   command("weight", "list the weights, or set one", "field title 5", "source archive 0.5")
     .addArgument(new Argument("[of]", "what has the weight").choices(["field", "source", "document"]))
     .argument("[name]", "the field's or source's name, or the document's id")
     .argument("[weight]", "above 0 and at most 1000")
+    .option("--json", "print the weights as a JSON object")
     .action(deferred(administering, "weight"));
   command("click", "record that a hit was chosen, which raises it for that query", "软件包 book-17")
     .argument("<query>", "the query as it was typed")

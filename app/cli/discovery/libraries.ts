@@ -1,14 +1,14 @@
 import { existsSync } from "node:fs";
-import { readFile } from "node:fs/promises";
 import path from "node:path";
-import { buffer } from "node:stream/consumers";
 import { writeWhole } from "../../../adapters/files/export.ts";
-import { codeOf, messageOf, UsageError } from "../../../engine/errors.ts";
+import { UsageError } from "../../../engine/errors.ts";
 import type { LibraryKind } from "../../../services/discovery/entries.ts";
 import { Libraries, type Library } from "../../../services/discovery/libraries.ts";
 import { encodeList, LIST_FORMATS, readListFile } from "../../../services/discovery/list-file.ts";
 import { StateFolder } from "../../state-folder.ts";
+import { readInput } from "../input.ts";
 import { plural, print, printJson, say, table } from "../output.ts";
+import { withServices } from "../with-services.ts";
 
 export interface LibraryOptions {
   state: string;
@@ -32,12 +32,7 @@ export async function withLibraries<Result>(
       "no-state",
       `there is no state folder ${folder.path}; add some entries, or name it with --state`,
     );
-  const db = await folder.openServices();
-  try {
-    return await use(await Libraries.open(db));
-  } finally {
-    await db.destroy();
-  }
+  return withServices(folder, async (db) => use(await Libraries.open(db)));
 }
 
 export async function list(kind: LibraryKind, name: string | undefined, options: LibraryOptions): Promise<void> {
@@ -65,6 +60,7 @@ export async function remove(library: Library, values: string[], options: Librar
   const removed = await withLibraries(options, (libraries) => libraries.remove(library, values));
   const missing = values.length > removed ? `, ${values.length - removed} not found` : "";
   say(`${library.name}: ${plural(removed, NOUNS[library.kind])} removed${missing}`);
+  if (missing) process.exitCode = 1;
 }
 
 export async function deleteLibrary(library: Library, options: LibraryOptions): Promise<void> {
@@ -99,13 +95,4 @@ export async function draw(pages: string[], options: LibraryOptions): Promise<vo
   else if (values.length === 0) say("no keywords were found: the pages have no running text");
   if (options.into !== undefined && values.length > 0)
     await add({ kind: "keywords", name: options.into }, values, options);
-}
-
-async function readInput(file: string): Promise<Buffer> {
-  try {
-    return await (file === "-" ? buffer(process.stdin) : readFile(file));
-  } catch (error) {
-    const reason = { ENOENT: "there is no such file", EISDIR: "it is a folder" }[codeOf(error)] ?? messageOf(error);
-    throw new UsageError("list-file", `cannot read ${file}: ${reason}`, { cause: error });
-  }
 }

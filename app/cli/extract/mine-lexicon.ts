@@ -2,7 +2,7 @@ import { UsageError } from "../../../engine/errors.ts";
 import { LEXICON_NAMES, type LexiconName } from "../../../filters/stock/lexicon-file.ts";
 import { mineTerms, type Proposal } from "../../../filters/stock/mine.ts";
 import { prepareResources } from "../../../filters/stock/resources.ts";
-import { plural, print, say, table } from "../output.ts";
+import { plural, print, printJson, say, table } from "../output.ts";
 import { type ListOptions, readComments } from "./stock-input.ts";
 
 export interface MineOptions extends ListOptions {
@@ -33,10 +33,10 @@ export async function mineLexicon(
   const comments = await readComments(file);
   if (comments.length === 0) throw new UsageError("no-input", `${file} is empty; write one comment a line`);
   const mined = mineTerms(comments, resources(), minCount);
-  for (const name of lexicon ? [lexicon] : LEXICON_NAMES) {
-    const proposals = mined[name].slice(0, limit);
+  const found = (lexicon ? [lexicon] : LEXICON_NAMES).map((name) => ({ name, proposals: mined[name].slice(0, limit) }));
+  for (const { name, proposals } of found) {
     if (proposals.length === 0) say(`no new term for ${name}; give more comments, or a lower --min-count`);
-    else if (json) await print(proposals.map((proposal) => `${JSON.stringify(proposal)}\n`));
-    else await print(`# ${name}\n${table(proposals.map(lexiconLine))}\n`);
+    else if (!json) await print(`# ${name}\n${table(proposals.map(lexiconLine))}\n`);
   }
+  if (json) await printJson(found.flatMap(({ proposals }) => proposals));
 }

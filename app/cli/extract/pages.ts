@@ -4,7 +4,7 @@ import { fromWallClock } from "../../../engine/time.ts";
 import type { Json } from "../../../engine/values.ts";
 import { DirectExtraction, type DirectSource } from "../../direct-extraction.ts";
 import { readBatch } from "../batch.ts";
-import { say } from "../output.ts";
+import { say, warn } from "../output.ts";
 import { withRowsOut, type WriteRows } from "./rows-out.ts";
 
 const textOf = (value: Json | undefined): string | undefined =>
@@ -48,7 +48,7 @@ export async function writePages(
   try {
     for (const source of sources) {
       try {
-        const rows = await extraction.rowsOf(source, (message) => say(`warning: ${message}`));
+        const rows = await extraction.rowsOf(source, warn);
         await write(rows.map((row) => ({ page: source.page, ...row })));
       } catch (error) {
         if (!(error instanceof PageError)) throw error;

@@ -1,5 +1,5 @@
 import { Readable } from "node:stream";
-import { plural, print, say } from "../output.ts";
+import { plural, print, say, warn } from "../output.ts";
 
 export type WriteRows = (rows: object[]) => Promise<void>;
 
@@ -16,7 +16,6 @@ export async function withRowsOut(
   await produce((rows) => Promise.resolve(void batches.push(rows)));
   const rows = batches.flat();
   const columns = [...new Set(rows.flatMap((row) => Object.keys(row)))];
-  const warn = (message: string): void => say(`warning: ${message}`);
   await writeWhole(out, encodeRecords(formatOf(out), columns, Readable.from(rows), warn));
   say(`wrote ${plural(rows.length, "row")} to ${out}`);
 }

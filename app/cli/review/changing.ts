@@ -1,4 +1,3 @@
-import { readFile } from "node:fs/promises";
 import { userInfo } from "node:os";
 import { messageOf, UsageError } from "../../../engine/errors.ts";
 import { decodeText } from "../../../engine/web/charset.ts";
@@ -14,6 +13,7 @@ import type { Choice, Decided, Status } from "../../../services/review/types.ts"
 import { withEquipment } from "../../review-equipment.ts";
 import { loadReviewedTask } from "../../review.ts";
 import type { StateFolder } from "../../state-folder.ts";
+import { readInput } from "../input.ts";
 import { plural, print, printJson, say, table } from "../output.ts";
 import { describeRecord } from "./describe.ts";
 import { filterOf, type FilterOptions, type ReviewOptions, withReview } from "./with-review.ts";
@@ -52,7 +52,7 @@ export function fetch(id: number, urls: string[], options: ReviewOptions): Promi
     const request = { id, urls: urls.length > 0 ? urls : undefined, by: actor() };
     const items = await withEquipment(folder, task, NEVER, (equipment) => fetchSubpages(review, equipment, request));
     const rows = items.map(({ url, record, problem }) => [record?.ref ?? "-", url, problem ?? record?.title ?? ""]);
-    await (options.json ? printJson({ items }) : print(table(rows)));
+    await (options.json ? printJson(items) : print(table(rows)));
     if (items.length === 0) say(`record ${id} has no links in its content`);
     if (items.some(({ problem }) => problem !== null)) process.exitCode = 1;
   });
@@ -164,10 +164,7 @@ function toNumbers(text: string): number[] {
 }
 
 async function readText(file: string): Promise<string> {
-  const bytes = await readFile(file).catch((error: unknown) => {
-    throw new UsageError("bad-file", `cannot read ${file}: ${messageOf(error)}`, { cause: error });
-  });
-  const text = decodeText(bytes, "text/plain");
+  const text = decodeText(await readInput(file), "text/plain");
   if (text.trim() === "") throw new UsageError("bad-file", `${file} is empty; to empty a field, write --set FIELD=`);
   return text;
 }

@@ -1,12 +1,10 @@
 import { asText } from "../../../engine/values.ts";
 import type { Field, LogEntry, Relative, ReviewDetail, ReviewItem } from "../../../services/review/types.ts";
-import { table } from "../output.ts";
+import { clip, lines, table } from "../output.ts";
 
 const TITLE_WIDTH = 60;
 
-const shorten = (text: string): string => (text.length > TITLE_WIDTH ? `${text.slice(0, TITLE_WIDTH - 1)}…` : text);
-/** Through `table`, which disarms what is scraped. */
-const lines = (texts: string[]): string => texts.map((text) => table([[text]])).join("");
+const shorten = (text: string): string => clip(text, TITLE_WIDTH);
 const section = (heading: string, rows: string[][]): string =>
   rows.length > 0 ? `\n${heading}\n${table(rows.map((row) => ["", ...row]))}` : "";
 

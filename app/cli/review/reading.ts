@@ -1,3 +1,4 @@
+import { codeOf } from "../../../engine/errors.ts";
 import { countItems, listItems, listLog, showItem } from "../../../services/review/queue.ts";
 import { related, type Search } from "../../../services/review/relatives.ts";
 import type { Status } from "../../../services/review/types.ts";
@@ -28,8 +29,8 @@ export function show(id: number, options: ReviewOptions): Promise<void> {
 }
 
 export function offer(id: number, words: string[], options: ReviewOptions): Promise<void> {
-  return withReview(options, async (review, folder) => {
-    const found = await related(review, id, words.join(" "), searchIn(folder.path));
+  return withReview(options, async (review) => {
+    const found = await related(review, id, words.join(" "), searchIn(options));
     if (options.json) return printJson(found);
     const text =
       describeRelatives("sub-pages", found.subpages) +
@@ -40,24 +41,28 @@ export function offer(id: number, words: string[], options: ReviewOptions): Prom
   });
 }
 
-export function log(record: number | undefined, options: ReviewOptions & { limit: number }): Promise<void> {
+export function log(
+  record: number | undefined,
+  options: ReviewOptions & { after?: number; limit: number },
+): Promise<void> {
   return withReview(options, async (review) => {
-    const page = await listLog(review, { record, limit: options.limit });
-    await (options.json ? printJson(page) : print(describeLog(page.items)));
+    const page = await listLog(review, { record, after: options.after, limit: options.limit });
+    if (options.json) return printJson(page);
+    await print(describeLog(page.items));
+    if (page.next !== null) say(`there are more: add --after ${page.next}`);
   });
 }
 
-function searchIn(folder: string): Search {
+function searchIn(options: ReviewOptions): Search {
   return async (query, limit) => {
-    const { openIndex, SearchError } = await import("../../search-api.ts");
-    const index = await openIndex(folder, { create: false }).catch((error: unknown) => {
-      if (error instanceof SearchError && error.code === "no-index") return undefined;
-      throw error;
+    const { withIndex } = await import("../search/with-index.ts");
+    const ids: string[] = [];
+    await withIndex(options, "existing", async (index) => {
+      const { hits } = await index.search(query, { limit, plain: true, snippets: false, log: false });
+      ids.push(...hits.map(({ id }) => id));
+    }).catch((error: unknown) => {
+      if (codeOf(error) !== "no-index") throw error;
     });
-    try {
-      return index?.search(query, { limit, plain: true, snippets: false, log: false }).hits.map(({ id }) => id) ?? [];
-    } finally {
-      index?.close();
-    }
+    return ids;
   };
 }

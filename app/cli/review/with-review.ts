@@ -3,6 +3,7 @@ import { openReview, type Review } from "../../../services/review/tables.ts";
 import { suggest } from "../../../rdf/diagnostic.ts";
 import { UsageError } from "../../../engine/errors.ts";
 import { StateFolder } from "../../state-folder.ts";
+import { withServices } from "../with-services.ts";
 
 export interface ReviewOptions {
   state: string;
@@ -21,14 +22,7 @@ export function withReview(
   use: (review: Review, folder: StateFolder) => Promise<void>,
 ): Promise<void> {
   const folder = new StateFolder(state);
-  return folder.readStore(async (store) => {
-    const db = await folder.openServices();
-    try {
-      await use(await openReview({ db, store }), folder);
-    } finally {
-      await db.destroy();
-    }
-  });
+  return folder.readStore((store) => withServices(folder, async (db) => use(await openReview({ db, store }), folder)));
 }
 
 /** A mistyped task must not look like an empty queue. */

@@ -1,7 +1,7 @@
 import path from "node:path";
 import { redactor } from "../../../engine/redact.ts";
 import { formatDate, formatDuration, inZone } from "../../../engine/time.ts";
-import { renderDiagnostic } from "../../../rdf/diagnostic.ts";
+import { renderDiagnostic, RuleError } from "../../../rdf/diagnostic.ts";
 import {
   type BlockPlan,
   type Connection,
@@ -13,7 +13,7 @@ import {
   type Template,
 } from "../../../rdf/plan.ts";
 import { loadRules } from "../../load.ts";
-import { print, say } from "../output.ts";
+import { print, printJson, say } from "../output.ts";
 
 const UNITS_MS = { day: 86_400_000, hour: 3_600_000, minute: 60_000, second: 1000 };
 const PAGING = {
@@ -26,8 +26,18 @@ const PAGING = {
 const DEFAULT_HASHCODE_NOTE =
   '  (no hashcode is set, so it is every value used: a record in which any changes is a new one. Set hashcode="filter.key")';
 
-export async function check(files: string[], { param }: { param?: Record<string, string> }): Promise<void> {
-  const { tasks, warnings } = await loadRules(files, param);
+interface CheckOptions {
+  param?: Record<string, string>;
+  json?: boolean;
+}
+
+export async function check(files: string[], { param, json }: CheckOptions): Promise<void> {
+  const { tasks, warnings } = await loadRules(files, param).catch(async (error: unknown) => {
+    if (json && error instanceof RuleError)
+      await printJson({ tasks: [], isBroken: true, diagnostics: error.diagnostics });
+    throw error;
+  });
+  if (json) return printJson({ tasks: tasks.map(({ plan }) => plan.id), isBroken: false, diagnostics: warnings });
   for (const warning of warnings) say(renderDiagnostic(warning));
   const descriptions = await Promise.all(tasks.map(async ({ plan }) => redactor(plan)(await describeTask(plan))));
   await print(descriptions.join("\n"));

@@ -2,8 +2,8 @@ import { type Format, formatOf, writeWhole } from "../../../adapters/files/expor
 import { UsageError } from "../../../engine/errors.ts";
 import { encodePublished } from "../../../services/tasks/records.ts";
 import { StateFolder } from "../../state-folder.ts";
+import { print, warn } from "../output.ts";
 import { lastRunOf } from "./history.ts";
-import { print, say } from "../output.ts";
 
 export interface ExportOptions {
   state: string;
@@ -20,7 +20,7 @@ export async function exportRecords(
     throw new UsageError("format", "a workbook cannot be shown on a terminal; add --out FILE.xlsx");
   await new StateFolder(state).readStore(async (store) => {
     const { layout } = await lastRunOf(store, name);
-    const content = encodePublished(store, layout, { database, format }, (message) => say(`warning: ${message}`));
+    const content = encodePublished(store, layout, { database, format }, warn);
     await (out === "-" ? print(content) : writeWhole(out, content));
   });
 }

@@ -1,4 +1,3 @@
-import { constants } from "node:os";
 import { checkOutput, encodeRecords, formatOf, writeWhole } from "../../../adapters/files/export.ts";
 import { acceptDrift } from "../../../engine/drift/memory.ts";
 import { UsageError } from "../../../engine/errors.ts";
@@ -9,10 +8,11 @@ import { renderDiagnostic } from "../../../rdf/diagnostic.ts";
 import { type LoadedRules, loadRules } from "../../load.ts";
 import { Runtime } from "../../runtime.ts";
 import { StateFolder } from "../../state-folder.ts";
-import { lastRunOf } from "./history.ts";
-import { print, say } from "../output.ts";
-import { describeProblem, describeSummary, showProgress } from "./progress.ts";
+import { print, printJson, say, warn } from "../output.ts";
 import { report } from "../report.ts";
+import { statusAfter, stopOnSignals } from "../signals.ts";
+import { lastRunOf } from "./history.ts";
+import { describeProblem, describeSummary, showProgress } from "./progress.ts";
 
 export interface RunOptions {
   param?: Record<string, string>;
@@ -20,9 +20,12 @@ export interface RunOptions {
   out?: string;
   fresh?: boolean;
   acceptDrift?: boolean;
+  json?: boolean;
 }
 
 export async function run(files: string[], options: RunOptions): Promise<void> {
+  if (options.json && options.out === "-")
+    throw new UsageError("usage", "--json and --out - would both write to standard output; give --out a file");
   if (options.out !== undefined && options.out !== "-") await checkOutput(options.out);
   await runTasks(await loadRules(files, options.param), options, options.fresh ? "fresh" : undefined);
 }
@@ -39,11 +42,12 @@ export async function retry(name: string, options: RunOptions): Promise<void> {
 
 async function runTasks(
   { tasks, warnings }: LoadedRules,
-  { state, out, acceptDrift: isNewNormal }: RunOptions,
+  { state, out, json, acceptDrift: isNewNormal }: RunOptions,
   mode: TaskRunOptions["mode"],
 ): Promise<void> {
   for (const warning of warnings) say(renderDiagnostic(warning));
   const signal = stopOnSignals();
+  signal.addEventListener("abort", () => say("stopping; press Ctrl-C again to exit at once"));
   const runtime = new Runtime(new StateFolder(state));
   for (const { plan } of isNewNormal ? tasks : []) await acceptDrift(runtime.store, plan.id);
   const runs = tasks.map((task) =>
@@ -53,16 +57,15 @@ async function runTasks(
     runs.flatMap(({ progress }) => (progress?.status === "running" ? progress : [])),
   );
   try {
-    const printing = out === "-" ? runs.map((each) => print(encodeRecords("jsonl", [], each.records(), say))) : [];
-    const statuses = await Promise.all(runs.map((each, index) => conclude(each, tasks[index]?.plan.id ?? "", signal)));
+    const printing = out === "-" ? runs.map((each) => print(encodeRecords("jsonl", [], each.records(), warn))) : [];
+    const statuses = await Promise.all(
+      runs.map((each, index) => conclude(each, tasks[index]?.plan.id ?? "", signal, json)),
+    );
     await Promise.all(printing);
     // Half a run's records must not replace a whole file.
     if (out !== undefined && out !== "-" && runs.every(({ progress }) => progress?.endedAt)) {
       const columns = [...new Set(tasks.flatMap(({ plan }) => plan.columns.map(({ name }) => name)))];
-      await writeWhole(
-        out,
-        encodeRecords(formatOf(out), columns, recordsOf(runs), (message) => say(`warning: ${message}`)),
-      );
+      await writeWhole(out, encodeRecords(formatOf(out), columns, recordsOf(runs), warn));
     }
     process.exitCode = Math.max(...statuses);
   } finally {
@@ -72,16 +75,17 @@ async function runTasks(
 }
 
 /** Tells how a run ended, and gives its exit status. */
-async function conclude(taskRun: TaskRun, task: string, signal: AbortSignal): Promise<number> {
+async function conclude(taskRun: TaskRun, task: string, signal: AbortSignal, json = false): Promise<number> {
   try {
     const summary = await taskRun.done;
     // A run that was resumed is timed from this process's start.
     const since = Math.max(Date.parse(summary.startedAt), performance.timeOrigin);
     const until = summary.endedAt ? Date.parse(summary.endedAt) : Date.now();
+    if (json) await printJson(summary);
     if (taskRun.progress) say(describeSummary(summary, until - since));
     if (summary.status === "interrupted") {
       say(`${task}: nothing is lost; run the same command again to go on, or add --fresh to start over`);
-      return 128 + constants.signals[signal.reason as NodeJS.Signals];
+      return statusAfter(signal);
     }
     if (summary.pages.failed + summary.records.failed > 0)
       say(`${task}: "sluice retry ${task}" takes up only the failures`);
@@ -94,20 +98,6 @@ async function conclude(taskRun: TaskRun, task: string, signal: AbortSignal): Pr
     if (taskRun.progress) say(`${task}: what was finished is kept, and the next run goes on from there`);
     return status;
   }
-}
-
-/** The first Ctrl-C stops cleanly, and the second at once. Both are safe. */
-function stopOnSignals(): AbortSignal {
-  const stop = new AbortController();
-  for (const name of ["SIGINT", "SIGTERM"] as const) {
-    process.on(name, () => {
-      // process.exit would wait for the worker threads.
-      if (stop.signal.aborted) return void process.removeAllListeners(name).kill(process.pid, name);
-      say("stopping; press Ctrl-C again to exit at once");
-      stop.abort(name);
-    });
-  }
-  return stop.signal;
 }
 
 function describeEvent(event: RunEvent): string {

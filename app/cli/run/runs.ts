@@ -3,7 +3,7 @@ import { formatDate, formatDuration } from "../../../engine/time.ts";
 import { type ShownProblem, shownProblem, summaryOf } from "../../../services/tasks/history.ts";
 import { StateFolder } from "../../state-folder.ts";
 import { lastRunOf } from "./history.ts";
-import { print, printJson, table } from "../output.ts";
+import { lines, print, printJson, table } from "../output.ts";
 import { describeProblem } from "./progress.ts";
 
 export interface RunsOptions {
@@ -65,7 +65,7 @@ function describe(entries: Entry[]): string {
     ]),
     ...latest.map(
       ({ run, task, problems }) =>
-        `run ${run} of ${task}:\n${table(problems.map((problem) => [`  ${describeProblem(problem)}`]))}`,
+        `run ${run} of ${task}:\n${lines(problems.map((problem) => `  ${describeProblem(problem)}`))}`,
     ),
   ].join("\n");
 }

@@ -1,12 +1,12 @@
-import { readFile } from "node:fs/promises";
 import type { Command } from "commander";
-import { diskError, messageOf, UsageError } from "../../../engine/errors.ts";
+import { UsageError } from "../../../engine/errors.ts";
 import { readWordList } from "../../../filters/index/word-list.ts";
 import type { WeightKind, WordList } from "../../../search/store/settings.ts";
-import { print, printJson, say, table } from "../output.ts";
+import { readInput } from "../input.ts";
+import { lines, print, printJson, say, table } from "../output.ts";
 import { type StateOptions, withIndex } from "./with-index.ts";
 
-type ListOptions = StateOptions & { file?: string; remove?: boolean };
+type ListOptions = StateOptions & { file?: string; remove?: boolean; json?: boolean };
 
 export async function editList(typed: string[], options: ListOptions, command: Command): Promise<void> {
   const list = command.name() as WordList;
@@ -14,35 +14,41 @@ export async function editList(typed: string[], options: ListOptions, command: C
   if (entries.length === 0 && (options.remove || options.file !== undefined))
     throw new UsageError("usage", "there are no entries; name them, or a --file that has one on each line");
   await withIndex(options, entries.length === 0 || options.remove ? "existing" : "create", async (index) => {
-    if (entries.length === 0) return print(table((await index.words(list)).map((entry) => [entry])));
-    if (options.remove) return say(`${await index.removeWords(list, entries)} of ${entries.length} removed`);
-    await index.addWords(list, entries);
-    say(`the list now has ${(await index.words(list)).length}`);
+    if (options.remove) {
+      const removed = await index.removeWords(list, entries);
+      say(`${removed} of ${entries.length} removed`);
+      if (removed < new Set(entries).size) process.exitCode = 1;
+    } else if (entries.length > 0) await index.addWords(list, entries);
+    const words = await index.words(list);
+    if (options.json) await printJson(words);
+    else if (entries.length === 0) await print(lines(words));
+    else if (!options.remove) say(`the list now has ${words.length}`);
   });
 }
 
 async function readEntries(file: string, list: WordList): Promise<string[]> {
-  const bytes = await readFile(file).catch((error: unknown) => {
-    throw new UsageError("no-file", diskError(error, file)?.message ?? messageOf(error));
-  });
-  return readWordList(list, { name: file, bytes });
+  return readWordList(list, { name: file, bytes: await readInput(file) });
 }
 
 export function weight(
   kind: WeightKind | undefined,
   name: string | undefined,
   value: string | undefined,
-  options: StateOptions,
+  options: StateOptions & { json?: boolean },
 ): Promise<void> {
   if (name !== undefined && value === undefined)
     throw new UsageError("usage", `give the weight too, as in: sluice index weight ${kind} ${name} 2`);
   return withIndex(options, value === undefined ? "existing" : "create", async (index) => {
-    if (kind && name !== undefined && value !== undefined) return index.setWeight(kind, name, value);
-    const kinds: WeightKind[] = kind ? [kind] : ["field", "source", "document"];
-    const rows: string[][] = [];
-    for (const one of kinds)
-      for (const [key, set] of Object.entries(await index.weights(one))) rows.push([one, key, String(set)]);
-    await print(table(rows));
+    const isSetting = kind && name !== undefined && value !== undefined;
+    if (isSetting) await index.setWeight(kind, name, value);
+    const weights: Record<string, Record<string, number>> = {};
+    for (const one of kind ? [kind] : (["field", "source", "document"] as const))
+      weights[one] = await index.weights(one);
+    if (options.json) return printJson(weights);
+    const rows = Object.entries(weights).flatMap(([one, byName]) =>
+      Object.entries(byName).map(([key, set]) => [one, key, String(set)]),
+    );
+    if (!isSetting) await print(table(rows));
   });
 }
 

@@ -8,7 +8,7 @@ import { readDocument } from "../../../filters/document/read-document.ts";
 import { withIsoDate } from "../../../filters/index/fields.ts";
 import { contentOf, digestOfContent, type SearchDocument, textOf } from "../../../search/document.ts";
 import { SearchError } from "../../../search/errors.ts";
-import { say } from "../output.ts";
+import { say, warn } from "../output.ts";
 import { type Item, readCatalogue, readJsonLines, readTable, withStandardNames } from "./catalogues.ts";
 
 const READERS: Record<string, (bytes: Buffer) => Iterable<Item>> = {
@@ -91,8 +91,8 @@ export class Importer {
   }
 
   #warn(message: string): void {
-    if (++this.#warnings <= MAX_WARNINGS) say(`warning: ${message}`);
-    else if (this.#warnings === MAX_WARNINGS + 1) say("warning: further warnings are not shown");
+    if (++this.#warnings <= MAX_WARNINGS) warn(message);
+    else if (this.#warnings === MAX_WARNINGS + 1) warn("further warnings are not shown");
   }
 }
 

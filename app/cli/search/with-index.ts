@@ -4,7 +4,7 @@ import { type Operations, operationsOn } from "../../../search/operations.ts";
 import { openIndex } from "../../search-api.ts";
 import { StateFolder } from "../../state-folder.ts";
 import { say } from "../output.ts";
-import { withSharedState } from "../shared-state.ts";
+import { withServices } from "../with-services.ts";
 
 export interface StateOptions {
   state: string;
@@ -37,5 +37,5 @@ async function withSharedIndex(state: StateFolder, use: Use): Promise<void> {
   const why = secret ? "the nodes do not all answer" : "without SLUICE_CLUSTER_SECRET no node can be asked";
   const onCopy = (): void =>
     say(`${why}, so the index is copied to ${state.path}; later searches fetch only the changes`);
-  await withSharedState(state, (db) => visitSearch({ db, folder: state.path, secret, onCopy }, use));
+  await withServices(state, (db) => visitSearch({ db, folder: state.path, secret, onCopy }, use));
 }

@@ -2,13 +2,13 @@ import { UsageError } from "../../../engine/errors.ts";
 import { type NodeStatus, readStatus } from "../../../services/cluster/status.ts";
 import { StateFolder } from "../../state-folder.ts";
 import { plural, print, printJson, table } from "../output.ts";
-import { withSharedState } from "../shared-state.ts";
+import { withServices } from "../with-services.ts";
 
 export async function showCluster(options: { state: string; json?: boolean }): Promise<void> {
   const state = new StateFolder(options.state);
   if (state.url === undefined)
     throw new UsageError("state", "a cluster keeps its state in PostgreSQL; give --state postgres://user@host/db");
-  const status = await withSharedState(state, readStatus);
+  const status = await withServices(state, readStatus);
   if (!status)
     throw new UsageError("no-cluster", `no node has used ${state.name}; start one with "sluice serve --state"`);
   if (options.json) return printJson(status);

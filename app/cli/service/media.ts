@@ -6,15 +6,13 @@ import { Converter } from "../../../services/previews/converter.ts";
 import { isMedia } from "../../../services/previews/renditions.ts";
 import { Settings } from "../../../services/settings/settings.ts";
 import { StateFolder } from "../../state-folder.ts";
-import { plural, say } from "../output.ts";
+import { plural, say, warn } from "../output.ts";
+import { withServices } from "../with-services.ts";
 
 export async function convert(paths: string[], options: { state: string }): Promise<void> {
   const state = new StateFolder(options.state);
   const files = (await Promise.all((paths.length > 0 ? paths : [state.filesFolder]).map(mediaIn))).flat();
-  const db = await state.openServices();
-  const settings = await Settings.open(db)
-    .then((opened) => opened.read())
-    .finally(() => db.destroy());
+  const settings = await withServices(state, async (db) => (await Settings.open(db)).read());
   const cache = new PreviewCache(state.path);
   const converter = new Converter(cache);
   const counts = { converted: 0, "ready already": 0, failed: 0 };
@@ -36,9 +34,7 @@ export async function convert(paths: string[], options: { state: string }): Prom
       .join(", ")}`,
   );
   if ((await cache.size()).bytes > settings.previewCacheMb * 1e6)
-    say(
-      `warning: the conversions exceed ${settings.previewCacheMb} MB, so the server will delete some; raise previewCacheMb`,
-    );
+    warn(`the conversions exceed ${settings.previewCacheMb} MB, so the server will delete some; raise previewCacheMb`);
   if (counts.failed > 0) process.exitCode = 1;
 }
 

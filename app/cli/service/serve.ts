@@ -1,9 +1,11 @@
+import { once } from "node:events";
 import { statSync } from "node:fs";
 import path from "node:path";
 import { UsageError } from "../../../engine/errors.ts";
-import { print } from "../output.ts";
 import { StateFolder } from "../../state-folder.ts";
 import type { ServerOptions } from "../../server/server.ts";
+import { print } from "../output.ts";
+import { stopOnSignals } from "../signals.ts";
 
 export type ServeOptions = ServerOptions & { state: string };
 
@@ -11,10 +13,7 @@ export type ServeOptions = ServerOptions & { state: string };
 export async function serve(folder: string, options: ServeOptions): Promise<void> {
   if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory())
     throw new UsageError("no-folder", `${folder} is not a folder; name the folder that holds the rule files`);
-  const signalled = new Promise<string>((resolve) => {
-    let signals = 0;
-    for (const name of ["SIGINT", "SIGTERM"]) process.on(name, () => (signals++ ? process.exit(1) : resolve(name)));
-  });
+  const signal = stopOnSignals();
   const state = new StateFolder(options.state, options.listen);
   const server = await (await import("../../server/server.ts")).startServer(path.resolve(folder), state, options);
   const { url, setupLink, log } = server;
@@ -23,7 +22,8 @@ export async function serve(folder: string, options: ServeOptions): Promise<void
   log.info({ url, folder }, "listening");
   // The link is a secret, so it is kept apart from the log.
   await print(`Listening on ${url}\n${setupLink ? `Make the first admin at ${setupLink}\n` : ""}`);
-  log.info({ signal: await signalled }, "stopping");
+  if (!signal.aborted) await once(signal, "abort");
+  log.info({ signal: signal.reason as string }, "stopping");
   await server.stop();
   log.info("stopped");
 }

@@ -1,13 +1,14 @@
 import { existsSync } from "node:fs";
 import path from "node:path";
 import { SERVICES_FILE } from "../../../adapters/state/service-database.ts";
-import { diskError, UsageError } from "../../../engine/errors.ts";
+import { UsageError } from "../../../engine/errors.ts";
 import type { NewToken } from "../../../services/users/credentials.ts";
 import type { Role } from "../../../services/users/roles.ts";
 import { Users } from "../../../services/users/users.ts";
 import { StateFolder } from "../../state-folder.ts";
 import { print, printJson, say, table } from "../output.ts";
 import { readPassword } from "../password.ts";
+import { withServices } from "../with-services.ts";
 
 /** In the audit log. No user can have this name. */
 const BY = "(command line)";
@@ -20,14 +21,7 @@ async function withUsers(location: string, use: (users: Users) => Promise<void>,
   const state = new StateFolder(location);
   if (!mayCreate && state.url === undefined && !existsSync(path.join(state.path, SERVICES_FILE)))
     throw new UsageError("no-state", `${state.path} has no users; name the server's state with --state`);
-  const db = await state.openServices();
-  try {
-    await use(await Users.open(db));
-  } catch (error) {
-    throw diskError(error, `the state ${state.name}`) ?? error;
-  } finally {
-    await db.destroy();
-  }
+  await withServices(state, async (db) => use(await Users.open(db)));
 }
 
 export async function add(name: string, { state, role }: Options & { role?: Role }): Promise<void> {

@@ -51,7 +51,7 @@ test("lexicon mine ranks a word by the company that it keeps, in lines that can 
     ...["均线", "平台", "颈线", "铁轨"].flatMap((level) => [1, 2, 3].map((day) => `${day}日跌破${level}`)),
   ];
   write("raw.txt", comments.join("\n"));
-  const proposals = jsonLines((await sluice(["lexicon", "mine", "raw.txt", "--json"])).stdout);
+  const proposals = JSON.parse((await sluice(["lexicon", "mine", "raw.txt", "--json"])).stdout);
   expect(proposals).toContainEqual(expect.objectContaining({ lexicon: "combinations", term: "跌破 + 铁轨", count: 3 }));
   expect(proposals.map(({ term }) => term)).not.toContain("减仓");
 
