@@ -7,6 +7,7 @@ import { related } from "../../../../services/review/relatives.ts";
 import type { Review } from "../../../../services/review/tables.ts";
 import { STATUSES } from "../../../../services/review/types.ts";
 import type { ServerContext } from "../../context.ts";
+import { paging } from "../../paging.ts";
 import { type Route, route } from "../../route.ts";
 import type { ReviewProcesses } from "./processes.ts";
 import * as schemas from "./schemas.ts";
@@ -30,7 +31,7 @@ export function readingRoutes({ search }: ServerContext, review: Review): Route[
         run: schemas.id.optional(),
         q: schemas.words.describe("Words of the title or the address"),
         duplicates: z.stringbool().optional().describe("Only those with duplicates, or only those without"),
-        ...schemas.paging,
+        ...paging,
       }),
       response: schemas.items,
       handle: ({ query }) => listItems(review, query),
@@ -48,7 +49,7 @@ export function readingRoutes({ search }: ServerContext, review: Review): Route[
       path: "/api/review/log",
       summary: "List who did what in review, the newest first",
       access: "reader",
-      query: z.object({ record: schemas.id.optional(), ...schemas.paging }),
+      query: z.object({ record: schemas.id.optional(), ...paging }),
       response: schemas.log,
       handle: ({ query }) => listLog(review, query),
     }),

@@ -2,8 +2,9 @@ import { z } from "zod";
 import { KEY_TYPES } from "../../../../rdf/schema.ts";
 import type * as review from "../../../../services/review/types.ts";
 import { REASONS, STATUSES } from "../../../../services/review/types.ts";
+import { pageOf } from "../../paging.ts";
 
-export const MAX_BULK = 500;
+const MAX_BULK = 500;
 const MAX_ID = 2 ** 31 - 1;
 
 export const id = z.coerce.number().int().min(1).max(MAX_ID);
@@ -14,15 +15,12 @@ const version = z
 const scalar = z.union([z.string(), z.number(), z.null()]);
 const value = z.union([scalar, z.array(scalar)]);
 const refs = z.array(z.string().regex(/^(\d{1,9}|[\da-f]{32})$/, "a record's id in review, or a hashcode")).max(200);
-const paged = <Item>(item: z.ZodType<Item>): z.ZodType<review.Paged<Item>> =>
-  z.object({ items: z.array(item), next: z.number().nullable().describe("The `after` of the next page") });
 
 export const words = z
   .string()
   .max(200)
   .refine((text) => !text.includes("\0"), "it has a NUL character")
   .optional();
-export const paging = { after: id.optional(), limit: z.coerce.number().int().min(1).max(MAX_BULK).default(50) };
 
 const item = z.object({
   id: z.number(),
@@ -74,8 +72,8 @@ const field = z.object({
     .describe("The parts that can be cut out, numbered from 1"),
 });
 
-export const items = paged(item);
-export const log = paged(logEntry);
+export const items = pageOf(item);
+export const log = pageOf(logEntry);
 
 export const detail: z.ZodType<review.ReviewDetail> = item.extend({
   hashcode: z.string(),
