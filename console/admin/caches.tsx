@@ -3,12 +3,13 @@ import type { LoggedQuery } from "../../search/store/usage.ts";
 import { path, send } from "../lib/api.ts";
 import { useGet } from "../lib/resource.ts";
 import { formatBytes, formatNumber, t } from "../lib/text.ts";
-import { attempt, Button } from "../ui/button.tsx";
+import { Button } from "../ui/button.tsx";
 import { confirmed } from "../ui/dialog.tsx";
 import { Switch } from "../ui/form.tsx";
 import { Card } from "../ui/layout.tsx";
 import { Loaded } from "../ui/states.tsx";
 import { Table } from "../ui/table.tsx";
+import { attempt } from "../ui/toasts.tsx";
 
 export function Caches(): VNode {
   return (

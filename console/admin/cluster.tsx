@@ -4,11 +4,12 @@ import type { NodeStatus } from "../../services/cluster/status.ts";
 import { path, send } from "../lib/api.ts";
 import { useGet } from "../lib/resource.ts";
 import { formatNumber, t } from "../lib/text.ts";
-import { attempt, Button } from "../ui/button.tsx";
+import { Button } from "../ui/button.tsx";
 import { confirmed } from "../ui/dialog.tsx";
 import { Card, Figures } from "../ui/layout.tsx";
 import { Badge, Empty, Loaded, type Tone } from "../ui/states.tsx";
 import { type Column, Table } from "../ui/table.tsx";
+import { NumberSetting } from "./number-setting.tsx";
 
 const REFRESH_MS = 2000;
 
@@ -102,16 +103,11 @@ function columns(self: string, reload: () => void): Column<NodeStatus>[] {
     {
       title: t("Priority", "优先级"),
       cell: ({ id, priority }) => (
-        <input
+        <NumberSetting
           key={priority}
-          class="weight"
-          type="number"
-          aria-label={t(`Priority of ${id}`, `${id} 的优先级`)}
-          defaultValue={priority}
-          required
-          onChange={({ currentTarget: input }) => {
-            if (input.reportValidity()) void attempt(() => change(id, { priority: input.valueAsNumber }));
-          }}
+          label={t(`Priority of ${id}`, `${id} 的优先级`)}
+          value={priority}
+          onSave={(chosen) => change(id, { priority: chosen })}
         />
       ),
     },

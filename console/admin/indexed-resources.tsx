@@ -13,8 +13,9 @@ import { Card, Figures } from "../ui/layout.tsx";
 import { Loaded } from "../ui/states.tsx";
 import { Table } from "../ui/table.tsx";
 import { toast } from "../ui/toasts.tsx";
-import { IndexedDocuments, NewResource } from "./indexed-documents.tsx";
-import { WeightInput } from "./weight-input.tsx";
+import { IndexedDocuments } from "./indexed-documents.tsx";
+import { NewResource } from "./new-resource.tsx";
+import { NumberSetting } from "./number-setting.tsx";
 
 export function IndexedResources(): VNode {
   const isAdmin = useRole("admin");
@@ -26,11 +27,12 @@ export function IndexedResources(): VNode {
     // The index keeps a source's name in lower case.
     return (
       known && (
-        <WeightInput
-          kind={kind}
-          name={name}
-          weight={known[name] ?? known[name.toLowerCase()] ?? 1}
-          onSet={weights.reload}
+        <NumberSetting
+          label={t(`Weight of ${name}`, `${name} 的权重`)}
+          value={known[name] ?? known[name.toLowerCase()] ?? 1}
+          min={0}
+          step="any"
+          onSave={(weight) => send("PUT", path`index/weights`, { kind, name, weight }).then(weights.reload)}
         />
       )
     );

@@ -5,12 +5,14 @@ import type { LibraryAddition, LibraryEntries } from "../../app/server/parts/dis
 import { path, send } from "../lib/api.ts";
 import { useRole } from "../lib/session.ts";
 import { t } from "../lib/text.ts";
-import { Button, DownloadLinks } from "../ui/button.tsx";
+import { Button } from "../ui/button.tsx";
 import { confirmed, Dialog } from "../ui/dialog.tsx";
+import { DownloadLinks } from "../ui/download-links.tsx";
 import { type Entered, Field, Form, linesOf } from "../ui/form.tsx";
 import { Card, OutsideLink, When } from "../ui/layout.tsx";
+import { usePages } from "../ui/pager.tsx";
 import { Loaded, Notice } from "../ui/states.tsx";
-import { Table, usePages } from "../ui/table.tsx";
+import { Table } from "../ui/table.tsx";
 import { toast } from "../ui/toasts.tsx";
 
 export function Library({ kind, name, onChange }: { kind: string; name: string; onChange: () => void }): VNode {

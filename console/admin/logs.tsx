@@ -6,8 +6,9 @@ import { formatTime, formatValue, t } from "../lib/text.ts";
 import { Button } from "../ui/button.tsx";
 import { Choice } from "../ui/form.tsx";
 import { Card } from "../ui/layout.tsx";
+import { usePages } from "../ui/pager.tsx";
 import { Badge, Loaded, type Tone } from "../ui/states.tsx";
-import { Table, usePages } from "../ui/table.tsx";
+import { Table } from "../ui/table.tsx";
 
 const LINES_A_PAGE = 20;
 const TONES: Partial<Record<string, Tone>> = { warn: "warn", error: "bad", fatal: "bad" };

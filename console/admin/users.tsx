@@ -9,13 +9,13 @@ import { useGet } from "../lib/resource.ts";
 import { SessionContext } from "../lib/session.ts";
 import { t } from "../lib/text.ts";
 import { NewPassword, newPasswordIn } from "../shell/new-password.tsx";
-import { attempt, Button } from "../ui/button.tsx";
+import { Button } from "../ui/button.tsx";
 import { confirmed, Dialog } from "../ui/dialog.tsx";
 import { Choice, type Entered, Field, Form } from "../ui/form.tsx";
 import { Card, When } from "../ui/layout.tsx";
 import { Loaded } from "../ui/states.tsx";
 import { Table } from "../ui/table.tsx";
-import { toast } from "../ui/toasts.tsx";
+import { attempt, toast } from "../ui/toasts.tsx";
 
 type User = z.infer<typeof USER>;
 

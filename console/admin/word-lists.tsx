@@ -43,7 +43,7 @@ function Words({ list, title, hint }: { list: WordList; title: string; hint: str
   };
   const remove = (entry: string): Promise<void> =>
     send("POST", path`index/words/${list}/remove`, { entries: [entry] }).then(words.reload);
-  const finder = (words.data?.items.length ?? 0) > MOST_SHOWN && (
+  const finder = (wanted !== "" || (words.data?.items.length ?? 0) > MOST_SHOWN) && (
     <input
       type="search"
       aria-label={`${t("Find in", "查找")} ${title}`}

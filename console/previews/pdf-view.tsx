@@ -3,8 +3,8 @@ import type { VNode } from "preact";
 import { useRef, useState } from "preact/hooks";
 import { useResource } from "../lib/resource.ts";
 import { t } from "../lib/text.ts";
+import { Pager } from "../ui/pager.tsx";
 import { Loaded } from "../ui/states.tsx";
-import { Pager } from "../ui/table.tsx";
 
 /** Drawn by pdf.js, since a phone has no viewer of its own, and a PDF's scripts and links are best left alone. */
 export function PdfView({ source, name }: { source: string; name: string }): VNode {

@@ -6,9 +6,10 @@ import { useGet } from "../lib/resource.ts";
 import { useRole } from "../lib/session.ts";
 import { t } from "../lib/text.ts";
 import { Button } from "../ui/button.tsx";
-import { Card, OutsideLink, Page, Tabs } from "../ui/layout.tsx";
+import { Card, OutsideLink, Page } from "../ui/layout.tsx";
 import { SafeFrame } from "../ui/safe-frame.tsx";
 import { Empty, Loaded, Notice } from "../ui/states.tsx";
+import { Tabs } from "../ui/tabs.tsx";
 import { FileView } from "./file-view.tsx";
 
 /** A value that is longer is something to read, and not a detail. */

@@ -1,9 +1,9 @@
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Edit, ReviewDetail } from "../../services/review/types.ts";
 import { ApiError, get, path, send } from "../lib/api.ts";
-import { attempt } from "../ui/button.tsx";
+import { attempt } from "../ui/toasts.tsx";
 
-export type Changes = Required<Pick<Edit, "set" | "cut">>;
+type Changes = Required<Pick<Edit, "set" | "cut">>;
 
 /** A record, with the changes to it that are not saved yet. */
 export interface OpenRecord {

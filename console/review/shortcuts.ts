@@ -1,5 +1,5 @@
 import { useLayoutEffect, useRef } from "preact/hooks";
-import { attempt } from "../ui/button.tsx";
+import { attempt } from "../ui/toasts.tsx";
 
 /** Single keys, which work unless the user is typing or a dialog is open. Escape leaves a field. */
 export function useShortcuts(actions: Record<string, (() => unknown) | undefined>): void {

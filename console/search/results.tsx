@@ -7,8 +7,8 @@ import { useGet } from "../lib/resource.ts";
 import { counted, t } from "../lib/text.ts";
 import { Choice } from "../ui/form.tsx";
 import { OutsideLink } from "../ui/layout.tsx";
+import { Pager } from "../ui/pager.tsx";
 import { Badge, Empty, Notice } from "../ui/states.tsx";
-import { Pager } from "../ui/table.tsx";
 import { FacetLists } from "./facets.tsx";
 import { searchHref, type SearchRequest } from "./request.ts";
 

@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import type { SubscriptionAnswer } from "../../app/server/parts/subscriptions/schemas.ts";
 import { t } from "../lib/text.ts";
-import { Copyable } from "../ui/button.tsx";
+import { Copyable } from "../ui/copyable.tsx";
 
 export function FeedAddresses({ feeds }: { feeds: NonNullable<SubscriptionAnswer["feeds"]> }): VNode {
   return (

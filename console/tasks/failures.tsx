@@ -5,8 +5,9 @@ import { useRole } from "../lib/session.ts";
 import { t } from "../lib/text.ts";
 import { Button } from "../ui/button.tsx";
 import { OutsideLink } from "../ui/layout.tsx";
+import { usePages } from "../ui/pager.tsx";
 import { Badge, Empty, Loaded, type Tone } from "../ui/states.tsx";
-import { Table, usePages } from "../ui/table.tsx";
+import { Table } from "../ui/table.tsx";
 import { startTask } from "./status.tsx";
 
 const kinds = (): Record<ProblemPage["items"][number]["kind"], [Tone, string]> => ({

@@ -1,6 +1,6 @@
 import { useEffect, useState } from "preact/hooks";
 import type { RuleFile, TaskStatus } from "../../app/server/parts/tasks/schemas.ts";
-import { get, path } from "../lib/api.ts";
+import { path } from "../lib/api.ts";
 import { queryString } from "../lib/location.ts";
 
 const RECONNECT_MS = 3000;
@@ -8,18 +8,26 @@ const RECONNECT_MS = 3000;
 export interface Live {
   /** By id. A task that is gone is null. */
   tasks: Record<string, TaskStatus | null>;
+  /** The tasks that the present connection has named. One that went between two connections is never said to be gone. */
+  named: string[];
   brokenFiles?: RuleFile[];
   isCutOff: boolean;
 }
 
-/** What the server has said of the tasks since the screen was opened. */
-export function useLive(task?: string): Live {
-  const [live, setLive] = useState<Live>({ tasks: {}, isCutOff: false });
+/** What the server has said of the tasks since the screen was opened. `reload` is called when news may have been missed. */
+export function useLive(reload: () => void, task?: string): Live {
+  const [live, setLive] = useState<Live>({ tasks: {}, named: [], isCutOff: false });
   useEffect(() => {
     let events: EventSource | undefined;
     let timer: number | undefined;
-    const change = (changes: Partial<Live>): void =>
-      setLive((before) => ({ ...before, ...changes, tasks: { ...before.tasks, ...changes.tasks } }));
+    let isFirst = !document.hidden;
+    const change = ({ tasks = {}, ...changes }: Partial<Live>): void =>
+      setLive((before) => ({
+        ...before,
+        tasks: { ...before.tasks, ...tasks },
+        named: [...new Set([...before.named, ...Object.keys(tasks)])],
+        ...changes,
+      }));
     const connect = (): void => {
       events?.close();
       clearTimeout(timer);
@@ -33,14 +41,18 @@ export function useLive(task?: string): Live {
       on("task", (status: TaskStatus) => ({ tasks: { [status.id]: status } }));
       on("removed", ({ id }: { id: string }) => ({ tasks: { [id]: null } }));
       on("broken-files", (brokenFiles: RuleFile[]) => ({ brokenFiles }));
-      source.onopen = () => change({ isCutOff: false });
+      source.onopen = () => {
+        change({ named: [], isCutOff: false });
+        if (!isFirst) reload();
+        isFirst = false;
+      };
       source.onerror = () => {
         change({ isCutOff: true });
         // The browser tries again by itself, except after an answer such as a proxy's 502.
         if (source.readyState !== source.CLOSED) return;
         timer = window.setTimeout(connect, RECONNECT_MS);
-        // A stream does not tell its status. If the session has ended, a plain request finds that out.
-        get(path`runs`, { limit: 1 }).catch(() => undefined);
+        // A stream does not tell its status. If the session has ended or the task is gone, a plain request finds that out.
+        reload();
       };
     };
     connect();
@@ -50,6 +62,6 @@ export function useLive(task?: string): Live {
       clearTimeout(timer);
       events?.close();
     };
-  }, [task]);
+  }, [reload, task]);
   return live;
 }

@@ -3,11 +3,13 @@ import type { RecordPage, TaskDetail, TaskRecord } from "../../app/server/parts/
 import { path } from "../lib/api.ts";
 import { go, href } from "../lib/location.ts";
 import { counted, t } from "../lib/text.ts";
-import { Button, DownloadLinks } from "../ui/button.tsx";
+import { Button } from "../ui/button.tsx";
+import { DownloadLinks } from "../ui/download-links.tsx";
 import { Choice } from "../ui/form.tsx";
 import { When } from "../ui/layout.tsx";
+import { usePages } from "../ui/pager.tsx";
 import { Empty, Loaded } from "../ui/states.tsx";
-import { type Column, Table, usePages, valueColumn } from "../ui/table.tsx";
+import { type Column, Table, valueColumn } from "../ui/table.tsx";
 
 export function Records({ task: { id, databases }, database }: { task: TaskDetail; database: string | null }): VNode {
   const page = usePages<RecordPage>(path`tasks/${id}/records`, { database });

@@ -3,8 +3,9 @@ import type { RunEntry, RunPage } from "../../app/server/parts/tasks/schemas.ts"
 import { path } from "../lib/api.ts";
 import { href } from "../lib/location.ts";
 import { formatDuration, formatNumber, formatTime, t } from "../lib/text.ts";
+import { usePages } from "../ui/pager.tsx";
 import { Empty, Loaded } from "../ui/states.tsx";
-import { type Column, Table, usePages } from "../ui/table.tsx";
+import { type Column, Table } from "../ui/table.tsx";
 import { ConditionBadge } from "./status.tsx";
 
 function starterOf({ by }: RunEntry): string {

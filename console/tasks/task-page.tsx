@@ -8,8 +8,9 @@ import { useRole } from "../lib/session.ts";
 import { t } from "../lib/text.ts";
 import { SubscribeButton } from "../subscriptions/subscribe-button.tsx";
 import { Button } from "../ui/button.tsx";
-import { Page, Tabs, When } from "../ui/layout.tsx";
+import { Page, When } from "../ui/layout.tsx";
 import { Badge, Loaded, Notice } from "../ui/states.tsx";
+import { Tabs } from "../ui/tabs.tsx";
 import { DriftWarning } from "./drift-warning.tsx";
 import { Failures } from "./failures.tsx";
 import { useLive } from "./live.ts";
@@ -21,7 +22,7 @@ import { CutOff, RunButton, startTask, TaskBadge } from "./status.tsx";
 
 export function TaskPage({ id, tab, query }: { id: string; tab: string; query: URLSearchParams }): VNode {
   const detail = useGet<TaskDetail>(path`tasks/${id}`);
-  const live = useLive(id);
+  const live = useLive(detail.reload, id);
   const status = live.tasks[id];
   const task = detail.data && { ...detail.data, ...status };
   // An edited rule may have other filters, and a removed one is no longer found.

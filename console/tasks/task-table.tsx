@@ -41,7 +41,7 @@ const columns = (): Column<TaskStatus>[] => [
 
 export function TaskTable(): VNode {
   const list = useGet<TaskList>(path`tasks`);
-  const live = useLive();
+  const live = useLive(list.reload);
   const newTask = useRole("admin") && (
     <a class="button primary" href={href(["workbench"])}>
       <Icon name="plus" />
@@ -54,8 +54,8 @@ export function TaskTable(): VNode {
       <Loaded from={list}>
         {({ items, brokenFiles }) => {
           const known = { ...Object.fromEntries(items.map((task) => [task.id, task])), ...live.tasks };
-          const tasks = Object.values(known)
-            .filter((task) => task !== null)
+          const tasks = [...new Set([...items.map(({ id }) => id), ...live.named])]
+            .flatMap((id) => known[id] ?? [])
             .sort((a, b) => a.id.localeCompare(b.id));
           return (
             <>

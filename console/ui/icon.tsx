@@ -19,7 +19,6 @@ const PATHS = {
   upload: "M12 16V5M7.5 9L12 4.5 16.5 9M5 20h14",
   trash: "M5 7h14M10 7V4.5h4V7M7 7l1 13h8l1-13",
   link: "M10 14l4-4M9 10l-3 3a3.5 3.5 0 005 5l3-3M15 14l3-3a3.5 3.5 0 00-5-5l-3 3",
-  outside: "M14 5h5v5M19 5l-8 8M17 14v5H5V7h5",
   feed: "M5 5a14 14 0 0114 14M5 11a8 8 0 018 8M6 18h.01",
   copy: "M9 9h11v11H9zM5 15H4V4h11v1",
   left: "M14.5 6l-6 6 6 6",

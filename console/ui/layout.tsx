@@ -1,6 +1,5 @@
 import type { ComponentChildren, VNode } from "preact";
-import { useEffect, useRef, useState } from "preact/hooks";
-import { go } from "../lib/location.ts";
+import { useEffect, useState } from "preact/hooks";
 import { formatRelative, formatTime } from "../lib/text.ts";
 
 interface PageProps {
@@ -49,43 +48,6 @@ export function Card(props: {
       )}
       {props.children}
     </section>
-  );
-}
-
-export interface Tab {
-  href: string;
-  text: string;
-  isCurrent: boolean;
-  note?: ComponentChildren;
-}
-
-/** With `replaces`, changing the tab adds no step to the browser's history. */
-export function Tabs({ label, tabs, replaces }: { label: string; tabs: Tab[]; replaces?: boolean }): VNode {
-  const replace = (event: Event, href: string): void => {
-    event.preventDefault();
-    go(href, { replace: true });
-  };
-  const bar = useRef<HTMLElement>(null);
-  const current = tabs.findIndex(({ isCurrent }) => isCurrent);
-  // On a phone the bar scrolls sideways.
-  useEffect(
-    () => void bar.current?.children[current]?.scrollIntoView({ block: "nearest", inline: "nearest" }),
-    [current],
-  );
-  return (
-    <nav ref={bar} class="tabs" aria-label={label}>
-      {tabs.map(({ href, text, isCurrent, note }) => (
-        <a
-          key={href}
-          href={href}
-          aria-current={isCurrent ? "page" : undefined}
-          onClick={(event) => replaces && replace(event, href)}
-        >
-          {text}
-          {note}
-        </a>
-      ))}
-    </nav>
   );
 }
 

@@ -16,6 +16,15 @@ export function toast(message: string, tone: Toast["tone"] = "good"): void {
   show?.({ message, tone });
 }
 
+/** Runs an action, and tells the user if it fails. */
+export async function attempt(action: () => unknown): Promise<void> {
+  try {
+    await action();
+  } catch (error) {
+    toast((error as Error).message, "bad");
+  }
+}
+
 export function Toasts(): VNode {
   const [toasts, setToasts] = useState<Toast[]>([]);
   const dismiss = (gone: Toast): void => setToasts((shown) => shown.filter((one) => one !== gone));

@@ -1,16 +1,17 @@
 import type { VNode } from "preact";
-import { useMemo, useRef, useState } from "preact/hooks";
+import { useEffect, useMemo, useRef, useState } from "preact/hooks";
 import type { Language } from "../../app/server/parts/console/language.ts";
 import type { TrialAnswer } from "../../app/server/parts/explain/trials.ts";
 import type { RuleDocument } from "../../app/server/parts/tasks/schemas.ts";
 import type { FilterReport, TrialReport } from "../../services/authoring/trial/report.ts";
-import { get, path, send } from "../lib/api.ts";
+import { ApiError, get, path, send } from "../lib/api.ts";
 import { useResource } from "../lib/resource.ts";
 import { t } from "../lib/text.ts";
-import { attempt, Button } from "../ui/button.tsx";
+import { Button } from "../ui/button.tsx";
 import { Choice } from "../ui/form.tsx";
 import { Page } from "../ui/layout.tsx";
 import { Badge, Empty, Loaded, Loading, Notice } from "../ui/states.tsx";
+import { attempt } from "../ui/toasts.tsx";
 import { Editor, type Remark } from "./editor.tsx";
 import { Conflict, FileActions, saveRule } from "./file-actions.tsx";
 import { Remarks, remarksOf } from "./remarks.tsx";
@@ -47,6 +48,9 @@ function OpenBench(props: { file: string; document: RuleDocument | undefined; la
   const filters = lastGood.current?.trial.filters ?? [];
   const remarks = useMemo<Remark[]>(() => (answer.data ? remarksOf(answer.data) : []), [answer.data]);
   const tasks = answer.data?.tasks ?? [];
+  // An edit may rename or remove the task that was chosen.
+  const isTaskGone = answer.error instanceof ApiError && answer.error.code === "unknown-task";
+  useEffect(() => void (isTaskGone && setTask(undefined)), [isTaskGone]);
 
   const fetchAgain = (): Promise<void> => send("POST", path`trials`, { ...order, refresh: true }).then(answer.reload);
 

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { CHROMIUM, openConsole, PATIENT } from "../support/console.ts";
+import { CHROMIUM, openConsole, PATIENT, PHONE } from "../support/console.ts";
 import { describeWith } from "../support/needs.ts";
 import { PASSWORD, serve } from "../support/server.ts";
 
@@ -88,21 +88,31 @@ describeWith("the console's entrance and administration", CHROMIUM, () => {
     await button("Remove 赌博").waitFor();
     expect(await server.api("GET", "/api/index/words/blocked")).toEqual({ items: ["赌博"] });
     await inspect("words");
+    const entries = Array.from({ length: 200 }, (_, number) => `term${number}`);
+    await field("New entries, one a line", card("Dictionary")).fill([...entries, "weir"].join("\n"));
+    await button("Add", card("Dictionary")).click();
+    await field("Find in Dictionary").fill("weir");
+    await button("Remove weir").click();
+    await see("There are none", card("Dictionary"));
+    await field("Find in Dictionary").clear();
+    await button("Remove term7").waitFor();
 
     await link("Index").click();
     await button("New resource").click();
     await field("Title").fill("A history of the river");
     await field("Source").fill("Library");
     await button("Add", dialog).click();
+    const weights = async () => (await server.api("GET", "/api/index/weights")).source;
     await field("Weight of Library").fill("2.5");
     await page.keyboard.press("Enter");
-    await expect
-      .poll(async () => (await server.api("GET", "/api/index/weights")).source, PATIENT)
-      .toEqual({ library: 2.5 });
+    await expect.poll(weights, PATIENT).toEqual({ library: 2.5 });
+    await field("Weight of Library").clear();
+    await page.keyboard.press("Enter");
     await field("Find documents to weigh or remove").fill("river");
     await page.keyboard.press("Enter");
     await link("A history of the river").waitFor();
     await inspect("index");
+    expect(await weights(), "an emptied field is no weight of 0").toEqual({ library: 2.5 });
 
     await link("Schedules").click();
     await button("Pause").click();
@@ -129,5 +139,8 @@ describeWith("the console's entrance and administration", CHROMIUM, () => {
       await see(text);
       await inspect(section.toLowerCase());
     }
+
+    await page.setViewportSize(PHONE);
+    await expect.poll(async () => (await link("Logs").boundingBox()).x, PATIENT).toBeLessThan(PHONE.width - 40);
   });
 });

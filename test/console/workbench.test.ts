@@ -103,4 +103,31 @@ describeWith("the console's workbench and tasks", CHROMIUM, () => {
     await page.locator("header .badge", { hasText: "OK" }).waitFor();
     expect(saved()).toContain(".published");
   });
+
+  test("a task that is renamed is followed, by the workbench and by a tab in the background", async () => {
+    const task = (id) => `<task id="${id}"><filter id="of_${id}" in="text:word"><key id="word"/></filter></task>`;
+    const rule = (first, second) => `<tasks>${task(first)}${task(second)}</tasks>`;
+    const server = await serve({ files: { "rules/two.xml": rule("north", "south") } });
+    const { page, button, link, field, expectRefusal } = await openConsole(server, {
+      at: "#/workbench/edit?file=two.xml",
+    });
+    await field("Task").selectOption("south");
+    await button("of_south").waitFor();
+    await field("The rule").fill(rule("north", "west"));
+    await expectRefusal(400);
+    await field("Task").selectOption("west");
+    await button("of_west").waitFor();
+
+    const setHidden = (value) =>
+      page.evaluate(`Object.defineProperty(document, "hidden", { value: ${value}, configurable: true });
+        document.dispatchEvent(new Event("visibilitychange"))`);
+    const listed = () => page.locator("td strong").allTextContents();
+    await link("Tasks").click();
+    await expect.poll(listed, PATIENT).toEqual(["north", "south"]);
+    await setHidden(true);
+    server.write("rules/two.xml", rule("north", "east"));
+    await expect.poll(async () => (await server.as("admin")("GET", "/api/tasks/east")).status, PATIENT).toBe(200);
+    await setHidden(false);
+    await expect.poll(listed, PATIENT).toEqual(["east", "north"]);
+  });
 });

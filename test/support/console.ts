@@ -11,7 +11,7 @@ export const CHROMIUM = { found: Boolean(executablePath), install: "Chromium (ap
 export const PATIENT = { timeout: 60_000 };
 
 const DESKTOP = { width: 1440, height: 900 };
-const PHONE = { width: 390, height: 800 };
+export const PHONE = { width: 390, height: 800 };
 
 /** Opens the console, signed in with a role unless that is "none". The test fails on any error that it did not expect. */
 export async function openConsole(server, { role = "admin", at = "#/" } = {}) {
