@@ -200,9 +200,9 @@ async function checkRecords() {
 }
 
 async function checkSchedules() {
-  await postgres.query(`update sluice.schedules set "pausedBy" = 'bench' where name = 'task tick'`);
-  await until("the last tick", async () => !(await one("select from sluice.run_requests where state = 'open'")));
-  const requests = await postgres.query(`select task, due, "closedAt", array(
+  await postgres.query(`update sluice.schedules set paused_by = 'bench' where name = 'task tick'`);
+  await until("the last tick", async () => !(await one("select from sluice.run_requests where status = 'open'")));
+  const requests = await postgres.query(`select task, due, closed_at as "closedAt", array(
     select status from sluice.runs where trigger = asked.trigger) as runs from sluice.run_requests asked order by id`);
   const { runs } = await one("select count(*)::int as runs from sluice.runs");
   const ticks = requests.filter(({ task }) => task === "tick");

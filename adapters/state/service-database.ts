@@ -101,15 +101,20 @@ export async function migrate(db: Knex, service: string, migrations: Migration[]
       await transaction.raw("create schema if not exists ??", [STATE_SCHEMA]);
     }
     await transaction.raw("create table if not exists formats (name text primary key, version integer not null)");
-    const formats = (): Knex.QueryBuilder<{ name: string; version: number }> => transaction("formats");
-    const { version = 0 } = ((await formats().where({ name: service }).first()) ?? {}) as { version?: number };
-    if (version > migrations.length)
-      throw new UsageError(
-        "newer-state",
-        `the state's ${service} tables have format ${version}, from a newer Sluicebox; upgrade, or choose another --state`,
-      );
+    const version = await storedFormat(transaction, service, migrations.length);
     if (version === migrations.length) return;
     for (const migration of migrations.slice(version)) await migration(transaction);
-    await formats().insert({ name: service, version: migrations.length }).onConflict("name").merge();
+    await transaction("formats").insert({ name: service, version: migrations.length }).onConflict("name").merge();
   });
+}
+
+/** Gives 0 for a service that has no tables yet, and refuses a format above `latest`. It only reads. */
+export async function storedFormat(db: Knex, service: string, latest: number): Promise<number> {
+  const { version = 0 } =
+    (await db("formats").where({ name: service }).first<{ version?: number } | undefined>()) ?? {};
+  if (version <= latest) return version;
+  throw new UsageError(
+    "newer-state",
+    `the state's ${service} tables have format ${version}, from a newer Sluicebox; upgrade, or choose another --state`,
+  );
 }

@@ -18,7 +18,10 @@ export function Addresses({ subscription: { feeds, webhook } }: { subscription: 
     <>
       {feeds && (
         <p class="muted">
-          {t("Whoever has one of these addresses can read the feed.", "任何持有这些地址的人都可以读取订阅源。")}
+          {t(
+            "These addresses are shown only once. Whoever has one can read the feed.",
+            "这些地址只显示一次。任何持有地址的人都可以读取订阅源。",
+          )}
         </p>
       )}
       {feeds && <FeedAddresses feeds={feeds} />}

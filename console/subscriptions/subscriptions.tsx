@@ -11,7 +11,7 @@ import { confirmed, Dialog } from "../ui/dialog.tsx";
 import { Card, When } from "../ui/layout.tsx";
 import { Badge, Loaded } from "../ui/states.tsx";
 import { Table } from "../ui/table.tsx";
-import { Addresses } from "./addresses.tsx";
+import { Addresses, FeedAddresses } from "./addresses.tsx";
 
 export function Subscriptions(): VNode {
   const list = useGet<{ items: SubscriptionAnswer[] }>(path`subscriptions`);
@@ -79,11 +79,30 @@ export function Subscriptions(): VNode {
       </Loaded>
       {open && (
         <Dialog wide={open.webhook !== null} title={open.name} onClose={() => setOpenId(undefined)}>
+          {(open.task ?? open.search) && <FeedRenewal id={open.id} />}
           <Addresses subscription={open} />
           {open.webhook && isEditor && <Deliveries subscription={open} onChange={list.reload} />}
         </Dialog>
       )}
     </Card>
+  );
+}
+
+function FeedRenewal({ id }: { id: string }): VNode {
+  const [feeds, setFeeds] = useState<SubscriptionAnswer["feeds"]>(null);
+  if (feeds) return <FeedAddresses feeds={feeds} />;
+  const renew = async (): Promise<void> =>
+    setFeeds((await send<SubscriptionAnswer>("PATCH", path`subscriptions/${id}`, { renew: ["feeds"] })).feeds);
+  return (
+    <div class="row">
+      <p class="muted grow">
+        {t(
+          "A feed's addresses are shown only once. New ones replace the old.",
+          "订阅源地址只显示一次。生成新地址后，旧地址即失效。",
+        )}
+      </p>
+      <Button onClick={renew}>{t("Make new addresses", "生成新地址")}</Button>
+    </div>
   );
 }
 

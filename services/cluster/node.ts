@@ -16,6 +16,7 @@ import { messageOf, SluiceError, UnavailableError } from "../../engine/errors.ts
 import { Driver } from "./driver.ts";
 import { fenced, Lease, notLeader } from "./lease.ts";
 import { Logbook } from "./logbook.ts";
+import { checkPeerVersion, peerMessage } from "./peer-messages.ts";
 import { type Orders, type Report, REPORT_MS, Roster } from "./roster.ts";
 import { migrateCluster } from "./tables.ts";
 
@@ -168,13 +169,14 @@ export class ClusterNode implements Leadership {
   #send(to: string, from: Member, message: Message): void {
     // The lease may name a node that does not listen.
     if (!isAddress(to)) return;
-    this.#links?.tell(to, { type: "election", cluster: this.#cluster, from, message }, (error) =>
+    this.#links?.tell(to, peerMessage("election", { cluster: this.#cluster, from, message }), (error) =>
       this.#logbook.warn(`the node ${to} refuses this one: ${error.message}`),
     );
   }
 
   async #answer(request: Record<string, unknown>): Promise<unknown> {
     if (request.type !== "election") return this.#onRequest(request);
+    checkPeerVersion(request);
     const { data } = envelopeSchema.safeParse(request);
     if (!data) throw new SluiceError("bad-request", "the election has no such message");
     if (data.cluster !== this.#cluster)

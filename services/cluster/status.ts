@@ -1,8 +1,8 @@
 import type { Knex } from "knex";
 import { z } from "zod";
-import { STATE_SCHEMA } from "../../adapters/state/service-database.ts";
 import { byRank } from "../../cluster/protocol/messages.ts";
 import { IS_LIVE, type Report } from "./roster.ts";
+import { hasCluster } from "./tables.ts";
 
 const nodeSchema = z.object({
   id: z.string().describe("The address at which the other nodes reach it, or a name if it does not listen"),
@@ -48,7 +48,7 @@ type LeaseRow = { epoch: number; leader: string | null; members: string[] };
 
 /** Gives nothing if no server has used the database. It only reads. */
 export async function readStatus(db: Knex): Promise<ClusterStatus | undefined> {
-  if (!(await db.schema.withSchema(STATE_SCHEMA).hasTable("cluster_lease"))) return undefined;
+  if (!(await hasCluster(db))) return undefined;
   const lease = await db("cluster_lease").first<LeaseRow>(
     db.raw("epoch, members, case when expires_at > clock_timestamp() then holder end as leader"),
   );

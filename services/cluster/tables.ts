@@ -1,11 +1,10 @@
 import type { Knex } from "knex";
-import { migrate } from "../../adapters/state/service-database.ts";
+import { migrate, type Migration, STATE_SCHEMA, storedFormat } from "../../adapters/state/service-database.ts";
 
 /** A cluster has only PostgreSQL, so this and the other SQL here is PostgreSQL's. */
-export function migrateCluster(db: Knex): Promise<void> {
-  return migrate(db, "cluster", [
-    (transaction) =>
-      transaction.raw(`
+const MIGRATIONS: Migration[] = [
+  (transaction) =>
+    transaction.raw(`
         create table cluster_lease (
           cluster uuid primary key default gen_random_uuid(),
           -- Being unique makes it a key, which the leader's transactions lock without holding up a renewal.
@@ -25,5 +24,14 @@ export function migrateCluster(db: Knex): Promise<void> {
           started_at timestamptz not null default clock_timestamp(),
           seen_at timestamptz not null default clock_timestamp(),
           report jsonb not null)`),
-  ]);
+];
+
+export function migrateCluster(db: Knex): Promise<void> {
+  return migrate(db, "cluster", MIGRATIONS);
+}
+
+/** Whether a server has used the database. It only reads, and refuses the tables of a newer Sluicebox. */
+export async function hasCluster(db: Knex): Promise<boolean> {
+  const hasFormats = await db.schema.withSchema(STATE_SCHEMA).hasTable("formats");
+  return hasFormats && (await storedFormat(db, "cluster", MIGRATIONS.length)) > 0;
 }

@@ -1,6 +1,7 @@
 import type { Knex } from "knex";
 import type { RunStore } from "../../engine/contracts/run-store.ts";
 import { type RunSummary, summarize } from "../../engine/run/summary.ts";
+import { shownProblem } from "../tasks/history.ts";
 import { type Subscription, wants } from "./subscription.ts";
 import type { Subscriptions } from "./subscriptions.ts";
 import { DELIVERIES_KEPT_MS, enqueue, type WebhookEvent } from "./webhooks/outbox.ts";
@@ -64,7 +65,7 @@ export class RunEvents {
     const events = drift.length > 0 ? told("run.drift", { drift }) : [];
     if (status === "failed") {
       const failures = (await this.store.problems(run.run)).filter(({ kind }) => kind === "page" || kind === "record");
-      events.push(...told("run.failed", { error: null, problems: failures.slice(0, PROBLEMS_SENT) }));
+      events.push(...told("run.failed", { error: null, problems: failures.slice(0, PROBLEMS_SENT).map(shownProblem) }));
     }
     if (events.length > 0) await this.db.transaction((db) => enqueue(db, events));
   }

@@ -126,7 +126,7 @@ async function remember(db: Knex.Transaction, matches: Match[]): Promise<Match[]
     }));
   const added = new Set<string>();
   while (rows.length > 0) {
-    const insert = db<MatchRow>("search_matches").insert(rows.splice(0, ROWS_PER_INSERT));
+    const insert = db<MatchRow>("subscription_matches").insert(rows.splice(0, ROWS_PER_INSERT));
     for (const row of await insert.onConflict().ignore().returning("fingerprint")) added.add(row.fingerprint);
   }
   return [...byFingerprint].filter(([fingerprint]) => added.has(fingerprint)).map(([, match]) => match);

@@ -21,7 +21,8 @@ export interface Subscription {
   user: string;
   task: string | null;
   search: SavedSearch | null;
-  feedKey: string;
+  /** Known only just after it was made, since nothing but its fingerprint is stored. */
+  feedKey?: string;
   webhook: Webhook | null;
   signingSecret: string;
   isPaused: boolean;
@@ -35,10 +36,9 @@ export function subscriptionOf(row: SubscriptionRow): Subscription {
     user: row.user_name,
     task: row.task,
     search: JSON.parse(row.search ?? "null") as SavedSearch | null,
-    feedKey: row.feed_key,
     webhook: JSON.parse(row.webhook ?? "null") as Webhook | null,
     signingSecret: row.signing_secret,
-    isPaused: row.paused === 1,
+    isPaused: row.is_paused === 1,
     createdAt: row.created_at,
   };
 }

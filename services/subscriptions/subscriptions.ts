@@ -2,7 +2,7 @@ import type { Knex } from "knex";
 import { ConflictError, NotFoundError, UsageError } from "../../engine/errors.ts";
 import { audit } from "../users/audit.ts";
 import { type Caller, ownerFilter } from "../users/roles.ts";
-import { newId, newSecret } from "../users/secrets.ts";
+import { fingerprintOf, newId, newSecret } from "../users/secrets.ts";
 import { type EventType, type SavedSearch, type Subscription, subscriptionOf } from "./subscription.ts";
 import { migrateSubscriptions, type SubscriptionRow } from "./tables.ts";
 import { newSigningSecret } from "./webhooks/signature.ts";
@@ -56,25 +56,29 @@ export class Subscriptions {
   }
 
   async byFeedKey(key: string): Promise<Subscription> {
-    const [row] = await this.#rows().where({ feed_key: key });
+    const [row] = await this.#rows().where({ feed_fingerprint: fingerprintOf(key) });
     if (!row)
-      throw new NotFoundError("unknown-feed", "this address is wrong or has been revoked; ask for the present one");
+      throw new NotFoundError(
+        "unknown-feed",
+        "this address is wrong or has been revoked; renew the feeds of the subscription",
+      );
     return subscriptionOf(row);
   }
 
   async add({ name, task, search, webhook }: NewSubscription, caller: Caller): Promise<Subscription> {
     const source = { task: task ?? null, search: search ?? null };
     if (task !== undefined && search) throw new UsageError("two-sources", "give a task or a search, not both");
+    const feedKey = newSecret("feed");
     const row: SubscriptionRow = {
       id: newId(),
       name: name ?? task ?? (search && (search.q.trim() || "Search")) ?? "All tasks",
       user_name: caller.name,
       task: source.task,
       search: search ? JSON.stringify(search) : null,
-      feed_key: newSecret("feed"),
+      feed_fingerprint: fingerprintOf(feedKey),
       webhook: storedWebhook(webhook ?? null, source),
       signing_secret: newSigningSecret(),
-      paused: 0,
+      is_paused: 0,
       busy_until: 0,
       created_at: Date.now(),
     };
@@ -84,27 +88,28 @@ export class Subscriptions {
       await db("subscriptions").insert(row);
       await audit(db, { by: caller.name, action: "subscription.add", subject: row.id, detail: row.name });
     });
-    return subscriptionOf(row);
+    return { ...subscriptionOf(row), feedKey };
   }
 
   async change(id: string, changes: SubscriptionChanges, caller: Caller): Promise<Subscription> {
     const subscription = await this.get(id, caller);
     const { name, webhook, paused, renew = [] } = changes;
+    const feedKey = renew.includes("feeds") ? newSecret("feed") : undefined;
     const columns: Partial<SubscriptionRow> = {
       id,
       name,
       webhook: webhook === undefined ? undefined : storedWebhook(webhook, subscription),
-      paused: paused === undefined ? undefined : paused ? 1 : 0,
-      feed_key: renew.includes("feeds") ? newSecret("feed") : undefined,
+      is_paused: paused === undefined ? undefined : paused ? 1 : 0,
+      feed_fingerprint: feedKey && fingerprintOf(feedKey),
       signing_secret: renew.includes("secret") ? newSigningSecret() : undefined,
     };
     await this.db.transaction(async (db) => {
       await db("subscriptions").where({ id }).update(columns);
-      if (webhook === null) await db("deliveries").where({ subscription: id }).delete();
+      if (webhook === null) await db("webhook_deliveries").where({ subscription: id }).delete();
       const detail = Object.keys(changes).join(", ");
       await audit(db, { by: caller.name, action: "subscription.change", subject: id, detail });
     });
-    return this.get(id, caller);
+    return { ...(await this.get(id, caller)), feedKey };
   }
 
   async remove(id: string, caller: Caller): Promise<void> {

@@ -9,10 +9,12 @@ export interface SubscriptionRow {
   task: string | null;
   /** JSON, as is `webhook`. */
   search: string | null;
-  feed_key: string;
+  /** Of the key in its feeds' addresses. */
+  feed_fingerprint: string;
   webhook: string | null;
+  /** As it is, since each call is signed with it. */
   signing_secret: string;
-  paused: 0 | 1;
+  is_paused: 0 | 1;
   /** Until then a node is calling the webhook, or its receiver has asked for a rest. */
   busy_until: number;
   created_at: number;
@@ -50,14 +52,14 @@ export async function migrateSubscriptions(db: Knex): Promise<void> {
           table.text("user_name").notNullable().references("users.name").onDelete("cascade");
           table.text("task");
           table.text("search");
-          table.text("feed_key").notNullable().unique();
+          table.text("feed_fingerprint").notNullable().unique();
           table.text("webhook");
           table.text("signing_secret").notNullable();
-          table.integer("paused").notNullable();
+          table.integer("is_paused").notNullable();
           table.double("busy_until").notNullable();
           table.double("created_at").notNullable();
         })
-        .createTable("deliveries", (table) => {
+        .createTable("webhook_deliveries", (table) => {
           table.bigIncrements("position");
           table.text("id").notNullable().unique();
           table.text("subscription").notNullable().references("subscriptions.id").onDelete("cascade");
@@ -71,7 +73,7 @@ export async function migrateSubscriptions(db: Knex): Promise<void> {
           table.index(["subscription", "status", "due_at", "position"]);
           table.index(["subscription", "position"]);
         })
-        .createTable("search_matches", (table) => {
+        .createTable("subscription_matches", (table) => {
           table.text("subscription").notNullable().references("subscriptions.id").onDelete("cascade");
           table.text("fingerprint").notNullable();
           table.text("document").notNullable();

@@ -1,26 +1,37 @@
 import { mkdir, readFile, rm } from "node:fs/promises";
 import path from "node:path";
 import { Readable } from "node:stream";
+import type { Logger } from "pino";
 import { z } from "zod";
 import { writeWhole } from "../../adapters/files/export.ts";
 import { digestOf } from "../../engine/values.ts";
 import type { RuleSource } from "./rule-version.ts";
 
+const FORMAT = 1;
 const names = z.record(z.string(), z.string());
 const copySchema = z.object({
-  format: z.literal(1),
+  format: z.literal(FORMAT),
   bytes: z.base64(),
   code: z.object({ entries: names, modules: z.record(z.string(), z.object({ bytes: z.string(), imports: names })) }),
 });
 
 /** A copy of each rule file, with its plug-ins, from when it last had no mistake. It outlives the server. */
 export class LastGood {
-  constructor(private readonly folder: string) {}
+  constructor(
+    private readonly folder: string,
+    private readonly log: Pick<Logger, "warn">,
+  ) {}
 
   /** Gives nothing for a copy that is missing, damaged or of another format. The next good edit replaces it. */
   async read(file: string): Promise<Required<RuleSource> | undefined> {
     try {
-      const { bytes, code } = copySchema.parse(JSON.parse(await readFile(this.#pathOf(file), "utf8")));
+      const copy = JSON.parse(await readFile(this.#pathOf(file), "utf8")) as { format: number };
+      if (copy.format > FORMAT)
+        this.log.warn(
+          { file },
+          `a rule's last good copy has format ${copy.format}, from a newer Sluicebox, and is not used`,
+        );
+      const { bytes, code } = copySchema.parse(copy);
       return { file, bytes: Buffer.from(bytes, "base64"), code };
     } catch {
       return undefined;
@@ -28,7 +39,7 @@ export class LastGood {
   }
 
   async write({ file, bytes, code }: Required<RuleSource>): Promise<void> {
-    const copy: z.infer<typeof copySchema> = { format: 1, bytes: Buffer.from(bytes).toString("base64"), code };
+    const copy: z.infer<typeof copySchema> = { format: FORMAT, bytes: Buffer.from(bytes).toString("base64"), code };
     // A rule may hold a password.
     await mkdir(this.folder, { recursive: true, mode: 0o700 });
     await writeWhole(this.#pathOf(file), Readable.from([JSON.stringify({ file, ...copy })]));

@@ -40,7 +40,7 @@ export class RunControl {
         "rule-changed",
         `the rule of task "${id}" has changed since its last run, so the failures cannot be taken up alone; start a whole run`,
       );
-    if (!(await this.#ask(task, { by, mode }))) throw running;
+    if (!(await this.#ask(task, { requestedBy: by, mode }))) throw running;
   }
 
   async stop({ plan }: ServedTask): Promise<void> {
@@ -79,8 +79,8 @@ export class RunControl {
     if (last?.status !== "running" || last.source.file !== source.file) return;
     if (Object.keys(last.source.params).length > 0 || (await this.#isBusy(plan.id))) return;
     const latest = await this.#requests.latest(plan.id);
-    if (latest?.state === "stopped" && (latest.run ?? last.id) === last.id) return;
-    await this.#ask(task, { by: "restart" });
+    if (latest?.status === "stopped" && (latest.run ?? last.id) === last.id) return;
+    await this.#ask(task, { requestedBy: "restart" });
   }
 
   scheduled({ plan, version }: ServedTask): Scheduled {
@@ -90,7 +90,7 @@ export class RunControl {
       timezone: plan.timezone,
       version,
       isBusy: () => this.#isBusy(plan.id),
-      record: (due, db) => new RunRequests(db).add({ task: plan.id, due, by: "schedule", version }),
+      record: (due, db) => new RunRequests(db).add({ task: plan.id, due, requestedBy: "schedule", version }),
       fired: () => this.options.wake(),
     };
   }
@@ -101,7 +101,7 @@ export class RunControl {
   }
 
   /** Whichever node asks, the run is of the leader's version. */
-  async #ask({ plan, version }: ServedTask, wish: Pick<NewRequest, "by" | "mode">): Promise<boolean> {
+  async #ask({ plan, version }: ServedTask, wish: Pick<NewRequest, "requestedBy" | "mode">): Promise<boolean> {
     const entry = this.options.leadership.isLeader ? undefined : await this.#book.find(scheduleName(plan.id));
     const isAdded = await this.#requests.add({ ...wish, task: plan.id, version: entry?.version ?? version });
     this.options.wake();
@@ -110,7 +110,7 @@ export class RunControl {
 
   async #isBusy(task: string): Promise<boolean> {
     const { store } = this.options;
-    if ((await this.#requests.latest(task))?.state === "open") return true;
+    if ((await this.#requests.latest(task))?.status === "open") return true;
     // A process that is leaving a run that has ended, or has died there, holds nothing up.
     return (await store.isLeased(task)) && (await store.runs({ task, limit: 1 }))[0]?.status === "running";
   }

@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import type { Knex } from "knex";
 import type { StoredRun } from "../../engine/contracts/run-store.ts";
+import { toColumns, toFields } from "./tables.ts";
 
 /** As many as the store keeps runs. */
 const REQUESTS_KEPT = 100;
@@ -13,7 +14,7 @@ export interface RunRequest {
   task: string;
   /** The due time that it serves, if a schedule made it. */
   due: number | null;
-  by: string;
+  requestedBy: string;
   mode: "fresh" | "retry" | null;
   /** The version of the rule that a node of a cluster must have to work on it. */
   version: string;
@@ -21,18 +22,21 @@ export interface RunRequest {
   trigger: string;
   run: number | null;
   /** `failed` means that its run could not go on. One that ended with failed pages is `done`. */
-  state: "open" | "done" | "stopped" | "failed";
+  status: "open" | "done" | "stopped" | "failed";
   error: string | null;
   requestedAt: number;
   closedAt: number | null;
   claimedAt: number;
 }
 
-export type NewRequest = Pick<RunRequest, "task" | "by" | "version"> & Partial<Pick<RunRequest, "due" | "mode">>;
+type Row = Pick<RunRequest, "id" | "task"> & Record<string, unknown>;
+
+export type NewRequest = Pick<RunRequest, "task" | "requestedBy" | "version"> &
+  Partial<Pick<RunRequest, "due" | "mode">>;
 
 /** Whether processes may still be winding up for a request that was stopped. Later ones are a command's. */
 export function isStopping(request: RunRequest | undefined): boolean {
-  return request?.state === "stopped" && Date.now() - (request.closedAt ?? 0) < STOP_TAKES_MS;
+  return request?.status === "stopped" && Date.now() - (request.closedAt ?? 0) < STOP_TAKES_MS;
 }
 
 export class RunRequests {
@@ -41,7 +45,7 @@ export class RunRequests {
   /** Gives false if the task has an open request, or has had one for that due time. */
   async add(request: NewRequest): Promise<boolean> {
     const added = await this.#requests()
-      .insert({ ...request, trigger: randomUUID(), state: "open", requestedAt: Date.now() })
+      .insert(toColumns({ ...request, trigger: randomUUID(), status: "open", requestedAt: Date.now() }))
       .onConflict()
       .ignore()
       .returning("id");
@@ -50,22 +54,22 @@ export class RunRequests {
 
   /** The oldest first. */
   async open(): Promise<RunRequest[]> {
-    return this.#requests().whereRaw("state = 'open'").orderBy("id");
+    return read(this.#requests().whereRaw("status = 'open'").orderBy("id"));
   }
 
   async latest(task: string): Promise<RunRequest | undefined> {
-    return this.#requests().where({ task }).orderBy("id", "desc").first();
+    return (await read(this.#requests().where({ task }).orderBy("id", "desc").limit(1)))[0];
   }
 
   /** The request that began a run, or else the first that took it over. */
   async firstFor({ id, task, trigger = "" }: StoredRun): Promise<RunRequest | undefined> {
-    const served = this.#requests().where({ task });
-    return served.whereRaw("(run = ? or ?? = ?)", [id, "trigger", trigger]).orderBy("id").first();
+    const served = this.#requests().where({ task }).whereRaw("(run = ? or ?? = ?)", [id, "trigger", trigger]);
+    return (await read(served.orderBy("id").limit(1)))[0];
   }
 
   /** Gives false if it has been closed or renewed since it was read. So only one node ever closes a request. */
   async update({ id, trigger }: RunRequest, change: Partial<RunRequest>): Promise<boolean> {
-    return (await this.#requests().where({ id, trigger, state: "open" }).update(change)) > 0;
+    return (await this.#requests().where({ id, trigger, status: "open" }).update(toColumns(change))) > 0;
   }
 
   /** Lets it begin another run, when the one that it had cannot be resumed. */
@@ -77,14 +81,14 @@ export class RunRequests {
   async claim({ id }: RunRequest, now: number): Promise<boolean> {
     const unclaimed = this.#requests()
       .where({ id })
-      .where("claimedAt", "<", now - CLAIM_LASTS_MS);
-    return (await unclaimed.update({ claimedAt: now })) > 0;
+      .where("claimed_at", "<", now - CLAIM_LASTS_MS);
+    return (await unclaimed.update({ claimed_at: now })) > 0;
   }
 
   /** Gives false if the task has no open request. */
   async stop(task: string): Promise<boolean> {
     return (
-      (await this.#requests().where({ task, state: "open" }).update({ state: "stopped", closedAt: Date.now() })) > 0
+      (await this.#requests().where({ task, status: "open" }).update({ status: "stopped", closed_at: Date.now() })) > 0
     );
   }
 
@@ -95,7 +99,11 @@ export class RunRequests {
     }
   }
 
-  #requests(): Knex.QueryBuilder<RunRequest, RunRequest[]> {
-    return this.db<RunRequest, RunRequest[]>("run_requests");
+  #requests(): Knex.QueryBuilder<Row, Row[]> {
+    return this.db("run_requests");
   }
+}
+
+async function read(query: PromiseLike<object[]>): Promise<RunRequest[]> {
+  return (await query).map(toFields) as RunRequest[];
 }

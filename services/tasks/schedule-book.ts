@@ -1,4 +1,5 @@
 import type { Knex } from "knex";
+import { toColumns, toFields } from "./tables.ts";
 import type { Appointment } from "./timetable.ts";
 
 const FORGOTTEN_AFTER_MS = 90 * 86_400_000;
@@ -24,23 +25,23 @@ export class ScheduleBook {
   constructor(private readonly db: Knex) {}
 
   async all(): Promise<Map<string, ScheduleEntry>> {
-    return new Map((await this.#entries().select()).map((entry) => [entry.name, entry]));
+    return new Map((await this.#read({})).map((entry) => [entry.name, entry]));
   }
 
   async find(name: string): Promise<ScheduleEntry | undefined> {
-    return this.#entries().where({ name }).first();
+    return (await this.#read({ name }))[0];
   }
 
   async change(name: string, change: ScheduleChange): Promise<void> {
     await this.#entries()
-      .insert({ name, ...change })
+      .insert(toColumns({ name, ...change }))
       .onConflict("name")
       .merge();
   }
 
   /** Gives false, and changes nothing, if someone else has fired or paused it since it was read. */
   async advance({ name, due }: ScheduleEntry, change: ScheduleChange): Promise<boolean> {
-    return (await this.#entries().where({ name, due, pausedBy: null }).update(change)) > 0;
+    return (await this.#entries().where({ name, due, paused_by: null }).update(toColumns(change))) > 0;
   }
 
   /** Forgets the schedules that nobody has kept for long: those of removed tasks and nodes. */
@@ -50,7 +51,11 @@ export class ScheduleBook {
       .delete();
   }
 
-  #entries(): Knex.QueryBuilder<ScheduleEntry, ScheduleEntry[]> {
-    return this.db<ScheduleEntry, ScheduleEntry[]>("schedules");
+  async #read(condition: { name?: string }): Promise<ScheduleEntry[]> {
+    return (await this.#entries().where(condition)).map(toFields) as ScheduleEntry[];
+  }
+
+  #entries(): Knex.QueryBuilder<Record<string, unknown>, object[]> {
+    return this.db("schedules");
   }
 }

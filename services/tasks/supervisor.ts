@@ -128,7 +128,7 @@ export class Supervisor {
 
   #launch(request: RunRequest, order: RunOrder): void {
     const log = this.options.log.child({ task: request.task });
-    log.info({ by: request.by, mode: order.mode }, "a run is starting");
+    log.info({ by: request.requestedBy, mode: order.mode }, "a run is starting");
     const process = new RunProcess(this.options.launch(order), order.task, this.options.patience, log, this.#loop.wake);
     const attempt: Attempt = { request, process };
     this.#attempts.set(request.task, attempt);
@@ -179,7 +179,7 @@ export class Supervisor {
 
   async #close(request: RunRequest, { summary, error }: Omit<RunEnd, "task">): Promise<void> {
     const change = {
-      state: error === undefined ? "done" : "failed",
+      status: error === undefined ? "done" : "failed",
       error,
       run: summary?.run,
       closedAt: Date.now(),

@@ -141,10 +141,13 @@ describeWith("three nodes in one folder", POSTGRES, () => {
   test.each([
     [{ type: "other" }, "bad-request"],
     [{ type: "search", query: "apple", options: { limit: 0 } }, "bad-request"],
-    [{ type: "share", method: "clearLog", args: [] }, "bad-request"],
+    [{ type: "share", version: 1, method: "clearLog", args: [] }, "bad-request"],
+    [{ type: "share", version: 2, method: "kept", args: [] }, "protocol-version"],
+    [{ type: "election", version: 2 }, "protocol-version"],
     [
       {
         type: "election",
+        version: 1,
         cluster: "another",
         from: { id: "x", priority: 9, isDraining: false },
         message: { type: "join" },

@@ -47,7 +47,7 @@ test("records, matches and failures reach webhooks and feeds, whoever runs the t
   const ofSearch = await add({ search: { q: "tea" }, webhook: hook("/search") });
   await add({ webhook: hook("/runs", ["run.failed"]) });
   const ofReader = (await subscribe("reader", { task: "shop" })).body;
-  expect((await server.as("reader")("GET", "/api/subscriptions")).body.items).toEqual([ofReader]);
+  expect((await server.as("reader")("GET", "/api/subscriptions")).body.items).toEqual([{ ...ofReader, feeds: null }]);
   expect((await server.as("reader")("DELETE", `/api/subscriptions/${ofTask.id}`)).status).toBe(404);
 
   await server.kill();

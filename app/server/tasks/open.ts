@@ -15,7 +15,7 @@ import { RunControl } from "../../../services/tasks/run-control.ts";
 import { RunRequests } from "../../../services/tasks/run-requests.ts";
 import { Scheduler } from "../../../services/tasks/scheduler.ts";
 import { type RunEnd, Supervisor } from "../../../services/tasks/supervisor.ts";
-import { prepareTables } from "../../../services/tasks/tables.ts";
+import { migrateTasks } from "../../../services/tasks/tables.ts";
 import { VersionCheck } from "../../../services/tasks/version-check.ts";
 import type { Chore, ServerContext, Tasks } from "../context.ts";
 import { type Limits, readLimits } from "./limits.ts";
@@ -35,7 +35,7 @@ type Base = Omit<ServerContext, "tasks">;
 /** Loads the rule folder. Nothing runs until `begin`. */
 export async function openTasks(base: Base): Promise<FolderTasks> {
   const tasks = new FolderTasks(base, readLimits(process.env));
-  await prepareTables(base.db);
+  await migrateTasks(base.db);
   await tasks.load();
   return tasks;
 }
@@ -65,7 +65,7 @@ export class FolderTasks implements Tasks {
       this.supervisor.wake();
     };
     const folder = new RuleFolder(base.rulesFolder, state.path);
-    const lastGood = new LastGood(path.join(state.path, "rules"));
+    const lastGood = new LastGood(path.join(state.path, "rules"), log);
     this.#compiler = new Compiler(() => startChild(CHILD, "compile"), limits.loadMs);
     const compile = this.#compiler.compile.bind(this.#compiler);
     this.catalogue = new Catalogue({ folder, lastGood, compile, log, onChange: wake });

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { UsageError } from "../../../engine/errors.ts";
+import { checkPeerVersion } from "../peer-messages.ts";
 import { SHARE_METHODS } from "./share-links.ts";
 
 const texts = z.union([z.string(), z.array(z.string()).max(20)]);
@@ -30,7 +31,8 @@ const requestSchema = z.discriminatedUnion("type", [
   z.object({ type: z.literal("share"), method: z.enum(SHARE_METHODS), args: z.array(z.unknown()) }),
 ]);
 
-export function searchRequestIn(message: unknown): z.infer<typeof requestSchema> {
+export function searchRequestIn(message: Record<string, unknown>): z.infer<typeof requestSchema> {
+  if (message.type === "share") checkPeerVersion(message);
   const { data, error } = requestSchema.safeParse(message);
   if (data) return data;
   const problems = error.issues.map(({ path, message: problem }) => `${path.join(".")}: ${problem}`);

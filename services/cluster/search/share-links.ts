@@ -1,5 +1,6 @@
 import type { ShareLink } from "../../../search/shares/panel.ts";
 import type { Holdings, Share } from "../../../search/shares/share.ts";
+import { peerMessage } from "../peer-messages.ts";
 
 /** A node that takes longer to say what it holds is left out of the query. */
 const ROLL_CALL_MS = 1500;
@@ -30,7 +31,7 @@ export function ownLink(
 
 export function socketLink(id: string, ask: Ask): ShareLink {
   const call = <Result>(method: string, args: unknown[], timeoutMs = ANSWER_MS): Promise<Result> =>
-    ask(id, { type: "share", method, args }, timeoutMs) as Promise<Result>;
+    ask(id, peerMessage("share", { method, args }), timeoutMs) as Promise<Result>;
   return {
     id,
     holdings: (sequence, waitMs) => call<Holdings>("holdings", [sequence, waitMs], waitMs + ROLL_CALL_MS),

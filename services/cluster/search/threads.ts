@@ -8,6 +8,7 @@ import { Follower } from "../../../search/shares/follower.ts";
 import type { ShareLink } from "../../../search/shares/panel.ts";
 import { Share } from "../../../search/shares/share.ts";
 import { Calls, type Remote, remote, Thread } from "../../../search/threads.ts";
+import { peerMessage } from "../peer-messages.ts";
 import { Keeper } from "./keeper.ts";
 import { type Ask, ownLink, socketLink } from "./share-links.ts";
 import { SharedSearch } from "./shared-search.ts";
@@ -42,7 +43,7 @@ async function openKeeper(place: Place, host: Remote<Host>): Promise<Keeper> {
   await follower.followSettings();
   return new Keeper(follower, {
     members: () => host.members(),
-    keptBy: (id) => host.ask(id, { type: "share", method: "kept", args: [] }, ASK_MS) as Promise<number[]>,
+    keptBy: (id) => host.ask(id, peerMessage("share", { method: "kept", args: [] }), ASK_MS) as Promise<number[]>,
     onTrouble: (error) => void host.warn(`the search index falls behind: ${reasonOf(error)}`),
   });
 }

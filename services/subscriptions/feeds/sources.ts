@@ -41,7 +41,7 @@ export async function savedSearchEntries(
   { id, search, createdAt }: { id: string; search: SavedSearch; createdAt: number },
 ): Promise<FeedEntry[]> {
   const newest = await searchEntries(service, search, createdAt);
-  const matches = await db<MatchRow>("search_matches")
+  const matches = await db<MatchRow>("subscription_matches")
     .where({ subscription: id })
     .orderBy(["found_at", "fingerprint"].map((column) => ({ column, order: "desc" as const })))
     .limit(ENTRIES);

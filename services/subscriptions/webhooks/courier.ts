@@ -70,7 +70,7 @@ export class Courier {
     const { db } = this.options;
     const waiting = this.#waiting().whereRaw("subscription = subscriptions.id").select("position");
     return db("subscriptions")
-      .where({ paused: 0 })
+      .where({ is_paused: 0 })
       .where("busy_until", "<=", Date.now())
       .whereExists(waiting)
       .orderBy("busy_until")
@@ -79,7 +79,7 @@ export class Courier {
 
   #waiting(): Knex.QueryBuilder<DeliveryRow, DeliveryRow[]> {
     return this.options
-      .db<DeliveryRow, DeliveryRow[]>("deliveries")
+      .db<DeliveryRow, DeliveryRow[]>("webhook_deliveries")
       .where({ status: "pending" })
       .where("due_at", "<=", Date.now());
   }
@@ -88,7 +88,7 @@ export class Courier {
     const { db } = this.options;
     const claim = { id, busy_until: Date.now() + CLAIM_MS };
     const [row] = await db<SubscriptionRow>("subscriptions")
-      .where({ id, paused: 0 })
+      .where({ id, is_paused: 0 })
       .where("busy_until", "<=", Date.now())
       .update(claim)
       .returning("*");
@@ -97,7 +97,7 @@ export class Courier {
     const [delivery] = await this.#waiting().where({ subscription: id }).orderBy(["due_at", "position"]).limit(1);
     if (!delivery || !webhook) {
       // A run that had not yet heard of the webhook's removal may have added more.
-      if (!webhook) await db("deliveries").where({ subscription: id }).delete();
+      if (!webhook) await db("webhook_deliveries").where({ subscription: id }).delete();
       await db("subscriptions").where(claim).update({ busy_until: Date.now() });
       return;
     }
@@ -108,8 +108,8 @@ export class Courier {
     await db.transaction(async (transaction) => {
       await transaction("subscriptions")
         .where(claim)
-        .update({ busy_until: Date.now() + step.restMs, ...(step.isGone && { paused: 1 }) });
-      await transaction("deliveries")
+        .update({ busy_until: Date.now() + step.restMs, ...(step.isGone && { is_paused: 1 }) });
+      await transaction("webhook_deliveries")
         .where({ id: delivery.id, status: "pending" })
         .update({
           status: step.status,

@@ -53,7 +53,8 @@ export async function enqueue(db: Knex.Transaction, events: WebhookEvent[]): Pro
       created_at: now,
       due_at: now,
     }));
-  while (rows.length > 0) await db("deliveries").insert(rows.splice(0, ROWS_PER_INSERT)).onConflict("id").ignore();
+  while (rows.length > 0)
+    await db("webhook_deliveries").insert(rows.splice(0, ROWS_PER_INSERT)).onConflict("id").ignore();
 }
 
 /** The newest first. */
@@ -62,7 +63,7 @@ export async function listDeliveries(
   subscription: string,
   { status, after, limit }: DeliveryPage,
 ): Promise<{ items: Delivery[]; next: number | null }> {
-  const rows = await db<DeliveryRow>("deliveries")
+  const rows = await db<DeliveryRow>("webhook_deliveries")
     .select("position", "id", "type", "status", "attempts", "outcome", "created_at", "due_at")
     .where({ subscription, ...(status && { status }) })
     .where("position", "<", after ?? Number.MAX_SAFE_INTEGER)
@@ -82,7 +83,7 @@ export async function listDeliveries(
 
 /** Of one subscription, or of all. */
 export async function countUndelivered(db: Knex, subscription?: string): Promise<{ pending: number; failed: number }> {
-  const rows = await db("deliveries")
+  const rows = await db("webhook_deliveries")
     .whereIn("subscription", subscription === undefined ? db("subscriptions").select("id") : [subscription])
     .whereIn("status", ["pending", "failed"])
     .groupBy("status")
@@ -92,7 +93,7 @@ export async function countUndelivered(db: Knex, subscription?: string): Promise
 
 /** Makes all that is not delivered due now, with a full set of attempts. Gives how many that is. */
 export function retryDeliveries(db: Knex, subscription: string): Promise<number> {
-  return db("deliveries")
+  return db("webhook_deliveries")
     .where({ subscription })
     .whereIn("status", ["pending", "failed"])
     .update({ status: "pending", attempts: 0, due_at: Date.now() });
@@ -100,7 +101,7 @@ export function retryDeliveries(db: Knex, subscription: string): Promise<number>
 
 /** What still waits is never dropped. */
 export async function pruneDeliveries(db: Knex): Promise<void> {
-  await db("deliveries")
+  await db("webhook_deliveries")
     .where("created_at", "<", Date.now() - DELIVERIES_KEPT_MS)
     .where("due_at", "<", Date.now() - DELIVERIES_KEPT_MS)
     .whereNot({ status: "pending" })

@@ -8,14 +8,14 @@ import { RunControl } from "../../../services/tasks/run-control.ts";
 import { RunRequests } from "../../../services/tasks/run-requests.ts";
 import { ScheduleBook } from "../../../services/tasks/schedule-book.ts";
 import { Scheduler } from "../../../services/tasks/scheduler.ts";
-import { prepareTables } from "../../../services/tasks/tables.ts";
+import { migrateTasks } from "../../../services/tasks/tables.ts";
 import { onEachServiceDatabase } from "../../support/service-states.ts";
 
 const log = pino({ level: "silent" });
 const at = (time) => Date.parse(`2026-06-01T${time}Z`);
 
 onEachServiceDatabase((nodes) => {
-  beforeAll(() => prepareTables(nodes[0]));
+  beforeAll(() => migrateTasks(nodes[0]));
 
   /** A node's scheduler and controls for one task that is due every hour. */
   function node(db, id, leadership = soleLeadership(db)) {
@@ -25,7 +25,7 @@ onEachServiceDatabase((nodes) => {
     return { task, control, look: (time) => scheduler.look(at(time)) };
   }
   const dueTimesOf = (task) => nodes[0]("run_requests").where({ task }).orderBy("id").pluck("due");
-  const finish = (task) => nodes[0]("run_requests").where({ task }).update({ state: "done" });
+  const finish = (task) => nodes[0]("run_requests").where({ task }).update({ status: "done" });
 
   test("two nodes that both believe they lead ask for one run at each due time", async () => {
     const pair = nodes.map((db) => node(db, "twice"));
@@ -79,7 +79,7 @@ onEachServiceDatabase((nodes) => {
   });
 
   test("pruning keeps each task's newest requests", async () => {
-    const request = { task: "old", by: "a", version: "v", trigger: "t", state: "done", requestedAt: 0 };
+    const request = { task: "old", requested_by: "a", version: "v", trigger: "t", status: "done", requested_at: 0 };
     await nodes[0]("run_requests").insert(Array.from({ length: 103 }, (_, due) => ({ ...request, due })));
     await new RunRequests(nodes[0]).prune();
     const kept = await dueTimesOf("old");

@@ -18,14 +18,14 @@ export function manageRoutes(context: ServerContext, subscriptions: Subscription
     request: FastifyRequest,
   ): Promise<SubscriptionAnswer> {
     const { id, name, user, task, search, feedKey, webhook, signingSecret, isPaused, createdAt } = subscription;
-    const feed = `${context.originOf(request)}/feeds/${feedKey}`;
+    const feed = (task !== null || search) && feedKey && `${context.originOf(request)}/feeds/${feedKey}`;
     return {
       id,
       name,
       user,
       task,
       search,
-      feeds: task !== null || search ? { atom: `${feed}/atom`, rss: `${feed}/rss`, json: `${feed}/json` } : null,
+      feeds: feed ? { atom: `${feed}/atom`, rss: `${feed}/rss`, json: `${feed}/json` } : null,
       webhook: webhook && {
         ...webhook,
         // Many services take the address itself for the password.

@@ -48,7 +48,10 @@ export const SUBSCRIPTION = z.object({
   user: z.string(),
   task: z.string().nullable(),
   search: SAVED_SEARCH.nullable(),
-  feeds: z.object({ atom: z.string(), rss: z.string(), json: z.string() }).nullable().describe("Secret addresses"),
+  feeds: z
+    .object({ atom: z.string(), rss: z.string(), json: z.string() })
+    .nullable()
+    .describe("Secret addresses, shown only when they are made or renewed"),
   webhook: z
     .object({
       url: z.string().describe("A reader is shown only its origin"),

@@ -14,7 +14,7 @@ const runParams = z.object({ run: z.coerce.number().pipe(z.int32().min(1)) });
 export function runRoutes({ db, store }: TasksContext): Route[] {
   async function entryOf(run: StoredRun): Promise<RunEntry> {
     const request = await new RunRequests(db).firstFor(run);
-    return { ...(await summaryOf(store, run)), by: request?.by ?? null, due: isoTime(request?.due) };
+    return { ...(await summaryOf(store, run)), by: request?.requestedBy ?? null, due: isoTime(request?.due) };
   }
 
   async function find(id: number): Promise<StoredRun> {

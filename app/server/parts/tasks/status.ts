@@ -67,7 +67,7 @@ export function brokenFilesOf({ tasks }: TasksContext): RuleFile[] {
 
 function stateOf(request: RunRequest | undefined, last: RunSummary | undefined, isHere: boolean): TaskStatus["state"] {
   const isAtWork = last?.status === "running";
-  if (request?.state === "open") return isHere || isAtWork ? "running" : "waiting";
+  if (request?.status === "open") return isHere || isAtWork ? "running" : "waiting";
   if (isStopping(request) && (isHere || (isAtWork && (request?.run ?? last.run) === last.run))) return "stopping";
   return isAtWork ? "running" : "idle";
 }
