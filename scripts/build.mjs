@@ -3,6 +3,7 @@ import { chmodSync, cpSync, rmSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { build } from "esbuild";
 import { globSync } from "tinyglobby";
+import { bundleStartUpPackages, REQUIRE_BANNER } from "./bundled.mjs";
 import { checkTypes, keepDeclarationsOf } from "./declarations.mjs";
 import { noticesOf } from "./notices.mjs";
 
@@ -19,7 +20,8 @@ const program = await build({
   chunkNames: "chunks/[name]-[hash]",
   platform: "node",
   target: "node20",
-  packages: "external",
+  plugins: [bundleStartUpPackages],
+  banner: { js: REQUIRE_BANNER },
 });
 const webConsole = await build({
   ...COMMON,

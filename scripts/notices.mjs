@@ -13,10 +13,15 @@ function bundledFolders(metafiles) {
 
 function noticeOf(folder) {
   const read = (file) => readFileSync(path.join(folder, file), "utf8").trim();
-  const { name, version, license } = JSON.parse(read("package.json"));
-  const texts = readdirSync(folder).filter((file) => NOTICE_FILE.test(file));
-  if (texts.length === 0) throw new Error(`${name} has no licence file to ship, so it must not be bundled`);
-  return [`${name} ${version}${typeof license === "string" ? ` (${license})` : ""}`, ...texts.map(read)].join("\n\n");
+  const { name, version, license, author } = JSON.parse(read("package.json"));
+  const texts = readdirSync(folder)
+    .filter((file) => NOTICE_FILE.test(file))
+    .map(read);
+  if (texts.length === 0) {
+    if (!license || !author) throw new Error(`${name} states no licence or no author, so it must not be bundled`);
+    texts.push(`By ${author.name ?? author}. The package names its licence, and has no text of it.`);
+  }
+  return [`${name} ${version}${typeof license === "string" ? ` (${license})` : ""}`, ...texts].join("\n\n");
 }
 
 /** One text with the notice of every package that has code in the builds which the metafiles describe. */
