@@ -1,5 +1,10 @@
 import type { Knex } from "knex";
 
+export interface OtherNode {
+  id: string;
+  versions: Record<string, string>;
+}
+
 /** Whether this node may do what only one node should, such as firing the schedules. */
 export interface Leadership {
   readonly isLeader: boolean;
@@ -9,6 +14,8 @@ export interface Leadership {
   transaction<Result>(action: (db: Knex.Transaction) => Promise<Result>): Promise<Result>;
   /** Calls the listener whenever `isLeader` or `isDraining` changes. */
   onChange(listener: () => void): void;
+  /** The other nodes that are alive, each with the version of every task that it serves. */
+  otherNodes(): Promise<OtherNode[]>;
 }
 
 /** A server on its own always leads. */
@@ -18,5 +25,6 @@ export function soleLeadership(db: Knex): Leadership {
     isDraining: false,
     transaction: (action) => db.transaction(action),
     onChange: () => undefined,
+    otherNodes: () => Promise.resolve([]),
   };
 }

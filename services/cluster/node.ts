@@ -5,7 +5,7 @@ import type { Knex } from "knex";
 import type { Logger } from "pino";
 import { z } from "zod";
 import { reasonOf } from "../../adapters/database/failures.ts";
-import type { Leadership } from "../../cluster/leadership.ts";
+import type { Leadership, OtherNode } from "../../cluster/leadership.ts";
 import { type Member, memberSchema, type Message, messageSchema } from "../../cluster/protocol/messages.ts";
 import { LEASE_MS } from "../../cluster/protocol/state.ts";
 import { isAddress } from "../../cluster/sockets/address.ts";
@@ -97,6 +97,10 @@ export class ClusterNode implements Leadership {
 
   onChange(listener: () => void): void {
     this.#listeners.push(listener);
+  }
+
+  otherNodes(): Promise<OtherNode[]> {
+    return this.#roster.others(this.#id);
   }
 
   /** Answers the requests on the socket that are not the election's. */

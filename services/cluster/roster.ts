@@ -1,4 +1,5 @@
 import type { Knex } from "knex";
+import type { OtherNode } from "../../cluster/leadership.ts";
 import { ConflictError, NotFoundError } from "../../engine/errors.ts";
 
 /** Between a node's reports. */
@@ -66,6 +67,14 @@ export class Roster {
       )
       .timeout(REPORT_TIMEOUT_MS);
     return rows[0];
+  }
+
+  async others(id: string): Promise<OtherNode[]> {
+    return this.db("cluster_nodes")
+      .whereNot({ id })
+      .whereRaw(`not is_removed and ${IS_LIVE}`)
+      .orderBy("id")
+      .select<OtherNode[]>("id", this.db.raw("report -> 'versions' as versions"));
   }
 
   /** For a node that leaves in good order. Its row stays only to keep what an admin has set. */

@@ -35,6 +35,8 @@ export interface CatalogueOptions {
   compile: Compile;
   log: Logger;
   onChange(): void;
+  /** Warnings about the version that runs, which do not follow from its text. */
+  remarksOn(name: string, tasks: ServedTask[]): Diagnostic[];
 }
 
 /** The tasks of the rule folder, each in its last good version. */
@@ -74,7 +76,8 @@ export class Catalogue {
     const { current, good } = entry;
     const diagnostics = current === good ? current.diagnostics : this.#diagnosticsOf(name, current);
     const tasks = good?.tasks.map(({ plan }) => plan.id) ?? [];
-    return { name, tasks, isBroken: hasMistake(diagnostics), diagnostics };
+    const remarks = this.options.remarksOn(name, good?.tasks ?? []);
+    return { name, tasks, isBroken: hasMistake(diagnostics), diagnostics: [...diagnostics, ...remarks] };
   }
 
   /** Compiles what a file might hold, and changes nothing. */

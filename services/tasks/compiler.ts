@@ -14,7 +14,10 @@ export type CompileMessage =
   | { kind: "plugin"; specifier: string; dependencies: Compilation["dependencies"] }
   | { kind: "compiled"; compilation: Omit<Compilation, "dependencies">; isReusable: boolean };
 
-/** Compiles rules in another process, since a plug-in may hang or exit while it loads. */
+/**
+ * Compiles rules in another process, since a plug-in may hang or exit while it loads. A ProcessPool would not do: a few
+ * plug-ins that hang would fill it, it hears nothing before the answer, and it keeps a process that has loaded one.
+ */
 export class Compiler {
   readonly #turns = new KeyedQueue();
   readonly #children = new Set<ChildProcess>();

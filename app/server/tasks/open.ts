@@ -68,10 +68,11 @@ export class FolderTasks implements Tasks {
     const lastGood = new LastGood(path.join(state.path, "rules"), log);
     this.#compiler = new Compiler(() => startChild(CHILD, "compile"), limits.loadMs);
     const compile = this.#compiler.compile.bind(this.#compiler);
-    this.catalogue = new Catalogue({ folder, lastGood, compile, log, onChange: wake });
+    this.versions = new VersionCheck(db, leadership, log);
+    const remarksOn = this.versions.remarksOn.bind(this.versions);
+    this.catalogue = new Catalogue({ folder, lastGood, compile, log, onChange: wake, remarksOn });
     this.editor = new RuleEditor(folder, this.catalogue);
     this.control = new RunControl({ db, store, leadership, wake });
-    this.versions = new VersionCheck(db, leadership, log);
     const scheduled = () => [...this.list().map((task) => this.control.scheduled(task)), ...this.chores];
     this.#scheduler = new Scheduler({ db, leadership, log, scheduled });
     const metrics = createRunMetrics(base.metrics, this.catalogue, () => this.running());

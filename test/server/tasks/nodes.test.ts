@@ -36,5 +36,10 @@ describeWith("two nodes on one PostgreSQL", POSTGRES, () => {
     expect([(await runsOf(other, "a")).length, await titlesOf(other, "a")]).toEqual([1, ["A", "B"]]);
     const ends = () => (leader.output.stderr + other.output.stderr).match(/a run has ended/g);
     await expect.poll(ends, PATIENT).toHaveLength(1);
+
+    const saved = await other.api("POST", "/api/rules", { name: "b.xml", text: rule("b", site.url) });
+    expect(saved.diagnostics).toMatchObject([{ severity: "warning", code: "not-on-every-node" }]);
+    leader.write("rules/b.xml", saved.text);
+    await taskWith(other, "b", { diagnostics: [] });
   });
 });
