@@ -10,6 +10,7 @@ import { blocksOf, readPage } from "./markdown.ts";
 
 const PAGES = [
   "README.md",
+  "README.zh-CN.md",
   ...["tutorial", "rules", "plugins", "commands", "library"].map((name) => `docs/${name}.md`),
 ];
 
