@@ -17,6 +17,12 @@ export function EditLink({ file }: { file: string }): VNode | null {
   ) : null;
 }
 
+/** In a cluster, which nodes lack this version of a rule file, and what to do. */
+export function unevenCopies(diagnostics: Diagnostic[]): string | undefined {
+  const found = diagnostics.find(({ code }) => code === "not-on-every-node");
+  return found && `${found.message}; ${found.hint}`;
+}
+
 export function RuleMistakes(props: { file: string; diagnostics: Diagnostic[]; outcome: string }): VNode {
   const { file, diagnostics, outcome } = props;
   return (

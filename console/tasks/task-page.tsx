@@ -16,7 +16,7 @@ import { Failures } from "./failures.tsx";
 import { useLive } from "./live.ts";
 import { Overview } from "./overview.tsx";
 import { Records } from "./records.tsx";
-import { EditLink, RuleMistakes } from "./rule-mistakes.tsx";
+import { EditLink, RuleMistakes, unevenCopies } from "./rule-mistakes.tsx";
 import { Runs } from "./runs.tsx";
 import { CutOff, RunButton, startTask, TaskBadge } from "./status.tsx";
 
@@ -59,6 +59,7 @@ export function TaskPage({ id, tab, query }: { id: string; tab: string; query: U
 }
 
 function Warnings({ task }: { task: TaskDetail }): VNode {
+  const uneven = unevenCopies(task.diagnostics);
   return (
     <>
       {task.health === "broken" && (
@@ -76,6 +77,7 @@ function Warnings({ task }: { task: TaskDetail }): VNode {
           )}
         </Notice>
       )}
+      {uneven && <Notice tone="warn">{`${task.file}: ${uneven}`}</Notice>}
       {task.error && (
         <Notice tone="bad">
           {task.error}

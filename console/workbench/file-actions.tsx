@@ -2,6 +2,7 @@ import type { VNode } from "preact";
 import { ApiError } from "../lib/api.ts";
 import { go, href } from "../lib/location.ts";
 import { t } from "../lib/text.ts";
+import { unevenCopies } from "../tasks/rule-mistakes.tsx";
 import { startTask } from "../tasks/status.tsx";
 import { Button } from "../ui/button.tsx";
 import { confirmed } from "../ui/dialog.tsx";
@@ -11,13 +12,15 @@ import type { OpenRule } from "./rule-file.ts";
 
 /** Gives the ids of the file's tasks. */
 export async function saveRule(rule: OpenRule, overwrite = false): Promise<string[]> {
-  const { tasks } = await rule.save(overwrite).catch((error: unknown) => {
+  const { tasks, diagnostics } = await rule.save(overwrite).catch((error: unknown) => {
     const [first] = error instanceof ApiError ? error.diagnostics.filter(({ severity }) => severity === "error") : [];
     throw first
       ? new Error(t(`Not saved. Line ${first.line}: `, `未保存。第 ${first.line} 行：`) + first.message)
       : error;
   });
   toast(t("Saved", "已保存"));
+  const uneven = unevenCopies(diagnostics);
+  if (uneven) toast(uneven, "bad");
   return tasks;
 }
 

@@ -25,6 +25,11 @@ describeWith("the cluster screen", NEEDS, () => {
     await see("Leader", row(a));
     await see("Other rules: extra", row(b));
 
+    await first.api("POST", "/api/rules", { name: "own.xml", text: files["rules/extra.xml"].replace("extra", "own") });
+    await page.goto(`${first.url}/#/tasks/own`);
+    await see(`own.xml: this version is not on the node ${b}`);
+    await page.goBack();
+
     await field(`Priority of ${b}`).fill("5");
     await field(`Priority of ${b}`).press("Enter");
     await see("Leader", row(b));
