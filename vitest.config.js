@@ -8,6 +8,9 @@ const SYSTEM = [
   "test/cluster/serve.test.ts",
 ];
 
+/** This builds dist/ anew, so it cannot run beside the others, and it installs from the registry. */
+const PACKAGE = ["test/package/installed.test.ts"];
+
 // Many tests start servers and processes. The limits only catch a hang.
 const project = (name, files) => ({ test: { name, testTimeout: 180_000, hookTimeout: 180_000, ...files } });
 
@@ -16,8 +19,9 @@ export default defineConfig({
     // The projects do not inherit this, since a project's own value would override --maxWorkers.
     maxWorkers: "100%",
     projects: [
-      project("quick", { include: ["test/**/*.test.ts"], exclude: SYSTEM }),
+      project("quick", { include: ["test/**/*.test.ts"], exclude: [...SYSTEM, ...PACKAGE] }),
       project("system", { include: SYSTEM }),
+      project("package", { include: PACKAGE }),
     ],
   },
 });

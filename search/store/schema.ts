@@ -62,7 +62,7 @@ export class Store {
     }
   }
 
-  run(sql: string, ...values: unknown[]): Database.RunResult {
+  run(sql: string, ...values: unknown[]): { changes: number; lastInsertRowid: number | bigint } {
     return this.#statement(sql).run(...values);
   }
 

@@ -21,7 +21,15 @@ export async function serve(options = {}) {
  * `files` there by their paths. With `token` it uses an admin that exists, as on a cluster's second node; with
  * `setUp: false` it makes none. The users are named after their roles, and have the password above.
  */
-export async function startServer({ dir = "", rules = "rules", files = {}, args = [], env = {}, ...access } = {}) {
+export async function startServer({
+  dir = "",
+  rules = "rules",
+  files = {},
+  args = [],
+  env = {},
+  sluice = SLUICE,
+  ...access
+} = {}) {
   const folder = dir || realpathSync(mkdtempSync(path.join(tmpdir(), "sluice-server-")));
   const tokens = {};
 
@@ -53,7 +61,7 @@ export async function startServer({ dir = "", rules = "rules", files = {}, args 
 
   async function start() {
     const port = server.url ? new URL(server.url).port : "0";
-    const child = spawn(process.execPath, [SLUICE, "serve", rules, "--port", port, ...args], {
+    const child = spawn(process.execPath, [sluice, "serve", rules, "--port", port, ...args], {
       cwd: folder,
       // SLUICE_DEBUG also checks each answer against its schema.
       env: { ...process.env, SLUICE_DEBUG: "1", ...env },

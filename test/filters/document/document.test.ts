@@ -6,6 +6,7 @@ import { strToU8, zipSync } from "fflate";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { readDocument } from "../../../filters/document/read-document.ts";
 import { describeWith, findProgram } from "../../support/needs.ts";
+import { pdfWithStandardMap } from "../../support/pdf.ts";
 import { answer, linksTo, serve } from "../../support/site.ts";
 import { workspace } from "../../support/workspace.ts";
 
@@ -13,22 +14,6 @@ const fixture = (name) => gunzipSync(readFileSync(new URL(`fixtures/${name}.gz`,
 const NOTICE = "河道清淤通知\n工期三十天，自三月起。\nCafé & quay stay open.";
 const PLAN = { title: "水闸改造方案", text: "水闸改造方案\nBudget 预算" };
 const LEVELS = { title: "站名 水位", text: "站名 水位\n东闸 3.25\n备注" };
-
-/** A PDF whose font is neither embedded nor mapped to Unicode, as many Chinese programs write them. */
-function pdfWithStandardMap(text) {
-  const content = `BT /F 12 Tf 50 700 Td <${Buffer.from(text, "utf16le").swap16().toString("hex")}> Tj ET`;
-  const objects = [
-    "<</Type/Catalog/Pages 2 0 R>>",
-    "<</Type/Pages/Kids[3 0 R]/Count 1>>",
-    "<</Type/Page/Parent 2 0 R/MediaBox[0 0 595 842]/Contents 4 0 R/Resources<</Font<</F 5 0 R>>>>>>",
-    `<</Length ${content.length}>>stream\n${content}\nendstream`,
-    "<</Type/Font/Subtype/Type0/BaseFont/STSong-Light/Encoding/UniGB-UCS2-H/DescendantFonts[6 0 R]>>",
-    "<</Type/Font/Subtype/CIDFontType0/BaseFont/STSong-Light/CIDSystemInfo<</Registry(Adobe)/Ordering(GB1)/Supplement 2>>/FontDescriptor<</Type/FontDescriptor/FontName/STSong-Light/Flags 6>>>>",
-  ];
-  return Buffer.from(
-    `%PDF-1.4\n${objects.map((object, index) => `${index + 1} 0 obj\n${object}\nendobj\n`).join("")}trailer<</Root 1 0 R>>\n%%EOF`,
-  );
-}
 
 test.each([
   ["notice.pdf", { title: "清淤通知（正式稿）", text: NOTICE }],
