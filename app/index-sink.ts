@@ -31,7 +31,7 @@ export async function openIndexSink(state: StateFolder): Promise<RecordSink> {
   };
 }
 
-export class IndexSink implements RecordSink {
+class IndexSink implements RecordSink {
   readonly #store: Store;
 
   constructor(private readonly folder: string) {

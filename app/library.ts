@@ -1,10 +1,15 @@
+import type { Problem as StoredProblem } from "../engine/contracts/run-store.ts";
 import { UsageError } from "../engine/errors.ts";
-import type { RunEvent } from "../engine/run/context.ts";
 import type { RunSummary } from "../engine/run/summary.ts";
 import type { Values } from "../engine/values.ts";
 import { type Diagnostic, suggest } from "../rdf/diagnostic.ts";
 import type { LoadedTask } from "./load.ts";
 import { explainAddon } from "./sqlite-addon.ts";
+
+/** A page or record that failed, or a page that is gone or forbidden. */
+export type Problem = Pick<StoredProblem, "kind" | "filter" | "url" | "code" | "message">;
+
+export type RunEvent = { kind: "notice" | "warning"; message: string } | { kind: "problem"; problem: Problem };
 
 export interface LoadOptions {
   /** Which task of a file that has several. */

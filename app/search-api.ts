@@ -1,12 +1,16 @@
 import { SearchError } from "../search/errors.ts";
-import type { SearchIndex } from "../search/search-index.ts";
+import type { SearchIndex as WholeIndex } from "../search/search-index.ts";
 import { explainAddon } from "./sqlite-addon.ts";
 
 export type { Suggestion } from "../search/assist/suggestions.ts";
 export type { SearchDocument } from "../search/document.ts";
 export { QueryError, SearchError } from "../search/errors.ts";
 export type { Hit, SearchOptions, SearchResult } from "../search/options.ts";
-export type { SearchIndex };
+
+/** Less what only the nodes of a cluster use. */
+export interface SearchIndex extends Omit<WholeIndex, "settings"> {
+  readonly settings: Omit<WholeIndex["settings"], "replaceAll">;
+}
 
 /** Opens the search index of a state folder. With `create: false`, a folder that has none is an error. */
 export async function openIndex(state = ".sluice", options: { create?: boolean } = {}): Promise<SearchIndex> {

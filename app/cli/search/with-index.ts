@@ -1,7 +1,7 @@
 import { diskError, UsageError } from "../../../engine/errors.ts";
 import { SearchError } from "../../../search/errors.ts";
 import { type Operations, operationsOn } from "../../../search/operations.ts";
-import { openIndex } from "../../search-api.ts";
+import { SearchIndex } from "../../../search/search-index.ts";
 import { StateFolder } from "../../state-folder.ts";
 import { say } from "../output.ts";
 import { withServices } from "../with-services.ts";
@@ -17,7 +17,7 @@ export async function withIndex({ state }: StateOptions, access: "create" | "exi
   const folder = new StateFolder(state, "command-line");
   try {
     if (folder.url !== undefined) return await withSharedIndex(folder, use);
-    const index = await openIndex(state, { create: access === "create" });
+    const index = new SearchIndex(folder.path, { create: access === "create" });
     try {
       await use(operationsOn(index));
     } finally {

@@ -36,7 +36,7 @@ test("a batch gives one line for each of its own, about the first stock", async 
 test.each([
   [["extract", "stock"], 2, "give some comments"],
   [["extract", "stock", "股评.html"], 1, "there is no such file"],
-  [["lexicon", "mine", "gone.txt"], 2, "gone.txt: it cannot be opened"],
+  [["lexicon", "mine", "gone.txt"], 2, "gone.txt: there is no such file"],
 ])("%j ends with status %i", async (args, status, message) => {
   expect((await workspace().sluice(args, { status })).stderr).toContain(message);
 });

@@ -20,7 +20,7 @@ beforeAll(async () => {
     files: {
       "rules/gbk.xml": iconv.encode(gbk, "gbk"),
       "rules/sitemap.xml": "<urlset/>",
-      "rules/wrong.xml": `<task id="wrong" password="hunter2"/>`,
+      "rules/wrong.xml": `<task id="wrong" motto="hunter2"/>`,
       "outside/secret.xml": rule("secret", NOWHERE),
     },
   });

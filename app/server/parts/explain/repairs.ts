@@ -15,7 +15,6 @@ const params = z.object({ id: z.string() });
 const repairAnswer = repairReportSchema.extend({
   proposal: z.string().optional().describe("What to send in order to accept it. None if nothing changes."),
 });
-export type RepairAnswer = z.infer<typeof repairAnswer>;
 
 export function repairRoutes(context: ServerContext): Route[] {
   const { location, node } = context.state;

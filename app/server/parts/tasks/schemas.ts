@@ -155,7 +155,6 @@ export type RunPage = z.infer<typeof runPage>;
 export type ProblemPage = z.infer<typeof problemPage>;
 export type TaskRecord = z.infer<typeof taskRecord>;
 export type RecordPage = z.infer<typeof recordPage>;
-export type RuleCheck = z.infer<typeof ruleCheck>;
 export type RuleFile = z.infer<typeof ruleFile>;
 export type RuleDocument = z.infer<typeof ruleDocument>;
 export type ChoreStatus = z.infer<typeof chore>;
