@@ -33,17 +33,19 @@ const PLAIN_BARE_VERB = /^[买卖抛]$/;
 
 const ENDS_NEGATION =
   "而 但 反(?!弹) (?<![这那两几一])只 (?<![天在上])就 可以 应该 坚[定决持] 耐心 果断 担心 害怕 怕 慌(?!性) 犹豫 错过 忘 着急了 紧(?!跟)";
-const NEGATION = pattern`${WIDE_NEGATIONS}(?:(?!${ENDS_NEGATION}).){0,14}$|${NEGATIONS}(?:(?!${ENDS_NEGATION}|逢[低高]).){0,6}$|不${"太 怎么 会[太很] 再 去 轻易 盲目 会 会考虑 太?愿意 在.{1,5}"}?$`;
+const NEGATION = pattern`${WIDE_NEGATIONS}(?:(?!${ENDS_NEGATION}).){0,14}$|${NEGATIONS}(?:(?!${ENDS_NEGATION}|逢[低高]).){0,6}$|不${"太 怎么 会[太很] 再 去 轻易 盲目 会 [太大]?会[考选][虑择].{0,2} 太?愿意 在.{1,5}"}?$`;
 const DOUBLE_NEGATION = pattern`${"不得不 不能不 何不 还不 不是不能 不是不可以 并非不能 未尝不可"}.{0,4}$`;
 const NEGATION_AFTER = pattern`^的?(?:${"我 个人"}${"认为 觉得"})?.{0,3}?${`有风险 充满风险 风险[较很太偏]?[大高] [需要须宜应]谨慎 [需要须宜应]慎重 不可取 不明智 不合适 不适合 划不来 不划算 不着急 不要急 没有?必要
   意义.?不大 价值不大 为时尚早 为时过早 意思不大 不太?理性 不[太是]好 [尚还]早 时机[尚还]?[未不] 不是时候 就不必 [需要]耐心等`}`;
 const NO_REASON = /^的(?:理由|必要)/;
-const NO_CHANCE = /没|不给|错过|失去/;
+const NO_CHANCE = /没|不会?给|错过|失去/;
 
 const NOUN = pattern`^${`的 后 之后 以来 时 前(?![期面]) 价(?!值) 盘 者 人 量 额 期(?!待) 意愿 情绪 气氛 氛围 态度$ 心态 成本 比例 数量 数据 计划 公告 股份 力度
-  迹象 行为 动作 资金 动能 力量 名单 过程 难 理由 点位 走势 思路 越来 与否 和 还是 是(?!上策)`}`;
+  迹象 排名 决心 周期 占 目标[价位] 区域 行为 动作 资金 动能 力量 名单 过程 难 理由 点位 走势 思路 越来 与否 和 还是 是(?!上策)`}`;
 /** 关注 takes any noun as its object, so little that follows can make it one. */
-const WATCH_AS_NOUN = /^(?:的|度|者|情绪|气氛|氛围|少|较少)/;
+const WATCH_AS_NOUN = /^(?:的|度|者|人数|情绪|气氛|氛围|少|较少)/;
+/** In 建议没有进场的不要追高, the first verb says who is meant. */
+const NAMES_HOLDERS = pattern`^的(?:人|朋友|投资者)?(?:${MODALS}|${URGING}|${NEGATIONS})`;
 /** 一涨就卖 describes a habit. */
 const HABIT = /(?:一(?![旦定])|每次|总是)[^\d]{1,4}就.{0,2}$/;
 const SUPPOSED = pattern`(?:${IFS}|${"即使 即便 既然 就算 无论 不管 虽然 是否 能否"})[^则就再便]{0,8}$`;
@@ -68,7 +70,7 @@ function negationOf({ before, after }: Use): string | undefined {
 function isVerb({ term, before, after }: Use): boolean {
   // What is considered, if nothing is named, is buying.
   if (term === "考虑") return /^(?:一?下)?[了的吧]?$/.test(after) && /[可以得不]$/.test(before);
-  if (term.length > 1) return true;
+  if (term.length > 1 || (PLAIN_BARE_VERB.test(term) && /^(?:就行|就对|即可)/.test(after))) return true;
   return (
     BEFORE_BARE_VERB.test(before) &&
     (AFTER_BARE_VERB.test(after) || (PLAIN_BARE_VERB.test(term) && MODAL.test(before.slice(-4))))
@@ -80,8 +82,9 @@ function standsAlone({ before, after }: Use, sense: AdviceSense, isConditional: 
   if (/[再就则快]$/.test(before)) return true;
   if (sense.needsCue)
     return sense.action === "watch" && /^(?:继续|先)$|^$/.test(before) && (before !== "" || after === "");
+  if (sense.action === "watch" && !sense.isWeak && after === "") return true;
   const length = (text: string): number => text.replace(/[\dA-Z.\ue000]+/g, "").length;
-  const lead = isConditional ? 0 : length(before);
+  const lead = isConditional || /^(?:现在|此时)$/.test(before) ? 0 : length(before);
   return lead <= 8 && (length(after) <= 6 || lead <= (sense.action === "watch" ? 4 : 0));
 }
 
@@ -114,7 +117,8 @@ function interpret(use: Use, { start, end }: Span, sense: AdviceSense): Advice |
     lateNegation ||
     (hasModal && /^[的和]/.test(after)) ||
     (isNegated && after.startsWith("是"));
-  if (cue === "none" && (HOLDING.test(after) || (sense.action === "watch" && before.endsWith("的")))) return undefined;
+  if ((!hasModalAfter && NAMES_HOLDERS.test(after)) || (cue === "none" && HOLDING.test(after))) return undefined;
+  if (!hasModal && !isNegated && sense.action === "watch" && /(?<![真切心续])的$/.test(before)) return undefined;
   if (!isPredicate && (sense.action === "watch" ? WATCH_AS_NOUN : NOUN).test(after)) return undefined;
   if (CHANCE.test(after) && !isChance && !isNegated && sense.action !== "watch") return undefined;
   const condition = conditionOf(clause, { start, end });

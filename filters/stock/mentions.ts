@@ -19,7 +19,7 @@ const ST_NAME = /(?<![A-Z])S?\*?ST ?(?![股板的类个摘]|保持|还是)\p{sc=
 const COMPANY = /(?<![一-鿿])[一-鿿]{2}(?:股份|科技|集团|控股|药业|实业|电子|生化|电器|制药|矿业|高科|重工|光电)/g;
 const BUSINESS = new RegExp(
   pattern`(?<=[一-鿿]{2})${`股份 科技 集团 控股 药业 实业 电子 生化 电器 制药 矿业 高科 重工 光电 环保 节能 能源 电气 电力 生物 医药 医疗 文化 传媒
-  化工 地产 置业 钢铁 汽车 机械 通信 软件 食品 酒业 锂业 铝业 铜业 纸业 新材 智能 证券 银行 航空`}`,
+  化工 地产 置业 钢铁 汽车 机械 通信 软件 食品 酒业 锂业 铝业 铜业 纸业 新材 智能 证券 银行 航空 种业 精工 乳业 电缆 机电 激光 通讯 环境 家居`}`,
   "g",
 );
 /** Words of one character that stand before an industry: 买点医药, 两大银行. */
@@ -134,9 +134,11 @@ function coinedNamesIn(text: string, known: Mention[], resources: Resources): Me
     const name = named(index - 2, index + 2, null);
     if (known.some((other) => overlap(name, other))) continue;
     const stem = text.slice(name.start, index);
-    if (NOT_IN_STEMS.test(stem) || !couldBeName(stem, resources)) continue;
+    const isRenamed =
+      resources.shares.wordStems.has(stem) && /^(?:股份|控股|集团|实业)/.test(text.slice(index, index + 2));
+    if (!couldBeName(stem, resources) || (!isRenamed && NOT_IN_STEMS.test(stem))) continue;
     const isCoined = wordsOf(text, { start: name.start, end: index })?.length === 2;
-    if (isCoined && wordsOf(text, name)) found.push(name);
+    if ((isRenamed || isCoined) && wordsOf(text, name)) found.push(name);
   }
   return found;
 }

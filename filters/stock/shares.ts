@@ -57,6 +57,8 @@ export class ShareList {
   /** The last two characters of many names. They help to recognise a company that the list lacks. */
   readonly endings: ReadonlySet<string>;
   readonly names: TermFinder<KnownName>;
+  /** The short names that are also ordinary words. With 股份 after it, such a word is a company's earlier name. */
+  readonly wordStems = new Set<string>();
 
   /** `ordinaryWords` are never taken as short names. Of two shares with one name, the later wins. */
   constructor(
@@ -73,7 +75,8 @@ export class ShareList {
     for (const { code, name } of listed)
       for (const short of shortNamesOf(name, this.endings)) {
         const isShared = names.has(short) && names.get(short)?.code !== code;
-        if (!ordinaryWords.has(short)) names.set(short, { code: isShared ? null : code, kind: "short" });
+        if (ordinaryWords.has(short)) this.wordStems.add(short);
+        else names.set(short, { code: isShared ? null : code, kind: "short" });
       }
     for (const { code, name } of listed)
       names.set(name, { code, kind: ordinaryWords.has(name) ? "ordinary" : name.length > 2 ? "full" : "short" });
