@@ -7,7 +7,7 @@ import { containerOf, isBinary } from "./signature.ts";
 
 /** The rows of a workbook's first sheet that are not blank. Undefined for a file that is no archive. */
 export function savedSheet(bytes: Uint8Array): string[][] | undefined {
-  if (containerOf(asBuffer(bytes)) !== "zip") return undefined;
+  if (containerOf(bytes) !== "zip") return undefined;
   const rows = readFirstSheet(asBuffer(bytes)).filter((cells) => cells.some((cell) => cell.trim() !== ""));
   if (rows.length === 0) throw new Error("it is no Excel workbook, or its first sheet is empty");
   return rows;
@@ -18,7 +18,7 @@ export function savedText(bytes: Uint8Array): string {
   const sheet = savedSheet(bytes);
   if (sheet) return sheet.map((cells) => cells.map(asTabbedCell).join("\t")).join("\n");
   const text = decodeText(bytes);
-  if (containerOf(asBuffer(bytes)) || isBinary(text))
+  if (containerOf(bytes) || isBinary(text))
     throw new Error("it is not plain text, CSV or .xlsx; save it as one of these");
   return text;
 }

@@ -1,5 +1,8 @@
+import { asBuffer } from "../../engine/web/charset.ts";
+
 /** What a file's first bytes say that it is: an archive (docx, xlsx), a compound file (doc, xls) or a PDF. */
-export function containerOf(bytes: Buffer): "zip" | "compound" | "pdf" | undefined {
+export function containerOf(file: Uint8Array): "zip" | "compound" | "pdf" | undefined {
+  const bytes = asBuffer(file);
   const magic = bytes.toString("hex", 0, 4);
   if (magic === "504b0304") return "zip";
   if (magic === "d0cf11e0") return "compound";
