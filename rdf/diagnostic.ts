@@ -144,7 +144,7 @@ const WIDE = /[\u1100-\u115f\u2e80-\ua4cf\uac00-\ud7a3\uf900-\ufaff\ufe30-\ufe6f
 export function renderDiagnostic(diagnostic: Diagnostic): string {
   const { file, line, column, length, sourceLine, severity, code, message, hint } = diagnostic;
   const from = Math.max(0, column - 1 - EXCERPT_MARGIN);
-  const excerpt = sourceLine.slice(from, column + EXCERPT_MARGIN).replaceAll("\t", " ");
+  const excerpt = sourceLine.slice(from, column + EXCERPT_MARGIN).replace(/\p{Cc}/gu, " ");
   const width = (text: string): number => text.replace(WIDE, "..").length;
   const caretAt = column - 1 - from;
   const carets = "^".repeat(Math.max(1, width(excerpt.slice(caretAt, caretAt + length))));

@@ -41,7 +41,7 @@ function kind<Value>(name: string, type: z.ZodType<Value>, info: Partial<Setting
 }
 
 function scaled(text: string, units: Record<string, number>): number | undefined {
-  const [, amount, unit = ""] = /^(\d+(?:\.\d+)?)\s*([a-z]*)$/.exec(text.toLowerCase()) ?? [];
+  const [, amount, unit = ""] = /^(\d{1,15}(?:\.\d+)?)\s*([a-z]*)$/.exec(text.toLowerCase()) ?? [];
   if (Number(amount) === 0 && unit === "") return 0;
   return Object.hasOwn(units, unit) ? Math.round(Number(amount) * (units[unit] ?? 0)) : undefined;
 }

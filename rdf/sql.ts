@@ -23,15 +23,16 @@ const WORD = String.raw`[\p{L}_][\p{L}\p{N}_]*|\s+|[^]`;
 const plain = (quote: string): string => `${quote}[^${quote}]*(?:${quote}${quote}[^${quote}]*)*${quote}?`;
 const escaped = (quote: string): string =>
   String.raw`${quote}[^${quote}\\]*(?:(?:${quote}${quote}|\\[^])[^${quote}\\]*)*${quote}?`;
-const DOLLAR_QUOTED = String.raw`(\$[A-Za-z_]*\$)(?!\{[^{}]*\}(?![^]*?\1))[^]*?(?:\1|$)`;
+const DOLLAR_QUOTED = String.raw`(\$(?:[\p{L}_][\p{L}\d_]*)?\$)(?!\{[^{}]*\}(?![^]*?\1))[^]*?(?:\1|$)`;
 
 const TOKENS: Record<Dialect, string[]> = {
-  sqlite: [SHARED, "--.*", plain("'"), plain('"'), plain("`"), String.raw`\[[^\]]*\]?`, WORD],
-  postgres: [SHARED, "--.*", `[Ee]${escaped("'")}`, `[Nn]?${plain("'")}`, plain('"'), DOLLAR_QUOTED, WORD],
-  mysql: [SHARED, String.raw`--(?=\s).*|#.*`, `[Nn]?${escaped("'")}`, escaped('"'), plain("`"), WORD],
+  sqlite: [SHARED, "--[^\n]*", plain("'"), plain('"'), plain("`"), String.raw`\[[^\]]*\]?`, WORD],
+  postgres: [SHARED, "--[^\n\r]*", `[Ee]${escaped("'")}`, `[Nn]?${plain("'")}`, plain('"'), DOLLAR_QUOTED, WORD],
+  mysql: [SHARED, String.raw`(?:--(?=\s)|#)[^\n]*`, `[Nn]?${escaped("'")}`, escaped('"'), plain("`"), WORD],
 };
 const TYPED_LITERAL = /\b(date|time|timestamp|timestamptz|interval|json|jsonb|uuid|numeric)\s*$/i;
-const ROUTINE = /^create (?:\S+ ){0,6}?(?:trigger|procedure|function|event) /;
+const SQLITE_TRIGGER = /^create (?:temp\w* )?trigger /;
+const ROUTINE = /^create (?:(?!table |view |index )\S+ ){0,6}?(?:trigger|procedure|function|event) /;
 const BACKSLASH_ESCAPES: Record<string, string> = { n: "\n", r: "\r", t: "\t", b: "\b", "0": "\0" };
 
 /**
@@ -48,7 +49,7 @@ export function scanSql(sql: string, dialect: Dialect): ScannedSql {
   for (const [token, dollarTag] of sql.matchAll(new RegExp(TOKENS[dialect].join("|"), "gu"))) {
     const quote = dollarTag ?? /^[EeNn]?(['"`])/.exec(token)?.[1];
     if (/^(\s|--|\/\*)/.test(token) || (dialect === "mysql" && token.startsWith("#"))) statement.addLayout(token);
-    else if (token === ";" && !statement.insideRoutine) finish();
+    else if (token === ";" && !statement.isInsideRoutine(dialect)) finish();
     else if (token === DOLLAR) statement.addCode("$");
     else if (token.startsWith("${")) statement.bind({ text: token });
     else if (quote === undefined) statement.addCode(token);
@@ -100,9 +101,12 @@ class StatementBuilder {
   #opening = "";
   #previous = "";
   #blockDepth = 0;
+  #isAfterBody = false;
 
   /** A semicolon between the BEGIN and END of a trigger or routine does not end the statement. */
-  get insideRoutine(): boolean {
+  isInsideRoutine(dialect: Dialect): boolean {
+    // There `begin` and `end` may be columns, and nothing but a trigger's own END follows a semicolon.
+    if (dialect === "sqlite") return SQLITE_TRIGGER.test(this.#opening) && !this.#isAfterBody;
     return this.#blockDepth > 0 && ROUTINE.test(this.#opening);
   }
 
@@ -112,11 +116,13 @@ class StatementBuilder {
   }
 
   addCode(token: string): void {
-    const word = token.toLowerCase();
+    // After a dot it is a name, whatever it says.
+    const word = this.#previous === "." ? "name" : token.toLowerCase();
     if (this.#opening.length < 200) this.#opening += `${word} `;
     if (this.#previous === "end") this.#blockDepth += /^(if|loop|while|repeat)$/.test(word) ? 1 : 0;
     else if (word === "begin" || word === "case") this.#blockDepth++;
     if (word === "end") this.#blockDepth--;
+    this.#isAfterBody = word === "end" && this.#previous === ";";
     this.#previous = word;
     this.#text += token;
     this.hasCode = true;

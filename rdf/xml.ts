@@ -43,6 +43,8 @@ const MARKUP =
   /<!\[CDATA\[[^]*?(?:\]\]>|$)|<!--[^]*?(?:-->|$)|<\?[^]*?(?:\?>|$)|<!DOCTYPE[^>[]*(?:\[[^\]]*\]?)?\s*>?|<\/?[^\s<>/!?=\d][^\s<>/]*(?:[^<>"']+|"[^"]*"|'[^']*')*>?|[<&]/gi;
 const START_TAG = /<[^\s/>]+((?:[^>"']|"[^"]*"|'[^']*')*)>/y;
 const ATTRIBUTE = /([^\s=]+)\s*=\s*(?:"([^"]*)"|'([^']*)')/dg;
+/** The library throws at these, and does not say where. */
+const REFUSED_NAME = /^(?:__proto__|constructor|prototype)$/;
 // Noncharacters stand in for what people type but XML forbids. One unit for one keeps every offset true.
 const [AMPERSAND, LESS_THAN, SKIPPED] = ["\ufdd0", "\ufdd1", "\ufdd2"];
 const ENTITIES: Record<string, string> = { amp: "&", lt: "<", gt: ">", quot: '"', apos: "'" };
@@ -57,9 +59,14 @@ export function parseXml(report: Report): XmlElement | undefined {
     report.error({ offset, length: 1 }, "malformed-xml", decode(message), hint);
   };
   const empty = (): undefined => malformed(0, "the file holds no <task>", 'begin it with <task id="…">');
-  if (!masked.includes("<")) return empty();
+  const [start, end] = [masked.indexOf("<"), masked.lastIndexOf(">") + 1];
+  if (start < 0) return empty();
+  const outside = masked.slice(0, start).padEnd(end) + masked.slice(end);
+  const stray = outside.search(/[^\s\ufdd2]/);
+  if (stray >= 0)
+    return malformed(stray, "this text stands outside the <task>", "remove it, or put it in a <!-- comment -->");
   // eslint-disable-next-line @typescript-eslint/no-deprecated -- its successor is a separate package
-  const verdict = XMLValidator.validate(masked.replaceAll(SKIPPED, " "));
+  const verdict = XMLValidator.validate(masked.replace(/[^\S\n]|\ufdd2/g, " "));
   if (verdict !== true) return malformed(report.offsetOf(verdict.err.line, verdict.err.col || 1), verdict.err.msg);
   try {
     const roots = elementsOf(parser.parse(masked) as ParsedNode[], masked);
@@ -82,7 +89,10 @@ function mask(report: Report): string {
     }
     const tag = markup
       .replace(/^<\/?[^\s/>]+/, (name) => name.replace(/[A-Z]+/g, (upper) => upper.toLowerCase()))
-      .replace(/"[^"]*"|'[^']*'/g, (value) => value.replaceAll("&", AMPERSAND).replaceAll("<", LESS_THAN));
+      // A rule that was copied from a web page has no-break spaces between its attributes.
+      .replace(/("[^"]*"|'[^']*')|[^\S\n]/g, (_, value = " ") =>
+        String(value).replaceAll("&", AMPERSAND).replaceAll("<", LESS_THAN),
+      );
     // After one mistake, there is no telling which tags belong together.
     if (report.errorCount === 0) checkTag(report, tag, offset, open);
     return tag;
@@ -112,13 +122,20 @@ function checkTag(report: Report, tag: string, offset: number, open: OpenTag[]):
     .slice(head.length)
     .replace(/\s+[^\s="'/>]+\s*=\s*(?:"[^"]*"|'[^']*')/gy, "")
     .trimStart();
-  if (rest !== ">" && rest !== "/>") {
+  if (rest !== ">" && (slash || rest !== "/>")) {
     const hint = /^[^"']*[“”‘’]/.test(rest)
       ? 'write straight quotes: name="value"'
       : `write <name setting="value">, with a " inside as &quot;. If this is a value, put it in <![CDATA[…]]>`;
     const place = rest ? { offset: offset + tag.length - rest.length, length: 1 } : at;
-    return report.error(place, "malformed-xml", `the tag <${slash}${name}> is not well-formed`, hint);
+    return report.error(place, "malformed-xml", `the tag <${slash}${decode(name)}> is not well-formed`, hint);
   }
+  if (REFUSED_NAME.test(name))
+    return report.error(
+      at,
+      "unknown-element",
+      `a rule has no element <${name}>`,
+      "remove it, or put it in <![CDATA[…]]>",
+    );
   if (!slash) {
     if (open.length === MAX_DEPTH)
       report.error(at, "too-deep", `elements are nested deeper than ${MAX_DEPTH}`, "close the tags before this one");

@@ -20,7 +20,12 @@ function matches(pattern: string, directory: string): string[] {
 }
 
 export function pathExists(pattern: string, directory: string): boolean {
-  return existsSync(localPath(pattern, directory)) || matches(pattern, directory).length > 0;
+  try {
+    return existsSync(localPath(pattern, directory)) || matches(pattern, directory).length > 0;
+  } catch {
+    // A `file:` address that is no path, such as one with a host.
+    return false;
+  }
 }
 
 /** A pattern that matches nothing stands for itself, so that reading it fails by name. */

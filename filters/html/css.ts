@@ -92,12 +92,21 @@ function selectFromSiblings(
   return [...found].slice(0, limit);
 }
 
+function hasPositionInside(token: Selector): boolean {
+  if (token.type !== SelectorType.Pseudo || !Array.isArray(token.data)) return false;
+  const isPosition = (inner: Selector): boolean =>
+    inner.type === SelectorType.Pseudo && inner.name !== "scope" && POSITIONAL.test(`:${inner.name}`);
+  return token.data.flat().some((inner) => (token.name !== "not" && isPosition(inner)) || hasPositionInside(inner));
+}
+
 /** Throws if the selector is not valid. */
 export function checkCss(selector: string): void {
   const last = parse(selector).map((tokens) => tokens.at(-1));
   if (last.some((token) => !token || isTraversal(token))) throw new Error("it ends in the middle");
   if (/::(text|attr)/.test(selector))
     throw new Error("an element gives its text by itself, and a@href reads an attribute");
+  if (parse(selector).flat().some(hasPositionInside))
+    throw new Error(":first, :eq() and the like can stand inside :not() only; write :first-child or :nth-of-type()");
   // Each stretch between positional pseudo-classes is compiled only when something reaches it, so compile them all here.
   compile(
     selector.replace(/:(first|last|even|odd)(?![\w-])|:(eq|gt|nth|lt)\(\s*-?\d+\s*\)/g, ":empty"),

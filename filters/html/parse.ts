@@ -38,7 +38,7 @@ export function parseXml(source: string): Tree {
   const parser: Htmlparser2.Parser = new (htmlparser2().Parser)(
     {
       onopentag(name, attributes) {
-        const element = new SourceElement(name, attributes);
+        const element = new SourceElement(name, Object.assign(Object.create(null) as typeof attributes, attributes));
         // Its constructor takes these two names for HTML's.
         element.type = "tag" as typeof element.type;
         element.outerStart = parser.startIndex;

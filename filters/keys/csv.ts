@@ -7,6 +7,9 @@ const DELIMITERS = [",", ";", "\t"];
 const NO_DELIMITER = "\0";
 const SAMPLE_LINES = 50;
 const HEADER_LINES = 10;
+/** How a ZIP archive, an old Office file and RTF begin, whichever charset they were taken to be in. */
+// eslint-disable-next-line no-control-regex -- they are not text
+const WORKBOOK = /^(?:PK\x03\x04|[^]{0,8}\0{8}|\{\\rtf)/;
 
 function readLines(text: string, delimiter: string, to?: number): string[][] {
   const lines = csvParse().parse(text, {
@@ -25,6 +28,8 @@ const fold = (name: string): string => name.normalize("NFKC").trim().toLowerCase
 
 /** By its folded name, each column that the caller will ask for. */
 type Wanted = ReadonlyMap<string, string>;
+
+const byFoldedName = (names: string[]): Wanted => new Map(names.map((name) => [fold(name), name]));
 
 function countWanted(lines: string[][], wanted: Wanted): number[] {
   return lines.slice(0, HEADER_LINES).map((cells) => cells.filter((cell) => wanted.has(fold(cell))).length);
@@ -71,10 +76,14 @@ function findHeader(lines: string[][], wanted: Wanted): number {
 /**
  * Reads a table as people save it: any of three delimiters, blank lines, Excel's `sep=` line, a title above the header,
  * a Markdown fence around it. `wanted` names columns that the caller will ask for. They pick out the header, and match
- * in any letter case.
+ * in any letter case. `onExcess` is told of the first line that has a value beyond the last column.
  */
-export function readCsv(source: string, wanted: string[] = []): Record<string, string>[] {
-  const spellings = new Map(wanted.map((name) => [fold(name), name]));
+export function readCsv(
+  source: string,
+  wanted: string[] = [],
+  onExcess?: (cells: string[]) => void,
+): Record<string, string>[] {
+  const spellings = byFoldedName(wanted);
   const lines = readCells(source, wanted);
   const [written = [], ...rows] = lines.slice(findHeader(lines, spellings));
   const header = written.map((name) => name.trim());
@@ -85,6 +94,8 @@ export function readCsv(source: string, wanted: string[] = []): Record<string, s
     const column = asWanted === undefined || header.includes(asWanted) ? name : asWanted;
     if (!positions.has(column)) positions.set(column, index);
   }
+  const excess = onExcess && rows.find((cells) => cells.slice(header.length).some((cell) => cell.trim() !== ""));
+  if (excess) onExcess(excess);
   const columns = [...positions];
   return rows.map((cells) => Object.fromEntries(columns.map(([name, index]) => [name, cells[index] ?? ""])));
 }
@@ -92,9 +103,13 @@ export function readCsv(source: string, wanted: string[] = []): Record<string, s
 /** The cells of each line that is not blank, whether or not the table has a header. */
 export function readCells(source: string, wanted: string[] = []): string[][] {
   const [preamble = "", fence, declared] = /^\ufeff?(```\w*\r?\n)?(?:"?sep=(.)"?\r?\n)?/i.exec(source) ?? [];
-  const text = fence ? source.slice(preamble.length).trimEnd().replace(/```$/, "") : source.slice(preamble.length);
+  // Old Windows programs end a file with Ctrl-Z.
+  const body = source.slice(preamble.length, source.endsWith("\x1a") ? -1 : undefined);
+  const text = fence ? body.trimEnd().replace(/```$/, "") : body;
+  if (WORKBOOK.test(text))
+    throw new PageError("bad-csv", "this is a workbook or a document, not a CSV; save it as CSV");
   try {
-    return readLines(text, declared ?? detectDelimiter(text, new Map(wanted.map((name) => [fold(name), name]))));
+    return readLines(text, declared ?? detectDelimiter(text, byFoldedName(wanted)));
   } catch (error) {
     throw new PageError("bad-csv", `the CSV cannot be read: ${(error as Error).message}`);
   }

@@ -65,7 +65,13 @@ function byRegex(piece: Piece, pattern: string): Piece[] {
 }
 
 function byCsvLine(piece: Piece, keys: KeyPlan[], warn?: Warn): Piece[] {
-  const rows = readCsv(piece.source, keys.flatMap(columnsReadBy));
+  const rows = readCsv(piece.source, keys.flatMap(columnsReadBy), (cells) => {
+    const line = JSON.stringify(cells.join(" | ").slice(0, 80));
+    warn?.(
+      "excess",
+      `reads a CSV whose line ${line} has more values than there are columns; put "quotes" around a value that holds the delimiter`,
+    );
+  });
   const names = Object.keys(rows[0] ?? {});
   for (const columns of rows.length > 0 ? keys.map(columnsReadBy) : []) {
     const [column] = columns;

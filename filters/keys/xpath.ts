@@ -1,4 +1,4 @@
-import type { ParentNode } from "domhandler";
+import { Document, type ParentNode } from "domhandler";
 import { memoize } from "../../engine/lazy.ts";
 import type { Tree } from "../html/nodes.ts";
 import { DOCUMENT, type DomView, ELEMENT, namespaceOf, TEXT, viewsOf } from "./dom-view.ts";
@@ -50,6 +50,12 @@ export function checkXPath(expression: string): void {
     if ("functionName" in part && "arguments" in part)
       checkCall(String(part.functionName), (part.arguments as unknown[]).length);
     parts.push(...(Object.values(part) as unknown[]));
+  }
+  try {
+    const root = new Document([]);
+    selectXPath(expression, root, { root, source: "", isXml: false }, Infinity);
+  } catch (error) {
+    throw new Error("it has a number, a text or a truth value where only nodes can stand", { cause: error });
   }
 }
 

@@ -18,11 +18,15 @@ export interface Allowed {
   results?: ReadonlySet<string>;
 }
 
+/** Many more would lead past the last date that there is. */
+const MAX_YEARS = 9999;
 const ESCAPE_HINT = "write ${$}{ for the characters ${";
 
 export function parsePeriod(text: string): Period | undefined {
   const [, amount, unit] = /^([+-]?\s*\d{1,6})\s*([smhdwMy])$/.exec(text.trim()) ?? [];
-  return amount && unit ? { amount: Number(amount.replace(/\s/g, "")), unit: unit as Period["unit"] } : undefined;
+  if (!amount || !unit) return undefined;
+  const period = { amount: Number(amount.replace(/\s/g, "")), unit: unit as Period["unit"] };
+  return unit === "y" && Math.abs(period.amount) > MAX_YEARS ? undefined : period;
 }
 
 export function compileTemplate(context: Context, { value, at }: Given<string>, allowed: Allowed = {}): Template {

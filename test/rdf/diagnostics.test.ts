@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
+import { createRuleHost } from "../../app/rule-host.ts";
 import { compile, refusalOf, taskWith } from "./compile.ts";
 
 const FIXTURES = path.join(import.meta.dirname, "fixtures");
@@ -25,11 +26,35 @@ test.each([
   ["<task/>\n<task/>", /^2:\d .*root/],
   ['<!DOCTYPE t [<!ENTITY a "b">]><task/>', "1:1 a DOCTYPE may not declare entities"],
   ['<?xml version="1.0" encoding="klingon"?><task/>', '1:1 unknown encoding "klingon"'],
+  ["<task>\n</task/>", "2:7 the tag </task> is not well-formed"],
+  ["<task>\n<constructor/></task>", "2:2 a rule has no element <constructor>"],
+  ["```xml\n<task/>\n```", "1:1 this text stands outside the <task>"],
+  ["<task/>\n\x1a", "2:1 this text stands outside the <task>"],
+  ["{\\rtf1 <task/>}", "1:1 this is a word processor's or a spreadsheet's file"],
+  [taskWith('<key id="k" default="${now+999999y}"/>'), "is not a period"],
+  [taskWith('<key id="k"/>', `autotime="every ${"9".repeat(400)}d"`), "is not a valid autotime"],
   ["<a>".repeat(65), "1:194 elements are nested deeper than 64"],
 ])("refuses %j with one message", async (rule, expected) => {
   const { diagnostics } = await refusalOf(Buffer.from(rule));
   expect(diagnostics).toHaveLength(1);
   expect(`${diagnostics[0].line}:${diagnostics[0].column} ${diagnostics[0].message}`).toMatch(expected);
+});
+
+test.each(["file://host/a", "file:///%"])("the input %s is refused as no file", async (input) => {
+  const rule = `<task id="t"><filter id="f" in="${input}"><key id="k"/></filter></task>`;
+  expect((await refusalOf(rule, createRuleHost("/rules", {}))).diagnostics).toMatchObject([{ code: "unknown-input" }]);
+});
+
+test.each([
+  ['css="li:has(a:first)"', "bad-css"],
+  ['css="li:not(:is(:eq(0)))"', "bad-css"],
+  ['css="li:not(:first):has(a:first-child)"', undefined],
+  [`xpath="count('li')"`, "bad-xpath"],
+  ['xpath="name(1)"', "bad-xpath"],
+  ['xpath="string(a) | b"', "bad-xpath"],
+  ['xpath="concat(name(a), namespace-uri(), lang(..), sum(id(.)))"', undefined],
+])("a selector is refused only if no page could serve it: %s", async (selector, code) => {
+  expect((await refusalOf(taskWith(`<key id="k" ${selector}/>`)))?.diagnostics[0].code).toBe(code);
 });
 
 test("a file over 5 MB is refused by name", async () => {

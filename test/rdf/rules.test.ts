@@ -16,6 +16,13 @@ test("the two spellings, in any letter case, give one plan", async () => {
   expect(await planOf(SHORT.replace(/<\/?\w+|(?<= )(id|in|end)=/g, (name) => name.toUpperCase()))).toEqual(plan);
 });
 
+test("no-break and wide spaces between attributes and elements are spaces", async () => {
+  const rule = (space) =>
+    `${space}<task${space}id="t">${space}<filter id="f"${space}in="text:a\u00a0b"><key id="k"${space}/></filter></task>${space}`;
+  for (const space of ["\u00a0", "\u3000"]) expect(await planOf(rule(space))).toEqual(await planOf(rule(" ")));
+  expect((await planOf(rule(" "))).filters[0].inputs[0].template).toEqual(["a\u00a0b"]);
+});
+
 test("any text means the same as an attribute, as an element and in CDATA", async () => {
   const text = fc.string({ unit: fc.constantFrom(..."<>&\"' \n\t01中😀;#]", "&amp;", "<!--", "-->"), minLength: 1 });
   const escape = (value) => value.replace(/[<&">]/g, (character) => `&#${character.charCodeAt(0)};`);

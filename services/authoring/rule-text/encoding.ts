@@ -1,6 +1,6 @@
 import iconv from "iconv-lite";
 import { UsageError } from "../../../engine/errors.ts";
-import { openSource } from "../../../rdf/source.ts";
+import { encodingOf } from "../../../rdf/source.ts";
 
 /** A rule file's text with its line ends, and the way back to the same bytes. */
 export interface RuleFile {
@@ -10,13 +10,7 @@ export interface RuleFile {
 
 export function decodeRuleFile(content: Uint8Array): RuleFile {
   const bytes = Buffer.from(content);
-  const { text: plain } = openSource("", bytes);
-  const declared = /encoding\s*=\s*["']([^"']+)/i.exec(plain.slice(0, 200))?.[1] ?? "";
-  // The compiler keeps its choice to itself, so it is the one that gives the compiler's text.
-  const candidates = [canonical(declared), "utf-8", "gb18030", "utf-16le", "utf-16be"].filter((name) =>
-    iconv.encodingExists(name),
-  );
-  const encoding = candidates.find((name) => iconv.decode(bytes, name).replace(/\r\n?/g, "\n") === plain) ?? "utf-8";
+  const { encoding } = encodingOf(bytes);
   const text = iconv.decode(bytes, encoding);
   const addBOM = iconv.decode(bytes, encoding, { stripBOM: false }).startsWith("\ufeff");
   const bytesOf = (content: string): Buffer =>
@@ -45,12 +39,4 @@ export function decodeRuleFile(content: Uint8Array): RuleFile {
       );
     },
   };
-}
-
-function canonical(label: string): string {
-  try {
-    return new TextDecoder(label).encoding;
-  } catch {
-    return "";
-  }
 }

@@ -1,4 +1,5 @@
-import { gzipSync } from "node:zlib";
+import { readFileSync } from "node:fs";
+import { gunzipSync, gzipSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
 import { extract, SITE } from "./extract.ts";
 
@@ -103,6 +104,7 @@ test.each([
   ["a title and Excel's separator line", 'sep=;\nShares\n\nCode ; NAME\n000001;"A, ""B"""'],
   ["a fence around it", '```csv\ncode,name\n000001,"A, ""B"""\n```\n'],
   ["a title and one row", 'Shares, all\r\ncode;name\r\n000001;"A, ""B"""'],
+  ["Ctrl-Z at its end", 'code,name\r\n000001,"A, ""B"""\r\n\x1a'],
   ["a column twice", 'code,name,code\n000001,"A, ""B""",x'],
   ["UTF-16", Buffer.from('\ufeffcode\tname\r\n000001\tA, "B"\r\n', "utf16le")],
 ])("reads a CSV with %s", async (_name, page) => {
@@ -118,6 +120,20 @@ test("a gzip file may not unpack to more than maxsize", async () => {
     extract('<key id="k" regex="a"/>', gzipSync("a".repeat(length)), { params: '<http maxsize="1KB"/>' });
   expect((await read(1024)).rows).toEqual([{ k: "a" }]);
   await expect(read(1025)).rejects.toMatchObject({ code: "maxsize", message: expect.stringContaining("maxsize") });
+});
+
+test.each(["levels.xlsx", "levels.xls"])("%s is refused as no CSV", async (name) => {
+  const bytes = gunzipSync(readFileSync(new URL(`../document/fixtures/${name}.gz`, import.meta.url)));
+  await expect(extract('<rows csv="true"/><key id="v" json="$.a"/>', bytes)).rejects.toThrow("save it as CSV");
+});
+
+test("a value that an unquoted delimiter cuts short draws a warning", async () => {
+  const { warnings } = await extract('<rows csv="true"/><key id="v" json="$.url"/>', "id,url\n1,/a,\n2,/b?ids=1,2\n");
+  expect(warnings).toEqual([expect.stringContaining('"2 | /b?ids=1 | 2" has more values')]);
+});
+
+test("an XML element has only the attributes that are written", async () => {
+  expect((await extract('<key id="k" css="a@constructor"/>', "<rss><a/></rss>")).rows).toEqual([]);
 });
 
 test("one wanted column is enough to find the header below a title", async () => {
