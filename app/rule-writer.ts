@@ -15,7 +15,7 @@ import { compileRules } from "../rdf/rules.ts";
 import type { LoginDraft, Want } from "../services/authoring/init/draft.ts";
 import { draftLogin, passwordVariable } from "../services/authoring/init/login.ts";
 import { checkWants, taskIdFor } from "../services/authoring/init/order.ts";
-import { fetchingRule } from "../services/authoring/init/rule-text.ts";
+import { fetchingRule } from "../services/authoring/init/draft-text.ts";
 import { writeRule, type WrittenRule } from "../services/authoring/init/write-rule.ts";
 import { createRuleHost } from "./rule-host.ts";
 

@@ -285,7 +285,3 @@ export function templatesOfKey(key: KeyPlan): Template[] {
 export function templatesOfRequest({ headers, fields, body }: RequestPlan): Template[] {
   return [...[...headers, ...fields].map(({ value }) => value), body ?? []];
 }
-
-export function templatesOfStatements(statements: Statement[]): Template[] {
-  return statements.flat().flatMap((piece) => (typeof piece === "string" ? [] : [piece.value]));
-}

@@ -10,6 +10,11 @@ export function compileRegex(pattern: string, flags = ""): RegExp {
   return needsUnicode ? new RegExp(withoutNeedlessEscapes(source), `${allFlags}u`) : new RegExp(source, allFlags);
 }
 
+/** A pattern for just this text. */
+export function escapeRegex(text: string): string {
+  return text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+}
+
 function withoutNeedlessEscapes(source: string): string {
   return source.replace(/\\([^])/gu, (escape, character: string) =>
     /[a-z\d]/i.test(character) ? escape : `\\u{${character.codePointAt(0)?.toString(16)}}`,

@@ -1,7 +1,7 @@
 import { lookup } from "node:dns";
 import { BlockList, isIP, type LookupFunction } from "node:net";
 import { PageError } from "../../engine/errors.ts";
-import { hostAndPort } from "../../rdf/hosts.ts";
+import { hostAndPort } from "../../rdf/host-and-port.ts";
 
 // The ranges of the IANA special-purpose registries that are not globally reachable. 198.18.0.0/15 is left out:
 // transparent proxies hand it out for every public name.

@@ -1,7 +1,7 @@
 import { BlockList, isIP } from "node:net";
 import { unescape } from "node:querystring";
 import { UsageError } from "../../engine/errors.ts";
-import { hostAndPort } from "../../rdf/hosts.ts";
+import { hostAndPort } from "../../rdf/host-and-port.ts";
 
 type Environment = Record<string, string | undefined>;
 

@@ -12,8 +12,7 @@ const SCRIPT_ESCAPES = /-->|<\/?script[\t\n\f\r />]/gi;
 const ATTRIBUTE =
   /([^\t\n\f\r />][^\t\n\f\r />=]*)(?:[\t\n\f\r ]*=[\t\n\f\r ]*(?:"([^"]*)"|'([^']*)'|([^\t\n\f\r >]*)))?/g;
 
-export const isSpace = (code: number): boolean =>
-  code === 32 || code === 10 || code === 9 || code === 13 || code === 12;
+const isSpace = (code: number): boolean => code === 32 || code === 10 || code === 9 || code === 13 || code === 12;
 const isLetter = (code: number): boolean => (code | 32) >= 97 && (code | 32) <= 122;
 const endsName = (code: number): boolean => code === GREATER || code === SLASH || isSpace(code);
 

@@ -8,7 +8,6 @@ const NO_DELIMITER = "\0";
 const SAMPLE_LINES = 50;
 const HEADER_LINES = 10;
 /** How a ZIP archive, an old Office file and RTF begin, whichever charset they were taken to be in. */
-// eslint-disable-next-line no-control-regex -- they are not text
 const WORKBOOK = /^(?:PK\x03\x04|[^]{0,8}\0{8}|\{\\rtf)/;
 
 function readLines(text: string, delimiter: string, to?: number): string[][] {

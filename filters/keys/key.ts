@@ -37,9 +37,14 @@ function fromTemplate(template: Template, limit: number, scope: Scope): Piece[] 
   return values.map((value) => new Plain(String(value)));
 }
 
+/** How many matches a key takes. */
+export function limitOf({ array, join }: KeyPlan): number {
+  return array || join !== undefined ? Infinity : 1;
+}
+
 /** `matched` replaces the key's own steps, for the key whose matches opened the rows. */
 export function takeKey(key: KeyPlan, context: Piece[], scope: Scope, around: Surroundings, matched?: Piece): Taken {
-  const limit = key.array || key.join !== undefined ? Infinity : 1;
+  const limit = limitOf(key);
   let pieces: Piece[] = [];
   for (const [index, steps] of key.attempts.entries()) {
     const found =

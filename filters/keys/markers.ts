@@ -1,5 +1,6 @@
 import { memoize } from "../../engine/lazy.ts";
 import type { Markers } from "../../rdf/plan.ts";
+import { escapeRegex } from "../../rdf/regex.ts";
 import { lengthIn, type SourceText } from "../html/source-text.ts";
 import type { Piece } from "./piece.ts";
 
@@ -15,11 +16,7 @@ const piecesOf = memoize((marker): (string | RegExp)[] =>
   marker
     .split("(*)")
     .filter((piece) => piece !== "")
-    .map((piece) =>
-      piece.includes("\n")
-        ? new RegExp(piece.replace(/[^\w\s\u0080-\uffff]/g, "\\$&").replace(/\r?\n/g, "\\r?\\n"), "g")
-        : piece,
-    ),
+    .map((piece) => (piece.includes("\n") ? new RegExp(escapeRegex(piece).replace(/\r?\n/g, "\\r?\\n"), "g") : piece)),
 );
 
 /**

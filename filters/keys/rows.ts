@@ -3,6 +3,7 @@ import type { FilterPlan, KeyPlan, RowsPlan } from "../../rdf/plan.ts";
 import { partOf } from "../html/source-text.ts";
 import type { Surroundings } from "./convert.ts";
 import { readCsv } from "./csv.ts";
+import { limitOf } from "./key.ts";
 import { findMarked, splitAtMarker, textFor } from "./markers.ts";
 import { JsonPiece, type Piece } from "./piece.ts";
 import { cut, globalRegex, groupsOf, select } from "./steps.ts";
@@ -18,16 +19,21 @@ export interface RowContext {
 
 type Warn = Surroundings["warn"];
 
+/** Whether the matches of the first key's markers open the rows. */
+export function hasOpener({ rows, keys: [first], class: plugin }: FilterPlan): boolean {
+  if (rows || plugin || !first || limitOf(first) > 1) return false;
+  const [steps] = first.attempts;
+  return steps?.cut !== undefined && !steps.select && steps.regex === undefined;
+}
+
 export function divideIntoRows(filter: FilterPlan, input: Piece, warn?: Warn): RowContext[] {
   if (filter.rows) return byRows(filter.rows, input, filter.keys, warn).map((piece) => ({ piece }));
   const [first] = filter.keys;
-  const [steps] = first?.attempts ?? [];
-  const opensRows =
-    first && !filter.class && !first.array && first.join === undefined && !steps?.select && steps?.regex === undefined;
-  if (!opensRows || !steps?.cut) return [{ piece: input }];
-  const text = textFor(steps.cut, input);
+  const markers = first?.attempts[0]?.cut;
+  if (!first || !markers || !hasOpener(filter)) return [{ piece: input }];
+  const text = textFor(markers, input);
   const partAt = (start: number, end?: number): Piece => input.part(partOf(text, start, end));
-  const matches = findMarked(text, steps.cut);
+  const matches = findMarked(text, markers);
   // With no match there is no row, unless the key has another way to a value.
   if (matches.length === 0) return first.attempts.length > 1 ? [{ piece: input }] : [];
   return matches.map(({ start, valueStart, valueEnd }, index) => {

@@ -4,7 +4,6 @@ import { hostOf, withoutFragment } from "../../engine/web/address.ts";
 import type { FilterResult } from "../../engine/workers/protocol.ts";
 import type { FilterPlan, Steps, TopicPlan } from "../../rdf/plan.ts";
 import { selectCss } from "../html/css.ts";
-import { readForm } from "../html/forms.ts";
 import { isElement } from "../html/nodes.ts";
 import { convert, type Surroundings } from "../keys/convert.ts";
 import { runSteps } from "../keys/key.ts";
@@ -40,11 +39,7 @@ export function findWaysOn(
     ways.next = cursor && cursor !== "false" ? [cursor] : [];
   }
   if (filter.page?.kind === "form") {
-    const { root, source } = page.piece.anchor.tree;
-    ways.form = readForm(
-      { root, source, url: page.url, charset: page.charset, resolve: page.resolve },
-      filter.page.selector,
-    );
+    ways.form = page.readForm(filter.page.selector);
     if (!ways.form) around.warn("form", `finds no form "${filter.page.selector}" to submit for its next page`);
   }
   if (filter.follow) {

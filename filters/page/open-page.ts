@@ -5,6 +5,7 @@ import { messageOf, PageError } from "../../engine/errors.ts";
 import { resolveAddress } from "../../engine/web/address.ts";
 import { asBuffer, decodeBytes, detectCharset } from "../../engine/web/charset.ts";
 import { DEFAULT_MAX_BYTES } from "../../rdf/plan.ts";
+import { type Form, readForm } from "../html/forms.ts";
 import { looksLikeXml } from "../html/parse.ts";
 import { parseAttributes, Scanner } from "../html/scanner.ts";
 import { type SourceText, Utf8Text } from "../html/source-text.ts";
@@ -56,6 +57,12 @@ export class OpenPage {
     this.#base ??= resolveAddress(baseIn(this.piece.undecoded) ?? "", this.url) ?? this.url;
     return resolveAddress(link, this.#base, this.charset);
   };
+
+  /** Without a selector, the form that looks like a login. */
+  readForm(selector: string | undefined): Form | undefined {
+    const { root, source } = this.piece.anchor.tree;
+    return readForm({ root, source, url: this.url, charset: this.charset, resolve: this.resolve }, selector);
+  }
 
   #read(): SourceText {
     const bytes = asBuffer(this.bytes);

@@ -1,4 +1,4 @@
-import { hostAndPort } from "../hosts.ts";
+import { hostAndPort } from "../host-and-port.ts";
 import { DEFAULT_MAX_BYTES, type FilterPlan, type HttpPlan, type LoginPlan, type Template } from "../plan.ts";
 import type { Given, RuleElement } from "../read.ts";
 import type * as schema from "../schema.ts";

@@ -1,6 +1,7 @@
 // Places where what a rule looks for can be, and where no selector looks.
 import { textOfMarkup } from "../../../filters/html/text.ts";
 import { JsonPiece, type Piece } from "../../../filters/keys/piece.ts";
+import { escapeRegex } from "../../../rdf/regex.ts";
 import { type Miss, quote } from "./explanation.ts";
 
 type Remark = Pick<Miss, "message" | "hint">;
@@ -19,7 +20,7 @@ export function isJson(piece: Piece): boolean {
 /** Says so if a word occurs in the source, but only in scripts, comments and the like. */
 export function hiddenIn({ source }: Piece, word: string): Remark | undefined {
   if (word.length < 3) return undefined;
-  const pattern = new RegExp(String.raw`(?<![\w-])${word.replace(/[^\w\s\u0080-\uffff]/g, "\\$&")}(?![\w-])`);
+  const pattern = new RegExp(String.raw`(?<![\w-])${escapeRegex(word)}(?![\w-])`);
   const place = [...source.matchAll(HIDDEN)].find(([text]) => pattern.test(text));
   if (!place || pattern.test(source.replace(HIDDEN, "").replace(/<style\b[^]*?(?:<\/style|$)/gi, ""))) return undefined;
   const holder = place[1]?.toLowerCase();

@@ -1,11 +1,12 @@
 // Runs on a worker thread, after a trial's extraction and on the very pieces that it read.
+import { limitOf } from "../../../filters/keys/key.ts";
 import { Markup, type Piece } from "../../../filters/keys/piece.ts";
 import { divideIntoRows } from "../../../filters/keys/rows.ts";
 import type { Sighting } from "../../../filters/page/extractor.ts";
 import type { OpenPage } from "../../../filters/page/open-page.ts";
 import type { Draft } from "../../../filters/page/row-maker.ts";
 import type { FilterPlan, KeyPlan } from "../../../rdf/plan.ts";
-import { spread } from "../selectors/tree.ts";
+import { spread } from "../samples.ts";
 import { isJson } from "./elsewhere.ts";
 import { furthest, type Miss, type Scene, within } from "./explanation.ts";
 import { explainDrop, explainKey } from "./key.ts";
@@ -191,7 +192,7 @@ function locate(filter: FilterPlan, all: Case[], page: Piece, locator: Locator):
     );
   const ofKey = (key: KeyPlan, { scene }: Case): number[] =>
     key.attempts
-      .map((steps) => locator.ofSteps(steps, scene.piece, key.array || key.join !== undefined ? Infinity : 1))
+      .map((steps) => locator.ofSteps(steps, scene.piece, limitOf(key)))
       .find((numbers) => numbers.length > 0) ?? [];
   const keys = filter.keys.filter(({ refinesClass }) => !refinesClass);
   return {

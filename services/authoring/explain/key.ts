@@ -2,7 +2,7 @@ import { expand, type Scope } from "../../../engine/templates.ts";
 import { asText, type Value } from "../../../engine/values.ts";
 import { isElement } from "../../../filters/html/nodes.ts";
 import { convert, type Surroundings } from "../../../filters/keys/convert.ts";
-import { passes, runSteps } from "../../../filters/keys/key.ts";
+import { limitOf, passes, runSteps } from "../../../filters/keys/key.ts";
 import { JsonPiece, NodePiece, type Piece } from "../../../filters/keys/piece.ts";
 import type { KeyPlan, Steps } from "../../../rdf/plan.ts";
 import { descendantsOf } from "../selectors/tree.ts";
@@ -16,7 +16,7 @@ const TELLING = ["content", "value", "datetime", "src", "href", "title", "alt"];
 
 /** Why a key found no value in one row. Of a key and its `<or>`s, the one that came nearest is explained. */
 export function explainKey(key: KeyPlan, scene: Scene, scope: Scope, around: Surroundings): Miss | undefined {
-  const limit = key.array || key.join !== undefined ? Infinity : 1;
+  const limit = limitOf(key);
   const misses = key.attempts.map((steps) => {
     const found = traceSteps(steps, limit, scene, scope, key.remove);
     if (!Array.isArray(found)) return found;

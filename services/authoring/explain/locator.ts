@@ -3,8 +3,20 @@ import { isElement, SourceElement, type Tree } from "../../../filters/html/nodes
 import { findMarked } from "../../../filters/keys/markers.ts";
 import { NodePiece, type Piece } from "../../../filters/keys/piece.ts";
 import { select } from "../../../filters/keys/steps.ts";
-import type { Steps } from "../../../rdf/plan.ts";
+import type { Selector, Steps } from "../../../rdf/plan.ts";
 import { descendantsOf } from "../selectors/tree.ts";
+import { toHolders } from "./paths.ts";
+
+/** What a selector picks, where an attribute or a text counts as its element. */
+function holdersOf(selector: Exclude<Selector, { kind: "json" }>, context: Piece, limit: number): Piece[] {
+  if (selector.kind === "xpath")
+    return select(context, { kind: "xpath", expression: toHolders(selector.expression) }, limit);
+  if (!selector.selector) return [context];
+  const attribute = selector.attribute?.toLowerCase();
+  return select(context, { kind: "css", selector: selector.selector }, Infinity)
+    .filter((piece) => attribute === undefined || attribute in ((piece as NodePiece).node as Element).attribs)
+    .slice(0, limit);
+}
 
 /** Finds which elements of a page the rows and the values came from, by their numbers in document order. */
 export class Locator {
@@ -50,40 +62,18 @@ export class Locator {
         this.#around(offset + valueStart, offset + valueEnd),
       );
     }
-    // An attribute or a text node counts as its element.
-    const found =
-      selector.kind === "xpath"
-        ? select(
-            context,
-            {
-              kind: "xpath",
-              expression: selector.expression.replace(/(^|\/)(@[\w:-]+|text\(\)(\[\d+\])?)$/, "$1self::*[$2]"),
-            },
-            limit,
-          )
-        : selector.selector
-          ? select(context, { kind: "css", selector: selector.selector }, Infinity)
-              .filter(
-                (piece) =>
-                  selector.attribute === undefined ||
-                  selector.attribute.toLowerCase() in ((piece as NodePiece).node as Element).attribs,
-              )
-              .slice(0, limit)
-          : [context];
+    const found = holdersOf(selector, context, limit);
     this.place(found, context);
-    return found.flatMap((piece) =>
-      piece instanceof NodePiece
-        ? this.#of(
-            piece,
-            offset !== undefined &&
-              piece.tree !== this.#tree &&
-              !(context instanceof NodePiece) &&
-              piece.node instanceof SourceElement
-              ? offset + piece.node.innerStart
-              : this.#offsets.get(piece),
-          )
-        : [],
-    );
+    return found
+      .filter((piece) => piece instanceof NodePiece)
+      .flatMap((piece) => {
+        const isInFragment = offset !== undefined && piece.tree !== this.#tree && !(context instanceof NodePiece);
+        const { node } = piece;
+        return this.#of(
+          piece,
+          isInFragment && node instanceof SourceElement ? offset + node.innerStart : this.#offsets.get(piece),
+        );
+      });
   }
 
   /** An element of a fragment's own tree is found again by where its content begins. */

@@ -1,6 +1,7 @@
 import { distance } from "fastest-levenshtein";
 import { findMarked } from "../../../filters/keys/markers.ts";
 import type { Markers } from "../../../rdf/plan.ts";
+import { escapeRegex } from "../../../rdf/regex.ts";
 import { emptyShell, hiddenIn, RENDER } from "./elsewhere.ts";
 import { type Miss, quote, type Scene, setting } from "./explanation.ts";
 
@@ -8,7 +9,6 @@ const MOST_PLACES_COMPARED = 2000;
 /** How far past the point where a marker and the page part they may meet again. */
 const LONGEST_GAP = 200;
 
-const escaped = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
 const occurs = (marker: string, source: string): boolean => findMarked(source, { start: marker }, 1).length > 0;
 
 export function explainMarkers({ start = "", end = "" }: Markers, scene: Scene): Miss {
@@ -127,7 +127,7 @@ function respell(marker: string, source: string): string | undefined {
     const foreign = String.raw`(?:${character}|\\u${code.toString(16).padStart(4, "0")}|&#${code};|&\w+;)`;
     return (
       (at > 0 && all[at - 1] === ">" ? String.raw`\s*` : "") +
-      (spellings[character] ?? (code > 127 ? foreign : escaped(character)))
+      (spellings[character] ?? (code > 127 ? foreign : escapeRegex(character)))
     );
   };
   const parts: string[] = [];

@@ -13,3 +13,8 @@ export function splitPath(path: string, opener: RegExp): string[] {
 
 export const xpathSteps = (expression: string): string[] => splitPath(expression, /\/\/?/);
 export const jsonSteps = (path: string): string[] => splitPath(path, /\.\.\[?|\.|\[/);
+
+/** An XPath that ends at an attribute or a text, as one that ends at the element which holds it. */
+export function toHolders(expression: string): string {
+  return expression.replace(/(^|\/)(@[\w:-]+|text\(\)(\[\d+\])?)$/, "$1self::*[$2]");
+}

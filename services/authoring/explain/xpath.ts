@@ -2,6 +2,7 @@ import type { Element } from "domhandler";
 import { isElement } from "../../../filters/html/nodes.ts";
 import { NodePiece, type Piece } from "../../../filters/keys/piece.ts";
 import { select } from "../../../filters/keys/steps.ts";
+import { escapeRegex } from "../../../rdf/regex.ts";
 import { classesOf } from "../selectors/names.ts";
 import { descendantsOf } from "../selectors/tree.ts";
 import { counted, labelOf, startTagOf } from "./elements.ts";
@@ -90,10 +91,7 @@ function* respellings(step: string, test: string, candidates: Element[], holders
   const values = candidates.flatMap((element) => [...Object.values(element.attribs), ...classesOf(element)]);
   for (const literal of literalsIn(step))
     for (const value of nearest(literal, values))
-      yield step.replace(
-        new RegExp(`(["'])${literal.replace(/\W/g, "\\$&")}\\1`),
-        (_, mark: string) => mark + value + mark,
-      );
+      yield step.replace(new RegExp(`(["'])${escapeRegex(literal)}\\1`), (_, mark: string) => mark + value + mark);
   const [, at, name = ""] = /(@?)([\w:-]+)$/.exec(test) ?? [];
   const names = holders.flatMap((holder) =>
     at ? Object.keys(holder.attribs) : descendantsOf(holder).map((element) => element.name),

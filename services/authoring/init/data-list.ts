@@ -7,12 +7,14 @@ import { readCsv } from "../../../filters/keys/csv.ts";
 import { readJson, textOfJson } from "../../../filters/keys/json.ts";
 import { NodePiece } from "../../../filters/keys/piece.ts";
 import { groupBy } from "../../../filters/structure/runs.ts";
+import { bestOf, shareOf } from "../samples.ts";
+import { isObject, memberStep } from "../selectors/json.ts";
 import { escapeName, quoted } from "../selectors/traits.ts";
 import { childrenOf, descendantsOf, parentOf } from "../selectors/tree.ts";
 import type { Field, Settings } from "./draft.ts";
 import type { FoundList } from "./html-list.ts";
-import { bestOf, titleWorth } from "./keys.ts";
-import { fillOf, present, shapeOfValues, shareOf, usualWeight } from "./values.ts";
+import { titleWorth } from "./keys.ts";
+import { fillOf, present, shapeOfValues, usualWeight } from "./values.ts";
 import { meaningOfHint, meaningOfLabel, wordsOf } from "./vocabulary.ts";
 import { mentions, WANTED_FACTOR } from "./wants.ts";
 
@@ -20,12 +22,6 @@ const MAX_DEPTH = 12;
 const MAX_MEMBERS = 80;
 const IMAGE = /\.(?:jpe?g|png|gif|webp|avif|svg)(?:\?|$)/i;
 const NOT_CONTENT = /menu|nav|footer|breadcrumb|lang|locale|route|facet|filter|option|categor|tags/i;
-
-type JsonObject = Record<string, Json>;
-export const isObject = (value: Json | undefined): value is JsonObject =>
-  typeof value === "object" && value !== null && !Array.isArray(value);
-export const memberPath = (name: string): string =>
-  /^[A-Za-z_\u0080-\ud7ff][\w\u0080-\ud7ff]*$/.test(name) ? `.${name}` : `[${quoted(name)}]`;
 
 /** `names` lead from the row to the value, and say what it is. */
 function dataField(names: string[], values: Field["values"], settings: Settings): Field {
@@ -73,7 +69,7 @@ export function jsonFields(rows: Json[]): Field[] {
         if (!/^(?:@|__)/.test(name))
           visit(
             inner,
-            path + (isObject(value) ? memberPath(name) : `[${name}]`),
+            path + (isObject(value) ? memberStep(name) : `[${name}]`),
             [...names, isObject(value) ? name : `column${Number(name) + 1}`],
             at,
           );
@@ -120,7 +116,7 @@ function arraysIn(root: Json): Map<string, Json[]> {
     const isKeyedById =
       isObject(value) && entries.length > 1 && entries.every(([name, item]) => /\d/.test(name) && isObject(item));
     if (!Array.isArray(value) && !isKeyedById)
-      return entries.forEach(([name, inner]) => visit(inner, path + memberPath(name), depth + 1));
+      return entries.forEach(([name, inner]) => visit(inner, path + memberStep(name), depth + 1));
     const items = arrays.get(`${path}[*]`) ?? [];
     for (const [, item] of entries) {
       if (typeof item !== "object" || item === null) continue;

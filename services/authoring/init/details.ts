@@ -3,6 +3,7 @@ import type { Element } from "domhandler";
 import type { Values } from "../../../engine/values.ts";
 import Article from "../../../filters/article/article.ts";
 import type { OpenPage } from "../../../filters/page/open-page.ts";
+import { shareOf } from "../samples.ts";
 import { childrenOf } from "../selectors/tree.ts";
 import { jsonFields } from "./data-list.ts";
 import type { DetailDraft, Field, KeyDraft, Want } from "./draft.ts";
@@ -11,7 +12,7 @@ import { furnitureIn } from "./furniture.ts";
 import { htmlFields } from "./html-fields.ts";
 import { addKeys, meaningOf, nameOf } from "./keys.ts";
 import type { Context } from "./slots.ts";
-import { fillOf, present, shapeOfValues, shareOf, usualWeight, weightOf } from "./values.ts";
+import { fillOf, present, shapeOfValues, usualWeight, weightOf } from "./values.ts";
 import { fieldsShowing, fold, wantedKey } from "./wants.ts";
 
 export interface DetailPage {

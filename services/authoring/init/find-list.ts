@@ -4,10 +4,10 @@ import type { Json } from "../../../engine/values.ts";
 import { selectCss } from "../../../filters/html/css.ts";
 import { textOfNode } from "../../../filters/html/text.ts";
 import type { OpenPage } from "../../../filters/page/open-page.ts";
+import { bestOf } from "../samples.ts";
 import { csvList, jsonList, scriptList, xmlList } from "./data-list.ts";
 import { type FoundList, htmlList } from "./html-list.ts";
 import { islandList, lineList } from "./line-list.ts";
-import { bestOf } from "./keys.ts";
 import { loginFields } from "./login.ts";
 
 /** A list that is worth less is more likely a menu than what the user came for. */

@@ -1,6 +1,7 @@
 // The fields in the slots of HTML rows or pages: texts, links and images.
 import type { Element } from "domhandler";
 import { textOfNode } from "../../../filters/html/text.ts";
+import { shareOf } from "../samples.ts";
 import { keySelector } from "../selectors/keys.ts";
 import { POSITION_COST } from "../selectors/traits.ts";
 import { childrenOf, contains, parentOf } from "../selectors/tree.ts";
@@ -8,7 +9,7 @@ import type { Field, Reading } from "./draft.ts";
 import { isHeading, SlotReader } from "./slot-reader.ts";
 import { type Context, type Slot, slotsOf } from "./slots.ts";
 import { holdsText, isList, isProse, labelledFields, textField } from "./text-fields.ts";
-import { fillOf, present, shapeOfValues, shareOf, varietyOf } from "./values.ts";
+import { fillOf, present, shapeOfValues, varietyOf } from "./values.ts";
 
 const LAZY_SOURCES = ["data-src", "data-original", "data-lazy-src", "data-lazy", "src"];
 const SCRIPTED_LINK = String.raw`['"]((?:https?:|\.*/)[^'"]+|[^'"\s]+\.(?:s?html?|php|aspx?|jsp|do)\b[^'"]*)['"]`;

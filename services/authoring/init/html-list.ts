@@ -1,8 +1,9 @@
 import type { Element } from "domhandler";
 import { outlineOf } from "../../../filters/structure/outline.ts";
 import type { OpenPage } from "../../../filters/page/open-page.ts";
+import { spread } from "../samples.ts";
 import { rowsSelector } from "../selectors/rows.ts";
-import { childrenOf, spread } from "../selectors/tree.ts";
+import { childrenOf } from "../selectors/tree.ts";
 import type { Field, Settings } from "./draft.ts";
 import { fieldAbove, groupHeadings } from "./headings.ts";
 import { htmlFields } from "./html-fields.ts";

@@ -1,5 +1,6 @@
 // Decides which fields become keys, and their names and types.
 import { isText } from "../../../filters/html/nodes.ts";
+import { bestOf, shareOf } from "../samples.ts";
 import { contains } from "../selectors/tree.ts";
 import type { Field, KeyDraft } from "./draft.ts";
 import {
@@ -9,7 +10,6 @@ import {
   numberTyping,
   present,
   shapeOfValues,
-  shareOf,
   type Typing,
   usualWeight,
   varietyOf,
@@ -39,15 +39,6 @@ export function titleWorth(field: Field): number {
   const variety =
     new Set(present(field.values)).size === 1 && field.values.length > 1 ? 0.05 : 0.3 + 0.7 * varietyOf(field);
   return (0.5 + field.prominence + naming) * size * fillOf(field) * variety * (shapeOfValues(field) ? 0.05 : 1);
-}
-
-export function bestOf<Item>(items: Item[], worth: (item: Item) => number): Item | undefined {
-  let best: { item: Item; worth: number } | undefined;
-  for (const item of items) {
-    const its = worth(item);
-    if (its > (best?.worth ?? 0)) best = { item, worth: its };
-  }
-  return best?.item;
 }
 
 /** How often one field's element is, or holds, the other's. */

@@ -3,13 +3,13 @@ import type { Element } from "domhandler";
 import { SourceElement, type Tree } from "../../../filters/html/nodes.ts";
 import { parseFragment } from "../../../filters/html/parse.ts";
 import { BLOCKS, textOfMarkup } from "../../../filters/html/text.ts";
+import { bestOf, shareOf, spread } from "../samples.ts";
 import { selectorFor } from "../selectors/keys.ts";
-import { ancestorsOf, childrenOf, descendantsOf, spread } from "../selectors/tree.ts";
+import { ancestorsOf, childrenOf, descendantsOf } from "../selectors/tree.ts";
 import type { Settings } from "./draft.ts";
 import { furnitureIn } from "./furniture.ts";
 import { type FoundList, listIn, MAX_STUDIED_ROWS } from "./html-list.ts";
-import { bestOf } from "./keys.ts";
-import { hasDate, shareOf, weightOf } from "./values.ts";
+import { hasDate, weightOf } from "./values.ts";
 import { mentions, WANTED_FACTOR } from "./wants.ts";
 
 /** Rules, then blank lines, then lines: the widest gap that recurs parts the records. */

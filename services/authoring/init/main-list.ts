@@ -1,15 +1,16 @@
 // Chooses, among the sets of parallel elements on a page, the one that the page is about.
 import type { Element } from "domhandler";
 import { type Box, closest, joinLeaves, type Leaf, type Outline, sizeOf } from "../../../filters/structure/outline.ts";
+import { bestOf, shareOf, spread } from "../samples.ts";
 import { meaningfulClasses } from "../selectors/names.ts";
 import { findRowSets, type Row, type RowSet } from "../selectors/row-sets.ts";
-import { neighbourOf, spread } from "../selectors/tree.ts";
+import { neighbourOf } from "../selectors/tree.ts";
 import type { Field } from "./draft.ts";
 import { furnitureIn } from "./furniture.ts";
 import { htmlFields } from "./html-fields.ts";
-import { bestOf, titleWorth } from "./keys.ts";
+import { titleWorth } from "./keys.ts";
 import type { Context } from "./slots.ts";
-import { fillOf, hasDate, hasPrice, shareOf, varietyOf, weightOf } from "./values.ts";
+import { fillOf, hasDate, hasPrice, varietyOf, weightOf } from "./values.ts";
 import { mentions, WANTED_FACTOR } from "./wants.ts";
 
 export interface MainList extends RowSet {

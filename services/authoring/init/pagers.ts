@@ -7,11 +7,11 @@ import { selectCss } from "../../../filters/html/css.ts";
 import { textOfNode } from "../../../filters/html/text.ts";
 import { textOfJson } from "../../../filters/keys/json.ts";
 import type { OpenPage } from "../../../filters/page/open-page.ts";
+import { isObject, memberStep } from "../selectors/json.ts";
 import { selectorFor } from "../selectors/keys.ts";
 import { classesOf } from "../selectors/names.ts";
 import { escapeName, quoted, traitsOf } from "../selectors/traits.ts";
 import { ancestorsOf, contains, descendantsOf, parentOf } from "../selectors/tree.ts";
-import { isObject, memberPath } from "./data-list.ts";
 import type { PagerDraft } from "./draft.ts";
 import { jsonOf } from "./find-list.ts";
 
@@ -172,8 +172,8 @@ function* byJson(page: OpenPage, json: Json, rowCount: number): Generator<PagerD
   const membersOf = (value: Json, path: string, depth: number): { path: string; name: string; text: string }[] =>
     Object.entries(isObject(value) && depth < 4 ? value : {}).flatMap(([name, inner]) =>
       typeof inner === "object"
-        ? membersOf(inner, path + memberPath(name), depth + 1)
-        : [{ path: path + memberPath(name), name, text: textOfJson(inner) }],
+        ? membersOf(inner, path + memberStep(name), depth + 1)
+        : [{ path: path + memberStep(name), name, text: textOfJson(inner) }],
     );
   const members = membersOf(json, "$", 0);
   const adding = (name: string): string =>

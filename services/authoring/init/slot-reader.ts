@@ -2,13 +2,13 @@ import type { Element } from "domhandler";
 import { isElement } from "../../../filters/html/nodes.ts";
 import { textOfNode } from "../../../filters/html/text.ts";
 import { isCell } from "../../../filters/structure/outline.ts";
+import { shareOf } from "../samples.ts";
 import { keySelector } from "../selectors/keys.ts";
 import { meaningfulClasses } from "../selectors/names.ts";
 import { ancestorsOf } from "../selectors/tree.ts";
 import type { Field, Reading, Settings } from "./draft.ts";
 import { headerOf } from "./labels.ts";
 import type { Context, Slot } from "./slots.ts";
-import { shareOf } from "./values.ts";
 
 /** A selector that is wrong in more rows than this allows is worse than no key. */
 const MIN_ACCURACY = 0.6;

@@ -7,12 +7,11 @@ import type { FilterResult } from "../../../engine/workers/protocol.ts";
 import Article from "../../../filters/article/article.ts";
 import { OpenPage } from "../../../filters/page/open-page.ts";
 import type { Plan } from "../../../rdf/plan.ts";
-import { spread } from "../selectors/tree.ts";
+import { shareOf, spread } from "../samples.ts";
 import { runFilter } from "./check.ts";
 import { type DetailPage, studyDetails, wantedOnPages } from "./details.ts";
 import type { PagerDraft, RuleDraft, Want } from "./draft.ts";
-import { DETAIL, LIST, ruleText } from "./rule-text.ts";
-import { shareOf } from "./values.ts";
+import { DETAIL, LIST, ruleText } from "./draft-text.ts";
 import { camelCase } from "./vocabulary.ts";
 import { fold } from "./wants.ts";
 

@@ -4,12 +4,14 @@ import { selectCss } from "../../../filters/html/css.ts";
 import { isText } from "../../../filters/html/nodes.ts";
 import { textOfNode } from "../../../filters/html/text.ts";
 import { NOT_FOR_THE_EYE } from "../../../filters/structure/outline.ts";
+import { escapeRegex } from "../../../rdf/regex.ts";
+import { shareOf } from "../samples.ts";
 import { escapeName, traitsOf } from "../selectors/traits.ts";
 import { childrenOf, descendantsOf } from "../selectors/tree.ts";
 import type { Field } from "./draft.ts";
 import { hasOwnText } from "./labels.ts";
 import { isHeading, type SlotReader } from "./slot-reader.ts";
-import { escapeRegex, isDate, shareOf, withoutMatches } from "./values.ts";
+import { isDate, withoutMatches } from "./values.ts";
 
 const LABELS = /(?<=^|[\n|，,；;]|[\p{sc=Han}\d]\s)\s*(\p{sc=Han}{2,6}|\p{Lu}[\p{L} ]{1,18}?)\s?(?:：|:(?!\/\/))/gu;
 const WHOLE_DATE = /\d\D+\d+\D+\d|\d\D*\p{L}{3}.*\d{4}|\p{L}{3}.*\d\D+\d{4}/u;

@@ -3,7 +3,7 @@ import { AMBIGUOUS, toDate } from "../../../filters/keys/dates.ts";
 import { hasOtherDecimalMark } from "../../../filters/keys/numbers.ts";
 import { calendarWords } from "../../../filters/events/calendar-words.ts";
 import { once } from "../../../engine/lazy.ts";
-import { spread } from "../selectors/tree.ts";
+import { shareOf, spread } from "../samples.ts";
 import type { Field, Replacement, Settings } from "./draft.ts";
 
 export interface Typing {
@@ -30,8 +30,6 @@ const DATE_ORDERS: Replacement[] = [
   { regex: String.raw`^(\d{4}[-/.]\d\d)\s*(\d\d)$`, with: "$1-$2" },
 ];
 
-export const escapeRegex = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
-
 /** What a key's `<replace>` steps leave of a text. */
 export function withoutMatches(text: string, steps: Replacement[]): string {
   return steps.reduce((rest, step) => rest.replace(new RegExp(step.regex, "s"), step.with), text).trim();
@@ -41,8 +39,6 @@ export const present = (values: Field["values"]): string[] => values.filter((val
 export const fillOf = ({ values }: Pick<Field, "values">): number => present(values).length / (values.length || 1);
 export const varietyOf = ({ values }: Pick<Field, "values">): number =>
   new Set(present(values)).size / (present(values).length || 1);
-export const shareOf = <Item>(items: Item[], test: (item: Item) => unknown): number =>
-  items.filter(test).length / (items.length || 1);
 /** A Han character says about as much as two or three letters. */
 export const weightOf = (text: string): number => text.length + 1.5 * (text.match(/[\u3040-\u9fff]/g)?.length ?? 0);
 

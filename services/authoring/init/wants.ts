@@ -1,14 +1,16 @@
 // Keys from examples: "the text `Gold pan` is a title".
 import type { Element } from "domhandler";
 import { textOfNode, UNSEEN } from "../../../filters/html/text.ts";
+import { escapeRegex } from "../../../rdf/regex.ts";
+import { bestOf, shareOf } from "../samples.ts";
 import { firstMatch, keyAcrossRows, selectorFor } from "../selectors/keys.ts";
 import { isElement } from "../../../filters/html/nodes.ts";
 import { childrenOf, descendantsOf } from "../selectors/tree.ts";
 import type { Field, KeyDraft, Replacement, Want } from "./draft.ts";
 import { fieldOf } from "./html-fields.ts";
-import { bestOf, keyFrom } from "./keys.ts";
+import { keyFrom } from "./keys.ts";
 import { type Context, slotsOf } from "./slots.ts";
-import { escapeRegex, fillOf, present, shapeOfValues, shareOf, withoutMatches } from "./values.ts";
+import { fillOf, present, shapeOfValues, withoutMatches } from "./values.ts";
 
 /** How much more a list is worth for each example that it holds. */
 export const WANTED_FACTOR = 40;

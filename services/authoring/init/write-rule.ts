@@ -12,7 +12,7 @@ import { chooseHashcode } from "./hashcode.ts";
 import type { FoundList } from "./html-list.ts";
 import { listKeys } from "./keys.ts";
 import { guessPagers } from "./pagers.ts";
-import { DETAIL, ruleText } from "./rule-text.ts";
+import { DETAIL, ruleText } from "./draft-text.ts";
 import { Study, type StudyHost } from "./study.ts";
 import { present } from "./values.ts";
 import { mentions, wantedKey } from "./wants.ts";

@@ -1,10 +1,12 @@
 import { once } from "../../../engine/lazy.ts";
 import { asList } from "../../../engine/values.ts";
+import { hasOpener } from "../../../filters/keys/rows.ts";
 import type { FilterPlan, KeyPlan } from "../../../rdf/plan.ts";
 import { counted } from "../explain/elements.ts";
+import { shareOf } from "../samples.ts";
 import type { Workpiece } from "../trial/inputs.ts";
 import { judgeKey, type KeyVerdict } from "./key.ts";
-import { hasOpener, layoutsFor } from "./layouts.ts";
+import { layoutsFor } from "./layouts.ts";
 import { repairPager } from "./pager.ts";
 import {
   distinctTokens,
@@ -18,7 +20,6 @@ import {
   type PresentRow,
   type Row,
   rowsOn,
-  shareOf,
 } from "./records.ts";
 import { Renames } from "./renames.ts";
 import type { Part } from "./report.ts";

@@ -4,12 +4,13 @@ import { isElement } from "../../../filters/html/nodes.ts";
 import { NodePiece } from "../../../filters/keys/piece.ts";
 import { outlineOf } from "../../../filters/structure/outline.ts";
 import { groupBy } from "../../../filters/structure/runs.ts";
+import { shareOf, spread } from "../samples.ts";
 import { classesOf } from "../selectors/names.ts";
 import { findRowSets } from "../selectors/row-sets.ts";
-import { ancestorsOf, descendantsOf, parentOf, spread } from "../selectors/tree.ts";
+import { ancestorsOf, descendantsOf, parentOf } from "../selectors/tree.ts";
 import type { Workpiece } from "../trial/inputs.ts";
-import { kinship, overlap, resemblance } from "./likeness.ts";
-import { distinctTokens, eachToken, isShownOn, pagesOf, type Row, shareOf, weightOf } from "./records.ts";
+import { kinship, overlap, resemblance } from "./similarity.ts";
+import { distinctTokens, eachToken, isShownOn, pagesOf, type Row, weightOf } from "./records.ts";
 
 const MOST_PLACES_OF_A_TOKEN = 8;
 const MOST_WRAPPERS = 3;

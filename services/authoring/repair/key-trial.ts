@@ -1,12 +1,11 @@
 import type { Element } from "domhandler";
 import { asList, type Value } from "../../../engine/values.ts";
 import { NodePiece } from "../../../filters/keys/piece.ts";
-import { divideIntoRows } from "../../../filters/keys/rows.ts";
+import { divideIntoRows, hasOpener } from "../../../filters/keys/rows.ts";
 import type { FilterPlan, KeyPlan, Steps } from "../../../rdf/plan.ts";
-import { spread } from "../selectors/tree.ts";
-import { hasOpener } from "./layouts.ts";
-import { essenceOf, kinship, resemblance, sameness } from "./likeness.ts";
-import { fillOf, type Pair, type PresentRow, type Row, shareOf, tidy, valueIn } from "./records.ts";
+import { shareOf, spread } from "../samples.ts";
+import { essenceOf, kinship, resemblance, sameness } from "./similarity.ts";
+import { fillOf, type Pair, type PresentRow, type Row, tidy, valueIn } from "./records.ts";
 import type { Renames } from "./renames.ts";
 import { elementRead, type Spot, spotsIn } from "./spots.ts";
 

@@ -2,10 +2,11 @@
 import { asList, type Value } from "../../../engine/values.ts";
 import type { KeyPlan } from "../../../rdf/plan.ts";
 import { counted } from "../explain/elements.ts";
+import { shareOf } from "../samples.ts";
 import { type Candidate, candidatesByPlace, candidatesByValue, smallEdits } from "./key-candidates.ts";
 import { type Comparison, isPositional, KeyTrial } from "./key-trial.ts";
-import { essenceOf, kinship as kinshipOf } from "./likeness.ts";
-import { fillOf, type Pair, type Row, shareOf } from "./records.ts";
+import { essenceOf, kinship as kinshipOf } from "./similarity.ts";
+import { fillOf, type Pair, type Row } from "./records.ts";
 
 export type KeyVerdict =
   | { kind: "sound" }

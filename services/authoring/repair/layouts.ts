@@ -5,17 +5,18 @@ import { SourceElement } from "../../../filters/html/nodes.ts";
 import { selectJson, textOfJson } from "../../../filters/keys/json.ts";
 import { findMarked } from "../../../filters/keys/markers.ts";
 import { NodePiece, type Piece } from "../../../filters/keys/piece.ts";
-import { divideIntoRows } from "../../../filters/keys/rows.ts";
+import { divideIntoRows, hasOpener } from "../../../filters/keys/rows.ts";
 import { cut } from "../../../filters/keys/steps.ts";
 import type { FilterPlan, Markers, RowsPlan } from "../../../rdf/plan.ts";
 import { isJson } from "../explain/elsewhere.ts";
-import { isObject, valuesIn } from "../explain/json.ts";
+import { shareOf } from "../samples.ts";
+import { isObject, valuesIn } from "../selectors/json.ts";
 import { rowsSelector } from "../selectors/rows.ts";
 import type { Workpiece } from "../trial/inputs.ts";
 import { cssToXPath } from "./css-to-xpath.ts";
 import { rowsAroundKnown, rowsLikeKnown } from "./html-rows.ts";
 import { markersAround } from "./markers.ts";
-import { distinctTokens, type Row, shareOf, tidy } from "./records.ts";
+import { distinctTokens, type Row, tidy } from "./records.ts";
 import type { Renames } from "./renames.ts";
 import { loosened, renamed } from "./steps.ts";
 
@@ -27,20 +28,6 @@ export interface Search {
   known: Row[];
   today: Workpiece[];
   renames: () => Renames;
-}
-
-/** Whether the matches of the first key's markers open the rows. */
-export function hasOpener({ rows, keys: [first], class: plugin }: FilterPlan): boolean {
-  const [steps] = first?.attempts ?? [];
-  return (
-    !rows &&
-    !plugin &&
-    !first?.array &&
-    first?.join === undefined &&
-    !steps?.select &&
-    steps?.regex === undefined &&
-    steps?.cut !== undefined
-  );
 }
 
 /** The smallest changes come first. */

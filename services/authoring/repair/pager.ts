@@ -1,5 +1,4 @@
 import { selectCss } from "../../../filters/html/css.ts";
-import { readForm } from "../../../filters/html/forms.ts";
 import { textOfNode } from "../../../filters/html/text.ts";
 import { runSteps } from "../../../filters/keys/key.ts";
 import { findWaysOn } from "../../../filters/page/links.ts";
@@ -10,7 +9,7 @@ import { selectorFor } from "../selectors/keys.ts";
 import { quoted } from "../selectors/traits.ts";
 import { ancestorsOf } from "../selectors/tree.ts";
 import type { Workpiece } from "../trial/inputs.ts";
-import { kinship, overlap, resemblance } from "./likeness.ts";
+import { kinship, overlap, resemblance } from "./similarity.ts";
 import type { Keepsake } from "./records.ts";
 import type { Renames } from "./renames.ts";
 import { elementRead, type Spot, spotsIn, type Way, waysTo } from "./spots.ts";
@@ -145,8 +144,7 @@ function waysToPager({ pick }: Picking, old: Workpiece, now: Workpiece, fits: (p
 
 function repairForm(page: Extract<PagePlan, { kind: "form" }>, olds: Workpiece[], [now]: Workpiece[]): Verdict {
   const namesIn = ({ page: open }: Workpiece, selector: string): Set<string> | undefined => {
-    const { root, source } = open.piece.anchor.tree;
-    const form = readForm({ root, source, url: open.url, charset: open.charset, resolve: open.resolve }, selector);
+    const form = open.readForm(selector);
     return form && new Set(form.fields.map(([name]) => name));
   };
   const known = olds.map((old) => namesIn(old, page.selector)).find(Boolean);

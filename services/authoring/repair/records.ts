@@ -10,7 +10,8 @@ import { JsonPiece, Markup, NodePiece, type Piece } from "../../../filters/keys/
 import { divideIntoRows } from "../../../filters/keys/rows.ts";
 import type { FilterPlan, KeyPlan } from "../../../rdf/plan.ts";
 import { isJson } from "../explain/elsewhere.ts";
-import { valuesIn } from "../explain/json.ts";
+import { shareOf } from "../samples.ts";
+import { valuesIn } from "../selectors/json.ts";
 import type { Workpiece } from "../trial/inputs.ts";
 
 export interface Row {
@@ -39,8 +40,6 @@ const LEAST_KEPT = 0.4;
 
 export const tidy = (text: string): string => text.replace(/\s+/g, " ").trim();
 export const weightOf = (token: string): number => Math.min(HEAVIEST_TOKEN, Buffer.byteLength(token));
-export const shareOf = <Item>(items: Item[], test: (item: Item) => unknown): number =>
-  items.filter(test).length / (items.length || 1);
 export const fillOf = (rows: Row[], key: string): number =>
   shareOf(rows, ({ values }) => asList(values[key]).length > 0);
 

@@ -1,9 +1,10 @@
 import type { Element } from "domhandler";
 import { isElement } from "../../../filters/html/nodes.ts";
+import { spread } from "../samples.ts";
 import { classesOf } from "../selectors/names.ts";
-import { ancestorsOf, descendantsOf, spread } from "../selectors/tree.ts";
+import { ancestorsOf, descendantsOf } from "../selectors/tree.ts";
 import type { Workpiece } from "../trial/inputs.ts";
-import { overlap } from "./likeness.ts";
+import { overlap } from "./similarity.ts";
 import { eachToken } from "./records.ts";
 
 const NAME = /[\p{L}_][\p{L}\p{N}_-]*/gu;

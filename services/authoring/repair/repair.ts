@@ -84,7 +84,7 @@ export async function repairTask(name: string, text: string, host: RepairHost): 
   };
 }
 
-export function diffOf(name: string, before: string, after: string): string {
+function diffOf(name: string, before: string, after: string): string {
   const [old, mended] = [before, after].map((text) => text.replace(/\r\n?/g, "\n")) as [string, string];
   return before === after
     ? ""

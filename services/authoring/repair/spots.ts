@@ -6,8 +6,10 @@ import { UNSEEN } from "../../../filters/html/text.ts";
 import { JsonPiece, NodePiece, type Piece, Plain } from "../../../filters/keys/piece.ts";
 import { select } from "../../../filters/keys/steps.ts";
 import type { Selector, Steps } from "../../../rdf/plan.ts";
+import { escapeRegex } from "../../../rdf/regex.ts";
 import { isJson } from "../explain/elsewhere.ts";
-import { valuesIn } from "../explain/json.ts";
+import { toHolders } from "../explain/paths.ts";
+import { valuesIn } from "../selectors/json.ts";
 import { candidatesFor, firstMatch } from "../selectors/keys.ts";
 import { descendantsOf, neighbourOf } from "../selectors/tree.ts";
 import { cssToXPath } from "./css-to-xpath.ts";
@@ -62,11 +64,7 @@ export function elementRead({ select: selector }: Steps, context: Piece): Elemen
     return found.find(({ attribs }) => selector.attribute === undefined || selector.attribute in attribs);
   }
   if (selector?.kind !== "xpath") return undefined;
-  const [piece] = select(
-    context,
-    { kind: "xpath", expression: selector.expression.replace(/(^|\/)(@[\w:-]+|text\(\)(\[\d+\])?)$/, "$1self::*[$2]") },
-    1,
-  );
+  const [piece] = select(context, { kind: "xpath", expression: toHolders(selector.expression) }, 1);
   return piece instanceof NodePiece && isElement(piece.node) ? piece.node : undefined;
 }
 
@@ -142,7 +140,7 @@ function rangeOf(element: Element, attribute: string | undefined, context: Piece
   if (attribute === undefined) return [element.innerStart - base, element.innerEnd - base];
   const tag = tree.source.slice(element.outerStart, element.innerStart);
   const [from, to] =
-    new RegExp(String.raw`\s${attribute.replace(/\W/g, "\\$&")}=(["'])(.*?)\1`, "dis").exec(tag)?.indices?.[2] ?? [];
+    new RegExp(String.raw`\s${escapeRegex(attribute)}=(["'])(.*?)\1`, "dis").exec(tag)?.indices?.[2] ?? [];
   return from === undefined || to === undefined
     ? undefined
     : [element.outerStart - base + from, element.outerStart - base + to];

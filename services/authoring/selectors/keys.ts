@@ -2,8 +2,9 @@
 import type { Element, ParentNode } from "domhandler";
 import { selectCss } from "../../../filters/html/css.ts";
 import { isElement } from "../../../filters/html/nodes.ts";
+import { spread } from "../samples.ts";
 import { byCost, escapeName, labelTraits, positionFromEnd, positionOf, type Trait, traitsOf } from "./traits.ts";
-import { ancestorsOf, contains, neighbourOf, spread } from "./tree.ts";
+import { ancestorsOf, contains, neighbourOf } from "./tree.ts";
 
 /** A row or a page, and the element that the key should read there. Without one, the key should match nothing. */
 export interface KeyExample {

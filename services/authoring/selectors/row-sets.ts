@@ -3,7 +3,7 @@ import type { Element, ParentNode } from "domhandler";
 import { type Box, closest, isCell, type Leaf, type Outline, outlineOf } from "../../../filters/structure/outline.ts";
 import { groupBy, RunFinder } from "../../../filters/structure/runs.ts";
 import { rowOf } from "./keys.ts";
-import { Likeness, type Row, type RowSet } from "./likeness.ts";
+import { Likeness, type Row, type RowSet } from "./row-likeness.ts";
 import { meaningfulClasses } from "./names.ts";
 import { rowAt, Siblings } from "./siblings.ts";
 import { contains, rootOf } from "./tree.ts";

@@ -3,14 +3,14 @@ import { compile } from "css-select";
 import type { AnyNode, Element, ParentNode } from "domhandler";
 import { selectCss } from "../../../filters/html/css.ts";
 import { groupBy } from "../../../filters/structure/runs.ts";
+import { spread } from "../samples.ts";
 import { byCost, positionOf, type Trait, traitsOf } from "./traits.ts";
-import { ancestorsOf, childrenOf, descendantsOf, parentOf, rootOf, spread } from "./tree.ts";
+import { ancestorsOf, childrenOf, descendantsOf, parentOf, rootOf } from "./tree.ts";
 
 export interface RowsSelector {
   css: string;
   /** What it matches, in page order: the given rows, unless no selector tells them from their surroundings. */
   matches: Element[];
-  isExact: boolean;
 }
 
 interface Attempt extends Trait {
@@ -149,10 +149,5 @@ export function rowsSelector(rows: Element[], isXml = false): RowsSelector | und
   }
   const [best] = beam;
   if (!best) return undefined;
-  const matches = selectCss(best.css, root, isXml);
-  return {
-    css: best.css,
-    matches,
-    isExact: matches.length === wanted.size && matches.every((match) => wanted.has(match)),
-  };
+  return { css: best.css, matches: selectCss(best.css, root, isXml) };
 }

@@ -1,7 +1,7 @@
 // Corrects a set of rows by what stands between them.
 import { type Box, closest, type Leaf, type Outline } from "../../../filters/structure/outline.ts";
 import { groupBy, shapeOf } from "../../../filters/structure/runs.ts";
-import type { Likeness, Row } from "./likeness.ts";
+import type { Likeness, Row } from "./row-likeness.ts";
 import { meaningfulClasses } from "./names.ts";
 import { childrenOf, neighbourOf, parentOf } from "./tree.ts";
 

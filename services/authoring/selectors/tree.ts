@@ -38,9 +38,3 @@ export function rootOf(element: Element): ParentNode {
   while (root.parent) root = root.parent;
   return root;
 }
-
-/** At most `count` items, spread evenly, the first among them. */
-export function spread<Item>(items: Item[], count: number): Item[] {
-  if (items.length <= count) return items;
-  return Array.from({ length: count }, (_, at) => items[Math.floor((at * items.length) / count)] as Item);
-}

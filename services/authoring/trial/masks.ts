@@ -2,10 +2,11 @@ import path from "node:path";
 import { pathToFileURL } from "node:url";
 import { namesASecret } from "../../../rdf/passwords.ts";
 import type { NamedTemplate, Plan } from "../../../rdf/plan.ts";
+import { escapeRegex } from "../../../rdf/regex.ts";
 
 // Hiding a value such as "1" would garble every page and protect nothing.
 const SHORTEST_SECRET = 3;
-export const USUAL_OPENER = "{{sluice:";
+const USUAL_OPENER = "{{sluice:";
 
 const SPELLINGS: Record<string, (value: string) => string> = {
   "": (value) => value,
@@ -70,7 +71,7 @@ export class Masks {
       }
     }
     const longestFirst = [...this.#names.keys()].sort((a, b) => b.length - a.length);
-    this.#pattern = new RegExp(longestFirst.map((text) => text.replace(/\W/g, "\\$&")).join("|") || "(?!)", "g");
+    this.#pattern = new RegExp(longestFirst.map(escapeRegex).join("|") || "(?!)", "g");
   }
 
   /** One that the content does not have, so that a page cannot ask for a secret to be put into it. */
@@ -85,7 +86,7 @@ export class Masks {
   }
 
   restore(bytes: Uint8Array, opener: string): Buffer {
-    const pattern = new RegExp(String.raw`${opener.replace(/\W/g, "\\$&")}([^{}]{1,200})\}\}`, "g");
+    const pattern = new RegExp(String.raw`${escapeRegex(opener)}([^{}]{1,200})\}\}`, "g");
     return rewrite(bytes, pattern, (mask, name) => this.#values.get(name) ?? mask);
   }
 

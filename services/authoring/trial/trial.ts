@@ -21,7 +21,7 @@ import type { Plan } from "../../../rdf/plan.ts";
 import { Budget } from "./budget.ts";
 import { type Exchange, questionOf, Supplier, type Supply } from "./supplier.ts";
 
-export const DEFAULT_PAGES = 3;
+const DEFAULT_PAGES = 3;
 const ALL_JOBS = 1_000_000;
 
 export interface TrialOptions {

@@ -3,7 +3,7 @@ import { basicAuthorization } from "../../../adapters/http/proxy.ts";
 import { Transport } from "../../../adapters/http/transport.ts";
 import { codeOf, messageOf, UsageError } from "../../../engine/errors.ts";
 import { version } from "../../../engine/package.ts";
-import { hostAndPort } from "../../../rdf/hosts.ts";
+import { hostAndPort } from "../../../rdf/host-and-port.ts";
 import type { HttpPlan } from "../../../rdf/plan.ts";
 import { signedHeaders } from "./signature.ts";
 

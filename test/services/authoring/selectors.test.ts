@@ -68,7 +68,8 @@ test.each(LISTS)("finds the rows and the key from one click in %s", (html, rowsC
   const { marked, rows } = pageOf(html);
   const [found] = rowSetsAround(marked[1]);
   expect(found.map((row) => rows.indexOf(row))).toEqual(rows.map((_, at) => at));
-  expect(rowsSelector(rows)).toMatchObject({ css: rowsCss, isExact: true });
+  const { css, matches } = rowsSelector(rows);
+  expect([css, matches.map((match) => rows.indexOf(match))]).toEqual([rowsCss, [...rows.keys()]]);
   expect(keyAcrossRows(marked[1], rows)).toMatchObject({ css: keyCss, accuracy: 1 });
 });
 

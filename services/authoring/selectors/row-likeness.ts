@@ -2,8 +2,9 @@
 import type { Element } from "domhandler";
 import type { Box, Leaf, Span } from "../../../filters/structure/outline.ts";
 import { groupBy, shapeOf } from "../../../filters/structure/runs.ts";
+import { spread } from "../samples.ts";
 import { meaningfulClasses } from "./names.ts";
-import { ancestorsOf, spread } from "./tree.ts";
+import { ancestorsOf } from "./tree.ts";
 
 /** A row's element, and its text, which reaches past the element where the row goes on in its siblings. */
 export interface Row extends Span {

@@ -3,8 +3,9 @@ import type { Element } from "domhandler";
 import { asList, type Value } from "../../../engine/values.ts";
 import { textOfMarkup, textOfNode } from "../../../filters/html/text.ts";
 import type { KeyType } from "../../../rdf/plan.ts";
+import { spread } from "../samples.ts";
 import { classesOf } from "../selectors/names.ts";
-import { neighbourOf, parentOf, spread } from "../selectors/tree.ts";
+import { neighbourOf, parentOf } from "../selectors/tree.ts";
 import { tidy } from "./records.ts";
 
 /** A text this long is the same one after a small edit. */
