@@ -48,7 +48,7 @@ test.each([
 
 /** Each stands in for Node's loading of the addon. */
 const BROKEN_ADDONS = {
-  "is missing": `throw Object.assign(new Error("Cannot find module"), { code: "MODULE_NOT_FOUND" })`,
+  "is missing": `throw Object.assign(new Error("Cannot find module '" + file + "'"), { code: "MODULE_NOT_FOUND" })`,
   "is for another Node": `throw new Error("The module '" + file + "'\\nwas compiled against a different Node.js version")`,
 };
 
