@@ -1,9 +1,16 @@
 import { z } from "zod";
 
-const id = z.string().min(1).max(300);
+/** Others connect to it, and the lease stores it, which a NUL or half a character would stop from being renewed. */
+const id = z
+  .string()
+  .max(300)
+  .regex(/^[^\p{C}\s]+:\d{1,5}$/u);
 
 export const memberSchema = z.object({ id, priority: z.number().int(), isDraining: z.boolean() });
-const members = z.array(memberSchema).max(1000);
+const members = z
+  .array(memberSchema)
+  .max(1000)
+  .refine((list) => new Set(list.map((member) => member.id)).size === list.length);
 
 export const messageSchema = z.discriminatedUnion("type", [
   /** Registers with the leader. Any other node answers with a referral. */

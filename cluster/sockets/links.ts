@@ -65,9 +65,8 @@ export class Links {
         link.heardAt = performance.now();
         const waiter = link.waiting.get(id);
         link.waiting.delete(id);
-        const failure = error as { code: string; message: string } | undefined;
-        if (failure) waiter?.reject(new SluiceError(failure.code, failure.message));
-        else waiter?.resolve(result);
+        if (error === undefined) waiter?.resolve(result);
+        else waiter?.reject(errorIn(error));
       },
       onClose: (reason) => {
         this.#links.delete(address);
@@ -80,4 +79,10 @@ export class Links {
     this.#links.set(address, link);
     return link;
   }
+}
+
+function errorIn(answer: unknown): SluiceError {
+  const { code, message } = (answer ?? {}) as Record<string, unknown>;
+  if (typeof code === "string" && typeof message === "string") return new SluiceError(code, message);
+  return new SluiceError("bad-answer", "the other node's error has no code or no message");
 }

@@ -149,7 +149,7 @@ describeWith("three nodes in one folder", POSTGRES, () => {
         type: "election",
         version: 1,
         cluster: "another",
-        from: { id: "x", priority: 9, isDraining: false },
+        from: { id: "127.0.0.1:0", priority: 9, isDraining: false },
         message: { type: "join" },
       },
       "other-cluster",

@@ -5,6 +5,7 @@ import net from "node:net";
 import path from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { splitAddress } from "../../cluster/sockets/address.ts";
+import { Channel } from "../../cluster/sockets/channel.ts";
 import { Framer } from "../../cluster/sockets/frames.ts";
 import { Links } from "../../cluster/sockets/links.ts";
 import { Listener } from "../../cluster/sockets/listener.ts";
@@ -69,6 +70,19 @@ test("garbage closes only its own connection", async () => {
   expect(refusals).toEqual(["not-a-node", "protocol-version", "wrong-secret", "bad-frame", "bad-frame"]);
   expect(await links.request(address, { echo: 1 }, PATIENCE_MS)).toBe(1);
   expect(breaks).toEqual([]);
+});
+
+test.each([null, 0, { code: 1 }, { message: { toString: 1 } }])("the error %j is no result", async (error) => {
+  const server = net.createServer((socket) => {
+    const channel = new Channel(socket, "server", "secret", {
+      onMessage: ({ id }) => channel.send({ id, error }),
+      onClose() {},
+    });
+  });
+  onTestFinished(() => void server.close());
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  const asked = linksWith().request(`127.0.0.1:${server.address().port}`, {}, PATIENCE_MS);
+  await expect(asked).rejects.toMatchObject({ code: "bad-answer" });
 });
 
 test("idle connections do not keep a node out", async () => {

@@ -1,6 +1,9 @@
+import type { z } from "zod";
+import { SluiceError } from "../../../engine/errors.ts";
 import type { ShareLink } from "../../../search/shares/panel.ts";
-import type { Holdings, Share } from "../../../search/shares/share.ts";
+import type { Share } from "../../../search/shares/share.ts";
 import { peerMessage } from "../peer-messages.ts";
+import { answersTo, HOLDINGS, MEASURE, SLOT_LIST } from "./share-answers.ts";
 
 /** A node that takes longer to say what it holds is left out of the query. */
 const ROLL_CALL_MS = 1500;
@@ -29,13 +32,23 @@ export function ownLink(
   };
 }
 
-export function socketLink(id: string, ask: Ask): ShareLink {
-  const call = <Result>(method: string, args: unknown[], timeoutMs = ANSWER_MS): Promise<Result> =>
-    ask(id, peerMessage("share", { method, args }), timeoutMs) as Promise<Result>;
+/** An answer of the wrong shape counts as none, so that the query goes on without that node. */
+export function socketLink(id: string, ask: Ask): ShareLink & { kept(): Promise<number[]> } {
+  async function call<Result>(
+    method: (typeof SHARE_METHODS)[number],
+    args: unknown[],
+    shape: z.ZodType<Result>,
+    timeoutMs = ANSWER_MS,
+  ): Promise<Result> {
+    const answer = shape.safeParse(await ask(id, peerMessage("share", { method, args }), timeoutMs));
+    if (answer.success) return answer.data;
+    throw new SluiceError("bad-answer", `the node ${id} answered "${method}" in the wrong shape`);
+  }
   return {
     id,
-    holdings: (sequence, waitMs) => call<Holdings>("holdings", [sequence, waitMs], waitMs + ROLL_CALL_MS),
-    answer: (questions) => call("answer", [questions]),
-    measure: () => call("measure", []),
+    holdings: (sequence, waitMs) => call("holdings", [sequence, waitMs], HOLDINGS, waitMs + ROLL_CALL_MS),
+    answer: (asked) => call("answer", [asked], answersTo(asked.questions)),
+    measure: () => call("measure", [], MEASURE),
+    kept: () => call("kept", [], SLOT_LIST, ROLL_CALL_MS),
   };
 }

@@ -8,7 +8,6 @@ import { Follower } from "../../../search/shares/follower.ts";
 import type { ShareLink } from "../../../search/shares/panel.ts";
 import { Share } from "../../../search/shares/share.ts";
 import { Calls, type Remote, remote, Thread } from "../../../search/threads.ts";
-import { peerMessage } from "../peer-messages.ts";
 import { Keeper } from "./keeper.ts";
 import { type Ask, ownLink, socketLink } from "./share-links.ts";
 import { SharedSearch } from "./shared-search.ts";
@@ -16,7 +15,6 @@ import { SharedStore } from "./shared-store.ts";
 
 const ROLE = "sluicebox:share";
 const CATCH_UP_MS = 10_000;
-const ASK_MS = 2000;
 
 export interface Place {
   id: string;
@@ -43,7 +41,7 @@ async function openKeeper(place: Place, host: Remote<Host>): Promise<Keeper> {
   await follower.followSettings();
   return new Keeper(follower, {
     members: () => host.members(),
-    keptBy: (id) => host.ask(id, peerMessage("share", { method: "kept", args: [] }), ASK_MS) as Promise<number[]>,
+    keptBy: (id) => socketLink(id, host.ask).kept(),
     onTrouble: (error) => void host.warn(`the search index falls behind: ${reasonOf(error)}`),
   });
 }
