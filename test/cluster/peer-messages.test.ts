@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { messageSchema } from "../../cluster/protocol/messages.ts";
+import { searchRequestIn } from "../../services/cluster/search/requests.ts";
 import { socketLink } from "../../services/cluster/search/share-links.ts";
 
 const referral = (...ids) => ({ type: "referral", members: ids.map((id) => ({ id, priority: 0, isDraining: false })) });
@@ -28,4 +29,16 @@ test.each([
   const answering = (answer) => socketLink("a:1", () => Promise.resolve(answer))[method](...args);
   expect(await answering(sound)).toEqual(sound);
   await expect(answering(wrong)).rejects.toMatchObject({ code: "bad-answer" });
+});
+
+test.each([
+  ["holdings", [1, 500], [1, "x"]],
+  ["answer", asking(["withKey", "pinyin", "a"]), asking(["withKey", "count", "a"])],
+  ["answer", asking(["countOf", "a"]), asking(["valueOf", "a"])],
+  ["answer", asking(["count", { kind: "or", operands: [] }, "full"]), asking(["count", { kind: "or" }, "full"])],
+  ["answer", asking(), []],
+])("a share is asked for its %s with %j, and not with %j", (method, sound, wrong) => {
+  const read = (args) => searchRequestIn({ type: "share", version: 1, method, args });
+  expect(read(sound)).toMatchObject({ method });
+  expect(() => read(wrong)).toThrow(expect.objectContaining({ code: "bad-request" }));
 });

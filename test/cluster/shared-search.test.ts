@@ -9,7 +9,8 @@ import { Follower } from "../../search/shares/follower.ts";
 import { Share } from "../../search/shares/share.ts";
 import { ownersOfSlots, SLOTS } from "../../search/shares/slots.ts";
 import { entryOf } from "../../search/store/bulk.ts";
-import { ownLink } from "../../services/cluster/search/share-links.ts";
+import { searchRequestIn } from "../../services/cluster/search/requests.ts";
+import { ownLink, socketLink } from "../../services/cluster/search/share-links.ts";
 import { SharedSearch } from "../../services/cluster/search/shared-search.ts";
 import { SharedStore } from "../../services/cluster/search/shared-store.ts";
 import { POSTGRES, startPostgres } from "../support/databases.ts";
@@ -58,7 +59,10 @@ describeWith("an index in shares", POSTGRES, () => {
     const own = ownLink(id, share, () => Promise.resolve());
     // As over a socket.
     const wired = (value) => JSON.parse(JSON.stringify(value));
-    const link = { ...own, answer: async (questions) => wired(await own.answer(wired(questions))) };
+    const link = socketLink(id, async (_, message) => {
+      const { method, args } = searchRequestIn(wired(message));
+      return wired(await own[method](...args));
+    });
     const follow = async (slots = []) => {
       while (!(await follower.step(slots)));
     };

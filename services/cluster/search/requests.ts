@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { UsageError } from "../../../engine/errors.ts";
 import { checkPeerVersion } from "../peer-messages.ts";
-import { SHARE_METHODS } from "./share-links.ts";
+import { SHARE_REQUEST } from "./share-shapes.ts";
 
 const texts = z.union([z.string(), z.array(z.string()).max(20)]);
 
@@ -28,7 +28,7 @@ const requestSchema = z.discriminatedUnion("type", [
   /** For other programs. */
   z.object({ type: z.literal("search"), query: z.string(), options: options.optional() }),
   /** Between nodes. */
-  z.object({ type: z.literal("share"), method: z.enum(SHARE_METHODS), args: z.array(z.unknown()) }),
+  SHARE_REQUEST,
 ]);
 
 export function searchRequestIn(message: Record<string, unknown>): z.infer<typeof requestSchema> {

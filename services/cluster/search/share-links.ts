@@ -3,16 +3,13 @@ import { SluiceError } from "../../../engine/errors.ts";
 import type { ShareLink } from "../../../search/shares/panel.ts";
 import type { Share } from "../../../search/shares/share.ts";
 import { peerMessage } from "../peer-messages.ts";
-import { answersTo, HOLDINGS, MEASURE, SLOT_LIST } from "./share-answers.ts";
+import { answersTo, HOLDINGS, MEASURE, type SHARE_REQUEST, SLOT_LIST } from "./share-shapes.ts";
 
 /** A node that takes longer to say what it holds is left out of the query. */
 const ROLL_CALL_MS = 1500;
 const ANSWER_MS = 5000;
 
 export type Ask = (id: string, request: object, timeoutMs: number) => Promise<unknown>;
-
-/** The methods that a `share` request may call. */
-export const SHARE_METHODS = ["holdings", "answer", "measure", "kept"] as const;
 
 export function ownLink(
   id: string,
@@ -35,7 +32,7 @@ export function ownLink(
 /** An answer of the wrong shape counts as none, so that the query goes on without that node. */
 export function socketLink(id: string, ask: Ask): ShareLink & { kept(): Promise<number[]> } {
   async function call<Result>(
-    method: (typeof SHARE_METHODS)[number],
+    method: z.infer<typeof SHARE_REQUEST>["method"],
     args: unknown[],
     shape: z.ZodType<Result>,
     timeoutMs = ANSWER_MS,
