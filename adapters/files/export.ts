@@ -1,8 +1,7 @@
-import { constants, createWriteStream, existsSync } from "node:fs";
-import { access, mkdir, rename, rm, stat } from "node:fs/promises";
+import { constants, existsSync } from "node:fs";
+import { access, stat } from "node:fs/promises";
 import path from "node:path";
-import { pipeline } from "node:stream/promises";
-import { diskError, UsageError } from "../../engine/errors.ts";
+import { UsageError } from "../../engine/errors.ts";
 import { asText, type Values } from "../../engine/values.ts";
 
 export const FORMATS = ["jsonl", "json", "csv", "xlsx"] as const;
@@ -64,17 +63,4 @@ export async function* encodeRecords(
     }
     yield separator === "[\n" ? "[]\n" : "\n]\n";
   } else for await (const record of records) yield `${JSON.stringify(record)}\n`;
-}
-
-/** Replaces a file only once the new content is whole. */
-export async function writeWhole(file: string, content: AsyncIterable<string | Uint8Array>): Promise<void> {
-  const partial = `${file}.${process.pid}.partial`;
-  try {
-    await mkdir(path.dirname(path.resolve(file)), { recursive: true });
-    await pipeline(content, createWriteStream(partial));
-    await rename(partial, file);
-  } catch (error) {
-    await rm(partial, { force: true }).catch(() => undefined);
-    throw diskError(error, file) ?? error;
-  }
 }

@@ -1,9 +1,8 @@
 import { mkdir, readFile, rm } from "node:fs/promises";
 import path from "node:path";
-import { Readable } from "node:stream";
 import type { Logger } from "pino";
 import { z } from "zod";
-import { writeWhole } from "../../adapters/files/export.ts";
+import { writeWhole } from "../../adapters/files/write-whole.ts";
 import { digestOf } from "../../engine/values.ts";
 import type { RuleSource } from "./rule-version.ts";
 
@@ -42,7 +41,7 @@ export class LastGood {
     const copy: z.infer<typeof copySchema> = { format: FORMAT, bytes: Buffer.from(bytes).toString("base64"), code };
     // A rule may hold a password.
     await mkdir(this.folder, { recursive: true, mode: 0o700 });
-    await writeWhole(this.#pathOf(file), Readable.from([JSON.stringify({ file, ...copy })]));
+    await writeWhole(this.#pathOf(file), JSON.stringify({ file, ...copy }));
   }
 
   async forget(file: string): Promise<void> {

@@ -1,9 +1,9 @@
-import { randomUUID } from "node:crypto";
 import { existsSync, type Stats } from "node:fs";
-import { chmod, mkdir, open, realpath, rename, rm, stat } from "node:fs/promises";
+import { open, realpath, rm, stat } from "node:fs/promises";
 import path from "node:path";
 import { buffer } from "node:stream/consumers";
 import { escapePath, glob } from "tinyglobby";
+import { writeWhole } from "../../adapters/files/write-whole.ts";
 import { diskError, UsageError } from "../../engine/errors.ts";
 import { MAX_RULE_BYTES } from "../../rdf/source.ts";
 
@@ -58,24 +58,8 @@ export class RuleFolder {
       refuse("clashes with another file or folder");
   }
 
-  /** Replaces the file at one stroke, and keeps its permissions. */
-  async write(name: string, bytes: Uint8Array): Promise<void> {
-    const file = await realpath(this.pathOf(name)).catch(() => this.pathOf(name));
-    const partial = path.join(path.dirname(file), `.${randomUUID()}.partial`);
-    try {
-      await mkdir(path.dirname(file), { recursive: true });
-      const mode = existsSync(file) ? (await stat(file)).mode : undefined;
-      const handle = await open(partial, "wx", mode);
-      await handle
-        .writeFile(bytes)
-        .then(() => handle.sync())
-        .finally(() => handle.close());
-      if (mode !== undefined) await chmod(partial, mode);
-      await rename(partial, file);
-    } catch (error) {
-      await rm(partial, { force: true }).catch(() => undefined);
-      throw diskError(error, `the rule file ${name}`) ?? error;
-    }
+  write(name: string, bytes: Uint8Array): Promise<void> {
+    return writeWhole(this.pathOf(name), bytes, `the rule file ${name}`);
   }
 
   async remove(name: string): Promise<void> {

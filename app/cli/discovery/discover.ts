@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import path from "node:path";
 import { Readable } from "node:stream";
-import { writeWhole } from "../../../adapters/files/export.ts";
+import { writeWhole } from "../../../adapters/files/write-whole.ts";
 import { UsageError } from "../../../engine/errors.ts";
 import { summarize } from "../../../engine/run/summary.ts";
 import { RuleError, suggest } from "../../../rdf/diagnostic.ts";

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import path from "node:path";
-import { writeWhole } from "../../../adapters/files/export.ts";
+import { writeWhole } from "../../../adapters/files/write-whole.ts";
 import { UsageError } from "../../../engine/errors.ts";
 import type { LibraryKind } from "../../../services/discovery/entries.ts";
 import { Libraries, type Library } from "../../../services/discovery/libraries.ts";

@@ -10,7 +10,8 @@ export async function withRowsOut(
 ): Promise<void> {
   if (out === undefined || out === "-")
     return produce((rows) => print(rows.map((row) => `${JSON.stringify(row)}\n`).join("")));
-  const { checkOutput, encodeRecords, formatOf, writeWhole } = await import("../../../adapters/files/export.ts");
+  const { checkOutput, encodeRecords, formatOf } = await import("../../../adapters/files/export.ts");
+  const { writeWhole } = await import("../../../adapters/files/write-whole.ts");
   await checkOutput(out);
   const batches: object[][] = [];
   await produce((rows) => Promise.resolve(void batches.push(rows)));

@@ -1,4 +1,5 @@
-import { type Format, formatOf, writeWhole } from "../../../adapters/files/export.ts";
+import { type Format, formatOf } from "../../../adapters/files/export.ts";
+import { writeWhole } from "../../../adapters/files/write-whole.ts";
 import { UsageError } from "../../../engine/errors.ts";
 import { encodePublished } from "../../../services/tasks/records.ts";
 import { StateFolder } from "../../state-folder.ts";

@@ -1,4 +1,5 @@
-import { checkOutput, encodeRecords, formatOf, writeWhole } from "../../../adapters/files/export.ts";
+import { checkOutput, encodeRecords, formatOf } from "../../../adapters/files/export.ts";
+import { writeWhole } from "../../../adapters/files/write-whole.ts";
 import { acceptDrift } from "../../../engine/drift/memory.ts";
 import { UsageError } from "../../../engine/errors.ts";
 import type { RunEvent } from "../../../engine/run/context.ts";

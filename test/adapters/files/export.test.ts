@@ -1,8 +1,6 @@
-import { readdirSync, readFileSync } from "node:fs";
 import { strFromU8, unzipSync } from "fflate";
 import { expect, test } from "vitest";
-import { encodeRecords, formatOf, writeWhole } from "../../../adapters/files/export.ts";
-import { workspace } from "../../support/workspace.ts";
+import { encodeRecords, formatOf } from "../../../adapters/files/export.ts";
 
 const RECORDS = [
   { a: "=1+1", b: -2 },
@@ -41,14 +39,3 @@ test.each([
   ["a.b.CSV", "csv"],
   ["a.ndjson", "jsonl"],
 ])("%s is written as %s", (file, format) => expect(formatOf(file)).toBe(format));
-
-test("an export that fails leaves the old file as it was", async () => {
-  const { write, dir } = workspace();
-  const file = write("out.csv", "old");
-  async function* failing() {
-    yield "half";
-    throw Object.assign(new Error("no space"), { code: "ENOSPC" });
-  }
-  await expect(writeWhole(file, failing())).rejects.toThrow(/out\.csv: the disk is full/);
-  expect([readFileSync(file, "utf8"), readdirSync(dir)]).toEqual(["old", ["out.csv"]]);
-});
