@@ -1,6 +1,6 @@
 // Work that is too slow or too little trusted for the server's main thread. Each exported function of these modules
 // takes one input and an AbortSignal. What it takes and gives must survive a structured clone.
-export const MODULES = {
+const MODULES = {
   explain: () => import("./explain.ts"),
   init: () => import("./init.ts"),
   discovery: () => import("./discovery.ts"),
@@ -8,3 +8,8 @@ export const MODULES = {
 };
 
 export type Area = keyof typeof MODULES;
+export type Exports<A extends Area> = Awaited<ReturnType<(typeof MODULES)[A]>>;
+
+export function loadArea(area: Area): Promise<object> {
+  return MODULES[area]();
+}

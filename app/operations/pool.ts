@@ -1,8 +1,7 @@
 import { packageFile } from "../../engine/package.ts";
 import { type CallOptions, ProcessPool } from "../../engine/workers/process-pool.ts";
-import type { Area, MODULES } from "./modules.ts";
+import type { Area, Exports } from "./modules.ts";
 
-type Exports<A extends Area> = Awaited<ReturnType<(typeof MODULES)[A]>>;
 type InputOf<Operation> = Operation extends (input: infer Input, signal: AbortSignal) => unknown ? Input : never;
 type ResultOf<Operation> = Operation extends (...args: never[]) => infer Result ? Awaited<Result> : never;
 

@@ -1,5 +1,7 @@
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { newsRule, newsSite, story } from "../services/review/support.ts";
+import { POSTGRES, startPostgres } from "../support/databases.ts";
+import { describeWith } from "../support/needs.ts";
 import { workspace } from "../support/workspace.ts";
 
 test("sluice review takes records from the queue to the database, through a kill", async () => {
@@ -30,4 +32,21 @@ test("sluice review takes records from the queue to the database, through a kill
     { title: "B", body: "<p>b</p>", _links: "[]" },
     { title: "春节放假", body: "<p>three</p>", _links: "[]" },
   ]);
+});
+
+describeWith("PostgreSQL", POSTGRES, () => {
+  test("sluice review related searches the shared index", async () => {
+    const postgres = await startPostgres();
+    onTestFinished(() => postgres.stop());
+    const site = await newsSite({ "/a": story("A", "<p>nugget</p>"), "/b": story("B", "<p>b</p>") });
+    const { sluice, write } = workspace();
+    const shared = (...args) => sluice([...args, "--state", postgres.url]);
+    const json = async (...args) => JSON.parse((await shared(...args, "--json")).stdout);
+    await shared("run", write("RDF.xml", newsRule(site.url, { database: 'table="news" hashcode="list.url"' })));
+    const [a, b] = (await json("review")).items.map(({ id }) => String(id));
+    await shared("review", "approve", a);
+    const { hashcode, title } = await json("review", "show", a);
+    await shared("index", "add", write("a.jsonl", JSON.stringify({ id: hashcode, body: "placer" })));
+    expect((await json("review", "related", b, "placer")).published).toMatchObject([{ title }]);
+  });
 });
