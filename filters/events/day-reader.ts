@@ -19,6 +19,8 @@ export interface DateHabits {
   language: string;
   /** Whether 03/04 is in March. */
   isMonthFirst: boolean;
+  /** The same for 03.04., which only Americans write month first. */
+  isDottedMonthFirst: boolean;
   isChinese: boolean;
 }
 
@@ -26,7 +28,7 @@ export const DASH = String.raw`(?:[-–—~〜‒−]{1,2}|至|到|bis(?: zum)?|
 /** Stands for text that has been read, so that no other pattern reads it again. */
 export const READ = "\0";
 
-const YEAR = String.raw`(?<y>(?:19|20)\d\d)(?![\d:]| ?uhr)`;
+const YEAR = String.raw`(?<y>(?:19|20)\d\d)(?!\d|:\d| ?uhr)`;
 const START = String.raw`(?<![\d:$€£¥#]|\d[.,/])`;
 const ORDINAL = String.raw`(?: ?(?:st|nd|rd|th|er)\b|[.º])?`;
 const NO_TIME = String.raw`(?!\d|[:.]\d\d(?![\d.])| ?(?:[ap]\.?m\b|uhr|h\b|[€%点時时]))`;
@@ -47,23 +49,31 @@ export class DayReader {
     const { weekday } = this.words;
     const month = String.raw`(?<name>${this.words.month})\.?`;
     const short = habits.isChinese ? String.raw`(?<m>\d\d?)[-./](?<d>\d\d?)` : String.raw`(?<a>\d\d?)/(?<b>\d\d?)`;
+    const dotted = habits.isDottedMonthFirst
+      ? { full: String.raw`(?<m>\d\d?)\. ?(?<d>\d\d?)`, short: String.raw`(?<m>0?[1-9]|1[012])\.(?<d>\d\d?)` }
+      : { full: String.raw`(?<d>\d\d?)\. ?(?<m>\d\d?)`, short: String.raw`(?<d>\d\d?)\.(?<m>0[1-9]|1[012]|[1-9])` };
+    // Chinese puts a short year first too, and Taiwan counts years from 1912.
+    const shortYearFirst = String.raw`${START}(?:(?<y2>2\d)(?=[-/.]\d\d[-/.]\d\d)|(?<roc>1[012]\d))[-/.年](?<m>\d\d?)[-/.月](?<d>\d\d?)(?![\d:])日?`;
     this.#forms = [
-      String.raw`(?<!\d)(?<y>(?:19|20)\d\d) ?([-/.]) ?(?<m>\d\d?) ?\2 ?(?<d>\d\d?)(?![\d:])`,
+      String.raw`(?<!\d)(?<y>(?:19|20)\d\d) ?([-/.]) ?(?<m>\d\d?) ?\2 ?(?<d>\d\d(?=\d\d:\d\d)|\d\d?(?!\d|:\d))`,
+      ...(habits.isChinese ? [shortYearFirst, String.raw`^(?<y>20\d\d)(?<m>\d\d)(?<d>\d\d)(?![\d:])`] : []),
       String.raw`(?<!\d)(?:${YEAR} ?年? ?)?(?<m>\d\d?) ?[月월] ?(?<d>\d\d?)(?![\d:]) ?[日号號일]?`,
-      String.raw`${START}(?<d>\d\d?)\. ?(?<m>\d\d?)\.(?: ?${YEAR}|(?: (?=\d\d$))?(?<y2>\d\d)(?![\d:]|\.\d)|(?!\d))`,
-      String.raw`${START}(?<a>\d\d?) ?([/-]) ?(?<b>\d\d?) ?\2 ?(?:${YEAR}|(?<=\d/)(?<y2>\d\d)(?![\d:/]))`,
+      String.raw`${START}${dotted.full}\.(?: ?${YEAR}|(?: (?=\d\d$))?(?<y2>\d\d)(?![\d:]|\.\d)|(?!\d))`,
+      String.raw`${START}(?<a>\d\d?) ?([/-]) ?(?<b>\d\d?) ?\2 ?(?:${YEAR}|(?<=\d/|\d\d-\d\d-)(?<y2>\d\d)(?![\d:/-]))`,
       // Calendar badges: the day in one element, the year and month in another.
       String.raw`^(?<d>\d\d?)日? ${YEAR} ?[-./年] ?(?<m>\d\d?)月?(?![\d:])`,
       String.raw`^${YEAR}[-./](?<m>\d\d?) (?<d>\d\d?)(?![\d:])`,
       String.raw`^(?<d>\d\d?)日? (?<m>\d\d?)月(?: ${YEAR})?`,
       String.raw`(?:(?<=^${weekday}[.,]? )|^)(?<d>\d\d) ?[ .|] ?(?<m>\d\d) ?[ .|] ?(?:${YEAR}|(?<y2>[23]\d)$)`,
       String.raw`(?<=^${weekday}[.,]? )(?<d>\d\d) (?:[.|/] )?(?<m>\d\d)(?![\d:.])`,
+      String.raw`^(?<a>\d\d) \| (?<b>\d\d)$`,
       String.raw`^${YEAR} (?<m>\d\d)[-./](?<d>\d\d)(?![\d:])`,
-      String.raw`${START}(?<!${this.words.month}\.? )(?<d>\d\d?)${ORDINAL}[ /-]{0,3}(?:(?:of|de) )?${month}(?:[, /-]{1,3}(?:de )?${YEAR}| ['’](?<y2>\d\d)\b)?`,
-      String.raw`${month} ?(?<d>\d\d?)${NO_TIME}${ORDINAL}(?:,? ?${YEAR})?`,
+      // In French and Spanish, "mar" before a day is Tuesday.
+      String.raw`${START}(?:(?<!${this.words.month}\.? )|(?<=${weekday}\.? ))(?<d>\d\d?)${ORDINAL}[ /•·-]{0,3}(?:(?:of|de|${weekday}) )?${month}(?:[, /-]{1,3}(?:de )?${YEAR}| ['’](?<y2>\d\d)\b)?`,
+      String.raw`${month}(?: ?| ?[/•·] ?|(?<=${weekday}, \w+), | ${weekday} )(?<d>\d\d?)${NO_TIME}${ORDINAL}(?:(?:,? ?| ?[/•·] ?)${YEAR})?`,
       String.raw`${START}(?<d>\d\d?)${ORDINAL} ?${month}(?:,? ${YEAR})?`,
       String.raw`(?:^|(?<=${weekday}[.,]{0,2} |[[(【]|${DASH} ?))${START}${short}(?: ${YEAR})?(?=$|[ ,\])】(\0~至-])(?! ?[元万€])`,
-      String.raw`(?:(?<=${weekday}[.,]{0,2} )|^(?=\d\d\.\d\d(?:$| ${weekday}| \d\d:)))(?<d>\d\d?)\.(?<m>0[1-9]|1[012]|[1-9])(?!\d| ?(?:uhr|[ap]m|€))`,
+      String.raw`(?:(?<=${weekday}[.,]{0,2} )|^(?=\d\d\.\d\d(?:$| ${weekday}| \d\d:)))${dotted.short}(?!\d| ?(?:uhr|[ap]m|€))`,
     ].map((source) => new RegExp(source, "gi"));
     const pattern = (source: string, flags = "i"): RegExp => new RegExp(source, flags);
     this.#patterns = {
@@ -129,8 +139,8 @@ export class DayReader {
     return { day: Number(day), weekday: weekday ? weekdayNumber(weekday, this.words) : undefined };
   }
 
-  #dayOf({ y, y2, m, d, name, a, b }: Record<string, string | undefined>): WrittenDay {
-    const year = y ? Number(y) : y2 ? 2000 + Number(y2) : undefined;
+  #dayOf({ y, y2, roc, m, d, name, a, b }: Record<string, string | undefined>): WrittenDay {
+    const year = y ? Number(y) : y2 ? 2000 + Number(y2) : roc ? 1911 + Number(roc) : undefined;
     if (!a) return { year, month: this.words.months.get(foldWord(name ?? "")) ?? Number(m), day: Number(d) };
     const isMonthFirst = Number(b) > 12 || (Number(a) <= 12 && this.habits.isMonthFirst);
     return { year, month: Number(isMonthFirst ? a : b), day: Number(isMonthFirst ? b : a) };

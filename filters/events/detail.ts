@@ -1,7 +1,7 @@
 import { closest, type Span } from "../structure/outline.ts";
 import type { Clue } from "./clue.ts";
 import { isSameDay } from "./days.ts";
-import { showingsOf } from "./list-days.ts";
+import { scheduleFrom, showingsOf } from "./list-days.ts";
 import { headingOf, linkOf, mayBeName, nameAt } from "./names.ts";
 import type { EventPage, FoundEvent } from "./page.ts";
 import type { Places } from "./places.ts";
@@ -53,14 +53,10 @@ export function readDetail(page: EventPage, places: Places, teasers: Span[], kno
       ? above.text
       : undefined;
   const place = found && [venue, places.textOf(found)].filter(Boolean).join(", ");
-  const showings = showingsOf({
-    dayClue: day,
-    clues: page.clues.slice(day.index, day.index + 400).filter((clue, at) => at === 0 || !isTeaser[clue.index]),
-  });
-  const whens =
-    showings.length > 2 && showings[0]?.dayClue !== showings[1]?.dayClue
-      ? showings.map((each) => whenAt(page, each.dayClue, each.clues))
-      : [whenAt(page, day, content)];
+  const following = page.clues
+    .slice(day.index, day.index + 400)
+    .filter((clue, at) => at === 0 || !isTeaser[clue.index]);
+  const whens = whensFrom(page, day, following, content);
   const events = whens.flatMap((when): FoundEvent[] =>
     when
       ? [{ name: name === day ? name.rest : nameAt(page, name), ...when, place, url: page.url, found: "labels" }]
@@ -86,6 +82,19 @@ export function readDetail(page: EventPage, places: Places, teasers: Span[], kno
     [-1.5, distance(day) > 6],
   );
   return { events, name, day, evidence };
+}
+
+/** One for each showing. `following` are the clues from the first day on. */
+function whensFrom(page: EventPage, day: Clue, following: Clue[], content: Clue[]): (When | undefined)[] {
+  const showings = showingsOf({ dayClue: day, clues: following });
+  if (showings.length > 2 && showings[0]?.dayClue !== showings[1]?.dayClue)
+    return showings.map(({ dayClue, clues }) => whenAt(page, dayClue, clues));
+  const first = whenAt(page, day, content);
+  const schedule = scheduleFrom(day, following).map((clue) => whenAt(page, clue, [clue]));
+  // Days that run backwards are an archive. A schedule gives the time once, for all its days.
+  const isAscending = schedule.every((when, at) => at === 0 || (when?.day ?? 0) > (schedule[at - 1]?.day ?? 0));
+  if (schedule.length === 0 || !isAscending) return [first];
+  return schedule.map((when) => when && { ...when, time: when.time ?? first?.time });
 }
 
 /** The start and end, given the clue with the day. Times are sought beside it, and further off if they are named. */

@@ -16,8 +16,10 @@ export function addAttributeDays(clues: Clue[], boxes: Box[], reader: DayReader)
   for (const box of boxes) {
     const head = clues[box.first];
     for (const name in box.attributes) {
-      if (!head || !DATE_ATTRIBUTE.test(name)) continue;
+      const isLabel = name === "aria-label" && box.tag !== "a" && box.tag !== "button";
+      if (!head || !(isLabel || DATE_ATTRIBUTE.test(name))) continue;
       const value = box.attributes[name]?.slice(0, 40) ?? "";
+      if (isLabel && !reader.isTemporal(value)) continue;
       head.month ??= reader.monthOf(value);
       const { days, rest } = reader.read(value);
       const [day] = days;

@@ -1,6 +1,7 @@
 import { type Box, commonBox, holds, sizeOf } from "../structure/outline.ts";
 import { groupBy, type PageRecord } from "../structure/runs.ts";
 import type { Clue } from "./clue.ts";
+import { resolveDay } from "./days.ts";
 import type { EventPage } from "./page.ts";
 import { best, share, widthOf } from "./text.ts";
 import type { TimeMention } from "./time-reader.ts";
@@ -19,19 +20,30 @@ export interface Showing {
   time?: TimeMention;
 }
 
+const MAX_SCHEDULE_GAP = 3;
 const MAX_HEADING_DISTANCE = 12;
 const MAX_HEADING_WIDTH = 30;
+const MAX_NOTICE_DAYS = 120;
 
 const hasTime = (clues: Clue[]): boolean => clues.some(({ times, isProse }) => times.length > 0 && !isProse);
 
 /** Finds each record's day, in itself or above it. Records without one, such as promotions, are left out. */
-export function dateRecords({ clues: all }: EventPage, records: PageRecord<Clue>[]): DatedRecord[] {
+export function dateRecords({ clues: all, today }: EventPage, records: PageRecord<Clue>[]): DatedRecord[] {
   const own = records.map((record) => {
     const clues = all.slice(record.first, record.end);
     const rank = (clue: Clue): number =>
       dayRank(clue) - (clue === record.anchor ? 1 : 0) + (holds(record.box, clue.index) ? 0.5 : 0);
     return { record, clues, dayClue: best(clues.filter(startDayOf), rank) };
   });
+  // A list of notices shows when each was posted, and their titles say when it takes place.
+  const announces = ({ record: { anchor }, dayClue }: (typeof own)[number]): boolean => {
+    const [named, beside] = [startDayOf(anchor), dayClue && startDayOf(dayClue)];
+    if (!named || !dayClue || !beside || dayClue.field === "when" || dayClue.times.length > 0 || beside.until)
+      return false;
+    const posted = resolveDay(beside, today);
+    return resolveDay(named, posted) > posted && resolveDay(named, posted) < posted + MAX_NOTICE_DAYS;
+  };
+  if (share(own, announces) > 0.5) for (const each of own.filter(announces)) each.dayClue = each.record.anchor;
   const isMostlyOwn =
     share(own, ({ dayClue, record }) => dayClue && !dayClue.isProse && holds(record.box, dayClue.index)) > 0.7;
   const dated: DatedRecord[] = [];
@@ -74,12 +86,27 @@ export function dateRecords({ clues: all }: EventPage, records: PageRecord<Clue>
   return dated;
 }
 
-/** A record is several events if it repeats a slot with days and times, or with times alone. */
-export function showingsOf({ dayClue, clues }: Pick<DatedRecord, "dayClue" | "clues">): Showing[] {
-  const isTwin = (clue: Clue, other: Clue): boolean =>
+/** The days of a schedule that lists nothing else, from one of them on. */
+export function scheduleFrom(dayClue: Clue, clues: Clue[]): Clue[] {
+  const days: Clue[] = [];
+  for (const clue of clues) {
+    if (clue.index - (days.at(-1) ?? dayClue).index > MAX_SCHEDULE_GAP) break;
+    const isBare = widthOf(clue.rest) < 12 && !clue.label && isTwin(clue, dayClue);
+    if (isBare && startDayOf(clue)) days.push(clue);
+  }
+  return days.length > 2 ? days : [];
+}
+
+function isTwin(clue: Clue, other: Clue): boolean {
+  return (
     clue.box.path === other.box.path &&
     clue.box.attributes.class === other.box.attributes.class &&
-    clue.label === other.label;
+    clue.label === other.label
+  );
+}
+
+/** A record is several events if it repeats a slot with days and times, or with times alone. */
+export function showingsOf({ dayClue, clues }: Pick<DatedRecord, "dayClue" | "clues">): Showing[] {
   const days = clues.filter((clue) => startDayOf(clue) && !clue.isProse && isTwin(clue, dayClue));
   const offset = clues[0]?.index ?? 0;
   const showings = days.map((clue, at) => ({

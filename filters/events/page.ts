@@ -12,6 +12,7 @@ import { type DateHabits, DayReader, type WrittenMonth } from "./day-reader.ts";
 import { type DayNumber, dayNumber } from "./days.ts";
 import { addAttributeDays, addHeadingMonths, addRelativeDays } from "./implied-days.ts";
 import { divideAtLabels } from "./labels.ts";
+import { addPanelDays } from "./panel-days.ts";
 import { share } from "./text.ts";
 
 /** A page, read once for all stages. */
@@ -62,6 +63,7 @@ export function readPage(input: FilterInput): EventPage {
     today,
   );
   addRelativeDays(clues, today);
+  addPanelDays(clues, outline.boxes);
   const heading = clues.find(({ box }) => box.tag === "h1")?.text.slice(0, 200);
   const subject = [head.title, input.url.replace(/^file:.*\/|^.*?\/\/[^/]*/, ""), heading].join(" ");
   return {
@@ -112,7 +114,21 @@ function habitsOf(tag: string, url: string, leaves: Leaf[]): DateHabits {
     isEuropean ||= /[£€]/.test(text);
   }
   const isAmerican = /^(?:en(?:[-_]us)?)?$/i.test(tag) && !isEuropean;
-  return { language, isChinese, isMonthFirst: votes === 0 ? isChinese || isAmerican : votes > 0 };
+  const isMonthFirst = votes === 0 ? isChinese || isAmerican : votes > 0;
+  return { language, isChinese, isMonthFirst, isDottedMonthFirst: !isChinese && dottedVotes(leaves) > 0 };
+}
+
+/** Above 0 if more dates are like 3.27.26 than like 27.3.26. Without a year, round numbers may be times or prices. */
+function dottedVotes(leaves: Leaf[]): number {
+  let votes = 0;
+  for (const { text } of leaves) {
+    const [, a, b, year] =
+      /^(?:[a-z]{2,9}[.,]? )?(\d\d?)\.(\d\d?)(\.(?:20)?\d\d)?(?:$|[ ,](?! ?[€$£%]))/i.exec(text) ?? [];
+    const [first, second] = [Number(a), Number(b)];
+    if (first > 12 && second <= 12 && second > 0) votes--;
+    else if (first <= 12 && second > 12 && second <= 31 && (year || second % 5 !== 0)) votes++;
+  }
+  return votes;
 }
 
 /** The month that a page is about, as in "Programme for May 2026" or `/calendar/2026/05/`. */

@@ -61,7 +61,7 @@ export class Places {
       if (!isPlain || !(goesOn || isAddressLine || next.index < (cell?.end ?? 0))) break;
       parts.push(next);
     }
-    return trimMarks(joinLeaves(parts)).replace(/^(?:at|im|in der) /, "");
+    return trimMarks(joinLeaves(parts)).replace(/^(?:at|im|in der|in) /, "");
   }
 
   /** The place of each record, by the slot that holds places most often, so that unknown venues are found too. */
@@ -97,7 +97,10 @@ export class Places {
   /** Parts a line such as "Hamlet @ Old Vic" into a name and a place. */
   split(text: string): { name: string; place?: string } {
     const parts = text.split(SEPARATOR).map(trimMarks).filter(Boolean);
-    const at = parts.findLastIndex((part) => this.isKnownVenue(part) || VENUE_WORD.test(part));
+    const marked = / @ ([^@|]+)/.exec(text)?.[1];
+    const at = parts.findLastIndex(
+      (part) => this.isKnownVenue(part) || VENUE_WORD.test(part) || part === trimMarks(marked ?? ""),
+    );
     if (at < 0 || parts.length < 2) return { name: text };
     return { name: parts.toSpliced(at, 1).join(" "), place: parts[at] };
   }

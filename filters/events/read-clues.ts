@@ -1,6 +1,6 @@
 import { arabicNumerals } from "../keys/dates.ts";
 import { type Box, closest, commonBox, type Leaf, type Outline, sizeOf, widest } from "../structure/outline.ts";
-import { shapeOf } from "../structure/runs.ts";
+import { groupBy, shapeOf } from "../structure/runs.ts";
 import type { Clue } from "./clue.ts";
 import { type DayReader, READ } from "./day-reader.ts";
 import { addLabels } from "./labels.ts";
@@ -11,6 +11,7 @@ import { HINTS } from "./words.ts";
 const MAX_READ_LENGTH = 600;
 const MAX_PHRASE_LEAVES = 12;
 const PROSE_WIDTH = 90;
+const HAN_MONTH = /^十?[一二三四五六七八九十]月$/;
 
 function hintsOf(leaf: Leaf): string {
   const names: string[] = [];
@@ -40,19 +41,30 @@ export function cluesOf({ leaves, boxes }: Outline, reader: DayReader): Clue[] {
   }));
   markChrome(clues, boxes);
   addLabels(clues, boxes);
-  // Only in labelled dates: in a name, 三月 stays a word.
-  for (const clue of clues) if (clue.field === "when") clue.value = clue.rest = arabicNumerals(clue.value);
+  // Only in a labelled date or a lone month: in a name, 三月 stays a word.
+  for (const clue of clues)
+    if (clue.field === "when" || HAN_MONTH.test(clue.value)) clue.value = clue.rest = arabicNumerals(clue.value);
   for (const phrase of phrasesOf(clues, reader)) readPhrase(phrase, reader);
   return clues;
 }
 
 function markChrome(clues: Clue[], boxes: Box[]): void {
+  // A page has one footer, and each of its cards may have one.
+  const footers = groupBy(
+    boxes.filter(({ tag, attributes }) => tag === "footer" || attributes.class === "footer"),
+    ({ path }) => path,
+  );
+  const isRepeated = (box: Box): boolean =>
+    (footers.get(box.path) ?? []).slice(0, 3).some(({ parent }) => parent !== box.parent);
   let done = 0;
   for (const box of boxes) {
     const { tag, attributes } = box;
     const isFooter = tag === "footer" || attributes.id === "footer" || attributes.class === "footer";
     const isPageFooter =
-      isFooter && clues.length - box.end < 30 && !closest(box, (above) => /^(?:article|li|main)$/.test(above.tag));
+      isFooter &&
+      clues.length - box.end < 30 &&
+      !isRepeated(box) &&
+      !closest(box, (above) => /^(?:article|li|main)$/.test(above.tag));
     const isChrome = isPageFooter || tag === "nav" || /^(?:navigation|contentinfo)$/.test(attributes.role ?? "");
     // An unclosed <nav> swallows the page.
     if (!isChrome || box.first < done || (box.end === clues.length && box.first < clues.length / 10)) continue;
@@ -81,6 +93,9 @@ function phrasesOf(clues: Clue[], reader: DayReader): Clue[][] {
       shapeOf(last.box) === shapeOf(clue.box)
     )
       return false;
+    // Read as one, "6 March" and "13 March" would give March 13.
+    const isWholeDay = ({ value }: Clue): boolean => /^\d\d?\D+$/.test(value) && reader.read(value).days.length > 0;
+    if (isWholeDay(last) && isWholeDay(clue) && !/[-–—]/.test(last.value)) return false;
     const { depth } = commonBox(clue, last.index);
     return [last, clue].every(({ box }) => box.depth === depth || isPure(widest(box, (above) => above.depth > depth)));
   };
@@ -96,9 +111,18 @@ function phrasesOf(clues: Clue[], reader: DayReader): Clue[][] {
   return phrases;
 }
 
+/** Spells out a badge of bare numbers, whose class names say which is the day and which the month. */
+function badgeText(phrase: Clue[]): string | undefined {
+  if (phrase.length < 2 || !phrase.every(({ value }) => /^\d{1,4}\.?$/.test(value))) return undefined;
+  const [year, month, day] = [/year|jahr/i, /month|monat/i, /day|tag\b/i].map((name) =>
+    phrase.find(({ box }) => name.test(box.attributes.class ?? ""))?.value.replace(".", ""),
+  );
+  return month && day ? `${year?.length === 4 ? `${year}年` : ""}${month}月${day}日` : undefined;
+}
+
 function readPhrase(phrase: Clue[], reader: DayReader): void {
   const head = phrase[0] as Clue;
-  const text = narrow(phrase.map(({ value }) => value.slice(0, MAX_READ_LENGTH)).join(" "));
+  const text = narrow(badgeText(phrase) ?? phrase.map(({ value }) => value.slice(0, MAX_READ_LENGTH)).join(" "));
   const ownerOf = (offset: number): Clue => {
     let end = 0;
     return phrase.find(({ value }) => offset < (end += value.length + 1) - 1) ?? head;

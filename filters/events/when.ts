@@ -4,7 +4,6 @@ import { type DayNumber, dayNumber, fieldsOf, isSameDay, resolveDay, resolveEnd 
 import type { FoundEvent } from "./page.ts";
 import { best, weigh } from "./text.ts";
 import { roleIn, type TimeMention } from "./time-reader.ts";
-
 import { HINTS } from "./words.ts";
 
 export type When = Pick<FoundEvent, "day" | "time" | "endDay" | "endTime">;

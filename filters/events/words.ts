@@ -77,7 +77,7 @@ export const HINTS = {
   notName:
     /sub-?_?(?:title|titel|head|line)|support|desc|excerpt|teaser-?text|categor|genre|\btags?\b|label|badge|price|btn|button|speaker|author|organi|status|presenter|promoter|kicker|(?:over|top|pre)-?(?:line|title)/i,
   place:
-    /venue|location|(?<![a-z])(?:place|ort|loc|room|raum|saal|where|addr|address|stage|hall|spielort|spielstaette)(?![a-z])/i,
+    /venue|location|(?<![a-z])(?:place|ort|loc|room|raum|saal|where|addr|address|stage|hall|spielort|spielstaette|lieu|lugar|luogo|locatie)(?![a-z])/i,
   placeIcon: /marker|map-?pin|location|(?<![a-z])(?:place|pin|geo|address)(?![a-z])/i,
   day: /da(?:y|te|tum)|\btag\b/i,
   posted: /publish|posted|updated|modified|post-?(?:date|meta)|entry-date|byline|pub-?(?:date|time)|comment/i,
