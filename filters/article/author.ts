@@ -1,40 +1,55 @@
+import type { Element } from "domhandler";
 import { type Byline, withValues } from "./byline.ts";
-import { firstField, HAN, labelled, named, OUTLET } from "./credits.ts";
+import { firstField, HAN, labelled, named, namedBoxes, OUTLET, textOfBox } from "./credits.ts";
 import type { Metadata } from "./metadata.ts";
-import { closest, type Line, spaced, squash } from "./outline.ts";
+import { type Box, closest, type Line, spaced, squash } from "./outline.ts";
 import { siteNamesOf } from "./title.ts";
 
 /** The texts of one place that may name the authors. */
 type Candidate = string[];
 
-const AUTHOR_LABEL = /(?:作\s?者|撰稿人?|撰文|执笔|记者|記者|(?<!\p{sc=Han})(?:文字?|图文|文[/、]图))\s?[:：|｜丨/／]/u;
+const AUTHOR_LABEL =
+  /(?:作\s?者|撰稿人?|撰文|执笔|记者|記者|通讯员|[供投]稿人|(?<!\p{sc=Han})(?:文字?|图文|文[/、]图))\s?[:：|｜丨/／】]|(?<=^|\s)作者\s(?!\p{sc=Han}{2,4}[:：])/u;
+/** 林晓/文, and WeChat's 原创 before a name. */
+const MARKED_NAME = /(?<=^|\s)(\p{sc=Han}{2,3})\s?[/／]\s?文(?!\p{sc=Han})|^原创\s(\p{sc=Han}{2,4})\s/u;
 const REPORTERS =
-  /(?:[（(【][^（()）]{0,16}?|^.{0,12}?|[。”]\s?.{0,8}?)[记記]者[\s:：]*(\p{sc=Han}{1,4}(?:[\s、，,]+\p{sc=Han}{1,4}){0,7}?)\s?(?:[）)】]|报道|報導|$|(?=摄影|文\/))/u;
+  /(?:[（(【][^（()）]{0,16}?|^.{0,12}?|\d\s\p{sc=Han}{0,8}?\s?|[。”]\s?.{0,8}?)[记記]者[\s:：]*(\p{sc=Han}{1,4}(?:[\s、，,]+\p{sc=Han}{1,4}){0,7}?)\s?(?:[）)】]|报道|報導|$|(?=摄影|文\/))/u;
 const DATELINE_NAMES = /[电讯]\s?[（(]((?:\p{sc=Han}{2,3}[\s、]*){1,5})[）)]/u;
-const POSTER = /^(?!最[新后])(.{2,24}?)\s(?:发表)?于\s?\d{4}-/;
-const SIGNATURE = /[。”！？]\s?[（(]((?:\p{sc=Han}{2,3}[\s、]+)*\p{sc=Han}{2,3})[）)]$/u;
+const POSTER = /^(?!最[新后])(.{2,24}?)\s(?:发[表布])?于\s?\d{4}-/;
+const SIGNATURE = /(?:^|[。”！？])\s?[（(]((?:\p{sc=Han}{2,3}[\s、]+)*\p{sc=Han}{2,3})[）)]$/u;
 const PERSON = /^\p{sc=Han}{2,4}(?:[\s、，,]+\p{sc=Han}{2,4})*$|^\p{Lu}\p{Ll}+ \p{Lu}/u;
 const NOBODY =
-  /^(?:admin\w*|administrator|unknown|anonymous|null|none|佚名|未知|不详|匿名|暂无|无|管理员|本站|原创|本站原创|(?:no )?authors?|staff|by)$/i;
+  /^(?:admin\w*|administrator|unknown|anonymous|null|none|佚名|全文完|未完|记者|未知|不详|匿名|暂无|无|管理员|本站|原创|本站原创|(?:no )?authors?|staff|by)$/i;
 const BY =
-  /^(?:(?:written|posted|words|story|text|analysis|opinion|review|reporting|published|geschrieben|ein \p{L}+) )?(?:by|von|par|por|author|autor(?:in)?)\b\s?:?\s*/iu;
+  /^(?:(?:written|posted|submitted|contributed|reported|authored|words|story|text|analysis|opinion|review|reporting|published|geschrieben|ein \p{L}+) )?(?:by|von|par|por|author|autor(?:in)?)\b\s?:?\s*|^(?:text|words|auteur|verfasser(?:in)?)\s?:\s*/iu;
 const ROLE =
-  /\b(?:editor|writer|reporter|correspondent|contributor|columnist|staff|news|business|times|redakteur(?:in)?|ph\.?d|m\.?d)\b/i;
-
-const BY_WITHIN = /(?<!photos? |image |\w+ed )\b(?:by|von) (\p{Lu}.*)/u;
+  /\b(?:editor|writer|reporter|correspondent|contributor|columnist|staff|news|business|times|daily|press|journal|magazine|tribune|herald|gazette|university|institute|redakteur(?:in)?|ph\.?d|m\.?d)\b/i;
+const BY_WITHIN =
+  /(?<!(?:[Pp]hoto|[Ff]oto|[Ii]mage|[Pp]icture|[Ii]llustration|[Vv]ideo|[Ee]diting)\w* |\w+ed )\b(?:by|von|(?<=\d )(?:par|por|di|door)) (\p{Lu}.*)/u;
+/** A credit below the text. A bare "by" there is more often about something else. */
+const CLOSING_CREDIT =
+  /^\(?(?:(?:reporting|written|posted|this entry was posted)\b[^;]{0,60}?\bby|(?:author|autor(?:in)?)\s?:) ([^;)]+?)\.?(?:[;)]|$)/i;
+const FULL_NAME = /^\p{Lu}[\p{L}'’.-]+(?: \p{Lu}[\p{L}'’.-]*){1,2}$/u;
+const PROFILE = /\/(?:profiles?|people|staff|contributors?|journalists?|users?|members?|by)\/./;
 /** What follows the names: a separator, a place or a date. */
 const NAMES_END =
-  /\n|\s[-–—/]\s|(?<=\p{L}{5})\.\s|[|•·(@]|\s(?:on|in|for|at|am|für|updated|published|posted|publiziert|veröffentlicht)\b|,?\s(?:(?:jan|feb|mar|apr|may|ju[nl]|aug|sep|oct|nov|dec)\p{L}*\.? \d+(?:st|nd|rd|th)?(?!\d| \p{L})|\d)/iu;
+  /\n|\s[-–—/]\s|(?<=\p{L}{5})\.\s|[|•·(@]|\s(?:on|in|for|at|am|für|(?:last )?updated|published|posted|publiziert|veröffentlicht|follow|(?:mon|tues|wednes|thurs|fri|satur|sun)day,)(?!\p{L})|(?<=\p{L} \p{L}{2,20})\s(?:staff|senior|contributing|special to|associated press|cnn|bbc)\b|,?\s(?:(?:jan|feb|mar|apr|may|ju[nl]|aug|sep|oct|nov|dec)\p{L}*\.? \d+(?:st|nd|rd|th)?(?!\d| \p{L})|\d)/iu;
 const AUTHOR_ELEMENT =
-  /\b(?:authors?|autor|byline|writer|authorname)\b(?! (?:bio|image|avatar|title|role|desc|date|time|twitter|social|label))/;
-const AUTHOR_TAGS = "author article:author parsely-author sailthru.author dc.creator dcterms.creator byl".split(" ");
+  /\b(?:authors?|autor|byline|writer|authorname|contributor name)\b(?! (?:bio|image|avatar|title|role|desc|date|time|twitter|social|label))/;
+const MAX_MARKED = 20;
+const AUTHOR_TAGS =
+  "author article:author og:article:author authors parsely-author sailthru.author dc.creator dcterms.creator byl".split(
+    " ",
+  );
 
 /** An article's authors, joined by semicolons. */
 export function authorOf(metadata: Metadata, byline: Byline, isChinese: boolean): string | undefined {
   const declared = [
     metadata.linked("author"),
     metadata.tags("citation_author").map((name) => name.replace(/^(.*), (.*)$/, "$2 $1")),
-    ...AUTHOR_TAGS.map((name) => metadata.tags(name)),
+    ...AUTHOR_TAGS.map((name) => metadata.tags(name).map(inReadingOrder)),
+    metadata.linked("creator"),
+    /^written by/i.test(metadata.tags("twitter:label1")[0] ?? "") ? metadata.tags("twitter:data1") : [],
   ];
   const sites = siteNamesOf(metadata);
   const isNoSite = (name: string): boolean => !sites.includes(squash(name));
@@ -42,13 +57,18 @@ export function authorOf(metadata: Metadata, byline: Byline, isChinese: boolean)
   const isPerson = (text: string): boolean => PERSON.test(text) && !sites.some((site) => site.includes(text));
   const candidates: Candidate[] = isChinese
     ? [...chineseCredits(byline).map((text) => [text]), ...declared.map((texts) => texts.filter(isPerson))]
-    : [...declared, ...latinCredits(byline).map((text) => [text])];
+    : [...declared, ...latinCredits(byline)];
   const found = candidates.map((texts) => peopleIn(texts.filter(isNoSite)).filter(isNoSite).join("; ")).filter(Boolean);
   const [best] = found;
   // A personal site is named after its author.
   if (!best) return isChinese ? undefined : peopleIn(declared.flat()).find((name) => name.includes(" "));
   // Metadata may hold only an account's first name.
   return best.includes(" ") ? best : (found.find((names) => names.startsWith(`${best} `)) ?? best);
+}
+
+/** "Lee, Ann" and a feed's "ann@example.org (Ann Lee)" both give "Ann Lee". */
+function inReadingOrder(name: string): string {
+  return name.replace(/^(\p{Lu}\p{Ll}+), (\p{Lu}\p{Ll}+(?: \p{Lu}\.)?)$/u, "$2 $1").replace(/^\S+@\S+ \((.+)\)$/, "$1");
 }
 
 function chineseCredits({ head, headBoxes, opening, last, foot }: Byline): string[] {
@@ -63,6 +83,7 @@ function chineseCredits({ head, headBoxes, opening, last, foot }: Byline): strin
     ...labelled(head, AUTHOR_LABEL),
     ...openings([...lead, ...head], REPORTERS),
     ...openings(lead, DATELINE_NAMES),
+    ...head.flatMap(({ text }) => MARKED_NAME.exec(text)?.slice(1).find(Boolean) ?? []),
     ...openings(head, POSTER),
     ...labelled(foot, AUTHOR_LABEL),
     ...endings(REPORTERS),
@@ -71,15 +92,35 @@ function chineseCredits({ head, headBoxes, opening, last, foot }: Byline): strin
   ];
 }
 
-function latinCredits({ head, headBoxes, footBoxes }: Byline): string[] {
+function latinCredits({ head, headBoxes, foot, footBoxes }: Byline): Candidate[] {
+  const each = (texts: string[]): Candidate[] => texts.map((text) => [text]);
+  const marked = namedBoxes(headBoxes, AUTHOR_ELEMENT);
+  const profiles = headBoxes.filter((box) => isProfile(box) && FULL_NAME.test(textOfBox(box)));
+  const below = footBoxes.filter((box) => !closest(box, 4, ({ name }) => name === "aside"));
   return [
-    ...withValues(head).filter((text) => BY.test(text) && /^\p{Lu}/u.test(text.replace(BY, ""))),
-    ...named(headBoxes, AUTHOR_ELEMENT),
-    ...head.filter(({ size }) => size < 100).flatMap((line) => BY_WITHIN.exec(spaced(line))?.[1] ?? []),
-    ...named(
-      footBoxes.filter((box) => !closest(box, 4, ({ name }) => name === "aside")),
-      AUTHOR_ELEMENT,
-    ),
+    ...each(withValues(head).filter((text) => BY.test(text) && /^\p{Lu}/u.test(text.replace(BY, "")))),
+    ...marked.slice(0, MAX_MARKED).map((box) => withCoauthors(box, marked)),
+    ...each(head.filter(({ size }) => size < 100).flatMap((line) => BY_WITHIN.exec(spaced(line))?.[1] ?? [])),
+    ...profiles.slice(0, 1).map((box) => withCoauthors(box, profiles)),
+    ...each(foot.flatMap(({ text }) => CLOSING_CREDIT.exec(text)?.[1] ?? []).filter((text) => /^\p{Lu}/u.test(text))),
+    ...each(named(below, AUTHOR_ELEMENT)),
+  ];
+}
+
+const isProfile = ({ name, node }: Box): boolean =>
+  name === "address" || PROFILE.test((node as Element).attribs.href ?? "");
+
+/** The text of an element, and the full names in those close after it that are marked up alike. */
+function withCoauthors(first: Box, boxes: Box[]): Candidate {
+  const shapeOf = ({ name, node }: Box): string => `${name} ${(node as Element).attribs.class}`;
+  const isAlike = (box: Box): boolean =>
+    box.index > first.index && box.firstLine - first.firstLine <= 4 && shapeOf(box) === shapeOf(first);
+  return [
+    textOfBox(first),
+    ...boxes
+      .filter(isAlike)
+      .map(textOfBox)
+      .filter((text) => FULL_NAME.test(text) && !ROLE.test(text)),
   ];
 }
 
@@ -94,7 +135,7 @@ function chineseNames(text: string): string[] {
       // A name of two characters is often padded to the width of three.
       .replace(/(?<=^|\s)(\p{sc=Han}) (\p{sc=Han})(?=\s|$)/gu, "$1$2")
       .split(/[\s、，,;；/]+/)
-      .filter((name) => name.length >= 2 && name.length <= 14 && !/[:：]|^\d+$|^(?:报道|摄影|整理)$/.test(name))
+      .filter((name) => name.length >= 2 && name.length <= 14 && !/[:：]|^\d+$|报道$|^(?:摄影|整理)$/.test(name))
   );
 }
 

@@ -1,6 +1,5 @@
 import type { Element } from "domhandler";
 import { type Box, closest, contains, isDataCell, isHeading, type Line, type Outline } from "./outline.ts";
-
 import { isNotice } from "./phrases.ts";
 
 /** How much text counts inside an element with each hint. Hints can be wrong, so none is final. */

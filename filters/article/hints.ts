@@ -16,7 +16,7 @@ const CLUTTER = anyWord(
     "related\\w* \\w+related recommend\\w* recirc\\w* popular trending teasers? read+more more+(?:stories|news|from|link) " +
     "also tuijian xiangguan xgyd hot newsletter subscri\\w+ signup sign+up login cta donate pay reward " +
     "cookies? consent gdpr modal popup overlay tooltip hovercard tags tag+list topics keywords button btn search " +
-    "sr+only screen+reader\\w* visually+hidden skip noprint nocontent editsection navbox catlinks hatnote",
+    "sr+only screen+reader\\w* visually+hidden skip noprint nocontent editsection navbox reflist catlinks hatnote",
 );
 const CREDITS = anyWord(
   "byline authors? bio meta metadata postmeta timestamp date time published posted dateline+date",
@@ -74,6 +74,7 @@ export function hintOf(element: Element): Hint {
   if (name === "body" || name === "html") return "none";
   if (attribs.itemprop?.includes("articleBody")) return "body";
   if (Object.hasOwn(BY_TAG, name)) return BY_TAG[name] ?? "none";
+  if (name === "table" && attribs.class?.includes("infobox")) return "clutter";
   if (attribs.role && CLUTTER_ROLES.test(attribs.role)) return "clutter";
   // A heading's id is made from its words.
   if (/^h\d$/.test(name)) return hintOfNames((attribs.class ?? "").slice(0, 300));

@@ -16,6 +16,8 @@ const isThing = (value: Json | undefined): value is Thing =>
   typeof value === "object" && !!value && !Array.isArray(value);
 const isA = (thing: Thing, type: RegExp): boolean =>
   listOf(thing["@type"]).some((name) => typeof name === "string" && type.test(name));
+const fullName = ({ givenName, familyName }: Thing): string =>
+  [givenName, familyName].filter((part) => typeof part === "string").join(" ");
 /** Some systems escape or mark up what should be plain text. */
 const plain = (text: string): string => collapse(/&|<\//.test(text) ? textOfMarkup(text) : text);
 
@@ -26,18 +28,21 @@ export class Metadata {
   readonly #things: Thing[] = [];
   readonly #byId = new Map<Json | undefined, Thing>();
   readonly #subject: Thing | undefined;
+  /** The page as a whole, which may say what its article leaves out. */
+  readonly #page: Thing | undefined;
 
-  constructor(declarations: Element[]) {
+  constructor(private readonly declarations: Element[]) {
     const title = declarations.find(({ name }) => name === "title");
     this.title = title ? collapse(ownText(title).slice(0, MAX_LENGTH)) : "";
     for (const element of declarations) {
       if (element.name === "meta") this.#addTag(element.attribs);
       else if (element.attribs.type?.includes("ld+json")) this.#addThings(ownText(element));
     }
+    this.#page = this.#things.find((thing) => isA(thing, /Page$/));
     this.#subject =
       this.#things.find((thing) => isA(thing, /Article|Posting/)) ??
       this.#things.find((thing) => isA(thing, ARTICLE_TYPE)) ??
-      this.#things.find((thing) => isA(thing, /Page$/));
+      this.#page;
   }
 
   get declaresArticle(): boolean {
@@ -56,11 +61,33 @@ export class Metadata {
     return names.split(" ").flatMap((name) => this.#tags.get(name) ?? []);
   }
 
+  tagsLike(name: RegExp): string[] {
+    return [...this.#tags].flatMap(([key, values]) => (name.test(key) ? values : []));
+  }
+
+  /** The addresses that the page gives as its own. */
+  get addresses(): string[] {
+    const canonical = this.declarations.find(({ attribs }) => attribs.rel === "canonical")?.attribs.href;
+    return [canonical ?? [], this.tags("og:url")].flat();
+  }
+
+  /** A text property in any script, such as JSON-LD that does not parse. Several values are those of other articles. */
+  inScripts(property: string): string[] {
+    const pattern = new RegExp(`"${property}"\\s?:\\s?"([^"]{1,100})"`, "g");
+    const scripts = this.declarations.filter(({ name }) => name === "script").map(ownText);
+    const values = new Set(
+      scripts.flatMap((script) => Array.from(script.matchAll(pattern), ([, value = ""]) => value)),
+    );
+    return values.size === 1 ? [...values] : [];
+  }
+
   /** A JSON-LD property of the article as texts. A person or an organisation gives its name. */
   linked(property: string): string[] {
-    return listOf(this.#subject?.[property])
+    return listOf(this.#subject?.[property] ?? this.#page?.[property])
       .slice(0, 100)
-      .flatMap((value) => (isThing(value) ? listOf(value.name ?? this.#byId.get(value["@id"])?.name) : [value]))
+      .flatMap((value) =>
+        isThing(value) ? listOf(value.name ?? this.#byId.get(value["@id"])?.name ?? fullName(value)) : [value],
+      )
       .map((value) => (typeof value === "string" ? plain(value.slice(0, MAX_LENGTH)) : ""))
       .filter(Boolean);
   }

@@ -1,15 +1,14 @@
-import type { ParentNode } from "domhandler";
+import type { Element, ParentNode } from "domhandler";
 import type { FilterInput } from "../../engine/contracts/filter-thread.ts";
 import { authorOf } from "./author.ts";
 import { selectBody } from "./body.ts";
 import { bylineOf } from "./byline.ts";
 import { clearParagraphs, findContainer, markTeasers } from "./container.ts";
-
 import { isArticle } from "./is-article.ts";
 import { ownKeywords } from "./keywords.ts";
 import { Metadata } from "./metadata.ts";
 import { nextPageOf } from "./next-page.ts";
-import { outlineOf } from "./outline.ts";
+import { type Outline, outlineOf } from "./outline.ts";
 import { hasStamp, publishedDate } from "./published.ts";
 import { htmlOfBody, textOfBody } from "./render.ts";
 import { sourceOf } from "./source.ts";
@@ -30,6 +29,11 @@ export function isChinese(text: string): boolean {
   const opening = text.slice(0, 2000);
   const count = (script: RegExp): number => opening.match(script)?.length ?? 0;
   return count(/[\u4e00-\u9fff]/g) > opening.length * 0.15 + count(/[\u3040-\u30ff]/g) * 3;
+}
+
+function languageOf({ boxes }: Outline): string {
+  const html = boxes.slice(0, 3).find(({ name }) => name === "html")?.node as Element | undefined;
+  return html?.attribs.lang?.toLowerCase() ?? "";
 }
 
 /** The article on one page, if there is one. A further page of an article needs less to count. */
@@ -53,10 +57,15 @@ export function readPage(
   const text = textOfBody(body);
   const byline = bylineOf(outline, body, headline?.line);
   const chinese = isChinese(text);
-  const clock = { now: input.now.getTime(), timezone: input.timezone };
-  const date = publishedDate(metadata, byline, input.url, chinese, clock);
+  const calendar = { now: input.now.getTime(), timezone: input.timezone, language: languageOf(outline) };
+  const date = publishedDate(metadata, byline, input.url, chinese, calendar);
   const isDated =
-    !!headline && !!date && hasStamp(byline.head.filter(({ index }) => Math.abs(index - headline.line.index) <= 4));
+    !!headline &&
+    !!date &&
+    hasStamp(
+      byline.head.filter(({ index }) => Math.abs(index - headline.line.index) <= 4),
+      calendar,
+    );
   const isAnnounced = isFurther || metadata.declaresArticle || isDated;
   if (!isArticle(outline, body, { isAnnounced, headline: headline?.line })) return undefined;
   const story = {

@@ -31,6 +31,13 @@ test.each([
   [{ texts: ["讲座时间：2026年3月9日", ...ZH], head: meta("PubDate", "2026-02-03") }, null, null, "2026-02-03"],
   [{ texts: [...ZH, "读者在新馆看书。清河社记者 周宁 摄"] }, null, null, null],
   [{ byline: "文/林晓 图/周宁" }, "林晓", null, null],
+  [{ byline: "林晓/文 ２０２６年２月３日" }, "林晓", null, "2026-02-03"],
+  [{ byline: "【作者】林晓 发布日期：20260203" }, "林晓", null, "2026-02-03"],
+  [{ byline: "通讯员：林晓 發布日期：115-02-03" }, "林晓", null, "2026-02-03"],
+  [{ byline: "2026-02-03 清河日报 记者 林晓" }, "林晓", null, "2026-02-03"],
+  [{ byline: "记者 林晓 实习生 周宁 清河报道" }, "林晓; 周宁", null, null],
+  [{ byline: "<b>03</b><p>2026-02</p>", texts: [...ZH, "（林晓）"] }, "林晓", null, "2026-02-03"],
+  [{ texts: [...ZH, "清河市文旅局", "二〇二六年二月三日"] }, null, null, "2026-02-03"],
   [{ byline: "來源：清河日報 作者：林曉 3小时前" }, "林曉", "清河日報", "2026-03-01T05:00:00+08:00"],
   [{ texts: [`清河社北京2月3日电（记者林晓、周宁）${ZH[0]}`, ...ZH.slice(1)] }, "林晓; 周宁", "清河社", null],
   [{ texts: [`本报讯（记者 林晓 通讯员 周宁）${ZH[0]}`, ...ZH.slice(1)] }, "林晓; 周宁", null, null],
@@ -52,6 +59,21 @@ test.each([
   [{ byline: "Von Jörg Maß, 3. März 2025" }, "Jörg Maß", "2025-03-03"],
   [{ byline: "Von Ursula von Berg | 03.02.2026" }, "Ursula von Berg", "2026-02-03"],
   [{ byline: "<p>By</p><p>Ann Lee</p><p>02/03/2026</p>" }, "Ann Lee", null],
+  [{ byline: "Publié le 3 février 2026 par Ann Lee" }, "Ann Lee", "2026-02-03"],
+  [{ byline: "Text: Ann Lee | Fotos: Bo Chan | 03.02.26" }, "Ann Lee", "2026-02-03"],
+  [{ byline: "Submitted by Ann Lee on 2/23/26" }, "Ann Lee", "2026-02-23"],
+  [{ byline: "By Ann Lee Staff Writer" }, "Ann Lee", null],
+  [{ byline: "By Ann Lee Tuesday, Feb 3, '26" }, "Ann Lee", "2026-02-03"],
+  [{ byline: "Photo by Bo Chan" }, null, null],
+  [{ byline: '<a href="/author/a">Ann Lee</a>, <a href="/author/b">Bo Chan</a>' }, "Ann Lee; Bo Chan", null],
+  [{ byline: '<a href="/staff/lee">Ann Lee</a><div>Feb</div><div>03</div><div>2026</div>' }, "Ann Lee", "2026-02-03"],
+  [{ byline: '<span class="author">Ann Lee<button>Subscribe</button></span>' }, "Ann Lee", null],
+  [{ after: "<p>(Reporting by Ann Lee; Editing by Bo Chan)</p>" }, "Ann Lee", null],
+  [{ after: "<p>This entry was posted on February 3, 2026 by Ann Lee.</p>" }, "Ann Lee", "2026-02-03"],
+  [{ head: meta("author", "Lee, Ann") + meta("publication_date", "2026-02-03") }, "Ann Lee", "2026-02-03"],
+  [{ head: '<link rel="canonical" href="https://site.example/2026/feb/3/ferry">' }, null, "2026-02-03"],
+  [{ head: '<script>start({"datePublished":"2026-02-03"})</script>' }, null, "2026-02-03"],
+  [{ head: '<script>more([{"datePublished":"2026-02-03"},{"datePublished":"2026-01-09"}])</script>' }, null, null],
   [{ byline: "By Ann Marsh 3 February 2026" }, "Ann Marsh", "2026-02-03"],
   [
     { byline: '<time class="updated" datetime="2026-02-20"></time><time datetime="2026-02-03">Tuesday</time>' },
@@ -82,6 +104,21 @@ test("a date keeps the publisher's day, unless the task names a time zone", asyn
   expect((await rowOf(html)).date).toMatch(/^2026-02-03/);
   expect((await rowOf(html, { timezone })).date).toBe("2026-02-04T18:30:00+08:00");
 });
+
+test.each([
+  ["en-GB", "03/02/2026", "2026-02-03"],
+  ["en-US", "03/02/2026", null],
+  ["ru", "3 февраля 2026", "2026-02-03"],
+])("in a page in %s, %s is %s", async (language, byline, date) => {
+  expect((await rowOf(english({ byline }).replace("<html>", `<html lang="${language}">`))).date).toBe(date);
+});
+
+test.each(["【打印】 【关闭】", "长按识别二维码关注", "编辑 周宁 校对 林晓", "排版：周宁"])(
+  "%s is no part of the text",
+  async (line) => {
+    expect((await rowOf(chinese({ texts: [...ZH, line] }))).body).toBe(ZH.join("\n"));
+  },
+);
 
 test("the address gives the date when the page does not", async () => {
   expect((await rowOf(english(), { url: "https://site.example/2026/02/03/ferry/" })).date).toBe("2026-02-03");
