@@ -15,7 +15,7 @@ export interface ShareLink {
 /** The state of the shared store that a query should see. */
 export type Moment = { store: string; sequence: number };
 
-export class ShareFailure extends Error {
+class ShareFailure extends Error {
   constructor(
     readonly link: ShareLink,
     cause: unknown,
