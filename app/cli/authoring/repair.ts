@@ -1,8 +1,8 @@
-import { readFile, realpath, stat } from "node:fs/promises";
+import { readFile } from "node:fs/promises";
+import { writeWhole } from "../../../adapters/files/write-whole.ts";
 import { codeOf, messageOf, SluiceError } from "../../../engine/errors.ts";
 import type { Part, RepairReport } from "../../../services/authoring/repair/report.ts";
 import { decodeRuleFile } from "../../../services/authoring/rule-text/encoding.ts";
-import { writeAtOnce } from "../../../services/authoring/trial/shelf.ts";
 import { loadRules } from "../../load.ts";
 import { proposeRepair } from "../../repair.ts";
 import { StateFolder } from "../../state-folder.ts";
@@ -79,10 +79,9 @@ async function show(file: string, report: RepairReport, { json }: RepairOptions)
   );
 }
 
-/** Through a link, with the file's own permissions, and only if nobody has saved it meanwhile. */
+/** Only if nobody has saved it meanwhile. */
 async function replace(file: string, before: Buffer, after: Buffer): Promise<void> {
-  const target = await realpath(file);
-  if (!(await readFile(target)).equals(before))
+  if (!(await readFile(file)).equals(before))
     throw new SluiceError("rule-changed", `${file} was changed while it was being repaired; run the command again`);
-  await writeAtOnce(target, after, (await stat(target)).mode);
+  await writeWhole(file, after);
 }

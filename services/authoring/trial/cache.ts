@@ -1,11 +1,12 @@
 import { mkdir, readdir, readFile, rm, stat } from "node:fs/promises";
 import path from "node:path";
+import { writeWhole } from "../../../adapters/files/write-whole.ts";
 import { diskError } from "../../../engine/errors.ts";
 import { digestOf } from "../../../engine/values.ts";
 import { hostOf } from "../../../engine/web/address.ts";
 import type { Plan } from "../../../rdf/plan.ts";
 import { Masks } from "./masks.ts";
-import { type Question, Shelf, writeAtOnce } from "./shelf.ts";
+import { type Question, Shelf } from "./shelf.ts";
 
 const CLOCK_STANDS_MS = 60 * 60_000;
 const KEPT_MS = 30 * 24 * 60 * 60_000;
@@ -55,7 +56,7 @@ export class TrialCache {
       throw diskError(error, this.#folder) ?? error;
     });
     await this.#prune(now);
-    await writeAtOnce(file, String(now));
+    await writeWhole(file, String(now));
     return now;
   }
 

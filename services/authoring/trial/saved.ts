@@ -5,6 +5,7 @@ import path from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { diffArrays } from "diff";
 import { z } from "zod";
+import { writeWhole } from "../../../adapters/files/write-whole.ts";
 import type { RunContext } from "../../../engine/run/context.ts";
 import { codeOf, ConflictError, diskError, messageOf, NotFoundError, UsageError } from "../../../engine/errors.ts";
 import { digestOf, type Values } from "../../../engine/values.ts";
@@ -15,7 +16,7 @@ import { describeTrial, rowsIn } from "./describe.ts";
 import { type GoodSpecimen, specimenOf } from "./inputs.ts";
 import { Masks } from "./masks.ts";
 import { type Check, type Difference, valuesSchema } from "./report.ts";
-import { Shelf, writeAtOnce } from "./shelf.ts";
+import { Shelf } from "./shelf.ts";
 import { resultsOf, runTrial, type Trial } from "./trial.ts";
 
 const FORMAT_VERSION = 1;
@@ -77,7 +78,7 @@ export class SavedTest {
     for (const { question, answer } of trial.exchanges)
       for (const name of await this.#shelf.put(question, answer)) written.add(name);
     // Git would otherwise change the pages' line ends on Windows.
-    await writeAtOnce(path.join(this.#shelf.folder, ".gitattributes"), "* -text\n");
+    await writeWhole(path.join(this.#shelf.folder, ".gitattributes"), "* -text\n");
     const expected: Expected = {
       version: FORMAT_VERSION,
       now: new Date(trial.now).toISOString(),
@@ -86,7 +87,7 @@ export class SavedTest {
       filter: trial.filter,
       rows: this.#rowsOf(trial),
     };
-    await writeAtOnce(this.#expectedFile, `${JSON.stringify(expected, null, 2)}\n`);
+    await writeWhole(this.#expectedFile, `${JSON.stringify(expected, null, 2)}\n`);
     for (const name of await readdir(this.#shelf.folder).catch(() => []))
       if (OWN_FILE.test(name) && !written.has(name)) await rm(path.join(this.#shelf.folder, name));
   }

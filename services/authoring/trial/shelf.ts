@@ -1,8 +1,7 @@
-import { randomUUID } from "node:crypto";
-import { chmod, mkdir, readFile, rename, writeFile } from "node:fs/promises";
+import { readFile } from "node:fs/promises";
 import path from "node:path";
 import { z } from "zod";
-import { diskError } from "../../../engine/errors.ts";
+import { writeWhole } from "../../../adapters/files/write-whole.ts";
 import { digestOf } from "../../../engine/values.ts";
 import { Masks } from "./masks.ts";
 
@@ -64,25 +63,12 @@ export class Shelf {
     const body = `${name}.${/html|xml|csv|pdf/.exec(answer.contentType ?? "")?.[0] ?? (/\.html?$/i.test(answer.text) ? "html" : "txt")}`;
     const [asked, text] = this.masks.hideIn([question.subject, answer.text], opener);
     const entry = { ...answer, version: FORMAT_VERSION, asked, text, opener, body };
-    await writeAtOnce(path.join(this.folder, body), this.masks.hide(bytes, opener));
-    await writeAtOnce(path.join(this.folder, `${name}.json`), `${JSON.stringify(entry, null, 2)}\n`);
+    await writeWhole(path.join(this.folder, body), this.masks.hide(bytes, opener));
+    await writeWhole(path.join(this.folder, `${name}.json`), `${JSON.stringify(entry, null, 2)}\n`);
     return [body, `${name}.json`];
   }
 
   nameOf(question: Question): string {
     return digestOf([this.masks.hideIn(question), this.circumstances(question)]).slice(0, 16);
-  }
-}
-
-/** Several trials may write one file at the same moment, and none may read half of it. */
-export async function writeAtOnce(file: string, content: string | Uint8Array, mode?: number): Promise<void> {
-  const partial = `${file}.${randomUUID()}.partial`;
-  try {
-    await mkdir(path.dirname(file), { recursive: true });
-    await writeFile(partial, content, { mode });
-    if (mode !== undefined) await chmod(partial, mode);
-    await rename(partial, file);
-  } catch (error) {
-    throw diskError(error, path.dirname(file)) ?? error;
   }
 }
