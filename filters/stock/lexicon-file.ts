@@ -36,7 +36,11 @@ function withoutTableFrame(lines: string[], labels: string[]): string[] {
   if (!delimiter) return lines;
   const holdsTerms = (lines[header] ?? "").split(delimiter).map(isTermColumn);
   const isLabel = (cell: string): boolean =>
-    (cell.toLowerCase().match(/[^\s"]+/g) ?? []).every((word) => labels.includes(word));
+    (
+      fold(cell)
+        .toLowerCase()
+        .match(/[^\s"]+/g) ?? []
+    ).every((word) => labels.includes(word));
   return lines.map((line, index) => {
     if (index <= header || line.startsWith("#")) return "";
     return line

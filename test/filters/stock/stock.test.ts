@@ -79,7 +79,7 @@ describe("options", () => {
     [{ features: "up: 老鸭头" }, { replace: "features" }, "老鸭头，金叉", { features: ["老鸭头"] }],
     [{ features: "\ufeffterm,trend\r\n老鴨頭,UP\r\n" }, {}, "老鸭头", { trend: "up" }],
     [{ features: "Mine;\nTrend;Term;Note\nup;老鸭头;形态\n" }, {}, "形态，老鸭头", { features: ["老鸭头"] }],
-    [{ combinations: "first,second,label\n砸穿,铁底,down" }, {}, "砸穿了铁底", { trend: "down" }],
+    [{ combinations: "first,second,label\n砸穿,铁底,ｄｏｗｎ" }, {}, "砸穿了铁底", { trend: "down" }],
     [{ combinations: "down: 砸穿 + 铁底" }, {}, "砸穿了铁底", { features: ["砸穿了铁底"], trend: "down" }],
     [{ advice: iconv.encode("sell：脚底抹油　溜之大吉", "gbk") }, {}, "不要脚底抹油", { action: "hold" }],
     [{ advice: "none: 关注" }, {}, "值得关注", { action: null }],
