@@ -1,7 +1,7 @@
 import { inputOf, localName, runProgram } from "./ffmpeg.ts";
 import type { MediaFacts } from "./probe.ts";
 
-export const QUALITIES = {
+const QUALITIES = {
   low: { height: 480, crf: 30, audio: "64k", thumbnailHeight: 120, jpeg: 8 },
   medium: { height: 720, crf: 25, audio: "128k", thumbnailHeight: 180, jpeg: 5 },
   high: { height: 1080, crf: 20, audio: "192k", thumbnailHeight: 360, jpeg: 2 },

@@ -2,7 +2,7 @@
 import { createHmac, randomBytes, timingSafeEqual } from "node:crypto";
 import { SluiceError } from "../../engine/errors.ts";
 
-export const PROTOCOL_VERSION = 1;
+const PROTOCOL_VERSION = 1;
 export const MAX_FRAME_BYTES = 64 * 1024 * 1024;
 const MAGIC = Buffer.from("SLCB");
 const NONCE_BYTES = 32;

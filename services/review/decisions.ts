@@ -3,11 +3,12 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 import type { Knex } from "knex";
 import { ConflictError, UsageError } from "../../engine/errors.ts";
 import type { Link, RecordPayload } from "../../engine/records/record-view.ts";
+import { inChunks } from "../rows.ts";
 import { change, expectStatus, transact } from "./changes.ts";
 import { type Draft, type Edits, loadDraft, noSuchRecord, viewOf } from "./draft.ts";
 import { missingFiles } from "./files.ts";
 import { destinationOf, type Resolved, resolveRef } from "./relatives.ts";
-import { inChunks, type ItemRow, type Review, table } from "./tables.ts";
+import { type ItemRow, type Review, table } from "./tables.ts";
 import type { Choice, Decided, Status } from "./types.ts";
 
 /** A record exactly as it was approved. Whatever happens to it in the queue afterwards, this is what is published. */

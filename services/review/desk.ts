@@ -1,19 +1,11 @@
 import type { Arrival, Fate, ReviewDesk } from "../../engine/contracts/review-desk.ts";
-import { layoutOf } from "../../engine/records/record-view.ts";
-import type { BlockPlan, Plan } from "../../rdf/plan.ts";
-import type { Form } from "./draft.ts";
+import type { BlockPlan } from "../../rdf/plan.ts";
+import { formOf } from "./draft.ts";
 import type { Equipment } from "./equipment.ts";
 import { receive } from "./intake.ts";
 import { publishApproved } from "./publishing.ts";
 import { prunePages } from "./source-pages.ts";
 import type { Review } from "./tables.ts";
-
-export function formOf(plan: Plan, block: BlockPlan): Form {
-  return {
-    layout: layoutOf(plan),
-    block: { id: block.id, for: block.for, hashcode: block.hashcode, uses: block.uses },
-  };
-}
 
 /** Review as a run sees it. It owns its database connection and its equipment. */
 export class Desk implements ReviewDesk {

@@ -4,13 +4,14 @@ import {
   type BlockLayout,
   flatten,
   type Layout,
+  layoutOf,
   type RecordPayload,
   RecordView,
 } from "../../engine/records/record-view.ts";
 import { ancestorId, type PlacedRow } from "../../engine/records/rows.ts";
 import { asText, digestOf, type Values } from "../../engine/values.ts";
 import { suggest } from "../../rdf/diagnostic.ts";
-import type { FlatColumn } from "../../rdf/plan.ts";
+import type { BlockPlan, FlatColumn, Plan } from "../../rdf/plan.ts";
 import { type ContentRow, type ItemRow, table } from "./tables.ts";
 
 const TITLE = /(title|headline|subject|name|标题|名称|题目)$/i;
@@ -36,6 +37,13 @@ export interface Draft {
   /** The keys that the site has changed since the last decision. */
   changed: string[];
   page: string | null;
+}
+
+export function formOf(plan: Plan, block: BlockPlan): Form {
+  return {
+    layout: layoutOf(plan),
+    block: { id: block.id, for: block.for, hashcode: block.hashcode, uses: block.uses },
+  };
 }
 
 export const keyOf = ({ filter, id }: FlatColumn): string => `${filter}.${id}`;

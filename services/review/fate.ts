@@ -20,7 +20,7 @@ export interface Ruling {
 }
 
 /** Decides what becomes of a record that a run has extracted. */
-export function rule({ item, digest, isPublished, reason, isReviewed }: Case): Ruling {
+export function rulingOn({ item, digest, isPublished, reason, isReviewed }: Case): Ruling {
   const mustWait = reason !== undefined && !isPublished;
   if (!item || item.status === "withdrawn") return mustWait ? { fate: "waiting", step: "queue" } : { fate: "free" };
   const isSame = item.digest === digest;

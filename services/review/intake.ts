@@ -4,13 +4,14 @@ import type { Arrival, Fate } from "../../engine/contracts/review-desk.ts";
 import { flatten, type RecordView } from "../../engine/records/record-view.ts";
 import { asText } from "../../engine/values.ts";
 import type { BlockPlan } from "../../rdf/plan.ts";
+import { inChunks } from "../rows.ts";
 import { change, log, SYSTEM, transact } from "./changes.ts";
 import { type Form, headOf, homeRowOf, keyOf, loadDraft, saveForm, viewOf } from "./draft.ts";
-import { rule, type Ruling } from "./fate.ts";
+import { type Ruling, rulingOn } from "./fate.ts";
 import { findTwins, recheckTwins, sketchRecord } from "./near-duplicates.ts";
 import { packSketch, type Sketch } from "./sketch.ts";
 import { savePage } from "./source-pages.ts";
-import { inChunks, type ItemRow, type Review, table } from "./tables.ts";
+import { type ItemRow, type Review, table } from "./tables.ts";
 import type { Reason } from "./types.ts";
 
 /** A record with what is slow to get, and so is got before the transaction. */
@@ -47,7 +48,11 @@ export async function receive(
     const items = new Map(found.map((item) => [item.origin, item]));
     return [...latest.values()].map((record) => {
       const [item, isPublished] = [items.get(record.hashcode), published.has(record.hashcode)];
-      return { record, item, ...rule({ item, digest: record.digest, isPublished, reason, isReviewed: !!settings }) };
+      return {
+        record,
+        item,
+        ...rulingOn({ item, digest: record.digest, isPublished, reason, isReviewed: !!settings }),
+      };
     });
   };
   const prepared = new Map<RecordView, Newcomer>();

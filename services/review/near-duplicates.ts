@@ -2,9 +2,10 @@ import type { Knex } from "knex";
 import type { RecordView } from "../../engine/records/record-view.ts";
 import { asList } from "../../engine/values.ts";
 import { textOfMarkup } from "../../filters/html/text.ts";
+import { inChunks } from "../rows.ts";
 import { MAX_CONTENT_LENGTH } from "./blocks.ts";
 import { bandsOf, NEAR, packSketch, similarity, type Sketch, sketchOf, unpackSketch } from "./sketch.ts";
-import { inChunks, table } from "./tables.ts";
+import { table } from "./tables.ts";
 
 export interface Sketched {
   id: number;

@@ -3,12 +3,13 @@ import type { Knex } from "knex";
 import { flatten } from "../../engine/records/record-view.ts";
 import type { Value } from "../../engine/values.ts";
 import type { FlatColumn } from "../../rdf/plan.ts";
+import { pageOf } from "../rows.ts";
 import { blocksOf } from "./blocks.ts";
 import { keyOf, loadDraft, viewOf } from "./draft.ts";
 import { downloadsOf } from "./files.ts";
 import { outlinksOf } from "./outlinks.ts";
 import { matching, resolveRef, toRelative, withoutDetails } from "./relatives.ts";
-import { type ItemRow, type Review, table } from "./tables.ts";
+import { type ItemRow, type LogRow, type Review, table } from "./tables.ts";
 import type { Block, Duplicate, LogEntry, Paged, ReviewDetail, ReviewItem, Status } from "./types.ts";
 
 const MAX_DUPLICATES = 50;
@@ -41,9 +42,11 @@ export async function listItems({ db }: Review, filter: QueueFilter): Promise<Pa
     .select("*", db.raw(`${HAS_DUPLICATES} as flagged`))
     .orderBy("id")
     .limit(limit + 1)) as (ItemRow & { flagged: unknown })[];
-  return paged(
-    rows.map((row) => toItem(row, Boolean(row.flagged))),
+  return pageOf(
+    rows,
     limit,
+    ({ id }) => id,
+    (row) => toItem(row, Boolean(row.flagged)),
   );
 }
 
@@ -95,13 +98,11 @@ export async function listLog(
 ): Promise<Paged<LogEntry>> {
   const query = table(db, "log").where(record === undefined ? {} : { item: record });
   if (after !== undefined) void query.where("id", "<", after);
-  const entries = (await query.orderBy("id", "desc").limit(limit + 1)).map(({ item, at, actor, ...entry }) => ({
-    ...entry,
-    record: item,
-    at: new Date(at).toISOString(),
-    by: actor,
-  }));
-  return paged(entries, limit);
+  return pageOf(await query.orderBy("id", "desc").limit(limit + 1), limit, ({ id }) => id, toLogEntry);
+}
+
+function toLogEntry({ item, at, actor, ...entry }: LogRow): LogEntry {
+  return { ...entry, record: item, at: new Date(at).toISOString(), by: actor };
 }
 
 function cuttable({ type }: FlatColumn, value: Value): Block[] {
@@ -140,9 +141,4 @@ function toItem(row: ItemRow, hasDuplicates: boolean): ReviewItem {
     receivedAt: new Date(row.received_at).toISOString(),
     updatedAt: new Date(row.updated_at).toISOString(),
   };
-}
-
-function paged<Item extends { id: number }>(found: Item[], limit: number): Paged<Item> {
-  const items = found.slice(0, limit);
-  return { items, next: found.length > limit ? (items.at(-1)?.id ?? null) : null };
 }

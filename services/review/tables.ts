@@ -88,11 +88,6 @@ export function table<Name extends keyof Tables>(
   return db<Tables[Name], Tables[Name][]>(`review_${name}`);
 }
 
-/** SQLite refuses an insert of more than 500 rows. */
-export function* inChunks<Item>(items: Item[], size = 400): Generator<Item[]> {
-  for (let from = 0; from < items.length; from += size) yield items.slice(from, from + size);
-}
-
 const MIGRATIONS: Migration[] = [
   async (db) => {
     await db.schema.createTable("review_items", (items) => {

@@ -2,6 +2,8 @@
 import type { Value } from "../../engine/values.ts";
 import type { KeyType } from "../../rdf/plan.ts";
 
+export type { Paged } from "../rows.ts";
+
 /**
  * `approved` is on its way to being `published`. `dropped` is a near-duplicate that nobody had to reject. `withdrawn`
  * needed no decision in the end, since a later run published a sound version.
@@ -125,9 +127,4 @@ export interface Subpage {
   url: string;
   record: Relative | null;
   problem: string | null;
-}
-
-export interface Paged<Item> {
-  items: Item[];
-  next: number | null;
 }

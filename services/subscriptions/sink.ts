@@ -4,10 +4,11 @@ import type { RecordSink } from "../../engine/contracts/target.ts";
 import { type RecordPayload, RecordView } from "../../engine/records/record-view.ts";
 import { digestOf } from "../../engine/values.ts";
 import type { Fields } from "../../search/document.ts";
+import { inChunks } from "../rows.ts";
 import { type Subscription, wants } from "./subscription.ts";
 import { Subscriptions } from "./subscriptions.ts";
 import type { MatchRow } from "./tables.ts";
-import { enqueue, holdSubscriptions, ROWS_PER_INSERT, type WebhookEvent } from "./webhooks/outbox.ts";
+import { enqueue, holdSubscriptions, type WebhookEvent } from "./webhooks/outbox.ts";
 
 /** A whole book has no place in a notice. */
 const BODY_SENT = 10_000;
@@ -125,8 +126,8 @@ async function remember(db: Knex.Transaction, matches: Match[]): Promise<Match[]
       found_at: Date.now(),
     }));
   const added = new Set<string>();
-  while (rows.length > 0) {
-    const insert = db<MatchRow>("subscription_matches").insert(rows.splice(0, ROWS_PER_INSERT));
+  for (const chunk of inChunks(rows)) {
+    const insert = db<MatchRow>("subscription_matches").insert(chunk);
     for (const row of await insert.onConflict().ignore().returning("fingerprint")) added.add(row.fingerprint);
   }
   return [...byFingerprint].filter(([fingerprint]) => added.has(fingerprint)).map(([, match]) => match);

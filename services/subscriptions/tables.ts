@@ -21,7 +21,8 @@ export interface SubscriptionRow {
 }
 
 export interface DeliveryRow {
-  position: number;
+  /** PostgreSQL gives it as text. */
+  position: number | string;
   id: string;
   subscription: string;
   type: string;

@@ -1,4 +1,5 @@
 import type { Knex } from "knex";
+import { type Paged, pageOf } from "../rows.ts";
 
 export interface AuditEntry {
   by: string;
@@ -26,13 +27,13 @@ export async function audit(db: Knex, { by, action, subject, detail = "" }: Audi
 export async function readAudit(
   db: Knex,
   { by, action, subject, after, limit }: AuditFilter,
-): Promise<{ items: LoggedEntry[]; next: number | null }> {
+): Promise<Paged<LoggedEntry>> {
   const query = db<AuditRow>("audit").orderBy("id", "desc");
   for (const [column, value] of Object.entries({ actor: by, action, subject })) if (value) query.where(column, value);
   if (after !== undefined) query.where("id", "<", after);
-  const rows = await query.limit(limit + 1);
-  const items = rows
-    .slice(0, limit)
-    .map(({ actor, at, ...entry }) => ({ ...entry, by: actor, at: new Date(at).toISOString() }));
-  return { items, next: rows.length > limit ? (items.at(-1)?.id ?? null) : null };
+  return pageOf(await query.limit(limit + 1), limit, ({ id }) => id, toEntry);
+}
+
+function toEntry({ actor, at, ...entry }: AuditRow): LoggedEntry {
+  return { ...entry, by: actor, at: new Date(at).toISOString() };
 }

@@ -2,7 +2,7 @@ import { randomBytes, scrypt, timingSafeEqual } from "node:crypto";
 import { UsageError } from "../../engine/errors.ts";
 import { KeyedQueue } from "../../engine/run/signals.ts";
 
-export const SHORTEST_PASSWORD = 8;
+const SHORTEST_PASSWORD = 8;
 export const LONGEST_PASSWORD = 1024;
 // One of the equally strong settings in OWASP's Password Storage Cheat Sheet. It takes 32 MB.
 const COST = { ln: 15, r: 8, p: 3 };

@@ -36,6 +36,7 @@ test.each([
   ["answer", asking(["withKey", "pinyin", "a"]), asking(["withKey", "count", "a"])],
   ["answer", asking(["countOf", "a"]), asking(["valueOf", "a"])],
   ["answer", asking(["count", { kind: "or", operands: [] }, "full"]), asking(["count", { kind: "or" }, "full"])],
+  ["answer", asking(["hasAll", [["a"]], "full"]), asking(["hasAll", [["\0"]], "full"])],
   ["answer", asking(), []],
 ])("a share is asked for its %s with %j, and not with %j", (method, sound, wrong) => {
   const read = (args) => searchRequestIn({ type: "share", version: 1, method, args });

@@ -11,7 +11,7 @@ export const POLL_MS = 50;
 const BEATS_TO_TAKEOVER = 5;
 
 /** The process paused for so long that another was given its turn. */
-export class TurnLostError extends Error {}
+class TurnLostError extends Error {}
 
 /**
  * The server times out only a transaction that is idle. One whose process froze halfway through sending or reading a

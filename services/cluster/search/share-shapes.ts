@@ -12,11 +12,13 @@ const counted = z.array(z.tuple([z.string(), number]));
 const facet = z.array(z.object({ value: z.string(), count: number }));
 
 const [text, count] = [z.string(), z.int().min(0)];
+/** The full-text engine takes a NUL for the end of its query. */
+const token = z.string().regex(/^[^\0]*$/);
 const scope = z.enum(["full", "metadata"]);
 const labels = z.union([text, z.array(text)]);
 const condition: z.ZodType<Condition> = z.lazy(() =>
   z.discriminatedUnion("kind", [
-    z.object({ kind: z.literal("phrase"), tokens: z.array(text), field: text.optional() }),
+    z.object({ kind: z.literal("phrase"), tokens: z.array(token), field: text.optional() }),
     z.object({ kind: z.literal("dates"), from: number, to: number }),
     z.object({ kind: z.literal("not"), operand: condition }),
     z.object({ kind: z.enum(["and", "or"]), operands: z.array(condition) }),
@@ -27,7 +29,7 @@ const rankRequest = z.object({
   options: z
     .object({ scope, sort: z.enum(["relevance", "date", "oldest"]), kind: labels, source: labels, facets: z.boolean() })
     .partial(),
-  worth: z.array(z.tuple([text, number])),
+  worth: z.array(z.tuple([token, number])),
   clicks: z.array(z.object({ id: text, count })),
   count,
 });
@@ -64,8 +66,8 @@ const question: z.ZodType<Question> = z.union([
   z.tuple([z.literal("rank"), rankRequest]),
   z.tuple([z.literal("count"), condition, scope]),
   z.tuple([z.literal("document"), text]),
-  z.tuple([z.literal("hasAll"), z.array(z.array(text)), scope]),
-  z.tuple([z.literal("frequency"), text, scope]),
+  z.tuple([z.literal("hasAll"), z.array(z.array(token)), scope]),
+  z.tuple([z.literal("frequency"), token, scope]),
   z.tuple([z.literal("countOf"), text]),
   z.tuple([z.literal("spreadOf"), text]),
   // These keys become the names of columns.

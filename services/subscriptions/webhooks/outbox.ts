@@ -1,12 +1,11 @@
 import type { Knex } from "knex";
 import { isPostgres } from "../../../adapters/state/service-database.ts";
 import { digestOf } from "../../../engine/values.ts";
+import { inChunks, type Paged, pageOf } from "../../rows.ts";
 import type { EventType } from "../subscription.ts";
 import type { DeliveryRow } from "../tables.ts";
 
 export const DELIVERIES_KEPT_MS = 30 * 86_400_000;
-/** SQLite takes no more than 500 in one statement. */
-export const ROWS_PER_INSERT = 200;
 
 export interface WebhookEvent {
   subscription: string;
@@ -53,8 +52,7 @@ export async function enqueue(db: Knex.Transaction, events: WebhookEvent[]): Pro
       created_at: now,
       due_at: now,
     }));
-  while (rows.length > 0)
-    await db("webhook_deliveries").insert(rows.splice(0, ROWS_PER_INSERT)).onConflict("id").ignore();
+  for (const chunk of inChunks(rows)) await db("webhook_deliveries").insert(chunk).onConflict("id").ignore();
 }
 
 /** The newest first. */
@@ -62,23 +60,20 @@ export async function listDeliveries(
   db: Knex,
   subscription: string,
   { status, after, limit }: DeliveryPage,
-): Promise<{ items: Delivery[]; next: number | null }> {
+): Promise<Paged<Delivery>> {
   const rows = await db<DeliveryRow>("webhook_deliveries")
     .select("position", "id", "type", "status", "attempts", "outcome", "created_at", "due_at")
     .where({ subscription, ...(status && { status }) })
     .where("position", "<", after ?? Number.MAX_SAFE_INTEGER)
     .orderBy("position", "desc")
     .limit(limit + 1);
-  const items = rows.slice(0, limit).map(({ id, type, status, attempts, outcome, created_at, due_at }) => ({
-    id,
-    type,
-    status,
-    attempts,
-    outcome,
-    createdAt: new Date(created_at).toISOString(),
-    nextAttemptAt: status === "pending" ? new Date(due_at).toISOString() : null,
-  }));
-  return { items, next: rows.length > limit ? Number(rows[limit - 1]?.position) : null };
+  return pageOf(rows, limit, ({ position }) => Number(position), toDelivery);
+}
+
+function toDelivery(row: Omit<DeliveryRow, "subscription" | "body">): Delivery {
+  const { id, type, status, attempts, outcome, created_at, due_at } = row;
+  const nextAttemptAt = status === "pending" ? new Date(due_at).toISOString() : null;
+  return { id, type, status, attempts, outcome, createdAt: new Date(created_at).toISOString(), nextAttemptAt };
 }
 
 /** Of one subscription, or of all. */

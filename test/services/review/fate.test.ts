@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { rule } from "../../../services/review/fate.ts";
+import { rulingOn } from "../../../services/review/fate.ts";
 
 // The block is under review, or only held for drift in a run that is broken or sound.
 const SETTINGS = {
@@ -35,7 +35,7 @@ test.each([
 ])("%s: a record that is %s, met in the %s version, is %s", (setting, known, version, expected) => {
   const [status, edited] = known.split(" ");
   const item = status === "unknown" ? undefined : { status, digest: "same", is_edited: edited ? 1 : 0 };
-  const { fate, step = "" } = rule({
+  const { fate, step = "" } = rulingOn({
     item,
     digest: version,
     isPublished: version === "published",
