@@ -84,7 +84,11 @@ export class Libraries {
         return [];
       });
       if (rows.length === 0) continue;
-      const added = await this.db("library_entries").insert(rows, ["id"]).onConflict(["library", "identity"]).ignore();
+      const added = await this.db.transaction(async (tx) => {
+        // Writers take turns: two that held the same entries in different orders would deadlock.
+        await tx("libraries").where({ id: library }).forUpdate();
+        return tx("library_entries").insert(rows, ["id"]).onConflict(["library", "identity"]).ignore();
+      });
       addition.added += added.length;
       addition.duplicates += rows.length - added.length;
     }

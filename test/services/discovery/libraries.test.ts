@@ -89,6 +89,15 @@ function storageCases(start) {
     expect([await matching("WORD 109"), await matching("word_1")]).toEqual([11, 0]);
   });
 
+  test("two writers of the same entries in opposite orders do not deadlock", async () => {
+    const values = Array.from({ length: 400 }, (_, index) => `word ${index}`);
+    for (let round = 0; round < 15; round++) {
+      const library = { kind: "keywords", name: `race-${round}` };
+      const [a, b] = await Promise.all([libraries.add(library, values), others.add(library, values.toReversed())]);
+      expect(a.added + b.added).toBe(values.length);
+    }
+  });
+
   test("a rule reads both kinds, and a focused crawl runs on this state", async () => {
     const site = await serve({
       "/a": '<h1>A</h1><a href="/b">other</a><a href="/c">solar</a>',
