@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { isGone } from "../../adapters/database/failures.ts";
 import {
   codeOf,

@@ -1,5 +1,5 @@
 import type { FastifyInstance, FastifyReply, FastifyRequest } from "fastify";
-import { z } from "zod";
+import * as z from "zod";
 import { SluiceError, UsageError } from "../../engine/errors.ts";
 import { UnauthorizedError, ForbiddenError } from "../../services/users/errors.ts";
 import type { Gate } from "./gate.ts";

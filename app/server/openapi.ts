@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { version } from "../../engine/package.ts";
 import { ERROR_BODY } from "./errors.ts";
 import type { Access, Route } from "./route.ts";

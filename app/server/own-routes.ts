@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { UnavailableError } from "../../engine/errors.ts";
 import { SETTINGS } from "../../services/settings/settings.ts";
 import { readAudit } from "../../services/users/audit.ts";

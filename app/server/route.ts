@@ -1,5 +1,5 @@
 import type { FastifyReply, FastifyRequest } from "fastify";
-import type { z } from "zod";
+import type * as z from "zod";
 import type { Caller, Role } from "../../services/users/roles.ts";
 
 export { type Caller, type Role, ROLES } from "../../services/users/roles.ts";

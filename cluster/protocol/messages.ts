@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 
 /** Others connect to it, and the lease stores it, which a NUL or half a character would stop from being renewed. */
 const id = z

@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { useContext, useState } from "preact/hooks";
-import type { z } from "zod";
+import type * as z from "zod";
 import type { TOKEN } from "../../app/server/parts/users/schemas.ts";
 import { path, send } from "../lib/api.ts";
 import { useGet } from "../lib/resource.ts";

@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { useContext, useState } from "preact/hooks";
-import type { z } from "zod";
+import type * as z from "zod";
 import type { USER } from "../../app/server/parts/users/schemas.ts";
 import { roleNames } from "../account/roles.ts";
 import { Tokens } from "../account/tokens.tsx";

@@ -3,7 +3,7 @@ import { availableParallelism, hostname, loadavg } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Knex } from "knex";
 import type { Logger } from "pino";
-import { z } from "zod";
+import * as z from "zod";
 import { reasonOf } from "../../adapters/database/failures.ts";
 import type { Leadership, OtherNode } from "../../cluster/leadership.ts";
 import { type Member, memberSchema, type Message, messageSchema } from "../../cluster/protocol/messages.ts";

@@ -1,5 +1,5 @@
 import type { Knex } from "knex";
-import { z } from "zod";
+import * as z from "zod";
 import { byRank } from "../../cluster/protocol/messages.ts";
 import { IS_LIVE, type Report } from "./roster.ts";
 import { hasCluster } from "./tables.ts";

@@ -1,5 +1,5 @@
 import type { Knex } from "knex";
-import { z } from "zod";
+import * as z from "zod";
 import { migrate } from "../../adapters/state/service-database.ts";
 import { PREVIEW_DEFAULTS, PREVIEW_SETTINGS } from "../previews/settings.ts";
 import { audit } from "../users/audit.ts";

@@ -1,7 +1,7 @@
 import { mkdir, readFile, rm } from "node:fs/promises";
 import path from "node:path";
 import type { Logger } from "pino";
-import { z } from "zod";
+import * as z from "zod";
 import { writeWhole } from "../../adapters/files/write-whole.ts";
 import { digestOf } from "../../engine/values.ts";
 import type { RuleSource } from "./rule-version.ts";

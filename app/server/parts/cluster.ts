@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { ConflictError } from "../../../engine/errors.ts";
 import { ClusterNode } from "../../../services/cluster/node.ts";
 import { Roster } from "../../../services/cluster/roster.ts";

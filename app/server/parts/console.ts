@@ -1,6 +1,6 @@
 import { readdir, readFile } from "node:fs/promises";
 import path from "node:path";
-import { z } from "zod";
+import * as z from "zod";
 import { NotFoundError } from "../../../engine/errors.ts";
 import { packageFile } from "../../../engine/package.ts";
 import type { PartFactory } from "../context.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { isWebAddress } from "../../../engine/web/address.ts";
 import type { PartFactory } from "../context.ts";
 import { route } from "../route.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { NotFoundError } from "../../../engine/errors.ts";
 import { PreviewCache } from "../../../services/previews/cache.ts";
 import { Converter } from "../../../services/previews/converter.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { trialReportSchema } from "../trial/report.ts";
 
 const part = { filter: z.string(), part: z.enum(["rows", "key", "page"]), key: z.string().optional() };

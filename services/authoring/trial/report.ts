@@ -1,5 +1,5 @@
 // What a trial shows, in a terminal and in the API.
-import { z } from "zod";
+import * as z from "zod";
 import { STEPS } from "../explain/explanation.ts";
 
 export const valuesSchema = z.record(

@@ -4,7 +4,7 @@ import { readdir, readFile, rm } from "node:fs/promises";
 import path from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { diffArrays } from "diff";
-import { z } from "zod";
+import * as z from "zod";
 import { writeWhole } from "../../../adapters/files/write-whole.ts";
 import type { RunContext } from "../../../engine/run/context.ts";
 import { codeOf, ConflictError, diskError, messageOf, NotFoundError, UsageError } from "../../../engine/errors.ts";

@@ -1,6 +1,6 @@
 import { readFile } from "node:fs/promises";
 import path from "node:path";
-import { z } from "zod";
+import * as z from "zod";
 import { writeWhole } from "../../../adapters/files/write-whole.ts";
 import { digestOf } from "../../../engine/values.ts";
 import { Masks } from "./masks.ts";

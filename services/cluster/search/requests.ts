@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { UsageError } from "../../../engine/errors.ts";
 import { checkPeerVersion } from "../peer-messages.ts";
 import { SHARE_REQUEST } from "./share-shapes.ts";

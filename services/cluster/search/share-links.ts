@@ -1,4 +1,4 @@
-import type { z } from "zod";
+import type * as z from "zod";
 import { SluiceError } from "../../../engine/errors.ts";
 import type { ShareLink } from "../../../search/shares/panel.ts";
 import type { Share } from "../../../search/shares/share.ts";

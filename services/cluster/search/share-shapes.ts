@@ -1,5 +1,5 @@
 // What one node may ask of another's share, and how that answers.
-import { z } from "zod";
+import * as z from "zod";
 import type { Condition } from "../../../search/query/plan.ts";
 import type { Answers } from "../../../search/shares/answers.ts";
 import type { Holdings, Question } from "../../../search/shares/share.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { type ElementSchema, tasks } from "../../../../rdf/schema.ts";
 import { BUILT_INS } from "../../../built-ins.ts";
 import { route } from "../../route.ts";

@@ -1,6 +1,6 @@
 import { readFile } from "node:fs/promises";
 import path from "node:path";
-import { z } from "zod";
+import * as z from "zod";
 import { codeOf, ConflictError } from "../../../../engine/errors.ts";
 import { isWebAddress } from "../../../../engine/web/address.ts";
 import type { Libraries } from "../../../../services/discovery/libraries.ts";

@@ -1,5 +1,5 @@
 import { Readable } from "node:stream";
-import { z } from "zod";
+import * as z from "zod";
 import { LIBRARY_KINDS } from "../../../../services/discovery/entries.ts";
 import type { Addition, Libraries, Library } from "../../../../services/discovery/libraries.ts";
 import { encodeList, LIST_FORMATS } from "../../../../services/discovery/list-file.ts";

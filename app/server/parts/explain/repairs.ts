@@ -1,6 +1,6 @@
 import { readFile } from "node:fs/promises";
 import path from "node:path";
-import { z } from "zod";
+import * as z from "zod";
 import { ConflictError } from "../../../../engine/errors.ts";
 import { digestOf } from "../../../../engine/values.ts";
 import { type RepairReport, repairReportSchema } from "../../../../services/authoring/repair/report.ts";

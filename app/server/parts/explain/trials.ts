@@ -1,5 +1,5 @@
 import path from "node:path";
-import { z } from "zod";
+import * as z from "zod";
 import { UsageError } from "../../../../engine/errors.ts";
 import { TrialCache } from "../../../../services/authoring/trial/cache.ts";
 import { mapStrings } from "../../../../services/authoring/trial/masks.ts";

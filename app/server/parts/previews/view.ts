@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { z } from "zod";
+import * as z from "zod";
 import { codeOf, messageOf, SluiceError, UnavailableError } from "../../../../engine/errors.ts";
 import type { PreviewCache } from "../../../../services/previews/cache.ts";
 import type { Converter } from "../../../../services/previews/converter.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { approve, reject, reopen } from "../../../../services/review/decisions.ts";
 import { loadDraft } from "../../../../services/review/draft.ts";
 import { editItem } from "../../../../services/review/editing.ts";

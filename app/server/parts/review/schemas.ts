@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { KEY_TYPES } from "../../../../rdf/schema.ts";
 import type * as review from "../../../../services/review/types.ts";
 import { REASONS, STATUSES } from "../../../../services/review/types.ts";

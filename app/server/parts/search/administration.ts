@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { ServerContext } from "../../context.ts";
 import { paging } from "../../paging.ts";
 import { type Route, route } from "../../route.ts";

@@ -1,5 +1,5 @@
 import { escapeUTF8 } from "entities/escape";
-import { z } from "zod";
+import * as z from "zod";
 import type { ServerContext } from "../../context.ts";
 import { type Route, route } from "../../route.ts";
 import { logFor } from "./queries.ts";

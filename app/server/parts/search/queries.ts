@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { noDocument } from "../../../../search/errors.ts";
 import type { ServerContext } from "../../context.ts";
 import { type Caller, type Route, route } from "../../route.ts";

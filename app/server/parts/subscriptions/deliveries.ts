@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { ConflictError } from "../../../../engine/errors.ts";
 import type { Subscriptions } from "../../../../services/subscriptions/subscriptions.ts";
 import type { Courier } from "../../../../services/subscriptions/webhooks/courier.ts";

@@ -1,5 +1,5 @@
 import type { FastifyReply } from "fastify";
-import { z } from "zod";
+import * as z from "zod";
 import { digestOfText } from "../../../../engine/values.ts";
 import {
   FEED_FORMATS,

@@ -1,5 +1,5 @@
 import type { FastifyRequest } from "fastify";
-import { z } from "zod";
+import * as z from "zod";
 import { asSearch, type Subscription } from "../../../../services/subscriptions/subscription.ts";
 import type { Subscriptions, WantedWebhook } from "../../../../services/subscriptions/subscriptions.ts";
 import { checkWebhookUrl } from "../../../../services/subscriptions/webhooks/call.ts";

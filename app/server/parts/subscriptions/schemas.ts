@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { EVENT_TYPES } from "../../../../services/subscriptions/subscription.ts";
 import { pageOf } from "../../paging.ts";
 

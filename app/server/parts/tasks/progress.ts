@@ -1,6 +1,6 @@
 import { Readable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
-import { z } from "zod";
+import * as z from "zod";
 import { RunRequests } from "../../../../services/tasks/run-requests.ts";
 import { ScheduleBook, scheduleName } from "../../../../services/tasks/schedule-book.ts";
 import { type Caller, type Route, route } from "../../route.ts";

@@ -1,5 +1,5 @@
 import { Readable } from "node:stream";
-import { z } from "zod";
+import * as z from "zod";
 import { FORMATS } from "../../../../adapters/files/export.ts";
 import type { PublishedRecord } from "../../../../engine/contracts/run-store.ts";
 import { NotFoundError } from "../../../../engine/errors.ts";

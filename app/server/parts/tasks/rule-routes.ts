@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { type Route, route } from "../../route.ts";
 import type { TasksContext } from "./context.ts";
 import { ruleCheck, ruleDocument, ruleFile } from "./schemas.ts";

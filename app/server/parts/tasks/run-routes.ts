@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { StoredRun } from "../../../../engine/contracts/run-store.ts";
 import { NotFoundError } from "../../../../engine/errors.ts";
 import { shownProblem, summaryOf } from "../../../../services/tasks/history.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { DIAGNOSTIC } from "../../errors.ts";
 import { pageOf } from "../../paging.ts";
 

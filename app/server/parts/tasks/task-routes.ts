@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { acceptDrift } from "../../../../engine/drift/memory.ts";
 import { ScheduleBook } from "../../../../services/tasks/schedule-book.ts";
 import { type Caller, type Route, route } from "../../route.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { Users } from "../../../../services/users/users.ts";
 import { type Route, route } from "../../route.ts";
 import { LOGIN, PASSWORD, ROLE, USER } from "./schemas.ts";

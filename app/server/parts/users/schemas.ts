@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { LONGEST_PASSWORD } from "../../../../services/users/passwords.ts";
 import { ROLES } from "../../route.ts";
 

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { version } from "../../../../engine/package.ts";
 import { ForbiddenError, UnauthorizedError } from "../../../../services/users/errors.ts";
 import type { Users } from "../../../../services/users/users.ts";

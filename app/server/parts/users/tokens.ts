@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { ForbiddenError } from "../../../../services/users/errors.ts";
 import { ownerFilter } from "../../../../services/users/roles.ts";
 import type { Users } from "../../../../services/users/users.ts";
