@@ -1,7 +1,8 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
-import type { Changes, Job, RunState } from "../contracts/run-store.ts";
+import type { Changes, Job, NewJob, RunState } from "../contracts/run-store.ts";
 import type { Journal } from "./journal.ts";
 import { LanePace } from "./lane-pace.ts";
+import { Lanes } from "./lanes.ts";
 import { Doorbell } from "./signals.ts";
 
 /** The most finished work that a kill can cost. */
@@ -29,29 +30,27 @@ export async function dispatch(options: DispatchOptions): Promise<void> {
   const fullLane = options.concurrency * 2 + 16;
   // Jobs that this process cannot start soon are better left to others.
   const mostInHand = Math.min(MAX_JOBS_IN_HAND, (options.maxRequests ?? Infinity) * 3 + 16);
-  const inHand = new Map<string, number>();
-  const finishedSinceClaim = new Map<string, number>();
+  const lanes = new Lanes(options.concurrency);
+  const { inHand } = lanes;
   const pace = state.shared && new LanePace();
   const running = new Set<Promise<void>>();
   const doorbell = new Doorbell();
 
   const start = (job: Job): void => {
-    inHand.set(job.lane, (inHand.get(job.lane) ?? 0) + 1);
+    let added: NewJob[] = [];
     const done = options
       .perform(job)
       .then(
-        (changes) => journal.add(changes),
+        (changes) => {
+          journal.add(changes);
+          added = changes.jobs ?? [];
+        },
         (error: unknown) => stop.abort(error),
       )
       .finally(() => {
         running.delete(done);
         pace?.finished(job.lane);
-        const left = (inHand.get(job.lane) ?? 1) - 1;
-        const finished = (finishedSinceClaim.get(job.lane) ?? 0) + 1;
-        finishedSinceClaim.set(job.lane, finished);
-        if (left === 0) inHand.delete(job.lane);
-        else inHand.set(job.lane, left);
-        if (finished * 2 >= left) doorbell.ring();
+        if (lanes.finish(job.lane, added)) doorbell.ring();
       });
     running.add(done);
   };
@@ -61,14 +60,18 @@ export async function dispatch(options: DispatchOptions): Promise<void> {
       await journal.commit();
       const isHeldBack = await options.isHeldBack();
       if (!isHeldBack) {
-        finishedSinceClaim.clear();
+        lanes.beginClaim();
         const wasIdle = running.size === 0 && journal.isEmpty;
         // With many hosts each gets a smaller share, so that the slow ones leave room for the rest.
         const share = Math.floor(mostInHand / (inHand.size + 1));
         const perLane = Math.min(fullLane, Math.max(options.concurrency, share));
         const unearned = pace ? Math.min(perLane, options.concurrency * 2) : perLane;
         const busy = pace?.discount(inHand, perLane - unearned) ?? inHand;
-        const jobs = await state.claim(mostInHand - running.size, unearned, busy);
+        const room = mostInHand - running.size;
+        const jobs = await state.claim(room, unearned, busy);
+        // Other processes may add to any lane.
+        const mayHaveMissed = jobs.length >= room || state.shared !== undefined;
+        lanes.endClaim(jobs, perLane, mayHaveMissed);
         jobs.forEach(start);
         if (wasIdle && jobs.length === 0) {
           if (await state.awaitMoreWork()) continue;
