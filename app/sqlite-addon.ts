@@ -1,3 +1,4 @@
+import { createRequire } from "node:module";
 import { messageOf, SluiceError } from "../engine/errors.ts";
 
 /** What Node and the `bindings` package say of an addon that is missing, or that was built for another Node or system. */
@@ -13,4 +14,17 @@ export function explainAddon(error: unknown): unknown {
         { cause },
       );
   return error;
+}
+
+/** npm installs better-sqlite3 13 under Node 22, and that ends Node 20 with a segmentation fault. */
+export function refuseTooNewAddon(node = process.versions.node, installed = installedVersion): void {
+  if (parseInt(node) >= 22 || parseInt(installed()) < 13) return;
+  throw new SluiceError(
+    "sqlite-addon",
+    `better-sqlite3 ${installed()} needs Node 22, and this is Node ${node}; use a later Node, or install Sluicebox again with this one`,
+  );
+}
+
+function installedVersion(): string {
+  return (createRequire(import.meta.url)("better-sqlite3/package.json") as { version: string }).version;
 }

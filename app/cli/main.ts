@@ -1,5 +1,6 @@
 import { Console } from "node:console";
 import { codeOf, SluiceError } from "../../engine/errors.ts";
+import { refuseTooNewAddon } from "../sqlite-addon.ts";
 import { createProgram } from "./program.ts";
 import { report } from "./report.ts";
 
@@ -18,6 +19,7 @@ export async function main(argv: string[]): Promise<void> {
     });
   process.on("uncaughtException", (error) => process.exit(report(error)));
   try {
+    refuseTooNewAddon();
     await createProgram().parseAsync(argv);
   } catch (error) {
     process.exitCode = report(error);
