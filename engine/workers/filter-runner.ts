@@ -1,7 +1,4 @@
 import { availableParallelism } from "node:os";
-import { setTimeout as sleep } from "node:timers/promises";
-import type { Worker } from "node:worker_threads";
-import { Piscina } from "piscina";
 import type { Plan } from "../../rdf/plan.ts";
 import { codeOf, messageOf, PageError } from "../errors.ts";
 import { release } from "../release.ts";
@@ -9,53 +6,50 @@ import { formatDuration } from "../time.ts";
 import { digestOf } from "../values.ts";
 import { PageSlots } from "./page-slots.ts";
 import { ProgressBoard } from "./progress-board.ts";
-import type { Extraction, WorkerData, WorkerJob, WorkerPlan, WorkerReply } from "./protocol.ts";
+import type { Extraction, WorkerJob, WorkerPlan, WorkerReply } from "./protocol.ts";
+import { JOBS_PER_THREAD, ThreadPool } from "./thread-pool.ts";
 
 const WATCHDOG_INTERVAL_MS = 100;
-/** Two at least, so that a filter that spins does not hold up every other page. */
-const MIN_THREADS = 2;
 const MAX_THREADS = 8;
-/** A thread has its next pages at hand, so it works on while the main thread commits. */
-const JOBS_PER_THREAD = 6;
+/** The spare thread is called in after this many checks in a row at which pages waited and the main thread idled. */
+const IDLE_CHECKS = 3;
 const MAX_BACKLOG_BYTES = 64 * 1024 * 1024;
 /** For a job that keeps losing its thread before its turn, as when no thread can start. */
-const START_WAIT_MS = 10_000;
 const MAX_ATTEMPTS = 20;
 const NO_BYTES = new Uint8Array();
 
-/** Runs filters on worker threads, one page a job. Several tasks may share one. */
+interface Seat {
+  pool: ThreadPool;
+  slot: number;
+}
+
+/**
+ * Runs filters on worker threads, one page a job. Several tasks may share one.
+ *
+ * One core is left to the main thread, since each further thread has to load and optimise the same code again. A spare
+ * thread takes that core when the filters are slow, or one spins.
+ */
 export class FilterRunner {
-  readonly #pool: Piscina<WorkerJob, WorkerReply>;
+  readonly #regular: ThreadPool;
+  readonly #openSpare: () => ThreadPool;
+  #spare: ThreadPool | undefined;
   readonly #board: ProgressBoard;
   readonly #pages: PageSlots;
   readonly #plans = new WeakMap<Plan, WorkerJob["plan"]>();
-  readonly #freeSlots: number[];
-  readonly #waitingForSlot: ((slot: number) => void)[] = [];
-  readonly #watchdog = setInterval(() => this.#stopOverdue(), WATCHDOG_INTERVAL_MS).unref();
-  readonly #starts = new WeakMap<Worker, Promise<unknown>>();
+  readonly #waitingForSeat: ((seat: Seat) => void)[] = [];
+  readonly #watchdog = setInterval(() => this.#check(), WATCHDOG_INTERVAL_MS).unref();
+  #lastUse = performance.eventLoopUtilization();
+  #idleChecks = 0;
   #backlogBytes = 0;
 
   constructor(workerFile: string) {
-    const maxThreads = Math.min(MAX_THREADS, Math.max(MIN_THREADS, availableParallelism()));
-    this.#freeSlots = Array.from({ length: maxThreads * JOBS_PER_THREAD }, (_, slot) => slot);
-    this.#board = ProgressBoard.withSlots(this.#freeSlots.length);
-    this.#pages = PageSlots.withSlots(this.#freeSlots.length);
-    this.#pool = new Piscina({
-      filename: workerFile,
-      workerData: { progress: this.#board.memory, pages: this.#pages.memory } satisfies WorkerData,
-      minThreads: MIN_THREADS,
-      maxThreads,
-      concurrentTasksPerWorker: JOBS_PER_THREAD,
-      idleTimeout: 60_000,
-      recordTiming: false,
-      // A page's tree dies young only if the young generation is large enough to hold it.
-      // V8 lets a heap swell further between collections the higher its limit is.
-      resourceLimits: { maxYoungGenerationSizeMb: 24, maxOldGenerationSizeMb: 1024 },
-    });
-    // A plug-in's stray exception between jobs costs a thread, which the pool replaces.
-    this.#pool.on("error", () => undefined);
-    this.#pool.on("workerDestroy", () => setImmediate(() => this.#watchStarts()));
-    this.#watchStarts();
+    const maxThreads = Math.max(1, Math.min(MAX_THREADS, availableParallelism()) - 1);
+    const regularSlots = maxThreads * JOBS_PER_THREAD;
+    this.#board = ProgressBoard.withSlots(regularSlots + JOBS_PER_THREAD);
+    this.#pages = PageSlots.withSlots(regularSlots + JOBS_PER_THREAD);
+    const common = { workerFile, workerData: { progress: this.#board.memory, pages: this.#pages.memory } };
+    this.#regular = new ThreadPool({ ...common, minThreads: Math.min(2, maxThreads), maxThreads, firstSlot: 0 });
+    this.#openSpare = () => new ThreadPool({ ...common, minThreads: 1, maxThreads: 1, firstSlot: regularSlots });
   }
 
   /** True while so many pages wait for a thread that fetching should pause. */
@@ -67,42 +61,42 @@ export class FilterRunner {
   async extract(plan: Plan, extraction: Extraction, isUrgent = false): Promise<string> {
     const size = extraction.source.kind === "page" ? extraction.source.bytes.length : 0;
     this.#backlogBytes += size;
-    const slot =
-      this.#freeSlots.pop() ??
-      (await new Promise<number>((take) => this.#waitingForSlot[isUrgent ? "unshift" : "push"](take)));
+    const seat =
+      this.#takeSeat() ??
+      (await new Promise<Seat>((take) => this.#waitingForSeat[isUrgent ? "unshift" : "push"](take)));
     try {
-      const reply = await this.#run(plan, extraction, slot);
+      const reply = await this.#run(plan, extraction, seat);
       if (typeof reply !== "string") throw new PageError(reply.code, reply.message);
       return reply;
     } finally {
       this.#backlogBytes -= size;
-      this.#board.clear(slot);
-      const next = this.#waitingForSlot.shift();
-      if (next) next(slot);
-      else this.#freeSlots.push(slot);
+      this.#board.clear(seat.slot);
+      seat.pool.freeSlot(seat.slot);
+      this.#seatWaiting();
     }
   }
 
   async close(): Promise<void> {
     clearInterval(this.#watchdog);
-    // Node aborts the whole process if a thread is ended while it requires an ES module, as Piscina's do at their start.
-    await Promise.all(this.#pool.threads.flatMap((thread) => this.#starts.get(thread) ?? []));
-    await this.#pool.destroy();
+    await Promise.all([this.#regular.close(), this.#spare?.close()]);
   }
 
-  /** A thread's first message says that it is ready. */
-  #watchStarts(): void {
-    for (const thread of this.#pool.threads.filter((each) => !this.#starts.has(each))) {
-      const started = new Promise((done) => thread.once("message", done).once("exit", done).on("error", done));
-      this.#starts.set(thread, Promise.race([started, sleep(START_WAIT_MS, undefined, { ref: false })]));
-    }
+  #takeSeat(): Seat | undefined {
+    const spare = this.#spare;
+    const pool = spare && spare.jobsPerThread < this.#regular.jobsPerThread ? spare : this.#regular;
+    const slot = pool.takeSlot();
+    return slot === undefined ? undefined : { pool, slot };
+  }
+
+  #seatWaiting(): void {
+    for (let seat; this.#waitingForSeat.length > 0 && (seat = this.#takeSeat());) this.#waitingForSeat.shift()?.(seat);
   }
 
   /** A thread that is lost takes all its jobs with it. The one that was running fails, and the others are run again. */
   async #run(
     plan: Plan,
     { filters, source, now, ancestors, state, data, inspect }: Extraction,
-    slot: number,
+    { pool, slot }: Seat,
   ): Promise<WorkerReply> {
     const job: WorkerJob = { filters, source, now, ancestors, state, data, inspect, plan: this.#share(plan), slot };
     if (source.kind === "page" && this.#pages.put(slot, source.bytes)) {
@@ -112,9 +106,7 @@ export class FilterRunner {
     }
     for (let attempt = 1; ; attempt++) {
       try {
-        const reply = this.#pool.run(job);
-        this.#watchStarts();
-        return await reply;
+        return await pool.run(job);
       } catch (error) {
         const turn = this.#board.turnIn(slot);
         if (!turn && attempt < MAX_ATTEMPTS) continue;
@@ -131,10 +123,16 @@ export class FilterRunner {
     }
   }
 
-  /** Piscina's own abort signal would count a job's time in the queue, and give each job a thread to itself. */
-  #stopOverdue(): void {
-    for (const id of this.#board.overdueThreads())
-      void this.#pool.threads.find(({ threadId }) => threadId === id)?.terminate();
+  #check(): void {
+    // Piscina's own abort signal would count a job's time in the queue, and give each job a thread to itself.
+    for (const id of this.#board.overdueThreads()) for (const pool of [this.#regular, this.#spare]) pool?.endThread(id);
+    if (this.#spare) return;
+    const isIdle = performance.eventLoopUtilization(this.#lastUse).utilization < 0.5;
+    this.#lastUse = performance.eventLoopUtilization();
+    this.#idleChecks = isIdle && this.#regular.jobsPerThread > 1 ? this.#idleChecks + 1 : 0;
+    if (this.#idleChecks < IDLE_CHECKS) return;
+    this.#spare = this.#openSpare();
+    this.#seatWaiting();
   }
 
   #share(plan: Plan): WorkerJob["plan"] {

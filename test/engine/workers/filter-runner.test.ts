@@ -34,3 +34,28 @@ test("the pages that share a lost thread are read again without a second request
   ]);
   expect(site.requests).toHaveLength(names.length + 1);
 });
+
+test("other pages are read while a filter spins", async () => {
+  const names = ["spin", ...Array.from({ length: 40 }, (_, index) => index)];
+  const site = await serve({ "/": linksTo(...names.map((name) => `/${name}`)), "*": ({ url }) => url.slice(1) });
+  const { dir, write, run } = workspace();
+  write(
+    "meet.mjs",
+    `import { existsSync, writeFileSync } from "node:fs";
+    import { FilterThread } from "sluicebox";
+    const passed = ${JSON.stringify(`${dir}/passed`)};
+    export default class extends FilterThread {
+      static keys = ["name"];
+      run({ text }) {
+        while (text === "spin" && !existsSync(passed));
+        if (Number(text) >= 20) writeFileSync(passed, "");
+        return [{ name: text }];
+      }
+    }`,
+  );
+  const { records } = await run(
+    `<task id="t"><http concurrency="1"/><filter id="list" in="${site.url}/"><rows css="a"/><key id="url" css="@href"/></filter>
+      <filter id="page" in="list.url" class="./meet.mjs" timeout="20s"/></task>`,
+  );
+  expect(records).toHaveLength(names.length);
+});
