@@ -19,6 +19,8 @@ export interface DispatchOptions {
   /** Aborted by the dispatcher when a job ends the run. */
   stop: AbortController;
   perform(job: Job): Promise<Partial<Changes>>;
+  /** True for a job that all further work waits for. */
+  isUrgent(job: Job): boolean;
   /** True while a later stage is behind. */
   isHeldBack(): boolean | Promise<boolean>;
 }
@@ -72,7 +74,11 @@ export async function dispatch(options: DispatchOptions): Promise<void> {
         // Other processes may add to any lane.
         const mayHaveMissed = jobs.length >= room || state.shared !== undefined;
         lanes.endClaim(jobs, perLane, mayHaveMissed);
-        jobs.forEach(start);
+        const urgent = jobs.filter((job) => options.isUrgent(job));
+        urgent.forEach(start);
+        // Their requests leave before the others take their hosts' places.
+        if (urgent.length > 0 && jobs.length > urgent.length) await nextTurn();
+        for (const job of jobs) if (!urgent.includes(job)) start(job);
         if (wasIdle && jobs.length === 0) {
           if (await state.awaitMoreWork()) continue;
           return;

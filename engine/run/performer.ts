@@ -11,7 +11,7 @@ import { Outcome } from "./outcome.ts";
 import { PageJob } from "./page-job.ts";
 import { PageReader } from "./page-reader.ts";
 import { patiently } from "./patience.ts";
-import { scopeOf } from "./requests.ts";
+import { leadsOn, scopeOf } from "./requests.ts";
 import {
   type FilesWork,
   filtersOf,
@@ -39,6 +39,13 @@ export class Performer {
     const outcome = new Outcome(this.context, this.#downloads);
     await openFilters(this.context, outcome, { lineage: [], gates: [] });
     return outcome.finish();
+  }
+
+  isUrgent(job: Job): boolean {
+    // Few jobs are of a series, and the others need not be parsed for this.
+    if (!job.work.includes('"series"')) return false;
+    const work = JSON.parse(job.work) as Work;
+    return work.kind === "page" && leadsOn(work);
   }
 
   async perform(job: Job): Promise<Changes> {

@@ -198,6 +198,7 @@ export class TaskRun {
         maxRequests: this.world.maxRequests,
         stop: this.#stop,
         perform: (job) => performer.perform(job),
+        isUrgent: (job) => performer.isUrgent(job),
         isHeldBack: () =>
           workers.isBacklogged ||
           live.some((publisher) => publisher.isBacklogged) ||
