@@ -1,4 +1,5 @@
 import { availableParallelism } from "node:os";
+import { performance } from "node:perf_hooks";
 import type { Plan } from "../../rdf/plan.ts";
 import { codeOf, messageOf, PageError } from "../errors.ts";
 import { release } from "../release.ts";
