@@ -61,8 +61,7 @@ async function readContents(bytes: Buffer, name: string, contentType: string): P
       "its content is not what its name or type says; the site may have sent an error page",
     );
   const text = decodeText(bytes, contentType);
-  if (isBinary(text))
-    throw new PageError("unknown-format", "it is no PDF, Word, PowerPoint, Excel, HTML or text file");
+  if (isBinary(text)) throw new PageError("unknown-format", "it is no PDF, Word, PowerPoint, Excel, HTML or text file");
   // Many sites export a web page under the name .doc or .xls.
   if (
     !/<(!doctype html|html|head|body|title|table|div|p|h1)[\s>]/i.test(text.slice(0, 4096)) ||
