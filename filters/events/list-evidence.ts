@@ -1,7 +1,8 @@
 import { commonBox, sizeOf } from "../structure/outline.ts";
 import type { Clue } from "./clue.ts";
 import type { DatedRecord } from "./list-days.ts";
-import type { EventPage, FoundEvent } from "./page.ts";
+import type { FoundEvent } from "./found-event.ts";
+import type { EventPage } from "./page.ts";
 import { share, weigh } from "./text.ts";
 import { EVENT_WORD, HINTS, TICKET_WORD } from "./words.ts";
 

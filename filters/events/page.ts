@@ -34,18 +34,6 @@ export interface EventPage {
   resolve(link: string): string | null;
 }
 
-/** An event as a stage finds it. Times are minutes from midnight on the venue's clock. */
-export interface FoundEvent {
-  name: string;
-  day: DayNumber;
-  time?: number;
-  endDay?: DayNumber;
-  endTime?: number;
-  place?: string;
-  url?: string;
-  found: "list" | "pattern" | "labels" | "schema";
-}
-
 const readerFor = memoize((habits) => new DayReader(JSON.parse(habits) as DateHabits), 50);
 
 export function readPage(input: FilterInput): EventPage {

@@ -3,7 +3,8 @@ import type { Clue } from "./clue.ts";
 import { fieldsOf, isSameDay } from "./days.ts";
 import { whenAt } from "./detail.ts";
 import { headingOf, nameAt } from "./names.ts";
-import type { EventPage, FoundEvent } from "./page.ts";
+import type { FoundEvent } from "./found-event.ts";
+import type { EventPage } from "./page.ts";
 import { likeness, trimMarks } from "./text.ts";
 import { startDayOf } from "./when.ts";
 

@@ -5,7 +5,8 @@ import { textOfMarkup, textOfNode } from "../html/text.ts";
 import { readJson } from "../keys/json.ts";
 import { groupBy } from "../structure/runs.ts";
 import { type DayNumber, fieldsOf, resolveDay } from "./days.ts";
-import type { EventPage, FoundEvent } from "./page.ts";
+import type { FoundEvent } from "./found-event.ts";
+import type { EventPage } from "./page.ts";
 import { keyOf, likeness } from "./text.ts";
 import { readTimes } from "./time-reader.ts";
 

@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import type { Json } from "../../engine/values.ts";
-import type { FoundEvent } from "./page.ts";
+import type { FoundEvent } from "./found-event.ts";
 import { type Patterns, supported } from "./patterns.ts";
 import { keyOf } from "./text.ts";
 

@@ -1,7 +1,7 @@
 import type { Clue } from "./clue.ts";
 import type { DayMention } from "./day-reader.ts";
 import { type DayNumber, dayNumber, fieldsOf, isSameDay, resolveDay, resolveEnd } from "./days.ts";
-import type { FoundEvent } from "./page.ts";
+import type { FoundEvent } from "./found-event.ts";
 import { best, weigh } from "./text.ts";
 import { roleIn, type TimeMention } from "./time-reader.ts";
 import { HINTS } from "./words.ts";
