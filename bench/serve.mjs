@@ -93,14 +93,14 @@ async function main() {
   await call("/api/tasks/crawl/start", {});
   for (let task; !(task?.lastRun?.records.new >= DOCUMENTS); await sleep(1000)) {
     task = await call("/api/tasks/crawl");
-    if (task.status === "idle") throw new Error(`the crawl ended: ${task.error ?? JSON.stringify(task.lastRun)}`);
+    if (task.state === "idle") throw new Error(`the crawl ended: ${task.error ?? JSON.stringify(task.lastRun)}`);
   }
   // One to three words, drawn as often as they occur in the pages, so common ones are asked for too.
   const search = (n) => `/api/search?q=${wordsFrom(1e9 + n, 1 + (n % 3)).join("+")}`;
   const p95 = await measure("search during the crawl", call, search);
   await measure("a page of records during the crawl", call, () => "/api/tasks/crawl/records");
   await call("/api/tasks/crawl/stop", {});
-  while ((await call("/api/tasks/crawl")).status !== "idle") await sleep(200);
+  while ((await call("/api/tasks/crawl")).state !== "idle") await sleep(200);
   await measure("search with no crawl", call, (n) => search(n + 1e6));
   console.log(`search during the crawl is ${p95 <= TARGET_MS ? "within" : "over"} ${TARGET_MS} ms at p95`);
   await stop();
