@@ -42,16 +42,16 @@ await build({ entryPoints, outfile, bundle: true, format: "esm", platform: "node
 const { default: Stock } = await import(pathToFileURL(outfile));
 
 const comments = file ? readFileSync(file, "utf8").split(/\r?\n/).filter(Boolean) : inventedComments();
+const inputs = comments.map((text) => ({ text, bytes: Buffer.from(text), url: "", contentType: "" }));
 const stock = new Stock();
 const loadStart = performance.now();
-stock.run({ text: comments[0] });
+stock.run(inputs[0]);
 const loadMs = Math.round(performance.now() - loadStart);
 
 const rounds = Array.from({ length: ROUNDS }, () => {
   const [start, cpuStart] = [performance.now(), process.cpuUsage()];
   let advised = 0;
-  for (let index = 0; index < count; index++)
-    if (stock.run({ text: comments[index % comments.length] })[0]?.action) advised++;
+  for (let index = 0; index < count; index++) if (stock.run(inputs[index % inputs.length])[0]?.action) advised++;
   const { user, system } = process.cpuUsage(cpuStart);
   return {
     commentsPerSecond: Math.round((count * 1e3) / (performance.now() - start)),
