@@ -37,6 +37,8 @@ export async function convertWithLibreOffice(
       "soffice",
       [
         `-env:UserInstallation=${pathToFileURL(profile).href}`,
+        // Two first runs race to create the machine's cache of extensions, and the loser crashes.
+        `-env:UNO_SHARED_PACKAGES_CACHE=${pathToFileURL(path.join(folder, "extensions")).href}`,
         "--headless",
         "--convert-to",
         to,
