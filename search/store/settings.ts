@@ -70,7 +70,7 @@ export class Settings {
       for (const { list, key, value } of settings) {
         this.store.run("insert or replace into settings values (?, ?, ?)", list, key, value);
         if (list === "dictionary" && vocabulary.countOf(key) === undefined)
-          vocabulary.add({ words: JSON.stringify({ [key]: 1 }), characters: "{}" });
+          vocabulary.addWords(JSON.stringify({ [key]: 1 }));
       }
     });
   }

@@ -11,12 +11,12 @@ export const pinyinKey = (letters: string): string => letters.replace(/([ln])ve/
 
 /**
  * The words of the documents, and in roughly how many each was seen. A removal leaves them until the next rebuild, so
- * whoever offers a word asks the postings for its hits first.
+ * whoever offers a word asks the postings for its hits first. The counts of characters are exact, since ranking uses them.
  */
 export class Vocabulary {
   constructor(private readonly store: Store) {}
 
-  add({ words, characters }: Tally): void {
+  addWords(words: Tally["words"]): void {
     const { store } = this;
     store.run(
       `insert into words select key, iif(key >= char(0x2e80), '', null), null, value, epoch from json_each(?), totals
@@ -29,14 +29,18 @@ export class Vocabulary {
       const pinyin = pinyinKey(syllables.join("")) || null;
       store.run("update words set pinyin = ?, initials = ? where word = ?", pinyin, initials, word);
     }
-    store.run(
-      `insert into characters select key, value from json_each(?)
+  }
+
+  countCharacters(characters: Tally["characters"], sign: 1 | -1): void {
+    this.store.run(
+      `insert into characters select key, value * ? from json_each(?)
        where true on conflict do update set count = count + excluded.count`,
+      sign,
       characters,
     );
   }
 
-  /** How many of the documents ever indexed had a character, and how many there were. */
+  /** How many documents have a character, and how many there are. */
   spreadOf(character: string): [having: number, all: number] {
     const countOf = (code: number): number =>
       this.store.column<number>("select count from characters where code = ?", code)[0] ?? 0;

@@ -3,7 +3,7 @@ import { analyse, type Analysis, ANALYSIS_VERSION, COLUMNS, type Content, digest
 import type { Fields } from "../document.ts";
 import { periodOf } from "../text/dates.ts";
 import { markChanged, type Store, totalsOf } from "./schema.ts";
-import { type Tally, tallyOf } from "./tally.ts";
+import { characterCounts, type Tally, wordCounts } from "./tally.ts";
 import { Vocabulary } from "./vocabulary.ts";
 
 export type Entry = Content & { id: string; digest?: string };
@@ -22,7 +22,11 @@ const LOCK_POLL_MS = 100;
 
 /** Every change to the documents. Each call is one durable transaction, and making it again changes nothing. */
 export class Writer {
-  constructor(private readonly store: Store) {}
+  readonly #vocabulary: Vocabulary;
+
+  constructor(private readonly store: Store) {
+    this.#vocabulary = new Vocabulary(store);
+  }
 
   isChanged(entry: Entry): boolean {
     entry.digest ??= digestOfContent(entry);
@@ -32,7 +36,7 @@ export class Writer {
   /** `tally` is that of the entries which come with an analysis, if it has been made already. */
   put(entries: Entry[], tally?: Tally): AddResult {
     const latest = [...new Map(entries.map((entry) => [entry.id, entry])).values()];
-    const tallied = new Set(tally && latest.filter(({ analysis }) => analysis));
+    const tallied = new Set(tally && entries.filter(({ analysis }) => analysis));
     // Before the lock is taken, so that other writers wait only for the writing.
     for (const entry of latest) if (!entry.analysis && this.isChanged(entry)) entry.analysis = analysisOf(entry);
     return this.store.write(() => {
@@ -45,8 +49,8 @@ export class Writer {
       });
       for (const name of new Set(changed.flatMap(({ fields }) => Object.keys(fields))))
         this.store.run("insert or ignore into fields values (?)", name);
-      const untallied = changed.filter((entry) => !tallied.has(entry)).map(analysisOf);
-      this.#index(numbered, tally ? [tally, tallyOf(untallied)] : [tallyOf(untallied)]);
+      this.#index(numbered);
+      this.#count(changed, tallied, tally);
       markChanged(
         this.store,
         changed.length,
@@ -104,7 +108,8 @@ export class Writer {
         const update = "update documents set length = ? where number = ?";
         const present = batch.filter(([number, { length }]) => store.run(update, length, number).changes > 0);
         for (const [number] of present) store.run("delete from postings where rowid = ?", number);
-        this.#index(present, [tallyOf(present.map(([, analysis]) => analysis))]);
+        this.#index(present);
+        this.#vocabulary.addWords(wordCounts(present.map(([, analysis]) => analysis)));
         markChanged(store);
       });
       done = batch.at(-1)?.[0] ?? last;
@@ -144,22 +149,44 @@ export class Writer {
   }
 
   /** FTS5 writes a segment whenever a rowid falls or another table's statement needs a savepoint: keep these together. */
-  #index(numbered: [number, Analysis][], tallies: Tally[]): void {
+  #index(numbered: [number, Analysis][]): void {
     for (const [number, { columns }] of numbered) this.store.run(INSERT_POSTINGS, BigInt(number), ...columns);
-    for (const tally of tallies) new Vocabulary(this.store).add(tally);
+  }
+
+  #count(inserted: Entry[], tallied: Set<Entry>, tally?: Tally): void {
+    const charactersOf = (entries: Entry[]): Tally["characters"] =>
+      characterCounts(entries.map(({ fields }) => fields));
+    const untallied = inserted.filter((entry) => !tallied.has(entry));
+    this.#vocabulary.addWords(wordCounts(untallied.map(analysisOf)));
+    this.#vocabulary.countCharacters(charactersOf(untallied), 1);
+    if (!tally) return;
+    this.#vocabulary.addWords(tally.words);
+    this.#vocabulary.countCharacters(tally.characters, 1);
+    // The tally also has the entries that were repeated, or that have been stored since it was made.
+    const kept = new Set(inserted);
+    this.#vocabulary.countCharacters(charactersOf([...tallied].filter((entry) => !kept.has(entry))), -1);
   }
 
   #delete(ids: string[]): number {
     const find = "select number, length from documents where id = ?";
     const found = [...new Set(ids)].flatMap((id) => this.store.get<{ number: number; length: number }>(find, id) ?? []);
+    if (found.length === 0) return 0;
     found.sort((a, b) => a.number - b.number);
+    this.#vocabulary.countCharacters(characterCounts(this.#storedFields(found)), -1);
     for (const { number } of found) this.store.run("delete from postings where rowid = ?", number);
     for (const { number } of found) {
       this.store.run("delete from documents where number = ?", number);
       this.store.run("delete from contents where number = ?", number);
     }
-    if (found.length > 0) markChanged(this.store, -found.length, -found.reduce((sum, { length }) => sum + length, 0));
+    markChanged(this.store, -found.length, -found.reduce((sum, { length }) => sum + length, 0));
     return found.length;
+  }
+
+  /** One at a time, since a whole source may be removed at once. */
+  *#storedFields(documents: { number: number }[]): Iterable<Fields> {
+    for (const { number } of documents)
+      for (const fields of this.store.column<string>("select fields from contents where number = ?", number))
+        yield JSON.parse(fields) as Fields;
   }
 }
 

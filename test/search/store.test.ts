@@ -42,6 +42,32 @@ test("searches and changes go on during a rebuild, which drops the words of remo
   expect(other.stats()).toMatchObject({ documents: 2499, words: 1 });
 });
 
+const PASSING = Array.from({ length: 30 }, (_, id) => ({ id, source: "passing", 备注: "由", body: `包子${id}号軟管` }));
+// Enough text for the analysis to be made ahead, a batch at a time.
+const BULKY = { id: "bulky", body: `安理${" ".repeat(3_000_000)}。` };
+
+test.each([
+  ["removals", async (index) => (await index.add([...PASSING, ...BOOKS]), index.removeSource("passing"))],
+  [
+    "replacements",
+    async (index) => (await index.add(BOOKS.map(({ id }) => ({ id, body: "安装由理" }))), index.add(BOOKS)),
+  ],
+  [
+    "a rebuild",
+    async (index) => (await index.add(BOOKS.slice(0, 2)), await index.rebuild(), index.add(BOOKS.slice(2))),
+  ],
+  [
+    "repeats in a large import",
+    async (index) => (await index.add([BOOKS[1], ...BOOKS, BULKY, BOOKS[2], PASSING[0]]), index.remove(["bulky", "0"])),
+  ],
+])("scores after %s are those of a new index with the same documents", async (_, history) => {
+  const scores = (index) => index.search("怎样安装和管理自由软件包").hits.map(({ id, score }) => [id, score]);
+  const [fresh, used] = [await indexOf(), await indexOf([])];
+  await history(used);
+  expect(scores(fresh).length).toBeGreaterThan(1);
+  expect(scores(used)).toEqual(scores(fresh));
+});
+
 test.each(["index.db", "usage.db"])("%s in a newer format is refused by name", (file) => {
   const { dir, sqlite } = workspace();
   new SearchIndex(dir).close();
