@@ -1,7 +1,7 @@
 import { readFile } from "node:fs/promises";
 import path from "node:path";
 import { pathToFileURL } from "node:url";
-import { HostGates } from "../adapters/http/politeness.ts";
+import { Politeness } from "../adapters/http/politeness.ts";
 import type { Fetcher, Page } from "../engine/contracts/fetcher.ts";
 import { codeOf, messageOf, PageError, UsageError } from "../engine/errors.ts";
 import { packageFile } from "../engine/package.ts";
@@ -108,7 +108,7 @@ export class DirectExtraction {
       const unused = { filesFolder: "", cookieFile: "", readForm: () => Promise.resolve(undefined) };
       return new WebFetcher({
         plan: this.plan,
-        gates: new HostGates(),
+        politeness: new Politeness(),
         signal: new AbortController().signal,
         ...unused,
       });

@@ -3,7 +3,7 @@ import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import path from "node:path";
 import { pathToFileURL } from "node:url";
-import { HostGates } from "../adapters/http/politeness.ts";
+import { Politeness } from "../adapters/http/politeness.ts";
 import { WebFetcher } from "../adapters/http/web-fetcher.ts";
 import type { Page, PageRequest } from "../engine/contracts/fetcher.ts";
 import { codeOf, messageOf, PageError, SluiceError, UsageError } from "../engine/errors.ts";
@@ -44,7 +44,7 @@ async function withFetcher<Result>(
   const folder = await mkdtemp(path.join(tmpdir(), "sluice-init-"));
   const fetcher = new WebFetcher({
     plan,
-    gates: new HostGates(),
+    politeness: new Politeness(),
     signal,
     filesFolder: folder,
     cookieFile: path.join(folder, "cookies.json"),

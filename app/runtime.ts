@@ -1,5 +1,6 @@
 import type { FormReader } from "../adapters/http/login.ts";
-import { HostGates } from "../adapters/http/politeness.ts";
+import { HostMemory } from "../adapters/http/host-memory.ts";
+import { Politeness } from "../adapters/http/politeness.ts";
 import type { WebFetcherOptions } from "../adapters/http/web-fetcher.ts";
 import type { RunStore, TaskLease } from "../engine/contracts/run-store.ts";
 import type { SharedTask } from "../engine/contracts/sharing.ts";
@@ -17,17 +18,18 @@ import type { StateFolder } from "./state-folder.ts";
 const readLoginForm: FormReader = async (page, selector) =>
   (await import("../filters/page/login-form.ts")).readLoginForm(page, selector);
 
-/** Connects the engine to its adapters. The tasks that run in one share its workers and its manners towards each host. */
+/** Connects the engine to its adapters. The tasks that run in one share its workers and its politeness towards each host. */
 export class Runtime {
   readonly store: RunStore;
   /** Publishing an approved record needs no threads. */
   #workers: FilterRunner | undefined;
   readonly #maxRequests = maxRequests();
-  readonly #gates = new HostGates(this.#maxRequests);
+  readonly #politeness: Politeness;
   readonly #visits: TaskLease[] = [];
 
   constructor(readonly folder: StateFolder) {
     this.store = folder.openStore();
+    this.#politeness = new Politeness(this.#maxRequests, new HostMemory(folder.hostsFolder));
   }
 
   start(task: LoadedTask, options: Omit<TaskRunOptions, "source"> = {}): TaskRun {
@@ -62,7 +64,7 @@ export class Runtime {
         const shareCookies = shared && (await this.#share(shared));
         const fetcher = new WebFetcher({
           plan,
-          gates: this.#gates,
+          politeness: this.#politeness,
           shareCookies,
           signal,
           readForm: readLoginForm,
@@ -75,7 +77,7 @@ export class Runtime {
 
   async close(): Promise<void> {
     await this.#workers?.close();
-    await this.#gates.close();
+    await this.#politeness.close();
     for (const lease of this.#visits.splice(0)) await lease.release();
     await this.store.close();
   }
@@ -92,9 +94,9 @@ export class Runtime {
     return lease.shared;
   }
 
-  /** Joins the other processes in their manners towards each host, and gives the way to join them in their cookies. */
+  /** Joins the other processes in their politeness towards each host, and gives the way to join them in their cookies. */
   async #share(shared: SharedTask): Promise<WebFetcherOptions["shareCookies"]> {
-    await this.#gates.share(shared.hosts);
+    await this.#politeness.share(shared.hosts);
     const { SharedCookies } = await import("../adapters/http/shared-cookies.ts");
     return (cookies) => new SharedCookies(cookies, shared.sessions);
   }

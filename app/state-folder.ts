@@ -62,6 +62,11 @@ export class StateFolder {
     return path.join(this.path, "files");
   }
 
+  /** What hosts have asked of all tasks: their robots.txt, and pauses. */
+  get hostsFolder(): string {
+    return path.join(this.path, "hosts");
+  }
+
   cookieFile(task: string): string {
     return path.join(this.path, "cookies", `${digestOf(task)}.json`);
   }

@@ -1,5 +1,6 @@
 import path from "node:path";
-import { HostGates } from "../adapters/http/politeness.ts";
+import { HostMemory } from "../adapters/http/host-memory.ts";
+import { Politeness } from "../adapters/http/politeness.ts";
 import { UsageError } from "../engine/errors.ts";
 import { packageFile } from "../engine/package.ts";
 import { FilterRunner } from "../engine/workers/filter-runner.ts";
@@ -26,10 +27,12 @@ export interface TryOptions {
 /** Connects trials to the web, the databases and the workers, as the Runtime does for runs. */
 export class Workbench {
   readonly workers = new FilterRunner(packageFile("dist/app/worker.js"));
-  readonly #gates = new HostGates();
+  readonly #politeness: Politeness;
   readonly #failures: Supply["failures"] = new Map();
 
-  constructor(readonly folder: StateFolder) {}
+  constructor(readonly folder: StateFolder) {
+    this.#politeness = new Politeness(Infinity, new HostMemory(folder.hostsFolder));
+  }
 
   async try(plan: Plan, { freshSince, ...options }: TryOptions = {}): Promise<Trial> {
     const cache = new TrialCache(this.folder.path);
@@ -63,7 +66,7 @@ export class Workbench {
     const web = new WebFetcher({
       plan,
       signal,
-      gates: this.#gates,
+      politeness: this.#politeness,
       readForm: (page, selector) => Promise.resolve(readLoginForm(page, selector)),
       filesFolder: path.join(scratch, "files"),
       cookieFile: path.join(scratch, "cookies.json"),

@@ -4,7 +4,7 @@ import { compileRegex } from "../../rdf/regex.ts";
 import { isSuccess, LoggedOutError, type Middleware, type Reply, TransientError } from "./exchange.ts";
 
 /** The texts by which a site turns a request away. */
-export interface Marks {
+export interface Refusals {
   blocked: string[];
   loggedOut: string | undefined;
 }
@@ -16,26 +16,26 @@ export function textOf(reply: Reply, charset?: string): string {
 }
 
 /** A login form often has a captcha, so being logged out is looked for first. */
-export function refuseIfMarked(text: string, { blocked, loggedOut }: Marks): void {
+export function throwIfRefused(text: string, { blocked, loggedOut }: Refusals): void {
   if (loggedOut !== undefined && text.includes(loggedOut)) throw new LoggedOutError(loggedOut);
-  const mark = blocked.find((candidate) => text.includes(candidate));
-  if (mark !== undefined)
+  const found = blocked.find((candidate) => text.includes(candidate));
+  if (found !== undefined)
     throw new TransientError(
       "blocked",
-      `the site blocked the request: the page has "${mark}" (<http blocked>); try a longer delay`,
+      `the site blocked the request: the page has "${found}" (<http blocked>); try a longer delay`,
     );
 }
 
-/** Refuses a marked page, also one that would redirect from there, and a page without the expected text. */
-export function withContentChecks(marks: Marks): Middleware {
-  const hasMarks = marks.blocked.length > 0 || marks.loggedOut !== undefined;
+/** Fails a page with such a text, also one that would redirect from there, and a page without the expected text. */
+export function withContentChecks(refusals: Refusals): Middleware {
+  const hasRefusals = refusals.blocked.length > 0 || refusals.loggedOut !== undefined;
   return async (exchange, next) => {
     const { charset, expect } = exchange;
     const inspect = (hop: Reply): void => {
       const isShown = hop.status < 300 || hop.status >= 400;
-      if (isShown && !hop.savedAt) refuseIfMarked(textOf(hop, charset), marks);
+      if (isShown && !hop.savedAt) throwIfRefused(textOf(hop, charset), refusals);
     };
-    const reply = await next(hasMarks ? { ...exchange, inspect } : exchange);
+    const reply = await next(hasRefusals ? { ...exchange, inspect } : exchange);
     if (expect !== undefined && isSuccess(reply) && !regexOf(expect).test(textOf(reply, charset)))
       throw new TransientError("unexpected", `the response has no match for <request expect="${expect}">`);
     return reply;

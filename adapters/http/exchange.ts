@@ -13,6 +13,8 @@ export interface Exchange {
   charset?: string;
   expect?: string;
   validators?: Validators;
+  /** In place of the task's `maxsize`. */
+  maxBytes?: number;
   /** Set if a browser reads the reply. */
   render?: { wait?: string; fragment: string };
   /** A `resource` is what a rendered page asks for. */
@@ -68,8 +70,8 @@ export class ForbiddenError extends PageError {
 
 /** It reaches the user only if logging in again did not help. */
 export class LoggedOutError extends PageError {
-  constructor(mark: string) {
-    super("logged-out", `the page has "${mark}" (<login loggedout>) even after logging in again`);
+  constructor(text: string) {
+    super("logged-out", `the page has "${text}" (<login loggedout>) even after logging in again`);
   }
 }
 

@@ -1,9 +1,9 @@
 // How processes divide one host's concurrency and delay. Each reads the host's state, changes its own share by this
 // rule, and writes the state back unless another has written first. Times are by the ledger's clock.
-import { afterOverload, afterSuccess, type Allowance, type Demand } from "./host-gate.ts";
+import { afterOverload, afterSuccess, type Allowance, type Demand } from "./host-throttle.ts";
 
 /** After using its share for this long, a process goes to the back of the line. */
-const TURN_MS = 500;
+const TIME_SLICE_MS = 500;
 /** A host that was overloaded longer ago than this gets the whole concurrency again. */
 const CEILING_KEPT_MS = 10 * 60_000;
 
@@ -42,7 +42,7 @@ export function divide(before: HostState, demand: Demand, moment: Moment): { sta
   const { concurrency, active, waiting, paced, isStarting } = demand;
   const usedAt = earlier?.usedAt ?? (demand.starts > 0 ? now : undefined);
   const isContested = Object.keys(others).length > 0;
-  const keepsPlace = earlier && !(isContested && usedAt !== undefined && now - usedAt >= TURN_MS);
+  const keepsPlace = earlier && !(isContested && usedAt !== undefined && now - usedAt >= TIME_SLICE_MS);
   const own: Share = {
     slots: 0,
     mayStart: false,

@@ -1,14 +1,14 @@
 import { PageError } from "../../engine/errors.ts";
 import { pause } from "../../engine/run/signals.ts";
-import { formatDuration } from "../../engine/time.ts";
-import { type Middleware, TransientError } from "./exchange.ts";
-import { MAX_WAIT_MS } from "./host-gate.ts";
-import { retryAfterMs } from "./politeness.ts";
+import { type Middleware, type Reply, TransientError } from "./exchange.ts";
+import { MAX_WAIT_MS } from "./host-throttle.ts";
+import { isOverloaded, retryAfterMs, tooLongToWait } from "./politeness.ts";
 
 const FIRST_BACKOFF_MS = 400;
 const MAX_BACKOFF_MS = 30_000;
 
-export const isRetriable = (status: number): boolean => status === 408 || status === 429 || status >= 500;
+export const isRetriable = (reply: Reply): boolean =>
+  reply.status === 408 || reply.status >= 500 || isOverloaded(reply);
 
 /** Tries again after a transient failure. A status that persists is returned, for the caller to judge. */
 export function withRetries(retries: number, signal: AbortSignal): Middleware {
@@ -18,13 +18,9 @@ export function withRetries(retries: number, signal: AbortSignal): Middleware {
       let waitMs = Math.min(MAX_BACKOFF_MS, FIRST_BACKOFF_MS * 2 ** attempt) * (0.75 + Math.random() / 2);
       try {
         const reply = await next(exchange);
-        if (!isRetriable(reply.status) || attempt >= retries) return reply;
+        if (!isRetriable(reply) || attempt >= retries) return reply;
         waitMs = Math.max(waitMs, retryAfterMs(reply) ?? 0);
-        if (waitMs > MAX_WAIT_MS)
-          throw new PageError(
-            `http-${reply.status}`,
-            `HTTP ${reply.status} with a Retry-After of ${formatDuration(waitMs)}, too long to wait; try later with "sluice retry"`,
-          );
+        if (waitMs > MAX_WAIT_MS) throw tooLongToWait(`http-${reply.status}`, `HTTP ${reply.status}`, waitMs);
       } catch (error) {
         if (!(error instanceof TransientError)) throw error;
         if (attempt >= retries) throw new PageError(error.code, error.message + afterTries(retries), { cause: error });

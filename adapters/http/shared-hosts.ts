@@ -4,7 +4,7 @@ import { isDeepStrictEqual } from "node:util";
 import type { HostEntry, HostLedger } from "../../engine/contracts/sharing.ts";
 import { UnavailableError } from "../../engine/errors.ts";
 import { Doorbell } from "../../engine/run/signals.ts";
-import type { Allowance, Demand, HostGate } from "./host-gate.ts";
+import type { Allowance, Demand, HostThrottle } from "./host-throttle.ts";
 import { divide, type HostState } from "./host-shares.ts";
 
 /** How soon a process learns that another wants a share, or was told to wait. */
@@ -27,8 +27,8 @@ interface Proposal extends HostEntry<HostState> {
 /** Keeps this process's share of each host that it is using. Without the ledger the shares lapse, and requests wait. */
 export class SharedHosts {
   readonly #process = randomUUID();
-  readonly #gates = new Map<string, HostGate>();
-  readonly #reported = new WeakMap<HostGate, Demand>();
+  readonly #throttles = new Map<string, HostThrottle>();
+  readonly #reported = new WeakMap<HostThrottle, Demand>();
   readonly #doorbell = new Doorbell();
   #loop: Promise<void> | undefined;
   #isClosing = false;
@@ -39,8 +39,8 @@ export class SharedHosts {
     private readonly onFailure: (error: unknown) => void,
   ) {}
 
-  engage(host: string, gate: HostGate, isUrgent: boolean): void {
-    this.#gates.set(host, gate);
+  engage(host: string, throttle: HostThrottle, isUrgent: boolean): void {
+    this.#throttles.set(host, throttle);
     if (isUrgent) this.#doorbell.ring();
     this.#loop ??= this.#keepUp();
   }
@@ -53,7 +53,7 @@ export class SharedHosts {
   }
 
   async #keepUp(): Promise<void> {
-    for (let triesLeft = 3; this.#gates.size > 0 && triesLeft > 0; triesLeft -= Number(this.#isClosing)) {
+    for (let triesLeft = 3; this.#throttles.size > 0 && triesLeft > 0; triesLeft -= Number(this.#isClosing)) {
       await this.#doorbell.wait(LOOK_INTERVAL_MS);
       await nextTurn();
       await this.#negotiate().catch((error: unknown) => error instanceof UnavailableError || this.onFailure(error));
@@ -63,7 +63,7 @@ export class SharedHosts {
 
   async #negotiate(): Promise<void> {
     const from = performance.now();
-    const { now, entries } = await this.ledger.read<HostState>([...this.#gates.keys()]);
+    const { now, entries } = await this.ledger.read<HostState>([...this.#throttles.keys()]);
     const reading = { now, from, to: performance.now() };
     const proposals = entries.flatMap((entry) => this.#propose(entry, reading) ?? []);
     for (const proposal of proposals) if (!proposal.hasChanged) proposal.confirm();
@@ -77,9 +77,9 @@ export class SharedHosts {
   /** A share shrinks at once, and grows only when the ledger has it. Times are converted so as to err on the polite side. */
   #propose(entry: HostEntry<HostState>, { now, from, to }: Reading): Proposal | undefined {
     const { host, state: before = { shares: {} } } = entry;
-    const gate = this.#gates.get(host);
-    if (!gate?.allowance) return undefined;
-    const [total, reported] = [gate.demand, this.#reported.get(gate) ?? NOTHING_YET];
+    const throttle = this.#throttles.get(host);
+    if (!throttle?.allowance) return undefined;
+    const [total, reported] = [throttle.demand, this.#reported.get(throttle) ?? NOTHING_YET];
     const demand: Demand = {
       ...total,
       starts: total.starts - reported.starts,
@@ -99,8 +99,8 @@ export class SharedHosts {
       pausedUntil: given.pausedUntil - now + to,
       validUntil: given.validUntil - now + from,
     };
-    const old = gate.allowance;
-    gate.allowance = {
+    const old = throttle.allowance;
+    throttle.allowance = {
       ...allowance,
       slots: Math.min(old.slots, allowance.slots),
       mayStart: old.mayStart && allowance.mayStart,
@@ -111,10 +111,10 @@ export class SharedHosts {
       state,
       hasChanged: !isDeepStrictEqual(JSON.parse(JSON.stringify(state)), before),
       confirm: () => {
-        this.#reported.set(gate, total);
-        gate.allow(allowance);
-        const isDone = !state.shares[this.#process] && gate.load === 0;
-        if (isDone && this.#gates.get(host) === gate) this.#gates.delete(host);
+        this.#reported.set(throttle, total);
+        throttle.allow(allowance);
+        const isDone = !state.shares[this.#process] && throttle.load === 0;
+        if (isDone && this.#throttles.get(host) === throttle) this.#throttles.delete(host);
       },
     };
   }

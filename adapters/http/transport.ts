@@ -118,8 +118,7 @@ export class Transport {
     return send(proxy, { method, path: url.href, headers }, this.#named);
   }
 
-  async #read(stream: Request, { url, save }: Exchange): Promise<Reply> {
-    const { maxBytes } = this.settings;
+  async #read(stream: Request, { url, save, maxBytes = this.settings.maxBytes }: Exchange): Promise<Reply> {
     const { statusCode: status = 0, headers } = await new Promise<http.IncomingMessage>((resolve, reject) =>
       stream.once("response", resolve).on("error", reject),
     );

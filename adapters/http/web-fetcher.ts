@@ -16,13 +16,13 @@ import type { Plan } from "../../rdf/plan.ts";
 import type { Renderer } from "../browser/renderer.ts";
 import { FileStore } from "../files/file-store.ts";
 import { listFiles, readLocalPage } from "../files/local-pages.ts";
-import { type Marks, refuseIfMarked, withContentChecks } from "./content-checks.ts";
+import { type Refusals, throwIfRefused, withContentChecks } from "./content-checks.ts";
 import { Cookies } from "./cookies.ts";
 import { chain, type Exchange, ForbiddenError, isSuccess, type Middleware, type Reply, type Send } from "./exchange.ts";
 import { userAgentOf, withHeaders } from "./headers.ts";
 import { type FormReader, Login } from "./login.ts";
 import { toExchange, toPage, validatorsOf } from "./pages.ts";
-import type { HostGates } from "./politeness.ts";
+import type { Politeness } from "./politeness.ts";
 import { withRedirects } from "./redirects.ts";
 import { afterTries, isRetriable, withRetries } from "./retries.ts";
 import { withRobots } from "./robots.ts";
@@ -32,7 +32,7 @@ import { Transport } from "./transport.ts";
 
 export interface WebFetcherOptions {
   plan: Plan;
-  gates: HostGates;
+  politeness: Politeness;
   signal: AbortSignal;
   filesFolder: string;
   cookieFile: string;
@@ -53,14 +53,14 @@ export class WebFetcher implements Fetcher {
   readonly #cookies = new Cookies();
   readonly #sharedCookies: SharedCookies | undefined;
   readonly #files: FileStore;
-  readonly #marks: Marks;
+  readonly #refusals: Refusals;
   readonly #login: Login | undefined;
   readonly #renderer: () => Promise<Renderer>;
   readonly #send: Send;
   #isRendering = false;
 
   constructor(private readonly options: WebFetcherOptions) {
-    const { plan, gates, signal } = options;
+    const { plan, politeness, signal } = options;
     const { http, timezone } = plan;
     const { trustedOrigins } = http;
     const clock: Clock = { now: Date.now(), timezone };
@@ -69,12 +69,12 @@ export class WebFetcher implements Fetcher {
     const sharedCookies = (this.#sharedCookies = options.shareCookies?.(cookies));
     this.#transport = new Transport(http, signal);
     this.#files = new FileStore(options.filesFolder);
-    this.#marks = { blocked: http.blocked, loggedOut: plan.login?.loggedOut };
+    this.#refusals = { blocked: http.blocked, loggedOut: plan.login?.loggedOut };
 
     const retries = withRetries(http.retries, signal);
     const sendHop = chain(
       [
-        gates.middleware(http, signal),
+        politeness.middleware(http, signal),
         withHeaders(http, clock),
         sharedCookies?.middleware ?? [],
         cookies.middleware,
@@ -96,10 +96,12 @@ export class WebFetcher implements Fetcher {
       [
         retries,
         login && withSession(() => login.logIn(), trustedOrigins),
-        withContentChecks(this.#marks),
+        withContentChecks(this.#refusals),
         this.#withBrowser,
         withRedirects,
-        http.robots ? withRobots(userAgent, sendWithRetries, plan.login?.url) : undefined,
+        http.robots
+          ? withRobots({ userAgent, send: sendWithRetries, loginUrl: plan.login?.url, memory: politeness.memory })
+          : undefined,
       ].filter((step) => step !== undefined),
       sendHop,
     );
@@ -175,7 +177,7 @@ export class WebFetcher implements Fetcher {
   readonly #save: Exchange["save"] = (body, { headers, url }) => {
     const contentType = headers["content-type"] ?? "";
     const inspect = (head: Buffer): void => {
-      if (/html/i.test(contentType)) refuseIfMarked(decodeText(head, contentType), this.#marks);
+      if (/html/i.test(contentType)) throwIfRefused(decodeText(head, contentType), this.#refusals);
     };
     const name = /filename\*?\s*=\s*"?([^";]+)/i.exec(headers["content-disposition"] ?? "")?.[1] ?? url.pathname;
     return this.#files.save(body, { contentType, name, inspect });
@@ -195,7 +197,7 @@ export class WebFetcher implements Fetcher {
     if (status === 404 || status === 410) return { kind: "gone", reason: described };
     throw new PageError(
       `http-${status}`,
-      described + (isRetriable(status) ? afterTries(this.options.plan.http.retries) : (HINTS[status] ?? "")),
+      described + (isRetriable(reply) ? afterTries(this.options.plan.http.retries) : (HINTS[status] ?? "")),
     );
   }
 }

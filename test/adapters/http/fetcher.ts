@@ -1,7 +1,7 @@
 import { setMaxListeners } from "node:events";
 import path from "node:path";
 import { onTestFinished } from "vitest";
-import { HostGates } from "../../../adapters/http/politeness.ts";
+import { Politeness } from "../../../adapters/http/politeness.ts";
 import { WebFetcher } from "../../../adapters/http/web-fetcher.ts";
 import { loadRules } from "../../../app/load.ts";
 import { decodeText } from "../../../engine/web/charset.ts";
@@ -33,7 +33,7 @@ export async function fetcherFor(site, settings = "", { space = workspace() } = 
   setMaxListeners(0, stop.signal);
   const places = { filesFolder: path.join(space.dir, "files"), cookieFile: path.join(space.dir, "cookies/t.json") };
   const readForm = async (page, selector) => readLoginForm(page, selector);
-  const fetcher = new WebFetcher({ plan, gates: new HostGates(), signal: stop.signal, readForm, ...places });
+  const fetcher = new WebFetcher({ plan, politeness: new Politeness(), signal: stop.signal, readForm, ...places });
   onTestFinished(() => fetcher.close());
   await fetcher.open();
   const address = (link) => (link.startsWith("/") ? site.url + link : link);

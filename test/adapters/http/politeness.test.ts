@@ -1,17 +1,18 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { afterEach, describe, expect, test, vi } from "vitest";
-import { HostGates, retryAfterMs } from "../../../adapters/http/politeness.ts";
+import { Politeness, retryAfterMs } from "../../../adapters/http/politeness.ts";
+import { parseRobots } from "../../../adapters/http/robots-rules.ts";
 import { answer, linksTo, serve } from "../../support/site.ts";
 import { workspace } from "../../support/workspace.ts";
 import { fetcherFor, follow, inTurn, redirect, typed } from "./fetcher.ts";
 
-describe("a host's gate", () => {
+describe("a host's throttle", () => {
   afterEach(() => void vi.useRealTimers());
 
   /** When each request starts, on a clock of the test's own, if every answer takes 100 ms. */
   async function startTimes(settings, requests) {
     vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout", "performance"] });
-    const pass = new HostGates().middleware({ concurrency: 4, delayMs: 0, ...settings }, new AbortController().signal);
+    const pass = new Politeness().middleware({ concurrency: 4, delayMs: 0, ...settings }, new AbortController().signal);
     const starts = [];
     const sent = requests.map(({ host = "a", status = 200, headers = {}, connectMs, ...exchange }, index) =>
       pass({ url: new URL(`http://${host}/`), ...exchange }, async ({ onSent }) => {
@@ -67,6 +68,17 @@ test("Retry-After and Crawl-delay are waited for, unless they are too long", asy
   await expect(text(closed.url)).rejects.toThrow(/Crawl-delay.*too long/);
 });
 
+test.each([429, 403])("a %i with a long Retry-After holds the whole host, in the next run too", async (status) => {
+  const links = linksTo(...Array.from({ length: 50 }, (_, n) => `/${n}`));
+  const site = await serve({ "/": links, "*": answer(status, { "retry-after": "3600" }) });
+  const { run } = workspace();
+  await run(follow(site.url), { status: "failed" });
+  expect(site.requests.splice(0).length).toBeLessThanOrEqual(5);
+  const { problems } = await run(follow(site.url), { status: "failed" });
+  expect(problems).toMatchObject([{ code: "retry-after" }]);
+  expect(site.requests).toEqual([]);
+});
+
 test("a host that does not answer holds up no other", async () => {
   const paths = Array.from({ length: 60 }, (_, n) => `/${n}`);
   const quick = await serve({ "*": "<h1>quick</h1>" });
@@ -99,7 +111,8 @@ describe("robots.txt", () => {
 
   test.each([
     ["a 403", answer(403), "ok"],
-    ["a 500", answer(500), "forbidden"],
+    ["a 500", answer(500), expect.stringMatching(/robots\.txt answers HTTP 500/)],
+    ["a 429", answer(429), expect.stringMatching(/robots\.txt answers HTTP 429/)],
     ["a web page", typed("text/html", "<h1>Home</h1>"), "ok"],
     ["a redirect", redirect(301, "/rules"), "forbidden"],
     ["a loop", redirect(302, "/robots.txt"), "ok"],
@@ -108,6 +121,43 @@ describe("robots.txt", () => {
     const site = await serve({ "/robots.txt": route, "/rules": "User-agent: Sluicebox\nDisallow: /", "/": "ok" });
     const { text } = await fetcherFor(site, `<http retries="0"/>`);
     expect(await text("/").catch(({ message }) => message)).toEqual(outcome);
+  });
+
+  test.each([
+    ["Disallow: /*?filter[", "/s?filter[a]=1 /s?filter%5Ba%5D=1", "/s?filter=1"],
+    ["Disallow: /*|\nDisallow: /a%7Bb", "/p?ids=1|2 /p%7c /a{b", "/p"],
+    ["Disallow: /file-%2A.html\nDisallow: /a$b\nDisallow: /%24$", "/file-*.html /a$b /$", "/file-a.html /a /$x"],
+    ["Disallow: /*?q='\nDisallow: /100%\nDisallow: /a%2Fb\nDisallow: /😀", "/s?q=' /100% /a%2fb /😀", "/a/b"],
+    ["Sitemap: /s.xml\nHost: a\nUser-agent: other\nDisallow: /x", "/x", "/y"],
+    ["Disallow: /\nUser-agent: Sluicebox 1.0 (ours)\nDisallow: /x", "/x", "/y"],
+    ["Disallow: /", "/x", "/robots.txt"],
+  ])("with %j forbids %j and allows %j", (lines, forbidden, allowed) => {
+    const rules = parseRobots("http://a.test", `User-agent: *\n${lines}`, "Sluicebox/1");
+    const paths = `${forbidden} ${allowed}`.split(" ");
+    expect(paths.filter((path) => rules.forbids(new URL(path, "http://a.test"))).join(" ")).toBe(forbidden);
+  });
+
+  test("holds although it is larger than maxsize", async () => {
+    const site = await serve({ "/robots.txt": `User-agent: *\nDisallow: /\n#${"-".repeat(5000)}` });
+    expect(await (await fetcherFor(site, `<http maxsize="1KB"/>`)).text("/")).toBe("forbidden");
+  });
+
+  test("that is down fails the pages, unless an earlier run has left a copy", async () => {
+    const robots = inTurn(answer(503), "User-agent: *\nDisallow: /b", answer(503), answer(404), answer(503));
+    const site = await serve({ "/robots.txt": robots, "/": linksTo("/a", "/b"), "*": "<h1>x</h1>" });
+    const { run } = workspace();
+    const pagesRead = async (status) => {
+      await run(follow(site.url, `<http retries="0"/>`), { status });
+      return site.requests.splice(0).length;
+    };
+    for (const [status, pages] of [
+      ["failed", 0],
+      ["ok", 2],
+      ["ok", 2],
+      ["ok", 3],
+      ["failed", 0],
+    ])
+      expect(await pagesRead(status)).toBe(pages);
   });
 
   test("is asked for once", async () => {
@@ -119,7 +169,7 @@ describe("robots.txt", () => {
 });
 
 test("a process's limit on requests in flight holds over all hosts, which take turns", async () => {
-  const pass = new HostGates(2).middleware({ concurrency: 4, delayMs: 0 }, new AbortController().signal);
+  const pass = new Politeness(2).middleware({ concurrency: 4, delayMs: 0 }, new AbortController().signal);
   const order = [];
   let [active, most] = [0, 0];
   const send = async ({ url }) => {

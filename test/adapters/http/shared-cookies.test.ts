@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { expect, onTestFinished, test } from "vitest";
 import { Cookies } from "../../../adapters/http/cookies.ts";
 import { chain } from "../../../adapters/http/exchange.ts";
-import { HostGates } from "../../../adapters/http/politeness.ts";
+import { Politeness } from "../../../adapters/http/politeness.ts";
 import { SharedCookies } from "../../../adapters/http/shared-cookies.ts";
 import { UnavailableError } from "../../../engine/errors.ts";
 
@@ -10,9 +10,9 @@ const TERM_MS = 200;
 
 test("a request whose cookies were held up by an outage waits for a new share of the host", async () => {
   const database = { isAway: false, hasBeenAway: false, entry: { revision: 0 } };
-  const gates = new HostGates();
-  onTestFinished(() => gates.close());
-  await gates.share({
+  const politeness = new Politeness();
+  onTestFinished(() => politeness.close());
+  await politeness.share({
     termMs: TERM_MS,
     async read([host]) {
       if (database.isAway) throw new UnavailableError("unavailable", "away");
@@ -30,7 +30,10 @@ test("a request whose cookies were held up by an outage waits for a new share of
   const sessions = { alone: (action) => action(), current: async () => ({ id: "s", isInUse: true }), read };
   const cookies = new SharedCookies(new Cookies(), sessions);
   await cookies.open("", false);
-  const steps = [gates.middleware({ concurrency: 1, delayMs: 0 }, new AbortController().signal), cookies.middleware];
+  const steps = [
+    politeness.middleware({ concurrency: 1, delayMs: 0 }, new AbortController().signal),
+    cookies.middleware,
+  ];
   const send = chain(steps, async () => ({ status: 200, wasAway: database.isAway }));
   expect(await send({ url: new URL("http://site.example/") })).toMatchObject({ wasAway: false });
 });

@@ -4,7 +4,7 @@ import { expect, onTestFinished, test, vi } from "vitest";
 import { Connections } from "../../../adapters/state/postgres/connection.ts";
 import { Database } from "../../../adapters/state/postgres/database.ts";
 import { RUNS_KEPT } from "../../../adapters/state/pruning.ts";
-import { HostGates } from "../../../adapters/http/politeness.ts";
+import { Politeness } from "../../../adapters/http/politeness.ts";
 import { Journal } from "../../../engine/run/journal.ts";
 import { latch } from "../../engine/rules.ts";
 import { POSTGRES } from "../../support/databases.ts";
@@ -199,23 +199,23 @@ describeWith("the PostgreSQL store", POSTGRES, () => {
     const sent = [];
     const processes = [];
     for (const name of range(3)) {
-      const gates = new HostGates();
-      await gates.share((await openStore(db.url).lease("t")).shared.hosts);
+      const politeness = new Politeness();
+      await politeness.share((await openStore(db.url).lease("t")).shared.hosts);
       processes.push({
         name,
-        gates,
-        pass: gates.middleware({ delayMs: 0, ...settings }, new AbortController().signal),
+        politeness,
+        pass: politeness.middleware({ delayMs: 0, ...settings }, new AbortController().signal),
       });
     }
     await Promise.all(
-      processes.map(async ({ name, gates, pass }) => {
+      processes.map(async ({ name, politeness, pass }) => {
         const send = ({ onSent }) => {
           sent.push({ name, at: performance.now() });
           onSent?.();
           return answer(sent.length);
         };
         await Promise.all(range(count).map(() => pass({ url: new URL("http://host/"), ...exchange }, send)));
-        await gates.close();
+        await politeness.close();
       }),
     );
     return sent;

@@ -1,5 +1,7 @@
 /** A site that asks for a longer wait than this fails its pages instead. */
 export const MAX_WAIT_MS = 15 * 60_000;
+/** A host that asks for a longer pause is asked again after this one. */
+export const MAX_PAUSE_MS = 24 * 3_600_000;
 /** Rounds of good answers that earn a host one more request at once. Each step up may cost some page a retry. */
 const ROUNDS_TO_RECOVER = 8;
 
@@ -15,10 +17,12 @@ export interface Waiter {
   /** Goes ahead of other pages. */
   isUrgent?: boolean;
   admit(): void;
+  /** The host has asked for a pause that is too long to wait for. */
+  refuse(pauseMs: number): void;
 }
 
 /** How a request ended: well, with the host asking for less, or without an answer. */
-export type Ending = { kind: "answered" } | { kind: "overloaded"; pauseMs: number } | undefined;
+export type HostSignal = { kind: "answered" } | { kind: "overloaded"; pauseMs: number } | undefined;
 
 /** What the other processes leave to this one. Times are by `performance.now()`. */
 export interface Allowance {
@@ -30,7 +34,7 @@ export interface Allowance {
   validUntil: number;
 }
 
-/** What a gate needs, and has seen. Counts run from the gate's beginning. */
+/** What a throttle needs, and has seen. Counts run from the throttle's beginning. */
 export interface Demand {
   concurrency: number;
   active: number;
@@ -47,7 +51,7 @@ export interface Demand {
   successes: number;
 }
 
-/** The requests in flight in the whole process. Gates that find it full take turns as room comes. */
+/** The requests in flight in the whole process. Throttles that find it full take turns as room comes. */
 export class RequestLimit {
   readonly #blocked = new Set<() => void>();
   #active = 0;
@@ -72,7 +76,7 @@ export class RequestLimit {
 }
 
 /** Lets requests through to one host. While the host is overloaded it halves their number, then slowly raises it again. */
-export class HostGate {
+export class HostThrottle {
   readonly #waiting: Waiter[] = [];
   readonly #starting = new Set<Waiter>();
   readonly #seen = { concurrency: 1, pacedAt: -Infinity, pausedUntil: 0, starts: 0, overloads: 0, successes: 0 };
@@ -125,17 +129,21 @@ export class HostGate {
     if (this.#starting.delete(waiter)) this.#admit();
   }
 
-  leave(waiter: Waiter, ending: Ending): void {
+  pause(pauseMs: number): void {
+    const seen = this.#seen;
+    seen.pausedUntil = Math.max(seen.pausedUntil, performance.now() + pauseMs);
+    this.#quietUntil = Math.max(this.#quietUntil, seen.pausedUntil);
+  }
+
+  leave(waiter: Waiter, hostSignal: HostSignal): void {
     const seen = this.#seen;
     this.#active--;
     this.#starting.delete(waiter);
-    if (ending?.kind === "overloaded") {
+    if (hostSignal?.kind === "overloaded") {
       seen.overloads++;
       this.#ceiling = afterOverload(this.#ceiling, waiter.concurrency);
-      if (ending.pauseMs <= MAX_WAIT_MS)
-        seen.pausedUntil = Math.max(seen.pausedUntil, performance.now() + ending.pauseMs);
-      this.#quietUntil = Math.max(this.#quietUntil, seen.pausedUntil);
-    } else if (ending) {
+      this.pause(hostSignal.pauseMs);
+    } else if (hostSignal) {
       seen.successes++;
       this.#ceiling = afterSuccess(this.#ceiling);
     }
@@ -159,6 +167,8 @@ export class HostGate {
   readonly #admit = (): void => {
     clearTimeout(this.#timer);
     const { othersStartedAt = -Infinity, pausedUntil = 0 } = this.allowance ?? {};
+    const pauseMs = Math.max(this.#seen.pausedUntil, pausedUntil) - performance.now();
+    if (pauseMs > MAX_WAIT_MS) for (const waiter of this.#waiting.splice(0)) waiter.refuse(pauseMs);
     for (let next = this.#waiting[0]; next; next = this.#waiting[0]) {
       this.#seen.concurrency = next.concurrency;
       if (this.#active >= Math.min(next.concurrency, Math.floor(this.#ceiling)) || !this.#isAllowed(next)) return;
