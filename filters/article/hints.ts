@@ -4,7 +4,7 @@ import { memoize } from "../../engine/lazy.ts";
 /** What an element's tag, role and class names say that it holds. */
 export type Hint = "body" | "caption" | "clutter" | "comments" | "credits" | "hidden" | "teaser" | "none";
 
-const anyWord = (list: string): RegExp =>
+export const anyWord = (list: string): RegExp =>
   new RegExp(`(?:^| )(?:${list.replaceAll(" ", "|").replaceAll("+", " ?")})(?= |$)`);
 
 const COMMENTS = anyWord("comments? commentlist cmt disqus kommentare? pinglun respond replies reply discussion");

@@ -4,28 +4,30 @@ import { textOfMarkup } from "../html/text.ts";
 import { readJson } from "../keys/json.ts";
 import { collapse } from "./outline.ts";
 
-type Thing = Record<string, Json>;
+export type Thing = Record<string, Json>;
 
 const ARTICLE_TYPE = /Article|Posting|Report|Review|Recipe|HowTo/;
 const MAX_LENGTH = 1000;
 
 export const ownText = ({ children }: Element): string =>
   children.map((child) => (child.nodeType === 3 ? child.data : "")).join("");
-const listOf = (value: Json | undefined): Json[] => (Array.isArray(value) ? value : value === undefined ? [] : [value]);
-const isThing = (value: Json | undefined): value is Thing =>
+export const listOf = (value: Json | undefined): Json[] =>
+  Array.isArray(value) ? value : value === undefined ? [] : [value];
+export const isThing = (value: Json | undefined): value is Thing =>
   typeof value === "object" && !!value && !Array.isArray(value);
-const isA = (thing: Thing, type: RegExp): boolean =>
+export const isA = (thing: Thing, type: RegExp): boolean =>
   listOf(thing["@type"]).some((name) => typeof name === "string" && type.test(name));
 const fullName = ({ givenName, familyName }: Thing): string =>
   [givenName, familyName].filter((part) => typeof part === "string").join(" ");
 /** Some systems escape or mark up what should be plain text. */
-const plain = (text: string): string => collapse(/&|<\//.test(text) ? textOfMarkup(text) : text);
+export const plain = (text: string): string => collapse(/&|<\//.test(text) ? textOfMarkup(text) : text);
 
 /** What a page declares about itself in its title, meta tags and JSON-LD. */
 export class Metadata {
   readonly title: string;
+  /** The JSON-LD objects that stand for the page or its subject. */
+  readonly things: Thing[] = [];
   readonly #tags = new Map<string, string[]>();
-  readonly #things: Thing[] = [];
   readonly #byId = new Map<Json | undefined, Thing>();
   readonly #subject: Thing | undefined;
   /** The page as a whole, which may say what its article leaves out. */
@@ -38,10 +40,10 @@ export class Metadata {
       if (element.name === "meta") this.#addTag(element.attribs);
       else if (element.attribs.type?.includes("ld+json")) this.#addThings(ownText(element));
     }
-    this.#page = this.#things.find((thing) => isA(thing, /Page$/));
+    this.#page = this.things.find((thing) => isA(thing, /Page$/));
     this.#subject =
-      this.#things.find((thing) => isA(thing, /Article|Posting/)) ??
-      this.#things.find((thing) => isA(thing, ARTICLE_TYPE)) ??
+      this.things.find((thing) => isA(thing, /Article|Posting/)) ??
+      this.things.find((thing) => isA(thing, ARTICLE_TYPE)) ??
       this.#page;
   }
 
@@ -106,7 +108,7 @@ export class Metadata {
       .filter(isThing)
       .flatMap((thing) => [thing, ...listOf(thing["@graph"]), ...listOf(thing.mainEntity)].filter(isThing));
     for (const thing of things) {
-      this.#things.push(thing);
+      this.things.push(thing);
       if (thing["@id"] && thing.name) this.#byId.set(thing["@id"], thing);
     }
   }

@@ -1,6 +1,6 @@
-import type { Element, ParentNode, Text } from "domhandler";
+import { type Element, type ParentNode, Text } from "domhandler";
 import { isElement, walk } from "../html/nodes.ts";
-import { BLOCKS, UNSEEN } from "../html/text.ts";
+import { BLOCKS, textOfNode, UNSEEN } from "../html/text.ts";
 import { type Hint, hintOf, isHidden } from "./hints.ts";
 
 /** An element, with sums over what it holds. Boxes are numbered in document order, so a subtree is a range. */
@@ -39,13 +39,16 @@ export interface Line {
 export interface Outline {
   readonly boxes: Box[];
   readonly lines: Line[];
-  /** `meta`, `link`, `script` and `title` elements. */
+  /** `meta`, `link`, `script`, `noscript` and `title` elements. */
   readonly declarations: Element[];
 }
 
-const DECLARATIONS = new Set(["meta", "link", "script", "title"]);
+const DECLARATIONS = new Set(["meta", "link", "script", "noscript", "title"]);
 /** Elements whose text is never part of an article. */
 export const CONTROLS = new Set("button select textarea input svg canvas video audio object rt rp".split(" "));
+/** Elements that may start or end inside a word. */
+const STYLES = new Set("b i u s em strong font sub sup mark wbr ins del abbr code kbd var".split(" "));
+const SPACE = new Text(" ");
 const SENTENCE_MARK = /[，。！？；、…]|[\p{L})"”’][.!?,;:](?:[\s"”’]|$)/u;
 
 /** Length in Latin letters: a Chinese character says about as much as three. */
@@ -60,6 +63,7 @@ export function sizeOf(text: string): number {
 
 export const contains = (outer: Box, inner: Box): boolean => outer.index <= inner.index && inner.index < outer.end;
 const isBlock = (name: string): boolean => BLOCKS.has(name) || name === "td" || name === "th";
+const isCode = (name: string): boolean => name === "pre" || name === "code";
 /** A cell with one line is part of a row of data. One with more is layout. */
 export const isDataCell = ({ name, firstLine, endLine }: Box): boolean =>
   (name === "td" || name === "th") && endLine - firstLine === 1;
@@ -74,6 +78,24 @@ export const squash = (text: string): string => text.toLowerCase().replace(/[^\p
 export function closest(start: Box, levels: number, test: (box: Box) => boolean): Box | undefined {
   for (let box: Box | undefined = start; box && levels-- > 0; box = box.parent) if (test(box)) return box;
   return undefined;
+}
+
+/** The button of a folding section holds its heading. */
+const isControl = (element: Element): boolean =>
+  CONTROLS.has(element.name) && (element.name !== "button" || sizeOf(textOfNode(element)) < 25);
+const isField = ({ name, attribs }: Element): boolean => !STYLES.has(name) && (name !== "span" || !!attribs.class);
+
+/** Whether a style sheet presumably sets an element apart from the one that it touches, as a price from a name. */
+function standsApart(element: Element, before: Text | undefined): boolean {
+  const { prev } = element;
+  return (
+    !!prev &&
+    !!before &&
+    isElement(prev) &&
+    isField(prev) &&
+    isField(element) &&
+    /.[\w.%)]$/.test(before.data.slice(-2))
+  );
 }
 
 function proseOf(text: string, size: number, linkSize: number, block: Box): number {
@@ -108,7 +130,7 @@ export function outlineOf(root: ParentNode): Outline {
   const top = open(root, "", "none");
   const blocks = [top];
   let [current, inner] = [top, top];
-  let [size, linkSize, longest, linkDepth] = [0, 0, 0, 0];
+  let [size, linkSize, longest, linkDepth, codeDepth] = [0, 0, 0, 0, 0];
   let nodes: Text[] = [];
 
   function endLine(): void {
@@ -143,13 +165,15 @@ export function outlineOf(root: ParentNode): Outline {
       if (!isElement(node)) return false;
       const { name } = node;
       if (DECLARATIONS.has(name)) outline.declarations.push(node);
-      if (DECLARATIONS.has(name) || UNSEEN.has(name) || CONTROLS.has(name)) return false;
+      if (DECLARATIONS.has(name) || UNSEEN.has(name) || isControl(node)) return false;
       if (isBlock(name)) endLine();
+      else if (codeDepth === 0 && standsApart(node, nodes.at(-1))) nodes.push(SPACE);
       if (name === "br") return false;
       current = open(node, name, isHidden(node) ? "hidden" : hintOf(node), current);
       if (isBlock(name)) blocks.push(current);
       if (name === "img") current.images = 1;
       if (isLink(node)) linkDepth++;
+      if (isCode(name)) codeDepth++;
       return true;
     },
     (element) => {
@@ -158,6 +182,7 @@ export function outlineOf(root: ParentNode): Outline {
         blocks.pop();
       }
       if (isLink(element)) linkDepth--;
+      if (isCode(element.name)) codeDepth--;
       current.end = boxes.length;
       current.endLine = lines.length;
       const parent = current.parent ?? top;
