@@ -1,6 +1,8 @@
 import { render } from "preact";
+import { guardInput } from "./lib/input-guards.ts";
 import { applyPreferences } from "./lib/preferences.ts";
 import { Console } from "./shell/console.tsx";
 
 applyPreferences();
+guardInput();
 render(<Console />, document.getElementById("console") as HTMLElement);

@@ -16,6 +16,19 @@ export class UsageError extends SluiceError {
   override readonly name: string = "UsageError";
 }
 
+/** A value that was typed into one field, of a record or a form, is wrong. */
+export class FieldError extends UsageError {
+  override readonly name = "FieldError";
+
+  constructor(
+    code: string,
+    message: string,
+    readonly field: string,
+  ) {
+    super(code, message);
+  }
+}
+
 /** What was asked for does not exist. */
 export class NotFoundError extends UsageError {
   override readonly name = "NotFoundError";

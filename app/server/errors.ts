@@ -4,6 +4,7 @@ import {
   codeOf,
   ConflictError,
   diskError,
+  FieldError,
   messageOf,
   NotFoundError,
   SluiceError,
@@ -30,6 +31,7 @@ export const ERROR_BODY = z.object({
   error: z.object({
     code: z.string().describe("Stable, for programs"),
     message: z.string().describe("The cause and the cure, for people"),
+    field: z.string().optional().describe("The field whose value was refused"),
     diagnostics: z.array(DIAGNOSTIC).optional().describe("The mistakes in a rule"),
   }),
 });
@@ -71,7 +73,8 @@ export function answerTo(thrown: unknown): { status: number } & ErrorBody {
   const error = diskError(thrown, "the server's files") ?? thrown;
   if (error instanceof SluiceError || error instanceof SearchError) {
     const status = STATUS_OF_CODE.get(error.code) ?? STATUSES.find(([kind]) => error instanceof kind)?.[1];
-    return { status: status ?? 500, error: { code: error.code, message: error.message } };
+    const field = error instanceof FieldError ? error.field : undefined;
+    return { status: status ?? 500, error: { code: error.code, message: error.message, field } };
   }
   if (isGone(error) || codeOf(error) === "SQLITE_BUSY")
     return { status: 503, error: { code: "unavailable", message: "a database is away; try again soon" } };

@@ -8,7 +8,7 @@ import { t } from "../lib/text.ts";
 import { Button } from "../ui/button.tsx";
 import { confirmed, Dialog } from "../ui/dialog.tsx";
 import { DownloadLinks } from "../ui/download-links.tsx";
-import { type Entered, Field, Form, linesOf } from "../ui/form.tsx";
+import { type Entered, Field, FindBox, Form, linesOf } from "../ui/form.tsx";
 import { Card, OutsideLink, When } from "../ui/layout.tsx";
 import { usePages } from "../ui/pager.tsx";
 import { Loaded, Notice } from "../ui/states.tsx";
@@ -61,6 +61,7 @@ export function Library({ kind, name, onChange }: { kind: string; name: string; 
     >
       <Form
         inline
+        draft={`library:${kind}:${name}`}
         submit={t("Add", "添加")}
         onSubmit={(entered, form) => add("", { entries: linesOf(entered("values")) }).then(() => form.reset())}
       >
@@ -68,12 +69,7 @@ export function Library({ kind, name, onChange }: { kind: string; name: string; 
           <textarea name="values" rows={2} required />
         </Field>
       </Form>
-      <input
-        type="search"
-        aria-label={t("Find", "查找")}
-        placeholder={t("Find", "查找")}
-        onInput={(event) => setContaining(event.currentTarget.value)}
-      />
+      <FindBox label={t("Find", "查找")} onFind={setContaining} />
       <Loaded from={entries}>
         {({ items }) => (
           <Table

@@ -5,7 +5,7 @@ import { path, send } from "../lib/api.ts";
 import { useGet } from "../lib/resource.ts";
 import { formatNumber, t } from "../lib/text.ts";
 import { Button } from "../ui/button.tsx";
-import { type Entered, Field, Form, linesOf } from "../ui/form.tsx";
+import { type Entered, Field, FindBox, Form, linesOf } from "../ui/form.tsx";
 import { Card } from "../ui/layout.tsx";
 import { Loaded } from "../ui/states.tsx";
 
@@ -44,12 +44,7 @@ function Words({ list, title, hint }: { list: WordList; title: string; hint: str
   const remove = (entry: string): Promise<void> =>
     send("POST", path`index/words/${list}/remove`, { entries: [entry] }).then(words.reload);
   const finder = (wanted !== "" || (words.data?.items.length ?? 0) > MOST_SHOWN) && (
-    <input
-      type="search"
-      aria-label={`${t("Find in", "查找")} ${title}`}
-      placeholder={t("Find", "查找")}
-      onInput={(event) => setWanted(event.currentTarget.value)}
-    />
+    <FindBox label={`${t("Find in", "查找")} ${title}`} onFind={setWanted} />
   );
   return (
     <Card title={title} hint={hint} actions={finder}>
@@ -76,7 +71,7 @@ function Words({ list, title, hint }: { list: WordList; title: string; hint: str
           );
         }}
       </Loaded>
-      <Form inline submit={t("Add", "添加")} onSubmit={add}>
+      <Form inline draft={`words:${list}`} submit={t("Add", "添加")} onSubmit={add}>
         <Field label={t("New entries, one a line", "新条目（每行一个）")}>
           <textarea name="entries" rows={1} required />
         </Field>

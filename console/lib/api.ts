@@ -14,6 +14,8 @@ export class ApiError extends Error {
     readonly code: string,
     message: string,
     readonly diagnostics: Diagnostic[] = [],
+    /** The field whose value was refused. */
+    readonly field?: string,
   ) {
     super(message);
   }
@@ -45,5 +47,5 @@ export async function send<Answer = undefined>(
   const { error } = (await response.json().catch(() => ({}))) as { error?: Partial<ApiError> };
   if (error?.code === "unauthorized") throw new ApiError(401, error.code, t("Sign in first.", "请先登录。"));
   const message = error?.message ?? `${response.status} ${response.statusText}`;
-  throw new ApiError(response.status, error?.code ?? "http", message, error?.diagnostics);
+  throw new ApiError(response.status, error?.code ?? "http", message, error?.diagnostics, error?.field);
 }

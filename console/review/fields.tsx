@@ -1,9 +1,10 @@
 import type { VNode } from "preact";
 import { useId, useState } from "preact/hooks";
 import type { Block, Field } from "../../services/review/types.ts";
-import { formatValue, t } from "../lib/text.ts";
+import { t } from "../lib/text.ts";
 import { Button } from "../ui/button.tsx";
-import { Badge } from "../ui/states.tsx";
+import { Badge, Notice } from "../ui/states.tsx";
+import { asTyped } from "./changes.ts";
 import type { OpenRecord } from "./open-record.ts";
 
 const LONGEST_LINE = 70;
@@ -20,26 +21,18 @@ export function FieldEditor({
   const { name, blocks, array } = field;
   const { set, cut } = record.changes;
   const id = useId();
-  const [isTyping, setTyping] = useState(false);
-  const stored = [field.value].flat().map(formatValue).join("\n");
-  const typed = name in set ? [set[name]].flat().map(formatValue).join("\n") : stored;
-  const showsBlocks = blocks.length > 0 && !isTyping;
-  const type = (text: string): void =>
-    record.change({ cut, set: { ...set, [name]: text === "" ? null : array ? text.split("\n") : text } });
-  const toggle = (number: number): void => {
-    const before = cut[name] ?? [];
-    record.change({
-      set,
-      cut: {
-        ...cut,
-        [name]: before.includes(number) ? before.filter((other) => other !== number) : [...before, number],
-      },
-    });
-  };
+  const [isTyping, setTyping] = useState(name in set);
+  const stored = asTyped(field.value);
+  const typed = name in set ? asTyped(set[name]) : stored;
+  const showsBlocks = blocks.length > 0 && !isTyping && !(name in set);
+  const problem = record.problems[name];
+  const type = (text: string): void => record.type(name, text === "" ? null : array ? text.split("\n") : text);
   const control = {
     id,
     value: typed,
     readOnly: !isEditable,
+    "aria-invalid": problem !== undefined,
+    "aria-describedby": problem && `${id}-problem`,
     onInput: (event: Event) => type((event.currentTarget as HTMLInputElement).value),
   };
 
@@ -73,7 +66,8 @@ export function FieldEditor({
               type="button"
               disabled={!isEditable}
               aria-pressed={cut[name]?.includes(index + 1) ?? false}
-              onClick={() => toggle(index + 1)}
+              data-repeats
+              onClick={() => record.toggleCut(name, index + 1)}
             >
               {block.text || <small>{describeMedia(block)}</small>}
             </button>
@@ -83,6 +77,23 @@ export function FieldEditor({
         <textarea {...control} rows={Math.min(14, 2 + Math.floor(stored.length / LONGEST_LINE))} />
       ) : (
         <input {...control} />
+      )}
+      {problem && (
+        <small id={`${id}-problem`} class="bad toned" role="alert">
+          {problem}
+        </small>
+      )}
+      {record.conflicts.includes(name) && (
+        <Notice tone="warn">
+          <p>{t("Someone else has changed this field too. Theirs reads:", "其他人也修改了此字段，对方的内容是：")}</p>
+          <blockquote class="theirs" tabIndex={0}>
+            {stored || t("(empty)", "（空）")}
+          </blockquote>
+          <div class="row">
+            <Button onClick={() => record.settle(name, "mine")}>{t("Keep mine", "保留我的")}</Button>
+            <Button onClick={() => record.settle(name, "theirs")}>{t("Take theirs", "采用对方的")}</Button>
+          </div>
+        </Notice>
       )}
     </div>
   );

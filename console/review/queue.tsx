@@ -4,7 +4,8 @@ import type { ReviewItem } from "../../services/review/types.ts";
 import { path } from "../lib/api.ts";
 import { useGet } from "../lib/resource.ts";
 import { formatNumber, t } from "../lib/text.ts";
-import { Choice, Switch } from "../ui/form.tsx";
+import { Choice, FindBox, Switch } from "../ui/form.tsx";
+import { Badge } from "../ui/states.tsx";
 import { ItemBadges, statusNames } from "./words.tsx";
 
 /** Which records are listed, with the names that both the address and the API give. */
@@ -43,13 +44,7 @@ export function QueueFilters(props: {
         value={filter.task}
         onChange={(task) => change({ task })}
       />
-      <input
-        type="search"
-        aria-label={t("Find", "查找")}
-        placeholder={t("Find", "查找")}
-        defaultValue={filter.q}
-        onChange={(event) => change({ q: event.currentTarget.value })}
-      />
+      <FindBox label={t("Find", "查找")} value={filter.q} onFind={(q) => change({ q })} />
       <Switch
         label={t("Duplicates only", "仅看疑似重复")}
         checked={filter.duplicates !== ""}
@@ -64,11 +59,12 @@ interface QueueProps {
   current: number | undefined;
   /** None for someone who may not decide. */
   ticked: number[] | undefined;
+  hasDraft: (item: ReviewItem) => boolean;
   hrefOf: (id: number) => string;
   onTick: (ids: number[]) => void;
 }
 
-export function Queue({ items, current, ticked, hrefOf, onTick }: QueueProps): VNode {
+export function Queue({ items, current, ticked, hasDraft, hrefOf, onTick }: QueueProps): VNode {
   const list = useRef<HTMLUListElement>(null);
   useEffect(
     () => void list.current?.querySelector("[aria-current=true]")?.scrollIntoView({ block: "nearest" }),
@@ -79,7 +75,7 @@ export function Queue({ items, current, ticked, hrefOf, onTick }: QueueProps): V
       {ticked && (
         <Switch
           label={t("All on this page", "全选本页")}
-          checked={ticked.length === items.length}
+          checked={items.length > 0 && ticked.length === items.length}
           onChange={(isOn) => onTick(isOn ? items.map(({ id }) => id) : [])}
         />
       )}
@@ -99,6 +95,7 @@ export function Queue({ items, current, ticked, hrefOf, onTick }: QueueProps): V
               <span class="row">
                 <small>{item.task}</small>
                 <ItemBadges item={item} />
+                {hasDraft(item) && <Badge tone="warn">{t("Not saved", "未保存")}</Badge>}
               </span>
             </a>
           </li>

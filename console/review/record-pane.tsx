@@ -18,7 +18,8 @@ interface RecordPaneProps {
   opened: ReviewDetail;
   /** Is given the record, so that a decision can save it first. */
   handle: RefObject<OpenRecord | null>;
-  onChange: () => void;
+  /** Told when the record was saved, or has got or lost a draft. */
+  onChange: (detail: ReviewDetail) => void;
 }
 
 export function RecordPane({ opened, handle, onChange }: RecordPaneProps): VNode {
@@ -27,25 +28,24 @@ export function RecordPane({ opened, handle, onChange }: RecordPaneProps): VNode
   const isEditable = useRole("editor") && status === "pending";
   const [isLinking, setLinking] = useState(false);
   const pane = useRef<HTMLElement>(null);
+  // The pane itself says why a save has failed.
+  const saveInPlace = (): Promise<unknown> => record.save().catch(() => undefined);
   useShortcuts(
     isEditable
       ? {
           e: () => pane.current?.querySelector<HTMLElement>("input, textarea, .blocks button")?.focus(),
           l: () => setLinking(true),
-          s: record.save,
+          s: saveInPlace,
         }
       : {},
   );
   return (
     <section ref={pane} class="card record" aria-label={t("The record", "记录")}>
-      {record.isInConflict && (
-        <Notice
-          tone="warn"
-          action={<Button onClick={record.reload}>{t("Load their version", "载入对方的版本")}</Button>}
-        >
+      {record.isChanged && status !== "pending" && (
+        <Notice tone="warn">
           {t(
-            "Someone else has changed this record. What you typed stays on top of their version.",
-            "其他人修改了这条记录。载入后，你输入的内容会保留在其版本之上。",
+            "This record was decided on before your edits were saved. They are kept: put it back in the queue to save them.",
+            "你的修改尚未保存，这条记录就已被处理。修改仍然保留：把记录放回队列即可保存。",
           )}
         </Notice>
       )}
@@ -100,14 +100,17 @@ export function RecordPane({ opened, handle, onChange }: RecordPaneProps): VNode
       )}
       {record.isChanged && (
         <div class="row end unsaved">
+          {record.failure && <Notice tone="bad">{record.failure}</Notice>}
           <Badge tone="warn">{t("Not saved", "未保存")}</Badge>
-          <Button onClick={() => record.change({ set: {}, cut: {} })}>{t("Discard", "放弃修改")}</Button>
-          <Button kind="primary" onClick={record.save}>
+          <Button onClick={() => record.discard()}>{t("Discard", "放弃修改")}</Button>
+          <Button kind="primary" disabled={!isEditable} onClick={saveInPlace}>
             {t("Save", "保存")} <kbd>S</kbd>
           </Button>
         </div>
       )}
-      {isLinking && <LinkDialog record={record} onFetch={onChange} onClose={() => setLinking(false)} />}
+      {isLinking && (
+        <LinkDialog record={record} onFetch={() => onChange(record.detail)} onClose={() => setLinking(false)} />
+      )}
     </section>
   );
 }

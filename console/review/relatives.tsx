@@ -7,13 +7,12 @@ import { useGet } from "../lib/resource.ts";
 import { counted, t } from "../lib/text.ts";
 import { Button } from "../ui/button.tsx";
 import { Dialog } from "../ui/dialog.tsx";
+import { FindBox } from "../ui/form.tsx";
 import { OutsideLink } from "../ui/layout.tsx";
 import { Loaded } from "../ui/states.tsx";
 import { toast } from "../ui/toasts.tsx";
 import type { OpenRecord } from "./open-record.ts";
 import { statusNames } from "./words.tsx";
-
-const TYPING_PAUSE_MS = 250;
 
 export function RelativeList<Item extends Relative>(props: {
   items: Item[];
@@ -53,11 +52,7 @@ export function LinkDialog({
 }): VNode {
   const { id, links, outlinks } = record.detail;
   const [q, setQuery] = useState("");
-  const related = useGet<Related>(
-    path`review/${id}/related`,
-    { q },
-    { delayMs: q ? TYPING_PAUSE_MS : 0, keepsLast: true },
-  );
+  const related = useGet<Related>(path`review/${id}/related`, { q }, { keepsLast: true });
   const fetchSubpages = async (): Promise<void> => {
     await record.save();
     const { items } = await send<{ items: Subpage[] }>("POST", path`review/${id}/subpages`, {});
@@ -85,13 +80,7 @@ export function LinkDialog({
   };
   return (
     <Dialog title={t("Link related records", "关联相关记录")} onClose={onClose}>
-      <input
-        type="search"
-        aria-label={t("Find records", "查找记录")}
-        placeholder={t("Find records", "查找记录")}
-        onInput={(event) => event.isComposing || setQuery(event.currentTarget.value)}
-        onCompositionEnd={(event) => setQuery(event.currentTarget.value)}
-      />
+      <FindBox label={t("Find records", "查找记录")} onFind={setQuery} />
       {outlinks.length > 0 && (
         <Button icon="download" onClick={fetchSubpages}>
           {t("Fetch its ", "抓取正文中的 ") +

@@ -1,20 +1,25 @@
 import type { VNode } from "preact";
 import { useRef, useState } from "preact/hooks";
-import type { Decided, Paged, ReviewDetail, ReviewItem } from "../../services/review/types.ts";
+import type { Choice, Decided, Paged, ReviewDetail, ReviewItem } from "../../services/review/types.ts";
 import { path, send } from "../lib/api.ts";
+import { useDrafts } from "../lib/drafts.ts";
 import { go, href, type Place } from "../lib/location.ts";
 import { useGet } from "../lib/resource.ts";
 import { useRole } from "../lib/session.ts";
+import { useStateOf } from "../lib/state.ts";
 import { counted, t } from "../lib/text.ts";
 import { Button } from "../ui/button.tsx";
 import { Page } from "../ui/layout.tsx";
 import { usePages } from "../ui/pager.tsx";
 import { Empty, Loaded } from "../ui/states.tsx";
 import { toast } from "../ui/toasts.tsx";
+import { type Changes, draftNameOf } from "./changes.ts";
+import { useDecisionPause } from "./decision-pause.ts";
 import type { OpenRecord } from "./open-record.ts";
 import { Queue, type QueueFilter, QueueFilters, toggled } from "./queue.tsx";
 import { RecordPane, SourcePane } from "./record-pane.tsx";
 import { useShortcuts } from "./shortcuts.ts";
+import { useTicks } from "./ticks.ts";
 
 type Decision = "approve" | "reject" | "reopen";
 
@@ -24,25 +29,45 @@ export default function Review({ segments, query }: Place): VNode {
   ) as QueueFilter;
   const queue = usePages<Paged<ReviewItem>>(path`review`, filter);
   const isEditor = useRole("editor");
-  const [tickedIds, setTicked] = useState<number[]>([]);
+  const drafts = useDrafts<Changes>();
   /** The version of each record that was decided on here. It leaves the list at once, ahead of the server's word. */
   const [decided, setDecided] = useState<Record<number, number>>({});
   const items = (queue.data?.items ?? []).filter(({ id, version }) => version > (decided[id] ?? -1));
-  const ticked = items.filter(({ id }) => tickedIds.includes(id));
+  const ticks = useTicks(JSON.stringify([filter, queue.page]), items);
   const named = Number(segments[1]) || undefined;
-  const current = named ?? items[0]?.id;
+  // Unless the address names one, a list's first record opens. It stays open, whatever becomes of the list.
+  const [first, setFirst] = useStateOf<number | undefined>(JSON.stringify([filter, named]), undefined);
+  if (first === undefined && items[0]) setFirst(items[0].id);
+  const current = named ?? first;
   const opened = useGet<ReviewDetail>(current === undefined ? undefined : path`review/${current}`);
   const handle = useRef<OpenRecord>(null);
+  const [, redraw] = useState({});
+  const record = opened.data && handle.current?.detail.id === current ? handle.current : undefined;
+  const pause = useDecisionPause(opened.isLoading);
   const hrefOf = (id?: number): string => href(id === undefined ? ["review"] : ["review", id], filter);
-  const place = items.findIndex(({ id }) => id === current);
+  const hasDraft = (item: ReviewItem): boolean => drafts.read(draftNameOf(item)) !== undefined;
 
-  async function decide(decision: Decision): Promise<void> {
-    const open = opened.data && (await handle.current?.save());
-    const chosen = ticked.length > 0 ? ticked.map((item) => (item.id === open?.id ? open : item)) : open ? [open] : [];
+  /** The ticked records or else the open one, each in the version that was seen. */
+  async function choose(decision: Decision): Promise<Choice[]> {
+    const open = handle.current?.detail.id === current ? handle.current : null;
+    const isOpenChosen = open && (ticks.ticked.length === 0 || ticks.ticked.some(({ id }) => id === current));
+    const own = isOpenChosen ? [await (decision === "approve" ? open.saveAsSeen() : open.saveIfPossible())] : [];
+    const others = ticks.ticked.filter(({ id }) => !own.some((each) => each.id === id));
+    const unsaved = others.find(hasDraft);
+    if (unsaved && decision === "approve")
+      throw new Error(
+        t(
+          `“${unsaved.title}” has edits that are not saved. Open it first.`,
+          `“${unsaved.title}”有未保存的修改，请先打开它。`,
+        ),
+      );
+    return [...own, ...others].map(({ id, version }) => ({ id, version }));
+  }
+
+  async function decideNow(decision: Decision): Promise<void> {
+    const chosen = await choose(decision);
     if (chosen.length === 0) return;
-    const { done, refused } = await send<Decided>("POST", path`review/${decision}`, {
-      items: chosen.map(({ id, version }) => ({ id, version })),
-    });
+    const { done, refused } = await send<Decided>("POST", path`review/${decision}`, { items: chosen });
     const outcome = {
       approve: t("approved", "已通过"),
       reject: t("rejected", "已拒绝"),
@@ -50,47 +75,63 @@ export default function Review({ segments, query }: Place): VNode {
     }[decision];
     if (done.length > 0) toast(`${counted(done.length, "record", "条记录")} ${outcome}`);
     for (const { message } of refused) toast(message, "bad");
-    setDecided(
-      Object.fromEntries(chosen.filter(({ id }) => done.includes(id)).map(({ id, version }) => [id, version])),
-    );
+    const versions = chosen.filter(({ id }) => done.includes(id)).map(({ id, version }) => [id, version]);
+    setDecided(Object.fromEntries(versions) as Record<number, number>);
+    ticks.tick([]);
     queue.reload();
-    if (current !== undefined && !done.includes(current)) return handle.current?.reload();
+    const open = handle.current;
+    if (!open || open.detail.id !== current || !chosen.some(({ id }) => id === current)) return;
+    if (!done.includes(current) || (decision === "reopen" && open.isChanged)) return open.reload();
+    open.discard();
     const rest = items.filter(({ id }) => !done.includes(id));
-    if (named) go(hrefOf((rest.find((item) => items.indexOf(item) > place) ?? rest.at(-1))?.id), { replace: true });
+    const next = (rest.find(({ id }) => id > current) ?? rest.at(-1))?.id;
+    if (named) go(hrefOf(next), { replace: true });
+    else setFirst(next);
   }
+  const decide = (decision: Decision): Promise<void> => pause.after(() => decideNow(decision));
+  const onChange = (detail: ReviewDetail): void => {
+    ticks.renew(detail);
+    if (detail.version !== items.find(({ id }) => id === detail.id)?.version) queue.reload();
+    redraw({});
+  };
 
   const step = (by: number) => (): void => {
-    const next = items[place + by];
+    const next = by > 0 ? items.find(({ id }) => id > (current ?? 0)) : items.findLast(({ id }) => id < (current ?? 0));
     if (next) go(hrefOf(next.id), { replace: true });
   };
-  const isPending = (ticked[0] ?? opened.data ?? items[0])?.status === "pending";
+  const tickedIds = ticks.ticked.map(({ id }) => id);
+  const isPending = (ticks.ticked[0] ?? record?.detail ?? opened.data ?? items[0])?.status === "pending";
   const mayDecide = isEditor && current !== undefined;
   const deciding = { a: () => decide("approve"), r: () => decide("reject") };
   useShortcuts({
     j: step(1),
     k: step(-1),
-    ...(mayDecide && { x: () => setTicked(toggled(tickedIds, current)), ...(isPending && deciding) }),
+    ...(mayDecide && { x: () => ticks.tick(toggled(tickedIds, current)), ...(isPending && deciding) }),
   });
 
-  const howMany = ticked.length > 0 ? ` ${ticked.length}` : "";
+  const howMany = tickedIds.length > 0 ? ` ${tickedIds.length}` : "";
   const actions = !mayDecide ? undefined : isPending ? (
     <>
-      <Button kind="danger" icon="close" onClick={deciding.r}>
+      <Button kind="danger" icon="close" waits={pause.isOn} onClick={deciding.r}>
         {t("Reject", "拒绝") + howMany} <kbd>R</kbd>
       </Button>
-      <Button kind="primary" icon="check" onClick={deciding.a}>
+      <Button kind="primary" icon="check" waits={pause.isOn} onClick={deciding.a}>
         {t("Approve", "通过") + howMany} <kbd>A</kbd>
       </Button>
     </>
   ) : (
-    <Button icon="retry" onClick={() => decide("reopen")}>
+    <Button icon="retry" waits={pause.isOn} onClick={() => decide("reopen")}>
       {t("Back to the queue", "放回队列") + howMany}
     </Button>
   );
 
   return (
     <Page full title={t("Review", "审核")} note={<Keys />} actions={actions}>
-      <QueueFilters filter={filter} round={decided} onChange={(next) => go(href(["review"], next))} />
+      <QueueFilters
+        filter={filter}
+        round={decided}
+        onChange={(next) => go(href(["review"], next), { replace: next.q !== filter.q })}
+      />
       <Loaded from={queue}>
         {() =>
           current === undefined && !queue.pager ? (
@@ -106,9 +147,10 @@ export default function Review({ segments, query }: Place): VNode {
                 <Queue
                   items={items}
                   current={current}
-                  ticked={isEditor ? ticked.map(({ id }) => id) : undefined}
+                  ticked={isEditor ? tickedIds : undefined}
+                  hasDraft={hasDraft}
                   hrefOf={hrefOf}
-                  onTick={setTicked}
+                  onTick={ticks.tick}
                 />
                 {queue.pager}
               </nav>
@@ -119,7 +161,7 @@ export default function Review({ segments, query }: Place): VNode {
                 <Loaded from={opened}>
                   {(detail) => (
                     <>
-                      <RecordPane key={detail.id} opened={detail} handle={handle} onChange={queue.reload} />
+                      <RecordPane key={detail.id} opened={detail} handle={handle} onChange={onChange} />
                       <SourcePane record={detail} />
                     </>
                   )}

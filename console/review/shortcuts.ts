@@ -7,8 +7,7 @@ export function useShortcuts(actions: Record<string, (() => unknown) | undefined
   latest.current = actions;
   useLayoutEffect(() => {
     const onKey = (event: KeyboardEvent): void => {
-      if (event.isComposing || event.ctrlKey || event.metaKey || event.altKey || document.querySelector("dialog[open]"))
-        return;
+      if (event.ctrlKey || event.metaKey || event.altKey || document.querySelector("dialog[open]")) return;
       const field =
         event.target instanceof Element
           ? event.target.closest<HTMLElement>("input:not([type=checkbox]), textarea, select")

@@ -31,8 +31,6 @@ export function SearchBox({ query, onSearch }: { query: string; onSearch: (query
     onSearch(value.trim());
   };
   const onKeyDown = (event: KeyboardEvent): void => {
-    // While an input method composes, these keys choose among its candidates.
-    if (event.isComposing) return;
     if (event.key === "Escape") ask("");
     const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
     if (step === undefined || suggestions.length === 0) return;

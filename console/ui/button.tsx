@@ -11,15 +11,29 @@ interface ButtonProps {
   label?: string;
   kind?: "primary" | "danger" | "quiet";
   disabled?: boolean;
+  /** Not ready for a moment. It keeps the focus, which a disabled button would lose. */
+  waits?: boolean;
+  /** A double click counts twice, as on "Next". */
+  repeats?: boolean;
   pressed?: boolean;
   children?: ComponentChildren;
 }
 
-export function Button({ onClick, icon, label, kind, disabled, pressed, children }: ButtonProps): VNode {
+export function Button({
+  onClick,
+  icon,
+  label,
+  kind,
+  disabled,
+  waits,
+  repeats,
+  pressed,
+  children,
+}: ButtonProps): VNode {
   const [isBusy, setBusy] = useState(false);
   const click = (): void => {
     // Not by `disabled`, which would take the keyboard's focus away.
-    if (isBusy) return;
+    if (isBusy || waits) return;
     setBusy(true);
     void attempt(onClick).then(() => setBusy(false));
   };
@@ -31,6 +45,8 @@ export function Button({ onClick, icon, label, kind, disabled, pressed, children
       aria-label={label}
       aria-busy={isBusy}
       aria-pressed={pressed}
+      aria-disabled={waits || undefined}
+      data-repeats={repeats}
       disabled={disabled}
       onClick={click}
     >

@@ -1,6 +1,9 @@
 import type { ComponentChildren, VNode } from "preact";
-import { useState } from "preact/hooks";
+import { useEffect, useRef, useState } from "preact/hooks";
+import { useFormDraft } from "./form-draft.ts";
 import { Notice } from "./states.tsx";
+
+const TYPING_PAUSE_MS = 200;
 
 export type Entered = (name: string) => string;
 
@@ -8,6 +11,8 @@ interface FormProps {
   /** Is given the value of each named control. If it rejects, the form says why and keeps what was entered. */
   onSubmit: (entered: Entered, form: HTMLFormElement) => unknown;
   submit: string;
+  /** Under this name, what is entered is kept in the browser until it is submitted. Not for a form with secrets. */
+  draft?: string;
   isDangerous?: boolean;
   /** Lays the controls and the button out in one line. */
   inline?: boolean;
@@ -16,13 +21,15 @@ interface FormProps {
   children?: ComponentChildren;
 }
 
-export function Form({ onSubmit, submit, isDangerous, inline, beside, children }: FormProps): VNode {
+export function Form({ onSubmit, submit, draft, isDangerous, inline, beside, children }: FormProps): VNode {
   const [{ isBusy, error }, setState] = useState<{ isBusy: boolean; error?: string }>({ isBusy: false });
+  const kept = useFormDraft(draft);
   const handle = async (form: HTMLFormElement): Promise<void> => {
     const data = new FormData(form);
     setState({ isBusy: true });
     try {
       await onSubmit((name) => (data.get(name) as string | null) ?? "", form);
+      kept.forget();
       setState({ isBusy: false });
     } catch (failure) {
       setState({ isBusy: false, error: (failure as Error).message });
@@ -30,7 +37,9 @@ export function Form({ onSubmit, submit, isDangerous, inline, beside, children }
   };
   return (
     <form
+      ref={kept.form}
       class={inline ? "inline" : "stack"}
+      onInput={kept.note}
       onSubmit={(event) => {
         event.preventDefault();
         if (!isBusy) void handle(event.currentTarget);
@@ -99,6 +108,33 @@ export function Switch(props: { label: string; checked: boolean; onChange: (chec
       />
       {props.label}
     </label>
+  );
+}
+
+/** Tells what is typed at each pause, but not the letters that an input method has yet to turn into words. */
+export function FindBox(props: { label: string; value?: string; onFind: (text: string) => void }): VNode {
+  const { label, value, onFind } = props;
+  const input = useRef<HTMLInputElement>(null);
+  const pause = useRef({ timer: 0, onFind }).current;
+  pause.onFind = onFind;
+  const find = (text: string | undefined): void => {
+    clearTimeout(pause.timer);
+    if (text !== undefined) pause.timer = window.setTimeout(() => pause.onFind(text), TYPING_PAUSE_MS);
+  };
+  useEffect(() => () => find(undefined), []);
+  useEffect(() => {
+    const { current } = input;
+    if (current && value !== undefined && document.activeElement !== current) current.value = value;
+  }, [value]);
+  return (
+    <input
+      ref={input}
+      type="search"
+      aria-label={label}
+      placeholder={label}
+      onInput={(event) => find(event.isComposing ? undefined : event.currentTarget.value)}
+      onCompositionEnd={(event) => find(event.currentTarget.value)}
+    />
   );
 }
 

@@ -12,9 +12,11 @@ type Cursor = string | number;
 export function usePages<Answer extends { next?: Cursor | null }>(
   address: string | undefined,
   query: Query = {},
-): Resource<Answer> & { pager: VNode | null } {
+): Resource<Answer> & { pager: VNode | null; page: number } {
   const list = JSON.stringify([address, query]);
   const [walked, setWalked] = useState({ list, cursors: [] as Cursor[] });
+  // Coming back to a list starts at its first page again.
+  if (walked.list !== list) setWalked({ list, cursors: [] });
   const cursors = walked.list === list ? walked.cursors : [];
   const resource = useGet<Answer>(address, { ...query, after: cursors.at(-1) }, { keepsLast: cursors.length > 0 });
   const next = resource.data?.next ?? undefined;
@@ -27,7 +29,7 @@ export function usePages<Answer extends { next?: Cursor | null }>(
         onNext={next === undefined ? undefined : resource.isLoading ? () => undefined : turn([...cursors, next])}
       />
     );
-  return { ...resource, pager };
+  return { ...resource, pager, page: cursors.length + 1 };
 }
 
 interface PagerProps {
@@ -40,13 +42,13 @@ interface PagerProps {
 export function Pager({ page, pages, onPrevious, onNext }: PagerProps): VNode {
   return (
     <div class="pager">
-      <Button icon="left" disabled={!onPrevious} onClick={() => onPrevious?.()}>
+      <Button repeats icon="left" disabled={!onPrevious} onClick={() => onPrevious?.()}>
         {t("Previous", "上一页")}
       </Button>
       <span class="muted">
         {pages ? t(`Page ${page} of ${pages}`, `第 ${page} / ${pages} 页`) : t(`Page ${page}`, `第 ${page} 页`)}
       </span>
-      <Button disabled={!onNext} onClick={() => onNext?.()}>
+      <Button repeats disabled={!onNext} onClick={() => onNext?.()}>
         {t("Next", "下一页")}
         <Icon name="right" />
       </Button>

@@ -1,12 +1,14 @@
-import { UsageError } from "../../engine/errors.ts";
+import { FieldError, UsageError } from "../../engine/errors.ts";
 import { flatten } from "../../engine/records/record-view.ts";
 import { asList, asText, type Value } from "../../engine/values.ts";
 import type { FlatColumn } from "../../rdf/plan.ts";
 import { blocksOf, cutBlocks } from "./blocks.ts";
 import { change, expectStatus, transact } from "./changes.ts";
+import { followerOf, renderingsOf } from "./dependent-fields.ts";
 import { columnNamed, type Draft, headOf, keyOf, loadDraft, viewOf } from "./draft.ts";
-import { toFieldValue } from "./field-values.ts";
+import { type Around, toFieldValue } from "./field-values.ts";
 import { recheckTwins } from "./near-duplicates.ts";
+import { fitsPattern } from "./numerals.ts";
 import { checkRef } from "./relatives.ts";
 import { type Review, table } from "./tables.ts";
 import type { Edit } from "./types.ts";
@@ -55,6 +57,7 @@ function editFields(draft: Draft, { set = {}, cut = {}, reset = [] }: Edit): str
   // Cuts come first, since their numbers are those of the version that the person saw.
   const seen = { ...values };
   const cuts = new Map(Object.entries(cut).map(([name, numbers]) => [columnNamed(form, name), numbers]));
+  const typed = new Map(Object.entries(set).map(([name, value]) => [columnNamed(form, name), value]));
   for (const [column, numbers] of cuts) {
     const content = seen[column.name];
     if (typeof content !== "string")
@@ -65,34 +68,40 @@ function editFields(draft: Draft, { set = {}, cut = {}, reset = [] }: Edit): str
     const quoted = gone.slice(0, QUOTED_BLOCKS).map(({ text, html }) => quote(text || html));
     if (gone.length > QUOTED_BLOCKS) quoted.push(`and ${gone.length - QUOTED_BLOCKS} more`);
     put(column, rest, `cut from ${column.name}: ${quoted.join(", ")}`);
-    for (const twin of columns.filter((other) => !cuts.has(other) && isTextOf(other, column, seen))) {
-      const text = withoutLines(asText(values[twin.name]), gone.map((block) => block.text).join("\n"));
-      put(twin, text, `cut the same from ${twin.name}`);
-    }
   }
-  for (const column of reset.map((name) => columnNamed(form, name)))
-    put(column, originals[column.name] ?? null, `reset ${column.name}`);
-  for (const [name, typed] of Object.entries(set)) {
-    const column = columnNamed(form, name);
+  for (const [column, text] of typed) {
     const around = { clock: { now: Date.now(), timezone }, url: item.url, original: originals[column.name] ?? null };
-    const value = toFieldValue(column, typed, around);
+    const value = readTyped(column, text, around);
     put(column, value, `set ${column.name}: ${quote(values[column.name])} → ${quote(value)}`);
   }
+  const edited = { ...values };
+  for (const column of columns.filter(({ name }) => edited[name] !== seen[name])) {
+    const follow = followerOf(form, column, seen, edited[column.name] ?? null);
+    // Someone who has typed in two fields may have made one change in both.
+    for (const other of columns.filter((each) => each !== column && !(typed.has(each) && typed.has(column))))
+      put(other, follow(other, values[other.name] ?? null), `${other.name} follows ${column.name}`);
+  }
+  for (const column of reset.map((name) => columnNamed(form, name)))
+    for (const each of [column, ...renderingsOf(form, column, originals)].filter((one) => !typed.has(one)))
+      put(each, originals[each.name] ?? null, `reset ${each.name}`);
   return notes;
 }
 
-/** Whether one field is the plain text of another, as the article filter's `body` is of its `html`. */
-function isTextOf(text: FlatColumn, html: FlatColumn, values: Record<string, Value>): boolean {
-  if (text.type !== "text" || html.type !== "html" || text.filter !== html.filter) return false;
-  const lines = new Set(asText(values[text.name]).split("\n"));
-  const blocks = blocksOf(asText(values[html.name]), "html").filter((block) => block.text);
-  return lines.size > 1 && blocks.filter((block) => lines.has(block.text)).length * 2 > blocks.length;
-}
-
-function withoutLines(text: string, unwanted: string): string | null {
-  const lines = text.split("\n");
-  for (const line of unwanted.split("\n")) if (line && lines.includes(line)) lines.splice(lines.indexOf(line), 1);
-  return lines.join("\n") || null;
+function readTyped(column: FlatColumn, typed: Value, around: Around): Value {
+  const isJsonList = column.array && typeof typed === "string" && typed.trimStart().startsWith("[");
+  const texts = isJsonList ? [] : asList(typed).flatMap((each) => (typeof each === "string" ? each.split("\n") : []));
+  const slip = texts.find((text) => !fitsPattern(column, text));
+  if (slip !== undefined)
+    throw new FieldError(
+      "bad-value",
+      `the field "${column.name}" takes a number, which ${quote(slip)} is not`,
+      column.name,
+    );
+  try {
+    return toFieldValue(column, typed, around);
+  } catch (error) {
+    throw error instanceof UsageError ? new FieldError(error.code, error.message, column.name) : error;
+  }
 }
 
 function editLinks(draft: Draft, added: string[], removed: string[]): string[] {

@@ -1,22 +1,26 @@
-// A run derives things from a key before anyone edits it: index documents, and the rows of filters that read its text.
-// Each such filter is run on the site's value and on the edited one, and what differs is applied to the record.
+// A run derives things from a key before anyone edits it: other keys, index documents, and the rows of filters that read
+// its text. Each such filter is run on the site's value and on the edited one, and what differs is applied to the record.
 import { isDeepStrictEqual } from "node:util";
 import type { IndexDocument } from "../../engine/contracts/filter-thread.ts";
 import { type RecordPayload, rowsIn } from "../../engine/records/record-view.ts";
 import { ordinal, type PlacedRow } from "../../engine/records/rows.ts";
+import type { Scope } from "../../engine/templates.ts";
 import { asList, digestOf, sourceName, type Value, type Values } from "../../engine/values.ts";
-import { isWebAddress } from "../../engine/web/address.ts";
+import { isWebAddress, resolveAddress } from "../../engine/web/address.ts";
 import type { ExtractedRow } from "../../engine/workers/protocol.ts";
 import { ANALYSED } from "../../filters/index/analysed.ts";
-import { filterOf, type FilterPlan, keysIn, templatesOfKey } from "../../rdf/plan.ts";
+import { takeKey } from "../../filters/keys/key.ts";
+import { filterOf, type FilterPlan, keysIn, type Plan, templatesOfKey } from "../../rdf/plan.ts";
 import type { Content } from "../../search/document.ts";
-import { rowOf } from "./draft.ts";
+import { contentOf } from "./dependent-fields.ts";
+import { isTitle, rowOf } from "./draft.ts";
 import type { Equipment } from "./equipment.ts";
+import { cutPassages, withoutPassages } from "./mirror.ts";
 
 /** Changes `edited`, which is `source` with the edits. */
 export async function followEdits(equipment: Equipment, source: RecordPayload, edited: RecordPayload): Promise<void> {
-  const isEdited = ({ filter, key }: { filter: string; key: string }): boolean =>
-    !isDeepStrictEqual(rowOf(source, filter)?.values[key], rowOf(edited, filter)?.values[key]);
+  const isEdited = editedKeys(source, edited);
+  recomputeKeys(equipment.plan, source, edited);
   patchPlainDocuments(source, edited);
   for (const filter of equipment.plan.filters.filter(({ id }) => id in edited.branches)) {
     const input = filter.inputs.find((each) => each.kind === "key");
@@ -42,6 +46,54 @@ export async function followEdits(equipment: Equipment, source: RecordPayload, e
       }
     }
   }
+  cutFromDocuments(equipment.plan, source, edited);
+}
+
+function editedKeys(source: RecordPayload, edited: RecordPayload): (key: { filter: string; key: string }) => boolean {
+  return ({ filter, key }) =>
+    !isDeepStrictEqual(rowOf(source, filter)?.values[key], rowOf(edited, filter)?.values[key]);
+}
+
+/** A key with a `value` that refers to an edited key is worked out again, unless it was edited itself. */
+function recomputeKeys(plan: Plan, source: RecordPayload, edited: RecordPayload): void {
+  const isEdited = editedKeys(source, edited);
+  const clock = { now: edited.now, timezone: plan.timezone };
+  const scope: Scope = { clock, key: ({ filter, key }) => rowOf(edited, filter)?.values[key] ?? null };
+  for (const filter of plan.filters.filter(({ sink }) => !sink)) {
+    const row = rowOf(edited, filter.id);
+    if (!row) continue;
+    const resolve = (link: string): string | null => resolveAddress(link, String(row.values._url));
+    for (const key of filter.keys.filter(({ attempts }) => attempts.every(({ select }) => select?.kind === "value"))) {
+      const isStale = templatesOfKey(key).flatMap(keysIn).some(isEdited);
+      if (isStale && !isEdited({ filter: filter.id, key: key.id }))
+        row.values[key.id] = takeKey(key, [], scope, { clock, resolve, warn: () => undefined }).value;
+    }
+  }
+}
+
+/** A document that was made from the page itself, and not from a key, still has the passages that were cut. */
+function cutFromDocuments(plan: Plan, source: RecordPayload, edited: RecordPayload): void {
+  const passages = plan.columns.flatMap((column) => {
+    const [before, after] = [source, edited].map((each) =>
+      contentOf(column, rowOf(each, column.filter)?.values[column.id]),
+    );
+    if (!before || before.source === after?.source || isTitle(column.id)) return [];
+    return cutPassages({ before: before.source, after: after?.source ?? "", format: before.format });
+  });
+  const without = <Item>(fields: Record<string, Item>): Record<string, Item | string> => {
+    const cut = ([name, value]: [string, Item]): [string, Item | string] =>
+      typeof value === "string" && ["body", "describe"].includes(name)
+        ? [name, withoutPassages({ source: value, format: "text" }, passages) ?? ""]
+        : [name, value];
+    return Object.fromEntries(Object.entries(fields).map(cut));
+  };
+  for (const row of passages.length > 0 ? rowsIn(edited) : [])
+    row.documents = row.documents?.map((document) => {
+      const analysed = document[ANALYSED] as Content | undefined;
+      const shortened = analysed && { ...analysed, fields: without(analysed.fields) };
+      const patched = shortened && patchDocument(document, document, { ...document, [ANALYSED]: shortened });
+      return without(patched ?? document);
+    });
 }
 
 /** Without a key the filter reads a page or a file that no edit changes, and only its own keys matter. */

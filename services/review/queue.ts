@@ -7,6 +7,7 @@ import { pageOf } from "../rows.ts";
 import { blocksOf } from "./blocks.ts";
 import { keyOf, loadDraft, viewOf } from "./draft.ts";
 import { downloadsOf } from "./files.ts";
+import { patternOf } from "./numerals.ts";
 import { outlinksOf } from "./outlinks.ts";
 import { matching, resolveRef, toRelative, withoutDetails } from "./relatives.ts";
 import { type ItemRow, type LogRow, type Review, table } from "./tables.ts";
@@ -80,6 +81,7 @@ export async function showItem(review: Review, id: number): Promise<ReviewDetail
       original: originals[column.name] ?? null,
       isEdited: keyOf(column) in edits,
       isChanged: draft.changed.includes(keyOf(column)),
+      pattern: patternOf(column),
       blocks: cuttable(column, values[column.name] ?? null),
     })),
     links: (await Promise.all(draft.links.map((ref) => resolveRef(review, ref)))).map(withoutDetails),

@@ -51,6 +51,8 @@ export interface Field {
   isEdited: boolean;
   /** The site has changed it since the record was last decided on. */
   isChanged: boolean;
+  /** What each typed value must match as a whole, as a regular expression with the `u` flag. */
+  pattern: string | null;
   /** Numbered from 1 in a `cut`. Only content that has several parts has any. */
   blocks: Block[];
 }

@@ -23,6 +23,10 @@ describeWith("the console's review", CHROMIUM, () => {
     });
     const { items } = await server.api("GET", "/api/review");
     const isOpen = (index) => expect.poll(() => field("title").inputValue(), PATIENT).toBe(items[index].title);
+    const decide = async (key) => {
+      await button("Approve").click({ trial: true });
+      await page.keyboard.press(key);
+    };
     const published = () => {
       const db = new Database(path.join(server.dir, "rules/news.db"));
       try {
@@ -37,7 +41,7 @@ describeWith("the console's review", CHROMIUM, () => {
     await source.getByText("more").click();
     await page.keyboard.press("e");
     await page.keyboard.press("Control+a");
-    await page.keyboard.type("An edited title");
+    await page.keyboard.type("An edited titl");
     await button("广告").click();
     await inspect("review");
     expect(await page.evaluate("window.hacked")).toBeUndefined();
@@ -49,10 +53,11 @@ describeWith("the console's review", CHROMIUM, () => {
     });
     await page.keyboard.press("s");
     await expectRefusal(409);
-    await button("Load their version").click();
     await expect.poll(() => field("url").inputValue(), PATIENT).toBe(`${site.url}/moved`);
-    expect(await field("title").inputValue()).toBe("An edited title");
-    await button("广告").click();
+    await page.locator(".unsaved").waitFor({ state: "detached" });
+    expect(await field("title").inputValue()).toBe("An edited titl");
+    await field("title").fill("An edited title");
+    await page.keyboard.press("Escape");
 
     // The session ends. What is typed outlasts that too.
     await page.context().clearCookies();
@@ -76,9 +81,9 @@ describeWith("the console's review", CHROMIUM, () => {
     await isOpen(1);
     await page.keyboard.press("x");
     await button("Approve 2").waitFor();
-    await page.keyboard.press("a");
+    await decide("a");
     await isOpen(2);
-    await page.keyboard.press("r");
+    await decide("r");
     await isOpen(3);
     await expect
       .poll(() => published().map(({ title }) => title), PATIENT)

@@ -13,10 +13,24 @@ export const PATIENT = { timeout: 60_000 };
 const DESKTOP = { width: 1440, height: 900 };
 export const PHONE = { width: 390, height: 800 };
 
-/** Opens the console, signed in with a role unless that is "none". The test fails on any error that it did not expect. */
-export async function openConsole(server, { role = "admin", at = "#/" } = {}) {
-  const browser = await chromium.launch({ executablePath, args: ["--disable-gpu", "--no-proxy-server"] });
-  const context = await browser.newContext({ viewport: DESKTOP, locale: "en-GB", colorScheme: "light" });
+/**
+ * Opens the console, signed in with a role unless that is "none". The test fails on any error that it did not expect.
+ * A second person passes the first one's `browser`, and gets a context of their own in it. Behind a proxy, `origin` is
+ * the address that people use; its host name is taken to be loopback.
+ */
+export async function openConsole(server, { role = "admin", at = "#/", origin = server.url, ...shared } = {}) {
+  const args = [
+    "--disable-gpu",
+    "--no-proxy-server",
+    `--host-resolver-rules=MAP ${new URL(origin).hostname} 127.0.0.1`,
+  ];
+  const browser = shared.browser ?? (await chromium.launch({ executablePath, args }));
+  const context = await browser.newContext({
+    viewport: DESKTOP,
+    locale: "en-GB",
+    colorScheme: "light",
+    ignoreHTTPSErrors: origin !== server.url,
+  });
   const page = await context.newPage();
   page.setDefaultTimeout(PATIENT.timeout);
   const errors = [];
@@ -25,10 +39,11 @@ export async function openConsole(server, { role = "admin", at = "#/" } = {}) {
   page.on("pageerror", (error) => errors.push(error.stack));
   context.on("requestfinished", (request) => requested.push(request.url()));
   onTestFinished(async ({ task }) => {
-    if (task.result?.state === "fail" && process.env.SCREENSHOTS) await save(`failed ${task.name.slice(0, 12)}`);
-    await browser.close();
+    if (task.result?.state === "fail" && process.env.SCREENSHOTS)
+      await save(`failed ${task.name.slice(0, 12)} ${role}`);
+    await (shared.browser ? context : browser).close();
     expect(errors).toEqual([]);
-    expect(requested.filter((url) => !url.startsWith(server.url))).toEqual([]);
+    expect(requested.filter((url) => !url.startsWith(origin))).toEqual([]);
   });
 
   const save = (name) => page.screenshot({ path: path.join(process.env.SCREENSHOTS, `${name}.png`), fullPage: true });
@@ -53,9 +68,10 @@ export async function openConsole(server, { role = "admin", at = "#/" } = {}) {
     await server.tokenOf(role);
     await context.request.post(`${server.url}/api/session`, { data: { name: role, password: PASSWORD } });
   }
-  await page.goto(`${server.url}/${at}`);
+  await page.goto(`${origin}/${at}`);
 
   return {
+    browser,
     page,
     button: (name, within = page) => within.getByRole("button", { name }).first(),
     link: (name, within = page) => within.getByRole("link", { name }).first(),
@@ -69,6 +85,13 @@ export async function openConsole(server, { role = "admin", at = "#/" } = {}) {
         errors.findIndex((error) => error.includes(`status of ${status}`)),
         1,
       );
+    },
+    /** Types a word as a pinyin keyboard does: its letters, an Enter or a pause among them, and then the word. */
+    async compose(letters, word, meanwhile) {
+      const session = await context.newCDPSession(page);
+      await session.send("Input.imeSetComposition", { text: letters, selectionStart: 0, selectionEnd: 0 });
+      await meanwhile();
+      await session.send("Input.insertText", { text: word });
     },
     takeErrors: () => errors.splice(0),
     /** Checks the screen in English on a light desktop, and in Chinese on a dark phone. */

@@ -65,6 +65,7 @@ const field = z.object({
   original: value.describe("What the site has"),
   isEdited: z.boolean(),
   isChanged: z.boolean().describe("The site has changed it since the last decision"),
+  pattern: z.string().nullable().describe("A regular expression that each typed value must match as a whole"),
   blocks: z
     .array(
       z.object({ text: z.string(), html: z.string().optional().describe("Scraped, and not safe to show as it is") }),
