@@ -1,7 +1,7 @@
 import type { Problem as StoredProblem } from "../engine/contracts/run-store.ts";
 import { UsageError } from "../engine/errors.ts";
 import type { RunSummary } from "../engine/run/summary.ts";
-import type { Values } from "../engine/values.ts";
+import type { ExportedRecord } from "../engine/values.ts";
 import { type Diagnostic, suggest } from "../rdf/diagnostic.ts";
 import type { LoadedTask } from "./load.ts";
 import { explainAddon } from "./sqlite-addon.ts";
@@ -33,7 +33,7 @@ export interface Run {
   /** Rejects only if the run could not go on. Failed pages and records are in the summary. */
   readonly done: Promise<RunSummary>;
   /** Each distinct record that the run extracts, as it comes. Leaving the loop does not stop the run. */
-  records(): AsyncIterable<Values>;
+  records(): AsyncIterable<ExportedRecord>;
 }
 
 export interface Task {

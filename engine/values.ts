@@ -1,16 +1,19 @@
 import { hash } from "node:crypto";
 
 export type Json = string | number | boolean | null | Json[] | { [key: string]: Json };
-export type Scalar = string | number | null;
-/** A key's value. */
+export type Scalar = string | number | boolean | null;
+/** A key's value. That of a `json` key is JSON text, also where the key takes every match. */
 export type Value = Scalar | Scalar[];
 export type Values = Record<string, Value>;
 
-export function asText(value: Value | undefined): string {
-  return Array.isArray(value) ? JSON.stringify(value) : String(value ?? "");
+/** A record as it is exported: the value of a `json` key is nested. */
+export type ExportedRecord = Record<string, Json>;
+
+export function asText(value: Json | undefined): string {
+  return typeof value === "object" && value !== null ? JSON.stringify(value) : String(value ?? "");
 }
 
-export function asList(value: Value | undefined): (string | number)[] {
+export function asList(value: Value | undefined): NonNullable<Scalar>[] {
   return [value ?? null].flat().filter((item) => item !== null);
 }
 

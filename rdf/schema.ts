@@ -15,7 +15,22 @@ export interface ElementSchema {
 }
 
 export const ALIASES: Record<string, string> = { atuotime: "autotime" };
-export const KEY_TYPES = ["text", "html", "markdown", "raw", "url", "number", "date", "file"] as const;
+export const KEY_TYPES = [
+  "text",
+  "html",
+  "markdown",
+  "raw",
+  "url",
+  "number",
+  "integer",
+  "decimal",
+  "boolean",
+  "json",
+  "date",
+  "day",
+  "datetime",
+  "file",
+] as const;
 const required = { required: true };
 
 const selectors = {
@@ -265,7 +280,9 @@ export const task = {
     autotime: is.text(
       "When it runs by itself: `-1` (never), an hour from 0 to 23, `07:30`, `every 15m` or a cron expression.",
     ),
-    timezone: is.timezone("The IANA zone of its dates and its schedule. Default: the machine's."),
+    timezone: is.timezone(
+      "The IANA zone of its dates and its schedule. Without one, dates stay as written and the schedule is the machine's.",
+    ),
     files: is.text("The folder for downloaded files. Default: `files/` in the state folder."),
     ondrift: is.oneOf(
       ["warn", "hold"],

@@ -2,7 +2,7 @@ import { constants, existsSync } from "node:fs";
 import { access, stat } from "node:fs/promises";
 import path from "node:path";
 import { UsageError } from "../../engine/errors.ts";
-import { asText, type Values } from "../../engine/values.ts";
+import { asText, type ExportedRecord, type Json } from "../../engine/values.ts";
 
 export const FORMATS = ["jsonl", "json", "csv", "xlsx"] as const;
 export type Format = (typeof FORMATS)[number];
@@ -39,7 +39,7 @@ export async function checkOutput(file: string): Promise<void> {
 export async function* encodeRecords(
   format: Format,
   columns: string[],
-  records: AsyncIterable<Values>,
+  records: AsyncIterable<ExportedRecord>,
   warn: (message: string) => void,
 ): AsyncGenerator<string | Uint8Array> {
   if (format === "xlsx") yield* (await import("./xlsx.ts")).encodeWorkbook(columns, records, warn);
@@ -47,7 +47,7 @@ export async function* encodeRecords(
     const { stringify } = await import("csv-stringify/sync");
     // Excel runs text that starts with one of these as a formula. Numbers are not text.
     const defuse = (text: string): string => (/^[=+\-@\t\r]/.test(text) ? `'${text}` : text);
-    const line = (cells: Values[string][]): string =>
+    const line = (cells: Json[]): string =>
       stringify([cells.map((cell) => (typeof cell === "number" ? cell : defuse(asText(cell))))], {
         record_delimiter: "windows",
         quoted_match: /[\r\n]/,

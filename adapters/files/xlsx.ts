@@ -1,7 +1,7 @@
 // The least SpreadsheetML (ECMA-376) that spreadsheets open, written as a stream so that memory does not grow with it.
 import { strToU8, Zip, ZipDeflate } from "fflate";
 import { SluiceError } from "../../engine/errors.ts";
-import { asText, type Value, type Values } from "../../engine/values.ts";
+import { asText, type ExportedRecord, type Json } from "../../engine/values.ts";
 
 const MAX_CELL_CHARACTERS = 32_767;
 const MAX_ROWS = 1_048_576;
@@ -40,7 +40,7 @@ function escape(text: string): string {
 
 export async function* encodeWorkbook(
   columns: string[],
-  records: AsyncIterable<Values>,
+  records: AsyncIterable<ExportedRecord>,
   warn: (message: string) => void,
 ): AsyncGenerator<Uint8Array> {
   const output: Uint8Array[] = [];
@@ -57,9 +57,10 @@ export async function* encodeWorkbook(
 
   const sheet = openPart("xl/worksheets/sheet1.xml");
   let [rows, cutCells] = [0, 0];
-  const cell = (value: Value, index: number): string => {
+  const cell = (value: Json, index: number): string => {
     const at = `${columnName(index)}${rows}`;
     if (typeof value === "number") return `<c r="${at}"><v>${value}</v></c>`;
+    if (typeof value === "boolean") return `<c r="${at}" t="b"><v>${Number(value)}</v></c>`;
     const text = asText(value);
     if (text.length > MAX_CELL_CHARACTERS) cutCells++;
     // An inline string is never a formula.
@@ -68,7 +69,7 @@ export async function* encodeWorkbook(
       `<c r="${at}" t="inlineStr"><is><t xml:space="preserve">${escape(text.slice(0, MAX_CELL_CHARACTERS))}</t></is></c>`
     );
   };
-  const row = (values: Value[]): string => {
+  const row = (values: Json[]): string => {
     if (++rows > MAX_ROWS)
       throw new SluiceError(
         "too-many-rows",

@@ -7,7 +7,7 @@ import type { SharedTask } from "../contracts/sharing.ts";
 import type { RecordSink, Target } from "../contracts/target.ts";
 import { layoutOf } from "../records/record-view.ts";
 import { RecordCursor } from "../records/stored.ts";
-import type { Values } from "../values.ts";
+import type { ExportedRecord } from "../values.ts";
 import type { FilterRunner } from "../workers/filter-runner.ts";
 import { count } from "./changes.ts";
 import type { RunContext, RunEvent } from "./context.ts";
@@ -85,7 +85,7 @@ export class TaskRun {
   }
 
   /** Each distinct record that the run extracts, as it comes. Those from before an interruption come first. */
-  async *records(store = this.world.store): AsyncGenerator<Values> {
+  async *records(store = this.world.store): AsyncGenerator<ExportedRecord> {
     const doorbell = new Doorbell();
     this.#readers.add(doorbell);
     try {

@@ -20,6 +20,8 @@ export interface Extraction {
   now: number;
   /** Those values of the ancestors that the filters refer to. */
   ancestors: Record<string, Values>;
+  /** The `relative` of those ancestors that have one, by filter. */
+  relative?: Record<string, string[] | undefined>;
   /** By class name. */
   state: Record<string, Record<string, Json>>;
   data?: Json;
@@ -29,6 +31,8 @@ export interface Extraction {
 
 export interface ExtractedRow {
   values: Values;
+  /** The keys whose value was counted from the clock, as `3 hours ago` is, or was made from such a value. */
+  relative?: string[];
   documents?: IndexDocument[];
   /** What the filters that read this row's text made of it. */
   children?: FilterResult[];

@@ -3,14 +3,17 @@ import { decodeHTMLAttribute } from "entities/decode";
 import type { Clock } from "../../engine/time.ts";
 import type { Scalar } from "../../engine/values.ts";
 import { isWebAddress } from "../../engine/web/address.ts";
+import { isDateType, isNumberType } from "../../rdf/key-types.ts";
 import type { KeyPlan, Steps } from "../../rdf/plan.ts";
 import { cleanHtml } from "../html/clean.ts";
 import { isElement, SourceElement } from "../html/nodes.ts";
 import { parseFragment } from "../html/parse.ts";
-import { AMBIGUOUS, toDate } from "./dates.ts";
+import { toBoolean } from "./booleans.ts";
+import { AMBIGUOUS, isRelative, toDate } from "./dates.ts";
+import { parseExactly, stringifyExactly } from "./json.ts";
 import { toMarkdown } from "./markdown.ts";
 import { hasOtherDecimalMark, toNumber } from "./numbers.ts";
-import { JsonPiece, Markup, NodePiece, type Piece } from "./piece.ts";
+import { JsonPiece, Markup, NodePiece, type Piece, Plain } from "./piece.ts";
 import { globalRegex } from "./steps.ts";
 
 /** What a key needs to know of the page that it reads. */
@@ -19,6 +22,8 @@ export interface Surroundings {
   resolve: (link: string) => string | null;
   /** Says something about the key at hand. `topic` keeps one remark from being made for every row. */
   warn: (topic: string, message: string) => void;
+  /** Told that the value at hand was counted from the clock. */
+  onRelative?: () => void;
 }
 
 function htmlOf(piece: Piece, resolve: Surroundings["resolve"]): string {
@@ -60,15 +65,42 @@ export function convert(
   around: Surroundings,
 ): Scalar {
   const { type, decimal } = key;
-  if (type === "number" && piece instanceof JsonPiece && typeof piece.value === "number" && replacements.length === 0)
-    return piece.value;
+  if (type === "json" && replacements.length === 0) return readNested(piece, around);
+  const isJsonNumber = piece instanceof JsonPiece && typeof piece.value === "number" && replacements.length === 0;
+  if (isJsonNumber && isNumberType(type)) return checkWhole(piece.value, type, piece.text, around);
   let text = written(piece, type, around);
   for (const step of replacements) text = text.replace(globalRegex(step.regex), step.with);
   if (replacements.length > 0 && type !== "raw") text = text.trim();
   if (text === "") return null;
   if (type === "url" || type === "file") return around.resolve(text);
-  if (type === "number") return readNumber(text, decimal, around);
-  return type === "date" ? readDate(text, key.format, around) : text;
+  if (isNumberType(type)) return checkWhole(readNumber(text, decimal, around), type, text, around);
+  if (isDateType(type)) return fitDate(readDate(text, key.format, around), type);
+  if (type === "json") return readNested(new Plain(text), around);
+  if (type !== "boolean") return text;
+  return toBoolean(text) ?? warnOfNull(around, "boolean", text, "which is neither yes nor no; use <replace>");
+}
+
+/** A value as JSON text. A string that holds an object or an array, as a cell of a CSV may, stands for that. */
+function readNested(piece: Piece, around: Surroundings): Scalar {
+  if (piece instanceof JsonPiece) {
+    const { value } = piece;
+    const inner = typeof value === "string" && /^\s*[[{]/.test(value) ? parseExactly(value) : undefined;
+    return value === null ? null : stringifyExactly(inner ?? value);
+  }
+  const { json } = piece;
+  if (json !== undefined) return json === null ? null : stringifyExactly(json);
+  return piece.text === "" ? null : warnOfNull(around, "json", piece.text, "which is not JSON");
+}
+
+function checkWhole(number: Scalar, type: KeyPlan["type"], text: string, around: Surroundings): Scalar {
+  if (type !== "integer" || number === null) return number;
+  const whole = typeof number === "string" ? /^(-?\d+)(?:\.0+)?$/.exec(number)?.[1] : undefined;
+  if (whole !== undefined || Number.isInteger(number)) return whole ?? number;
+  return warnOfNull(around, "integer", text, 'which is no whole number; set type="decimal"');
+}
+
+function fitDate(date: Scalar, type: KeyPlan["type"]): Scalar {
+  return type === "day" && typeof date === "string" ? date.slice(0, 10) : date;
 }
 
 function warnOfNull(around: Surroundings, topic: string, text: string, reason: string): null {
@@ -88,6 +120,7 @@ function readDate(text: string, format: string | undefined, around: Surroundings
     const reason = 'since the order of day, month and year is ambiguous; set format, such as format="dd/MM/yyyy"';
     return warnOfNull(around, "ambiguous", text, reason);
   }
+  if (date !== null && !format && isRelative(text, around.clock)) around.onRelative?.();
   if (date !== null || !/\d/.test(text)) return date;
   const reason = format ? `which is no date in the format ${format}` : "which is no date that it can read; set format";
   return warnOfNull(around, "date", text, reason);

@@ -1,18 +1,9 @@
 import type * as Chrono from "chrono-node/en";
 import type * as Parse from "date-fns/parse";
 import { lazyPackage } from "../../engine/lazy.ts";
-import {
-  ALL_TOKENS,
-  type Clock,
-  formatDate,
-  inZone,
-  ISO_DAY,
-  ISO_TIME,
-  shift,
-  toDateFnsPattern,
-} from "../../engine/time.ts";
+import { ALL_TOKENS, type Clock, formatDate, inZone, ISO_DAY, shift, toDateFnsPattern } from "../../engine/time.ts";
 import type { Period } from "../../rdf/plan.ts";
-import { atTime, withTime } from "./time-of-day.ts";
+import { atInstant, atTime, withTime } from "./time-of-day.ts";
 
 const chrono = lazyPackage<typeof Chrono>("chrono-node/en");
 const parsing = lazyPackage<typeof Parse>("date-fns/parse");
@@ -52,18 +43,26 @@ export function toDate(written: string, clock: Clock, format?: string): Reading 
   const text = written.slice(0, MAX_LENGTH).normalize("NFKC").trim();
   if (format) return byFormat(text, toDateFnsPattern(format.normalize("NFKC")), clock);
   const epoch = /^(?:\/Date\()?(\d{13}|\d{10}(?:\.\d+)?)(?:[+-]\d{4})?(?:\)\/)?$/.exec(text)?.[1];
-  if (epoch) return formatDate(inZone(Number(epoch) * (/^\d{13}/.test(epoch) ? 1 : 1000), clock.timezone), ISO_TIME);
+  if (epoch) return atInstant(Number(epoch) * (/^\d{13}/.test(epoch) ? 1 : 1000), clock);
   const digits = arabicNumerals(text);
   const inDigits = numeric(digits, clock);
   if (inDigits !== undefined) return inDigits;
   return relativeChinese(digits, clock) ?? (/[a-z]{3}|\d:\d\d/i.test(text) ? english(text, clock) : null);
 }
 
+/** Whether the date in a text is counted from the clock. */
+export function isRelative(written: string, clock: Clock): boolean {
+  const monthAndDay = (now: number): string => String(toDate(written, { ...clock, now })).slice(5);
+  return !/^\d{4}/.test(written) && monthAndDay(clock.now) !== monthAndDay(clock.now + 40 * 86_400_000);
+}
+
 function byFormat(text: string, format: string, clock: Clock): string | null {
   const tokens = format.replace(/'[^']*'/g, "");
   if (!/[zO]/.test(tokens)) {
     const date = findByPattern(text, format, clock);
-    return date && formatDate(date, /[HhKkmstT]/.test(tokens) ? ISO_TIME : ISO_DAY);
+    if (!date || !/[HhKkmstT]/.test(tokens)) return date && formatDate(date, ISO_DAY);
+    if (/[XxtT]/.test(tokens)) return atInstant(date.getTime(), clock);
+    return withTime(dayOf(date), formatDate(date, "HH:mm:ss"), clock);
   }
   // date-fns reads no names of zones, so the name is matched as it stands and then applied.
   const zone = text.match(/\b[A-Z]{3,4}\b(?:[+-][\d:]+)?/g)?.at(-1) ?? "Z";
@@ -141,7 +140,7 @@ function numeric(text: string, clock: Clock): Reading | undefined {
 
 function relativeChinese(text: string, clock: Clock): string | null {
   const now = inZone(clock.now, clock.timezone);
-  if (/刚刚|剛剛|刚才|剛才/.test(text)) return formatDate(now, ISO_TIME);
+  if (/刚刚|剛剛|刚才|剛才/.test(text)) return atInstant(clock.now, clock);
   const [span, direction] = AGO.exec(text.replace(/^上[个個]?(周|週|星期|月)$/, "1$1前")) ?? [];
   if (span) {
     const periods = Array.from(span.matchAll(AMOUNT), ([, amount = "", han = ""]): Period => {
@@ -149,7 +148,9 @@ function relativeChinese(text: string, clock: Clock): string | null {
       return amount === "半" ? (HALVES[unit] ?? { amount: 0, unit }) : { amount: Number(amount), unit };
     });
     const then = periods.reduce((date, period) => shift(date, period, direction === "前" ? -1 : 1), now);
-    return formatDate(then, periods.some(({ unit }) => "smh".includes(unit)) ? ISO_TIME : ISO_DAY);
+    return periods.some(({ unit }) => "smh".includes(unit))
+      ? atInstant(then.getTime(), clock)
+      : formatDate(then, ISO_DAY);
   }
   const named = /(大前|[前昨今明后後])(?:[天日]|(?=[早晚]))|^(?=(?:凌晨|[早晚]上|[上中下]午)\s*\d)/.exec(text);
   if (!named) return null;
@@ -176,5 +177,5 @@ function english(written: string, clock: Clock): string | null {
     return withTime(fields.slice(0, 3), "", clock);
   const zone = /\b[A-Z]{3}\b(?!\s*[+-]\d)/.exec(found.text.replace(/^.*\d:\d\d/, ""))?.[0];
   const offset = start.isCertain("timezoneOffset") ? (start.get("timezoneOffset") ?? undefined) : undefined;
-  return atTime(fields, /ago|now/i.test(found.text) ? reference.timezone : offset, zone, clock);
+  return /ago|now/i.test(found.text) ? atInstant(start.date().getTime(), clock) : atTime(fields, offset, zone, clock);
 }

@@ -1,4 +1,5 @@
 import type * as JsonP3 from "json-p3";
+import { parseKeepingDigits } from "../../engine/exact-numbers.ts";
 import { lazyPackage, memoize } from "../../engine/lazy.ts";
 import type { Json } from "../../engine/values.ts";
 
@@ -10,7 +11,6 @@ const EXACT = "\ufdd0";
 const STRING = String.raw`"[^"\\]*(?:\\[^][^"\\]*)*"?`;
 const SINGLE_QUOTED = String.raw`'([^'\\]*(?:\\[^][^'\\]*)*)'?`;
 const COMMENT = String.raw`/\*[^]*?(?:\*/|$)|//.*`;
-const STRING_OR_NUMBER = new RegExp(String.raw`${STRING}|-?\d[\d.eE+-]*`, "g");
 const TOKEN = new RegExp(String.raw`${STRING}|${SINGLE_QUOTED}|${COMMENT}|[[\]{}]`, "g");
 const LOOSE_TOKEN = new RegExp(
   String.raw`${STRING}|${SINGLE_QUOTED}|(?<![\p{L}\w$])([\p{L}\w$]+)(?=\s*:)|\bundefined\b|,(?=\s*[\]}])|${COMMENT}`,
@@ -20,11 +20,9 @@ const PARSE_CALL = new RegExp(String.raw`^[^[{<]*?JSON\.parse\(\s*(${STRING}|${S
 /** How much may stand before a value: a callback's name, an assignment, a guard such as `for(;;);`. */
 const LONGEST_LEAD = 500;
 
-function parseExactly(text: string): Json | undefined {
-  const keepDigits = (token: string): string =>
-    /^-?\d{16,}$/.test(token) && !Number.isSafeInteger(Number(token)) ? `"${EXACT}${token}"` : token;
+export function parseExactly(text: string): Json | undefined {
   try {
-    return JSON.parse(/\d{16}/.test(text) ? text.replace(STRING_OR_NUMBER, keepDigits) : text) as Json;
+    return parseKeepingDigits(text, EXACT);
   } catch {
     return undefined;
   }
@@ -73,7 +71,11 @@ function bracketedAt(text: string, start: number): string | undefined {
 
 export function textOfJson(value: Json): string {
   if (typeof value === "string") return value.startsWith(EXACT) ? value.slice(1) : value;
-  return value === null ? "" : JSON.stringify(value).replace(/"\ufdd0(-?\d+)"/g, "$1");
+  return value === null ? "" : stringifyExactly(value);
+}
+
+export function stringifyExactly(value: Json): string {
+  return JSON.stringify(value).replace(/"\ufdd0([-+\d.eE]+)"/g, "$1");
 }
 
 type Query = (value: Json) => Json[];

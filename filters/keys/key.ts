@@ -1,12 +1,15 @@
 import { PageError } from "../../engine/errors.ts";
 import { evaluate, expand, type Scope } from "../../engine/templates.ts";
 import { asList, type Scalar, type Value } from "../../engine/values.ts";
+import { isDateType } from "../../rdf/key-types.ts";
 import type { KeyPlan, Steps, Template } from "../../rdf/plan.ts";
 import { convert, type Surroundings } from "./convert.ts";
 import { AMBIGUOUS, toDate } from "./dates.ts";
 import { hasOtherDecimalMark, toNumber } from "./numbers.ts";
 import { type Piece, Plain } from "./piece.ts";
 import { cut, match, regexOf, select, without } from "./steps.ts";
+
+const MAY_BE_TEXT = new Set<KeyPlan["type"]>(["text", "html", "markdown", "raw", "number", "date"]);
 
 export interface Taken {
   value: Value;
@@ -51,7 +54,7 @@ export function takeKey(key: KeyPlan, context: Piece[], scope: Scope, around: Su
       matched && index === 0
         ? runSteps([matched], { replace: [] }, limit, scope, key.remove)
         : runSteps(context, steps, limit, scope, key.remove);
-    const values: (string | number)[] = [];
+    const values: NonNullable<Scalar>[] = [];
     pieces = found.slice(0, limit).map((piece) => {
       const value = convert(piece, key, steps.replace, around);
       if (value === null) return piece;
@@ -66,17 +69,19 @@ export function takeKey(key: KeyPlan, context: Piece[], scope: Scope, around: Su
   return key.default ? takeDefault(key, expand(key.default, scope), around) : { value: null, pieces, isFound: false };
 }
 
-function combine({ array, join }: KeyPlan, values: (string | number)[]): Value {
-  if (array) return values;
+function combine({ type, array, join }: KeyPlan, values: NonNullable<Scalar>[]): Value {
+  if (array) return type === "json" ? `[${values.join(",")}]` : values;
   return join === undefined ? (values[0] ?? null) : values.join(join);
 }
 
-/** A default such as "n/a" stands even where the key's type has no reading of it, except as an address. */
+/** A default such as "n/a" stands even where the key's type has no reading of it, unless it could not be stored. */
 function takeDefault(key: KeyPlan, text: string, around: Surroundings): Taken {
   const piece = new Plain(text);
-  const unconverted = key.type === "url" || key.type === "file" ? null : text;
+  const unconverted = MAY_BE_TEXT.has(key.type) ? text : null;
   const value = convert(piece, key, [], { ...around, warn: () => undefined }) ?? unconverted;
-  return { value: value === null ? null : combine(key, [value]), pieces: [piece], isFound: false };
+  // `default="[]"` is the list, not its only item.
+  const isWhole = value === null || (key.type === "json" && text.trimStart().startsWith("["));
+  return { value: isWhole ? value : combine(key, [value]), pieces: [piece], isFound: false };
 }
 
 /** Whether a value passes the key's `required`, `keep`, `drop`, `min` and `max`. Of a list, one item is enough. */
@@ -90,7 +95,7 @@ export function passes(key: KeyPlan, value: Value, scope: Scope): boolean {
   if (drop !== undefined && anyMatches(drop)) return false;
   const [min, max] = [boundOf(key, "min", scope), boundOf(key, "max", scope)];
   if (min === null && max === null) return true;
-  const compare = key.type === "date" ? compareDates : (a: Scalar, b: Scalar): number => Number(a) - Number(b);
+  const compare = isDateType(key.type) ? compareDates : (a: Scalar, b: Scalar): number => Number(a) - Number(b);
   return items.some((item) => (min === null || compare(item, min) >= 0) && (max === null || compare(item, max) <= 0));
 }
 
@@ -100,9 +105,9 @@ function boundOf(key: KeyPlan, name: "min" | "max", scope: Scope): Scalar {
   if (text === "") return null;
   const format = /^\d{4}-\d\d-\d\d/.test(text) ? undefined : key.format;
   const decimal = hasOtherDecimalMark(text, key.decimal) ? "." : key.decimal;
-  const bound = key.type === "date" ? toDate(text, scope.clock, format) : toNumber(text, decimal);
+  const bound = isDateType(key.type) ? toDate(text, scope.clock, format) : toNumber(text, decimal);
   if (bound !== null && bound !== AMBIGUOUS) return bound;
-  const example = key.type === "date" ? "2026-03-01" : "1234.5";
+  const example = isDateType(key.type) ? "2026-03-01" : "1234.5";
   throw new PageError(
     "bad-bound",
     `the ${name} of key "${key.id}" is "${text}"; write a ${key.type} such as ${example}`,

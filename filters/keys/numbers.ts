@@ -1,3 +1,5 @@
+import { fitsDouble } from "../../engine/exact-numbers.ts";
+
 const MULTIPLIERS: Record<string, number> = {
   万亿: 12,
   萬億: 12,
@@ -36,7 +38,7 @@ function toAscii(text: string): string {
   return text.replace(/[\uff01-\uff5e\uffe0-\uffe6\u00a0\u2009\u202f]/g, (character) => character.normalize("NFKC"));
 }
 
-/** The first number in a text. An integer too large for a double stays text, to keep its digits. */
+/** The first number in a text. One too long for a double stays text, to keep its digits. */
 export function toNumber(written: string, decimal: "." | "," = "."): number | string | null {
   const text = toAscii(written);
   const match = PATTERNS[decimal].exec(text);
@@ -45,7 +47,7 @@ export function toNumber(written: string, decimal: "." | "," = "."): number | st
   const [whole, minus, digits = "", exponent = "e0", hanUnit, latinUnit] = match;
   const plain = (minus ? "-" : "") + digits.replace(decimal === "." ? /[^\d.]/g : /[^\d,]/g, "").replace(",", ".");
   const power = Number(exponent.slice(1)) + (MULTIPLIERS[hanUnit ?? latinUnit?.trim() ?? ""] ?? 0);
-  if (power === 0 && /^-?\d{16,}$/.test(plain) && !Number.isSafeInteger(Number(plain))) return plain;
+  if (power === 0 && !fitsDouble(plain)) return plain;
   // Shifting the exponent is exact, where 1.1 * 10000 is not.
   let value = Number(`${plain}e${power}`);
   // 1亿2000万 and 1万2千 go on with a smaller unit.

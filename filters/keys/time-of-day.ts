@@ -1,5 +1,5 @@
 // The time and the zone that may follow a day in a text.
-import { type Clock, formatDate, fromWallClock, inZone, ISO_TIME, machineZone } from "../../engine/time.ts";
+import { type Clock, formatDate, fromWallClock, inZone, ISO_TIME } from "../../engine/time.ts";
 
 const TIME = new RegExp(
   [
@@ -96,12 +96,22 @@ function offsetOf({
   return (sign === "-" ? -1 : 1) * (Number(hours) * 60 + Number(minutes ?? 0));
 }
 
-/** A wall-clock time at an offset or in an abbreviated zone, else in the task's, written in the task's zone. */
+/** An instant in the task's zone, or else in UTC. */
+export function atInstant(instant: number, { timezone = "UTC" }: Clock): string {
+  return formatDate(inZone(instant, timezone), ISO_TIME);
+}
+
+/** A wall-clock time at an offset or in an abbreviated zone, in the task's zone or else as it is written. */
 export function atTime(fields: number[], offset: number | undefined, zone: string | undefined, clock: Clock): string {
   const abbreviation = zone?.toUpperCase() ?? "";
-  const isLocal = LOCAL_IN[abbreviation]?.test(clock.timezone ?? machineZone());
-  const minutesEast = isLocal ? undefined : (offset ?? ZONES[abbreviation]);
-  if (minutesEast === undefined) return formatDate(fromWallClock(fields, clock.timezone), ISO_TIME);
+  const minutesEast = LOCAL_IN[abbreviation]?.test(clock.timezone ?? "") ? undefined : (offset ?? ZONES[abbreviation]);
   const [year = 0, month = 1, ...rest] = fields;
-  return formatDate(inZone(Date.UTC(year, month - 1, ...rest) - minutesEast * 60_000, clock.timezone), ISO_TIME);
+  const wall = Date.UTC(year, month - 1, ...rest);
+  if (clock.timezone)
+    return minutesEast === undefined
+      ? formatDate(fromWallClock(fields, clock.timezone), ISO_TIME)
+      : atInstant(wall - minutesEast * 60_000, clock);
+  const written = new Date(wall).toISOString().slice(0, 19);
+  if (minutesEast === undefined) return written;
+  return written + (minutesEast < 0 ? "-" : "+") + new Date(Math.abs(minutesEast) * 60_000).toISOString().slice(11, 16);
 }

@@ -58,6 +58,7 @@ interface Pass {
 interface Above {
   values: Record<string, Values>;
   pieces: Record<string, Draft["pieces"]>;
+  relative: Extraction["relative"];
 }
 
 /** Runs a plan's filters on sources. It is made once for a plan on each worker. */
@@ -102,7 +103,11 @@ export class Extractor {
     };
     for (const id of extraction.filters)
       result.results.push(
-        await this.#run(pass, filterOf(this.plan, id), undefined, { values: extraction.ancestors, pieces: {} }),
+        await this.#run(pass, filterOf(this.plan, id), undefined, {
+          values: extraction.ancestors,
+          pieces: {},
+          relative: extraction.relative,
+        }),
       );
     result.charset = page.usedCharset;
     if (pass.sightings) {
@@ -116,10 +121,11 @@ export class Extractor {
   async #run(pass: Pass, filter: FilterPlan, piece: Piece | undefined, above: Above): Promise<FilterResult> {
     const { source } = pass.extraction;
     const instance = filter.class && (this.#instances.get(filter.id) ?? (await this.#instantiate(filter)));
-    const maker = new RowMaker(filter, pass.page, pass.clock, above.values, (topic, message) => {
+    const warn = (topic: string, message: string): void => {
       if (pass.sightings || !this.#warned.has(`${pass.clock.now} ${topic}`)) pass.result.warnings.push(message);
       this.#warned.add(`${pass.clock.now} ${topic}`);
-    });
+    };
+    const maker = new RowMaker(filter, pass.page, pass.clock, above.values, warn, above.relative);
     const readsPage = !piece && source.kind === "page";
     // The pages of a merge are judged, and read by other filters, only once they are one row.
     const awaitsMerge = readsPage && filter.page?.merge !== undefined;
@@ -156,14 +162,16 @@ export class Extractor {
     if (maker.requests.length > 0) result.requests = maker.requests;
     pass.result.remembered.push(...maker.remembered);
 
-    for (const { values, pieces, documents } of kept) {
+    for (const { values, pieces, documents, relative } of kept) {
       for (const key of this.#carried.get(filter.id) ?? [])
         values[sourceName(key)] = pieces[key]?.map(({ source: text }) => text) ?? null;
       const row: ExtractedRow = { values, documents: documents?.length ? documents : undefined };
+      if (relative) row.relative = relative;
       if (!awaitsMerge && filter.children.length > 0)
         row.children = await this.#runChildren(pass, filter, {
           values: { ...above.values, [filter.id]: values },
           pieces: { ...above.pieces, [filter.id]: pieces },
+          relative: relative ? { ...above.relative, [filter.id]: relative } : above.relative,
         });
       result.rows.push(row);
     }

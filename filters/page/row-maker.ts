@@ -9,7 +9,8 @@ import type { Scope } from "../../engine/templates.ts";
 import type { Clock } from "../../engine/time.ts";
 import { asList, type Scalar, sourceName, type Value, type Values } from "../../engine/values.ts";
 import type { ExtractedRow, FilterResult, PageResult } from "../../engine/workers/protocol.ts";
-import type { FilterPlan, KeyPlan } from "../../rdf/plan.ts";
+import type { FilterPlan, KeyPlan, KeyReference, KeyType } from "../../rdf/plan.ts";
+import { toBoolean } from "../keys/booleans.ts";
 import type { Surroundings } from "../keys/convert.ts";
 import { takeKey, type Taken } from "../keys/key.ts";
 import { Markup, type Piece, Plain } from "../keys/piece.ts";
@@ -24,6 +25,7 @@ export interface Draft {
   pieces: Record<string, Piece[]>;
   /** Some value came from the input. */
   isFound: boolean;
+  relative?: string[];
   documents?: IndexDocument[];
 }
 
@@ -40,6 +42,8 @@ export class RowMaker {
     private readonly clock: Clock,
     private readonly ancestors: Record<string, Values>,
     private readonly warn: (topic: string, message: string) => void,
+    /** The keys of each ancestor whose values were counted from the clock. */
+    private readonly relativeAbove: Record<string, string[] | undefined> = {},
   ) {}
 
   scopeOf(values: Values): Scope {
@@ -133,12 +137,14 @@ export class RowMaker {
       values: { ...rows[0]?.values },
       pieces: {},
       isFound: true,
+      relative: rows[0]?.relative,
       documents: rows.flatMap(({ documents }) => documents ?? []),
     };
-    for (const { id, array } of this.filter.columns) {
+    for (const { id, type, array } of this.filter.columns) {
       const from = this.filter.page?.merge?.includes(id) ? rows : rows.slice(0, 1);
       const items = from.flatMap(({ values }) => asList(values[id]));
-      if (from.length > 1 && items.length > 0) draft.values[id] = array ? items : items.join("\n");
+      if (from.length > 1 && items.length > 0)
+        draft.values[id] = type === "json" ? joinJson(items, array) : array ? items : items.join("\n");
       const sources = from.flatMap(({ values }) => asList(values[sourceName(id)])).map(String);
       draft.pieces[id] = (array ? sources : [sources.join("\n")]).map((source) => new Markup(source));
     }
@@ -156,13 +162,14 @@ export class RowMaker {
       const column = this.filter.columns.find((candidate) => candidate.id === id);
       // A row that was put together from several pages may name the one that it belongs to.
       if (id === "_url") draft.values._url = typeof raw === "string" ? raw : this.page.url;
+      else if (id === "_relative") draft.relative = Array.isArray(raw) && raw.length > 0 ? raw.map(String) : undefined;
       else if (!column)
         this.around().warn(
           id,
           `has a class that gives the key "${id}", which is ignored until it is in the class's static keys`,
         );
       else {
-        const value = toValue(raw);
+        const value = toValue(raw, column.type);
         const items = asList(value).map(String);
         const isLink = column.type === "url" || column.type === "file";
         draft.values[id] = isLink && typeof value === "string" ? this.page.resolve(value) : value;
@@ -176,7 +183,18 @@ export class RowMaker {
   }
 
   #take(key: KeyPlan, draft: Draft, context: Piece[], opener?: Piece): Taken {
-    return takeKey(key, context, this.scopeOf(draft.values), this.around(key), opener);
+    const onRelative = (): void => {
+      if (!draft.relative?.includes(key.id)) draft.relative = [...(draft.relative ?? []), key.id];
+    };
+    const { clock, key: valueOf } = this.scopeOf(draft.values);
+    const read = (reference: KeyReference): Value | undefined => {
+      const relative = reference.filter === this.filter.id ? draft.relative : this.relativeAbove[reference.filter];
+      if (relative?.includes(reference.key)) onRelative();
+      return valueOf?.(reference);
+    };
+    const around = this.around(key);
+    around.onRelative = onRelative;
+    return takeKey(key, context, { clock, key: read }, around, opener);
   }
 
   #blank(): Draft {
@@ -197,9 +215,17 @@ function asRows(output: unknown): Row[] {
   return output ? [output as Row] : [];
 }
 
-function toValue(raw: unknown): Value {
+/** The pages' values as one array. */
+function joinJson(texts: Scalar[], areArrays: boolean): string {
+  const items = areArrays ? texts.map((text) => String(text).slice(1, -1)).filter(Boolean) : texts;
+  return `[${items.join(",")}]`;
+}
+
+function toValue(raw: unknown, type: KeyType): Value {
+  if (type === "json") return raw === undefined || raw === null ? null : JSON.stringify(raw);
   const toScalar = (item: unknown): Scalar => {
     if (item === undefined || item === null || item === "") return null;
+    if (type === "boolean") return toBoolean((item as boolean | string).toString());
     if (typeof item === "number") return Number.isFinite(item) ? item : null;
     if (item instanceof Date) return item.toJSON();
     return typeof item === "object" ? JSON.stringify(item) : (item as string | boolean | bigint).toString();

@@ -1,9 +1,13 @@
 import type { ClassInfo } from "../host.ts";
+import { DATE_TYPES, isDateType, NUMBER_TYPES } from "../key-types.ts";
 import type { KeyPlan, KeyType, Markers, RowsPlan, Selector, Steps, Template } from "../plan.ts";
 import type { Given, RuleElement } from "../read.ts";
 import type * as schema from "../schema.ts";
 import type { Context } from "./context.ts";
 import { type Allowed, compileTemplate } from "./references.ts";
+
+/** Joined, they would be text that their column cannot hold. */
+const CANNOT_BE_JOINED: KeyType[] = ["integer", "decimal", "boolean", "json", "day", "datetime"];
 
 interface HasSelectors {
   given(name: "css" | "xpath" | "json"): Given<string> | undefined;
@@ -109,21 +113,21 @@ export function compileKey(
   const assumed = (refinesClass ? classInfo?.types[id] : undefined) ?? (assets ? "html" : isLink ? "url" : undefined);
   const type: KeyType = element.get("type") ?? assumed ?? "text";
 
-  const needsType = (name: "assets" | "format" | "decimal" | "min" | "max", ...types: KeyType[]): void => {
+  const needsType = (name: "assets" | "format" | "decimal" | "min" | "max", ...kinds: (readonly KeyType[])[]): void => {
     const refusedType = element.has("type") && !element.get("type");
-    if (element.get(name) && !types.includes(type) && !refusedType)
+    if (element.get(name) && !kinds.flat().includes(type) && !refusedType)
       context.report.error(
         element.where(name),
         "conflict",
         `${name} does not apply to a key of type ${type}`,
-        `add type="${types.join('" or type="')}"`,
+        `add type="${kinds.map(([usual]) => usual).join('" or type="')}"`,
       );
   };
-  needsType("assets", "html");
-  needsType("format", "date");
-  needsType("decimal", "number");
-  needsType("min", "number", "date");
-  needsType("max", "number", "date");
+  needsType("assets", ["html"]);
+  needsType("format", DATE_TYPES);
+  needsType("decimal", NUMBER_TYPES);
+  needsType("min", NUMBER_TYPES, DATE_TYPES);
+  needsType("max", NUMBER_TYPES, DATE_TYPES);
   context.checkSyntax("css", element.given("remove"));
   context.checkSyntax("date-format", element.given("format"));
 
@@ -133,6 +137,13 @@ export function compileKey(
     return given && compileTemplate(context, given, allowed);
   };
   const join = element.get("join");
+  if (join !== undefined && CANNOT_BE_JOINED.includes(type))
+    context.report.error(
+      element.where("join"),
+      "conflict",
+      `values of type ${type} cannot be joined`,
+      'use all="true" for a list, or leave out type',
+    );
   if (join !== undefined && type === "file")
     context.report.error(
       element.where("join"),
@@ -163,7 +174,7 @@ export function compileKey(
 
 function checkBound(context: Context, name: string, { value, at }: Given<string>, type: KeyType): void {
   // A date either begins with its year or has words in it. 03/04/2026 could be either of two.
-  const isReadable = value.includes("${") || (type === "date" ? /^\d{4}|\p{L}/u : /\d/).test(value);
-  const hint = type === "date" ? "write a date such as 2026-03-01, or ${now-7d}" : "write a number such as 1234.5";
+  const isReadable = value.includes("${") || (isDateType(type) ? /^\d{4}|\p{L}/u : /\d/).test(value);
+  const hint = isDateType(type) ? "write a date such as 2026-03-01, or ${now-7d}" : "write a number such as 1234.5";
   if (!isReadable) context.report.error(at, "bad-value", `"${value}" is not a valid ${name}`, hint);
 }

@@ -4,7 +4,9 @@ import { asList, type Scalar, type Value } from "../../engine/values.ts";
 import { isWebAddress, resolveAddress } from "../../engine/web/address.ts";
 import { cleanHtml } from "../../filters/html/clean.ts";
 import { parseFragment } from "../../filters/html/parse.ts";
+import { toBoolean } from "../../filters/keys/booleans.ts";
 import { toDate } from "../../filters/keys/dates.ts";
+import { parseExactly, stringifyExactly } from "../../filters/keys/json.ts";
 import { toNumber } from "../../filters/keys/numbers.ts";
 import type { FlatColumn } from "../../rdf/plan.ts";
 import { localFilesIn } from "./files.ts";
@@ -19,7 +21,7 @@ export interface Around {
 
 /** Reads what a person typed as a value of the field's type, just as a scraped one would be. */
 export function toFieldValue(column: FlatColumn, typed: Value, around: Around): Value {
-  if (!column.array) {
+  if (!column.array || column.type === "json") {
     if (Array.isArray(typed)) throw refusal(column, "takes one value, not a list");
     return toScalar(column, typed, around);
   }
@@ -32,7 +34,7 @@ function parseList(column: FlatColumn, text: string): Scalar[] {
   if (!text.trimStart().startsWith("[")) return text.split("\n");
   try {
     const list = JSON.parse(text) as unknown[];
-    if (list.every((item) => typeof item === "string" || typeof item === "number")) return list;
+    if (list.every((item) => ["string", "number", "boolean"].includes(typeof item))) return list as Scalar[];
   } catch {
     // Refused below, like a list of the wrong things.
   }
@@ -49,10 +51,22 @@ function toScalar(column: FlatColumn, typed: Scalar, { clock, url, original }: A
   const stored = localFilesIn(column, original);
   switch (column.type) {
     case "number":
+    case "decimal":
       return typeof typed === "number" ? typed : (toNumber(text) ?? refuse("a number"));
-    case "date": {
+    case "integer": {
+      const number = toNumber(text);
+      return /^-?\d+$/.test(String(number)) ? number : refuse("a whole number");
+    }
+    case "boolean":
+      return toBoolean(text) ?? refuse("true or false");
+    case "json":
+      return stringifyExactly(parseExactly(text) ?? refuse("JSON"));
+    case "date":
+    case "day":
+    case "datetime": {
       const date = toDate(text, clock);
-      return typeof date === "string" ? date : refuse("a date such as 2026-03-01");
+      if (typeof date !== "string") return refuse("a date such as 2026-03-01");
+      return column.type === "day" ? date.slice(0, 10) : date;
     }
     case "url":
     case "file":

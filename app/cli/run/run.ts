@@ -4,7 +4,7 @@ import { acceptDrift } from "../../../engine/drift/memory.ts";
 import { UsageError } from "../../../engine/errors.ts";
 import type { RunEvent } from "../../../engine/run/context.ts";
 import type { TaskRun, TaskRunOptions } from "../../../engine/run/task-run.ts";
-import type { Values } from "../../../engine/values.ts";
+import type { ExportedRecord } from "../../../engine/values.ts";
 import { renderDiagnostic } from "../../../rdf/diagnostic.ts";
 import { type LoadedRules, loadRules } from "../../load.ts";
 import { Runtime } from "../../runtime.ts";
@@ -107,6 +107,6 @@ function describeEvent(event: RunEvent): string {
     : `${event.kind === "warning" ? "warning: " : ""}${event.message}`;
 }
 
-async function* recordsOf(runs: TaskRun[]): AsyncGenerator<Values> {
+async function* recordsOf(runs: TaskRun[]): AsyncGenerator<ExportedRecord> {
   for (const each of runs) yield* each.records();
 }

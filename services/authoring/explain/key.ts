@@ -4,6 +4,7 @@ import { isElement } from "../../../filters/html/nodes.ts";
 import { convert, type Surroundings } from "../../../filters/keys/convert.ts";
 import { limitOf, passes, runSteps } from "../../../filters/keys/key.ts";
 import { JsonPiece, NodePiece, type Piece } from "../../../filters/keys/piece.ts";
+import { isDateType, isNumberType } from "../../../rdf/key-types.ts";
 import type { KeyPlan, Steps } from "../../../rdf/plan.ts";
 import { descendantsOf } from "../selectors/tree.ts";
 import { startTagOf } from "./elements.ts";
@@ -39,7 +40,9 @@ function explainValue(key: KeyPlan, steps: Steps, piece: Piece, all: Piece[], ar
   });
   // An address that leads nowhere is still shown as it was written.
   const lenient: Surroundings = { ...around, resolve: (link) => around.resolve(link) ?? link, warn: () => undefined };
-  const unconverted = { ...key, type: key.type === "number" || key.type === "date" ? "text" : key.type } as const;
+  const kind = isNumberType(key.type) ? "number" : isDateType(key.type) ? "date" : "other";
+  const isConverted = kind !== "other" || key.type === "boolean" || key.type === "json";
+  const unconverted = { ...key, type: isConverted ? "text" : key.type } as const;
   const textAfter = (replacements: number, from = piece): string =>
     asText(convert(from, unconverted, steps.replace.slice(0, replacements), lenient));
 
@@ -82,12 +85,7 @@ function explainValue(key: KeyPlan, steps: Steps, piece: Piece, all: Piece[], ar
       : 'read an address that starts with http, or set type="text"',
   };
   const message = reason ? `it is null for ${quote(text)}, ${reason}` : `it found ${quote(text)}, which is no ${noun}`;
-  return miss(
-    "type",
-    message,
-    cure && cure !== "set format" ? cure : hints[key.type === "number" || key.type === "date" ? key.type : "other"],
-    2,
-  );
+  return miss("type", message, cure && cure !== "set format" ? cure : hints[kind], 2);
 }
 
 function lastStepOf({ select, cut, regex }: Steps): Miss["step"] {

@@ -4,7 +4,13 @@ import { STEPS } from "../explain/explanation.ts";
 
 export const valuesSchema = z.record(
   z.string(),
-  z.union([z.string(), z.number(), z.null(), z.array(z.union([z.string(), z.number(), z.null()]))]),
+  z.union([
+    z.string(),
+    z.number(),
+    z.boolean(),
+    z.null(),
+    z.array(z.union([z.string(), z.number(), z.boolean(), z.null()])),
+  ]),
 );
 
 const explanationSchema = z.object({

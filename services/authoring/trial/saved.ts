@@ -25,7 +25,7 @@ const OWN_FILE = /^[\da-f]{16}\.\w+$/;
 const expectedSchema = z.object({
   version: z.literal(FORMAT_VERSION),
   now: z.iso.datetime(),
-  timezone: z.string(),
+  timezone: z.string().optional(),
   pages: z.number().int().positive(),
   filter: z.string().optional(),
   rows: z.record(z.string(), z.array(valuesSchema)),
@@ -82,7 +82,7 @@ export class SavedTest {
     const expected: Expected = {
       version: FORMAT_VERSION,
       now: new Date(trial.now).toISOString(),
-      timezone: this.plan.timezone ?? Intl.DateTimeFormat().resolvedOptions().timeZone,
+      timezone: this.plan.timezone,
       pages: trial.pages,
       filter: trial.filter,
       rows: this.#rowsOf(trial),

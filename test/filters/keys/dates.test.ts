@@ -144,3 +144,13 @@ test("an ambiguous date is null, with one warning that names the key and the cur
   expect(rows.map(({ day }) => day)).toEqual([null, null]);
   expect(warnings).toEqual([expect.stringMatching(/"f\.day".*03\/04\/2026.*format=/)]);
 });
+
+test.each([
+  ["2026-03-01 10:00", "2026-03-01T10:00:00"],
+  ["2026-03-01T10:00:00-05:30", "2026-03-01T10:00:00-05:30"],
+  ["Sun, 01 Mar 2026 02:00:00 GMT", "2026-03-01T02:00:00+00:00"],
+  ["1772330400", "2026-03-01T02:00:00+00:00"],
+  ["3小时前", "2026-03-10T01:00:00+00:00"],
+])("without a time zone reads %s", (text, expected) => {
+  expect(toDate(text, { now: CLOCK.now })).toBe(expected);
+});

@@ -12,7 +12,7 @@ export async function extract(body, page, { contentType = "", filter = "", below
   const source = { kind: "page", status: 200, url: `${SITE}/dir/page.html`, contentType, bytes: Buffer.from(page) };
   const job = { filters: ["f"], source, now: CLOCK.now, ancestors: {}, state: {} };
   const { results, warnings } = await new Extractor(plan, {}).extract(job);
-  return { ...results[0], rows: rowsOf(results[0]), warnings };
+  return { ...results[0], rows: rowsOf(results[0]), relative: results[0].rows.map((row) => row.relative), warnings };
 }
 
 function rowsOf(result) {

@@ -4,7 +4,7 @@ import { pageOf } from "../../paging.ts";
 
 const count = z.number().int();
 const time = z.iso.datetime();
-const scalar = z.union([z.string(), z.number(), z.null()]);
+const scalar = z.union([z.string(), z.number(), z.boolean(), z.null()]);
 const recordCounts = z.object({ new: count, changed: count, unchanged: count, untaken: count });
 
 export const taskParams = z.object({ id: z.string().describe("The task's id") });
