@@ -1,5 +1,6 @@
 import { distance } from "fastest-levenshtein";
-import { starPasswords, type Starred } from "./passwords.ts";
+import { starPasswords, type Starred } from "./secrets/in-source.ts";
+import { redactor } from "./secrets/redact.ts";
 
 /** A stretch of the rule text, in UTF-16 code units. */
 export interface Span {
@@ -23,8 +24,6 @@ export interface Diagnostic {
 
 /** Beyond this many, the file is something other than a rule file with mistakes. */
 const MAX_DIAGNOSTICS = 1000;
-// Hiding a value such as "1" would garble every message and protect nothing.
-const SHORTEST_SECRET = 3;
 const MOST_NAMES_LISTED = 40;
 /** A file that is all one line would otherwise be repeated whole in each diagnostic. */
 const MAX_QUOTED_CHARACTERS = 1_000_000;
@@ -33,7 +32,8 @@ const MAX_QUOTED_CHARACTERS = 1_000_000;
 export class Report {
   /** By place and message, since a setting that is looked at twice has its mistake only once. */
   readonly #found = new Map<string, Diagnostic>();
-  readonly #secrets = new Map<string, string>();
+  readonly #env = new Map<string, string>();
+  #redact: ((text: string) => string) | undefined;
   #lineStarts: number[] | undefined;
   #starred: Starred | undefined;
   #quotedCharacters = 0;
@@ -55,12 +55,12 @@ export class Report {
 
   /** Keeps the value of an environment variable out of every diagnostic. */
   hide(name: string, value: string): void {
-    if (value.length >= SHORTEST_SECRET) this.#secrets.set(value, `\${env.${name}}`);
+    if (!this.#env.has(`env.${name}`)) this.#redact = undefined;
+    this.#env.set(`env.${name}`, value);
   }
 
   redact(text: string): string {
-    const longestFirst = [...this.#secrets].sort(([a], [b]) => b.length - a.length);
-    return longestFirst.reduce((rest, [value, shown]) => rest.replaceAll(value, () => shown), text);
+    return (this.#redact ??= redactor(Array.from(this.#env, ([name, value]) => ({ name, value }))))(text);
   }
 
   get diagnostics(): Diagnostic[] {

@@ -1,5 +1,6 @@
 // What a rule file compiles to. A plan is plain data, so that it can be sent to a worker thread.
 import type { KEY_TYPES } from "./schema.ts";
+import type { Secret } from "./secrets/secret.ts";
 
 export type KeyType = (typeof KEY_TYPES)[number];
 export type Dialect = "sqlite" | "postgres" | "mysql";
@@ -30,6 +31,8 @@ export type Template = (string | Reference)[];
 export interface NamedTemplate {
   name: string;
   value: Template;
+  /** For a header: the hosts that may have it besides the rule's own, as `host`, `host:port` or `*.domain`. */
+  hosts?: string[];
 }
 
 export type Selector =
@@ -253,8 +256,7 @@ export interface Plan {
   blocks: BlockPlan[];
   /** The block whose records `--out` writes. */
   output: string;
-  /** The environment variables in use, so that messages can hide their values. */
-  secrets: Record<string, string>;
+  secrets: Secret[];
 }
 
 export function filterOf(plan: Pick<Plan, "filters">, id: string): FilterPlan {

@@ -2,6 +2,7 @@
 import type { IncomingHttpHeaders } from "node:http";
 import type { Validators } from "../../engine/contracts/fetcher.ts";
 import { PageError } from "../../engine/errors.ts";
+import type { Grant } from "../../engine/secrets/secrets.ts";
 
 export interface Exchange {
   method: string;
@@ -25,6 +26,9 @@ export interface Exchange {
   inspect?: (reply: Reply) => void;
   /** If the body is a secret, the origins that a redirect may take it to. */
   bodyOrigins?: string[];
+  grant?: Grant;
+  /** A redirect has taken it to another origin. */
+  hasLeftOrigin?: boolean;
   /** Called when the request has left, which on a new connection is well after it was let through. */
   onSent?: () => void;
   /** When the share of the host under which it was let through runs out, by `performance.now()`. */
@@ -48,6 +52,8 @@ export interface Reply {
   savedAt?: string;
   /** Where permanent redirects, and only those, led from the address that was asked for. */
   movedTo?: URL;
+  /** The secrets that its origin was not sent. */
+  withheld?: string[];
 }
 
 export type Send = (exchange: Exchange) => Promise<Reply>;

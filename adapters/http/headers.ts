@@ -15,7 +15,7 @@ export function headerValue(text: string): string {
   return /^[ -~]*$/.test(text) ? text : Buffer.from(text.replace(/[\r\n]+\s*/g, " ")).toString("latin1");
 }
 
-/** Adds the task's headers. Credentials go only to the origins of the start addresses and the login. */
+/** Adds the task's headers. `withSecrets` then takes out those that an origin may not have. */
 export function withHeaders(settings: HttpPlan, clock: Clock): Middleware {
   const written = settings.headers.map(({ name, value }) => [name, headerValue(expand(value, { clock }))] as const);
   const defaults = {
@@ -23,22 +23,14 @@ export function withHeaders(settings: HttpPlan, clock: Clock): Middleware {
     accept: "text/html,application/xhtml+xml,*/*;q=0.8",
     "accept-encoding": "gzip, deflate, br",
   };
-  const forStrangers = {
-    ...defaults,
-    ...Object.fromEntries(written.filter(([name]) => name !== "authorization" && name !== "cookie")),
-  };
+  const common = { ...defaults, ...Object.fromEntries(written) };
   const byOrigin = new Map<string, Record<string, string>>();
-  for (const origin of settings.trustedOrigins) {
-    const credentials = settings.credentials[origin];
-    const headers = {
-      ...defaults,
-      ...(credentials ? { authorization: basicAuthorization(credentials) } : {}),
-      ...Object.fromEntries(written),
-    };
+  for (const [origin, credentials] of Object.entries(settings.credentials)) {
+    const headers = { authorization: basicAuthorization(credentials), ...common };
     byOrigin.set(origin, headers);
     // The same site, once it redirects to HTTPS.
     if (/^http:\/\/[^:]+$/.test(origin)) byOrigin.set(origin.replace("http:", "https:"), headers);
   }
   return (exchange, next) =>
-    next({ ...exchange, headers: { ...(byOrigin.get(exchange.url.origin) ?? forStrangers), ...exchange.headers } });
+    next({ ...exchange, headers: { ...(byOrigin.get(exchange.url.origin) ?? common), ...exchange.headers } });
 }

@@ -20,6 +20,7 @@ export function toExchange(request: PageRequest, purpose: Exchange["purpose"], v
     expect: request.expect,
     validators,
     isUrgent: request.isUrgent,
+    grant: request.grant,
     render: request.render && { ...request.render, fragment: new URL(request.url).hash },
   };
   if (fields && method === "GET") url.search += (url.search ? "&" : "") + encodeForm(fields, charset);

@@ -73,7 +73,13 @@ function redirected(exchange: Exchange, url: URL, keepsMethod: boolean): Exchang
     throw new PageError("redirects", `it redirects the form to ${url.origin}; if that is right, use it in <login url>`);
   const isElsewhere = url.origin !== exchange.url.origin && url.origin !== `https://${exchange.url.host}`;
   const isDropped = (name: string): boolean =>
-    (isElsewhere && /^(authorization|cookie|host)$/.test(name)) || (!keepsMethod && /^(content-|origin$)/.test(name));
+    (isElsewhere && name === "host") || (!keepsMethod && /^(content-|origin$)/.test(name));
   const headers = Object.fromEntries(Object.entries(exchange.headers).filter(([name]) => !isDropped(name)));
-  return { ...exchange, url, headers, ...(keepsMethod ? {} : { method: "GET", body: undefined }) };
+  return {
+    ...exchange,
+    url,
+    headers,
+    hasLeftOrigin: exchange.hasLeftOrigin === true || isElsewhere,
+    ...(keepsMethod ? {} : { method: "GET", body: undefined }),
+  };
 }

@@ -10,6 +10,7 @@ import type {
 } from "../../engine/contracts/fetcher.ts";
 import { PageError } from "../../engine/errors.ts";
 import { once } from "../../engine/lazy.ts";
+import { type Secrets, secretsOf } from "../../engine/secrets/secrets.ts";
 import type { Clock } from "../../engine/time.ts";
 import { decodeText } from "../../engine/web/charset.ts";
 import type { Plan } from "../../rdf/plan.ts";
@@ -26,6 +27,7 @@ import type { Politeness } from "./politeness.ts";
 import { withRedirects } from "./redirects.ts";
 import { afterTries, isRetriable, withRetries } from "./retries.ts";
 import { withRobots } from "./robots.ts";
+import { fetchMasked, learningSessions, unmaskValidators, withSecrets } from "./secrets.ts";
 import { withSession } from "./session.ts";
 import type { SharedCookies } from "./shared-cookies.ts";
 import { Transport } from "./transport.ts";
@@ -47,6 +49,11 @@ const HINTS: Record<number, string> = {
   407: "; put the user and password in the proxy's address",
 };
 
+function hintFor({ status, withheld, url }: Reply): string {
+  if (!withheld) return HINTS[status] ?? "";
+  return `; ${url.host} was not sent ${withheld.join(" or ")}, which the rule wrote for another origin; see <header hosts>`;
+}
+
 /** Fetches a task's pages and files from the web and from disk. */
 export class WebFetcher implements Fetcher {
   readonly #transport: Transport;
@@ -57,6 +64,7 @@ export class WebFetcher implements Fetcher {
   readonly #login: Login | undefined;
   readonly #renderer: () => Promise<Renderer>;
   readonly #send: Send;
+  readonly #secrets: Secrets;
   #isRendering = false;
 
   constructor(private readonly options: WebFetcherOptions) {
@@ -66,6 +74,7 @@ export class WebFetcher implements Fetcher {
     const clock: Clock = { now: Date.now(), timezone };
     const userAgent = userAgentOf(http, clock);
     const cookies = this.#cookies;
+    const secrets = (this.#secrets = secretsOf(plan));
     const sharedCookies = (this.#sharedCookies = options.shareCookies?.(cookies));
     this.#transport = new Transport(http, signal);
     this.#files = new FileStore(options.filesFolder);
@@ -76,8 +85,10 @@ export class WebFetcher implements Fetcher {
       [
         politeness.middleware(http, signal),
         withHeaders(http, clock),
+        withSecrets(secrets),
         sharedCookies?.middleware ?? [],
         cookies.middleware,
+        plan.login ? learningSessions(secrets) : [],
       ].flat(),
       this.#transport.send,
     );
@@ -118,7 +129,11 @@ export class WebFetcher implements Fetcher {
     else await this.#sharedCookies?.open("", false, () => Promise.resolve());
   }
 
-  async fetch(request: PageRequest, validators?: Validators): Promise<PageResponse> {
+  fetch(request: PageRequest, validators?: Validators): Promise<PageResponse> {
+    return fetchMasked(this.#secrets, request, validators, (...unmasked) => this.#fetch(...unmasked));
+  }
+
+  async #fetch(request: PageRequest, validators?: Validators): Promise<PageResponse> {
     if (request.url.startsWith("file:")) return readLocalPage(request.url, this.options.plan.http.maxBytes);
     if (request.api) {
       const answer = await this.#send(toExchange(request, "api"));
@@ -144,9 +159,13 @@ export class WebFetcher implements Fetcher {
       "accept-encoding": "identity",
       ...(referer?.startsWith("http") ? { referer } : {}),
     };
-    const validators = earlier && this.#files.holds(earlier.path) ? earlier.validators : undefined;
+    const secrets = this.#secrets;
+    const validators = unmaskValidators(
+      secrets,
+      earlier && this.#files.holds(earlier.path) ? earlier.validators : undefined,
+    );
     const reply = await this.#exchange({
-      ...toExchange({ method: "GET", url, headers }, "file", validators),
+      ...toExchange({ method: "GET", url: secrets.unmaskAddress(url), headers }, "file", validators),
       save: this.#save,
     });
     if ("kind" in reply) return reply;
@@ -156,7 +175,7 @@ export class WebFetcher implements Fetcher {
       kind: "file",
       path: reply.savedAt,
       contentType: reply.headers["content-type"] ?? "",
-      validators: validatorsOf(reply),
+      validators: secrets.maskIn(validatorsOf(reply)),
     };
   }
 
@@ -197,7 +216,7 @@ export class WebFetcher implements Fetcher {
     if (status === 404 || status === 410) return { kind: "gone", reason: described };
     throw new PageError(
       `http-${status}`,
-      described + (isRetriable(reply) ? afterTries(this.options.plan.http.retries) : (HINTS[status] ?? "")),
+      described + (isRetriable(reply) ? afterTries(this.options.plan.http.retries) : hintFor(reply)),
     );
   }
 }

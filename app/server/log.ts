@@ -1,20 +1,15 @@
 import { type Logger, pino } from "pino";
+import { redactor } from "../../rdf/secrets/redact.ts";
+import { namesASecret } from "../../rdf/secrets/secret.ts";
 import { ANY_SECRET } from "../../services/users/secrets.ts";
 import { say } from "../cli/output.ts";
 
 export const LOG_LEVELS = ["debug", "info", "warn", "error", "fatal"] as const;
 export type LogLevel = (typeof LOG_LEVELS)[number];
 const LINES_KEPT = 2000;
-const SECRET_NAME = "password|passwd|pwd|secret|token|authorization|cookie|signature|api[-_]?key";
-const SECRET_FIELD = new RegExp(`(${SECRET_NAME})$`, "i");
-const SECRETS_IN_TEXT: [RegExp, string][] = [
-  [ANY_SECRET, "***"],
-  [/\$scrypt\$[\w=,$+/]+/g, "***"],
-  [/whsec_[\w+/=]+/g, "***"],
-  [/(\w:\/\/)[^\s/]*@/g, "$1***@"],
-  [new RegExp(`((?:${SECRET_NAME}|[?&]key)=)[^\\s&"']+`, "gi"), "$1***"],
-  [/(Bearer )[\w.~+/=-]{16,}/g, "$1***"],
-];
+/** The server's own: tokens, hashes of passwords and the keys of webhooks. */
+const OWN_SECRETS = new RegExp(String.raw`${ANY_SECRET.source}|\$scrypt\$[\w=,$+/]+|whsec_[\w+/=]+`, "g");
+const redact = redactor([]);
 
 export interface LogLine {
   /** Counts up from the server's start. */
@@ -26,7 +21,7 @@ export interface LogLine {
 }
 
 export function withoutSecrets(text: string): string {
-  return SECRETS_IN_TEXT.reduce((clean, [pattern, shown]) => clean.replace(pattern, shown), text);
+  return redact(text.replace(OWN_SECRETS, "***"));
 }
 
 /** Logs to standard error: JSON lines, or plain ones on a terminal. Each is cleaned at this one way out. */
@@ -35,7 +30,7 @@ export function openLog(level: LogLevel): { log: Logger; recent: readonly LogLin
   let id = 0;
   function write(json: string): void {
     const entry = JSON.parse(json, (name, value: unknown) =>
-      SECRET_FIELD.test(name) ? "***" : typeof value === "string" ? withoutSecrets(value) : value,
+      namesASecret(name) ? "***" : typeof value === "string" ? withoutSecrets(value) : value,
     ) as Pick<LogLine, "time" | "level"> & { msg?: string };
     const { time, level, msg: message = "", ...fields } = entry;
     const line = { id: ++id, time, level, message, fields };

@@ -1,3 +1,5 @@
+import type { Grant } from "../secrets/secrets.ts";
+
 export interface PageRequest {
   method: string;
   /** Characters outside ASCII in the query are sent in `charset`. A `file:` address comes only from the rule file. */
@@ -16,6 +18,9 @@ export interface PageRequest {
   api?: boolean;
   /** It goes ahead of the requests that wait for its host. */
   isUrgent?: boolean;
+  grant?: Grant;
+  /** A filter reads a token from the answer, so its secrets are left in it, and it must not be kept. */
+  givesToken?: boolean;
 }
 
 /** What a conditional request sends back. */

@@ -4,6 +4,7 @@ import path from "node:path";
 import { type FilterPlan, hasReference, type Input } from "../../rdf/plan.ts";
 import { countSample } from "../drift/measures.ts";
 import { ordinal, type PlacedRow, rowId, valueIn } from "../records/rows.ts";
+import { secretsOf } from "../secrets/secrets.ts";
 import { expand } from "../templates.ts";
 import { asList, digestOf } from "../values.ts";
 import { isWebAddress, resolveAddress, withoutFragment } from "../web/address.ts";
@@ -149,9 +150,8 @@ async function firstAddresses(
   if (url === null) return [];
   const first = filter.page?.first;
   if (first === undefined) return [url];
-  return [
-    input.kind === "path" ? new URL(first, url).href : (resolveAddress(first, url, filter.request.charset) ?? url),
-  ];
+  if (input.kind === "path") return [new URL(first, url).href];
+  return [secretsOf(context.plan).maskAddress(resolveAddress(first, url, filter.request.charset) ?? url)];
 }
 
 /** The address of an input for one value of `{page}`. */
@@ -163,7 +163,10 @@ export function addressAt(
   token: string | undefined,
 ): string | null {
   const scope = scopeOf(context.clock, place.lineage, token);
-  if (input.kind === "address") return expandAddress(input.template, filter, place.lineage, scope);
+  if (input.kind === "address") {
+    const url = expandAddress(input.template, filter, place.lineage, scope);
+    return url && secretsOf(context.plan).maskAddress(url);
+  }
   // A cursor is scraped text, which never leads to a local file.
   if (filter.page?.kind === "cursor" && token) return null;
   return pathToFileURL(path.resolve(context.plan.directory, expand(input.template, scope))).href;

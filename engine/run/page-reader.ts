@@ -9,6 +9,7 @@ import { digestOf, type Values } from "../values.ts";
 import { hostOf } from "../web/address.ts";
 import type { Extraction, PageResult, Source } from "../workers/protocol.ts";
 import type { RunContext } from "./context.ts";
+import { Credentials } from "./credentials.ts";
 import type { Downloads } from "./downloads.ts";
 import { leadsOn, requestFor } from "./requests.ts";
 import { KeyedQueue } from "./signals.ts";
@@ -30,11 +31,14 @@ type Answer =
 /** Gets what a page's filters make of it, and asks the server only if no earlier answer will do. */
 export class PageReader {
   readonly #requests = new KeyedQueue();
+  readonly #credentials: Credentials;
 
   constructor(
     private readonly context: RunContext,
     private readonly downloads: Downloads,
-  ) {}
+  ) {
+    this.#credentials = new Credentials(context, (filters, lineage, source) => this.extract(filters, lineage, source));
+  }
 
   async read(work: PageWork): Promise<Reading> {
     const { topology, clock, journal, state } = this.context;
@@ -128,7 +132,8 @@ export class PageReader {
       ) as PageResult;
     }
     const ancestors = this.#ancestors(work.filters, work.lineage);
-    const keepPage = this.context.keeper?.watch(cacheKey, work.filters, response.page, ancestors);
+    const keeper = this.#credentials.givesToken(work.filters) ? undefined : this.context.keeper;
+    const keepPage = keeper?.watch(cacheKey, work.filters, response.page, ancestors);
     const json = await this.extract(
       work.filters,
       work.lineage,
@@ -184,14 +189,15 @@ export class PageReader {
     if (response.kind === "page") {
       journal.add({ counts: { pages: 1 } });
       const { bytes, ...rest } = response.page;
-      if (keepsBody && hostOf(work.url) && work.via !== "download")
+      if (keepsBody && hostOf(work.url) && work.via !== "download" && !this.#credentials.givesToken(work.filters))
         this.#remember(requestKey, { kind: "page", ...rest }, await deflate(bytes, { level: 1 }));
     } else if (response.kind !== "unchanged") this.#remember(requestKey, response);
     else if (keepsBody) this.#remember(conditionKey(), response);
     return response;
   }
 
-  async #send(work: PageWork, request: PageRequest, validators?: Validators): Promise<PageResponse> {
+  async #send(work: PageWork, bare: PageRequest, validators?: Validators): Promise<PageResponse> {
+    const request = await this.#credentials.addTo(bare, work);
     if (work.via === "rule" && request.method === "GET" && !request.fields && work.token === undefined)
       return this.#sendToStart(request, validators);
     if (work.via !== "download") return this.context.fetcher.fetch(request, validators);

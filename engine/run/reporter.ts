@@ -1,6 +1,6 @@
 import type { Plan } from "../../rdf/plan.ts";
 import type { Problem } from "../contracts/run-store.ts";
-import { redactor } from "../redact.ts";
+import { secretsOf } from "../secrets/secrets.ts";
 import { digestOf } from "../values.ts";
 import type { RunEvent } from "./context.ts";
 
@@ -17,7 +17,7 @@ export class Reporter {
     plan: Plan,
     private readonly onEvent: (event: RunEvent) => void = () => undefined,
   ) {
-    this.redact = redactor(plan);
+    this.redact = secretsOf(plan).redact;
   }
 
   readonly notice = (message: string): void => this.onEvent({ kind: "notice", message: this.redact(message) });

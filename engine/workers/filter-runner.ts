@@ -3,6 +3,8 @@ import { performance } from "node:perf_hooks";
 import type { Plan } from "../../rdf/plan.ts";
 import { codeOf, messageOf, PageError } from "../errors.ts";
 import { release } from "../release.ts";
+import { maskResult } from "../secrets/results.ts";
+import { secretsOf } from "../secrets/secrets.ts";
 import { formatDuration } from "../time.ts";
 import { digestOf } from "../values.ts";
 import { PageSlots } from "./page-slots.ts";
@@ -68,7 +70,7 @@ export class FilterRunner {
     try {
       const reply = await this.#run(plan, extraction, seat);
       if (typeof reply !== "string") throw new PageError(reply.code, reply.message);
-      return reply;
+      return maskResult(secretsOf(plan), extraction.filters, reply);
     } finally {
       this.#backlogBytes -= size;
       this.#board.clear(seat.slot);

@@ -18,7 +18,8 @@ const SYNTAX_HINTS: Record<Syntax, string> = {
 export class Context {
   /** A parameter that is declared but has no value maps to undefined. */
   readonly params = new Map<string, string | undefined>();
-  readonly secrets: Record<string, string> = {};
+  /** The environment variables in use. */
+  readonly env: Record<string, string> = {};
   /** Each filter's keys, or undefined where a class that failed to load leaves them unknown. */
   readonly keysOf = new Map<string, string[] | undefined>();
   /** The parameters whose value is their default, and so is the rule file's own text. */
@@ -48,7 +49,7 @@ export class Context {
     if (value === undefined)
       this.report.error(at, "unset-env", `the environment variable ${name} is not set`, `set it: export ${name}=…`);
     else {
-      this.secrets[name] = value;
+      this.env[name] = value;
       this.report.hide(name, value);
     }
     return value;

@@ -5,6 +5,7 @@ import type { RuleHost } from "../host.ts";
 import type { BlockPlan, Plan, Schedule } from "../plan.ts";
 import { RuleElement } from "../read.ts";
 import * as schema from "../schema.ts";
+import { markSecrets } from "../secrets/mark.ts";
 import type { XmlElement } from "../xml.ts";
 import { type BlockSource, compileBlock, flatColumns, outputBlock } from "./blocks.ts";
 import { compileConnection } from "./connection.ts";
@@ -53,7 +54,7 @@ export async function compileTask(
 
   const output = outputBlock(tree, blocks[0]);
   const files = element.get("files");
-  const plan: Plan = {
+  const plan: Omit<Plan, "secrets"> = {
     id,
     directory: host.directory,
     schedule,
@@ -66,9 +67,8 @@ export async function compileTask(
     columns: tree.columns,
     blocks: blocks.includes(output) ? blocks : [...blocks, output],
     output: output.id,
-    secrets: context.secrets,
   };
-  return { plan, params };
+  return { plan: { ...plan, secrets: markSecrets(plan, context.env) }, params };
 }
 
 function readParams(context: Context, task: XmlElement): void {

@@ -31,7 +31,7 @@ export function compileLogin(context: Context, element: RuleElement<typeof schem
 }
 
 /** The address of a template, as far as the rule file itself fixes its host. */
-function writtenAddress(template: Template): URL | undefined {
+export function writtenAddress(template: Template): URL | undefined {
   let fixed = "";
   for (const part of template) {
     if (typeof part !== "string" && part.kind !== "constant") {

@@ -2,8 +2,8 @@
 import { messageOf, PageError } from "../../engine/errors.ts";
 import { layoutOf, type Link, type RecordPayload, RecordView } from "../../engine/records/record-view.ts";
 import type { PlacedRow } from "../../engine/records/rows.ts";
-import { redactor } from "../../engine/redact.ts";
 import { deliver } from "../../engine/run/delivery.ts";
+import { secretsOf } from "../../engine/secrets/secrets.ts";
 import type { BlockPlan } from "../../rdf/plan.ts";
 import { approvalIn, approvalOf, approvalsOf, markPublished, noteDelay, sendBack } from "./approvals.ts";
 import { loadForm, withEdits } from "./draft.ts";
@@ -38,7 +38,7 @@ export async function publishApproved(review: Review, equipment: Equipment): Pro
     return publisher.result;
   } catch (error) {
     equipment.signal.throwIfAborted();
-    const delay = redactor(equipment.plan)(messageOf(error));
+    const delay = secretsOf(equipment.plan).redact(messageOf(error));
     await noteDelay(review, equipment.plan.id, delay);
     return { ...publisher.result, delay };
   }
@@ -166,7 +166,7 @@ class ApprovalPublisher {
   }
 
   async #sendBack(entry: ApprovalRow, reason: string): Promise<void> {
-    const message = redactor(this.equipment.plan)(reason);
+    const message = secretsOf(this.equipment.plan).redact(reason);
     await sendBack(this.review, entry, message);
     this.result.returned.push({ id: entry.item, message });
     this.result.hasAdvanced = true;

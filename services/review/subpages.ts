@@ -5,7 +5,7 @@ import type { Page } from "../../engine/contracts/fetcher.ts";
 import { PageError, UsageError } from "../../engine/errors.ts";
 import { layoutOf, type RecordPayload, RecordView } from "../../engine/records/record-view.ts";
 import type { Lineage, PlacedRow } from "../../engine/records/rows.ts";
-import { redactor } from "../../engine/redact.ts";
+import { secretsOf } from "../../engine/secrets/secrets.ts";
 import { asList, type Json } from "../../engine/values.ts";
 import { withoutFragment } from "../../engine/web/address.ts";
 import type { ExtractedRow } from "../../engine/workers/protocol.ts";
@@ -43,7 +43,7 @@ export async function fetchSubpages(
         return { url, record: await offer(review, equipment.plan, block, draft, newcomer), problem: null };
       } catch (error) {
         if (!(error instanceof PageError)) throw error;
-        return { url, record: null, problem: redactor(equipment.plan)(error.message) };
+        return { url, record: null, problem: secretsOf(equipment.plan).redact(error.message) };
       }
     }),
   );

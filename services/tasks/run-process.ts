@@ -1,9 +1,9 @@
 import type { ChildProcess } from "node:child_process";
 import type { Logger } from "pino";
 import { messageOf } from "../../engine/errors.ts";
-import { redactor } from "../../engine/redact.ts";
 import type { RunEvent } from "../../engine/run/context.ts";
 import type { RunSummary } from "../../engine/run/summary.ts";
+import { secretsOf } from "../../engine/secrets/secrets.ts";
 import { formatDuration } from "../../engine/time.ts";
 import { describeExit, onOutput } from "./child-process.ts";
 import type { ServedTask } from "./rule-version.ts";
@@ -54,7 +54,7 @@ export class RunProcess {
     private readonly log: Logger,
     private readonly onBegun: () => void,
   ) {
-    const redact = redactor(task.plan);
+    const { redact } = secretsOf(task.plan);
     onOutput(child, (line) => this.#say("info", { from: "output" }, redact(line)));
     child.on("message", (message) => this.#hear(message as RunMessage));
     const watchdog = setInterval(() => this.#tick(), HEARTBEAT_MS);

@@ -3,7 +3,7 @@ import { openLog, withoutSecrets } from "../../app/server/log.ts";
 import { newSecret } from "../../services/users/secrets.ts";
 
 test.each([
-  ["postgres://ann:p@ss@db.test/x failed", "postgres://***@db.test/x failed"],
+  ["postgres://ann:p@ss@db.test/x failed", "postgres://db.test/x failed"],
   ["jdbc:mysql://db.test/x?user=a&password=b&ssl=1", "jdbc:mysql://db.test/x?user=a&password=***&ssl=1"],
   ["https://api.test/?key=abc&access_token=def", "https://api.test/?key=***&access_token=***"],
   [`GET /feeds/${newSecret("feed")}/atom`, "GET /feeds/***/atom"],

@@ -1,5 +1,5 @@
 import path from "node:path";
-import { redactor } from "../../../engine/redact.ts";
+import { secretsOf } from "../../../engine/secrets/secrets.ts";
 import { formatDate, formatDuration, inZone } from "../../../engine/time.ts";
 import { renderDiagnostic, RuleError } from "../../../rdf/diagnostic.ts";
 import {
@@ -39,7 +39,9 @@ export async function check(files: string[], { param, json }: CheckOptions): Pro
   });
   if (json) return printJson({ tasks: tasks.map(({ plan }) => plan.id), isBroken: false, diagnostics: warnings });
   for (const warning of warnings) say(renderDiagnostic(warning));
-  const descriptions = await Promise.all(tasks.map(async ({ plan }) => redactor(plan)(await describeTask(plan))));
+  const descriptions = await Promise.all(
+    tasks.map(async ({ plan }) => secretsOf(plan).redact(await describeTask(plan))),
+  );
   await print(descriptions.join("\n"));
 }
 

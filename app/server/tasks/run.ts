@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { codeOf, messageOf, SluiceError, UnavailableError } from "../../../engine/errors.ts";
-import { redactor } from "../../../engine/redact.ts";
+import { secretsOf } from "../../../engine/secrets/secrets.ts";
 import type { Outcome } from "../../../services/tasks/run-decisions.ts";
 import { HEARTBEAT_MS, type RunMessage, type RunOrder } from "../../../services/tasks/run-process.ts";
 import { pinCode } from "../../plugin-code.ts";
@@ -20,7 +20,7 @@ export async function run(
   tell: (message: RunMessage) => Promise<void>,
   signal: AbortSignal,
 ): Promise<void> {
-  const redact = redactor(task.plan);
+  const { redact } = secretsOf(task.plan);
   const failure = (error: unknown): Outcome => ({
     kind: "error",
     code: codeOf(error),

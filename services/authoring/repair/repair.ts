@@ -1,6 +1,6 @@
 import { createTwoFilesPatch } from "diff";
 import { codeOf, messageOf, NotFoundError } from "../../../engine/errors.ts";
-import { redactor } from "../../../engine/redact.ts";
+import { secretsOf } from "../../../engine/secrets/secrets.ts";
 import { filterOf, type FilterPlan, type Plan } from "../../../rdf/plan.ts";
 import { within } from "../explain/explanation.ts";
 import { RuleText } from "../rule-text/rule-text.ts";
@@ -73,7 +73,7 @@ export async function repairTask(name: string, text: string, host: RepairHost): 
     changes.push(...repair.changes);
     trial = await host.try(plan);
   }
-  const redact = redactor(plan);
+  const { redact } = secretsOf(plan);
   return {
     task: plan.id,
     changes: changes.map((change) => ({ ...change, evidence: redact(change.evidence) })),

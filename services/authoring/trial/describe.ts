@@ -1,4 +1,4 @@
-import { redactor } from "../../../engine/redact.ts";
+import { secretsOf } from "../../../engine/secrets/secrets.ts";
 import type { Values } from "../../../engine/values.ts";
 import { filterOf, type FilterPlan } from "../../../rdf/plan.ts";
 import type { RuleText } from "../rule-text/rule-text.ts";
@@ -26,7 +26,7 @@ export function describeTrial(trial: Trial, rule?: RuleText): TrialReport {
 
 function describeFilter(trial: Trial, filter: FilterPlan, rule?: RuleText): FilterReport {
   const { plan } = trial;
-  const redact = redactor(plan);
+  const { redact } = secretsOf(plan);
   const lineOf = (part?: string, key?: string): number | undefined =>
     rule?.lineOf({ task: plan.id, filter: filter.id, part, key });
   const visits = trial.visits.filter(({ result }) => resultsOf(filter.id, result.results).length > 0);

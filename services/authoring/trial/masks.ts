@@ -1,12 +1,17 @@
 import path from "node:path";
 import { pathToFileURL } from "node:url";
-import { namesASecret } from "../../../rdf/passwords.ts";
-import type { NamedTemplate, Plan } from "../../../rdf/plan.ts";
+import { type Secrets, secretsOf } from "../../../engine/secrets/secrets.ts";
+import type { Plan } from "../../../rdf/plan.ts";
 import { escapeRegex } from "../../../rdf/regex.ts";
+import { SHORTEST_SECRET } from "../../../rdf/secrets/redact.ts";
+import { placeholderOf, type Secret } from "../../../rdf/secrets/secret.ts";
 
-// Hiding a value such as "1" would garble every page and protect nothing.
-const SHORTEST_SECRET = 3;
 const USUAL_OPENER = "{{sluice:";
+const MASK = /\{\{sluice:([^{}|]{1,200})(\|\w+)?\}\}/g;
+/** The secrets that 0.1.0 knew of. */
+const FIRST_RELEASE_NAME = /^(env\.\w+|password\.\d+|(login|http|filter\.[\w-]+)\.[\w-]+\.\d+|folder.*)$/;
+/** What a saved page gives in place of a token. */
+const DUMMY_TOKEN = "savedTokenNumber";
 
 const SPELLINGS: Record<string, (value: string) => string> = {
   "": (value) => value,
@@ -24,54 +29,30 @@ const SPELLINGS: Record<string, (value: string) => string> = {
     value.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;").replaceAll('"', "&quot;"),
 };
 
-/** The values of a task that belong in no file, by name. */
-function secretsOf({ secrets, login, http, filters }: Plan): [string, string][] {
-  const written = (place: string, pairs: NamedTemplate[]): [string, string][] =>
-    pairs
-      .filter(({ name }) => namesASecret(name))
-      .flatMap(({ name, value }) =>
-        value.map((part, at): [string, string] => [
-          `${place}.${name.replace(/\W/g, "-")}.${at}`,
-          (typeof part === "string" ? part : part.kind === "constant" ? part.value : "").replace(
-            /^(Bearer|Basic|Token)\b\s*/i,
-            "",
-          ),
-        ]),
-      );
-  return [
-    ...Object.entries(secrets).map(([name, value]): [string, string] => [`env.${name}`, value]),
-    ...Object.values(http.credentials).map((pair, at): [string, string] => [
-      `password.${at}`,
-      pair.slice(pair.indexOf(":") + 1),
-    ]),
-    ...written("login", login?.fields ?? []),
-    ...written("http", http.headers),
-    ...filters.flatMap(({ id, request }) => written(`filter.${id.replace(/\W/g, "-")}`, request.headers)),
-  ].filter(([, value]) => value.length >= SHORTEST_SECRET);
-}
-
 /** The addresses of the rule's folder and of those above it, which differ wherever the rule is checked out. */
 function foldersOf(directory: string, name = "folder"): [string, string][] {
   const parent = path.dirname(directory);
   return parent === directory ? [] : [[name, `${pathToFileURL(directory).href}/`], ...foldersOf(parent, `${name}/..`)];
 }
 
-/** Puts names in the place of a task's secrets, and back again. Texts are bytes, a character for each. */
-export class Masks {
-  readonly #values = new Map<string, string>();
-  readonly #names = new Map<string, string>();
-  readonly #pattern: RegExp;
+interface Table {
+  /** What it was made from. A run adds the tokens that it fetches. */
+  secrets: readonly Secret[];
+  values: Map<string, string>;
+  names: Map<string, string>;
+  pattern: RegExp;
+}
 
-  constructor(plan: Plan) {
-    for (const [name, value] of [...secretsOf(plan), ...foldersOf(plan.directory)]) {
-      for (const [spelling, spell] of Object.entries(SPELLINGS)) {
-        const spelt = Buffer.from(spell(value)).toString("latin1");
-        this.#values.set(name + spelling, spelt);
-        if (!this.#names.has(spelt)) this.#names.set(spelt, name + spelling);
-      }
-    }
-    const longestFirst = [...this.#names.keys()].sort((a, b) => b.length - a.length);
-    this.#pattern = new RegExp(longestFirst.map(escapeRegex).join("|") || "(?!)", "g");
+/**
+ * Puts names in the place of all that differs between machines, and back again: a task's secrets, its other environment
+ * values and its folder. Texts are bytes, a character for each.
+ */
+export class Masks {
+  readonly secrets: Secrets;
+  #table: Table | undefined;
+
+  constructor(private readonly plan: Plan) {
+    this.secrets = secretsOf(plan);
   }
 
   /** One that the content does not have, so that a page cannot ask for a secret to be put into it. */
@@ -82,12 +63,13 @@ export class Masks {
   }
 
   hide(bytes: Uint8Array, opener = USUAL_OPENER): Buffer {
-    return rewrite(bytes, this.#pattern, (spelt) => `${opener}${this.#names.get(spelt)}}}`);
+    const { pattern, names } = this.#current();
+    return rewrite(bytes, pattern, (spelt) => `${opener}${names.get(spelt)}}}`);
   }
 
   restore(bytes: Uint8Array, opener: string): Buffer {
     const pattern = new RegExp(String.raw`${escapeRegex(opener)}([^{}]{1,200})\}\}`, "g");
-    return rewrite(bytes, pattern, (mask, name) => this.#values.get(name) ?? mask);
+    return rewrite(bytes, pattern, (mask, name) => this.#current().values.get(name) ?? mask);
   }
 
   /** Hides the secrets in every string of some plain data. */
@@ -97,6 +79,47 @@ export class Masks {
 
   restoreIn<Data>(data: Data, opener: string): Data {
     return mapStrings(data, (text) => this.restore(Buffer.from(text), opener).toString());
+  }
+
+  /** For rows, where a secret is the same however it is spelt. */
+  hideInRows<Data>(data: Data): Data {
+    return mapStrings(this.hideIn(data), (text) =>
+      text.replace(MASK, (mask, name: string) => (name.startsWith("folder") ? mask : `${USUAL_OPENER}${name}}}`)),
+    );
+  }
+
+  /** As 0.1.0 did, which named its saved pages after the result. */
+  hideAsFirstRelease<Question extends { subject: string }>(question: Question): Question {
+    const subject = this.secrets.unmaskAddress(question.subject);
+    return mapStrings(this.hideIn({ ...question, subject }), (text) =>
+      text.replace(MASK, (mask, name: string) =>
+        FIRST_RELEASE_NAME.test(name) ? mask : this.restoreIn(mask, USUAL_OPENER),
+      ),
+    );
+  }
+
+  #current(): Table {
+    const { all: secrets } = this.secrets;
+    if (this.#table?.secrets === secrets) return this.#table;
+    const [values, names] = [new Map<string, string>(), new Map<string, string>()];
+    const add = (name: string, value: string): void => {
+      const spelt = Buffer.from(value).toString("latin1");
+      if (!values.has(name)) values.set(name, spelt);
+      if (!names.has(spelt)) names.set(spelt, name);
+    };
+    // A database's or a proxy's password is in no page, unless by chance.
+    const sent = secrets.filter(({ name, place }) => place !== "password" || name.startsWith("env."));
+    const known = sent.map(
+      ({ name, value, source }, at) => [name, value || (source ? `${DUMMY_TOKEN}${at}` : "")] as const,
+    );
+    for (const [name, value] of [...known, ...foldersOf(this.plan.directory)])
+      if (value.length >= SHORTEST_SECRET)
+        for (const [spelling, spell] of Object.entries(SPELLINGS)) add(name + spelling, spell(value));
+    for (const secret of sent)
+      for (const spell of [String, encodeURI, encodeURIComponent]) add(secret.name, spell(placeholderOf(secret)));
+    const longestFirst = [...names.keys()].sort((a, b) => b.length - a.length);
+    const pattern = new RegExp(longestFirst.map(escapeRegex).join("|") || "(?!)", "g");
+    return (this.#table = { secrets, values, names, pattern });
   }
 }
 

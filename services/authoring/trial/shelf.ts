@@ -40,14 +40,17 @@ export class Shelf {
   /** `circumstances` gives whatever else must be the same for an answer to hold. */
   constructor(
     readonly folder: string,
-    private readonly masks: Masks,
+    readonly masks: Masks,
     private readonly circumstances: (question: Question) => unknown = () => null,
   ) {}
 
   /** An entry that is damaged, or of another format, is as good as none. */
   async get(question: Question): Promise<Answer | undefined> {
     try {
-      const text = await readFile(path.join(this.folder, `${this.nameOf(question)}.json`), "utf8");
+      const read = (name: string): Promise<string> => readFile(path.join(this.folder, `${name}.json`), "utf8");
+      const text = await read(this.nameOf(question)).catch(() =>
+        read(this.nameOf(question, this.masks.hideAsFirstRelease(question))),
+      );
       const { opener, body, ...answer } = entrySchema.parse(JSON.parse(text.replace(/^\ufeff/, "")));
       const bytes = this.masks.restore(await readFile(path.join(this.folder, body)), opener);
       return { ...answer, text: this.masks.restoreIn(answer.text, opener), bytes };
@@ -68,7 +71,7 @@ export class Shelf {
     return [body, `${name}.json`];
   }
 
-  nameOf(question: Question): string {
-    return digestOf([this.masks.hideIn(question), this.circumstances(question)]).slice(0, 16);
+  nameOf(question: Question, hidden = this.masks.hideIn(question)): string {
+    return digestOf([hidden, this.circumstances(question)]).slice(0, 16);
   }
 }

@@ -62,7 +62,8 @@ export class Supplier implements Fetcher {
 
   async fetch(request: PageRequest): Promise<PageResponse> {
     const { url } = request;
-    const { answer, isFresh } = await this.#ask(questionOf(request), isWebAddress(url), async (outside) => {
+    const isKept = isWebAddress(url) && !request.givesToken;
+    const { answer, isFresh } = await this.#ask(questionOf(request), isKept, async (outside) => {
       if (isWebAddress(url)) await this.#enter(url);
       const response = await outside.fetcher.fetch(request);
       if (response.kind === "unchanged")
@@ -77,9 +78,11 @@ export class Supplier implements Fetcher {
         once(async () => (await this.#connect()).fetcher.fetch(request).catch(() => undefined)),
       );
     const { outcome, text, contentType = "", charset, status, bytes } = answer;
+    const { secrets } = this.supply.shelf.masks;
     // Whoever reads a page's bytes uses them up.
+    const copy = Buffer.from(request.givesToken ? bytes : secrets.maskBytes(bytes, contentType));
     return outcome === "found"
-      ? { kind: "page", page: { url: text, contentType, charset, status, bytes: Buffer.from(bytes) } }
+      ? { kind: "page", page: { url: secrets.mask(text), contentType, charset, status, bytes: copy } }
       : { kind: outcome, reason: text };
   }
 

@@ -80,7 +80,7 @@ test.each([
     const { text } = writeRule({ keywords: [keyword], from, provider: { name: "index" }, allow: [] });
     const [plan] = (await compileRules("rule", text, createRuleHost(".", {}))).plans;
     const [{ inputs, follow }] = plan.filters;
-    expect([plan.filters.length, inputs.length, plan.secrets]).toEqual([from.length > 0 ? 2 : 3, 1, {}]);
+    expect([plan.filters.length, inputs.length, plan.secrets]).toEqual([from.length > 0 ? 2 : 3, 1, []]);
     const lettersOf = (words) => words.replace(/[^a-z<>"&]/gi, "");
     expect(lettersOf((follow?.topic.keywords ?? inputs[0].template).join(""))).toBe(lettersOf(keyword));
   }

@@ -6,7 +6,12 @@ import { RunProcess } from "../../../services/tasks/run-process.ts";
 import { workspace } from "../../support/workspace.ts";
 
 const PATIENCE = { silenceMs: 120_000, stallMs: 900_000, stopMs: 10_000 };
-const plan = { http: { timeoutMs: 0, delayMs: 0, retries: 0 }, filters: [], blocks: [], secrets: { KEY: "hunter2" } };
+const plan = {
+  http: { timeoutMs: 0, delayMs: 0, retries: 0 },
+  filters: [],
+  blocks: [],
+  secrets: [{ name: "env.KEY", value: "hunter2", place: "setting" }],
+};
 
 /** A real process, which begins a run and then does this, under a watchdog whose clock the test moves. */
 async function begin(code, log = pino({ level: "silent" })) {

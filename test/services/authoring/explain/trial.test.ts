@@ -156,7 +156,7 @@ test("puts no secret into a file, and none into a page that asks for it", async 
   const plan = await planWith(secret);
   const saved = new SavedTest(file, plan);
   await saved.save(await workbench.try(plan));
-  expect(rowsOf(await workbench.try(plan))).toEqual([{ k: `${secret} {{sluice:env.TRIAL_KEY}}` }]);
+  expect(rowsOf(await workbench.try(plan))).toEqual([{ k: "${env.TRIAL_KEY} {{sluice:env.TRIAL_KEY}}" }]);
   for (const folder of [saved.folder, workbench.folder.path])
     for (const entry of readdirSync(folder, { recursive: true, withFileTypes: true }).filter((each) => each.isFile()))
       expect(readFileSync(path.join(entry.parentPath, entry.name), "latin1")).not.toMatch(/s3.{1,3}cr/);

@@ -1,9 +1,5 @@
 // Finds the passwords that are written out in a rule's text. It goes by patterns, since the text may be malformed.
-
-/** Whether a header, a field, an option or a parameter of this name holds a secret. */
-export function namesASecret(name: string): boolean {
-  return /pass|pwd|secret|token|key|authorization|cookie/i.test(name) && !/keyword/i.test(name);
-}
+import { namesASecret } from "./secret.ts";
 
 // Every repetition that may fail is bounded, so that the time is linear in any text.
 const QUOTED = String.raw`\s{0,40}=\s{0,40}(?:"([^"\n]*)|'([^'\n]*)|([^\s>]*))`;
