@@ -10,7 +10,10 @@ type Parts = Record<string, Uint8Array | undefined>;
 type Attributes = Record<string, string | undefined>;
 
 export async function readOfficeXml(bytes: Buffer): Promise<Contents> {
-  const parts = unpackXmlParts(bytes);
+  return readOfficeParts(unpackXmlParts(bytes));
+}
+
+export async function readOfficeParts(parts: Parts): Promise<Contents> {
   let title: string | undefined;
   visit(parts["docProps/core.xml"], (name, text) => name === "title" && (title = text));
   if (parts["ppt/presentation.xml"]) return { kind: "pptx", title, text: textOfSlides(parts) };
@@ -34,7 +37,7 @@ function unpackXmlParts(bytes: Buffer): Parts {
 }
 
 /** Calls back at the end of each element, with its name less any prefix, its own text and its parent's name. */
-function visit(
+export function visit(
   part: Uint8Array | undefined,
   onEnd: (name: string, text: string, attributes: Attributes, parent?: string) => unknown,
 ): void {

@@ -1,6 +1,7 @@
-import { extractText, getDocumentProxy, getMeta } from "unpdf";
+import { extractTextItems, getDocumentProxy, getMeta } from "unpdf";
 import { packageFile } from "../../engine/package.ts";
 import { type Contents, encrypted } from "./contents.ts";
+import { textOfPages } from "./pdf-text.ts";
 
 export async function readPdf(bytes: Buffer): Promise<Contents> {
   // Chinese PDFs often name a standard character map instead of carrying one. pdf.js takes over the bytes it is given.
@@ -10,16 +11,9 @@ export async function readPdf(bytes: Buffer): Promise<Contents> {
   });
   try {
     const { Title: title } = (await getMeta(pdf)).info as { Title?: unknown };
-    const { text: pages } = await extractText(pdf);
-    return { kind: "pdf", title: typeof title === "string" ? title : undefined, text: rejoinHan(pages.join("\n")) };
+    const { items } = await extractTextItems(pdf);
+    return { kind: "pdf", title: typeof title === "string" ? title : undefined, text: textOfPages(items) };
   } finally {
     await pdf.loadingTask.destroy();
   }
-}
-
-/** A PDF places characters, not words, so a Chinese word may come cut by a line end, or in the forms of radicals. */
-function rejoinHan(text: string): string {
-  return text
-    .replace(/[\u2f00-\u2fd5\uf900-\ufaff\ufb00-\ufb06]/g, (character) => character.normalize("NFKC"))
-    .replace(/^.{25,}[\p{Script=Han}，、]\n(?=\p{Script=Han})/gmu, (fullLine) => fullLine.slice(0, -1));
 }

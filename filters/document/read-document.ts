@@ -18,6 +18,9 @@ const MAX_TITLE_LENGTH = 200;
 /** What programs put in the title when the author set none. */
 const FILLER_TITLE =
   /^(untitled|无标题|未命名|(powerpoint )?(presentation|演示文稿)|(slide|幻灯片|document|book|sheet) ?\d*|microsoft (word|powerpoint|excel) - .*|.*\.(docx?|pptx?|xlsx?|pdf|wps|dvi))$/i;
+const OFFICE_ROOT =
+  /^\s*(?:<[?!][^>]*>\s*)*<(?:\w+:)?(Workbook|wordDocument|package)\s[^>]*(?:microsoft-com:office|microsoft\.com\/office)/;
+const WEB_ARCHIVE = /^\s*(?:(?:[\w-]+:|[ \t]).*\r?\n)*MIME-Version:/i;
 const BINARY_NAME = /\.(pdf|docx|pptx|xlsx)($|[?#])/i;
 
 /** Reads a file by what it holds, whatever it is called. Throws a PageError that names it if it cannot be read. */
@@ -62,12 +65,22 @@ async function readContents(bytes: Buffer, name: string, contentType: string): P
     );
   const text = decodeText(bytes, contentType);
   if (isBinary(text)) throw new PageError("unknown-format", "it is no PDF, Word, PowerPoint, Excel, HTML or text file");
+  const officeRoot = OFFICE_ROOT.exec(text.slice(0, 4096))?.[1];
+  if (officeRoot) return (await import("./office-text.ts")).readOfficeText(officeRoot, text);
+  if (WEB_ARCHIVE.test(text.slice(0, 4096))) {
+    const pages = (await import("./office-text.ts")).pagesOfWebArchive(bytes).map(readHtml);
+    if (pages[0]) return { ...pages[0], text: pages.map((page) => page.text).join("\n") };
+  }
   // Many sites export a web page under the name .doc or .xls.
   if (
     !/<(!doctype html|html|head|body|title|table|div|p|h1)[\s>]/i.test(text.slice(0, 4096)) ||
     /\.(txt|md|csv)$/i.test(name)
   )
     return { kind: "text", text };
+  return readHtml(text);
+}
+
+function readHtml(text: string): Contents {
   const { root } = parseHtml(text);
   const [title, body] = ["title", "body"].map(
     (selector) => selectCss(selector, root, false, 1).map((element) => textOfNode(element))[0],

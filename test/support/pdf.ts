@@ -1,6 +1,6 @@
 /** A PDF whose font is neither embedded nor mapped to Unicode, as many Chinese programs write them. */
-export function pdfWithStandardMap(text) {
-  const content = `BT /F 12 Tf 50 700 Td <${Buffer.from(text, "utf16le").swap16().toString("hex")}> Tj ET`;
+export function pdfWithStandardMap(text, letterSpacing = 0) {
+  const content = `BT /F 12 Tf ${letterSpacing} Tc 50 700 Td <${Buffer.from(text, "utf16le").swap16().toString("hex")}> Tj ET`;
   const objects = [
     "<</Type/Catalog/Pages 2 0 R>>",
     "<</Type/Pages/Kids[3 0 R]/Count 1>>",

@@ -4,6 +4,7 @@ import { readFileSync } from "node:fs";
 import { gunzipSync } from "node:zlib";
 import { strToU8, zipSync } from "fflate";
 import { expect, onTestFinished, test, vi } from "vitest";
+import { textOfPages } from "../../../filters/document/pdf-text.ts";
 import { readDocument } from "../../../filters/document/read-document.ts";
 import { describeWith, findProgram } from "../../support/needs.ts";
 import { pdfWithStandardMap } from "../../support/pdf.ts";
@@ -39,6 +40,59 @@ test.each([
   ],
 ])("reads %s", async (_, bytes, expected) => {
   expect(await readDocument(bytes, "file.doc")).toEqual(expected);
+});
+
+test.each([
+  ["关于开展检查的通知", 2, "关于开展检查的通知"],
+  ["通知", 12, "通知"],
+  ["附件１：名单", 6, "附件１：名单"],
+  ["甲乙丙", 40, "甲 乙 丙"],
+])("reads %s, spaced out by %d points in a PDF", async (written, spacing, text) => {
+  expect((await readDocument(pdfWithStandardMap(written, spacing), "a.pdf")).text).toBe(text);
+});
+
+test.each([
+  ["\u2ed3江\u2f24桥的\u2ecb辆与居\u2ea0", "长江大桥的车辆与居民"],
+  ["\u2ec4\u2ed4 \u2ee2\u2ee5 \u2ef0\u2ef3", "西门 马鱼 龙龟"],
+  ["开\u2f3e", "开户"],
+  ["開\u2f3e", "開戶"],
+  ["2 0 2 6 年 \u2f2f 作", "2026年工作"],
+  ["北京 上海 和 广州", "北京 上海 和 广州"],
+  ["1 2 3 个 a b", "1 2 3 个 a b"],
+  ["그 외 것", "그 외 것"],
+])("a PDF's %s is %s", (str, text) => {
+  expect(textOfPages([[{ str, x: 0, width: 9, fontSize: 9, hasEOL: false }]])).toBe(text);
+});
+
+const WORDS =
+  "<w:body><w:p><w:r><w:t>清淤</w:t></w:r><w:r><w:t>通知</w:t></w:r></w:p><w:p><w:r><w:t>A &amp; B</w:t></w:r></w:p></w:body>";
+
+test.each([
+  [
+    "Excel 2003 XML",
+    `<?xml version="1.0"?><?mso-application progid="Excel.Sheet"?><Workbook xmlns="urn:schemas-microsoft-com:office:spreadsheet">
+      <DocumentProperties><Title>水位</Title></DocumentProperties><Worksheet><Table><Row><Cell><ss:Data>东<B>闸</B>口</ss:Data></Cell>
+      <Cell><Data>3.25</Data><Comment><ss:Data>note</ss:Data></Comment></Cell></Row><Row><Cell><Data>2026-03-01T00:00:00.000</Data></Cell></Row></Table></Worksheet></Workbook>`,
+    { kind: "xls", title: "水位", text: "东闸口 3.25\n2026-03-01" },
+  ],
+  [
+    "Word 2003 XML",
+    `<w:wordDocument xmlns:w="http://schemas.microsoft.com/office/word/2003/wordml"><w:binData>AAAA</w:binData>${WORDS}</w:wordDocument>`,
+    { kind: "doc", title: "清淤通知", text: "清淤通知\nA & B" },
+  ],
+  [
+    "a docx in one XML file",
+    `<?xml version="1.0"?><pkg:package xmlns:pkg="http://schemas.microsoft.com/office/2006/xmlPackage"><pkg:part pkg:name="/word/document.xml"><pkg:xmlData>
+      <w:document xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main">${WORDS}</w:document></pkg:xmlData></pkg:part></pkg:package>`,
+    { kind: "docx", title: "清淤通知", text: "清淤通知\nA & B" },
+  ],
+  [
+    "a single-file web page",
+    `MIME-Version: 1.0\r\nContent-Type: multipart/related; boundary="b"\r\n\r\n--b\r\nContent-Transfer-Encoding: quoted-printable\r\nContent-Type: text/html; charset="gb2312"\r\n\r\n<p class=3Da>=CD=A8=\r\n=D6=AA</p>\r\n--b\r\nContent-Type: image/png\r\n\r\nAAAA\r\n--b--`,
+    { kind: "html", title: "通知", text: "通知" },
+  ],
+])("reads %s under an old name", async (_, text, expected) => {
+  expect(await readDocument(Buffer.from(text), "export.doc")).toEqual(expected);
 });
 
 describeWith(
