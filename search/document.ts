@@ -30,7 +30,7 @@ const ONLY_BY_NAME = ["source", "date"];
 const NO_WORDS = [...ONLY_BY_NAME, "url"];
 
 /** Of an analysis that waits in a run's state. Other tokens also need a new format of the index: see store/schema.ts. */
-export const ANALYSIS_VERSION = 1;
+export const ANALYSIS_VERSION = 2;
 
 export type Fields = Record<string, string>;
 

@@ -1,6 +1,7 @@
 import { existsSync, statSync } from "node:fs";
 import path from "node:path";
-import { related, RELATED_SEARCH, suggest, type Suggestion } from "./assist/suggestions.ts";
+import { related, RELATED_SEARCH } from "./assist/related.ts";
+import { suggest, type Suggestion } from "./assist/suggestions.ts";
 import type { Fields, SearchDocument } from "./document.ts";
 import { noDocument, SearchError } from "./errors.ts";
 import { checkCount, type SearchOptions, type SearchResult, type SuggestOptions } from "./options.ts";
@@ -44,6 +45,7 @@ export class SearchIndex {
     }
     this.#usage = new Usage(this.#usageStore);
     this.#writer = new Writer(this.#store);
+    this.#writer.finishUpgrade();
     this.settings = new Settings(this.#store);
     this.#reader = new Reader(this.#store);
   }

@@ -21,7 +21,7 @@ export class Corrections {
       for (let end = start + 2; end <= letters.length; end++) {
         const word = this.#firstFound(this.corpus.vocabulary.withKey("pinyin", letters.slice(start, end)));
         if (word === undefined) continue;
-        const cost = before.cost + 100 - Math.log(this.corpus.vocabulary.countOf(word) ?? 1);
+        const cost = before.cost + 100 - Math.log(this.corpus.vocabulary.countOf(word) || 1);
         if (cost < (readings.get(end)?.cost ?? Infinity)) readings.set(end, { words: [...before.words, word], cost });
       }
     }

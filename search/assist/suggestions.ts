@@ -1,11 +1,9 @@
 import type { Interpreter } from "../interpreter.ts";
-import type { SearchOptions, SearchResult } from "../options.ts";
 import type { Usage } from "../store/usage.ts";
 import { pinyinKey } from "../store/vocabulary.ts";
-import { fold, foldName } from "../text/fold.ts";
+import { foldName } from "../text/fold.ts";
 import { isStopWord } from "../text/stop-words.ts";
 import { phraseOf, stem, withoutRunEnds } from "../text/tokens.ts";
-import { wordsOf } from "../text/words.ts";
 
 export interface Suggestion {
   query: string;
@@ -15,16 +13,17 @@ export interface Suggestion {
 
 export type PastQueries = Pick<Usage, "startingWith" | "containing">;
 
-/** The search whose hits `related` reads. */
-export const RELATED_SEARCH: SearchOptions = { limit: 10, snippets: false };
-
 const MAX_ADDED_TOKENS = 5;
-const RELATED_CHARACTERS = 3000;
 
-const lengthInTokens = (text: string): number => withoutRunEnds(phraseOf(text)).length;
+export const lengthInTokens = (text: string): number => withoutRunEnds(phraseOf(text)).length;
 
 /** The first candidates that are allowed and find something, each once. */
-function offer(interpreter: Interpreter, candidates: Iterable<string>, limit: number, except = ""): Suggestion[] {
+export function offer(
+  interpreter: Interpreter,
+  candidates: Iterable<string>,
+  limit: number,
+  except = "",
+): Suggestion[] {
   const seen = new Set([except]);
   const offered: Suggestion[] = [];
   for (const query of candidates) {
@@ -70,31 +69,4 @@ export function suggest(
         yield* complete("word", last.slice(at), head + last.slice(0, at));
   }
   return offer(interpreter, candidates(), limit);
-}
-
-/** Past queries that share a word with this one, then the words that set its best hits apart. */
-export function related(
-  interpreter: Interpreter,
-  usage: PastQueries | undefined,
-  { query, hits, searchedFor }: SearchResult,
-  limit: number,
-): Suggestion[] {
-  const { bm25, vocabulary } = interpreter.corpus;
-  const asked = foldName(searchedFor?.query ?? query);
-  const own = [...wordsOf(asked)].filter((word) => !isStopWord(stem(word)));
-  const counts = new Map<string, number>();
-  for (const { fields } of hits) {
-    const text = [fields.title, fields.keywords, fields.describe, fields.body?.slice(0, RELATED_CHARACTERS)].join(" ");
-    for (const word of wordsOf(fold(text))) counts.set(word, (counts.get(word) ?? 0) + 1);
-  }
-  const ownStems = new Set(own.map(stem));
-  const telling = [...counts]
-    .filter(([word]) => !asked.includes(word) && !ownStems.has(stem(word)) && !isStopWord(stem(word)))
-    .map(([word, count]) => {
-      const idf = bm25.idf(vocabulary.countOf(word) ?? count);
-      return { word, score: (count - 0.9) * idf * idf };
-    })
-    .sort((a, b) => b.score - a.score);
-  const past = own.slice(0, 5).flatMap((word) => usage?.containing(word, limit + 1) ?? []);
-  return offer(interpreter, [...past, ...telling.map(({ word }) => word)], limit, asked);
 }

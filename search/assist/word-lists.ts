@@ -1,18 +1,43 @@
 import { AhoCorasick } from "@monyone/aho-corasick";
 import type { Lexicon } from "../query/plan.ts";
-import { membersOf } from "../store/setting.ts";
+import { entriesIn, isSearchable, membersOf } from "../store/setting.ts";
 import type { Settings } from "../store/settings.ts";
 import { fold, foldName } from "../text/fold.ts";
-import { eachRun, mergeVariants, phraseOf, stem } from "../text/tokens.ts";
+import { jieba } from "../text/packages.ts";
+import { eachRun, mergeVariants, partsOf, phraseOf, stem } from "../text/tokens.ts";
 
-/** A text without spaces and punctuation, and the places in it where a word may start or end. */
-function squeeze(text: string, form: (word: string) => string): { letters: string; edges: Set<number> } {
+/** A text without spaces and punctuation. */
+interface Squeezed {
+  letters: string;
+  /** The places where a word may start or end. */
+  edges: Set<number>;
+  /** Its stretches of an unspaced script, each with its place. */
+  runs: [number, string][];
+}
+
+function squeeze(text: string, form: (word: string) => string): Squeezed {
+  const runs: Squeezed["runs"] = [];
   let letters = "";
   const edges = new Set([0]);
   eachRun(mergeVariants(fold(text)), (run, _start, isUnspaced) => {
-    for (const piece of isUnspaced ? run : [form(run.replace(/[+#]/g, ""))]) edges.add((letters += piece).length);
+    if (isUnspaced) runs.push([letters.length, run]);
+    for (const piece of isUnspaced ? run : partsOf(run.replace(/[+#]/g, "")).map(form))
+      edges.add((letters += piece).length);
   });
-  return { letters, edges };
+  return { letters, edges, runs };
+}
+
+/** For each place inside a Chinese word, where that word begins. */
+function insidesOfWords({ runs }: Squeezed): Map<number, number> {
+  const insides = new Map<number, number>();
+  for (const [offset, run] of runs) {
+    let start = offset;
+    for (const word of jieba().cut(run, false)) {
+      for (let at = 1; at < word.length; at++) insides.set(start + at, start);
+      start += word.length;
+    }
+  }
+  return insides;
 }
 
 const FORMS = [(word: string): string => word, stem];
@@ -24,9 +49,11 @@ export class WordLists implements Lexicon {
   readonly #synonyms = new Map<string, string[][]>();
 
   constructor(settings: Settings) {
-    const blocked = settings.words("blocked").flatMap((word) => FORMS.map((form) => squeeze(word, form).letters));
+    const wordsOn = (list: "blocked" | "dictionary"): string[] =>
+      entriesIn(list, settings.words(list)).filter(isSearchable);
+    const blocked = wordsOn("blocked").flatMap((word) => FORMS.map((form) => squeeze(word, form).letters));
     this.#blocked = blocked.length > 0 ? new AhoCorasick([...new Set(blocked)]) : undefined;
-    this.#own = new AhoCorasick(settings.words("dictionary").map(foldName));
+    this.#own = new AhoCorasick(wordsOn("dictionary").map(foldName));
     for (const group of settings.words("synonyms")) {
       const phrases = membersOf(group).map(phraseOf);
       for (const phrase of phrases)
@@ -34,13 +61,22 @@ export class WordLists implements Lexicon {
     }
   }
 
-  /** A blocked word may be spaced out, but must not be the mere inside of another word, as "ass" is in "class". */
+  /**
+   * A blocked word may be spaced out. It does not count as the mere inside of another word, as "ass" is in "class", or as
+   * the end of one Chinese word and the start of the next, as 发票 is in 开发票据.
+   */
   isBlocked(text: string): boolean {
     const blocked = this.#blocked;
     if (!blocked) return false;
     return FORMS.some((form) => {
-      const { letters, edges } = squeeze(text, form);
-      return blocked.matchInText(letters).some(({ begin, end }) => edges.has(begin) && edges.has(end));
+      const squeezed = squeeze(text, form);
+      const { letters, edges } = squeezed;
+      const found = blocked.matchInText(letters).filter(({ begin, end }) => edges.has(begin) && edges.has(end));
+      if (found.length === 0) return false;
+      const insides = insidesOfWords(squeezed);
+      return found.some(
+        ({ begin, end }) => !insides.has(begin) || !insides.has(end) || insides.get(begin) === insides.get(end),
+      );
     });
   }
 

@@ -11,24 +11,24 @@ export interface Size {
 
 /** BM25F's terms, for a collection of one size. */
 export class Bm25 {
-  readonly #documents: number;
+  readonly documents: number;
   readonly #dilutionPerToken: number;
   readonly #titleWeight: number;
   readonly #bodyWeight: number;
 
   constructor({ documents, length }: Size, fieldWeights: Map<string, number>) {
-    this.#documents = documents;
+    this.documents = documents;
     this.#dilutionPerToken = (B * documents) / (length || 1);
     this.#titleWeight = fieldWeights.get("title") ?? 1;
     this.#bodyWeight = fieldWeights.get("body") ?? 1;
   }
 
   idf(count: number): number {
-    return Math.log(1 + (Math.max(0, this.#documents - count) + 0.5) / (count + 0.5));
+    return Math.log(1 + (Math.max(0, this.documents - count) + 0.5) / (count + 0.5));
   }
 
   idfOfSpread([having, all]: [number, number]): number {
-    return this.idf((having / (all || 1)) * this.#documents);
+    return this.idf((having / (all || 1)) * this.documents);
   }
 
   /** What divides the frequencies in a body of so many tokens. */

@@ -1,5 +1,5 @@
 import { fold } from "../text/fold.ts";
-import { eachRun, isUnspaced, mergeVariants, stem, withoutRunEnds } from "../text/tokens.ts";
+import { eachRun, isUnspaced, mergeVariants, partsOf, stem, withoutRunEnds } from "../text/tokens.ts";
 
 interface Span {
   start: number;
@@ -60,7 +60,11 @@ export class Highlighter {
     for (const run of this.#runs) for (let at = -1; (at = folded.indexOf(run, at + 1)) >= 0;) add(run, at, run.length);
     if (this.#stems.size > 0)
       eachRun(folded, (run, at, isRun) => {
-        if (!isRun && this.#stems.has(stem(run))) add(stem(run), at, run.length);
+        let start = at;
+        for (const part of isRun ? [] : partsOf(run)) {
+          if (this.#stems.has(stem(part))) add(stem(part), start, part.length);
+          start += part.length;
+        }
       });
     return spans.sort((a, b) => a.start - b.start);
   }

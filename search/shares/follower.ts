@@ -44,6 +44,7 @@ export class Follower {
   ) {
     this.#store = new Store(folder, INDEX_FILE);
     this.#writer = new Writer(this.#store);
+    this.#writer.finishUpgrade();
   }
 
   get progress(): Progress {

@@ -1,4 +1,5 @@
-import { type PastQueries, related, RELATED_SEARCH, suggest, type Suggestion } from "../assist/suggestions.ts";
+import { related, RELATED_SEARCH } from "../assist/related.ts";
+import { type PastQueries, suggest, type Suggestion } from "../assist/suggestions.ts";
 import type { Corpus } from "../corpus.ts";
 import type { Fields } from "../document.ts";
 import { Interpreter } from "../interpreter.ts";

@@ -6,6 +6,7 @@ import type { Size } from "../query/bm25.ts";
 import { Reader } from "../reader.ts";
 import { INDEX_FILE, Store, totalsOf } from "../store/schema.ts";
 import { Settings } from "../store/settings.ts";
+import { Writer } from "../store/writer.ts";
 import { type Answers, answersOf } from "./answers.ts";
 import { progressOf, slotsBeingBuilt } from "./progress.ts";
 import { slotOf } from "./slots.ts";
@@ -44,6 +45,7 @@ export class Share {
 
   constructor(private readonly folder: string) {
     this.#store = new Store(folder, INDEX_FILE);
+    new Writer(this.#store).finishUpgrade();
     this.#reader = new Reader(this.#store);
   }
 

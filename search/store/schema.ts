@@ -33,6 +33,11 @@ const MIGRATIONS = {
      create index words_by_initials on words (initials) where initials is not null;
      create table characters (code integer primary key, count integer not null);
      create table settings (list text, key text, value text not null, primary key (list, key)) without rowid;`,
+    // Tokens now part a name from its number. Writer.finishUpgrade analyses the documents after `done` again.
+    `create table upgrade (done integer not null, last integer not null);
+     insert into upgrade select 0, coalesce(max(number), 0) from documents
+       having count(*) > 0 or exists (select 1 from settings);
+     update totals set epoch = epoch + 1 where exists (select 1 from upgrade);`,
   ],
   [USAGE_FILE]: [
     `create table queries (key text primary key, query text not null, count integer not null, hits integer not null) without rowid;

@@ -20,18 +20,36 @@ export const membersOf = (group: string): string[] =>
     .map((word) => word.trim())
     .filter(Boolean);
 
-export function keyOf(list: WordList, entry: string): string {
+/** The entries in what was typed. Several words may stand in one text, between commas; "1,000" is one. */
+export function entriesIn(list: WordList, typed: string[]): string[] {
+  if (list === "synonyms") return typed;
+  return typed.flatMap((text) => {
+    const words = text.split(/(?<!\d),|,(?!\d{3}(?!\d))|[，;；、\t\r\n]/).filter((word) => word.trim() !== "");
+    return words.length > 0 ? words.map((word) => word.trim()) : [text];
+  });
+}
+
+function keyOf(list: WordList, entry: string): string {
   return list === "synonyms" ? membersOf(entry).map(foldName).sort().join(",") : foldName(entry);
 }
 
-export function wordSetting(list: WordList, entry: string): Setting {
-  const words = list === "synonyms" ? membersOf(entry) : [entry.trim()];
-  if (list === "synonyms" && words.length < 2)
-    throw new SearchError("bad-word", `"${entry}" is no group of synonyms; write two or more, between commas`);
-  if (words.some((word) => phraseOf(word).length === 0))
-    throw new SearchError("bad-word", `"${entry}" has a word without a letter or digit, which no query can have`);
-  return { list, key: keyOf(list, entry), value: words.join(", ") };
+/** Where the entries may be stored. A cluster's list can still hold several words as one entry, as they were typed. */
+export function keysOf(list: WordList, typed: string[]): string[] {
+  return [...new Set([...typed, ...entriesIn(list, typed)].map((entry) => keyOf(list, entry)))];
 }
+
+export function wordSettings(list: WordList, typed: string[]): Setting[] {
+  return entriesIn(list, typed).map((entry) => {
+    const words = list === "synonyms" ? membersOf(entry) : [entry];
+    if (list === "synonyms" && words.length < 2)
+      throw new SearchError("bad-word", `"${entry}" is no group of synonyms; write two or more, between commas`);
+    if (!words.every(isSearchable))
+      throw new SearchError("bad-word", `"${entry}" has a word without a letter or digit, which no query can have`);
+    return { list, key: keyOf(list, entry), value: words.join(", ") };
+  });
+}
+
+export const isSearchable = (word: string): boolean => phraseOf(word).length > 0;
 
 export function weightSetting(kind: WeightKind, name: string, weight: number | string): Setting {
   if (kind === "field" && !COLUMNS.some(({ field }) => field === name)) {

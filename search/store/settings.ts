@@ -1,13 +1,15 @@
 import { markChanged, type Store } from "./schema.ts";
 import {
-  keyOf,
+  entriesIn,
+  isSearchable,
+  keysOf,
   loggingSetting,
   type Setting,
   type WeightKind,
   weightSetting,
   weightsFrom,
   type WordList,
-  wordSetting,
+  wordSettings,
 } from "./setting.ts";
 import { Vocabulary } from "./vocabulary.ts";
 
@@ -25,13 +27,21 @@ export class Settings {
   }
 
   addWords(list: WordList, entries: string[]): void {
-    this.#put(entries.map((entry) => wordSetting(list, entry)));
+    this.#put(wordSettings(list, entries));
   }
 
   /** Gives the number that were there. */
   removeWords(list: WordList, entries: string[]): number {
-    const sql = "delete from settings where list = ? and key = ?";
-    return this.#change(() => entries.filter((entry) => this.store.run(sql, list, keyOf(list, entry)).changes).length);
+    return this.#change(() => keysOf(list, entries).filter((key) => this.#remove(list, key)).length);
+  }
+
+  /** For an index in the first format, which took words between commas as one. */
+  splitJoinedWords(): void {
+    for (const list of ["blocked", "dictionary"] as const)
+      for (const [key, value] of this.#read(list)) {
+        const words = entriesIn(list, [value]);
+        if (words.length > 1 && this.#remove(list, key)) this.addWords(list, words.filter(isSearchable));
+      }
   }
 
   weights(kind: WeightKind): Map<string, number> {
@@ -54,6 +64,7 @@ export class Settings {
   /** Makes these the only settings. */
   replaceAll(settings: Setting[]): void {
     this.#change(() => {
+      for (const key of this.#read("dictionary").keys()) this.#remove("dictionary", key);
       this.store.run("delete from settings where list != ?", SHARE_LIST);
       this.#put(settings);
     });
@@ -69,10 +80,14 @@ export class Settings {
     this.#change(() => {
       for (const { list, key, value } of settings) {
         this.store.run("insert or replace into settings values (?, ?, ?)", list, key, value);
-        if (list === "dictionary" && vocabulary.countOf(key) === undefined)
-          vocabulary.addWords(JSON.stringify({ [key]: 1 }));
+        if (list === "dictionary") vocabulary.addOwnWord(key);
       }
     });
+  }
+
+  #remove(list: WordList, key: string): boolean {
+    if (list === "dictionary") new Vocabulary(this.store).removeOwnWord(key);
+    return this.store.run("delete from settings where list = ? and key = ?", list, key).changes > 0;
   }
 
   #change<Result>(work: () => Result): Result {

@@ -31,6 +31,21 @@ export class Vocabulary {
     }
   }
 
+  /** A word of the administrator's dictionary has the count 0 unless the documents have given it too. */
+  addOwnWord(word: string): void {
+    if (this.countOf(word) === undefined) this.addWords(JSON.stringify({ [word]: 0 }));
+  }
+
+  removeOwnWord(word: string): void {
+    this.store.run("delete from words where word = ? and count = 0", word);
+  }
+
+  dropOlderThan(epoch: number): void {
+    const own = "select key from settings where list = 'dictionary'";
+    this.store.run(`delete from words where epoch < ? and word not in (${own})`, epoch);
+    this.store.run("update words set count = 0 where epoch < ?", epoch);
+  }
+
   countCharacters(characters: Tally["characters"], sign: 1 | -1): void {
     this.store.run(
       `insert into characters select key, value * ? from json_each(?)

@@ -3,6 +3,7 @@ import { analyse, type Analysis, ANALYSIS_VERSION, COLUMNS, type Content, digest
 import type { Fields } from "../document.ts";
 import { periodOf } from "../text/dates.ts";
 import { markChanged, type Store, totalsOf } from "./schema.ts";
+import { Settings } from "./settings.ts";
 import { characterCounts, type Tally, wordCounts } from "./tally.ts";
 import { Vocabulary } from "./vocabulary.ts";
 
@@ -99,31 +100,34 @@ export class Writer {
     store.run("update totals set epoch = epoch + 1");
     const { epoch } = totalsOf(store);
     const last = store.column<number | null>("select max(number) from documents")[0] ?? 0;
-    const next = "select number, fields from contents where number > ? and number <= ? order by number limit ?";
     for (let done = 0; done < last; await nextTurn()) {
-      const batch = store
-        .all<{ number: number; fields: string }>(next, done, last, REBUILD_BATCH)
-        .map(({ number, fields }): [number, Analysis] => [number, analyse(JSON.parse(fields) as Fields)]);
-      store.write(() => {
-        const update = "update documents set length = ? where number = ?";
-        const present = batch.filter(([number, { length }]) => store.run(update, length, number).changes > 0);
-        for (const [number] of present) store.run("delete from postings where rowid = ?", number);
-        this.#index(present);
-        this.#vocabulary.addWords(wordCounts(present.map(([, analysis]) => analysis)));
-        markChanged(store);
-      });
+      const batch = this.#analyseStored(done, last);
+      store.write(() => this.#reindex(batch));
       done = batch.at(-1)?.[0] ?? last;
     }
-    store.write(() => {
-      store.run(
-        "delete from words where epoch < ? and word not in (select key from settings where list = 'dictionary')",
-        epoch,
-      );
-      store.run("update totals set length = (select total(length) from documents)");
-      markChanged(store);
-    });
+    store.write(() => this.#recount(epoch));
     await this.mergeSegments();
     return totalsOf(store).documents;
+  }
+
+  /**
+   * Brings an index in an older format up to date, which must happen before it is searched. It goes on where a process
+   * that was stopped left off, and several processes may do it at once.
+   */
+  finishUpgrade(): void {
+    const { store } = this;
+    for (let left; (left = store.get<{ done: number; last: number }>("select done, last from upgrade"));) {
+      const { done, last } = left;
+      const batch = this.#analyseStored(done, last);
+      store.write(() => {
+        const reached = batch.at(-1)?.[0];
+        if (store.run("update upgrade set done = ? where done = ?", reached ?? last, done).changes === 0) return;
+        if (reached !== undefined) return this.#reindex(batch);
+        new Settings(store).splitJoinedWords();
+        this.#recount(totalsOf(store).epoch);
+        store.run("delete from upgrade");
+      });
+    }
   }
 
   /** Keeps queries quick. Other writers get their turn in between. */
@@ -136,6 +140,30 @@ export class Writer {
       if (changes() - before < 2) return;
       await sleep(LOCK_POLL_MS);
     }
+  }
+
+  #analyseStored(after: number, last: number): [number, Analysis][] {
+    const sql = "select number, fields from contents where number > ? and number <= ? order by number limit ?";
+    return this.store
+      .all<{ number: number; fields: string }>(sql, after, last, REBUILD_BATCH)
+      .map(({ number, fields }) => [number, analyse(JSON.parse(fields) as Fields)]);
+  }
+
+  #reindex(batch: [number, Analysis][]): void {
+    const { store } = this;
+    const update = "update documents set length = ? where number = ?";
+    const present = batch.filter(([number, { length }]) => store.run(update, length, number).changes > 0);
+    for (const [number] of present) store.run("delete from postings where rowid = ?", number);
+    this.#index(present);
+    this.#vocabulary.addWords(wordCounts(present.map(([, analysis]) => analysis)));
+    markChanged(store);
+  }
+
+  /** Once every document has been analysed in this epoch. */
+  #recount(epoch: number): void {
+    this.#vocabulary.dropOlderThan(epoch);
+    this.store.run("update totals set length = (select total(length) from documents)");
+    markChanged(this.store);
   }
 
   #insert({ id, digest, fields, weight }: Entry, length: number): number {

@@ -25,6 +25,12 @@ export function jieba(): Jieba.Jieba {
   return (segmenter ??= jiebaPackage().Jieba.withDict(jiebaData().dict));
 }
 
+/** Whether a word names a thing, by its part of speech in jieba's dictionary. One that the dictionary lacks is a name. */
+export function isChineseName(word: string): boolean {
+  const [only, other] = jieba().tag(word, false);
+  return other !== undefined || /^(n|vn|j|l|x)/.test(only?.tag ?? "");
+}
+
 /** The words of a text with the highest TF-IDF, by jieba's table of frequencies. */
 export function chineseKeywords(text: string, count: number): string[] {
   weights ??= jiebaPackage().TfIdf.withDict(jiebaData().idf);

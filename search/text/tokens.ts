@@ -28,6 +28,11 @@ export function eachRun(folded: string, visit: (run: string, start: number, isUn
   for (const match of folded.matchAll(RUN)) if (visit(match[0], match.index, match[1] !== undefined) === false) return;
 }
 
+/** A name and the number that is joined to it are two words: iPhone15, RTX4090, 5G. */
+export function partsOf(word: string): string[] {
+  return word.match(/\d+\+*|\D+/g) ?? [];
+}
+
 export function mergeVariants(run: string): string {
   return run.replaceAll("著", "着").replaceAll("乾", "干");
 }
@@ -39,7 +44,7 @@ export function mergeVariants(run: string): string {
 export function tokensOfFolded(folded: string): string[] {
   const tokens: string[] = [];
   eachRun(mergeVariants(folded), (run, _start, isUnspaced) => {
-    if (!isUnspaced) return tokens.push(stem(run));
+    if (!isUnspaced) return /\d/.test(run) ? tokens.push(...partsOf(run).map(stem)) : tokens.push(stem(run));
     let previous = "";
     for (const character of run) {
       if (previous) tokens.push(previous + character);

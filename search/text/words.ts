@@ -1,5 +1,5 @@
 import { jieba } from "./packages.ts";
-import { eachRun } from "./tokens.ts";
+import { eachRun, partsOf } from "./tokens.ts";
 
 export const CHINESE_WORD = /^\p{Script=Han}{2,12}$/u;
 
@@ -23,13 +23,31 @@ function familyOf(word: string): string[] {
  */
 export function wordsOf(folded: string, words = new Set<string>(), guessNew = false): Set<string> {
   const runs: string[] = [];
+  const add = (word: string): unknown => word.length > 2 && word.length <= 30 && !/\d\d/.test(word) && words.add(word);
   eachRun(folded, (run, _start, isUnspaced) => {
     if (isUnspaced) runs.push(run);
-    else if (run.length > 2 && run.length <= 30 && !/\d\d/.test(run)) words.add(run);
+    else if (!/\d/.test(run)) add(run);
+    // The letters in a checksum or a serial number are no words.
+    else if (partsOf(run).length <= 3) [run, ...partsOf(run)].forEach(add);
   });
   for (const word of runs.length > 0 ? jieba().cut(runs.join(" "), guessNew) : []) {
     if (word.length > 2) for (const member of familyOf(word)) words.add(member);
     else if (word.length === 2 && CHINESE_WORD.test(word)) words.add(word);
   }
   return words;
+}
+
+/** The words of a text as it divides into them, without their parts. */
+export function plainWordsOf(folded: string): string[] {
+  const words: string[] = [];
+  eachRun(folded, (run, _start, isUnspaced) => {
+    if (isUnspaced) for (const word of jieba().cut(run, false)) if (CHINESE_WORD.test(word)) words.push(word);
+    if (!isUnspaced && /^\D.{2,29}$/.test(run)) words.push(run);
+  });
+  return words;
+}
+
+/** Whether a text is one Chinese word, or looks like one name. */
+export function isOneWord(folded: string): boolean {
+  return CHINESE_WORD.test(folded) && jieba().cut(folded, true).length === 1;
 }

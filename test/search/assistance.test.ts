@@ -55,6 +55,30 @@ test("a blocked word is not suggested, spares words that contain it, and can be 
   expect(index.suggest("内")).toEqual([{ query: "内核", hits: 1 }]);
 });
 
+test.each([
+  ["开发票据", false],
+  ["研发票务系统", false],
+  ["发票", true],
+  ["代开发票", true],
+  ["发票据", true],
+  ["开发 票", true],
+  ["增值税发票查询", true],
+  ["开发票据的发票", true],
+])("with 发票 blocked, %s is blocked: %s", async (query, isBlocked) => {
+  const index = await indexOf([{ id: "bill", body: "出售发票" }]);
+  index.settings.addWords("blocked", ["发票"]);
+  if (isBlocked) expect(() => index.search(query)).toThrow(/blocked/);
+  else expect(found(index, query)).toBe("");
+});
+
+test.each(["blocked", "dictionary"])("%s words between commas are each an entry", async (list) => {
+  const { settings } = await indexOf([]);
+  settings.addWords(list, ["赌博,彩票，free money、 win 1,000;"]);
+  expect(settings.words(list).sort()).toEqual(["free money", "win 1,000", "彩票", "赌博"]);
+  expect(settings.removeWords(list, ["彩票, free money"])).toBe(2);
+  expect(settings.words(list).sort()).toEqual(["win 1,000", "赌博"]);
+});
+
 test("suggests past queries first, then words, each with the hits that it would get", async () => {
   const index = await indexOf();
   index.search("软件包 -内核");
@@ -75,6 +99,17 @@ test("related searches come from the log and from the best hits", async () => {
   expect(related[0]).toBe("软件包 安装");
   expect(related).toContain("内核");
   expect(related).not.toContain("软件包");
+});
+
+test("related searches leave out chance words, common words, verbs and unrelated past queries", async () => {
+  const about = ["树木", "汽车", "电影", "医院"].map(
+    (chance) => `长江经过武汉，我们认为这个问题很大，还有${chance}。远处是沙漠。`,
+  );
+  const others = Array.from({ length: 60 }, (_, n) => `问题${n} start`);
+  const index = await indexOf([...about, ...others, "art"].map((body, id) => ({ id, body })));
+  for (const query of ["start", "请问长江到底流经了哪些城市呢"]) index.search(query);
+  expect(index.related("长江").map(({ query }) => query)).toEqual(["武汉"]);
+  expect(index.related("art")).toEqual([]);
 });
 
 test("with log: false, no past query is offered", async () => {
@@ -114,6 +149,9 @@ test("a word of the user's dictionary is kept whole, suggested and reached by pi
   expect(found(index, "溜槽淘金")).toBe("whole");
   expect(index.search("lctj").searchedFor.query).toBe("溜槽淘金");
   expect(index.suggest("liucaot")).toEqual([{ query: "溜槽淘金", hits: 1 }]);
+  index.settings.removeWords("dictionary", ["溜槽淘金"]);
+  expect(found(index, "溜槽淘金")).toBe("part whole");
+  expect(index.suggest("liucaot")).toEqual([]);
 });
 
 test("the log keeps counts, leaves out personal data, and can be turned off and cleared", async () => {

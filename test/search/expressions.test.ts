@@ -4,8 +4,8 @@ import { QueryError } from "../../search/errors.ts";
 import { indexOf } from "./support.ts";
 
 const chinese = fc.string({ unit: fc.constantFrom(..."金木水火"), minLength: 1, maxLength: 3 });
-const word = fc.oneof(fc.constantFrom("red", "tin", "ore"), chinese);
-const text = fc.array(word, { maxLength: 5 }).map((words) => words.join(" "));
+const anyWord = fc.oneof(fc.constantFrom("red", "tin", "ore"), chinese);
+const text = fc.array(anyWord, { maxLength: 5 }).map((words) => words.join(" "));
 const month = fc.integer({ min: 1, max: 9 });
 const DOCUMENTS = fc
   .sample(fc.record({ title: text, body: text, note: text, month }), { numRuns: 80, seed: 1 })
@@ -14,6 +14,8 @@ const DOCUMENTS = fc
 // Each expression is generated together with a plain predicate that says what it means.
 const has = (value, fields) => (document) => fields.some((field) => document[field].includes(value));
 const EVERYWHERE = ["title", "body", "note"];
+// A run that no document has is searched by its parts.
+const word = anyWord.filter((value) => DOCUMENTS.some(has(value, EVERYWHERE)));
 const { expression } = fc.letrec((tie) => ({
   expression: fc.oneof({ maxDepth: 4 }, tie("leaf"), tie("not"), tie("pair"), tie("pair"), tie("list")),
   leaf: fc.oneof(
@@ -54,6 +56,25 @@ test("an expression finds what a brute-force evaluation finds", async () => {
     );
   };
   fc.assert(fc.property(expression, agrees), { seed: 7, numRuns: 400 });
+});
+
+test("an operator never changes what its words match", async () => {
+  const index = await indexOf(DOCUMENTS);
+  const ids = (query) =>
+    index
+      .search(query, { limit: 100, rewrite: false, snippets: false, log: false })
+      .hits.map(({ id }) => id)
+      .sort();
+  const run = fc.string({ unit: fc.constantFrom(..."金木水火土"), minLength: 2, maxLength: 12 });
+  const words = fc.oneof(run, run, fc.constantFrom("red-tin", "ore-zinc", "tin2", "red金木水", "(the red)"));
+  const holds = (one, other) => {
+    const [a, b] = [ids(one), ids(other)];
+    for (const same of [`+${one}`, `(${one})`, `${one} date:2026`, `${one} -zinc`]) expect(ids(same)).toEqual(a);
+    expect(ids(`${one} and ${other}`)).toEqual(a.filter((id) => b.includes(id)));
+    expect(ids(`${one} or ${other}`)).toEqual([...new Set([...a, ...b])].sort());
+    expect(ids(`${one} -${other}`)).toEqual(a.filter((id) => !b.includes(id)));
+  };
+  fc.assert(fc.property(words, words, holds), { seed: 7, numRuns: 80 });
 });
 
 test("no query throws anything but a QueryError, which points into the query", async () => {

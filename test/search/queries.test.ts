@@ -15,6 +15,10 @@ test.each([
   ["COVID-19", "cpp"],
   ["printf()", "cpp"],
   ["https://example.org/a_(b)?x=1", "cpp"],
+  ["计算机系统组成 -猫", "dist"],
+  ["title:分布式操作系统", "dist"],
+  ["author:理查森", ""],
+  ["计算器", ""],
   ["note: pointers", "c"],
   ["软件包 -内核", "pkg"],
   ["软件包 －内核", "pkg"],
@@ -69,6 +73,25 @@ test.each([
   );
 });
 
+test.each([
+  ["iphone", "15 pro spaced"],
+  ["iPhone15", "15 pro spaced"],
+  ['"iphone 15 pro"', "pro"],
+  ["iphone16", ""],
+  ["iphone -iphone15pro", "15 spaced"],
+  ["4090", "card"],
+  ["5g", "card"],
+])("%s finds %s among names with numbers", async (query, ids) => {
+  const titles = { 15: "iPhone15发布会", pro: "iPhone15Pro", spaced: "iPhone 15", card: "RTX4090与5G", other: "16 g" };
+  const index = await indexOf(Object.entries(titles).map(([id, title]) => ({ id, title })));
+  expect(found(index, query, { rewrite: false })).toBe(ids);
+});
+
+test("a word is not left out for having the stem of a stop word", async () => {
+  const index = await indexOf(["iron", "ore", "the"].map((id) => ({ id, body: id })));
+  expect(found(index, "the iron ore")).toBe("iron ore");
+});
+
 test("field, document and source weights change the order", async () => {
   const index = await indexOf([
     { id: "body", title: "one", body: "gold", source: "A" },
@@ -118,6 +141,7 @@ test("pages follow each other without a gap, and notice a change", async () => {
 test.each([
   ["软件包", "內核也是一個軟件包。", "內核也是一個<mark>軟件包</mark>。"],
   ["alert", '<b onload="x">alert</b> & co', "&lt;b onload=&quot;x&quot;&gt;<mark>alert</mark>&lt;/b&gt; &amp; co"],
+  ["iphones", "新iPhone15", "新<mark>iPhone</mark>15"],
   ["find cafe", "😀 ﬁnding Cafe\u0301s", "😀 <mark>ﬁnding</mark> <mark>Cafe\u0301s</mark>"],
   [
     "gold pan",

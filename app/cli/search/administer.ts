@@ -1,6 +1,7 @@
 import type { Command } from "commander";
 import { UsageError } from "../../../engine/errors.ts";
 import { readWordList } from "../../../filters/index/word-list.ts";
+import { entriesIn } from "../../../search/store/setting.ts";
 import type { WeightKind, WordList } from "../../../search/store/settings.ts";
 import { readInput } from "../input.ts";
 import { lines, print, printJson, say, table } from "../output.ts";
@@ -10,7 +11,10 @@ type ListOptions = StateOptions & { file?: string; remove?: boolean; json?: bool
 
 export async function editList(typed: string[], options: ListOptions, command: Command): Promise<void> {
   const list = command.name() as WordList;
-  const entries = [...typed, ...(options.file === undefined ? [] : await readEntries(options.file, list))];
+  const entries = [
+    ...entriesIn(list, typed),
+    ...(options.file === undefined ? [] : await readEntries(options.file, list)),
+  ];
   if (entries.length === 0 && (options.remove || options.file !== undefined))
     throw new UsageError("usage", "there are no entries; name them, or a --file that has one on each line");
   await withIndex(options, entries.length === 0 || options.remove ? "existing" : "create", async (index) => {

@@ -10,7 +10,7 @@ import { Inquiry } from "../../../search/shares/inquiry.ts";
 import { type Moment, Panel, type ShareLink } from "../../../search/shares/panel.ts";
 import type { Preferences } from "../../../search/shares/share.ts";
 import { type Documents, entryOf, sizeOf } from "../../../search/store/bulk.ts";
-import { keyOf, loggingSetting, weightSetting, weightsFrom, wordSetting } from "../../../search/store/setting.ts";
+import { keysOf, loggingSetting, weightSetting, weightsFrom, wordSettings } from "../../../search/store/setting.ts";
 import type { WeightKind, WordList } from "../../../search/store/setting.ts";
 import type { LoggedQuery } from "../../../search/store/usage.ts";
 import type { AddResult, Entry } from "../../../search/store/writer.ts";
@@ -127,12 +127,12 @@ export class SharedSearch implements Operations {
   }
 
   async addWords(list: WordList, entries: string[]): Promise<void> {
-    await this.store.putSettings(entries.map((entry) => wordSetting(list, entry)));
+    await this.store.putSettings(wordSettings(list, entries));
     await this.shares.catchUp();
   }
 
   async removeWords(list: WordList, entries: string[]): Promise<number> {
-    const keys = entries.map((entry) => keyOf(list, entry));
+    const keys = keysOf(list, entries);
     return this.#seen(await this.store.removeSettings(list, keys));
   }
 
