@@ -2,6 +2,8 @@ import { select } from "cheerio-select";
 import { compile } from "css-select";
 import { isTraversal, parse, type Selector, SelectorType, stringify } from "css-what";
 import { type AnyNode, Document, type Element, type ParentNode } from "domhandler";
+import * as DomUtils from "domutils";
+import { html } from "parse5";
 import { memoize } from "../../engine/lazy.ts";
 import { isElement, walk } from "./nodes.ts";
 
@@ -39,18 +41,51 @@ function siblingStep([first, ...tokens]: Selector[]): Analysis["siblings"] {
   };
 }
 
+/** SVG has names such as `linearGradient` and `viewBox`, and selectors on HTML ask in lower case. */
+const nameOf = ({ name, namespace }: Element): string => (namespace === html.NS.SVG ? name.toLowerCase() : name);
+
+/** An attribute as it is named, or in HTML whatever its letter case. */
+export function attributeOf({ attribs, namespace }: Element, name: string): string | undefined {
+  const value = attribs[name] ?? attribs[name.toLowerCase()];
+  if (value !== undefined || namespace !== html.NS.SVG) return value;
+  return Object.entries(attribs).find(([written]) => written.toLowerCase() === name.toLowerCase())?.[1];
+}
+
+const adapter = {
+  ...DomUtils,
+  getName: nameOf,
+  getAttributeValue: attributeOf,
+  hasAttrib: (element: Element, name: string) => attributeOf(element, name) !== undefined,
+};
+
+/** In a page without a modern doctype, a browser matches classes and ids whatever their letter case. */
+const OPTIONS = { xml: { xmlMode: true }, html: { adapter }, quirks: { adapter, quirksMode: true } };
+type Mode = keyof typeof OPTIONS;
+
+function modeOf(node: ParentNode, isXml: boolean): Mode {
+  if (isXml) return "xml";
+  let root = node;
+  while (root.parent) root = root.parent;
+  return (root as Document)["x-mode"] === "quirks" ? "quirks" : "html";
+}
+
 /** Bare names, the commonest selectors, are tested without css-select's layers of calls. */
-export function compileCss(alternatives: Selector[][], xmlMode: boolean): (element: Element) => boolean {
+export function compileCss(alternatives: Selector[][], mode: Mode): (element: Element) => boolean {
   const names = alternatives.flatMap(([token, other]) =>
     token?.type === SelectorType.Tag && token.namespace === null && !other ? token.name : [],
   );
-  if (xmlMode || names.length < alternatives.length) return compile<AnyNode, Element>(alternatives, { xmlMode });
+  if (mode === "xml" || names.length < alternatives.length)
+    return compile<AnyNode, Element>(alternatives, { ...OPTIONS[mode] });
   const lowerCase = new Set(names.map((name) => name.toLowerCase()));
-  return ({ name }) => lowerCase.has(name);
+  return (element) => lowerCase.has(nameOf(element));
 }
 
-const compileFor = (xmlMode: boolean) => (selector: string) => compileCss(parse(selector), xmlMode);
-const [localInHtml, localInXml] = [memoize(compileFor(false)), memoize(compileFor(true))];
+const compileFor = (mode: Mode) => (selector: string) => compileCss(parse(selector), mode);
+const LOCAL = {
+  xml: memoize(compileFor("xml")),
+  html: memoize(compileFor("html")),
+  quirks: memoize(compileFor("quirks")),
+};
 
 /** The keys of a row all select from one root, so it is walked once. A tree is never changed after parsing. */
 function elementsBelow(root: ParentNode & { [ELEMENTS]?: Element[] }): Element[] {
@@ -64,12 +99,13 @@ function elementsBelow(root: ParentNode & { [ELEMENTS]?: Element[] }): Element[]
 export function selectCss(selector: string, root: ParentNode, xmlMode: boolean, limit = Infinity): Element[] {
   const { needsCheerio, isLocal, siblings } = analyse(selector);
   if (siblings) return selectFromSiblings(siblings, root, xmlMode, limit);
+  const mode = modeOf(root, xmlMode);
   if (needsCheerio || (!isLocal && isElement(root))) {
     const from = /^\s*[~+]/.test(selector) ? [root] : root.children.filter(isElement);
-    return select(selector, from, { context: [root], xmlMode }, limit).slice(0, limit);
+    return select(selector, from, { context: [root], ...OPTIONS[mode] }, limit).slice(0, limit);
   }
   // A compiled selector with a combinator keeps such a set, so it is compiled for each page.
-  const matches = (isLocal ? (xmlMode ? localInXml : localInHtml) : compileFor(xmlMode))(selector);
+  const matches = (isLocal ? LOCAL[mode] : compileFor(mode))(selector);
   const found: Element[] = [];
   for (const element of elementsBelow(root)) if (matches(element) && found.push(element) >= limit) break;
   return found;
@@ -82,7 +118,7 @@ function selectFromSiblings(
   xmlMode: boolean,
   limit: number,
 ): Element[] {
-  const matches = (xmlMode ? localInXml : localInHtml)(selector);
+  const matches = LOCAL[modeOf(from, xmlMode)](selector);
   const found = new Set<Element>();
   for (let node = from.next; node && found.size < limit; node = node.next) {
     if (!isElement(node)) continue;

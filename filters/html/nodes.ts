@@ -1,5 +1,6 @@
 import { type AnyNode, type Document, Element, type ParentNode, type Text } from "domhandler";
 import { PageError } from "../../engine/errors.ts";
+import type { XmlBase } from "./feeds.ts";
 import { parseAttributes } from "./scanner.ts";
 import type { Utf8Text } from "./source-text.ts";
 
@@ -16,6 +17,8 @@ export interface Tree {
   /** Set if it was parsed without decoding, which only a pruned tree is. Its offsets then refer to this. */
   undecoded?: Utf8Text;
   isXml: boolean;
+  /** For markup that stood inside an XML element. */
+  xmlBase?: XmlBase | undefined;
 }
 
 /** A cheerio element that knows where it stands in the source. Offsets are -1 for one that the parser made up. */
@@ -27,6 +30,7 @@ export class SourceElement extends Element {
   /** The attributes as written, until they are first asked for. Most never are. */
   unparsed = "";
   declare parsed: Record<string, string> | undefined;
+  declare xmlBase?: XmlBase;
 
   constructor(name: string, attributes?: Record<string, string>) {
     super(name, attributes as Record<string, string>, []);

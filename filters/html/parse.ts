@@ -1,8 +1,10 @@
 import { Document, type ParentNode, Text } from "domhandler";
+import { decodeHTMLStrict } from "entities/decode";
 import type * as Htmlparser2 from "htmlparser2";
 import { adapter } from "parse5-htmlparser2-tree-adapter";
 import { lazyPackage } from "../../engine/lazy.ts";
 import { parseQuickly } from "./fast-path.ts";
+import type { XmlBase } from "./feeds.ts";
 import { MAX_DEPTH, SourceElement, tooDeep, type Tree } from "./nodes.ts";
 import { TreeBuilder } from "./tree-builder.ts";
 
@@ -30,15 +32,22 @@ export function looksLikeXml(text: string, contentType: string): boolean {
     : /^\s*<\?xml\s/.test(head) || /^(rss|feed|urlset|sitemapindex|rdf:RDF)$/.test(root);
 }
 
-/** Forgiving, as feeds need. CDATA becomes text, and namespaces are only part of names. */
-export function parseXml(source: string): Tree {
+const decode = (text: string): string => (text.includes("&") ? decodeHTMLStrict(text) : text);
+
+/** Forgiving, as feeds need: it knows HTML's entities. CDATA becomes text, and namespaces are only part of names. */
+export function parseXml(source: string, outerBase?: XmlBase): Tree {
+  let isInCdata = false;
   const root = new Document([]);
   const open: ParentNode[] = [root];
   const current = (): ParentNode => open.at(-1) ?? root;
   const parser: Htmlparser2.Parser = new (htmlparser2().Parser)(
     {
       onopentag(name, attributes) {
-        const element = new SourceElement(name, Object.assign(Object.create(null) as typeof attributes, attributes));
+        const element = new SourceElement(name, Object.create(null) as typeof attributes);
+        for (const [attribute, value] of Object.entries(attributes)) element.attribs[attribute] = decode(value);
+        const [href, outer] = [element.attribs["xml:base"], (current() as SourceElement).xmlBase ?? outerBase];
+        const base = href ? { href, outer } : outer;
+        if (base) element.xmlBase = base;
         // Its constructor takes these two names for HTML's.
         element.type = "tag" as typeof element.type;
         element.outerStart = parser.startIndex;
@@ -51,14 +60,17 @@ export function parseXml(source: string): Tree {
         element.innerEnd = Math.max(element.innerStart, parser.startIndex);
         element.outerEnd = isImplied ? element.innerEnd : parser.endIndex + 1;
       },
-      ontext(text) {
+      oncdatastart: () => (isInCdata = true),
+      oncdataend: () => (isInCdata = false),
+      ontext(written) {
+        const text = isInCdata ? written : decode(written);
         const last = current().children.at(-1);
         if (last instanceof Text) last.data += text;
         else adapter.appendChild(current(), new Text(text));
       },
       oncomment: (text) => adapter.appendChild(current(), adapter.createCommentNode(text)),
     },
-    { xmlMode: true },
+    { xmlMode: true, decodeEntities: false },
   );
   parser.end(source);
   return { root, source, isXml: true };

@@ -1,6 +1,8 @@
 import type { AnyNode, ParentNode } from "domhandler";
+import { hides, isHidden, MAY_HIDE } from "./hidden.ts";
 import { isElement, isText, walk } from "./nodes.ts";
-import { decodeEntities, Scanner } from "./scanner.ts";
+import { parseFragment } from "./parse.ts";
+import { decodeEntities, parseAttributes, Scanner } from "./scanner.ts";
 
 const words = (list: string): Set<string> => new Set(list.split(" "));
 
@@ -38,14 +40,14 @@ class Lines {
   }
 }
 
-/** What a reader sees: white space collapsed, a line break between blocks and a space between cells. */
+/** What a reader sees: white space collapsed, a line break between blocks and a space between cells. The root counts even if it is hidden. */
 export function textOfNode(root: ParentNode, isLeftOut?: (node: AnyNode) => boolean): string {
   const lines = new Lines();
   walk(
     root,
     (node) => {
       if (isText(node)) lines.add(node.data);
-      if (!isElement(node) || UNSEEN.has(node.name)) return false;
+      if (!isElement(node) || UNSEEN.has(node.name) || isHidden(node)) return false;
       lines.addEdge(node.name);
       return !isLeftOut?.(node);
     },
@@ -54,7 +56,7 @@ export function textOfNode(root: ParentNode, isLeftOut?: (node: AnyNode) => bool
   return lines.finish();
 }
 
-/** The same for a piece of source, without building a tree. */
+/** The same for a piece of source. It builds a tree only to find where a hidden element ends. */
 export function textOfMarkup(markup: string): string {
   const source = markup.includes("<![CDATA[") ? markup.replace(/<!\[CDATA\[([^]*?)(?:\]\]>|$)/g, "$1") : markup;
   const scanner = new Scanner(source);
@@ -62,6 +64,8 @@ export function textOfMarkup(markup: string): string {
   const addText = (): void => lines.add(decodeEntities(scanner.text));
   while (scanner.next()) {
     const { kind, name } = scanner;
+    if (kind === "start" && MAY_HIDE.test(scanner.inner) && hides(name, parseAttributes(scanner.inner)))
+      return textOfNode(parseFragment(source).root);
     if (kind === "text") addText();
     else if (kind === "start" || kind === "end") lines.addEdge(name);
     // "a<b" in a short value is more likely text than the start of a tag.

@@ -44,7 +44,8 @@ export class Wanted {
     for (const name of subjects.flatMap((subject) => nameIn(subject) ?? []))
       this.#hints.set(name, hintFor(name) ?? true);
     this.#hintForAnyName = hintFor();
-    this.matches = compileCss(subjects, false);
+    // The page's mode is not known yet, and this one matches the most.
+    this.matches = compileCss(subjects, "quirks");
   }
 
   /** Gives nothing if a selector looks at more than the names and attributes of an element and its ancestors. */

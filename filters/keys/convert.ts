@@ -1,19 +1,22 @@
 import type { ParentNode } from "domhandler";
 import { decodeHTMLAttribute } from "entities/decode";
+import { escapeText } from "entities/escape";
 import type { Clock } from "../../engine/time.ts";
 import type { Scalar } from "../../engine/values.ts";
 import { isWebAddress } from "../../engine/web/address.ts";
 import { isDateType, isNumberType } from "../../rdf/key-types.ts";
 import type { KeyPlan, Steps } from "../../rdf/plan.ts";
 import { cleanHtml } from "../html/clean.ts";
+import { resolverFor } from "../html/feeds.ts";
 import { isElement, SourceElement } from "../html/nodes.ts";
 import { parseFragment } from "../html/parse.ts";
+import { sourceOf } from "../html/pictures.ts";
 import { toBoolean } from "./booleans.ts";
 import { AMBIGUOUS, isRelative, toDate } from "./dates.ts";
 import { parseExactly, stringifyExactly } from "./json.ts";
 import { toMarkdown } from "./markdown.ts";
 import { hasOtherDecimalMark, toNumber } from "./numbers.ts";
-import { JsonPiece, Markup, NodePiece, type Piece, Plain } from "./piece.ts";
+import { JsonPiece, Markup, NodePiece, type Piece, Plain, Prose } from "./piece.ts";
 import { globalRegex } from "./steps.ts";
 
 /** What a key needs to know of the page that it reads. */
@@ -26,11 +29,12 @@ export interface Surroundings {
   onRelative?: () => void;
 }
 
-function htmlOf(piece: Piece, resolve: Surroundings["resolve"]): string {
-  if (piece instanceof NodePiece && !piece.tree.isXml)
-    return cleanHtml(insideMadeUp(piece.node), resolve, piece.isLeftOut);
-  const source = piece.source.replace(/<!\[CDATA\[([^]*?)(?:\]\]>|$)/g, "$1");
-  return cleanHtml(insideMadeUp(parseFragment(source).root), resolve);
+/** The tree of a piece's markup. Text that a feed does not mean as HTML stays text. */
+function markupOf(piece: Piece): { root: ParentNode; isLeftOut?: NodePiece["isLeftOut"] } {
+  if (piece instanceof NodePiece && !piece.tree.isXml) return { root: piece.node, isLeftOut: piece.isLeftOut };
+  const isText = piece instanceof NodePiece && piece.content instanceof Prose;
+  const source = isText ? escapeText(piece.source) : piece.source.replace(/<!\[CDATA\[([^]*?)(?:\]\]>|$)/g, "$1");
+  return { root: insideMadeUp(parseFragment(source).root) };
 }
 
 /** Goes past what the parser put around all of the markup, such as the `tbody` and `tr` around a bare `<td>`. */
@@ -46,15 +50,19 @@ function linkOf(piece: Piece): string {
     return decodeHTMLAttribute(piece.source).replaceAll("\\/", "/").replaceAll("\\u0026", "&").trim();
   const { text } = piece;
   // The words of a link are no address, and Atom's <link> and an image have none.
-  const { href, src } = piece instanceof NodePiece && isElement(piece.node) ? piece.node.attribs : {};
-  return isWebAddress(text) ? text : ((href ?? src)?.trim() ?? text);
+  if (!(piece instanceof NodePiece) || !isElement(piece.node) || isWebAddress(text)) return text;
+  return (piece.node.attribs.href ?? sourceOf(piece.node, piece.tree))?.trim() ?? text;
 }
 
 function written(piece: Piece, type: KeyPlan["type"], { resolve }: Surroundings): string {
   if (type === "raw") return piece.raw;
-  if (type === "html") return htmlOf(piece, resolve);
-  if (type === "markdown") return toMarkdown(htmlOf(piece, resolve));
-  return type === "url" || type === "file" ? linkOf(piece) : piece.text;
+  if (type !== "html" && type !== "markdown") return type === "url" || type === "file" ? linkOf(piece) : piece.text;
+  const { root, isLeftOut } = markupOf(piece);
+  const inner = piece instanceof NodePiece ? (piece.content ?? piece) : piece;
+  const resolveLink = resolverFor(inner.base, resolve);
+  return type === "html"
+    ? cleanHtml(insideMadeUp(root), resolveLink, isLeftOut)
+    : toMarkdown(root, resolveLink, isLeftOut);
 }
 
 /** The last step: cleans what was found and converts it to the key's type. */
@@ -72,7 +80,7 @@ export function convert(
   for (const step of replacements) text = text.replace(globalRegex(step.regex), step.with);
   if (replacements.length > 0 && type !== "raw") text = text.trim();
   if (text === "") return null;
-  if (type === "url" || type === "file") return around.resolve(text);
+  if (type === "url" || type === "file") return resolverFor(piece.base, around.resolve)(text);
   if (isNumberType(type)) return checkWhole(readNumber(text, decimal, around), type, text, around);
   if (isDateType(type)) return fitDate(readDate(text, key.format, around), type);
   if (type === "json") return readNested(new Plain(text), around);

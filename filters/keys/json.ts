@@ -2,6 +2,8 @@ import type * as JsonP3 from "json-p3";
 import { parseKeepingDigits } from "../../engine/exact-numbers.ts";
 import { lazyPackage, memoize } from "../../engine/lazy.ts";
 import type { Json } from "../../engine/values.ts";
+import { afterServerMessages } from "../html/server-messages.ts";
+import { readScriptData } from "./script-data.ts";
 
 const jsonP3 = lazyPackage<typeof JsonP3>("json-p3");
 
@@ -12,11 +14,10 @@ const STRING = String.raw`"[^"\\]*(?:\\[^][^"\\]*)*"?`;
 const SINGLE_QUOTED = String.raw`'([^'\\]*(?:\\[^][^'\\]*)*)'?`;
 const COMMENT = String.raw`/\*[^]*?(?:\*/|$)|//.*`;
 const TOKEN = new RegExp(String.raw`${STRING}|${SINGLE_QUOTED}|${COMMENT}|[[\]{}]`, "g");
-const LOOSE_TOKEN = new RegExp(
-  String.raw`${STRING}|${SINGLE_QUOTED}|(?<![\p{L}\w$])([\p{L}\w$]+)(?=\s*:)|\bundefined\b|,(?=\s*[\]}])|${COMMENT}`,
-  "gu",
-);
-const PARSE_CALL = new RegExp(String.raw`^[^[{<]*?JSON\.parse\(\s*(${STRING}|${SINGLE_QUOTED})`);
+/** What XHTML and old browsers needed around a script's content, and comments. */
+const WRAPPING = new RegExp(String.raw`^(?:\s+|(?://[ \t]*)?(?:<!\[CDATA\[|<!--(?=\s*[[{/]))|//-->|${COMMENT})`);
+/** Data that is given to `JSON.parse`, or that a function returns which is called on the spot. */
+const CALL = /JSON\.parse\(|(?<=^|=\s*)\(\s*function\s*\(/;
 /** How much may stand before a value: a callback's name, an assignment, a guard such as `for(;;);`. */
 const LONGEST_LEAD = 500;
 
@@ -28,38 +29,41 @@ export function parseExactly(text: string): Json | undefined {
   }
 }
 
-/** Scripts write data with bare names, single quotes and trailing commas. Nothing is evaluated. */
-function fromScriptLiteral(text: string): string {
-  const escapeControls = (string: string): string =>
-    string.replace(/\\x(\w\w)|\\[^]|[\n\r\t]/g, (part, hex?: string) =>
-      hex ? `\\u00${hex}` : part === "\\'" ? "'" : part.length > 1 ? part : JSON.stringify(part).slice(1, -1),
-    );
-  return text.replace(LOOSE_TOKEN, (token, singleQuoted?: string, name?: string) => {
-    if (singleQuoted !== undefined)
-      return escapeControls(`"${singleQuoted.replace(/\\[^]|"/g, (part) => (part === '"' ? '\\"' : part))}"`);
-    if (name !== undefined) return `"${name}"`;
-    return token.startsWith('"') ? escapeControls(token) : token === "undefined" ? "null" : "";
-  });
-}
-
-/** Reads one JSON value, with JSONP or an assignment before it and anything after it. Gives undefined if there is none. */
+/** Reads one value, with JSONP or an assignment before it and anything after it. Gives undefined if there is none. */
 export function readJson(source: string): Json | undefined {
-  const text = source.trimStart();
+  const text = unwrapped(source);
   const whole = parseExactly(text);
   if (whole !== undefined) return whole;
   const head = text.slice(0, LONGEST_LEAD).split("<", 1)[0] ?? "";
-  const quoted = head.includes("JSON.parse(") ? PARSE_CALL.exec(text)?.[1] : undefined;
-  const unquoted = quoted && parseExactly(fromScriptLiteral(quoted));
-  if (typeof unquoted === "string") return parseExactly(unquoted);
+  const call = head.split(/[[{]/, 1)[0]?.search(CALL) ?? -1;
+  const called = call < 0 ? undefined : readScript(text.slice(call));
+  if (called !== undefined) return called;
   // An argument or an assigned value comes before other brackets, such as those of `try{` or `window["name"]`.
-  const start = /^[[{]/.test(head) ? 0 : head.search(/(?<=[(=]\s*)[[{]/);
-  const value = bracketedAt(text, start < 0 ? head.search(/[[{]/) : start);
-  return value === undefined ? undefined : (parseExactly(value) ?? parseExactly(fromScriptLiteral(value)));
+  const preferred = /^[[{]/.test(head) ? 0 : head.search(/(?<=[(=]\s*)[[{]/);
+  const start = preferred < 0 ? head.search(/[[{]/) : preferred;
+  if (start < 0) return undefined;
+  // Sites put raw line breaks in strings, which neither JSON nor JavaScript allows.
+  const mended =
+    bracketedAt(text, start)?.replace(TOKEN, (token) => (/^["']/.test(token) ? escapeControls(token) : token)) ?? "";
+  return parseExactly(mended) ?? readScript(text.slice(start)) ?? readScript(mended);
+}
+
+function unwrapped(source: string): string {
+  let text = source.slice(afterServerMessages(source));
+  for (let found; (found = WRAPPING.exec(text)?.[0]);) text = text.slice(found.length);
+  return text;
+}
+
+const readScript = (text: string): Json | undefined => readScriptData(text, (digits) => EXACT + digits);
+
+function escapeControls(string: string): string {
+  return string.replace(/\\(?:\r\n|[^])|[\n\r\t]/g, (part) =>
+    part.length > 1 ? part : JSON.stringify(part).slice(1, -1),
+  );
 }
 
 /** The text from an opening bracket to the one that closes it. */
-function bracketedAt(text: string, start: number): string | undefined {
-  if (start < 0) return undefined;
+export function bracketedAt(text: string, start: number): string | undefined {
   let depth = 0;
   TOKEN.lastIndex = start;
   for (let token; (token = TOKEN.exec(text)?.[0]);) {

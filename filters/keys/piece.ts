@@ -1,13 +1,16 @@
 import serialize from "dom-serializer";
 import type { AnyNode, Element, ParentNode } from "domhandler";
 import { textContent } from "domutils";
+import { decodeHTMLStrict } from "entities/decode";
 import type { Json } from "../../engine/values.ts";
 import { parseQuickly } from "../html/fast-path.ts";
-import { isElement, SourceElement, type Tree } from "../html/nodes.ts";
+import { baseOfRoot, declaredType, htmlOfXhtml, natureOf, type XmlBase } from "../html/feeds.ts";
+import { isElement, isText, SourceElement, type Tree } from "../html/nodes.ts";
 import { parseFragment, parseHtml, parseXml } from "../html/parse.ts";
 import type { SourceText } from "../html/source-text.ts";
 import { textOfMarkup, textOfNode } from "../html/text.ts";
 import type { Wanted } from "../html/wanted.ts";
+import { readJsonValues } from "./json-lines.ts";
 import { readJson, textOfJson } from "./json.ts";
 
 /** Where selectors start from. */
@@ -19,7 +22,10 @@ export interface Anchor {
 /** What a step works on and gives. Each form of it is made only when a step asks for it, and at most once. */
 export abstract class Piece {
   #anchor: Anchor | undefined;
-  #json: { value: Json | undefined } | undefined;
+  #jsonValues: Json[] | undefined;
+
+  /** `base` is what its links are relative to, if XML has said so. */
+  constructor(readonly base?: XmlBase) {}
 
   /** What markers and regexes see. */
   abstract get source(): string;
@@ -42,17 +48,27 @@ export abstract class Piece {
   get anchor(): Anchor {
     if (this.#anchor) return this.#anchor;
     const tree = this.parse();
+    if (this.base) tree.xmlBase = this.base;
     return (this.#anchor = { node: tree.root, tree });
   }
 
   /** Undefined if it holds no JSON. */
   get json(): Json | undefined {
-    return (this.#json ??= { value: readJson(this.source) }).value;
+    return this.jsonValues[0];
+  }
+
+  /** JSON Lines has several. */
+  get jsonValues(): Json[] {
+    return (this.#jsonValues ??= this.readJson());
   }
 
   /** The source exactly as it stands. */
   get raw(): string {
     return this.source;
+  }
+
+  protected readJson(): Json[] {
+    return readJsonValues(this.source);
   }
 
   protected parse(): Tree {
@@ -62,8 +78,11 @@ export abstract class Piece {
 
 /** Text in which `<` and `&` mean nothing: an attribute, a JSON string, a constant. */
 export class Plain extends Piece {
-  constructor(readonly source: string) {
-    super();
+  constructor(
+    readonly source: string,
+    base?: XmlBase,
+  ) {
+    super(base);
   }
 
   get text(): string {
@@ -71,18 +90,18 @@ export class Plain extends Piece {
   }
 
   part(source: string): Piece {
-    return new Plain(source);
+    return new Plain(source, this.base);
   }
 }
 
 /** The characters of text nodes: entities are already decoded, and white space is still only layout. */
-class Prose extends Plain {
+export class Prose extends Plain {
   override get text(): string {
     return this.source.replace(/\s+/g, " ").trim();
   }
 
   override part(source: string): Piece {
-    return new Prose(source);
+    return new Prose(source, this.base);
   }
 }
 
@@ -92,8 +111,9 @@ export class Markup extends Piece {
   constructor(
     source: SourceText,
     readonly form: "page" | "fragment" | "xml" = "fragment",
+    base?: XmlBase,
   ) {
-    super();
+    super(base);
     this.#text = source;
   }
 
@@ -110,11 +130,29 @@ export class Markup extends Piece {
   }
 
   part(source: SourceText): Piece {
-    return new Markup(source, this.form === "xml" ? "xml" : "fragment");
+    return new Markup(source, this.form === "xml" ? "xml" : "fragment", this.base);
   }
 
   protected override parse(): Tree {
-    return this.form === "xml" ? parseXml(this.source) : this.form === "page" ? parseHtml(this.source) : super.parse();
+    return this.form === "xml"
+      ? parseXml(this.source, this.base)
+      : this.form === "page"
+        ? parseHtml(this.source)
+        : super.parse();
+  }
+}
+
+/** A whole XML document, which begins at `start`. */
+export class XmlPage extends Markup {
+  constructor(
+    source: string,
+    private readonly start: number,
+  ) {
+    super(source, "xml", baseOfRoot(source.slice(start)));
+  }
+
+  protected override parse(): Tree {
+    return parseXml(" ".repeat(this.start) + this.source.slice(this.start));
   }
 }
 
@@ -151,8 +189,9 @@ export class JsonPiece extends Piece {
   }
 
   /** A string may itself hold JSON. */
-  override get json(): Json | undefined {
-    return typeof this.value === "string" && /^\s*[[{]/.test(this.value) ? (super.json ?? this.value) : this.value;
+  protected override readJson(): Json[] {
+    const inner = typeof this.value === "string" && /^\s*[[{]/.test(this.value) ? readJson(this.value) : undefined;
+    return [inner ?? this.value];
   }
 
   part(source: string): Piece {
@@ -161,12 +200,17 @@ export class JsonPiece extends Piece {
 }
 
 const RAW_TEXT = new Set(["script", "style"]);
-const HTML_ENTITY = /&(?!(?:lt|gt|amp);)(?:#\d+|#x[\da-f]+|[a-z]{2,8});/i;
-const HTML_TAG = /<\/[a-z][a-z\d]*\s*>|<(br|img|p|hr)\b[^<>]*>/i;
 
-/** In a feed, text is often HTML that was escaped or put in CDATA. Its tags or its entities give it away. */
-export function pieceOfText(text: string, tree: Tree): Piece {
-  return tree.isXml && (HTML_TAG.test(text) || HTML_ENTITY.test(text)) ? new Markup(text) : new Prose(text);
+export function baseAt(node: ParentNode | null, tree: Tree): XmlBase | undefined {
+  return (tree.isXml ? (node as SourceElement | null)?.xmlBase : undefined) ?? tree.xmlBase;
+}
+
+/** Text from a tree, which in a feed may be HTML. `holder` is the node that it stands in. */
+export function pieceOfText(text: string, tree: Tree, holder: ParentNode | null): Piece {
+  const base = baseAt(holder, tree);
+  const nature = tree.isXml ? natureOf(text, holder && isElement(holder) ? holder : undefined) : "text";
+  if (nature === "html") return new Markup(text, "fragment", base);
+  return new Prose(nature === "entities" ? decodeHTMLStrict(text) : text, base);
 }
 
 export function holdsCode(node: AnyNode | null, tree: Tree): boolean {
@@ -180,7 +224,7 @@ export class NodePiece extends Piece {
     /** Elements that `remove` has dropped. The tree is shared, so they stay in it. */
     readonly removed?: ReadonlySet<Element>,
   ) {
-    super();
+    super(baseAt(node, tree));
   }
 
   readonly isLeftOut = (node: AnyNode): boolean => this.removed?.has(node as Element) ?? false;
@@ -189,11 +233,17 @@ export class NodePiece extends Piece {
     return this;
   }
 
-  /** What a script, or an XML element without child elements, holds. */
+  /** What a script holds, or an XML element that has text or XHTML in it. */
   get content(): Piece | undefined {
     const { node, tree } = this;
     if (holdsCode(node, tree)) return new Plain(textContent(node.children));
-    return tree.isXml && !node.children.some(isElement) ? pieceOfText(textContent(node.children), tree) : undefined;
+    if (!tree.isXml) return undefined;
+    if (!node.children.some(isElement)) return pieceOfText(textContent(node.children), tree, node);
+    if (!isElement(node) || declaredType(node) !== "xhtml") return undefined;
+    // Atom wraps XHTML in a <div> that is no part of it.
+    const [only, other] = node.children.filter((child) => !isText(child) || child.data.trim());
+    const inner = only && !other && isElement(only) && /(^|:)div$/.test(only.name) ? new NodePiece(only, tree) : this;
+    return new Markup(htmlOfXhtml(inner.raw), "fragment", inner.base);
   }
 
   get source(): string {
@@ -219,13 +269,13 @@ export class NodePiece extends Piece {
   }
 
   /** JSON in an element such as `<pre>` or `<textarea>` is written with entities. */
-  override get json(): Json | undefined {
-    return this.content || !/&\w+;|<\w/.test(this.raw)
-      ? super.json
-      : (readJson(textContent(this.node.children)) ?? super.json);
+  protected override readJson(): Json[] {
+    const isEscaped = !this.content && /&\w+;|<\w/.test(this.raw);
+    const values = isEscaped ? readJsonValues(textContent(this.node.children)) : [];
+    return values.length > 0 ? values : super.readJson();
   }
 
   part(source: string): Piece {
-    return this.content?.part(source) ?? new Markup(source, this.tree.isXml ? "xml" : "fragment");
+    return this.content?.part(source) ?? new Markup(source, this.tree.isXml ? "xml" : "fragment", this.base);
   }
 }

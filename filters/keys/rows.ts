@@ -29,6 +29,9 @@ export function hasOpener({ rows, keys: [first], class: plugin }: FilterPlan): b
 export function divideIntoRows(filter: FilterPlan, input: Piece, warn?: Warn): RowContext[] {
   if (filter.rows) return byRows(filter.rows, input, filter.keys, warn).map((piece) => ({ piece }));
   const [first] = filter.keys;
+  const readsOneValue = (key: KeyPlan): boolean => limitOf(key) === 1 && key.attempts[0]?.select?.kind === "json";
+  if (filter.keys.some(readsOneValue) && input.jsonValues.length > 1)
+    return input.jsonValues.map((line) => ({ piece: new JsonPiece(line) }));
   const markers = first?.attempts[0]?.cut;
   if (!first || !markers || !hasOpener(filter)) return [{ piece: input }];
   const text = textFor(markers, input);

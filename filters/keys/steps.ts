@@ -1,12 +1,14 @@
 import { memoize } from "../../engine/lazy.ts";
+import type { Json } from "../../engine/values.ts";
 import type { Markers, Selector } from "../../rdf/plan.ts";
 import { compileRegex } from "../../rdf/regex.ts";
-import { selectCss } from "../html/css.ts";
+import { attributeOf, selectCss } from "../html/css.ts";
 import { isElement } from "../html/nodes.ts";
+import { sourceOf } from "../html/pictures.ts";
 import { partOf } from "../html/source-text.ts";
 import { selectJson } from "./json.ts";
 import { findMarked, textFor } from "./markers.ts";
-import { JsonPiece, NodePiece, type Piece, Plain } from "./piece.ts";
+import { baseAt, JsonPiece, NodePiece, type Piece, Plain } from "./piece.ts";
 import { selectXPath } from "./xpath.ts";
 
 export const globalRegex = memoize((pattern) => compileRegex(pattern, "g"));
@@ -14,12 +16,17 @@ export const regexOf = memoize((pattern) => compileRegex(pattern));
 
 export function select(piece: Piece, selector: Selector, limit: number): Piece[] {
   if (selector.kind === "json") {
-    const { json } = piece;
-    const found = json === undefined ? [] : selectJson(selector.path, json);
-    // Asked for every match, `$.tags` means the same as `$.tags[*]`.
-    const [only] = found;
+    const { path } = selector;
+    const matchesIn = (json: Json): Json[] => {
+      const found = selectJson(path, json);
+      // Asked for every match, `$.tags` means the same as `$.tags[*]`.
+      const [only] = found;
+      return limit > 1 && found.length === 1 && Array.isArray(only) && !/[*?]|\.\.|:/.test(path) ? only : found;
+    };
+    const values = piece.jsonValues;
+    // A line of JSON Lines is one value, even if it is an array.
     const items =
-      limit > 1 && found.length === 1 && Array.isArray(only) && !/[*?]|\.\.|:/.test(selector.path) ? only : found;
+      values.length === 1 ? matchesIn(values[0] ?? null) : path === "$" ? values : values.flatMap(matchesIn);
     return items.slice(0, limit).map((value) => new JsonPiece(value));
   }
   const { node, tree } = selector.kind === "css" ? piece.anchorFor(selector.selector) : piece.anchor;
@@ -29,10 +36,14 @@ export function select(piece: Piece, selector: Selector, limit: number): Piece[]
     return selectCss(selector.selector, node, tree.isXml, limit).map((element) => new NodePiece(element, tree));
   const own = isElement(node) ? [node] : node.children.filter(isElement).slice(0, 1);
   // `a@href` means the first link that has an address, not a named anchor before it.
-  const values = (selector.selector ? selectCss(selector.selector, node, tree.isXml) : own).flatMap(
-    ({ attribs }) => attribs[attribute] ?? attribs[attribute.toLowerCase()] ?? [],
-  );
-  return values.slice(0, limit).map((value) => new Plain(value));
+  const pieces: Piece[] = [];
+  for (const element of selector.selector ? selectCss(selector.selector, node, tree.isXml) : own) {
+    const written = attributeOf(element, attribute);
+    // A lazy picture's inline placeholder is no address.
+    const value = attribute === "src" && /^(data:|$)/.test(written ?? "") ? sourceOf(element, tree) : written;
+    if (value !== undefined && pieces.push(new Plain(value, baseAt(element, tree))) >= limit) break;
+  }
+  return pieces;
 }
 
 export function cut(piece: Piece, markers: Markers, limit: number): Piece[] {

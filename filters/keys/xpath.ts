@@ -1,9 +1,10 @@
 import { Document, type ParentNode } from "domhandler";
 import { memoize } from "../../engine/lazy.ts";
 import type { Tree } from "../html/nodes.ts";
-import { DOCUMENT, type DomView, ELEMENT, namespaceOf, TEXT, viewsOf } from "./dom-view.ts";
-import { holdsCode, NodePiece, type Piece, pieceOfText, Plain } from "./piece.ts";
-import { type Context, endsOnForwardAxis, type NodeSet, xpath } from "./xpath-engine.ts";
+import { ATTRIBUTE, DOCUMENT, type DomView, ELEMENT, namespaceOf, TEXT, viewsOf } from "./dom-view.ts";
+import { baseAt, holdsCode, NodePiece, type Piece, pieceOfText, Plain } from "./piece.ts";
+import { endsOnForwardAxis, xpath } from "./xpath-paths.ts";
+import type { Context, NodeSet } from "./xpath-seam.ts";
 
 const compile = memoize((expression) => xpath().parse(expression));
 
@@ -19,7 +20,7 @@ export function selectXPath(expression: string, context: ParentNode, tree: Tree,
   const node = viewsOf(tree).get(context);
   const needed = limit === 1 && endsOnForwardAxis(compile(expression)) ? `${expression}[1]` : expression;
   const result = compile(needed).evaluate({ node, namespaces: namespaceOf, functions, isHtml: !tree.isXml });
-  if (!("nodes" in result)) return [pieceOfText(result.stringValue(), tree)];
+  if (!("nodes" in result)) return [pieceOfText(result.stringValue(), tree, context)];
   const inOrder = result.nodes.toSorted((a, b) => a.order - b.order);
   return inOrder.slice(0, limit).map((view) => pieceOf(view, tree));
 }
@@ -27,7 +28,8 @@ export function selectXPath(expression: string, context: ParentNode, tree: Tree,
 function pieceOf({ nodeType, node, nodeValue }: DomView, tree: Tree): Piece {
   if (nodeType === ELEMENT || nodeType === DOCUMENT) return new NodePiece(node as ParentNode, tree);
   const text = nodeValue ?? "";
-  return nodeType === TEXT && !holdsCode(node.parent, tree) ? pieceOfText(text, tree) : new Plain(text);
+  if (nodeType === TEXT && !holdsCode(node.parent, tree)) return pieceOfText(text, tree, node.parent);
+  return new Plain(text, nodeType === ATTRIBUTE ? baseAt(node as ParentNode, tree) : undefined);
 }
 
 /** The functions of XPath 1.0 §4, with the least and the most arguments that they take. */

@@ -8,10 +8,11 @@ import { DEFAULT_MAX_BYTES } from "../../rdf/plan.ts";
 import { type Form, readForm } from "../html/forms.ts";
 import { looksLikeXml } from "../html/parse.ts";
 import { parseAttributes, Scanner } from "../html/scanner.ts";
+import { afterServerMessages } from "../html/server-messages.ts";
 import { type SourceText, Utf8Text } from "../html/source-text.ts";
 import { UNSEEN } from "../html/text.ts";
 import type { Wanted } from "../html/wanted.ts";
-import { Markup, type Piece, PrunedPage } from "../keys/piece.ts";
+import { Markup, type Piece, PrunedPage, XmlPage } from "../keys/piece.ts";
 
 /** More than the characters that `looksLikeXml` reads can take up. */
 const HEAD_BYTES = 16_000;
@@ -49,7 +50,10 @@ export class OpenPage {
   get piece(): Piece {
     if (this.#piece) return this.#piece;
     const text = this.#read();
-    if (this.#isXml(text)) return (this.#piece = new Markup(text, "xml"));
+    if (this.#isXml(text)) {
+      const source = text.toString();
+      return (this.#piece = new XmlPage(source, afterServerMessages(source)));
+    }
     return (this.#piece = this.wanted ? new PrunedPage(text, this.wanted) : new Markup(text, "page"));
   }
 
@@ -71,9 +75,10 @@ export class OpenPage {
   }
 
   #isXml(text: SourceText): boolean {
-    if (typeof text === "string") return looksLikeXml(text, this.contentType);
+    if (typeof text === "string") return looksLikeXml(text.slice(afterServerMessages(text)), this.contentType);
     if (/^[^!]*<!doctype html/i.test(text.window(0, 300))) return false;
-    return looksLikeXml(decodeBytes(this.bytes.subarray(0, HEAD_BYTES), "utf-8"), this.contentType);
+    const head = decodeBytes(this.bytes.subarray(0, HEAD_BYTES), "utf-8");
+    return afterServerMessages(head) > 0 ? this.#isXml(text.toString()) : looksLikeXml(head, this.contentType);
   }
 }
 
