@@ -68,6 +68,7 @@ export class Runtime {
           shareCookies,
           signal,
           readForm: readLoginForm,
+          screenshots: folder.screenshots,
           ...places,
         });
         return withLibraries(fetcher, plan, folder);

@@ -67,6 +67,10 @@ export class StateFolder {
     return path.join(this.path, "hosts");
   }
 
+  get screenshots(): string {
+    return path.join(this.path, "screenshots");
+  }
+
   cookieFile(task: string): string {
     return path.join(this.path, "cookies", `${digestOf(task)}.json`);
   }

@@ -70,6 +70,7 @@ export class Workbench {
       readForm: (page, selector) => Promise.resolve(readLoginForm(page, selector)),
       filesFolder: path.join(scratch, "files"),
       cookieFile: path.join(scratch, "cookies.json"),
+      screenshots: folder.screenshots,
     });
     return {
       fetcher: await withLibraries(web, plan, folder),

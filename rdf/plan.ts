@@ -1,5 +1,6 @@
 // What a rule file compiles to. A plan is plain data, so that it can be sent to a worker thread.
 import type { KEY_TYPES } from "./schema.ts";
+import type { Step } from "./steps.ts";
 import type { Secret } from "./secrets/secret.ts";
 
 export type KeyType = (typeof KEY_TYPES)[number];
@@ -99,6 +100,7 @@ export type Input =
 
 export type PageForm =
   | { kind: "links" | "cursor"; pick: Steps }
+  | { kind: "click"; selector: string }
   | { kind: "numbers"; start: number; end?: number; step: number; width: number }
   | { kind: "dates"; start: Template; end: Template; step: Period; format: string }
   | { kind: "form"; selector: string; fields: NamedTemplate[]; start: number; end?: number; step: number };
@@ -113,13 +115,19 @@ export interface TopicPlan {
   dropsOffTopic: boolean;
 }
 
+export interface RenderPlan {
+  wait?: string;
+  steps?: Step<Template>[];
+  capture?: string;
+}
+
 export interface RequestPlan {
   method: string;
   headers: NamedTemplate[];
   fields: NamedTemplate[];
   body?: Template;
   charset?: string;
-  render?: { wait?: string };
+  render?: RenderPlan;
   expect?: string;
 }
 
@@ -232,6 +240,8 @@ export interface LoginPlan {
   url: string;
   form?: string;
   fields: NamedTemplate[];
+  /** Set if a browser logs in. */
+  steps?: Step<Template>[];
   success?: string;
   loggedOut?: string;
 }
@@ -284,6 +294,7 @@ export function templatesOfKey(key: KeyPlan): Template[] {
   return [...values, key.default ?? [], key.min ?? [], key.max ?? []];
 }
 
-export function templatesOfRequest({ headers, fields, body }: RequestPlan): Template[] {
-  return [...[...headers, ...fields].map(({ value }) => value), body ?? []];
+export function templatesOfRequest({ headers, fields, body, render }: RequestPlan): Template[] {
+  const entered = render?.steps?.filter((step) => "value" in step) ?? [];
+  return [...[...headers, ...fields, ...entered].map(({ value }) => value), body ?? []];
 }

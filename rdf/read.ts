@@ -13,6 +13,10 @@ type Name<Schema extends ElementSchema> = keyof Schema["settings"] & string;
 type ValueOf<Schema extends ElementSchema, N extends Name<Schema>> =
   Schema["settings"][N] extends Setting<infer Value> ? Value : never;
 
+type NamedChild<Schema extends ElementSchema, N extends keyof Schema["children"]> = {
+  [Each in N]: { name: Each; element: RuleElement<Schema["children"][Each]> };
+}[N];
+
 /** Puts `param` and `env` values into a setting. Gives nothing if one of them is missing. */
 export type Substitute = (text: string, at: Span) => string | undefined;
 
@@ -30,6 +34,7 @@ export class RuleElement<Schema extends ElementSchema> {
   readonly #written = new Set<string>();
   readonly #misspelt: XmlAttribute[] = [];
   readonly #children = new Map<string, RuleElement<ElementSchema>[]>();
+  readonly #inOrder: { name: string; element: RuleElement<ElementSchema> }[] = [];
 
   constructor(
     private readonly xml: XmlElement,
@@ -88,6 +93,11 @@ export class RuleElement<Schema extends ElementSchema> {
     return this.children(name)[0];
   }
 
+  /** The children of several kinds, as they follow each other in the file. */
+  childrenInOrder<N extends keyof Schema["children"] & string>(names: N[]): NamedChild<Schema, N>[] {
+    return this.#inOrder.filter(({ name }) => names.includes(name as N)) as unknown as NamedChild<Schema, N>[];
+  }
+
   #settingNamed(written: string): string | undefined {
     const name = Object.hasOwn(ALIASES, written) ? ALIASES[written] : written;
     return name !== undefined && Object.hasOwn(this.schema.settings, name) ? name : undefined;
@@ -131,7 +141,9 @@ export class RuleElement<Schema extends ElementSchema> {
       const message = `<${this.xml.name}> has more than one <${child.name}>`;
       this.report.error(child.nameAt, "repeated", message, "keep one of them");
     }
-    siblings.push(new RuleElement(child, schema, this.report, this.substitute));
+    const element = new RuleElement(child, schema, this.report, this.substitute);
+    siblings.push(element);
+    this.#inOrder.push({ name: child.name, element });
     this.#children.set(child.name, siblings);
   }
 

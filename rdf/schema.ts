@@ -121,6 +121,7 @@ export const page = {
     first: is.text("An unnumbered page to read before the numbered ones, relative to `in`."),
     count: is.limit("The most pages to read, the first included."),
     form: is.text("A CSS selector for the form that each further page submits."),
+    click: is.text("With `<request render>`, a CSS selector for what to click to get each further page."),
     until: is.oneOf(["known"], "Ends after a page on which every record was already published."),
     merge: is.text("Makes the pages one row, in which these keys (separated by commas) are joined."),
   },
@@ -144,6 +145,54 @@ export const follow = {
   children: {},
 } satisfies ElementSchema;
 
+const target = is.text("A CSS selector. The first match that is visible is used.", required);
+
+/** What a browser can do in a page, in the order in which they are written. */
+export const browserSteps = {
+  fill: {
+    doc: "A browser step: types into a field.",
+    content: "value",
+    settings: { css: target, value: is.template("The text, which replaces what the field has.") },
+    children: {},
+  },
+  select: {
+    doc: "A browser step: chooses an option of a `<select>`.",
+    content: "value",
+    settings: { css: target, value: is.template("The option's value or its label.", required) },
+    children: {},
+  },
+  press: {
+    doc: "A browser step: presses a key.",
+    settings: {
+      key: is.text("Such as `Enter`, `Escape`, `ArrowDown` or `Control+A`.", required),
+      css: is.text("A CSS selector for where to press it. Default: the element that has the focus."),
+    },
+    children: {},
+  },
+  click: {
+    doc: "A browser step: clicks an element.",
+    settings: {
+      css: target,
+      times: is.limit("The most clicks. They end sooner if the element is gone or nothing more comes. Default: 1."),
+      optional: is.flag("Goes on if the page has no such element."),
+    },
+    children: {},
+  },
+  scroll: {
+    doc: "A browser step: scrolls to the bottom, and keeps the rows that the page removes on the way.",
+    settings: {
+      css: is.text("A CSS selector for the box to scroll. Default: the one around the rows, or the page."),
+      times: is.limit("How often to go to the bottom. It ends sooner if nothing more comes. Default: 1."),
+    },
+    children: {},
+  },
+  waitfor: {
+    doc: "A browser step: waits until the page has an element.",
+    settings: { css: is.text("A CSS selector.", required) },
+    children: {},
+  },
+} satisfies Record<string, ElementSchema>;
+
 export const request = {
   doc: "How the filter's pages are asked for.",
   single: true,
@@ -153,9 +202,10 @@ export const request = {
     charset: is.charset("The charset of the page, its query and its form, in place of the detected one."),
     render: is.flag("Loads the page in Chromium and reads what its scripts made of it."),
     wait: is.text("With `render`, a CSS selector to wait for."),
+    capture: is.pattern("With `render`, reads the responses whose addresses match, in place of the markup."),
     expect: is.pattern("A response without a match is retried, and then fails."),
   },
-  children: { header, field },
+  children: { header, field, ...browserSteps },
 } satisfies ElementSchema;
 
 export const option = {
@@ -257,10 +307,11 @@ export const login = {
   settings: {
     url: is.text("The page with the form.", required),
     form: is.text("A CSS selector for the form. Default: the one with a password field, else the first."),
+    render: is.flag("Logs in with a browser, which does the steps, or else fills in the fields and presses Enter."),
     success: is.text("Text that must appear after logging in."),
     loggedout: is.text("Text that marks a page as logged out."),
   },
-  children: { field },
+  children: { field, ...browserSteps },
 } satisfies ElementSchema;
 
 export const param = {

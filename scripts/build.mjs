@@ -37,11 +37,18 @@ const webConsole = await build({
   minify: true,
   target: "es2022",
 });
+// The script that the renderer puts into every page.
+await build({
+  entryPoints: ["adapters/browser/in-page/main.ts"],
+  outfile: "dist/in-page.js",
+  bundle: true,
+  minify: true,
+});
 writeFileSync("dist/THIRD-PARTY-NOTICES.txt", noticesOf([program.metafile, webConsole.metafile]));
 // Chinese PDFs need pdf.js's character maps, and users need nothing else of that large package.
 cpSync("node_modules/pdfjs-dist/cmaps", "dist/cmaps", { recursive: true });
 chmodSync("dist/app/sluice.js", 0o755);
 if (process.argv.includes("--types")) {
-  for (const project of [".", "console"]) checkTypes(project);
+  for (const project of [".", "console", "adapters/browser/in-page"]) checkTypes(project);
   keepDeclarationsOf("dist/app/index.d.ts", "dist");
 }

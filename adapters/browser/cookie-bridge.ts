@@ -20,6 +20,11 @@ export class CookieBridge {
     private readonly context: BrowserContext,
   ) {}
 
+  /** The tab goes on to another page. */
+  forgetDocuments(): void {
+    this.#documents.clear();
+  }
+
   sync(document?: URL): Promise<void> {
     if (document) this.#documents.set(document.origin, document.href);
     return (this.#latest = this.#latest.then(() => this.#exchange()));

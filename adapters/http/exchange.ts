@@ -1,6 +1,6 @@
 // One request and its reply, as they pass through the chain of middleware.
 import type { IncomingHttpHeaders } from "node:http";
-import type { Validators } from "../../engine/contracts/fetcher.ts";
+import type { Rendering, Validators } from "../../engine/contracts/fetcher.ts";
 import { PageError } from "../../engine/errors.ts";
 import type { Grant } from "../../engine/secrets/secrets.ts";
 
@@ -17,7 +17,7 @@ export interface Exchange {
   /** In place of the task's `maxsize`. */
   maxBytes?: number;
   /** Set if a browser reads the reply. */
-  render?: { wait?: string; fragment: string };
+  render?: Rendering & { fragment: string };
   /** A `resource` is what a rendered page asks for. */
   purpose: "page" | "api" | "login" | "file" | "robots" | "resource";
   /** Takes a successful body in place of memory, and gives the path where it was stored. */

@@ -5,6 +5,7 @@ import type { Clock } from "../../engine/time.ts";
 import { digestOf } from "../../engine/values.ts";
 import { fillForm, type FormSubmission } from "../../engine/web/address.ts";
 import type { LoginPlan } from "../../rdf/plan.ts";
+import { type Step, withValues } from "../../rdf/steps.ts";
 import { textOf } from "./content-checks.ts";
 import type { Cookies } from "./cookies.ts";
 import { type Exchange, isSuccess, type Reply, type Send } from "./exchange.ts";
@@ -24,16 +25,21 @@ export interface LoginOptions {
   readForm: FormReader;
   trustedOrigins: string[];
   send: Send;
+  /** Opens the login's page in a browser, does its steps, and gives the page that they end on. */
+  inBrowser: Send;
 }
 
 /** Logs a task in through its form. */
 export class Login {
   readonly #fields: [string, string][];
+  readonly #steps: Step<string>[] | undefined;
   readonly #owner: string;
 
   constructor(private readonly options: LoginOptions) {
     this.#fields = options.plan.fields.map(({ name, value }) => [name, expand(value, { clock: options.clock })]);
-    this.#owner = digestOf([options.plan.url, this.#fields]);
+    const { steps } = options.plan;
+    this.#steps = steps && withValues(steps, (value) => expand(value, { clock: options.clock }));
+    this.#owner = digestOf([options.plan.url, this.#steps ?? this.#fields]);
   }
 
   /** Saved cookies are trusted only if `loggedout` can tell when they have expired. */
@@ -56,12 +62,23 @@ export class Login {
   async #sendForm(): Promise<void> {
     const { plan } = this.options;
     try {
+      if (this.#steps) return await this.#doSteps(this.#steps);
       const { page, form } = await this.#findForm();
       await this.#submit(form, page.url);
     } catch (error) {
       if (!(error instanceof PageError)) throw error;
       throw new SluiceError("login", `the login at ${plan.url} failed: ${error.message}`, { cause: error });
     }
+  }
+
+  async #doSteps(steps: Step<string>[]): Promise<void> {
+    const { plan, cookies, inBrowser } = this.options;
+    // A site that still knows the session would show no form.
+    cookies.clear();
+    const reply = await inBrowser(
+      toExchange({ method: "GET", url: plan.url, headers: {}, render: { steps } }, "login"),
+    );
+    if (plan.success === undefined || !textOf(reply).includes(plan.success)) this.#refuse(reply, "check the steps");
   }
 
   async #findForm(): Promise<{ page: Reply; form: FormSubmission }> {
@@ -84,7 +101,7 @@ export class Login {
     const { plan, send, trustedOrigins } = this.options;
     const headers = { referer: from.href, origin: from.origin };
     const exchange: Exchange = toExchange({ ...fillForm(form, this.#fields), headers }, "login");
-    const { success, loggedOut } = plan;
+    const { success } = plan;
     // The welcome is often on a page that redirects at once, and where that leads no longer matters.
     let isWelcomed = false;
     const reply = await send({
@@ -95,7 +112,12 @@ export class Login {
       if (!isWelcomed || !(error instanceof PageError)) throw error;
     });
     if (isWelcomed || !reply) return;
-    const hint = "check the <field> values";
+    this.#refuse(reply, "check the <field> values");
+  }
+
+  /** Throws unless an answer without the `success` text may pass. */
+  #refuse(reply: Reply, hint: string): void {
+    const { success, loggedOut } = this.options.plan;
     if (success !== undefined) {
       const where = isSuccess(reply) ? "" : ` in its HTTP ${reply.status} answer`;
       throw failure(`"${success}" (<login success>) did not appear${where}; ${hint}`);

@@ -38,6 +38,8 @@ export interface WebFetcherOptions {
   signal: AbortSignal;
   filesFolder: string;
   cookieFile: string;
+  /** The folder for pictures of the pages on which a browser step failed. */
+  screenshots?: string;
   /** Takes the place of the file, if other processes work on the task. */
   shareCookies?: (cookies: Cookies) => SharedCookies;
   readForm: FormReader;
@@ -94,14 +96,27 @@ export class WebFetcher implements Fetcher {
     );
     const sendOnce = chain([withRedirects], sendHop);
     const sendWithRetries = chain([retries], sendOnce);
+    const inBrowser: Send = async (exchange) => (await this.#renderer()).logIn(exchange, sendWithRetries);
     const login =
       plan.login &&
-      new Login({ ...options, plan: plan.login, clock, cookies, sharedCookies, trustedOrigins, send: sendWithRetries });
+      new Login({
+        ...options,
+        plan: plan.login,
+        clock,
+        cookies,
+        sharedCookies,
+        trustedOrigins,
+        send: sendWithRetries,
+        inBrowser,
+      });
     this.#login = login;
     this.#renderer = once(async () => {
       this.#isRendering = true;
       const { Renderer } = await import("../browser/renderer.ts");
-      return new Renderer({ settings: http, userAgent, timezone, cookies, sendOnce, sendWithRetries }, signal);
+      return new Renderer(
+        { settings: http, userAgent, timezone, cookies, secrets, sendOnce, screenshots: options.screenshots },
+        signal,
+      );
     });
     this.#send = chain(
       [

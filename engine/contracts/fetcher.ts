@@ -1,4 +1,19 @@
+import type { Selector } from "../../rdf/plan.ts";
+import type { Step } from "../../rdf/steps.ts";
 import type { Grant } from "../secrets/secrets.ts";
+
+/** How a browser is to read a page. */
+export interface Rendering {
+  wait?: string;
+  steps?: Step<string>[];
+  capture?: string;
+  /** The filter's rows, by which the browser sees a list grow or turn. */
+  rows?: Selector;
+  /** Asks for the state of the page after `turn` clicks on its pager. */
+  pager?: { click: string; turn: number };
+  /** Notes every request for data that the page makes, for someone who is writing a rule. */
+  surveys?: boolean;
+}
 
 export interface PageRequest {
   method: string;
@@ -13,7 +28,7 @@ export interface PageRequest {
   /** The charset that the rule gives the response. */
   responseCharset?: string;
   expect?: string;
-  render?: { wait?: string };
+  render?: Rendering;
   /** A class's call to an API: robots.txt does not apply, and an answer of any status is a page. */
   api?: boolean;
   /** It goes ahead of the requests that wait for its host. */

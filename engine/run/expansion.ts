@@ -7,7 +7,7 @@ import { ordinal, type PlacedRow, rowId, valueIn } from "../records/rows.ts";
 import { secretsOf } from "../secrets/secrets.ts";
 import { expand } from "../templates.ts";
 import { asList, digestOf } from "../values.ts";
-import { isWebAddress, resolveAddress, withoutFragment } from "../web/address.ts";
+import { isWebAddress, resolveAddress, withRouteOnly } from "../web/address.ts";
 import type { FilterResult } from "../workers/protocol.ts";
 import type { RunContext } from "./context.ts";
 import type { Outcome } from "./outcome.ts";
@@ -20,7 +20,7 @@ export type Origin = Pick<PlacedRow, "at" | "charset" | "page" | "revisit">;
 
 /** Names a page among those that one filter reads under one parent row. */
 export function visitMark(place: Place, filter: string, url: string): string {
-  return digestOf([place.lineage.at(-1)?.id, filter, withoutFragment(url)]);
+  return digestOf([place.lineage.at(-1)?.id, filter, withRouteOnly(url)]);
 }
 
 export function levelGathering(place: Place, filter: string, depth: number): string {

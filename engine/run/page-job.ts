@@ -3,6 +3,7 @@ import type { Absence } from "../contracts/fetcher.ts";
 import { countSample } from "../drift/measures.ts";
 import { PageError } from "../errors.ts";
 import { ordinal } from "../records/rows.ts";
+import { scriptPagerWarning } from "../web/rendered.ts";
 import type { FilterResult } from "../workers/protocol.ts";
 import type { RunContext } from "./context.ts";
 import { type Origin, placeRows, visitMark } from "./expansion.ts";
@@ -54,6 +55,10 @@ export class PageJob {
     if ((pager || filter.follow) && work.data === undefined)
       outcome.changes.marks.push(visitMark(work, filter.id, page.url));
     for (const result of page.results) {
+      if (result.blankLink && work.series?.index === 0) {
+        result.isCut = true;
+        context.warn(`filter "${filter.id}" ${scriptPagerWarning(result.blankLink)}`);
+      }
       const turn: Turn = (await pager?.judge(outcome, result)) ?? { kind: "read", result };
       await this.#turnPage(turn, page.url);
       // Any later page without rows is only the end of its series.

@@ -14,6 +14,8 @@ export function tokenAt(page: PagePlan, index: number, clock: Clock): string | n
       return undefined;
     case "cursor":
       return "";
+    case "click":
+      return String(index);
     case "form":
     case "numbers": {
       const number = page.start + steps * page.step;

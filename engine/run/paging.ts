@@ -1,7 +1,7 @@
 import type { FilterPlan, PagePlan } from "../../rdf/plan.ts";
 import { ordinal } from "../records/rows.ts";
 import { digestOf } from "../values.ts";
-import { withoutFragment } from "../web/address.ts";
+import { withRouteOnly } from "../web/address.ts";
 import type { FilterResult } from "../workers/protocol.ts";
 import type { RunContext } from "./context.ts";
 import { addressAt, visitMark } from "./expansion.ts";
@@ -96,7 +96,7 @@ export class Pager {
       tokenAt(page, series.index + distance, context.clock) ?? null;
     switch (page.kind) {
       case "links": {
-        const known = [work.url, finalUrl ?? ""].map(withoutFragment);
+        const known = [work.url, finalUrl ?? ""].map(withRouteOnly);
         const links = mergeInOrder(series.frontier ?? [], result?.next ?? []).filter((url) => !known.includes(url));
         const marks = links.map((url) => visitMark(work, this.filter.id, url));
         const read = await context.state.marked(marks);
@@ -107,6 +107,8 @@ export class Pager {
         const isNew = cursor && (await context.state.marked([digestOf([series.id, cursor])])).size === 0;
         return isNew ? this.#numbered(work, cursor) : [];
       }
+      case "click":
+        return result?.next?.length ? [{ ...work, token: tokenAfter(1) ?? "" }] : [];
       case "form": {
         const token = tokenAfter(1);
         return result?.form && token !== null ? [{ ...work, url: result.form.url, form: result.form, token }] : [];

@@ -1,5 +1,6 @@
 import { type FilterPlan, type Input, keysIn, type Reference, type Template } from "../../rdf/plan.ts";
-import type { PageRequest } from "../contracts/fetcher.ts";
+import { stepsAfterForm, withValues } from "../../rdf/steps.ts";
+import type { PageRequest, Rendering } from "../contracts/fetcher.ts";
 import { type Lineage, valueIn } from "../records/rows.ts";
 import { expand, resolve, type Scope } from "../templates.ts";
 import type { Clock } from "../time.ts";
@@ -88,6 +89,26 @@ export function leadsOn({ series, lineage }: PageWork): boolean {
   return series !== undefined && lineage.length === 0;
 }
 
+export function renderingFor(
+  { via, series }: Pick<PageWork, "via" | "series">,
+  filter: FilterPlan,
+  scope: Scope,
+): Rendering | undefined {
+  const { request, page, rows } = filter;
+  if (!request.render) return undefined;
+  const { steps: all, ...rest } = request.render;
+  const steps = all && (via === "link" || via === "class" ? stepsAfterForm(all) : all);
+  const pager = page?.kind === "click" && series ? { click: page.selector, turn: series.index } : undefined;
+  if (!steps && !pager) return rest;
+  const isInMarkup = rest.capture === undefined && rows?.select?.kind !== "json";
+  return {
+    ...rest,
+    steps: steps && withValues(steps, (value) => expand(value, scope)),
+    rows: isInMarkup ? rows?.select : undefined,
+    pager,
+  };
+}
+
 /** Built when it is sent rather than stored with the job, which keeps headers and their secrets out of the queue. */
 export function requestFor(work: PageWork, filter: FilterPlan, clock: Clock): PageRequest {
   const { method, headers, fields, body, charset, render, expect } = filter.request;
@@ -100,7 +121,7 @@ export function requestFor(work: PageWork, filter: FilterPlan, clock: Clock): Pa
     url: render ? work.url : withoutFragment(work.url),
     headers: Object.fromEntries(pairs(headers)),
     responseCharset: charset,
-    render,
+    render: renderingFor(work, filter, scope),
     expect,
     isUrgent: leadsOn(work),
   };

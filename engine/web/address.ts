@@ -41,6 +41,11 @@ export function withoutFragment(url: string): string {
   return hash < 0 ? url : url.slice(0, hash);
 }
 
+/** Keeps a fragment only if it is a route, `#/…` or `#!…`, to which a script gives a page of its own. */
+export function withRouteOnly(url: string): string {
+  return /^[^#]*#(?:!\/?|\/)[^/]/.test(url) ? url : withoutFragment(url);
+}
+
 /** The host with its port, or "" for a local file. */
 export function hostOf(url: string): string {
   return /^https?:\/\/(?:[^/?#]*@)?([^/?#]*)/i.exec(url)?.[1]?.toLowerCase() ?? "";

@@ -51,6 +51,10 @@ export interface FilterResult {
   /** The pager's addresses, or the cursor. */
   next?: string[];
   form?: FormSubmission;
+  /** The list goes on beyond what was read, by a way that is not taken: a browser stopped short, or a script pages. */
+  isCut?: boolean;
+  /** The pager has only a link that names no code, as on a last page, or where a script listens to it. */
+  blankLink?: string;
   /** The addresses for `<follow>`. */
   links?: string[];
   /** With a topic: how much each of `links` promises, and whether the page's rows are to be dropped. */

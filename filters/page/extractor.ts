@@ -17,6 +17,7 @@ import type { Wanted } from "../html/wanted.ts";
 import { passes } from "../keys/key.ts";
 import { JsonPiece, Markup, type Piece } from "../keys/piece.ts";
 import { divideIntoRows, type RowContext } from "../keys/rows.ts";
+import { capturedBy } from "./browser-notes.ts";
 import { findWaysOn } from "./links.ts";
 import { OpenPage } from "./open-page.ts";
 import { type Draft, RowMaker } from "./row-maker.ts";
@@ -144,7 +145,7 @@ export class Extractor {
       if (pass.sightings) {
         const passed = new Set(passing);
         const refused = matched.filter((draft) => !passed.has(draft));
-        pass.sightings.push({ filter, inputs: inputsOf(source, piece), maker, drafts, refused, result });
+        pass.sightings.push({ filter, inputs: inputsOf(pass, filter, piece), maker, drafts, refused, result });
       }
       result.matched = matched.length + maker.emptyInputs;
       result.dropped = drafts.length - passing.length;
@@ -187,7 +188,7 @@ export class Extractor {
   ): Promise<Draft[]> {
     const { source, state, data, now } = pass.extraction;
     if (!piece && source.kind === "merge") return [maker.fromPages(source.rows)];
-    const inputs = inputsOf(source, piece);
+    const inputs = inputsOf(pass, filter, piece);
     const contextsIn = (input: Piece | undefined): RowContext[] =>
       divideIntoRows(filter, input ?? pass.page.piece, maker.around().warn);
     if (!instance) return inputs.flatMap((input) => maker.fromKeys(contextsIn(input)));
@@ -276,8 +277,13 @@ function countLacking({ keys }: FilterPlan, drafts: Draft[]): Record<string, num
   return Object.fromEntries(keys.filter(({ required }) => required).map(({ id }) => [id, lacking(id)]));
 }
 
-function inputsOf(source: Source, piece: Piece | undefined): (Piece | undefined)[] {
-  if (piece || source.kind === "page") return [piece];
+function inputsOf(
+  { extraction: { source }, page }: Pass,
+  filter: FilterPlan,
+  piece: Piece | undefined,
+): (Piece | undefined)[] {
+  if (piece) return [piece];
+  if (source.kind === "page") return capturedBy(filter, page) ?? [undefined];
   return source.kind === "query" ? source.results.map((row) => new JsonPiece(row)) : [];
 }
 

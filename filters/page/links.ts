@@ -1,6 +1,7 @@
 import type { Element, ParentNode } from "domhandler";
 import type { Scope } from "../../engine/templates.ts";
-import { hostOf, withoutFragment } from "../../engine/web/address.ts";
+import { hostOf, withoutFragment, withRouteOnly } from "../../engine/web/address.ts";
+import { scriptPagerWarning } from "../../engine/web/rendered.ts";
 import type { FilterResult } from "../../engine/workers/protocol.ts";
 import type { FilterPlan, Steps, TopicPlan } from "../../rdf/plan.ts";
 import { selectCss } from "../html/css.ts";
@@ -9,14 +10,16 @@ import { convert, type Surroundings } from "../keys/convert.ts";
 import { runSteps } from "../keys/key.ts";
 import { Markup, NodePiece, type Piece } from "../keys/piece.ts";
 import { regexOf } from "../keys/steps.ts";
+import { readBrowserNotes } from "./browser-notes.ts";
 import type { OpenPage } from "./open-page.ts";
+import { type ScriptLink, scriptLinkOf, scriptLinksIn } from "./script-links.ts";
 
 const LINKS = "a[href], area[href], frame[src], iframe[src]";
 /** What a crawl of pages would only download and throw away. */
 const NOT_A_PAGE =
   /\.(jpe?g|png|gif|webp|svg|ico|bmp|css|js|mp[34]|avi|flv|mov|wmv|zip|rar|7z|exe|apk|dmg|iso|pdf|docx?|xlsx?|pptx?)(\?|$)/i;
 
-type WaysOn = Pick<FilterResult, "next" | "form" | "links" | "scores" | "isOffTopic">;
+type WaysOn = Pick<FilterResult, "next" | "form" | "links" | "scores" | "isOffTopic" | "isCut" | "blankLink">;
 
 function linksIn(node: ParentNode, isXml: boolean): string[] {
   const addressOf = ({ name, attribs }: Element): string | undefined =>
@@ -32,8 +35,22 @@ export function findWaysOn(
   scope: Scope,
   around: Surroundings,
 ): WaysOn | Promise<WaysOn> {
-  const ways: WaysOn = {};
-  if (filter.page?.kind === "links") ways.next = pagerLinks(filter.page.pick, page, scope, around);
+  const ways: WaysOn = readBrowserNotes(filter, page, around);
+  if (filter.page?.kind === "links") {
+    const picked = runSteps([page.piece], filter.page.pick, Infinity, scope);
+    ways.next = absolute(
+      picked.flatMap((piece) => pagerLinks(piece, around)),
+      page,
+      filter,
+    );
+    const isAtEnd = ways.next.every((url) => url === withRouteOnly(page.url));
+    const scripted = isAtEnd ? scriptsOfPager(picked, filter.page.pick, page, scope) : [];
+    const coded = scripted.find(({ isBlank }) => !isBlank);
+    if (coded) {
+      ways.isCut = true;
+      around.warn("script-pager", scriptPagerWarning(coded.code));
+    } else ways.blankLink = scripted[0]?.code;
+  }
   if (filter.page?.kind === "cursor") {
     const cursor = runSteps([page.piece], filter.page.pick, 1, scope)[0]?.text;
     ways.next = cursor && cursor !== "false" ? [cursor] : [];
@@ -53,7 +70,12 @@ export function findWaysOn(
     );
     const isWanted = (url: string): boolean =>
       regex === undefined ? css !== undefined || !NOT_A_PAGE.test(url) : regexOf(regex).test(url);
-    ways.links = absolute(written, page).filter((url) => hostOf(url) === hostOf(page.url) && isWanted(url));
+    ways.links = absolute(written, page, filter).filter((url) => hostOf(url) === hostOf(page.url) && isWanted(url));
+    // Most pages have a link that prints or shares. It matters where the rule picked it, or where there is no other.
+    const coded =
+      (css ?? ways.links.length === 0) &&
+      written.map((link) => scriptLinkOf(link)).find((link) => link?.isBlank === false);
+    if (coded) around.warn("script-link", `cannot follow the link ${coded.code}, which runs a script`);
     if (topic) return withScores(ways, topic, page);
   }
   return ways;
@@ -66,19 +88,34 @@ async function withScores(ways: WaysOn, topic: TopicPlan, { piece, url, resolve 
   return { ...ways, scores, isOffTopic: topic.dropsOffTopic && !isAbout };
 }
 
-function absolute(links: string[], page: OpenPage): string[] {
-  return [...new Set(links.flatMap((link) => page.resolve(link) ?? []).map(withoutFragment))];
+function absolute(links: string[], page: OpenPage, { request }: FilterPlan): string[] {
+  const addresses = links.flatMap((link) => page.resolve(link) ?? []);
+  return [...new Set(addresses.map(request.render ? withRouteOnly : withoutFragment))];
 }
 
 /** What was picked is either an address, or markup that holds links. */
-function pagerLinks(pick: Steps, page: OpenPage, scope: Scope, around: Surroundings): string[] {
-  const linksOf = (piece: Piece): string[] => {
-    const holdsLinks =
-      (piece instanceof NodePiece && (!piece.tree.isXml || !piece.text)) ||
-      (piece instanceof Markup && /<a\s/i.test(piece.source));
-    if (holdsLinks) return linksIn(piece.anchor.node, piece.anchor.tree.isXml);
-    const url = piece.text === "false" ? null : convert(piece, { type: "url", decimal: "." }, [], around);
-    return url === null ? [] : [String(url)];
-  };
-  return absolute(runSteps([page.piece], pick, Infinity, scope).flatMap(linksOf), page);
+function pagerLinks(piece: Piece, around: Surroundings): string[] {
+  if (holdsLinks(piece)) return linksIn(piece.anchor.node, piece.anchor.tree.isXml);
+  const isAddress = piece.text !== "false" && !scriptLinkOf(piece.text);
+  const url = isAddress ? convert(piece, { type: "url", decimal: "." }, [], around) : null;
+  return url === null ? [] : [String(url)];
+}
+
+function holdsLinks(piece: Piece): boolean {
+  return (
+    (piece instanceof NodePiece && (!piece.tree.isXml || !piece.text)) ||
+    (piece instanceof Markup && /<a\s/i.test(piece.source))
+  );
+}
+
+/** The links of a pager that lead to a script. One that picks `a@href` is asked for the whole element. */
+function scriptsOfPager(picked: Piece[], pick: Steps, page: OpenPage, scope: Scope): ScriptLink[] {
+  const { select } = pick;
+  const pieces =
+    select?.kind === "css" && select.attribute === "href" && !pick.cut
+      ? runSteps([page.piece], { ...pick, select: { ...select, attribute: undefined } }, Infinity, scope)
+      : picked;
+  return pieces.flatMap((piece) =>
+    holdsLinks(piece) ? scriptLinksIn(piece.anchor.node) : (piece.text && scriptLinkOf(piece.text)) || [],
+  );
 }

@@ -18,6 +18,7 @@ import { compileInputs } from "./inputs.ts";
 import { compileKey, compileRows, namesALink } from "./keys.ts";
 import { compilePage, finite } from "./paging.ts";
 import { type Allowed, compileHeaders, compilePairs, compileTemplate } from "./references.ts";
+import { compileRender } from "./steps.ts";
 
 export type FilterElement = RuleElement<typeof schema.filter>;
 
@@ -81,6 +82,13 @@ export function compileFilter(context: Context, source: FilterSource, databases:
     follow: follow && compileFollow(context, follow, source.page !== undefined),
     request,
   };
+  if (source.page?.has("click") && !request.render)
+    context.report.error(
+      source.page.where("click"),
+      "conflict",
+      "only a browser can click",
+      'add <request render="true"/>',
+    );
   const [option] = element.children("option");
   if (option && !element.has("class"))
     context.report.error(option.at, "conflict", "options are for a class", 'add class="…" to the filter');
@@ -153,12 +161,10 @@ function compileRequest(
   const body = element.given("body");
   const fields = compilePairs(context, element.children("field"), allowed);
   const method = element.get("method") ?? (body || fields.length > 0 ? "POST" : "GET");
-  const conflict = (name: "body" | "wait" | "render", message: string, hint: string): void =>
+  const conflict = (name: "body" | "render", message: string, hint: string): void =>
     context.report.error(element.where(name), "conflict", message, hint);
   if (body && fields.length > 0) conflict("body", "a request has either a body or fields", "keep one of them");
   if (body && method === "GET") conflict("body", "a GET request has no body", 'set method="POST"');
-  if (element.has("wait") && !element.get("render"))
-    conflict("wait", "only a browser can wait for an element", 'add render="true"');
   if (element.get("render") && method !== "GET")
     conflict("render", "a browser opens pages with GET", "remove render, or the method and body");
   return {
@@ -167,7 +173,7 @@ function compileRequest(
     fields,
     body: body && compileTemplate(context, body, allowed),
     charset: element.get("charset"),
-    render: element.get("render") ? { wait: element.get("wait") } : undefined,
+    render: compileRender(context, element, allowed),
     expect: element.get("expect"),
   };
 }

@@ -5,6 +5,7 @@ import type * as schema from "../schema.ts";
 import type { Context } from "./context.ts";
 import { compileSelector, markersOf } from "./keys.ts";
 import { type Allowed, compilePairs, compileTemplate, parsePeriod } from "./references.ts";
+import { compileTarget } from "./steps.ts";
 
 type PageElement = RuleElement<typeof schema.page>;
 
@@ -53,6 +54,19 @@ export function compilePage(
 }
 
 function compileForm(context: Context, element: PageElement, hasPlaceholder: boolean, allowed: Allowed): PageForm {
+  const click = compileTarget(context, element.given("click"));
+  if (click !== undefined) {
+    const others = ["form", "css", "xpath", "json", "start", "end", "step", "format"] as const;
+    const other = others.find((name) => element.has(name)) ?? (hasPlaceholder ? "{page}" : undefined);
+    if (other)
+      context.report.error(
+        element.where("click"),
+        "conflict",
+        `click and ${other} both turn the page`,
+        "keep one of them",
+      );
+    return { kind: "click", selector: click };
+  }
   const form = element.given("form");
   if (form) {
     context.checkSyntax("css", form);

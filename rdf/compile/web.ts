@@ -4,6 +4,7 @@ import type { Given, RuleElement } from "../read.ts";
 import type * as schema from "../schema.ts";
 import type { Context } from "./context.ts";
 import { compileHeaders, compilePairs } from "./references.ts";
+import { compileLoginSteps } from "./steps.ts";
 
 /** A host that a reference after it cannot be meant to go on with, as in `http://10.0.0.5:8080${list.path}`. */
 const WHOLE_HOST = /^https?:\/\/(?:[^/?#]+[/?#]|(?:[^/?#]+:\d+|localhost|\d+(?:\.\d+){3}|[^/?#]+\.[a-z]+)$)/i;
@@ -21,10 +22,12 @@ function checkAddress(context: Context, given: Given<string> | undefined): strin
 
 export function compileLogin(context: Context, element: RuleElement<typeof schema.login>): LoginPlan {
   context.checkSyntax("css", element.given("form"));
+  const fields = compilePairs(context, element.children("field"));
   return {
     url: checkAddress(context, element.given("url")) ?? "",
     form: element.get("form"),
-    fields: compilePairs(context, element.children("field")),
+    fields,
+    steps: compileLoginSteps(context, element, fields),
     success: element.get("success"),
     loggedOut: element.get("loggedout"),
   };

@@ -2,6 +2,7 @@
 import { writtenAddress } from "../compile/web.ts";
 import type { FilterPlan, KeyReference, NamedTemplate, Plan, Template } from "../plan.ts";
 import { keysIn, templatesOfKey } from "../plan.ts";
+import type { Step } from "../steps.ts";
 import {
   isCredentialHeader,
   looksLikeAKey,
@@ -28,7 +29,8 @@ export function markSecrets(task: Omit<Plan, "secrets">, env: Record<string, str
     marker.basic(`password.${index}`, pair, origin);
   if (login) {
     marker.address([{ kind: "constant", value: login.url }], { origins: originsOf([[login.url]]) });
-    for (const field of login.fields) marker.field("login", field, "login", site);
+    for (const field of login.steps ? enteredBy(login.steps) : login.fields)
+      marker.field("login", field, "login", site);
   }
   for (const filter of task.filters) markFilter(marker, task, filter);
   marker.passwordIn(http.proxy);
@@ -56,7 +58,15 @@ function markFilter(marker: Marker, task: Omit<Plan, "secrets">, filter: FilterP
   const place = request.method === "GET" ? "address" : "body";
   for (const field of request.fields) marker.field(`${scope}.field`, field, place, audience);
   for (const field of page?.kind === "form" ? page.fields : []) marker.field(`${scope}.form`, field, "body", audience);
+  for (const field of enteredBy(request.render?.steps)) marker.field(`${scope}.fill`, field, "body", audience);
   if (request.body) marker.body(request.body, "body", audience);
+}
+
+/** What a browser types in, named by the last word of the field's selector. */
+function enteredBy(steps: Step<Template>[] = []): NamedTemplate[] {
+  return steps.flatMap((step) =>
+    "value" in step ? { name: /([\w-]*)\W*$/.exec(step.css)?.[1] ?? "", value: step.value } : [],
+  );
 }
 
 function addressesOf({ inputs }: FilterPlan): Template[] {

@@ -2,6 +2,7 @@
 import { promisify } from "node:util";
 import zlib from "node:zlib";
 import type { Page } from "../../engine/contracts/fetcher.ts";
+import { renderingFor, scopeOf } from "../../engine/run/requests.ts";
 import { PageError, UsageError } from "../../engine/errors.ts";
 import { layoutOf, type RecordPayload, RecordView } from "../../engine/records/record-view.ts";
 import type { Lineage, PlacedRow } from "../../engine/records/rows.ts";
@@ -117,11 +118,14 @@ async function read(equipment: Equipment, block: BlockPlan, { source }: Draft, l
 
 async function extract(
   equipment: Equipment,
-  { id, request: { charset, render } }: FilterPlan,
+  filter: FilterPlan,
   above: Lineage,
   url: string,
   now: number,
 ): Promise<{ rows: ExtractedRow[]; page: Page | undefined }> {
+  const { id } = filter;
+  const { charset } = filter.request;
+  const render = renderingFor({ via: "input" }, filter, scopeOf({ now, timezone: equipment.plan.timezone }, above));
   const fetcher = await equipment.fetcher();
   let first: Page | undefined;
   let next: { url: string; data?: Json } | undefined = { url };

@@ -12,6 +12,7 @@ import {
   type Reference,
   type Template,
 } from "../../../rdf/plan.ts";
+import { describeStep } from "../../../rdf/steps.ts";
 import { loadRules } from "../../load.ts";
 import { print, printJson, say } from "../output.ts";
 
@@ -21,6 +22,7 @@ const PAGING = {
   cursor: "by a cursor",
   numbers: "by number",
   dates: "by date",
+  click: "by clicking",
   form: "by a form",
 };
 const DEFAULT_HASHCODE_NOTE =
@@ -88,7 +90,8 @@ function describeBranches(plan: Plan, filters: FilterPlan[], indent: string): st
     const { page, follow, request, class: plugin } = filter;
     const notes = [
       ...filter.inputs.map(describeInput),
-      request.render && "in a browser",
+      request.render && ["in a browser", ...(request.render.steps ?? []).map(describeStep)].join(" "),
+      request.render?.capture !== undefined && `reads the responses that match ${request.render.capture}`,
       page && `further pages ${PAGING[page.kind]}${page.count ? ` (at most ${page.count})` : ""}`,
       follow && (follow.topic ? `follows links about ${follow.topic.keywords.join(", ")}` : "follows links"),
       plugin && `class ${plugin.name}`,
