@@ -93,9 +93,13 @@ export function ownRoutes({ db, metrics, settings }: ServerContext, inside: Insi
       path: "/api/settings",
       summary: "Change some settings",
       access: "admin",
-      body: SETTINGS.partial(),
+      body: SETTINGS.partial().extend({
+        seen: SETTINGS.partial()
+          .optional()
+          .describe("Their values as you saw them. If one has another now, that is a conflict"),
+      }),
       response: SETTINGS,
-      handle: ({ body, caller }) => settings.change(body, caller.name),
+      handle: ({ body: { seen, ...changes }, caller }) => settings.change(changes, caller.name, seen),
     }),
     route({
       method: "GET",

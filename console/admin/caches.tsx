@@ -68,6 +68,10 @@ function QueryLog(): VNode {
   return (
     <Card
       title={t("The commonest queries", "热门查询")}
+      hint={t(
+        "What signed-in users have asked, as it was searched for. Visitors are not recorded. Results are counted without filters.",
+        "已登录用户的查询，按实际搜索的词统计；不记录访客。结果数不受筛选条件影响。",
+      )}
       actions={
         <Button icon="trash" onClick={forget}>
           {t("Forget", "清除")}

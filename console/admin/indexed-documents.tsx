@@ -16,7 +16,7 @@ import { Table } from "../ui/table.tsx";
 export function IndexedDocuments(props: { weightOf: (id: string) => ComponentChildren; onRemove: () => void }): VNode {
   const isAdmin = useRole("admin");
   const [q, setQuery] = useState("");
-  const found = useGet<SearchAnswer>(q ? path`search` : undefined, { q, limit: 20 });
+  const found = useGet<SearchAnswer>(q ? path`search` : undefined, { q, limit: 20, log: false });
   const remove = async (id: string, title: string): Promise<void> => {
     if (!(await confirmed(t("Remove it from the index?", "从索引中删除？"), title, t("Remove", "删除")))) return;
     await send("POST", path`index/remove`, { ids: [id] });

@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
-import { path, send } from "../lib/api.ts";
+import { ApiError, get, path, send } from "../lib/api.ts";
 import { t } from "../lib/text.ts";
-import { Dialog } from "../ui/dialog.tsx";
+import { confirmed, Dialog } from "../ui/dialog.tsx";
 import { type Entered, Field, Form } from "../ui/form.tsx";
 
 export function NewResource({ onAdd, onClose }: { onAdd: () => void; onClose: () => void }): VNode {
@@ -16,15 +16,26 @@ export function NewResource({ onAdd, onClose }: { onAdd: () => void; onClose: ()
     const fields = Object.fromEntries(
       ["title", "date", "body", ...Object.keys(details)].map((name) => [name, entered(name)]),
     );
-    await send("POST", path`index/documents`, {
-      documents: [{ ...fields, id: entered("url") || `typed-${Date.now()}` }],
-    });
+    const documents = [{ ...fields, id: entered("url").trim() || `typed-${Date.now()}` }];
+    try {
+      await send("POST", path`index/documents`, { documents, replace: false });
+    } catch (error) {
+      if (!(error instanceof ApiError) || error.code !== "exists") throw error;
+      const { fields: old } = await get<{ fields: Record<string, string> }>(path`search/document`, {
+        id: documents[0]?.id,
+      });
+      const name = old.title ?? entered("url");
+      const taken = t(`“${name}” already has this address.`, `“${name}”已使用该网址。`);
+      if (!(await confirmed(t("Replace that resource?", "替换已有的资源？"), taken, t("Replace", "替换"))))
+        throw new Error(taken, { cause: error });
+      await send("POST", path`index/documents`, { documents });
+    }
     onAdd();
     onClose();
   };
   return (
     <Dialog wide title={t("New resource", "添加资源")} onClose={onClose}>
-      <Form submit={t("Add", "添加")} onSubmit={add}>
+      <Form draft="resource" submit={t("Add", "添加")} onSubmit={add}>
         <Field label={t("Title", "标题")}>
           <input name="title" required />
         </Field>

@@ -2,6 +2,7 @@ import type { VNode } from "preact";
 import { useContext } from "preact/hooks";
 import type { SettingValues } from "../../services/settings/settings.ts";
 import { path, send } from "../lib/api.ts";
+import { changesIn, withAdviceOnConflict } from "../lib/conflicts.ts";
 import { useGet } from "../lib/resource.ts";
 import { SessionContext } from "../lib/session.ts";
 import { t } from "../lib/text.ts";
@@ -14,6 +15,8 @@ function settingsIn(entered: Entered): SettingValues {
   return {
     publicSearch: entered("publicSearch") !== "",
     webhookHosts: linesOf(entered("webhookHosts")),
+    discoveryHosts: linesOf(entered("discoveryHosts")),
+    searxngUrl: entered("searxngUrl").trim(),
     previewFolders: linesOf(entered("previewFolders")),
     previewCacheMb: Number(entered("previewCacheMb")),
     mediaQuality: entered("mediaQuality") as SettingValues["mediaQuality"],
@@ -30,11 +33,15 @@ export function Settings(): VNode {
   const session = useContext(SessionContext);
   const settings = useGet<SettingValues>(path`settings`);
   const save = async (entered: Entered): Promise<void> => {
-    const changed = Object.entries(settingsIn(entered)).filter(
-      ([name, value]) => JSON.stringify(value) !== JSON.stringify(settings.data?.[name as keyof SettingValues]),
+    const changes = changesIn(settingsIn(entered), settings.data);
+    const seen = Object.fromEntries(
+      Object.keys(changes).map((name) => [name, settings.data?.[name as keyof SettingValues]]),
     );
-    await send("PATCH", path`settings`, Object.fromEntries(changed));
-    settings.reload();
+    await send("PATCH", path`settings`, { ...changes, seen })
+      .catch((error: unknown) => {
+        throw withAdviceOnConflict(error);
+      })
+      .finally(settings.reload);
     session.reload();
     toast(t("Saved", "已保存"));
   };
@@ -68,6 +75,24 @@ export function Settings(): VNode {
                 rows={2}
                 placeholder="hooks.internal:8080"
                 defaultValue={values.webhookHosts.join("\n")}
+              />
+            </Field>
+          </Card>
+          <Card title={t("Discovery", "主题发现")}>
+            <Field label={t("The SearXNG instance to ask", "要使用的 SearXNG 实例")}>
+              <input
+                name="searxngUrl"
+                type="url"
+                placeholder="https://searx.example"
+                defaultValue={values.searxngUrl}
+              />
+            </Field>
+            <Field label={t("Private hosts that discoveries may read", "允许主题发现访问的内网主机")} hint={oneALine}>
+              <textarea
+                name="discoveryHosts"
+                rows={2}
+                placeholder="wiki.internal"
+                defaultValue={values.discoveryHosts.join("\n")}
               />
             </Field>
           </Card>

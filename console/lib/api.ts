@@ -8,6 +8,9 @@ export const SIGNED_OUT = "sluicebox:signed-out";
 /** Sent to it when the user has signed in again. */
 export const SIGNED_IN = "sluicebox:signed-in";
 
+/** Sent to it when the user's role was not enough, which may have changed since the console read it. */
+export const FORBIDDEN = "sluicebox:forbidden";
+
 export class ApiError extends Error {
   constructor(
     readonly status: number,
@@ -44,6 +47,7 @@ export async function send<Answer = undefined>(
   });
   if (response.ok) return (response.status === 204 ? undefined : await response.json()) as Answer;
   if (response.status === 401) dispatchEvent(new Event(SIGNED_OUT));
+  if (response.status === 403) dispatchEvent(new Event(FORBIDDEN));
   const { error } = (await response.json().catch(() => ({}))) as { error?: Partial<ApiError> };
   if (error?.code === "unauthorized") throw new ApiError(401, error.code, t("Sign in first.", "请先登录。"));
   const message = error?.message ?? `${response.status} ${response.statusText}`;

@@ -86,7 +86,7 @@ export function FieldEditor({
       {record.conflicts.includes(name) && (
         <Notice tone="warn">
           <p>{t("Someone else has changed this field too. Theirs reads:", "其他人也修改了此字段，对方的内容是：")}</p>
-          <blockquote class="theirs" tabIndex={0}>
+          <blockquote ref={reveal} class="theirs" tabIndex={0}>
             {stored || t("(empty)", "（空）")}
           </blockquote>
           <div class="row">
@@ -104,4 +104,8 @@ function describeMedia({ html = "" }: Block): string {
   const [alt, source] = ["alt", "src"].map((name) => new RegExp(`\\s${name}="([^"]+)"`).exec(html)?.[1]);
   const kind = /<img/i.test(html) ? t("Image", "图片") : /<hr/i.test(html) ? t("Line", "分隔线") : t("Media", "媒体");
   return `[${kind}] ${alt ?? ""} ${source?.slice(0, 200) ?? ""}`;
+}
+
+function reveal(element: HTMLElement | null): void {
+  element?.scrollIntoView({ block: "center" });
 }

@@ -1,9 +1,9 @@
 import type { VNode } from "preact";
-import { useState } from "preact/hooks";
+import { useRef, useState } from "preact/hooks";
 import type { SearchAnswer } from "../../app/server/parts/search/queries.ts";
-import { path } from "../lib/api.ts";
-import { go, type Place } from "../lib/location.ts";
-import { useGet } from "../lib/resource.ts";
+import { get, path } from "../lib/api.ts";
+import { go, type Place, queryString } from "../lib/location.ts";
+import { useGet, useResource } from "../lib/resource.ts";
 import { useRole } from "../lib/session.ts";
 import { t } from "../lib/text.ts";
 import { Preview } from "../previews/preview.tsx";
@@ -20,6 +20,9 @@ import { requestIn, searchHref, type SearchRequest } from "./request.ts";
 import { HITS_A_PAGE, Results } from "./results.tsx";
 import { SearchBox } from "./search-box.tsx";
 
+/** Marks a step of the browser's history whose search has been counted. */
+const SHOWN = "shown";
+
 export default function SearchScreen({ segments, query }: Place): VNode {
   return segments[1] === "document" ? <Preview id={query.get("id") ?? ""} /> : <Search request={requestIn(query)} />;
 }
@@ -28,20 +31,37 @@ function Search({ request }: { request: SearchRequest }): VNode {
   const { q = "" } = request;
   const [isNarrowing, setNarrowing] = useState(false);
   const [isAdvanced, setAdvanced] = useState(false);
-  const answer = useGet<SearchAnswer>(
-    q ? path`search` : undefined,
-    { ...request, facets: true, limit: HITS_A_PAGE },
+  const asked = useRef({ last: [] as (string | undefined)[], isSubmitted: false }).current;
+  const answer = useResource(
+    q ? queryString(request) : undefined,
+    async (signal) => {
+      // The log counts what people ask, and not each filter, order, reload or step back that shows it again.
+      const log = asked.isSubmitted || (history.state !== SHOWN && !asked.last.includes(q));
+      Object.assign(asked, { last: [q], isSubmitted: false });
+      history.replaceState(SHOWN, "");
+      const found = await get<SearchAnswer>(
+        path`search`,
+        { ...request, facets: true, limit: HITS_A_PAGE, log },
+        signal,
+      );
+      asked.last = [q, found.searchedFor?.query];
+      return found;
+    },
     { keepsLast: true },
   );
   const search = (next: string): void => {
     const narrowed = { ...request, q: next, within: [...request.within, q], rewrite: undefined };
-    go(searchHref(isNarrowing && q && next !== q ? narrowed : { q: next, sort: request.sort }));
-    answer.reload();
+    const address = searchHref(isNarrowing && q && next !== q ? narrowed : { q: next, sort: request.sort });
+    asked.isSubmitted = true;
+    if (address === location.hash) answer.reload();
+    else go(address);
   };
   return (
     <Page
       title={t("Search", "搜索")}
-      actions={answer.data && <SubscribeButton to={{ search: savedSearch(request, answer.data) }} />}
+      actions={
+        q && <SubscribeButton to={{ search: savedSearch(request) }} respelled={answer.data?.searchedFor?.query} />
+      }
     >
       <SearchBox query={q} onSearch={search} />
       <div class="row">
@@ -95,9 +115,9 @@ function EmptyIndex(): VNode | null {
   );
 }
 
-/** A saved search is never respelled, so it is saved as it was searched for. */
-function savedSearch(request: SearchRequest, { query, searchedFor }: SearchAnswer): SearchRequest & { q: string } {
-  return { ...request, q: searchedFor?.query ?? query, sort: undefined, page: undefined, rewrite: undefined };
+/** As it was typed: people subscribe to words that no document has yet, and those are the ones that get respelled. */
+function savedSearch(request: SearchRequest): SearchRequest & { q: string } {
+  return { ...request, q: request.q ?? "", sort: undefined, page: undefined, rewrite: undefined };
 }
 
 /** What narrows the search. Each is a link to the search without it. */

@@ -12,6 +12,7 @@ import { Loaded } from "../ui/states.tsx";
 import { Toasts } from "../ui/toasts.tsx";
 import { Entrance, SignIn } from "./entrance.tsx";
 import { PreferenceButtons } from "./preference-buttons.tsx";
+import { useRoleWatch } from "./role-watch.ts";
 import { Shell } from "./shell.tsx";
 
 export function Console(): VNode {
@@ -28,6 +29,7 @@ export function Console(): VNode {
     addEventListener(SIGNED_OUT, notice);
     return () => removeEventListener(SIGNED_OUT, notice);
   }, [name, reload]);
+  useRoleWatch(session.data?.user, reload);
   const goOn = (): void => {
     setExpired(false);
     reload();

@@ -8,11 +8,14 @@ import { t } from "../lib/text.ts";
 import { Button } from "../ui/button.tsx";
 import { Dialog } from "../ui/dialog.tsx";
 import { type Entered, Field, Form } from "../ui/form.tsx";
+import { Notice } from "../ui/states.tsx";
 import { Addresses, FeedAddresses } from "./addresses.tsx";
+import { WebhookFields, webhookIn } from "./webhook-fields.tsx";
 
 type Subject = { task: string } | { search: { q: string } & Record<string, string | string[] | undefined> };
 
-export function SubscribeButton({ to }: { to: Subject }): VNode {
+/** `respelled` is the search whose results are in view in place of the typed one's. */
+export function SubscribeButton({ to, respelled }: { to: Subject; respelled?: string }): VNode {
   const [isOpen, setOpen] = useState(false);
   return (
     <>
@@ -21,6 +24,14 @@ export function SubscribeButton({ to }: { to: Subject }): VNode {
       </Button>
       {isOpen && (
         <Dialog title={t("Subscribe", "订阅")} onClose={() => setOpen(false)}>
+          {respelled !== undefined && "search" in to && (
+            <Notice tone="info">
+              {t(
+                `This follows “${to.search.q}”, as you typed it. The results in view are those of “${respelled}”.`,
+                `订阅的是你输入的“${to.search.q}”；当前显示的是“${respelled}”的结果。`,
+              )}
+            </Notice>
+          )}
           <Subscribing to={to} />
         </Dialog>
       )}
@@ -34,7 +45,14 @@ function Subscribing({ to }: { to: Subject }): VNode {
   if (!user && "search" in to) {
     const feed = (format: string): string =>
       new URL(`feeds/search/${format}${queryString(to.search)}`, location.href).href;
-    return <FeedAddresses feeds={{ atom: feed("atom"), rss: feed("rss"), json: feed("json") }} />;
+    return (
+      <>
+        <p class="muted">
+          {t("These feeds have the newest results, by date.", "这些订阅源按日期提供最新的搜索结果。")}
+        </p>
+        <FeedAddresses feeds={{ atom: feed("atom"), rss: feed("rss"), json: feed("json") }} />
+      </>
+    );
   }
   if (made)
     return (
@@ -44,8 +62,7 @@ function Subscribing({ to }: { to: Subject }): VNode {
       </>
     );
   const subscribe = async (entered: Entered): Promise<void> => {
-    const events = "task" in to && entered("trouble") ? ["record.new", "run.failed", "run.drift"] : undefined;
-    const webhook = entered("webhook") ? { url: entered("webhook"), events } : undefined;
+    const webhook = webhookIn(entered) ?? undefined;
     setMade(await send<SubscriptionAnswer>("POST", path`subscriptions`, { ...to, name: entered("name"), webhook }));
   };
   return (
@@ -56,20 +73,7 @@ function Subscribing({ to }: { to: Subject }): VNode {
       <Field label={t("Name", "名称")}>
         <input name="name" required maxLength={200} defaultValue={"task" in to ? to.task : to.search.q.slice(0, 200)} />
       </Field>
-      {hasRole(user, "editor") && (
-        <Field
-          label={t("Webhook (optional)", "Webhook（可选）")}
-          hint={t("Called, with a signature, for each new match.", "每有新内容都会调用，并附带签名。")}
-        >
-          <input name="webhook" type="url" placeholder="https://" />
-        </Field>
-      )}
-      {hasRole(user, "editor") && "task" in to && (
-        <label class="check">
-          <input name="trouble" type="checkbox" />
-          {t("Call it for failed runs and drift too", "运行失败或数据漂移时也调用")}
-        </label>
-      )}
+      {hasRole(user, "editor") && <WebhookFields follows={"task" in to ? "task" : "search"} />}
     </Form>
   );
 }

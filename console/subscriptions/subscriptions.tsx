@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import type { DeliveryPageAnswer, SubscriptionAnswer } from "../../app/server/parts/subscriptions/schemas.ts";
+import type { SubscriptionAnswer } from "../../app/server/parts/subscriptions/schemas.ts";
 import { path, send } from "../lib/api.ts";
 import { href } from "../lib/location.ts";
 import { useGet } from "../lib/resource.ts";
@@ -8,15 +8,20 @@ import { useRole } from "../lib/session.ts";
 import { t } from "../lib/text.ts";
 import { Button } from "../ui/button.tsx";
 import { confirmed, Dialog } from "../ui/dialog.tsx";
-import { Card, When } from "../ui/layout.tsx";
-import { Badge, Loaded } from "../ui/states.tsx";
+import { Card } from "../ui/layout.tsx";
+import { Loaded } from "../ui/states.tsx";
 import { Table } from "../ui/table.tsx";
 import { Addresses, FeedAddresses } from "./addresses.tsx";
+import { Deliveries, WebhookBadges } from "./deliveries.tsx";
+import { EditSubscription } from "./edit-subscription.tsx";
+
+const REFRESH_MS = 5000;
 
 export function Subscriptions(): VNode {
-  const list = useGet<{ items: SubscriptionAnswer[] }>(path`subscriptions`);
+  const list = useGet<{ items: SubscriptionAnswer[] }>(path`subscriptions`, {}, { refreshMs: REFRESH_MS });
   const [openId, setOpenId] = useState<string>();
   const open = list.data?.items.find(({ id }) => id === openId);
+  const [editing, setEditing] = useState<SubscriptionAnswer>();
   const isEditor = useRole("editor");
   const remove = async ({ id, name }: SubscriptionAnswer): Promise<void> => {
     const consequence = t("Its feeds and its webhook stop at once.", "其订阅源和 Webhook 将立即停止。");
@@ -49,12 +54,9 @@ export function Subscriptions(): VNode {
               {
                 title: "Webhook",
                 kind: "clip",
-                cell: ({ webhook }) => (
+                cell: (each) => (
                   <>
-                    {webhook && webhook.failed > 0 && (
-                      <Badge tone="bad">{t(`${webhook.failed} failed`, `${webhook.failed} 个失败`)}</Badge>
-                    )}{" "}
-                    {webhook?.url ?? "–"}
+                    <WebhookBadges subscription={each} /> {each.webhook?.url ?? "–"}
                   </>
                 ),
               },
@@ -64,6 +66,9 @@ export function Subscriptions(): VNode {
                 cell: (each) => (
                   <>
                     <Button onClick={() => setOpenId(each.id)}>{t("Details", "详情")}</Button>
+                    <Button label={`${t("Edit", "编辑")} ${each.name}`} onClick={() => setEditing(each)}>
+                      {t("Edit", "编辑")}
+                    </Button>
                     <Button
                       kind="quiet"
                       icon="trash"
@@ -84,6 +89,7 @@ export function Subscriptions(): VNode {
           {open.webhook && isEditor && <Deliveries subscription={open} onChange={list.reload} />}
         </Dialog>
       )}
+      {editing && <EditSubscription opened={editing} onSave={list.reload} onClose={() => setEditing(undefined)} />}
     </Card>
   );
 }
@@ -103,55 +109,5 @@ function FeedRenewal({ id }: { id: string }): VNode {
       </p>
       <Button onClick={renew}>{t("Make new addresses", "生成新地址")}</Button>
     </div>
-  );
-}
-
-function Deliveries({
-  subscription: { id, paused },
-  onChange,
-}: {
-  subscription: SubscriptionAnswer;
-  onChange: () => void;
-}): VNode {
-  const address = path`subscriptions/${id}`;
-  const page = useGet<DeliveryPageAnswer>(`${address}/deliveries`, { limit: 10 }, { refreshMs: 2000 });
-  const statuses = {
-    pending: ["info", t("Waiting", "等待中")],
-    delivered: ["good", t("Delivered", "已送达")],
-    failed: ["bad", t("Failed", "失败")],
-  } as const;
-  return (
-    <>
-      <div class="row">
-        <h3 class="grow">{t("Latest deliveries", "最近的推送")}</h3>
-        <Button onClick={() => send("POST", `${address}/test`).then(page.reload)}>
-          {t("Send a test", "发送测试")}
-        </Button>
-        <Button onClick={() => send("POST", `${address}/retry`).then(onChange)}>
-          {t("Retry the failures", "重试失败项")}
-        </Button>
-        <Button pressed={paused} onClick={() => send("PATCH", address, { paused: !paused }).then(onChange)}>
-          {t("Pause", "暂停")}
-        </Button>
-      </div>
-      <Loaded from={page}>
-        {({ items }) => (
-          <Table
-            label={t("Deliveries", "推送列表")}
-            empty={t("Nothing has been sent yet.", "还没有推送。")}
-            rows={items}
-            columns={[
-              { title: t("Time", "时间"), kind: "tight", cell: ({ createdAt }) => <When time={createdAt} /> },
-              { title: t("Event", "事件"), cell: ({ type }) => <code>{type}</code> },
-              {
-                title: t("Status", "状态"),
-                cell: ({ status }) => <Badge tone={statuses[status][0]}>{statuses[status][1]}</Badge>,
-              },
-              { title: t("Last answer", "最近响应"), kind: "long", cell: ({ outcome }) => outcome },
-            ]}
-          />
-        )}
-      </Loaded>
-    </>
   );
 }

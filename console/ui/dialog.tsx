@@ -1,5 +1,5 @@
 import { type ComponentChildren, render, type VNode } from "preact";
-import { useId, useLayoutEffect, useRef } from "preact/hooks";
+import { useLayoutEffect, useRef } from "preact/hooks";
 import { t } from "../lib/text.ts";
 import { Button } from "./button.tsx";
 import { Form } from "./form.tsx";
@@ -14,15 +14,14 @@ interface DialogProps {
 /** The browser's own modal dialog, which keeps the focus inside and gives it back. */
 export function Dialog({ title, onClose, wide, children }: DialogProps): VNode {
   const dialog = useRef<HTMLDialogElement>(null);
-  const heading = useId();
   useLayoutEffect(() => {
     const { current } = dialog;
     current?.showModal();
     return () => current?.close();
   }, []);
   return (
-    <dialog ref={dialog} class={wide ? "wide" : undefined} aria-labelledby={heading} onCancel={onClose}>
-      <h2 id={heading}>{title}</h2>
+    <dialog ref={dialog} class={wide ? "wide" : undefined} aria-label={title} onCancel={onClose}>
+      <h2>{title}</h2>
       <div class="stack">{children}</div>
       <span class="corner">
         <Button kind="quiet" icon="close" label={t("Close", "关闭")} onClick={onClose} />

@@ -12,13 +12,18 @@ type Cursor = string | number;
 export function usePages<Answer extends { next?: Cursor | null }>(
   address: string | undefined,
   query: Query = {},
+  refreshMs?: number,
 ): Resource<Answer> & { pager: VNode | null; page: number } {
   const list = JSON.stringify([address, query]);
   const [walked, setWalked] = useState({ list, cursors: [] as Cursor[] });
   // Coming back to a list starts at its first page again.
   if (walked.list !== list) setWalked({ list, cursors: [] });
   const cursors = walked.list === list ? walked.cursors : [];
-  const resource = useGet<Answer>(address, { ...query, after: cursors.at(-1) }, { keepsLast: cursors.length > 0 });
+  const resource = useGet<Answer>(
+    address,
+    { ...query, after: cursors.at(-1) },
+    { keepsLast: cursors.length > 0, refreshMs },
+  );
   const next = resource.data?.next ?? undefined;
   const turn = (to: Cursor[]) => (): void => setWalked({ list, cursors: to });
   const pager =

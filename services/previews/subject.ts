@@ -1,7 +1,7 @@
 import { realpath, stat } from "node:fs/promises";
 import path from "node:path";
 import { fileURLToPath } from "node:url";
-import type { Values } from "../../engine/values.ts";
+import type { Value } from "../../engine/values.ts";
 
 /** A file that belongs to a document or a record. */
 export interface SubjectFile {
@@ -31,9 +31,9 @@ export function storedNameIn(address: string): string | undefined {
  * The stored files that some values name. A scraped value could name any path, so only a content hash is taken from
  * it, and looked for in the folders where tasks store files.
  */
-export async function storedFilesIn(values: Values, title: string, folders: string[]): Promise<SubjectFile[]> {
+export async function storedFilesIn(values: Value[], title: string, folders: string[]): Promise<SubjectFile[]> {
   const files = new Map<string, SubjectFile>();
-  const texts = Object.values(values).flatMap((value) => [value].flat().filter((one) => typeof one === "string"));
+  const texts = values.flatMap((value) => [value].flat().filter((one) => typeof one === "string"));
   for (const [, tag, key = "", label = ""] of texts.flatMap((text) => [...text.matchAll(STORED)])) {
     for (const folder of files.has(key) ? [] : folders) {
       const file = path.join(folder, key.slice(0, 2), key);

@@ -2,13 +2,11 @@ import type { Knex } from "knex";
 import type { OutboxRecord, RunStore } from "../../engine/contracts/run-store.ts";
 import type { RecordSink } from "../../engine/contracts/target.ts";
 import { type RecordPayload, RecordView } from "../../engine/records/record-view.ts";
-import { digestOf } from "../../engine/values.ts";
 import type { Fields } from "../../search/document.ts";
-import { inChunks } from "../rows.ts";
+import { remember } from "./matches.ts";
 import { type Subscription, wants } from "./subscription.ts";
 import { Subscriptions } from "./subscriptions.ts";
-import type { MatchRow } from "./tables.ts";
-import { enqueue, holdSubscriptions, type WebhookEvent } from "./webhooks/outbox.ts";
+import { enqueue, type WebhookEvent } from "./webhooks/outbox.ts";
 
 /** A whole book has no place in a notice. */
 const BODY_SENT = 10_000;
@@ -111,26 +109,6 @@ export class SubscriptionSink implements RecordSink {
         }));
     });
   }
-}
-
-/** Gives the matches that were not known yet. */
-async function remember(db: Knex.Transaction, matches: Match[]): Promise<Match[]> {
-  const existing = await holdSubscriptions(db, matches);
-  const byFingerprint = new Map(matches.map((match) => [digestOf([match.subscription, match.document.id]), match]));
-  const rows = [...byFingerprint]
-    .filter(([, { subscription }]) => existing.has(subscription))
-    .map(([fingerprint, { subscription, document }]) => ({
-      subscription,
-      fingerprint,
-      document: document.id.replaceAll("\0", ""),
-      found_at: Date.now(),
-    }));
-  const added = new Set<string>();
-  for (const chunk of inChunks(rows)) {
-    const insert = db<MatchRow>("subscription_matches").insert(chunk);
-    for (const row of await insert.onConflict().ignore().returning("fingerprint")) added.add(row.fingerprint);
-  }
-  return [...byFingerprint].filter(([fingerprint]) => added.has(fingerprint)).map(([, match]) => match);
 }
 
 function recordEvent(subscription: Subscription, { record, isNew }: News): WebhookEvent | undefined {

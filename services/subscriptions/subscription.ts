@@ -1,5 +1,6 @@
+import { digestOf } from "../../engine/values.ts";
 import type { SearchOptions } from "../../search/options.ts";
-import type { SubscriptionRow } from "./tables.ts";
+import { PAUSED, type SubscriptionRow } from "./tables.ts";
 
 export const EVENT_TYPES = ["record.new", "record.changed", "search.match", "run.failed", "run.drift"] as const;
 export type EventType = (typeof EVENT_TYPES)[number];
@@ -25,7 +26,9 @@ export interface Subscription {
   feedKey?: string;
   webhook: Webhook | null;
   signingSecret: string;
-  isPaused: boolean;
+  pausedBy: "user" | "receiver" | null;
+  /** No call is made before this time. */
+  restsUntil: number;
   createdAt: number;
 }
 
@@ -38,9 +41,15 @@ export function subscriptionOf(row: SubscriptionRow): Subscription {
     search: JSON.parse(row.search ?? "null") as SavedSearch | null,
     webhook: JSON.parse(row.webhook ?? "null") as Webhook | null,
     signingSecret: row.signing_secret,
-    isPaused: row.is_paused === 1,
+    pausedBy: row.is_paused === PAUSED.no ? null : row.is_paused === PAUSED.byUser ? "user" : "receiver",
+    restsUntil: row.busy_until,
     createdAt: row.created_at,
   };
+}
+
+/** Changes with what a person can edit. */
+export function revisionOf({ id, name, webhook }: Subscription): string {
+  return digestOf([id, name, webhook]);
 }
 
 export function wants({ webhook }: Subscription, type: EventType): boolean {

@@ -3,8 +3,8 @@ import { ConflictError, NotFoundError, UsageError } from "../../engine/errors.ts
 import { audit } from "../users/audit.ts";
 import { type Caller, ownerFilter } from "../users/roles.ts";
 import { fingerprintOf, newId, newSecret } from "../users/secrets.ts";
-import { type EventType, type SavedSearch, type Subscription, subscriptionOf } from "./subscription.ts";
-import { migrateSubscriptions, type SubscriptionRow } from "./tables.ts";
+import { type EventType, revisionOf, type SavedSearch, type Subscription, subscriptionOf } from "./subscription.ts";
+import { migrateSubscriptions, PAUSED, type SubscriptionRow } from "./tables.ts";
 import { newSigningSecret } from "./webhooks/signature.ts";
 
 /** Each saved search costs every run that indexes a little. */
@@ -25,6 +25,8 @@ export interface NewSubscription {
 }
 
 export interface SubscriptionChanges {
+  /** The one that the person saw. Without it the changes apply to whatever is there. */
+  revision?: string;
   name?: string;
   webhook?: WantedWebhook | null;
   paused?: boolean;
@@ -78,7 +80,7 @@ export class Subscriptions {
       feed_fingerprint: fingerprintOf(feedKey),
       webhook: storedWebhook(webhook ?? null, source),
       signing_secret: newSigningSecret(),
-      is_paused: 0,
+      is_paused: PAUSED.no,
       busy_until: 0,
       created_at: Date.now(),
     };
@@ -91,7 +93,7 @@ export class Subscriptions {
     return { ...subscriptionOf(row), feedKey };
   }
 
-  async change(id: string, changes: SubscriptionChanges, caller: Caller): Promise<Subscription> {
+  async change(id: string, { revision, ...changes }: SubscriptionChanges, caller: Caller): Promise<Subscription> {
     const subscription = await this.get(id, caller);
     const { name, webhook, paused, renew = [] } = changes;
     const feedKey = renew.includes("feeds") ? newSecret("feed") : undefined;
@@ -99,11 +101,14 @@ export class Subscriptions {
       id,
       name,
       webhook: webhook === undefined ? undefined : storedWebhook(webhook, subscription),
-      is_paused: paused === undefined ? undefined : paused ? 1 : 0,
+      is_paused: paused === undefined ? undefined : paused ? PAUSED.byUser : PAUSED.no,
       feed_fingerprint: feedKey && fingerprintOf(feedKey),
       signing_secret: renew.includes("secret") ? newSigningSecret() : undefined,
     };
     await this.db.transaction(async (db) => {
+      const row = await db<SubscriptionRow>("subscriptions").where({ id }).forUpdate().first();
+      if (row && revision !== undefined && revision !== revisionOf(subscriptionOf(row)))
+        throw new ConflictError("conflict", "the subscription has been changed since you read it; look at it again");
       await db("subscriptions").where({ id }).update(columns);
       if (webhook === null) await db("webhook_deliveries").where({ subscription: id }).delete();
       const detail = Object.keys(changes).join(", ");

@@ -2,6 +2,9 @@ import type { Knex } from "knex";
 import { migrate } from "../../adapters/state/service-database.ts";
 import { migrateUsers } from "../users/tables.ts";
 
+/** A receiver pauses its webhook by answering 410. */
+export const PAUSED = { no: 0, byUser: 1, byReceiver: 2 } as const;
+
 export interface SubscriptionRow {
   id: string;
   name: string;
@@ -14,7 +17,7 @@ export interface SubscriptionRow {
   webhook: string | null;
   /** As it is, since each call is signed with it. */
   signing_secret: string;
-  is_paused: 0 | 1;
+  is_paused: (typeof PAUSED)[keyof typeof PAUSED];
   /** Until then a node is calling the webhook, or its receiver has asked for a rest. */
   busy_until: number;
   created_at: number;

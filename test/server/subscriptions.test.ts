@@ -78,7 +78,14 @@ test("records, matches and failures reach webhooks and feeds, whoever runs the t
 
   const titlesIn = async (address) => (await server.request("GET", address)).body.items.map(({ title }) => title);
   expect(await titlesIn(ofReader.feeds.json)).toEqual(["Milk", "白茶 tea", "Coffee and tea", "Green tea, loose"]);
-  expect((await titlesIn(ofSearch.feeds.json)).slice(2)).toEqual(["Green tea, loose"]);
+  expect((await titlesIn(ofSearch.feeds.json)).sort()).toEqual(["Coffee and tea", "白茶 tea"]);
+  const byHand = (...titles) => titles.map((title) => ({ id: title, title }));
+  await server.api("POST", "/api/index/documents", { documents: byHand("Old cocoa") });
+  const ofCocoa = await add({ search: { q: "cocoa" } });
+  await server.api("POST", "/api/index/documents", { documents: byHand("Old cocoa", "Posted cocoa", "Juice") });
+  const lines = byHand("Old cocoa", "Imported cocoa").map((document) => JSON.stringify(document));
+  await sluice(["index", "add", server.write("more.jsonl", lines.join("\n"))]);
+  expect(await titlesIn(ofCocoa.feeds.json)).toEqual(["Imported cocoa", "Posted cocoa"]);
   expect((await server.api("GET", "/feeds/search/json?q=milk")).items).toMatchObject([{ title: "Milk" }]);
   const atom = await server.request("GET", ofTask.feeds.atom);
   expect(atom.headers.get("content-type")).toBe("application/atom+xml; charset=utf-8");

@@ -28,19 +28,18 @@ export async function taskEntries(store: RunStore, task: string): Promise<FeedEn
 }
 
 /** The newest documents that a search finds, by their own dates. */
-export async function searchEntries(service: SearchService, search: SavedSearch, since: number): Promise<FeedEntry[]> {
+export async function searchEntries(service: SearchService, search: SavedSearch): Promise<FeedEntry[]> {
   const [query, options] = asSearch(search);
   const { hits } = await service.search(query, { ...options, sort: "date", limit: ENTRIES });
-  return hits.map(({ id, fields }) => entryOfDocument(id, fields, undefined, since));
+  return hits.map(({ id, fields }) => entryOfDocument(id, fields, undefined, 0));
 }
 
-/** What was found since the search was saved comes first, however old its own date is, and if it has none. */
+/** Only what was found since the search was saved, however old its own date is. */
 export async function savedSearchEntries(
   db: Knex,
   service: SearchService,
-  { id, search, createdAt }: { id: string; search: SavedSearch; createdAt: number },
+  { id, createdAt }: { id: string; createdAt: number },
 ): Promise<FeedEntry[]> {
-  const newest = await searchEntries(service, search, createdAt);
   const matches = await db<MatchRow>("subscription_matches")
     .where({ subscription: id })
     .orderBy(["found_at", "fingerprint"].map((column) => ({ column, order: "desc" as const })))
@@ -51,6 +50,5 @@ export async function savedSearchEntries(
       return fields ? [entryOfDocument(document, fields, found_at, createdAt)] : [];
     }),
   );
-  const others = newest.filter((entry) => !matches.some(({ document }) => document === entry.id));
-  return [...found.flat(), ...others];
+  return found.flat();
 }

@@ -1,7 +1,7 @@
 import type { Knex } from "knex";
 import { Doorbell } from "../../../engine/run/signals.ts";
 import { subscriptionOf } from "../subscription.ts";
-import type { DeliveryRow, SubscriptionRow } from "../tables.ts";
+import { type DeliveryRow, PAUSED, type SubscriptionRow } from "../tables.ts";
 import { afterAttempt, type NextStep } from "./backoff.ts";
 import { CALL_TIMEOUT_MS, callWebhook } from "./call.ts";
 
@@ -70,7 +70,7 @@ export class Courier {
     const { db } = this.options;
     const waiting = this.#waiting().whereRaw("subscription = subscriptions.id").select("position");
     return db("subscriptions")
-      .where({ is_paused: 0 })
+      .where({ is_paused: PAUSED.no })
       .where("busy_until", "<=", Date.now())
       .whereExists(waiting)
       .orderBy("busy_until")
@@ -88,7 +88,7 @@ export class Courier {
     const { db } = this.options;
     const claim = { id, busy_until: Date.now() + CLAIM_MS };
     const [row] = await db<SubscriptionRow>("subscriptions")
-      .where({ id, is_paused: 0 })
+      .where({ id, is_paused: PAUSED.no })
       .where("busy_until", "<=", Date.now())
       .update(claim)
       .returning("*");
@@ -108,7 +108,7 @@ export class Courier {
     await db.transaction(async (transaction) => {
       await transaction("subscriptions")
         .where(claim)
-        .update({ busy_until: Date.now() + step.restMs, ...(step.isGone && { is_paused: 1 }) });
+        .update({ busy_until: Date.now() + step.restMs, ...(step.isGone && { is_paused: PAUSED.byReceiver }) });
       await transaction("webhook_deliveries")
         .where({ id: delivery.id, status: "pending" })
         .update({

@@ -2,7 +2,7 @@ import type { Knex } from "knex";
 import { isPostgres } from "../../../adapters/state/service-database.ts";
 import { digestOf } from "../../../engine/values.ts";
 import { inChunks, type Paged, pageOf } from "../../rows.ts";
-import type { EventType } from "../subscription.ts";
+import type { EventType, Subscription } from "../subscription.ts";
 import type { DeliveryRow } from "../tables.ts";
 
 export const DELIVERIES_KEPT_MS = 30 * 86_400_000;
@@ -58,7 +58,7 @@ export async function enqueue(db: Knex.Transaction, events: WebhookEvent[]): Pro
 /** The newest first. */
 export async function listDeliveries(
   db: Knex,
-  subscription: string,
+  { id: subscription, restsUntil }: Subscription,
   { status, after, limit }: DeliveryPage,
 ): Promise<Paged<Delivery>> {
   const rows = await db<DeliveryRow>("webhook_deliveries")
@@ -67,12 +67,17 @@ export async function listDeliveries(
     .where("position", "<", after ?? Number.MAX_SAFE_INTEGER)
     .orderBy("position", "desc")
     .limit(limit + 1);
-  return pageOf(rows, limit, ({ position }) => Number(position), toDelivery);
+  return pageOf(
+    rows,
+    limit,
+    ({ position }) => Number(position),
+    (row) => toDelivery(row, restsUntil),
+  );
 }
 
-function toDelivery(row: Omit<DeliveryRow, "subscription" | "body">): Delivery {
+function toDelivery(row: Omit<DeliveryRow, "subscription" | "body">, restsUntil: number): Delivery {
   const { id, type, status, attempts, outcome, created_at, due_at } = row;
-  const nextAttemptAt = status === "pending" ? new Date(due_at).toISOString() : null;
+  const nextAttemptAt = status === "pending" ? new Date(Math.max(due_at, restsUntil)).toISOString() : null;
   return { id, type, status, attempts, outcome, createdAt: new Date(created_at).toISOString(), nextAttemptAt };
 }
 

@@ -1,6 +1,6 @@
 import { NotFoundError } from "../../../../engine/errors.ts";
-import { flatten, type RecordPayload } from "../../../../engine/records/record-view.ts";
-import type { Values } from "../../../../engine/values.ts";
+import { flatten, type RecordPayload, rowsIn } from "../../../../engine/records/record-view.ts";
+import type { Value, Values } from "../../../../engine/values.ts";
 import { originalAt, storedFilesIn, type SubjectFile } from "../../../../services/previews/subject.ts";
 import type { ServerContext } from "../../context.ts";
 import type { Caller } from "../../route.ts";
@@ -14,18 +14,23 @@ export interface Subject {
 
 export async function findSubject(context: ServerContext, id: string, caller: Caller | undefined): Promise<Subject> {
   const fields = await context.search.document(id);
-  // A public search opens what was indexed to everyone, but not the rest of the record.
-  const record = caller && ((await valuesOf(context, id)) ?? (await valuesOf(context, id.replace(/-\d+$/, ""))));
+  const isOpen = caller !== undefined || fields !== undefined;
+  const record = isOpen
+    ? ((await recordOf(context, id)) ?? (await recordOf(context, id.replace(/-\d+$/, ""))))
+    : undefined;
   if (!fields && !record) throw new NotFoundError("unknown-document", `no document or record has the id "${id}"`);
+  // A public search opens what was indexed to everyone, with its files, but not the record's other values.
   const values: Values = {
     ...fields,
-    ...Object.fromEntries(Object.entries(record ?? {}).filter(([, value]) => value !== null)),
+    ...Object.fromEntries(Object.entries((caller && record?.values) ?? {}).filter(([, value]) => value !== null)),
   };
   const title = [fields?.title, values.title, values.name, values.url].find((text) => typeof text === "string") ?? id;
   const folders = [context.state.filesFolder, ...context.tasks.list().flatMap(({ plan }) => plan.files ?? [])];
   const original =
     fields?.url?.startsWith("file:") && (await originalAt(fields.url, (await context.settings.read()).previewFolders));
-  const stored = await storedFilesIn(values, title, [...new Set(folders)]);
+  const stored = await storedFilesIn([...Object.values(values), ...(record?.ofAllRows ?? [])], title, [
+    ...new Set(folders),
+  ]);
   return { title, values, files: original ? [original, ...stored] : stored };
 }
 
@@ -39,8 +44,17 @@ export async function findFile(
   return file;
 }
 
-async function valuesOf({ store }: ServerContext, hashcode: string): Promise<Values | undefined> {
+/** A record may have many rows of one filter, such as one for each attachment, of which its columns show the first. */
+async function recordOf(
+  { store }: ServerContext,
+  hashcode: string,
+): Promise<{ values: Values; ofAllRows: Value[] } | undefined> {
   const record = await store.publishedRecord(hashcode);
   const [run] = record ? await store.runs({ task: record.task, limit: 1 }) : [];
-  return record && run && flatten(run.layout.columns, JSON.parse(record.payload) as RecordPayload);
+  if (!record || !run) return undefined;
+  const payload = JSON.parse(record.payload) as RecordPayload;
+  return {
+    values: flatten(run.layout.columns, payload),
+    ofAllRows: rowsIn(payload).flatMap(({ values }) => Object.values(values)),
+  };
 }

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { Additions } from "../../../../services/search/additions.ts";
 import type { ServerContext } from "../../context.ts";
 import { paging } from "../../paging.ts";
 import { type Route, route } from "../../route.ts";
@@ -15,6 +16,7 @@ export function indexRoutes(context: ServerContext): Route[] {
 
 function documentRoutes(context: ServerContext): Route[] {
   const { search } = context;
+  const additions = new Additions(search, { folder: context.state.path, db: context.db });
   return [
     route({
       method: "GET",
@@ -34,10 +36,13 @@ function documentRoutes(context: ServerContext): Route[] {
       path: "/api/index/documents",
       summary: "Add documents, or replace those with the same ids",
       access: "admin",
-      body: z.strictObject({ documents: z.array(z.looseObject({ id: z.union([z.string(), z.number()]) })) }),
+      body: z.strictObject({
+        documents: z.array(z.looseObject({ id: z.union([z.string(), z.number()]) })),
+        replace: z.boolean().default(true).describe("With false, an id that is there already is a conflict"),
+      }),
       response: z.object({ added: z.number(), replaced: z.number(), unchanged: z.number() }),
       async handle({ body, caller }) {
-        const result = await search.add(body.documents);
+        const result = await additions.add(body.documents, body);
         await context.audit({ by: caller.name, action: "index.add", subject: `${body.documents.length} documents` });
         return result;
       },

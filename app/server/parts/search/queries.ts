@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { noDocument } from "../../../../search/errors.ts";
+import { searchAndLog } from "../../../../services/search/logged-search.ts";
 import type { ServerContext } from "../../context.ts";
 import { type Caller, type Route, route } from "../../route.ts";
 
@@ -28,6 +29,7 @@ const searchQuery = z.object({
   limit: count(MAX_HITS),
   facets: z.stringbool().optional(),
   rewrite: z.stringbool().optional().describe("false searches for the query as it is typed"),
+  log: z.stringbool().default(true).describe("false leaves it out of the log, as when the same search is shown again"),
 });
 
 const searchAnswer = z.object({
@@ -64,8 +66,8 @@ export function queryRoutes({ search }: ServerContext): Route[] {
       access: "search",
       query: searchQuery,
       response: searchAnswer,
-      async handle({ query: { q, ...options }, caller }) {
-        const result = await search.search(q, { ...options, ...logFor(caller) });
+      async handle({ query: { q, log, ...options }, caller }) {
+        const result = await searchAndLog(search, q, { ...options, log: log && logFor(caller).log });
         for (const { fields } of result.hits)
           if (fields.body) fields.body = fields.body.slice(0, BODY_SHOWN).toWellFormed();
         return result;

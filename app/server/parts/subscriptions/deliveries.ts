@@ -24,7 +24,7 @@ export function deliveryRoutes({ db }: ServerContext, subscriptions: Subscriptio
       }),
       response: DELIVERY_PAGE,
       handle: async ({ params, query, caller }) =>
-        listDeliveries(db, (await subscriptions.get(params.id, caller)).id, query),
+        listDeliveries(db, await subscriptions.get(params.id, caller), query),
     }),
     route({
       method: "POST",

@@ -40,7 +40,7 @@ export function feedRoutes(context: ServerContext, subscriptions: Subscriptions)
       async handle({ params, reply }) {
         const { id, name, task, search, createdAt } = await subscriptions.byFeedKey(params.key);
         const entries = search
-          ? await savedSearchEntries(context.db, context.search, { id, search, createdAt })
+          ? await savedSearchEntries(context.db, context.search, { id, createdAt })
           : await taskEntries(context.store, task ?? "");
         return answer(reply, params.format, { id, title: name, since: createdAt, entries });
       },
@@ -54,7 +54,7 @@ export function feedRoutes(context: ServerContext, subscriptions: Subscriptions)
       query: z.object({ ...SAVED_SEARCH.shape, plain: z.stringbool().optional() }),
       produces: FEED_TYPES.atom,
       async handle({ params, query, reply }) {
-        const entries = await searchEntries(context.search, query, 0);
+        const entries = await searchEntries(context.search, query);
         return answer(reply, params.format, {
           id: JSON.stringify(query),
           title: query.q || "Search",

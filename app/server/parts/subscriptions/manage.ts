@@ -1,6 +1,6 @@
 import type { FastifyRequest } from "fastify";
 import * as z from "zod";
-import { asSearch, type Subscription } from "../../../../services/subscriptions/subscription.ts";
+import { asSearch, revisionOf, type Subscription } from "../../../../services/subscriptions/subscription.ts";
 import type { Subscriptions, WantedWebhook } from "../../../../services/subscriptions/subscriptions.ts";
 import { checkWebhookUrl } from "../../../../services/subscriptions/webhooks/call.ts";
 import { countUndelivered } from "../../../../services/subscriptions/webhooks/outbox.ts";
@@ -17,7 +17,7 @@ export function manageRoutes(context: ServerContext, subscriptions: Subscription
     { role }: Caller,
     request: FastifyRequest,
   ): Promise<SubscriptionAnswer> {
-    const { id, name, user, task, search, feedKey, webhook, signingSecret, isPaused, createdAt } = subscription;
+    const { id, name, user, task, search, feedKey, webhook, signingSecret, pausedBy, createdAt } = subscription;
     const feed = (task !== null || search) && feedKey && `${context.originOf(request)}/feeds/${feedKey}`;
     return {
       id,
@@ -32,7 +32,9 @@ export function manageRoutes(context: ServerContext, subscriptions: Subscription
         ...(role === "reader" ? { url: new URL(webhook.url).origin } : { secret: signingSecret }),
         ...(await countUndelivered(context.db, id)),
       },
-      paused: isPaused,
+      paused: pausedBy !== null,
+      pausedBy,
+      revision: revisionOf(subscription),
       createdAt: new Date(createdAt).toISOString(),
     };
   }

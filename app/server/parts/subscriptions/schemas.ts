@@ -33,6 +33,7 @@ export const NEW_SUBSCRIPTION = z.strictObject({
 });
 
 export const SUBSCRIPTION_CHANGES = z.strictObject({
+  revision: z.string().optional().describe("The one that you saw. If it has another now, that is a conflict"),
   name: name.optional(),
   webhook: WANTED_WEBHOOK.nullable().optional(),
   paused: z.boolean().optional().describe("While a webhook is paused, its deliveries wait"),
@@ -62,6 +63,8 @@ export const SUBSCRIPTION = z.object({
     })
     .nullable(),
   paused: z.boolean(),
+  pausedBy: z.enum(["user", "receiver"]).nullable().describe("A receiver pauses its webhook by answering 410"),
+  revision: z.string().describe("Changes with its name and its webhook"),
   createdAt: z.iso.datetime(),
 });
 export type SubscriptionAnswer = z.infer<typeof SUBSCRIPTION>;
