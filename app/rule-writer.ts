@@ -5,7 +5,7 @@ import path from "node:path";
 import { pathToFileURL } from "node:url";
 import { Politeness } from "../adapters/http/politeness.ts";
 import { WebFetcher } from "../adapters/http/web-fetcher.ts";
-import type { Page, PageRequest } from "../engine/contracts/fetcher.ts";
+import type { Page, PageRequest, Rendering } from "../engine/contracts/fetcher.ts";
 import { codeOf, messageOf, PageError, SluiceError, UsageError } from "../engine/errors.ts";
 import { isWebAddress } from "../engine/web/address.ts";
 import { readLoginForm } from "../filters/page/login-form.ts";
@@ -37,7 +37,6 @@ async function compile(rule: string, directory: string, env = {}): Promise<Plan>
 
 async function withFetcher<Result>(
   plan: Plan,
-  render: boolean,
   signal: AbortSignal,
   work: (fetch: Fetch) => Promise<Result>,
 ): Promise<Result> {
@@ -53,7 +52,7 @@ async function withFetcher<Result>(
   try {
     await fetcher.open();
     return await work(async (request) => {
-      const response = await fetcher.fetch({ ...request, render: render ? {} : undefined });
+      const response = await fetcher.fetch(request);
       if (response.kind === "page") return response.page;
       throw new PageError(response.kind, "reason" in response ? response.reason : "HTTP 304 Not Modified");
     });
@@ -79,27 +78,31 @@ export async function initRule(
     throw new UsageError("needs-address", `${render ? "--render" : "--user"} needs the page's address, not a file`);
   // The plan has the credentials, and sends them where they belong.
   url.username = url.password = "";
-  const readStart = (fetch: Fetch): Promise<Page> =>
-    fetch({ method: "GET", url: url.href, headers: {} }).catch((error: unknown) => {
+  const readStart = (fetch: Fetch, rendering?: Rendering): Promise<Page> =>
+    fetch({ method: "GET", url: url.href, headers: {}, render: rendering }).catch((error: unknown) => {
       throw error instanceof PageError
         ? new PageError(error.code, `cannot read ${isRemote ? url.href : source}: ${messageOf(error)}`)
         : error;
     });
   const write = (plan: Plan, login?: LoginDraft): Promise<WrittenRule> =>
-    withFetcher(plan, render, signal, async (fetch) => {
-      const order = { id, start, page: await readStart(fetch), wants, render, login };
+    withFetcher(plan, signal, async (fetch) => {
+      const order = {
+        id,
+        start,
+        page: await readStart(fetch, render ? { surveys: true } : undefined),
+        wants,
+        render,
+        login,
+      };
+      const fetchAfresh: Fetch = (request) => withFetcher(plan, signal, (anew) => anew(request));
       // Parts of the rule come from the page, so it is given no environment to refer to.
-      return writeRule(order, { compile: (rule) => compile(rule, directory), fetch });
+      return writeRule(order, { compile: (rule) => compile(rule, directory), fetch, fetchAfresh });
     });
 
   const anonymous = await compile(fetchingRule(start, render), directory);
   if (!account) return write(anonymous);
   const variable = passwordVariable(id);
-  const login = draftLogin(
-    new OpenPage(await withFetcher(anonymous, false, signal, readStart)),
-    account.user,
-    variable,
-  );
+  const login = draftLogin(new OpenPage(await withFetcher(anonymous, signal, readStart)), account.user, variable);
   const plan = await compile(fetchingRule(start, render, login), directory, { [variable]: account.password });
   const written = await write(plan, login).catch((error: unknown) => {
     if (codeOf(error) !== "login") throw error;

@@ -1,10 +1,10 @@
-// Bundles the source into dist/. With --types it also checks the types and writes their declarations.
-import { chmodSync, cpSync, rmSync, writeFileSync } from "node:fs";
+// Bundles the source into dist/. --declarations also writes the types' declarations, and --types checks them too.
+import { chmodSync, cpSync, existsSync, rmSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { build } from "esbuild";
 import { globSync } from "tinyglobby";
 import { bundleStartUpPackages, REQUIRE_BANNER } from "./bundled.mjs";
-import { checkTypes, keepDeclarationsOf } from "./declarations.mjs";
+import { checkTypes, keepDeclarationsOf, writeDeclarations } from "./declarations.mjs";
 import { noticesOf } from "./notices.mjs";
 
 const COMMON = { bundle: true, splitting: true, format: "esm", metafile: true, logLevel: "warning" };
@@ -50,5 +50,5 @@ cpSync("node_modules/pdfjs-dist/cmaps", "dist/cmaps", { recursive: true });
 chmodSync("dist/app/sluice.js", 0o755);
 if (process.argv.includes("--types")) {
   for (const project of [".", "console", "adapters/browser/in-page"]) checkTypes(project);
-  keepDeclarationsOf("dist/app/index.d.ts", "dist");
-}
+} else if (process.argv.includes("--declarations")) writeDeclarations();
+if (existsSync("dist/app/index.d.ts")) keepDeclarationsOf("dist/app/index.d.ts", "dist");

@@ -19,6 +19,11 @@ export function checkTypes(project) {
   tsc("-p", project);
 }
 
+/** Several times quicker than a check, which also writes them. */
+export function writeDeclarations() {
+  tsc("-p", ".", "--noCheck");
+}
+
 /** tsc writes a declaration for every source file. Those that the entry does not lead to are no part of the API. */
 export function keepDeclarationsOf(entry, folder) {
   const listed = tsc("--ignoreConfig", "--listFilesOnly", "--module", "nodenext", entry);

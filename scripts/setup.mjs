@@ -44,5 +44,7 @@ if (!existsSync(STAMP) || readFileSync(STAMP, "utf8") !== wanted) {
 const checksTypes = process.argv.includes("--types");
 await step(checksTypes ? "Building, and checking the types" : "Building", process.execPath, [
   "scripts/build.mjs",
+  // A plug-in's author needs them.
+  "--declarations",
   ...process.argv.slice(2),
 ]);

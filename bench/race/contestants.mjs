@@ -17,8 +17,8 @@ const readJsonLines = (folder) =>
 
 export function sluicebox(keys) {
   return {
-    name: `Sluicebox, ${keys === "css" ? "CSS" : "marker"} keys`,
-    usesCss: keys === "css",
+    name: `Sluicebox, ${{ css: "CSS keys", markers: "marker keys", browser: "in a browser" }[keys]}`,
+    usesCss: keys !== "markers",
     command: (start) => [process.execPath, SLUICE, "run", here(`${keys}.xml`), "--param", `start=${start}`],
     records(folder) {
       const db = new Database(path.join(folder, ".sluice/data.db"));
@@ -29,20 +29,27 @@ export function sluicebox(keys) {
   };
 }
 
-export function crawlee() {
+const CRAWLERS = {
+  cheerio: { name: "CheerioCrawler", script: "crawlee.mjs", packages: [] },
+  playwright: { name: "PlaywrightCrawler", script: "crawlee-playwright.mjs", packages: ["playwright@1"] },
+};
+
+export function crawlee(kind = "cheerio") {
+  const { name, script, packages } = CRAWLERS[kind];
   mkdirSync(PEERS, { recursive: true });
-  const manifest = path.join(PEERS, "node_modules/@crawlee/cheerio/package.json");
+  const manifest = path.join(PEERS, `node_modules/@crawlee/${kind}/package.json`);
   if (!existsSync(manifest)) {
     console.error("Installing Crawlee from npm…");
-    writeFileSync(path.join(PEERS, "package.json"), '{ "private": true }\n');
-    install("npm", "install", "--ignore-scripts", "--loglevel=error", "@crawlee/cheerio@3");
+    if (!existsSync(path.join(PEERS, "package.json")))
+      writeFileSync(path.join(PEERS, "package.json"), '{ "private": true }\n');
+    install("npm", "install", "--ignore-scripts", "--loglevel=error", `@crawlee/${kind}@3`, ...packages);
   }
-  copyFileSync(here("peers/crawlee.mjs"), path.join(PEERS, "crawlee.mjs"));
+  copyFileSync(here(`peers/${script}`), path.join(PEERS, script));
   return {
-    name: `Crawlee ${JSON.parse(readFileSync(manifest, "utf8")).version} CheerioCrawler`,
+    name: `Crawlee ${JSON.parse(readFileSync(manifest, "utf8")).version} ${name}`,
     isPeer: true,
     usesCss: true,
-    command: (start) => [process.execPath, path.join(PEERS, "crawlee.mjs"), start, "out.jsonl"],
+    command: (start) => [process.execPath, path.join(PEERS, script), start, "out.jsonl"],
     records: readJsonLines,
   };
 }

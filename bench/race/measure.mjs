@@ -6,8 +6,10 @@ import path from "node:path";
 
 export const median = (numbers) => numbers.toSorted((a, b) => a - b)[numbers.length >> 1];
 
-export async function startSite({ folder, total, hosts = 1, latencyMs = 0 }) {
-  const child = fork(path.join(import.meta.dirname, "site.mjs"), [JSON.stringify({ folder, total, hosts, latencyMs })]);
+export async function startSite({ folder, total, hosts = 1, latencyMs = 0, isScripted = false }) {
+  const child = fork(path.join(import.meta.dirname, "site.mjs"), [
+    JSON.stringify({ folder, total, hosts, latencyMs, isScripted }),
+  ]);
   const [about] = await Promise.race([once(child, "message"), once(child, "exit").then(() => process.exit(1))]);
   return {
     ...about,

@@ -7,7 +7,8 @@ import { compareParsers } from "./fast-path.mjs";
 import { median, startSite, timeProcess } from "./measure.mjs";
 import { LINKS_PER_LIST } from "./site.mjs";
 
-const PARTS = ["race", "start-up", "latency", "fast-path"];
+const PARTS = ["race", "browser", "start-up", "latency", "fast-path"];
+const RENDERED_PAGES = 200;
 const USAGE = `npm run bench -- [FOLDER[:REQUESTS]…] [--rounds N] [--only ${PARTS.join("|")}] [--no-peers] [--also-parse FOLDER]`;
 const { values: options, positionals } = parseArgs({
   allowPositionals: true,
@@ -29,8 +30,8 @@ function fail(message) {
   process.exitCode = 1;
 }
 
-async function race({ folder, total }, contestants) {
-  const site = await startSite({ folder, total });
+async function race({ folder, total, isScripted }, contestants) {
+  const site = await startSite({ folder, total, isScripted });
   console.log(
     `\n${folder}: ${total} requests over ${site.names.length} pages of ${Math.round(site.averageBytes / 1024)} KB on average`,
   );
@@ -145,6 +146,10 @@ else {
   if (options.only.includes("race")) {
     const contestants = [sluicebox("css"), sluicebox("markers"), ...(options["no-peers"] ? [] : [scrapy(), crawlee()])];
     for (const set of sets) await race(set, contestants);
+  }
+  if (options.only.includes("browser")) {
+    const contestants = [sluicebox("browser"), ...(options["no-peers"] ? [] : [crawlee("playwright")])];
+    await race({ ...sets.at(-1), total: Math.min(sets.at(-1).total, RENDERED_PAGES), isScripted: true }, contestants);
   }
   if (options.only.includes("start-up")) await startUp(sets.at(-1));
   if (options.only.includes("latency")) await latency(sets.at(-1));

@@ -6,6 +6,15 @@ import { gunzipSync } from "node:zlib";
 
 export const LINKS_PER_LIST = 100;
 
+/** For the browsers' race, each page is empty until its script has loaded the saved one. */
+const SHELL = Buffer.from(`<!doctype html><title></title><body><script src="/app.js"></script>`);
+const APP = `fetch(location.pathname.replace("page", "data")).then((reply) => reply.text()).then((html) => {
+  const saved = new DOMParser().parseFromString(html, "text/html");
+  document.title = saved.title;
+  document.body.replaceChildren(...saved.body.childNodes);
+  document.body.className = "ready";
+});`;
+
 /** The .html and .html.gz files of a folder, in a fixed order. */
 export function readPages(folder) {
   const names = readdirSync(folder).filter((name) => /\.html?(\.gz)?$/.test(name));
@@ -24,16 +33,20 @@ function listPage(number, total, origins) {
   return Buffer.from(`<!doctype html><title>List</title><ul>${links.join("\n")}</ul>${next}`);
 }
 
-async function serve({ folder, total, hosts, latencyMs }) {
+async function serve({ folder, total, hosts, latencyMs, isScripted }) {
   const pages = readPages(folder);
   const origins = [];
   let tally = { requests: 0 };
   const answer = (request, response) => {
     const [, kind, number] = request.url.split("/");
-    const body =
-      kind === "list"
-        ? listPage(Number(number), total, origins)
-        : kind === "page" && pages[number % pages.length].bytes;
+    if (kind === "app.js")
+      return response.writeHead(200, { "content-type": "text/javascript", "cache-control": "max-age=600" }).end(APP);
+    const saved = /^\d+$/.test(number) && pages[number % pages.length].bytes;
+    const body = {
+      list: () => listPage(Number(number), total, origins),
+      page: () => saved && (isScripted ? SHELL : saved),
+      data: () => saved,
+    }[kind]?.();
     if (!body) return response.writeHead(404).end();
     tally.firstAt ??= performance.now();
     const send = () => {

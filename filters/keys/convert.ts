@@ -8,6 +8,7 @@ import { isDateType, isNumberType } from "../../rdf/key-types.ts";
 import type { KeyPlan, Steps } from "../../rdf/plan.ts";
 import { cleanHtml } from "../html/clean.ts";
 import { resolverFor } from "../html/feeds.ts";
+import { scriptLinkOf } from "../html/script-links.ts";
 import { isElement, SourceElement } from "../html/nodes.ts";
 import { parseFragment } from "../html/parse.ts";
 import { sourceOf } from "../html/pictures.ts";
@@ -80,7 +81,16 @@ export function convert(
   for (const step of replacements) text = text.replace(globalRegex(step.regex), step.with);
   if (replacements.length > 0 && type !== "raw") text = text.trim();
   if (text === "") return null;
-  if (type === "url" || type === "file") return resolverFor(piece.base, around.resolve)(text);
+  if (type === "url" || type === "file") {
+    const link = resolverFor(piece.base, around.resolve)(text);
+    if (link !== null || scriptLinkOf(text)?.isBlank !== false) return link;
+    return warnOfNull(
+      around,
+      "script",
+      text,
+      "a link that runs a script; build the address from its parts with regex and value",
+    );
+  }
   if (isNumberType(type)) return checkWhole(readNumber(text, decimal, around), type, text, around);
   if (isDateType(type)) return fitDate(readDate(text, key.format, around), type);
   if (type === "json") return readNested(new Plain(text), around);

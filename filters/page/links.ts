@@ -12,7 +12,7 @@ import { Markup, NodePiece, type Piece } from "../keys/piece.ts";
 import { regexOf } from "../keys/steps.ts";
 import { readBrowserNotes } from "./browser-notes.ts";
 import type { OpenPage } from "./open-page.ts";
-import { type ScriptLink, scriptLinkOf, scriptLinksIn } from "./script-links.ts";
+import { type ScriptLink, scriptLinkOf, scriptLinksIn } from "../html/script-links.ts";
 
 const LINKS = "a[href], area[href], frame[src], iframe[src]";
 /** What a crawl of pages would only download and throw away. */

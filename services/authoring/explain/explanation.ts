@@ -4,7 +4,7 @@ import type { Piece } from "../../../filters/keys/piece.ts";
 
 export const STEPS = [
   ...["input", "css", "xpath", "json", "value", "csv", "start", "end", "regex", "remove", "replace", "type"],
-  ...["required", "keep", "drop", "min", "max", "form", "class"],
+  ...["required", "keep", "drop", "min", "max", "form", "click", "class"],
 ] as const;
 
 /** Why a step gave nothing. Pieces of the rule and of the page stand between backticks. */

@@ -113,7 +113,9 @@ function inspectFilter(filter: FilterPlan, sightings: Sighting[], page: OpenPage
     };
 
   const [first] = sightings;
-  if (first?.inputs.length === 1 && !first.inputs[0]) Object.assign(inspection, inspectWaysOn(first, page));
+  const readsPage = first?.inputs.length === 1 && !first.inputs[0];
+  if (first && (readsPage || filter.request.render?.capture !== undefined))
+    Object.assign(inspection, inspectWaysOn(first, page));
   if (locator)
     inspection.elements = attempt(() =>
       locate(

@@ -46,6 +46,12 @@ export function explainPage(page: PagePlan, scene: Scene, scope: Scope): Miss | 
       forms.length > 0 ? `the page's forms are: ${listed(forms)}` : "the page has no form; page by link or by number";
     return { step: "form", message: miss?.message ?? `${quote(page.selector)} is no form`, hint, reach: 0 };
   }
+  if (page.kind === "click") {
+    const [control] = selectCss(page.selector, scene.piece.anchor.node, false);
+    if (!control) return explainCss(page.selector, undefined, scene);
+    const message = `it matches ${startTagOf(control)}, which is hidden or disabled`;
+    return { step: "click", message, hint: "if there are more pages, pick what a reader would click", reach: 1 };
+  }
   if (!("pick" in page)) return undefined;
   const found = traceSteps(page.pick, Infinity, scene, scope);
   if (!Array.isArray(found)) return found;
@@ -60,7 +66,7 @@ export function explainPage(page: PagePlan, scene: Scene, scope: Scope): Miss | 
       hint: "if there are more, pick another value",
       reach: 1,
     };
-  const hint = `if a script turns the page, put {page} in the address that it loads, or try <page form="…"> or ${RENDER}`;
+  const hint = `if a script turns the page, put {page} in the address that it loads, or try <page form="…">, or <page click="…"> with ${RENDER}`;
   return { step, message: `it matches ${shown}, which leads to no other http(s) address`, hint, reach: 1 };
 }
 

@@ -32,6 +32,16 @@ function keyLines({ id, settings, or = [], replace = [], comment: remark }: KeyD
 
 const requestLines = (render: boolean): string[] => (render ? element("request", { render: "true" }) : []);
 
+function listRequestLines({ render, request, pager }: RuleDraft): string[] {
+  const { name, css } = pager?.step ?? {};
+  if (pager && name)
+    return element("request", { render: "true" }, [comment(pager.comment), ...element(name, { css, times: "-1" })]);
+  const headers = Object.entries(request?.headers ?? {}).flatMap(([name, value]) => element("header", { name, value }));
+  if (!request || (request.method === "GET" && headers.length === 0)) return requestLines(render);
+  const method = request.method === "GET" ? undefined : request.method;
+  return element("request", { method, body: pager?.body ?? request.body }, headers);
+}
+
 /** The list's own address leads to the form afresh, where the form's may hold a token that expires. */
 function loginLines(start: string, login?: LoginDraft): string[] {
   if (!login) return [];
@@ -56,8 +66,8 @@ function detailLines({ isArticle, keys }: DetailDraft, request: string[]): strin
   ];
 }
 
-export function ruleText({ id, start, title, render, login, list, pager, detail, hashcode }: RuleDraft): string {
-  const request = requestLines(render);
+export function ruleText(draft: RuleDraft): string {
+  const { id, start, title, login, list, pager, detail, hashcode } = draft;
   const fields = pager?.fields?.flatMap(([name, value]) => element("field", { name, value }));
   const database = {
     url: `sqlite:${id}.db`,
@@ -67,7 +77,7 @@ export function ruleText({ id, start, title, render, login, list, pager, detail,
     hashcode: hashcode.map((key) => `${LIST}.${key}`).join(", ") || undefined,
   };
   const lines = element("task", { id }, [
-    ...loginLines(start, login),
+    ...loginLines(login?.url ?? start, login),
     comment(title ? `The list: ${title}` : "The list."),
     ...element(
       "filter",
@@ -76,13 +86,13 @@ export function ruleText({ id, start, title, render, login, list, pager, detail,
         in: pager?.address?.replace("//", () => `//${/^https?:\/\/([^/]*@)/.exec(start)?.[1] ?? ""}`) ?? start,
       },
       [
-        ...request,
-        ...(pager ? [comment(pager.comment), ...element("page", pager.settings, fields)] : []),
+        ...listRequestLines(draft),
+        ...(pager && !pager.step ? [comment(pager.comment), ...element("page", pager.settings, fields)] : []),
         ...element("rows", list.rows),
         ...list.keys.flatMap(keyLines),
       ],
     ),
-    ...(detail ? detailLines(detail, request) : []),
+    ...(detail ? detailLines(detail, requestLines(draft.rendersDetail)) : []),
     comment("One record for each row of the list. The hashcode identifies it, so that a later run updates it."),
     ...element("database", database),
   ]);

@@ -45,6 +45,10 @@ export interface PagerDraft {
   fields?: [name: string, value: string][];
   /** The start address with `{page}` in it. */
   address?: string;
+  /** The request's body with `{page}` in it. */
+  body?: string;
+  /** What a browser does again and again, in place of a `<page>`. */
+  step?: { name: "click" | "scroll"; css?: string };
   comment: string;
 }
 
@@ -59,9 +63,18 @@ export interface DetailDraft {
 }
 
 export interface LoginDraft {
+  /** Default: the rule's start address. */
+  url?: string;
   /** Source text that only the login page has. */
   loggedOut?: string;
   fields: [name: string, value: string][];
+}
+
+/** How a page's script asks for the list. */
+export interface RequestDraft {
+  method: string;
+  body?: string;
+  headers: Record<string, string>;
 }
 
 export interface RuleDraft {
@@ -69,7 +82,10 @@ export interface RuleDraft {
   /** An address, or a path from the rule file's folder. */
   start: string;
   title?: string;
+  /** Whether a browser reads the list, and the pages that it links to. */
   render: boolean;
+  rendersDetail: boolean;
+  request?: RequestDraft;
   login?: LoginDraft;
   list: ListDraft;
   pager?: PagerDraft;

@@ -11,19 +11,17 @@ import { islandList, lineList } from "./line-list.ts";
 import { loginFields } from "./login.ts";
 
 /** A list that is worth less is more likely a menu than what the user came for. */
-const DOUBTFUL_WORTH = 4;
+export const DOUBTFUL_WORTH = 4;
 /** Markup shows what the reader sees, so data in a script has to be clearly richer. */
 const SCRIPT_HANDICAP = 4;
 const LOGIN_PATH = /log[-_]?[io]n|sign[-_]?in/i;
-const RENDER_ADVICE =
-  'add --render, which reads it in a browser and gives the rule <request render="true"/>, or give the address of the JSON that it loads';
 
 export function jsonOf({ piece }: OpenPage): Json | undefined {
   return /^\s*</.test(piece.source) ? undefined : piece.json;
 }
 
 /** Whether scripts seem to fill in the page's content after it has loaded. */
-function needsBrowser({ piece }: OpenPage): boolean {
+export function needsBrowser({ piece }: OpenPage): boolean {
   const { root } = piece.anchor.tree;
   const all = (css: string): ReturnType<typeof selectCss> => selectCss(css, root, false);
   if (all("script:not([type*=json])").length === 0) return false;
@@ -90,10 +88,7 @@ export function findList(
     throw new SluiceError("needs-login", "the site shows a login form in place of a list; use sluice init --user NAME");
   if (standsOut) return list;
   if (!isRendered && needsBrowser(page))
-    throw new SluiceError(
-      "needs-render",
-      `the page's source has no list, and scripts seem to fill it in; ${RENDER_ADVICE}`,
-    );
+    throw new SluiceError("needs-render", "the page's source has no list, and scripts seem to fill it in");
   if (!list) throw noList(page, true);
   note('No list stands out on this page, so these rows may be a menu. Point at a record with --want title="its text".');
   return list;

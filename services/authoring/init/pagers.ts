@@ -15,9 +15,9 @@ import { ancestorsOf, contains, descendantsOf, parentOf } from "../selectors/tre
 import type { PagerDraft } from "./draft.ts";
 import { jsonOf } from "./find-list.ts";
 
-const NEXT_WORDS =
+export const NEXT_WORDS =
   /^(?:(?:go to )?next(?: page| \d+| results| events)?|older(?: posts| entries)?|(?:load|show) more|weiter|vor|nächste(?: seite)?|suivante?|page suivante|siguiente|successiva|próxima|volgende|далее|[下后後]一?[页頁]|次へ|次のページ|다음)$/i;
-const NEXT_SIGN = /^[>›»→]$|^>>$/;
+export const NEXT_SIGN = /^[>›»→]$|^>>$/;
 const PAGE_PARAMETER = /([?&](?:p|pn|pg|page|paged|page_?(?:no|num|number|index)|cur(?:rent)?_?page)=)(\d+)(?=&|$)/i;
 const OFFSET_PARAMETER = /([?&](?:offset|start|skip|from)=)(\d+)(?=&|$)/i;
 const LIMIT = 'Add count="5" to stop after five pages.';

@@ -1,17 +1,19 @@
 // One study of a site: the draft, the pages fetched for it, and the steps that complete it.
-import type { Page, PageRequest } from "../../../engine/contracts/fetcher.ts";
-import { PageError } from "../../../engine/errors.ts";
+import type { Page, PageRequest, Rendering } from "../../../engine/contracts/fetcher.ts";
+import { codeOf, messageOf, PageError } from "../../../engine/errors.ts";
 import type { Values } from "../../../engine/values.ts";
-import { fillForm, hostOf, withoutFragment } from "../../../engine/web/address.ts";
+import { fillForm, hostOf, withRouteOnly } from "../../../engine/web/address.ts";
 import type { FilterResult } from "../../../engine/workers/protocol.ts";
 import Article from "../../../filters/article/article.ts";
 import { OpenPage } from "../../../filters/page/open-page.ts";
 import type { Plan } from "../../../rdf/plan.ts";
 import { shareOf, spread } from "../samples.ts";
 import { runFilter } from "./check.ts";
+import { readSurvey, type Survey } from "./data-source.ts";
 import { type DetailPage, studyDetails, wantedOnPages } from "./details.ts";
 import type { PagerDraft, RuleDraft, Want } from "./draft.ts";
 import { DETAIL, LIST, ruleText } from "./draft-text.ts";
+import { needsBrowser } from "./find-list.ts";
 import { camelCase } from "./vocabulary.ts";
 import { fold } from "./wants.ts";
 
@@ -20,6 +22,8 @@ export interface StudyHost {
   compile(rule: string): Promise<Plan>;
   /** Throws a PageError for a page that is not to be had. */
   fetch(request: PageRequest): Promise<Page>;
+  /** The same without the cookies that earlier pages have set, as a run would begin. */
+  fetchAfresh(request: PageRequest): Promise<Page>;
 }
 
 const MAX_PAGER_TRIES = 4;
@@ -39,11 +43,15 @@ export class Study {
   /** The rows of the list's pages that were read. */
   rows: Values[] = [];
   readonly details = new Map<string, Page>();
+  /** The list after a browser got more of it. */
+  further: Survey | undefined;
   readonly #later: Page[] = [];
+  /** Why the likeliest pager led nowhere. */
+  #failure: string | undefined;
 
   constructor(
     readonly draft: RuleDraft,
-    private readonly first: Page,
+    private first: Page,
     private readonly host: StudyHost,
     private readonly note: (text: string) => void,
   ) {}
@@ -62,31 +70,44 @@ export class Study {
   async tryPagers(guesses: Iterable<PagerDraft>): Promise<void> {
     const known = new Set(this.rows.map((row) => JSON.stringify({ ...row, _url: null })));
     const tried = new Set<string>();
-    let failure: string | undefined;
     for (const pager of guesses) {
       // Text from the page must not become a reference in the rule.
       if (JSON.stringify(pager).replace("${page}", "").includes("${")) continue;
       const request = await this.#secondPage(pager);
       if (!request || tried.has(JSON.stringify(request))) continue;
       if (tried.add(JSON.stringify(request)).size > MAX_PAGER_TRIES) break;
-      const page = await this.#fetch(request);
+      const answer = await this.#fetch(request);
+      const survey = answer instanceof PageError || !request.render?.surveys ? undefined : readSurvey(answer);
+      const page = survey?.page ?? answer;
       const rows = page instanceof PageError ? [] : (await this.run(LIST, page)).rows.map(({ values }) => values);
       const fresh = rows.filter((row) => !known.has(JSON.stringify({ ...row, _url: null })));
       if (fresh.length > 0 && !(page instanceof PageError)) {
         this.draft.pager = pager;
-        this.#later.push(page);
+        this.draft.render ||= survey !== undefined;
+        this.further = survey;
+        // A list that has grown still has its first rows.
+        if (pager.step) this.first = page;
+        else this.#later.push(page);
         this.rows.push(...fresh);
         return;
       }
-      failure ??= `${request.url} ${page instanceof PageError ? `could not be read (${page.message})` : "has no further rows"}`;
+      const action =
+        pager.step?.name === "scroll" ? "scrolling" : `a click on ${pager.step?.css ?? pager.settings.click}`;
+      const subject = request.render?.surveys ? `the list after ${action}` : request.url;
+      if (page instanceof PageError) this.#failure ??= `${subject} could not be read (${page.message})`;
+      else if (pager.step?.name !== "scroll") this.#failure ??= `${subject} has no further rows`;
     }
-    if (failure) this.note(`The rule reads one page only: ${failure}.`);
+  }
+
+  /** Says so if the list seemed to go on, and no way there was found. */
+  noteMissingPager(): void {
+    if (!this.draft.pager && this.#failure) this.note(`The rule reads one page only: ${this.#failure}.`);
   }
 
   /** Reads a few detail pages, and more while a wanted text is on none of them. The row at `likely` is read first. */
   async studyDetails(wants: Want[], likely: number): Promise<void> {
     const links = new Map(
-      this.rows.flatMap((row) => (typeof row.url === "string" ? [[withoutFragment(row.url), row] as const] : [])),
+      this.rows.flatMap((row) => (typeof row.url === "string" ? [[withRouteOnly(row.url), row] as const] : [])),
     );
     const own = [...links.keys()].filter(
       (url) => url !== this.first.url && isSameSite(url, this.first.url) && !NOT_A_PAGE.test(url),
@@ -103,7 +124,7 @@ export class Study {
     let [missing, failures, failure] = [wants, 0, ""];
     for (const url of [...new Set([...hinted, ...spread(own, DETAIL_PAGES), ...own])].slice(0, MAX_DETAIL_PAGES)) {
       if ((pages.length >= DETAIL_PAGES && missing.length === 0) || failures >= DETAIL_PAGES + pages.length) break;
-      const page = await this.#fetch({ method: "GET", url, headers: {} });
+      const page = await this.#fetchDetail(url);
       if (page instanceof PageError || !/html|json|xml|^$/.test(page.contentType)) {
         [failures, failure] = [
           failures + 1,
@@ -141,14 +162,36 @@ export class Study {
       key.id = camelCase([LIST, key.id]) ?? key.id;
   }
 
+  /** Where scripts build a list, they may build its details too. */
+  async #fetchDetail(url: string): Promise<Page | PageError> {
+    const { draft } = this;
+    const page = await this.#fetch({ method: "GET", url, headers: {}, render: draft.rendersDetail ? {} : undefined });
+    const mayBeShell = (draft.render || draft.request) && !draft.rendersDetail && this.details.size === 0;
+    if (page instanceof PageError || !mayBeShell || !(url.includes("#") || needsBrowser(new OpenPage(page))))
+      return page;
+    draft.rendersDetail = true;
+    return this.#fetchDetail(url);
+  }
+
   async #secondPage(pager: PagerDraft): Promise<PageRequest | undefined> {
+    const { address, body, step, settings, fields } = pager;
+    const { request = { method: "GET", headers: {} }, render, list } = this.draft;
     const get = (url: string | undefined): PageRequest | undefined =>
-      url ? { method: "GET", url, headers: {} } : undefined;
-    const { address, settings, fields } = pager;
-    if (address && settings.start)
-      return get(
-        address.replace("{page}", String(Number(settings.start) + (settings.first ? 0 : Number(settings.step ?? 1)))),
-      );
+      url ? { ...request, url, render: render ? {} : undefined } : undefined;
+    const at = (token: string, inAddress = token): PageRequest | undefined => {
+      const second = get(address?.replace("{page}", inAddress) ?? this.first.url);
+      return second && body ? { ...second, body: body.replace("{page}", token) } : second;
+    };
+    if (step ?? settings.click) {
+      const { css } = list.rows;
+      const rendering: Rendering = { surveys: true, rows: css ? { kind: "css", selector: css } : undefined };
+      if (settings.click) rendering.pager = { click: settings.click, turn: 1 };
+      else if (step?.css) rendering.steps = [{ kind: "click", css: step.css, times: 2, optional: true }];
+      else rendering.steps = [{ kind: "scroll", times: 2 }];
+      return { ...request, url: this.first.url, render: rendering };
+    }
+    if ((address ?? body) && settings.start)
+      return at(String(Number(settings.start) + (settings.first ? 0 : Number(settings.step ?? 1))));
     const { next = [], form } = await this.run(LIST, this.first, { pager });
     if (form)
       return {
@@ -160,11 +203,9 @@ export class Study {
       };
     const onward = next.filter((url) => url !== this.first.url);
     // A whole pager may start with another address of the first page.
-    return get(
-      address && next[0]
-        ? address.replace("{page}", encodeURIComponent(next[0]))
-        : onward[Math.min(1, onward.length - 1)],
-    );
+    return (address ?? body) && next[0]
+      ? at(next[0], encodeURIComponent(next[0]))
+      : get(onward[Math.min(1, onward.length - 1)]);
   }
 
   async #fetch(request: PageRequest): Promise<Page | PageError> {
@@ -172,6 +213,7 @@ export class Study {
       return await this.host.fetch(request);
     } catch (error) {
       if (error instanceof PageError) return error;
+      if (codeOf(error) === "no-browser") return new PageError("no-browser", messageOf(error));
       throw error;
     }
   }

@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
+import { example, served } from "../../examples/support.ts";
 import { describeWith, findProgram } from "../../support/needs.ts";
 import { answer, serve } from "../../support/site.ts";
 import { workspace } from "../../support/workspace.ts";
@@ -115,6 +116,14 @@ describeWith("browser steps", { found, install: "Chromium (apt install chromium)
     expect(valuesOf(result)).toEqual(range(count));
     expect(result.messages).toEqual([]);
     expect(site.hits("/")).toBe(1);
+  });
+
+  test("the example searches, and clicks through its three pages", async () => {
+    const { dir, run, sqlite } = example("browser");
+    await run({ site: await served(`${dir}/site`) });
+    expect(sqlite("claims.db", "select count(*) as claims, sum(ounces) as ounces from claims")).toEqual([
+      { claims: 5, ounces: 220.5 },
+    ]);
   });
 
   test("routes after # are pages, and other fragments are not", async () => {

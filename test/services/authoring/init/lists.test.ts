@@ -221,11 +221,11 @@ test("a date that could be either way round stays text, with a comment", async (
 });
 
 test.each([
-  ['<div id="root"></div><script src="/app.js"></script>', "needs-render", /--render/],
+  ['<div id="root"></div><script src="/app.js"></script>', "needs-render", /address of the JSON/],
   [
     '<nav><a href="/a">Home</a><a href="/b">News</a><a href="/c">Shop</a></nav><ul id="list"></ul><script>load()</script>',
     "needs-render",
-    /--render/,
+    /address of the JSON/,
   ],
   ['<frameset><frame src="/main.html"></frameset>', "no-list", /in a frame: try http.*main\.html/],
   ["<p>Nothing here.</p>", "no-list", /found no list/],

@@ -1,7 +1,7 @@
 // Links that only a browser can follow.
 import type { Element, ParentNode } from "domhandler";
-import { selectCss } from "../html/css.ts";
-import { isElement } from "../html/nodes.ts";
+import { selectCss } from "./css.ts";
+import { isElement } from "./nodes.ts";
 
 export interface ScriptLink {
   /** As the page has it, shortened. */
