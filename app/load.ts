@@ -1,11 +1,9 @@
-import { readFile, stat } from "node:fs/promises";
 import path from "node:path";
-import { codeOf, messageOf, UsageError } from "../engine/errors.ts";
+import { messageOf, UsageError } from "../engine/errors.ts";
 import { type Diagnostic, RuleError, suggest } from "../rdf/diagnostic.ts";
 import type { Plan } from "../rdf/plan.ts";
 import { compileRules } from "../rdf/rules.ts";
-import { MAX_RULE_BYTES } from "../rdf/source.ts";
-import { createRuleHost } from "./rule-host.ts";
+import { createRuleHost, readRuleBytes } from "./rule-host.ts";
 
 export interface LoadedTask {
   plan: Plan;
@@ -16,6 +14,8 @@ export interface LoadedTask {
 export interface LoadedRules {
   tasks: LoadedTask[];
   warnings: Diagnostic[];
+  /** The absolute paths of the files that they include. */
+  fragments?: string[];
 }
 
 /** Loads rule files. The mistakes of all of them come in one RuleError. */
@@ -34,6 +34,7 @@ export async function loadRules(files: string[], params: Record<string, string> 
       const own = Object.fromEntries(Object.entries(params).filter(([name]) => compiled.params.includes(name)));
       loaded.tasks.push(...compiled.plans.map((plan) => ({ plan, source: { file: absolute, params: own } })));
       loaded.warnings.push(...compiled.warnings);
+      loaded.fragments = [...(loaded.fragments ?? []), ...compiled.fragments];
       declared.push(...compiled.params);
     } catch (error) {
       if (!(error instanceof RuleError)) throw error;
@@ -57,17 +58,8 @@ export async function loadRules(files: string[], params: Record<string, string> 
 
 async function readRuleFile(file: string): Promise<Uint8Array> {
   try {
-    // One byte past the limit is enough for the compiler to refuse it.
-    return (await stat(file)).size > MAX_RULE_BYTES ? new Uint8Array(MAX_RULE_BYTES + 1) : await readFile(file);
+    return await readRuleBytes(file);
   } catch (error) {
-    const reasons: Record<string, string> = {
-      ENOENT: "there is no such file; check the path",
-      EISDIR: "it is a folder; name the rule file in it",
-    };
-    throw new UsageError(
-      "rule-file",
-      `cannot read the rule file ${file}: ${reasons[codeOf(error)] ?? messageOf(error)}`,
-      { cause: error },
-    );
+    throw new UsageError("rule-file", `cannot read the rule file ${file}: ${messageOf(error)}`, { cause: error });
   }
 }

@@ -1,7 +1,10 @@
+import { readFile, stat } from "node:fs/promises";
 import { pathExists } from "../adapters/files/local-pages.ts";
-import { messageOf } from "../engine/errors.ts";
+import { codeOf, messageOf } from "../engine/errors.ts";
+import { describeExpression } from "../engine/expressions.ts";
 import { formatDate } from "../engine/time.ts";
 import type { ClassInfo, RuleHost, Syntax } from "../rdf/host.ts";
+import { MAX_RULE_BYTES } from "../rdf/source.ts";
 
 /** Each throws if the expression is wrong, and loads its library only when a rule needs it. */
 const CHECKS: Record<Syntax, (expression: string) => unknown> = {
@@ -16,12 +19,29 @@ const CHECKS: Record<Syntax, (expression: string) => unknown> = {
   },
 };
 
+const UNREADABLE: Partial<Record<string, string>> = {
+  ENOENT: "there is no such file; check the path",
+  EISDIR: "it is a folder; name the rule file in it",
+};
+
+/** Rejects with the reason, for the user. */
+export async function readRuleBytes(file: string): Promise<Uint8Array> {
+  try {
+    // One byte past the limit is enough for the compiler to refuse it.
+    return (await stat(file)).size > MAX_RULE_BYTES ? new Uint8Array(MAX_RULE_BYTES + 1) : await readFile(file);
+  } catch (error) {
+    throw new Error(UNREADABLE[codeOf(error)] ?? messageOf(error), { cause: error });
+  }
+}
+
 export function createRuleHost(directory: string, params: Record<string, string>): RuleHost {
   return {
     directory,
     params,
     env: process.env,
     pathExists: (pattern) => pathExists(pattern, directory),
+    readFragment: readRuleBytes,
+    describeExpression,
     async checkSyntax(syntax, expression) {
       try {
         await CHECKS[syntax](expression);

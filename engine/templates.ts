@@ -1,6 +1,6 @@
-import type { KeyReference, Reference, Statement, Template } from "../rdf/plan.ts";
+import type { Computed, KeyReference, Reference, Statement, Template } from "../rdf/plan.ts";
 import { type Clock, formatDate, inZone, ISO_TIME, shift } from "./time.ts";
-import { asText, type Value } from "./values.ts";
+import { asText, type Json, type Value } from "./values.ts";
 
 /** Where references get their values. */
 export interface Scope {
@@ -8,6 +8,8 @@ export interface Scope {
   key?: (reference: KeyReference) => Value | undefined;
   result?: (sql: string, column: string) => Value | undefined;
   page?: string;
+  /** What each `expr` gave for the row at hand, or why it failed. */
+  computed?: Map<Computed, Json | undefined | Error>;
 }
 
 /** A statement ready for a driver: `values[i]` stands between `texts[i]` and `texts[i + 1]`. */

@@ -6,6 +6,8 @@ import { redactor } from "./secrets/redact.ts";
 export interface Span {
   offset: number;
   length: number;
+  /** The fragment that it is in, if it is not in the rule file itself. */
+  source?: Report;
 }
 
 /** A mistake in a rule file, or a remark on it. Lines and columns count from 1. */
@@ -20,7 +22,11 @@ export interface Diagnostic {
   length: number;
   /** With stars for any password in it. */
   sourceLine: string;
+  /** For one in a fragment: the `<include>` in the rule file that led to it. */
+  includedAt?: Place;
 }
+
+export type Place = Pick<Diagnostic, "file" | "line" | "column" | "length">;
 
 /** Beyond this many, the file is something other than a rule file with mistakes. */
 const MAX_DIAGNOSTICS = 1000;
@@ -28,11 +34,15 @@ const MOST_NAMES_LISTED = 40;
 /** A file that is all one line would otherwise be repeated whole in each diagnostic. */
 const MAX_QUOTED_CHARACTERS = 1_000_000;
 
-/** Collects the diagnostics of one file, so that all of them can be shown at once. */
+const byPlace = (a: Place, b: Place): number => a.file.localeCompare(b.file) || a.line - b.line || a.column - b.column;
+
+/** Collects the diagnostics of one rule file and its fragments, so that all of them can be shown at once. */
 export class Report {
   /** By place and message, since a setting that is looked at twice has its mistake only once. */
   readonly #found = new Map<string, Diagnostic>();
   readonly #env = new Map<string, string>();
+  /** By fragment. */
+  readonly #includedAt = new Map<Report, Place>();
   #redact: ((text: string) => string) | undefined;
   #lineStarts: number[] | undefined;
   #starred: Starred | undefined;
@@ -53,6 +63,14 @@ export class Report {
     this.#add("warning", at, code, message, hint);
   }
 
+  /** Takes over what was found in a fragment while it was parsed, and from now on reports on its spans too. */
+  adopt(fragment: Report, via: Span): void {
+    const includedAt = this.#placeOf(via);
+    this.#includedAt.set(fragment, includedAt);
+    this.errorCount += fragment.errorCount;
+    for (const [key, found] of fragment.#found) this.#found.set(key, { ...found, includedAt });
+  }
+
   /** Keeps the value of an environment variable out of every diagnostic. */
   hide(name: string, value: string): void {
     if (!this.#env.has(`env.${name}`)) this.#redact = undefined;
@@ -66,13 +84,13 @@ export class Report {
   get diagnostics(): Diagnostic[] {
     return [...this.#found.values()]
       .map((found) => ({ ...found, message: this.redact(found.message), hint: this.redact(found.hint) }))
-      .sort((a, b) => a.line - b.line || a.column - b.column);
+      .sort((a, b) => byPlace(a.includedAt ?? a, b.includedAt ?? b) || byPlace(a, b));
   }
 
   /** Narrows a span to the first occurrence of some text in it, where that is written literally. */
   narrow(at: Span, text: string): Span {
-    const found = this.text.slice(at.offset, at.offset + at.length).indexOf(text);
-    return found < 0 ? at : { offset: at.offset + found, length: text.length };
+    const found = (at.source ?? this).text.slice(at.offset, at.offset + at.length).indexOf(text);
+    return found < 0 ? at : { ...at, offset: at.offset + found, length: text.length };
   }
 
   lineOf(offset: number): number {
@@ -91,18 +109,23 @@ export class Report {
     return (this.#lineStarts?.[line - 1] ?? 0) + column - 1;
   }
 
+  #placeOf({ offset, length }: Span): Place {
+    const line = this.lineOf(offset);
+    return { file: this.file, line, column: offset - this.offsetOf(line, 1) + 1, length };
+  }
+
   #add(severity: Diagnostic["severity"], at: Span, code: string, message: string, hint: string): void {
     if (this.#found.size >= MAX_DIAGNOSTICS) return;
-    const line = this.lineOf(at.offset);
-    const start = this.offsetOf(line, 1);
-    const end = (this.#lineStarts?.[line] ?? this.text.length + 1) - 1;
-    const starred = (this.#starred ??= starPasswords(this.text));
+    const source = at.source ?? this;
+    const place = source.#placeOf(at);
+    const end = (source.#lineStarts?.[place.line] ?? source.text.length + 1) - 1;
+    const starred = (source.#starred ??= starPasswords(source.text));
     const isQuoted = this.#quotedCharacters < MAX_QUOTED_CHARACTERS;
-    const sourceLine = isQuoted ? starred.text.slice(start, end) : "";
+    const sourceLine = isQuoted ? starred.text.slice(source.offsetOf(place.line, 1), end) : "";
     this.#quotedCharacters += sourceLine.length;
-    const column = at.offset - start + 1;
-    const place = { file: this.file, line, column, length: at.length, sourceLine };
-    this.#found.set(`${at.offset} ${message}`, { severity, code, message: starred.inMessage(message), hint, ...place });
+    const includedAt = this.#includedAt.get(source);
+    const found = { severity, code, message: starred.inMessage(message), hint, ...place, sourceLine };
+    this.#found.set(`${source.file} ${at.offset} ${message}`, includedAt ? { ...found, includedAt } : found);
   }
 }
 
@@ -142,7 +165,7 @@ const EXCERPT_MARGIN = 100;
 const WIDE = /[\u1100-\u115f\u2e80-\ua4cf\uac00-\ud7a3\uf900-\ufaff\ufe30-\ufe6f\uff00-\uff60]/g;
 
 export function renderDiagnostic(diagnostic: Diagnostic): string {
-  const { file, line, column, length, sourceLine, severity, code, message, hint } = diagnostic;
+  const { file, line, column, length, sourceLine, severity, code, message, hint, includedAt } = diagnostic;
   const from = Math.max(0, column - 1 - EXCERPT_MARGIN);
   const excerpt = sourceLine.slice(from, column + EXCERPT_MARGIN).replace(/\p{Cc}/gu, " ");
   const width = (text: string): number => text.replace(WIDE, "..").length;
@@ -153,5 +176,6 @@ export function renderDiagnostic(diagnostic: Diagnostic): string {
     `${line} | ${excerpt}`,
     `${" ".repeat(String(line).length)} | ${" ".repeat(width(excerpt.slice(0, caretAt)))}${carets}`,
     `hint: ${hint}`,
+    ...(includedAt ? [`included from ${includedAt.file}:${includedAt.line}`] : []),
   ].join("\n");
 }

@@ -9,6 +9,15 @@ export interface ClassInfo {
   version: string;
 }
 
+export interface ExpressionInfo {
+  /** Each path of names that starts from the input. */
+  paths: string[][];
+  /** It may read members of the input without naming them. */
+  readsAll: boolean;
+  /** What it surely gives, if that is no text. */
+  type: "number" | "boolean" | undefined;
+}
+
 /** What the compiler must ask of the world outside, which keeps the compiler itself pure. */
 export interface RuleHost {
   directory: string;
@@ -22,5 +31,9 @@ export interface RuleHost {
     base: "FilterThread" | "DatabaseTask",
     options: Record<string, string>,
   ): Promise<ClassInfo>;
+  /** Throws if the expression is not valid. */
+  describeExpression(expression: string): ExpressionInfo;
+  /** Reads a file by its absolute path. Rejects with the reason, for the user. */
+  readFragment(file: string): Promise<Uint8Array>;
   pathExists(path: string): boolean;
 }

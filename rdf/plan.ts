@@ -46,8 +46,23 @@ export interface Markers {
   end?: string;
 }
 
+/** A key's `expr`. The template only lists the keys that it reads. */
+export interface Computed {
+  kind: "value";
+  template: Template;
+  expression: {
+    text: string;
+    /** The filter whose keys it names bare. */
+    filter: string;
+    /** The `filter.key`s among them that hold JSON text. */
+    nested: string[];
+    /** What it surely gives, if that is no text. */
+    type?: "number" | "boolean";
+  };
+}
+
 export interface Steps {
-  select?: Selector | { kind: "value"; template: Template };
+  select?: Selector | { kind: "value"; template: Template; expression?: undefined } | Computed;
   cut?: Markers;
   regex?: string;
   replace: { regex: string; with: string }[];

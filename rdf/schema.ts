@@ -45,9 +45,17 @@ const markers = {
 const steps = {
   ...selectors,
   value: is.template("A constant, or a template that may refer to earlier keys of the row and to ancestors."),
+  expr: is.text("A JSONata expression over earlier keys of the row (`price`) and over ancestors (`list.title`)."),
   ...markers,
   regex: is.regex("Takes the first group, or the whole match. `.` matches line breaks; a leading `(?i)` ignores case."),
 };
+
+export const include = {
+  doc: "Stands for the children of another file's root, `<fragment>`. What the including element says itself wins.",
+  content: "file",
+  settings: { file: is.text("The fragment's path, relative to the file that includes it.", required) },
+  children: {},
+} satisfies ElementSchema;
 
 function pair(doc: string) {
   const settings = { name: is.text("Its name.", required), value: is.template("Its value.") };
@@ -91,7 +99,7 @@ export const key = {
     decimal: is.oneOf([".", ","], "A number's decimal mark. Default: `.`"),
     assets: is.flag("Downloads the images, media and attachments of an `html` key."),
   },
-  children: { replace, or },
+  children: { replace, or, include },
 } satisfies ElementSchema;
 
 export const rows = {
@@ -205,7 +213,7 @@ export const request = {
     capture: is.pattern("With `render`, reads the responses whose addresses match, in place of the markup."),
     expect: is.pattern("A response without a match is retried, and then fails."),
   },
-  children: { header, field, ...browserSteps },
+  children: { header, field, ...browserSteps, include },
 } satisfies ElementSchema;
 
 export const option = {
@@ -235,7 +243,7 @@ export const filter = {
       "`never`, or a duration for which a page is not asked for again. Default: the parent's, or `always`.",
     ),
   },
-  children: { rows, key, page, follow, request, option },
+  children: { rows, key, page, follow, request, option, include },
 } satisfies ElementSchema;
 
 export const sql = {
@@ -274,7 +282,7 @@ export const database = {
       "With `review`, what becomes of a record whose text is nearly another's. Default: `flag`.",
     ),
   },
-  children: { sql, option },
+  children: { sql, option, include },
 } satisfies ElementSchema;
 
 export const allow = {
@@ -298,7 +306,7 @@ export const http = {
     maxsize: is.size("The largest page or file, after decompression. Default: 50MB."),
     blocked: is.text("Text that marks a block page, which is a failure and never a record.", { repeats: true }),
   },
-  children: { header, allow },
+  children: { header, allow, include },
 } satisfies ElementSchema;
 
 export const login = {
@@ -311,7 +319,7 @@ export const login = {
     success: is.text("Text that must appear after logging in."),
     loggedout: is.text("Text that marks a page as logged out."),
   },
-  children: { field, ...browserSteps },
+  children: { field, ...browserSteps, include },
 } satisfies ElementSchema;
 
 export const param = {
@@ -340,7 +348,11 @@ export const task = {
       "When rows or keys fall sharply: only report it, or also send the run's records to review. Default: `warn`.",
     ),
   },
-  children: { param, http, login, filter, page, database },
+  children: { param, http, login, filter, page, database, include },
 } satisfies ElementSchema;
 
-export const tasks = { doc: "Several tasks in one file.", settings: {}, children: { task } } satisfies ElementSchema;
+export const tasks = {
+  doc: "Several tasks in one file.",
+  settings: {},
+  children: { task, include },
+} satisfies ElementSchema;

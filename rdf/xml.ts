@@ -51,26 +51,31 @@ const ENTITIES: Record<string, string> = { amp: "&", lt: "<", gt: ">", quot: '"'
 const MALFORMED_HINT = "close every tag and quote; write markup inside a value as <![CDATA[…]]>, or < as &lt;";
 
 /** Parses the report's text. Gives nothing if it is not well-formed. */
-export function parseXml(report: Report): XmlElement | undefined {
+export function parseXml(report: Report, root = "task"): XmlElement | undefined {
   const errorsBefore = report.errorCount;
   const masked = mask(report);
   if (report.errorCount > errorsBefore) return undefined;
   const malformed = (offset: number, message: string, hint = MALFORMED_HINT): undefined => {
     report.error({ offset, length: 1 }, "malformed-xml", decode(message), hint);
   };
-  const empty = (): undefined => malformed(0, "the file holds no <task>", 'begin it with <task id="…">');
+  const empty = (): undefined =>
+    malformed(0, `the file holds no <${root}>`, `begin it with <${root === "task" ? 'task id="…"' : root}>`);
   const [start, end] = [masked.indexOf("<"), masked.lastIndexOf(">") + 1];
   if (start < 0) return empty();
   const outside = masked.slice(0, start).padEnd(end) + masked.slice(end);
   const stray = outside.search(/[^\s\ufdd2]/);
   if (stray >= 0)
-    return malformed(stray, "this text stands outside the <task>", "remove it, or put it in a <!-- comment -->");
+    return malformed(stray, `this text stands outside the <${root}>`, "remove it, or put it in a <!-- comment -->");
   // eslint-disable-next-line @typescript-eslint/no-deprecated -- its successor is a separate package
   const verdict = XMLValidator.validate(masked.replace(/[^\S\n]|\ufdd2/g, " "));
   if (verdict !== true) return malformed(report.offsetOf(verdict.err.line, verdict.err.col || 1), verdict.err.msg);
   try {
     const roots = elementsOf(parser.parse(masked) as ParsedNode[], masked);
-    if (roots[1]) return malformed(roots[1].nameAt.offset, "a file has one root element: put <tasks> around several");
+    if (roots[1])
+      return malformed(
+        roots[1].nameAt.offset,
+        `a file has one root element: put <${root === "task" ? "tasks" : root}> around several`,
+      );
     return roots[0] ?? empty();
   } catch (error) {
     return malformed(0, (error as Error).message);

@@ -51,7 +51,8 @@ function xsdOf(elements, aliases) {
   const childrenOf = ({ children }) =>
     Object.entries(children).flatMap(([name, { doc, wrapper }]) => {
       const child = xs("element", { name, type: name }, annotation(doc));
-      return wrapper ? [child, xs("element", { name: wrapper }, xs("complexType", {}, anyNumberOf(child)))] : [child];
+      const wrapped = xs("complexType", {}, anyNumberOf(child, xs("element", { name: "include", type: "include" })));
+      return wrapper ? [child, xs("element", { name: wrapper }, wrapped)] : [child];
     });
   const types = [...elements].map(([typeName, element]) => {
     const spellings = [...Object.keys(element.settings), ...Object.keys(aliases)].flatMap((name) => {
@@ -68,6 +69,15 @@ function xsdOf(elements, aliases) {
   const roots = ["task", "tasks"].map((name) =>
     xs("element", { name, type: name }, annotation(elements.get(name).doc)),
   );
+  // A fragment may hold whatever an element that takes <include> may. Where a name is both, it is the element.
+  const takers = [...elements.values()].filter(({ children }) => children.include);
+  const children = Object.assign({}, ...takers.map((taker) => taker.children));
+  const settings = new Set(takers.flatMap((taker) => Object.keys(taker.settings)).filter((name) => !children[name]));
+  const shared = [
+    ...[...settings].map((name) => xs("element", { name, type: "xs:string" })),
+    ...childrenOf({ children }),
+  ];
+  roots.push(xs("element", { name: "fragment" }, xs("complexType", {}, anyNumberOf(...shared))));
   return [
     '<?xml version="1.0" encoding="UTF-8"?>',
     "<!-- Generated from rdf/schema.ts by scripts/generate.mjs. -->",

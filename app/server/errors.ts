@@ -25,6 +25,10 @@ export const DIAGNOSTIC = z.object({
   column: z.int(),
   length: z.int(),
   sourceLine: z.string().describe("Empty unless the caller is an admin"),
+  includedAt: z
+    .object({ file: z.string(), line: z.int(), column: z.int(), length: z.int() })
+    .optional()
+    .describe("For one in a fragment: the include in the rule file that led to it"),
 });
 
 export const ERROR_BODY = z.object({

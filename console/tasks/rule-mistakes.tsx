@@ -31,8 +31,8 @@ export function RuleMistakes(props: { file: string; diagnostics: Diagnostic[]; o
       {diagnostics
         .filter(({ severity }) => severity === "error")
         .slice(0, MOST_SHOWN)
-        .map(({ line, message, hint }) => (
-          <div>{`${t(`Line ${line}: `, `第 ${line} 行：`)}${message}; ${hint}`}</div>
+        .map(({ line, message, hint, file: place, includedAt }) => (
+          <div>{`${includedAt ? `${place}, ` : ""}${t(`Line ${line}: `, `第 ${line} 行：`)}${message}; ${hint}`}</div>
         ))}
     </Notice>
   );

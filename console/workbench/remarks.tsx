@@ -11,7 +11,12 @@ const TONES = { error: "bad", warning: "warn", info: "plain", hint: "plain" } as
 /** The rule's mistakes, and what its trial has to say. */
 export function remarksOf({ diagnostics, trial }: TrialAnswer): Remark[] {
   return [
-    ...diagnostics.map((each): Remark => ({ ...each, severity: each.severity === "error" ? "error" : "warning" })),
+    ...diagnostics.map(({ includedAt, ...each }): Remark => ({
+      ...each,
+      severity: each.severity === "error" ? "error" : "warning",
+      // The editor shows the rule file, so a fragment's mistake is marked on its <include>.
+      ...(includedAt && { ...includedAt, message: `${each.file}:${each.line}: ${each.message}` }),
+    })),
     ...(trial?.filters ?? []).flatMap(({ line, problems, explanations }): Remark[] => [
       ...problems.map(({ message, url }): Remark => ({ severity: "warning", message, hint: url, line })),
       ...explanations.map((each): Remark => ({

@@ -2,11 +2,12 @@ import { PageError } from "../../engine/errors.ts";
 import { evaluate, expand, type Scope } from "../../engine/templates.ts";
 import { asList, type Scalar, type Value } from "../../engine/values.ts";
 import { isDateType } from "../../rdf/key-types.ts";
-import type { KeyPlan, Steps, Template } from "../../rdf/plan.ts";
+import { type Computed, type KeyPlan, keysIn, type Steps, type Template } from "../../rdf/plan.ts";
 import { convert, type Surroundings } from "./convert.ts";
 import { AMBIGUOUS, toDate } from "./dates.ts";
+import { isComputed } from "./expression.ts";
 import { hasOtherDecimalMark, toNumber } from "./numbers.ts";
-import { type Piece, Plain } from "./piece.ts";
+import { JsonPiece, type Piece, Plain } from "./piece.ts";
 import { cut, match, regexOf, select, without } from "./steps.ts";
 
 const MAY_BE_TEXT = new Set<KeyPlan["type"]>(["text", "html", "markdown", "raw", "number", "date"]);
@@ -23,7 +24,8 @@ export interface Taken {
 export function runSteps(context: Piece[], steps: Steps, limit: number, scope: Scope, remove?: string): Piece[] {
   const { select: selector, cut: markers, regex } = steps;
   let pieces = context;
-  if (selector?.kind === "value") pieces = fromTemplate(selector.template, limit, scope);
+  if (isComputed(selector)) pieces = fromExpression(selector, limit, scope);
+  else if (selector?.kind === "value") pieces = fromTemplate(selector.template, limit, scope);
   else if (selector) pieces = pieces.flatMap((piece) => select(piece, selector, limit));
   const removesFirst = remove !== undefined && selector !== undefined;
   if (removesFirst) pieces = pieces.map((piece) => without(piece, remove));
@@ -40,6 +42,14 @@ function fromTemplate(template: Template, limit: number, scope: Scope): Piece[] 
   return values.map((value) => new Plain(String(value)));
 }
 
+function fromExpression(select: Computed, limit: number, scope: Scope): Piece[] {
+  // Reading them tells the scope what the value was made from.
+  for (const reference of keysIn(select.template)) scope.key?.(reference);
+  const result = scope.computed?.get(select);
+  if (result === undefined || result instanceof Error) return [];
+  return (limit > 1 && Array.isArray(result) ? result : [result]).map((value) => new JsonPiece(value));
+}
+
 /** How many matches a key takes. */
 export function limitOf({ array, join }: KeyPlan): number {
   return array || join !== undefined ? Infinity : 1;
@@ -50,6 +60,9 @@ export function takeKey(key: KeyPlan, context: Piece[], scope: Scope, around: Su
   const limit = limitOf(key);
   let pieces: Piece[] = [];
   for (const [index, steps] of key.attempts.entries()) {
+    const failure = isComputed(steps.select) ? scope.computed?.get(steps.select) : undefined;
+    if (failure instanceof Error)
+      around.warn("expr", `is null, since its expr fails: ${failure.message.slice(0, 200)}`);
     const found =
       matched && index === 0
         ? runSteps([matched], { replace: [] }, limit, scope, key.remove)

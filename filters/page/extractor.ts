@@ -14,6 +14,7 @@ import type {
 } from "../../engine/workers/protocol.ts";
 import { filterOf, type FilterPlan, keysIn, templatesOfKey } from "../../rdf/plan.ts";
 import type { Wanted } from "../html/wanted.ts";
+import { hasExpression } from "../keys/expression.ts";
 import { passes } from "../keys/key.ts";
 import { JsonPiece, Markup, type Piece } from "../keys/piece.ts";
 import { divideIntoRows, type RowContext } from "../keys/rows.ts";
@@ -191,7 +192,13 @@ export class Extractor {
     const inputs = inputsOf(pass, filter, piece);
     const contextsIn = (input: Piece | undefined): RowContext[] =>
       divideIntoRows(filter, input ?? pass.page.piece, maker.around().warn);
-    if (!instance) return inputs.flatMap((input) => maker.fromKeys(contextsIn(input)));
+    if (!instance && !filter.keys.some(hasExpression))
+      return inputs.flatMap((input) => maker.fromKeys(contextsIn(input)));
+    const drafts: Draft[][] = [];
+    if (!instance) {
+      for (const input of inputs) drafts.push(await maker.fromKeysAndExpressions(contextsIn(input)));
+      return drafts.flat();
+    }
     const settings = {
       now,
       timezone: this.plan.timezone,
@@ -199,7 +206,6 @@ export class Extractor {
       data: piece ? undefined : data,
     };
     const classInputs = filter.rows ? inputs.flatMap(contextsIn).map((context) => context.piece) : inputs;
-    const drafts: Draft[][] = [];
     for (const input of classInputs) drafts.push(await maker.fromClass(instance, input, settings));
     return drafts.flat();
   }

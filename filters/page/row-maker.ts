@@ -12,6 +12,7 @@ import type { ExtractedRow, FilterResult, PageResult } from "../../engine/worker
 import type { FilterPlan, KeyPlan, KeyReference, KeyType } from "../../rdf/plan.ts";
 import { toBoolean } from "../keys/booleans.ts";
 import type { Surroundings } from "../keys/convert.ts";
+import { computeKey, hasExpression, type Results } from "../keys/expression.ts";
 import { takeKey, type Taken } from "../keys/key.ts";
 import { Markup, type Piece, Plain } from "../keys/piece.ts";
 import type { RowContext } from "../keys/rows.ts";
@@ -35,6 +36,8 @@ export class RowMaker {
   readonly remembered: PageResult["remembered"] = [];
   /** Inputs of which the class said that they rightly have no rows. */
   emptyInputs = 0;
+  /** By a row's values. */
+  readonly #computed = new Map<Values, Results>();
 
   constructor(
     private readonly filter: FilterPlan,
@@ -50,6 +53,7 @@ export class RowMaker {
     return {
       clock: this.clock,
       key: ({ filter, key }) => (filter === this.filter.id ? values : this.ancestors[filter])?.[key],
+      computed: this.#computed.size > 0 ? this.#computed.get(values) : undefined,
     };
   }
 
@@ -62,23 +66,42 @@ export class RowMaker {
     };
   }
 
+  /** A key's `expr` gives nothing here. Only `fromKeysAndExpressions` works those out. */
   fromKeys(contexts: RowContext[]): Draft[] {
-    const { keys, limit } = this.filter;
-    const isOneRow = contexts.length === 1 || limit === 1;
+    const drafts = contexts.map(() => this.#blank());
+    for (const key of this.filter.keys) this.#takeForEach(key, contexts, drafts);
+    return drafts;
+  }
+
+  async fromKeysAndExpressions(contexts: RowContext[]): Promise<Draft[]> {
+    const drafts = contexts.map(() => this.#blank());
+    for (const key of this.filter.keys) {
+      if (hasExpression(key)) for (const draft of drafts) await this.#compute(key, draft);
+      this.#takeForEach(key, contexts, drafts);
+    }
+    return drafts;
+  }
+
+  #takeForEach(key: KeyPlan, contexts: RowContext[], drafts: Draft[]): void {
+    const opensRow = key === this.filter.keys[0];
+    const isOneRow = contexts.length === 1 || this.filter.limit === 1;
     const beforeFirst = isOneRow ? undefined : contexts[0]?.earlier?.before;
-    return contexts.map(({ piece, opener, earlier }, position) => {
-      const draft = this.#blank();
-      for (const key of keys) {
-        const opensRow = key === keys[0];
-        let taken = this.#take(key, draft, [piece], opensRow ? opener : undefined);
-        if (!taken.isFound && !opensRow) {
-          if (isOneRow && earlier) taken = this.#take(key, draft, [earlier.including]);
-          else if (beforeFirst && position === contexts.length - 1) this.#checkOrder(key, draft, beforeFirst);
-        }
-        record(draft, key, taken);
+    contexts.forEach(({ piece, opener, earlier }, position) => {
+      const draft = drafts[position] as Draft;
+      let taken = this.#take(key, draft, [piece], opensRow ? opener : undefined);
+      if (!taken.isFound && !opensRow) {
+        if (isOneRow && earlier) taken = this.#take(key, draft, [earlier.including]);
+        else if (beforeFirst && position === contexts.length - 1) this.#checkOrder(key, draft, beforeFirst);
       }
-      return draft;
+      record(draft, key, taken);
     });
+  }
+
+  /** It needs no time limit of its own, since the thread is ended at the filter's. */
+  #compute(key: KeyPlan, { values }: Draft): Promise<void> {
+    const results: Results = this.#computed.get(values) ?? new Map();
+    this.#computed.set(values, results);
+    return computeKey(key, this.scopeOf(values), results);
   }
 
   /** For a key that the last row lacks: if it stands before the first row, every row may have the next one's value. */
@@ -97,8 +120,10 @@ export class RowMaker {
     const context = (): Piece[] => [piece ?? this.page.piece];
     // Keys that need nothing of the class's rows are read first, so that the class can see them.
     const given = this.#blank();
-    for (const key of filter.keys.filter(({ refinesClass }) => !refinesClass))
+    for (const key of filter.keys.filter(({ refinesClass }) => !refinesClass)) {
+      if (hasExpression(key)) await this.#compute(key, given);
       record(given, key, this.#take(key, given, context()));
+    }
     const drafts: Draft[] = [];
     const outputs = await instance.run(inputFor(this.page, piece, { ...settings, values: given.values }));
     const isList =
@@ -120,7 +145,7 @@ export class RowMaker {
       } else if (effect) {
         const row = drafts.at(-1);
         (row ? (row.documents ??= []) : loose).push(effect.document);
-      } else drafts.push(this.#fromClassRow(output as Row, context));
+      } else drafts.push(await this.#fromClassRow(output as Row, context));
       // A class may yield without end, and leave it to `time` to stop it.
       if (drafts.length > (filter.limit ?? Infinity) && filter.keys.length === 0) break;
     }
@@ -156,7 +181,7 @@ export class RowMaker {
     return this.#take({ ...key, default: undefined }, draft, [context]).value !== null;
   }
 
-  #fromClassRow(row: Row, context: () => Piece[]): Draft {
+  async #fromClassRow(row: Row, context: () => Piece[]): Promise<Draft> {
     const draft = this.#blank();
     for (const [id, raw] of Object.entries(row)) {
       const column = this.filter.columns.find((candidate) => candidate.id === id);
@@ -177,8 +202,10 @@ export class RowMaker {
         draft.isFound ||= items.length > 0;
       }
     }
-    for (const key of this.filter.keys)
+    for (const key of this.filter.keys) {
+      if (hasExpression(key)) await this.#compute(key, draft);
       record(draft, key, this.#take(key, draft, key.refinesClass ? (draft.pieces[key.id] ?? []) : context()));
+    }
     return draft;
   }
 
@@ -186,7 +213,7 @@ export class RowMaker {
     const onRelative = (): void => {
       if (!draft.relative?.includes(key.id)) draft.relative = [...(draft.relative ?? []), key.id];
     };
-    const { clock, key: valueOf } = this.scopeOf(draft.values);
+    const { clock, key: valueOf, computed } = this.scopeOf(draft.values);
     const read = (reference: KeyReference): Value | undefined => {
       const relative = reference.filter === this.filter.id ? draft.relative : this.relativeAbove[reference.filter];
       if (relative?.includes(reference.key)) onRelative();
@@ -194,7 +221,7 @@ export class RowMaker {
     };
     const around = this.around(key);
     around.onRelative = onRelative;
-    return takeKey(key, context, { clock, key: read }, around, opener);
+    return takeKey(key, context, { clock, key: read, computed }, around, opener);
   }
 
   #blank(): Draft {

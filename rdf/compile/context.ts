@@ -22,6 +22,8 @@ export class Context {
   readonly env: Record<string, string> = {};
   /** Each filter's keys, or undefined where a class that failed to load leaves them unknown. */
   readonly keysOf = new Map<string, string[] | undefined>();
+  /** Each `filter.key` of type `json`. */
+  readonly jsonKeys = new Set<string>();
   /** The parameters whose value is their default, and so is the rule file's own text. */
   readonly defaults = new Map<string, Given<string>>();
   /** The filters whose input was refused. Where they and those below them stand in the tree is not known. */

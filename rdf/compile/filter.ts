@@ -123,8 +123,9 @@ function compileKeys(context: Context, { id, element, class: plugin }: FilterSou
         "move that key above this one",
       );
   };
+  const row = { filter: id, earlier: () => [...earlier, ...(plugin?.info.keys ?? [])] };
   return elements.map((key) => {
-    const plan = compileKey(context, key, { onKey }, plugin?.info);
+    const plan = compileKey(context, key, { onKey }, plugin?.info, row);
     if (rowsAreElements && key.get("xpath")?.startsWith("//")) {
       const hint = "write .// to look inside the row, or /descendant:: if the whole page is meant";
       context.report.warn(key.where("xpath"), "absolute-xpath", "// gives every row the same value", hint);

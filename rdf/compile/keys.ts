@@ -4,6 +4,7 @@ import type { KeyPlan, KeyType, Markers, RowsPlan, Selector, Steps, Template } f
 import type { Given, RuleElement } from "../read.ts";
 import type * as schema from "../schema.ts";
 import type { Context } from "./context.ts";
+import { compileExpression, type Row } from "./expression.ts";
 import { type Allowed, compileTemplate } from "./references.ts";
 
 /** Joined, they would be text that their column cannot hold. */
@@ -60,9 +61,10 @@ export function compileRows(context: Context, element: RuleElement<typeof schema
   return { select, cut: markersOf(element.get("start"), element.get("end")), regex: element.get("regex"), csv };
 }
 
-function compileSteps(context: Context, element: RuleElement<typeof schema.or>, allowed: Allowed): Steps {
+function compileSteps(context: Context, element: RuleElement<typeof schema.or>, allowed: Allowed, row: Row): Steps {
   const selector = compileSelector(context, element);
-  const hasOtherStep = selector ?? element.get("start") ?? element.get("end") ?? element.get("regex");
+  const expr = element.given("expr");
+  const hasOtherStep = selector ?? expr ?? element.get("start") ?? element.get("end") ?? element.get("regex");
   // An empty <value/> beside another step is a blank in a form; alone it is a constant.
   const value = element.get("value") === "" && hasOtherStep ? undefined : element.given("value");
   if (selector && value)
@@ -72,8 +74,16 @@ function compileSteps(context: Context, element: RuleElement<typeof schema.or>, 
       "a key has either a selector or a value",
       'use default="…" for a fallback',
     );
+  if (expr && (selector ?? value))
+    context.report.error(
+      expr.at,
+      "conflict",
+      "a key with an expr has no selector or value",
+      "read that into an earlier key, and name it in the expr",
+    );
+  const given = expr ? compileExpression(context, expr, row, allowed) : selector;
   return {
-    select: value ? { kind: "value", template: compileTemplate(context, value, allowed) } : selector,
+    select: value ? { kind: "value", template: compileTemplate(context, value, allowed) } : given,
     cut: markersOf(element.get("start"), element.get("end")),
     regex: element.get("regex"),
     replace: element
@@ -94,15 +104,22 @@ function readsALink({ select, cut, regex }: Steps): boolean {
   return select?.kind === "xpath" && /@(href|src)\s*$/i.test(select.expression);
 }
 
+/** Arithmetic gives a number and a comparison a boolean, unless another step makes text of it. */
+function typeComputedBy([{ select, cut, regex, replace } = { replace: [] }, other]: Steps[]): KeyType | undefined {
+  const isAlone = !other && !cut && regex === undefined && replace.length === 0;
+  return isAlone && select?.kind === "value" ? select.expression?.type : undefined;
+}
+
 export function compileKey(
   context: Context,
   element: RuleElement<typeof schema.key>,
   allowed: Allowed,
   classInfo: ClassInfo | undefined,
+  row: Row,
 ): KeyPlan {
   const id = element.get("id") ?? "";
-  const own = compileSteps(context, element, allowed);
-  const fallbacks = element.children("or").map((or) => compileSteps(context, or, allowed));
+  const own = compileSteps(context, element, allowed, row);
+  const fallbacks = element.children("or").map((or) => compileSteps(context, or, allowed, row));
   const refinesClass = !own.select && Boolean(classInfo?.keys.includes(id));
   const onlyFallbacks = !own.select && !own.cut && own.regex === undefined && !refinesClass && fallbacks.length > 0;
   const attempts = onlyFallbacks
@@ -110,7 +127,8 @@ export function compileKey(
     : [own, ...fallbacks];
   const assets = element.get("assets") ?? false;
   const isLink = namesALink(id) || readsALink(attempts[0] ?? own);
-  const assumed = (refinesClass ? classInfo?.types[id] : undefined) ?? (assets ? "html" : isLink ? "url" : undefined);
+  const computed = element.has("join") ? undefined : typeComputedBy(attempts);
+  const assumed = (refinesClass ? classInfo?.types[id] : computed) ?? (assets ? "html" : isLink ? "url" : undefined);
   const type: KeyType = element.get("type") ?? assumed ?? "text";
 
   const needsType = (name: "assets" | "format" | "decimal" | "min" | "max", ...kinds: (readonly KeyType[])[]): void => {

@@ -114,6 +114,9 @@ async function declareFilters(context: Context, task: TaskElement): Promise<Filt
     const plugin = className && (await context.loadClass(className, "FilterThread", element.children("option")));
     const keys = [...(plugin?.info.keys ?? []), ...element.children("key").flatMap((key) => key.get("id") ?? [])];
     context.keysOf.set(id, element.has("class") && !plugin ? undefined : [...new Set(keys)]);
+    const declared = element.children("key").map((key) => [key.get("id"), key.get("type")]);
+    for (const [key, type] of [...Object.entries(plugin?.info.types ?? {}), ...declared])
+      if (type === "json") context.jsonKeys.add(`${id}.${key}`);
     sources.push({ id, element, page: element.child("page"), class: plugin });
   }
   if (sources.length === 0)

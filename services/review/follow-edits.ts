@@ -9,6 +9,7 @@ import { asList, digestOf, sourceName, type Value, type Values } from "../../eng
 import { isWebAddress, resolveAddress } from "../../engine/web/address.ts";
 import type { ExtractedRow } from "../../engine/workers/protocol.ts";
 import { ANALYSED } from "../../filters/index/analysed.ts";
+import { computeKey, type Results } from "../../filters/keys/expression.ts";
 import { takeKey } from "../../filters/keys/key.ts";
 import { filterOf, type FilterPlan, keysIn, type Plan, templatesOfKey } from "../../rdf/plan.ts";
 import type { Content } from "../../search/document.ts";
@@ -20,7 +21,7 @@ import { cutPassages, withoutPassages } from "./mirror.ts";
 /** Changes `edited`, which is `source` with the edits. */
 export async function followEdits(equipment: Equipment, source: RecordPayload, edited: RecordPayload): Promise<void> {
   const isEdited = editedKeys(source, edited);
-  recomputeKeys(equipment.plan, source, edited);
+  await recomputeKeys(equipment.plan, source, edited);
   patchPlainDocuments(source, edited);
   for (const filter of equipment.plan.filters.filter(({ id }) => id in edited.branches)) {
     const input = filter.inputs.find((each) => each.kind === "key");
@@ -54,19 +55,21 @@ function editedKeys(source: RecordPayload, edited: RecordPayload): (key: { filte
     !isDeepStrictEqual(rowOf(source, filter)?.values[key], rowOf(edited, filter)?.values[key]);
 }
 
-/** A key with a `value` that refers to an edited key is worked out again, unless it was edited itself. */
-function recomputeKeys(plan: Plan, source: RecordPayload, edited: RecordPayload): void {
+/** A key with a `value` or an `expr` that refers to an edited key is worked out again, unless it was edited itself. */
+async function recomputeKeys(plan: Plan, source: RecordPayload, edited: RecordPayload): Promise<void> {
   const isEdited = editedKeys(source, edited);
   const clock = { now: edited.now, timezone: plan.timezone };
-  const scope: Scope = { clock, key: ({ filter, key }) => rowOf(edited, filter)?.values[key] ?? null };
+  const computed: Results = new Map();
+  const scope: Scope = { clock, computed, key: ({ filter, key }) => rowOf(edited, filter)?.values[key] ?? null };
   for (const filter of plan.filters.filter(({ sink }) => !sink)) {
     const row = rowOf(edited, filter.id);
     if (!row) continue;
     const resolve = (link: string): string | null => resolveAddress(link, String(row.values._url));
     for (const key of filter.keys.filter(({ attempts }) => attempts.every(({ select }) => select?.kind === "value"))) {
       const isStale = templatesOfKey(key).flatMap(keysIn).some(isEdited);
-      if (isStale && !isEdited({ filter: filter.id, key: key.id }))
-        row.values[key.id] = takeKey(key, [], scope, { clock, resolve, warn: () => undefined }).value;
+      if (!isStale || isEdited({ filter: filter.id, key: key.id })) continue;
+      await computeKey(key, scope, computed, filter.timeoutMs);
+      row.values[key.id] = takeKey(key, [], scope, { clock, resolve, warn: () => undefined }).value;
     }
   }
 }

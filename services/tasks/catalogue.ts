@@ -22,7 +22,7 @@ export interface RuleFile {
 }
 
 interface Watch {
-  /** By path: the file itself and its plug-ins. */
+  /** By path: the file itself, its fragments and its plug-ins. */
   stamps: Map<string, string>;
   retry?: { at: number; waitMs: number };
   /** Some editors remove a file in order to save it, so one look proves nothing. */
@@ -221,7 +221,7 @@ export class Catalogue {
     const { log } = this.options;
     const { tasks = [], diagnostics = [], isBroken } = this.file(name) ?? {};
     const remarks = diagnostics.map(
-      ({ line, column, code, message, hint }) => `${name}:${line}:${column} ${code}: ${message}; ${hint}`,
+      ({ file, line, column, code, message, hint }) => `${file}:${line}:${column} ${code}: ${message}; ${hint}`,
     );
     const news = JSON.stringify([remarks, good?.tasks[0]?.version]);
     if (this.#reported.get(name) === news) return;

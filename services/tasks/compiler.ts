@@ -12,7 +12,7 @@ const IDLE_MS = 60_000;
 /** What the compiling process tells the server. */
 export type CompileMessage =
   | { kind: "plugin"; specifier: string; dependencies: Compilation["dependencies"] }
-  | { kind: "compiled"; compilation: Omit<Compilation, "dependencies">; isReusable: boolean };
+  | { kind: "compiled"; compilation: Compilation; isReusable: boolean };
 
 /**
  * Compiles rules in another process, since a plug-in may hang or exit while it loads. A ProcessPool would not do: a few
@@ -84,17 +84,17 @@ export class Compiler {
     return new Promise((resolve) => {
       const dependencies: Compilation["dependencies"] = {};
       let subject = "the rule";
-      const finish = (compilation: Omit<Compilation, "dependencies">, isReusable: boolean): void => {
+      const finish = (compilation: Compilation, isReusable: boolean): void => {
         clearTimeout(timer);
         this.#inPlugins.delete(child);
         child.off("message", hear).off("exit", onExit).off("error", onError);
         this.#giveBack(child, isReusable);
-        resolve({ ...compilation, dependencies });
+        resolve({ ...compilation, dependencies: { ...dependencies, ...compilation.dependencies } });
       };
       const fail = (what: string): void => {
         const hint = "a plug-in must do its work in run(), not while it is loaded";
         const diagnostics = [mistakeIn(source.file, "load-failed", `loading ${subject} ${what}`, hint)];
-        finish({ plans: [], diagnostics, code: { entries: {}, modules: {} } }, false);
+        finish({ plans: [], diagnostics, code: { entries: {}, modules: {} }, dependencies }, false);
       };
       const hear = (message: CompileMessage): void => {
         if (message.kind === "compiled") return finish(message.compilation, message.isReusable);

@@ -1,3 +1,4 @@
+import path from "node:path";
 import { digestOf } from "../../engine/values.ts";
 import { type Diagnostic, Report } from "../../rdf/diagnostic.ts";
 import { decodeRule } from "./rule-text.ts";
@@ -21,9 +22,17 @@ export interface RuleEntry {
 export function editionOf(name: string, { file, bytes }: RuleSource, compilation: Compilation): Edition {
   const { plans, code } = compilation;
   const classes = plans.flatMap(({ filters, blocks }) => [...filters, ...blocks].map((part) => part.class?.version));
-  const version = digestOf([decodeRule(bytes), classes]);
+  const fragments = (code.fragments ?? []).map((each) => Buffer.from(code.modules[each]?.bytes ?? "", "base64"));
+  const version = digestOf([decodeRule(bytes), classes, ...fragments.map((each) => decodeRule(each))]);
   const tasks = plans.map((plan) => ({ plan, source: { file, params: {} }, file: name, version, code }));
-  return { file, bytes, code, tasks, diagnostics: compilation.diagnostics.map((each) => ({ ...each, file: name })) };
+  const inFolder = (fragment: string): string =>
+    path.join(path.dirname(name), path.relative(path.dirname(file), fragment));
+  const diagnostics = compilation.diagnostics.map(({ includedAt, ...each }) =>
+    includedAt
+      ? { ...each, file: inFolder(each.file), includedAt: { ...includedAt, file: name } }
+      : { ...each, file: name },
+  );
+  return { file, bytes, code, tasks, diagnostics };
 }
 
 export function hasMistake(diagnostics: Diagnostic[]): boolean {

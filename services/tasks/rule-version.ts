@@ -1,12 +1,14 @@
 import type { Diagnostic } from "../../rdf/diagnostic.ts";
 import type { Plan } from "../../rdf/plan.ts";
 
-/** The source of a rule's own plug-ins, so that they can be loaded as they were when their files have changed. */
+/** The source of a rule's own plug-ins and fragments, so that they can be loaded as they were when their files have changed. */
 export interface PluginCode {
   /** The file of each plug-in, by its path as the rule writes it. */
   entries: Record<string, string>;
   /** By file: its bytes in base64, and the file behind each relative import. */
   modules: Record<string, { bytes: string; imports: Record<string, string> }>;
+  /** Those of the modules that are fragments, in the order in which they were included. */
+  fragments?: string[];
 }
 
 export interface RuleSource {
@@ -34,7 +36,7 @@ export interface ServedTask {
   source: { file: string; params: Record<string, string> };
   /** The rule file's name within the folder. */
   file: string;
-  /** A hash of the rule's text and its plug-ins' code, wherever they lie. */
+  /** A hash of the rule's text, its fragments and its plug-ins' code, wherever they lie. */
   version: string;
   code: PluginCode;
 }

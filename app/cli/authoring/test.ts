@@ -2,7 +2,7 @@ import { readFile } from "node:fs/promises";
 import path from "node:path";
 import { fileURLToPath } from "node:url";
 import { ConflictError, SluiceError } from "../../../engine/errors.ts";
-import { renderDiagnostic } from "../../../rdf/diagnostic.ts";
+import { renderDiagnostic, RuleError } from "../../../rdf/diagnostic.ts";
 import type { Plan } from "../../../rdf/plan.ts";
 import { decodeRuleFile } from "../../../services/authoring/rule-text/encoding.ts";
 import { RuleText } from "../../../services/authoring/rule-text/rule-text.ts";
@@ -65,7 +65,11 @@ async function testFile(
 ): Promise<number> {
   const workbench = new Workbench(new StateFolder(options.state));
   try {
-    const { tasks, warnings } = await loadRules([file], options.param);
+    const { tasks, warnings, fragments } = await loadRules([file], options.param).catch(async (error: unknown) => {
+      if (error instanceof RuleError) await alsoWatch?.(error.diagnostics.map((each) => each.file));
+      throw error;
+    });
+    await alsoWatch?.(fragments ?? []);
     for (const warning of warnings) say(renderDiagnostic(warning));
     const round: Round = {
       file,

@@ -20,13 +20,22 @@ export async function compile(
   observePlugins((sighting) => {
     code.entries[sighting.specifier] = sighting.file;
     Object.assign(code.modules, sighting.modules);
-    const dependencies = Object.fromEntries(filesBehind(sighting).map((each) => [each, stampNow(each)]));
-    void tell({ kind: "plugin", specifier: sighting.specifier, dependencies });
+    const stamps = Object.fromEntries(filesBehind(sighting).map((each) => [each, stampNow(each)]));
+    void tell({ kind: "plugin", specifier: sighting.specifier, dependencies: stamps });
   });
   const host = createRuleHost(path.dirname(file), {});
   let isReusable = true;
+  const dependencies: Compilation["dependencies"] = {};
   const outcome = await compileRules(file, bytes, {
     ...host,
+    async readFragment(fragment) {
+      dependencies[fragment] = stampNow(fragment);
+      const copy = pinned?.modules[fragment]?.bytes;
+      const content = copy === undefined ? Buffer.from(await host.readFragment(fragment)) : Buffer.from(copy, "base64");
+      if (!code.modules[fragment]) (code.fragments ??= []).push(fragment);
+      code.modules[fragment] = { bytes: content.toString("base64"), imports: {} };
+      return content;
+    },
     describeClass(name, base, options) {
       // A loaded module stays loaded, and the next compilation would not see its edits.
       isReusable &&= Object.hasOwn(BUILT_INS, name);
@@ -42,7 +51,7 @@ export async function compile(
           : [mistakeIn(file, "load-failed", messageOf(error), `"sluice check" may say more`)],
     }),
   );
-  await tell({ kind: "compiled", compilation: { ...outcome, code }, isReusable });
+  await tell({ kind: "compiled", compilation: { ...outcome, code, dependencies }, isReusable });
 }
 
 /** At once, since the plug-in may never give the thread back. */

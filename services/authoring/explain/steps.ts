@@ -1,4 +1,5 @@
 import type { Scope } from "../../../engine/templates.ts";
+import { isComputed } from "../../../filters/keys/expression.ts";
 import { runSteps } from "../../../filters/keys/key.ts";
 import { JsonPiece, type Piece } from "../../../filters/keys/piece.ts";
 import { keysIn, type Selector, type Steps } from "../../../rdf/plan.ts";
@@ -48,6 +49,16 @@ export function traceSteps(steps: Steps, limit: number, scene: Scene, scope: Sco
     pieces.slice(0, 3).map((piece) => ({ ...scene, piece, name }));
 
   const selected = run({ select });
+  if (isComputed(select) && selected.length === 0) {
+    const result = scope.computed?.get(select);
+    const nulls = keysIn(select.template).filter((reference) => (scope.key?.(reference) ?? null) === null);
+    const cause =
+      nulls.length > 0 ? `; these keys are null: ${listed(nulls.map(({ filter, key }) => `${filter}.${key}`))}` : "";
+    const message = result instanceof Error ? `its expr fails: ${result.message}` : `its expr has no result${cause}`;
+    const hint =
+      result instanceof Error ? 'arithmetic needs keys of type="number"' : "mend those keys, or give it a default";
+    return { step: "value", message, hint, reach: 0 };
+  }
   if (select?.kind === "value" && selected.length === 0) {
     const message = `the keys that its value is made from are null: ${listed(keysIn(select.template).map(({ filter, key }) => `${filter}.${key}`))}`;
     return { step: "value", message, hint: "mend those keys first", reach: 0 };

@@ -11,7 +11,7 @@ export type Settings = Record<string, string | null>;
 export type Target = Address & { or?: number };
 
 /** One of these takes the place of another. */
-const SELECTORS = ["css", "xpath", "json", "value"];
+const SELECTORS = ["css", "xpath", "json", "value", "expr"];
 const TOKEN = /<!\[CDATA\[[^]*?\]\]>|<!--[^]*?-->|<\?[^]*?\?>|<\/?[^\s<>/!?=\d](?:[^<>"']+|"[^"]*"|'[^']*')*>/g;
 
 interface Extent {
@@ -59,7 +59,7 @@ function locate(rule: RuleText, { or, ...address }: Target): XmlElement {
   if (element) return element;
   throw new UsageError(
     "not-editable",
-    `the ${address.part ?? "filter"} "${address.key ?? address.filter}" is not written under that id, so it must be edited by hand`,
+    `the ${address.part ?? "filter"} "${address.key ?? address.filter}" is not written under that id in this file, so it must be edited by hand; it may stand in a fragment`,
   );
 }
 
