@@ -7,6 +7,7 @@ import { readDocument } from "../../filters/document/read-document.ts";
 import { looksLikeXml } from "../../filters/html/parse.ts";
 import { kindOf } from "../../services/previews/kinds.ts";
 import { sanitizePage } from "../../services/previews/sanitize.ts";
+import { type Sheet, sheetsInPage } from "../../services/previews/sheets.ts";
 import { storedNameIn } from "../../services/previews/subject.ts";
 
 const MOST_BYTES = 50_000_000;
@@ -34,6 +35,11 @@ export function showPage({ bytes, contentType, charset }: Page): string {
 
 export async function pageOf(file: string): Promise<string> {
   return sanitizePage(decodeText(await contentOf(file)));
+}
+
+/** Of the page that a workbook was converted to. */
+export async function sheetsOf(file: string): Promise<Sheet[]> {
+  return sheetsInPage(decodeText(await contentOf(file)));
 }
 
 export async function textOf(file: string): Promise<string> {

@@ -10,6 +10,7 @@ import { Icon } from "../ui/icon.tsx";
 import { SafeFrame } from "../ui/safe-frame.tsx";
 import { Empty, Loaded, Loading, Notice } from "../ui/states.tsx";
 import { PdfView } from "./pdf-view.tsx";
+import { SheetsView } from "./sheets-view.tsx";
 import { VideoView } from "./video-view.tsx";
 
 export function FileView({ id, file }: { id: string; file: PreviewAnswer["files"][number] }): VNode {
@@ -51,6 +52,8 @@ function Shown({ view, name, addressOf }: { view: View; name: string; addressOf:
       return <PdfView source={source} name={name} />;
     case "page":
       return <SafeFrame html={view.content ?? ""} title={name} />;
+    case "sheets":
+      return <SheetsView sheets={view.sheets ?? []} name={name} />;
     case "text":
       return <article class="card prose">{view.content}</article>;
     case "audio":

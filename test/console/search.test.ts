@@ -111,11 +111,21 @@ describeWith("the console's previews", CHROMIUM.found ? FFMPEG : CHROMIUM, () =>
     });
     await server.api("POST", "/api/rules", { name: "news.xml", text: ruleFor(site, 'type="html" assets="true"') });
     await runTask(server, "news");
-    const { page, button, link, see, inspect } = await openConsole(server, { role: "reader", at: "#/search?q=仪式" });
-    const frame = page.frameLocator("iframe");
+    await server.api("PATCH", "/api/settings", { publicSearch: true });
+    const { browser, ...reader } = await openConsole(server, { role: "reader", at: "#/search?q=仪式" });
+    await reader.link(STORIES[0][0]).click();
+    const photo = reader.page.frameLocator("iframe").getByAltText("大坝");
+    await expect.poll(() => photo.evaluate((image) => image.naturalWidth), PATIENT).toBe(321);
 
+    // A visitor gets the files of what was found, but not the record's other values.
+    const { page, button, link, see, inspect } = await openConsole(server, {
+      browser,
+      role: "none",
+      at: "#/search?q=仪式",
+    });
     await link(STORIES[0][0]).click();
-    await expect.poll(() => frame.getByAltText("大坝").evaluate((image) => image.naturalWidth), PATIENT).toBe(321);
+    await link("通知.pdf").waitFor();
+    expect(await link("Stored page").count()).toBe(0);
     for (const name of ["通知.pdf", "通知.docx", "计划.pptx"]) {
       await link(name).click();
       await page
@@ -126,7 +136,8 @@ describeWith("the console's previews", CHROMIUM.found ? FFMPEG : CHROMIUM, () =>
     }
     await inspect("preview-slides");
     await link("水位.xlsx").click();
-    await frame.locator("table").first().waitFor();
+    await page.locator(".sheet td.number").first().waitFor();
+    await inspect("preview-sheet");
     const [download] = await Promise.all([page.waitForEvent("download"), link("Download").click()]);
     expect(download.suggestedFilename()).toBe("水位.xlsx");
 

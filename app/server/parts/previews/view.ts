@@ -12,11 +12,19 @@ const PATIENCE_MS = 1500;
 /** Without ffmpeg there is no telling, but these usually play. */
 const USUALLY_PLAYABLE = "mp3 m4a aac wav flac ogg oga opus mp4 m4v webm".split(" ");
 
+const CELL = z.object({
+  text: z.string(),
+  isNumber: z.boolean().optional(),
+  columns: z.number().optional().describe("How many a merged cell spans"),
+  rows: z.number().optional(),
+});
+
 export const VIEW = z.object({
   shownAs: z
-    .enum(["image", "pdf", "page", "text", "audio", "video", "converting", "nothing"])
+    .enum(["image", "pdf", "page", "sheets", "text", "audio", "video", "converting", "nothing"])
     .describe("While it is `converting`, ask again"),
   content: z.string().optional().describe("The text, or the sanitised page"),
+  sheets: z.array(z.object({ name: z.string(), rows: z.array(z.array(CELL)), isCut: z.boolean() })).optional(),
   converted: z.string().optional().describe("The part to load in place of the file itself"),
   thumbnails: z.array(z.object({ name: z.string(), seconds: z.number() })).optional(),
   clip: z.string().optional(),
@@ -58,6 +66,13 @@ async function read(shownAs: "page" | "text", file: string, { operations }: Tool
   };
 }
 
+async function readSheets(file: string, { operations }: Tools): Promise<View> {
+  return {
+    shownAs: "sheets",
+    sheets: await operations.call("previews", "sheetsOf", file, { timeoutMs: READING_TIMEOUT_MS }),
+  };
+}
+
 async function converted(file: string, settings: PreviewSettings, tools: Tools): Promise<View> {
   const made = await Promise.race([
     tools.converter.convert(file, settings),
@@ -66,6 +81,6 @@ async function converted(file: string, settings: PreviewSettings, tools: Tools):
   if (!made) return { shownAs: "converting" };
   const { key, ...rendition } = made;
   return rendition.shownAs === "page"
-    ? read("page", tools.cache.fileOf(key, rendition.converted ?? ""), tools)
+    ? readSheets(tools.cache.fileOf(key, rendition.converted ?? ""), tools)
     : rendition;
 }
