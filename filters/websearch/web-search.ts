@@ -10,7 +10,14 @@ export interface SearchHit {
 }
 
 /** A page of results, which may have none; or the reason why the engine would not search. */
-export type SearchAnswer = { hits: SearchHit[]; hasMore: boolean } | { blocked: string };
+export type SearchAnswer = SearchPage | { blocked: string };
+
+interface SearchPage {
+  hits: SearchHit[];
+  hasMore: boolean;
+  /** For a metasearch engine: the engines behind it that gave hits, and why each of some others failed. */
+  engines?: { answered: string[]; failed: Record<string, string> };
+}
 
 /** A search engine that is asked over HTTP. Pages count from 1. */
 export interface SearchProvider {
@@ -25,7 +32,7 @@ export interface LocalProvider {
 }
 
 /** What goes with the request for a page of results. It is kept in the queue, so a change of shape needs a new version. */
-type Progress = { version: 1; keyword: string; page: number; seen: string[] };
+type Progress = { version: 1; keyword: string; page: number; seen: string[]; engines?: string[] };
 
 export const DEFAULT_RESULTS = 20;
 const MAX_RESULTS = 1000;
@@ -66,12 +73,23 @@ export abstract class WebSearch extends FilterThread {
 
   #take(provider: SearchProvider, input: FilterInput, progress: Progress): (Row | Effect)[] {
     const answer = provider.read(input, progress.page);
-    if ("blocked" in answer)
-      throw new PageError("blocked", `the search for "${progress.keyword}" was blocked: ${answer.blocked}`);
+    const blocked = (reason: string): PageError =>
+      new PageError("blocked", `the search for "${progress.keyword}" was blocked: ${reason}`);
+    if ("blocked" in answer) throw blocked(answer.blocked);
     const { outputs, seen } = this.#rows(answer.hits, progress);
+    const { answered = [], failed = {} } = answer.engines ?? {};
+    // A page without news is the end only if the engines that gave the pages before it still answer.
+    const lost = Object.entries(failed).filter(([engine]) => progress.engines?.includes(engine) ?? true);
+    if (seen.length === progress.seen.length && lost.length > 0)
+      throw blocked(
+        `page ${progress.page} has no new results, and engines behind it failed (${lost.map((pair) => pair.join(": ")).join("; ")}); try later`,
+      );
+    const engines = answered.length > 0 ? [...new Set([...(progress.engines ?? []), ...answered])] : progress.engines;
     // Some engines answer every page number with the same results.
     const goesOn = answer.hasMore && seen.length > progress.seen.length && seen.length < this.#results;
-    return goesOn ? [...outputs, this.#ask(provider, { ...progress, page: progress.page + 1, seen })] : outputs;
+    return goesOn
+      ? [...outputs, this.#ask(provider, { ...progress, page: progress.page + 1, seen, engines })]
+      : outputs;
   }
 
   #rows(hits: SearchHit[], progress: Progress): { outputs: (Row | Effect)[]; seen: string[] } {

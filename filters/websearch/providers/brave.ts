@@ -17,11 +17,34 @@ const PAGE_SIZE = 20;
 const LAST_PAGE = 10;
 const KEY_HINT =
   'the filter needs <request><header name="X-Subscription-Token" value="${env.BRAVE_API_KEY}"/></request>';
+/** Without a language Brave prefers English, whatever the keyword is written in. */
+const SCRIPTS: [RegExp, string][] = [
+  [/[\p{sc=Hiragana}\p{sc=Katakana}]/u, "jp"],
+  [/\p{sc=Hangul}/u, "ko"],
+  [/\p{sc=Han}/u, "zh-hans"],
+];
+
+/** Brave has codes of its own, and refuses a request with any other, such as `zh-CN` or `en-US`. */
+function codeOf(tag: string): string {
+  const [language = "", ...rest] = tag.toLowerCase().split(/[-_]/);
+  if (language === "zh") return /^(hant|tw|hk|mo)$/.test(rest[0] ?? "") ? "zh-hant" : "zh-hans";
+  if (language === "pt") return rest.includes("pt") ? "pt-pt" : "pt-br";
+  if (language === "en" && rest.includes("gb")) return "en-gb";
+  return { ja: "jp", no: "nb" }[language] ?? language;
+}
 
 export function brave({ url = "https://api.search.brave.com", language }: ProviderOptions): SearchProvider {
   const addressOf = endpoint(url, "/res/v1/web/search");
   return {
-    address: (keyword, page) => addressOf({ q: keyword, count: PAGE_SIZE, offset: page - 1, search_lang: language }),
+    address: (keyword, page) =>
+      addressOf({
+        q: keyword,
+        count: PAGE_SIZE,
+        offset: page - 1,
+        search_lang: language ? codeOf(language) : SCRIPTS.find(([script]) => script.test(keyword))?.[1],
+        // By default Brave searches for its own spelling in place of the keyword.
+        spellcheck: "false",
+      }),
     read({ status, text }, page) {
       const answer: Answer | undefined = parseObject(text);
       const { code = "", detail = "" } = answer?.error ?? {};

@@ -9,7 +9,7 @@ export const searxng = (find) => (request, response) => {
   const { q, format, pageno } = queryOf(request);
   if (format !== "json") return "<html>results</html>";
   const urls = find(q).slice((pageno - 1) * 10, pageno * 10);
-  const results = urls.map((url) => ({ url, title: `On ${q}`, content: "a < b", engine: "any" }));
+  const results = urls.map((url) => ({ url, title: `On ${q}`, content: "a < b", engines: ["any"] }));
   json(200, { query: q, results, unresponsive_engines: [] })(request, response);
 };
 

@@ -36,6 +36,34 @@ test("SearXNG is paged until there are enough results or no new ones, whatever i
   expect(site.requests).toHaveLength(5);
 });
 
+test.each([
+  ["any", "failed"],
+  ["another", "ok"],
+])("an empty second page while the engine %s shows a captcha: %s", async (engine, status) => {
+  const captcha = json(200, { results: [], unresponsive_engines: [[engine, "CAPTCHA"]] });
+  const site = await serve({
+    "/search": (request, response) =>
+      (request.url.includes("pageno=1") ? searxng(() => urls(10)) : captcha)(request, response),
+  });
+  const { records, problems } = await workspace().run(rule(site, ["solar"], { provider: "searxng" }), { status });
+  expect([records.length, problems.map(({ code }) => code)]).toEqual([10, status === "ok" ? [] : ["blocked"]]);
+});
+
+test.each([
+  ["searxng", "laptop <500 !x :de a!b", {}, { q: 'laptop "<500" "!x" ":de" a!b' }],
+  ["searxng", '"under <500 yuan" !!', {}, { q: '"under < 500 yuan" "!!"' }],
+  ["brave", "recieve", {}, { q: "recieve", spellcheck: "false" }],
+  ["brave", "光伏", {}, { search_lang: "zh-hans" }],
+  ["brave", "x", { language: "zh-TW" }, { search_lang: "zh-hant" }],
+  ["brave", "x", { language: "en-US" }, { search_lang: "en" }],
+  ["brave", "x", { language: "ja" }, { search_lang: "jp" }],
+])("%s is asked for %s as it is written", async (provider, keyword, options, query) => {
+  const [{ url }] = (
+    await runClass(new BuiltInSearch({ provider, url: "https://search.example", ...options }), keyword)
+  ).effects;
+  expect(Object.fromEntries(new URL(url).searchParams)).toMatchObject(query);
+});
+
 test("no results is no failure", async () => {
   const site = await serve({ "/search": searxng(() => []) });
   const { records, messages } = await workspace().run(rule(site, ["xyzzy"], { provider: "searxng" }));
