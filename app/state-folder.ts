@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import path from "node:path";
 import type { Knex } from "knex";
 import { deferredStore } from "../adapters/state/deferred-store.ts";
+import { keepPrivate } from "../adapters/state/private-folder.ts";
 import { SqliteRunStore } from "../adapters/state/sqlite-store.ts";
 import type { RunStore } from "../engine/contracts/run-store.ts";
 import { UsageError } from "../engine/errors.ts";
@@ -71,12 +72,18 @@ export class StateFolder {
     return path.join(this.path, "screenshots");
   }
 
+  /** With a shared state, all on one machine have the same. */
+  get keyFile(): string {
+    return path.resolve(this.url === undefined ? this.path : DEFAULT_FOLDER, "secret.key");
+  }
+
   cookieFile(task: string): string {
     return path.join(this.path, "cookies", `${digestOf(task)}.json`);
   }
 
   openStore({ mustExist = false } = {}): RunStore {
     const { url } = this;
+    if (!mustExist && url === undefined) keepPrivate(this.path);
     if (url === undefined) return new SqliteRunStore(this.path);
     const options = { mustExist, takeoverMs: takeoverMs() };
     return deferredStore(
@@ -86,6 +93,7 @@ export class StateFolder {
 
   /** The caller destroys it. It is loaded on demand, since a plain run needs none of it. */
   async openServices(): Promise<Knex> {
+    if (this.url === undefined) keepPrivate(this.path);
     return (await import("../adapters/state/service-database.ts")).openServiceDatabase(this);
   }
 

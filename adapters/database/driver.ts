@@ -7,6 +7,8 @@ export type LocatedConnection = Connection & {
   location: string;
   /** The server ends a transaction that is idle for this long, so that a paused process holds up no other. */
   stallMs?: number;
+  /** The files that the address names are relative to it. */
+  directory?: string;
 };
 export type ResultRow = Record<string, Json>;
 
@@ -19,6 +21,10 @@ export interface Driver {
   run(connection: unknown, statement: BoundStatement): Promise<ResultRow[]>;
   /** Takes the place of `run` for the statements of a rule file. */
   runRule?(connection: unknown, statement: BoundStatement): Promise<ResultRow[]>;
+  /** Told why a connection could not be made. Gives whether to try once more, which it will do in another way. */
+  fallBack?(error: unknown, connection: LocatedConnection): boolean;
+  /** Called at the start of each transaction. */
+  begin?(connection: unknown): Promise<void>;
   /** Called when a transaction has failed, before its connection is used again. */
   recover?(connection: unknown): void;
   /** Whether a statement costs a round trip, so that rows are better sent many at once. */

@@ -53,6 +53,19 @@ export function isGone(error: unknown): boolean {
   return codeOf(error) ? GONE_CODES.test(codeOf(error)) : GONE_MESSAGES.test(error.message);
 }
 
+/** What to do about a failure to connect, if TLS or a pooler was its cause. */
+export function connectionHint(error: unknown): string | undefined {
+  const [code, message] = [codeOf(error), error instanceof Error ? error.message : ""];
+  if (/does not support (SSL|secure)/.test(message)) return "the url asks for TLS, which the server does not offer";
+  if (/ALTNAME_INVALID|does not match certificate/.test(code + message))
+    return "connect by a name that the server's certificate has";
+  if (/SELF_SIGNED|UNABLE_TO_(VERIFY|GET)|self.signed certificate|unable to (verify|get)/.test(code + message))
+    return "name the authority of the server's certificate in the url, with sslrootcert=FILE or ssl-ca=FILE";
+  if (/unsupported startup parameter/.test(message))
+    return "a pooler such as PgBouncer cannot pass that on; take it out of the url, and set it with `alter role`";
+  return undefined;
+}
+
 export function unreachable(error: unknown, connection: Connection): UnavailableError {
   const message = `the database ${describe(connection)} cannot be reached (${reasonOf(error)})`;
   return new UnavailableError("unavailable", message, { cause: error });

@@ -1,10 +1,35 @@
+import net from "node:net";
 import type * as Mysql from "mysql2";
+import { codeOf } from "../../engine/errors.ts";
 import type { Scalar } from "../../engine/values.ts";
-import { CONNECT_TIMEOUT_MS, type Driver, plainRows, type ResultRow, serverOf, toScalar } from "./driver.ts";
+import { type DatabaseOptions, stricter, type TlsMode } from "../../rdf/database-options.ts";
+import {
+  CONNECT_TIMEOUT_MS,
+  type Driver,
+  type LocatedConnection,
+  plainRows,
+  type ResultRow,
+  serverOf,
+  toScalar,
+} from "./driver.ts";
+import { checksName, optionsOf, tlsSettings } from "./tls.ts";
 
 /** Room for what the protocol adds to each value. */
 const BYTES_PER_VALUE = 16;
 const packetLimits = new WeakMap<Mysql.Connection, number>();
+/** TLS was only preferred for these, and their servers lack it. */
+const withoutTls = new WeakSet<LocatedConnection>();
+
+/** As in the mysql client, TLS is preferred unless the socket is local, and naming an authority asks for its use. */
+function tlsOptionsOf(url: URL): DatabaseOptions & { mode: TlsMode } {
+  const options = optionsOf("mysql", url);
+  const { mode, ca, cert, others } = options;
+  const implied = ca ? "verify-ca" : cert ? "require" : undefined;
+  return {
+    ...options,
+    mode: mode === "disable" ? mode : (stricter(mode, implied) ?? (others.socket ? "disable" : "prefer")),
+  };
+}
 
 async function send(client: Mysql.Connection, sql: string, values: Scalar[] = []): Promise<ResultRow[]> {
   const result = await new Promise((resolve, reject) => {
@@ -37,29 +62,46 @@ function checkSize(client: Mysql.Connection, values: Scalar[]): void {
 export const mysql: Driver = {
   config(connection) {
     const url = serverOf(connection);
-    const wantsTls = [...url.searchParams].some(
-      ([name, value]) => /^(ssl|usessl|ssl-?mode)$/i.test(name) && /^(true|1|required|verify.*)$/i.test(value),
-    );
+    const host = url.hostname.replace(/^\[|\]$/g, "");
+    const port = Number(url.port || 3306);
+    const options = tlsOptionsOf(url);
+    const { socket: socketPath } = options.others;
+    const ssl = options.mode !== "disable" && {
+      ...tlsSettings(options, connection.directory),
+      verifyIdentity: checksName(options),
+    };
+    const settings = {
+      host,
+      port,
+      socketPath,
+      // The client tells TLS nothing of an IP address, and Node would then check the certificate for "localhost".
+      stream:
+        !socketPath && net.isIP(host)
+          ? () => Object.assign(net.connect({ host, port, noDelay: true, keepAlive: true }), { _host: host })
+          : undefined,
+      user: decodeURIComponent(url.username),
+      password: decodeURIComponent(url.password),
+      database: decodeURIComponent(url.pathname.slice(1)),
+      charset: "utf8mb4",
+      dateStrings: true,
+      supportBigNumbers: true,
+      connectTimeout: CONNECT_TIMEOUT_MS,
+      maxPreparedStatements: 200,
+    };
     const afterCreate = (client: Mysql.Connection, done: (error: unknown) => void): void =>
       void setUpSession(client, connection.stallMs).then(done, done);
-    return {
-      client: "mysql2",
-      connection: {
-        host: url.hostname.replace(/^\[|\]$/g, ""),
-        port: Number(url.port || 3306),
-        socketPath: url.searchParams.get("socket") ?? undefined,
-        user: decodeURIComponent(url.username),
-        password: decodeURIComponent(url.password),
-        database: decodeURIComponent(url.pathname.slice(1)),
-        ssl: wantsTls ? {} : undefined,
-        charset: "utf8mb4",
-        dateStrings: true,
-        supportBigNumbers: true,
-        connectTimeout: CONNECT_TIMEOUT_MS,
-        maxPreparedStatements: 200,
-      },
-      pool: { min: 0, max: 4, afterCreate },
-    };
+    const current = (): object => ({
+      ...settings,
+      ssl: !withoutTls.has(connection) && ssl,
+      expirationChecker: () => true,
+    });
+    return { client: "mysql2", connection: current, pool: { min: 0, max: 4, afterCreate } };
+  },
+  fallBack(error, connection) {
+    const isOptional = ["allow", "prefer"].includes(tlsOptionsOf(serverOf(connection)).mode);
+    if (!isOptional || !/^HANDSHAKE_(NO_SSL_SUPPORT|SSL_ERROR)$/.test(codeOf(error))) return false;
+    withoutTls.add(connection);
+    return true;
   },
   run(connection, { texts, values }) {
     const client = connection as Mysql.Connection;

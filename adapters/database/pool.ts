@@ -42,9 +42,15 @@ export class Pool {
   /** Lends a connection. A failure to get one is never a statement's fault, so it is always a SluiceError. */
   async use<Result>(action: (session: Session) => Promise<Result>): Promise<Result> {
     const client = this.#db.client as Knex.Client;
-    const connection: unknown = await (client.acquireConnection() as Promise<unknown>).catch((error: unknown) => {
-      throw troubleIn(error, this.connection) ?? unreachable(error, this.connection);
-    });
+    const acquire = (): Promise<unknown> => client.acquireConnection() as Promise<unknown>;
+    const connection = await acquire()
+      .catch((error: unknown) => {
+        if (this.driver.fallBack?.(error, this.connection)) return acquire();
+        throw error;
+      })
+      .catch((error: unknown) => {
+        throw troubleIn(error, this.connection) ?? unreachable(error, this.connection);
+      });
     try {
       return await action(new Session(this.driver, connection));
     } catch (error) {
@@ -66,6 +72,7 @@ export class Pool {
       const errors: unknown[] = [];
       const run = async (transaction: Knex.Transaction): Promise<{ result: Result }> => {
         try {
+          await this.driver.begin?.(connection);
           return { result: await action(session, transaction) };
         } catch (error) {
           errors.push(error);

@@ -1,10 +1,14 @@
+import type { Knex } from "knex";
 import type * as Pg from "pg";
 import { lazyPackage } from "../../engine/lazy.ts";
 import type { BoundStatement } from "../../engine/templates.ts";
 import type { Value } from "../../engine/values.ts";
 import { CONNECT_TIMEOUT_MS, doubleQuote, type Driver, plainRows, serverOf, toScalar } from "./driver.ts";
 import { RepeatError } from "./failures.ts";
+import { isPooled } from "./pooler.ts";
+import { postgresSettings } from "./postgres-settings.ts";
 import { watchSilence } from "./silence.ts";
+import { optionsOf } from "./tls.ts";
 
 const pg = lazyPackage<typeof Pg>("pg");
 const INDETERMINATE_TYPE = "42P18";
@@ -50,35 +54,79 @@ function complaintIn(error: unknown, values: Value[]): [number, "all" | "numbers
  * A user named "sluice" has the schema of a shared state first on its path. There its tables would be mixed with the
  * state's, and one in `public` would be hidden by a namesake.
  */
-const AVOID_STATE_SCHEMA = `select set_config('search_path', 'public, sluice', false)
-  from pg_namespace where nspname = 'public' and has_schema_privilege(oid, 'create')
+const MEETS_STATE_SCHEMA = `select from pg_namespace where nspname = 'public' and has_schema_privilege(oid, 'create')
   and current_setting('search_path') like '"$user"%' and current_schema() = 'sluice' and to_regclass('formats') is not null`;
+/** A pooler refuses these at the start of a connection, so they are set afterwards. */
+const TIME_LIMITS = ["statement_timeout", "lock_timeout", "idle_in_transaction_session_timeout"];
+const REFUSES_A_TRANSACTION = /^\s*(vacuum|(create|drop|reindex)\b[\w\s]{0,40}\bconcurrently)\b/i;
+
+type Settings = Record<string, string>;
+
+/** Behind a pooler, a session's settings would be lost, and would reach other programs. Each transaction makes these. */
+const transactionSettings = new WeakMap<Pg.Client, Settings>();
+
+function set(client: Pg.Client, settings: Settings, isLocal: boolean): Promise<unknown> {
+  const values = [Object.keys(settings), Object.values(settings), isLocal];
+  return client.query(
+    "select set_config(name, value, $3) from unnest($1::text[], $2::text[]) given (name, value)",
+    values,
+  );
+}
+
+async function setUpSession(client: Pg.Client, wanted: Settings): Promise<void> {
+  const mustAvoidState = !wanted.search_path && (await client.query(MEETS_STATE_SCHEMA)).rowCount === 1;
+  const settings = mustAvoidState ? { ...wanted, search_path: "public, sluice" } : wanted;
+  if (Object.keys(settings).length === 0) return;
+  if (await isPooled(client)) transactionSettings.set(client, settings);
+  else await set(client, settings, false);
+}
+
+/** A statement that stands alone gets a transaction, if it needs one for its settings. */
+async function send(client: Pg.Client, query: Pg.QueryConfig): Promise<Pg.QueryResult> {
+  const settings = transactionSettings.get(client);
+  if (!settings || client.getTransactionStatus() !== "I" || REFUSES_A_TRANSACTION.test(query.text))
+    return client.query(query);
+  const beginsItself = /^\s*(begin|start)\b/i.test(query.text);
+  const begun = await client.query(beginsItself ? query : { text: "begin" });
+  await set(client, settings, true);
+  // After a failure, COMMIT rolls back.
+  return beginsItself ? begun : client.query(query).finally(() => client.query("commit"));
+}
 
 export const postgres: Driver = {
   config(connection) {
     const url = serverOf(connection);
+    const { currentSchema, ...given } = optionsOf("postgres", url).others;
+    const session: Settings = {
+      ...(connection.stallMs !== undefined && { idle_in_transaction_session_timeout: String(connection.stallMs) }),
+      ...Object.fromEntries(Object.entries(given).filter(([name]) => TIME_LIMITS.includes(name))),
+      ...(currentSchema && { search_path: currentSchema.split(",").map(doubleQuote).join(", ") }),
+    };
+    for (const name of TIME_LIMITS) url.searchParams.delete(name);
     const settings = {
-      connectionString: url.href,
+      ...postgresSettings(url.href, connection.directory),
       connectionTimeoutMillis: CONNECT_TIMEOUT_MS,
       keepAlive: true,
       application_name: "sluicebox",
-      idle_in_transaction_session_timeout: connection.stallMs,
     };
     const afterCreate = (client: Pg.Client, done: (error: unknown) => void): void => {
       // In a shared run, a process that waits for ever keeps the others from publishing.
       Promise.resolve(connection.stallMs === undefined || watchSilence(client, settings))
-        .then(() => client.query(AVOID_STATE_SCHEMA))
+        .then(() => setUpSession(client, session))
         .then(() => done(undefined), done);
     };
     return {
       client: "pg",
-      connection: { ...settings },
-      searchPath: url.searchParams.get("currentSchema")?.split(","),
+      connection: { ...settings } as Knex.PgConnectionConfig,
       pool: { min: 0, max: 4, afterCreate },
     };
   },
+  async begin(connection) {
+    const settings = transactionSettings.get(connection as Pg.Client);
+    if (settings) await set(connection as Pg.Client, settings, true);
+  },
   async run(connection, { texts, values }) {
-    const result = await (connection as Pg.Client).query({
+    const result = await send(connection as Pg.Client, {
       text: texts.reduce((sql, piece, place) => `${sql}$${place}${piece}`),
       values: values.map(withoutNul).map(toScalar),
       types: { getTypeParser },

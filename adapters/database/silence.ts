@@ -2,6 +2,7 @@
 // waits a quarter of an hour. A fixed time limit would also end statements that are rightly slow.
 import type { Socket } from "node:net";
 import type * as Pg from "pg";
+import { isPooled } from "./pooler.ts";
 
 const SILENCE_MS = 10_000;
 const PROBE_MS = 5000;
@@ -46,7 +47,6 @@ export async function watchSilence(
   }
 
   socket.setTimeout(silenceMs).on("timeout", () => void look());
-  // A pooler gives an id of its own, and may pass each transaction to another session, so its silence cannot be judged.
-  const { rows } = await client.query<{ pid: number }>("select pg_backend_pid() as pid");
-  if (rows[0]?.pid !== pid) socket.setTimeout(0);
+  // A pooler may pass each transaction to another session, so its silence cannot be judged.
+  if (await isPooled(client)) socket.setTimeout(0);
 }

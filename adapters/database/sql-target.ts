@@ -7,7 +7,7 @@ import type { BoundStatement } from "../../engine/templates.ts";
 import type { Json } from "../../engine/values.ts";
 import type { BlockPlan, Plan } from "../../rdf/plan.ts";
 import type { LocatedConnection } from "./driver.ts";
-import { describe, isGone, PluginRefusal, reasonOf, repeating } from "./failures.ts";
+import { connectionHint, describe, isGone, PluginRefusal, reasonOf, repeating } from "./failures.ts";
 import { claimHashcodes, createHashcodeTable, forgetHashcodes } from "./hashcodes.ts";
 import { Pool } from "./pool.ts";
 import { LINKS_COLUMN, RecordTable } from "./record-table.ts";
@@ -28,7 +28,7 @@ export class SqlTarget implements Target {
     private readonly connection: LocatedConnection,
     private readonly plugin?: DatabaseTask,
   ) {
-    this.#pool = Pool.open(connection);
+    this.#pool = Pool.open({ ...connection, directory: plan.directory });
     const columns = block.review ? [...plan.columns, LINKS_COLUMN] : plan.columns;
     if (block.table !== undefined)
       this.#table = new RecordTable(this.#pool.driver, connection.dialect, block.table, columns);
@@ -40,9 +40,10 @@ export class SqlTarget implements Target {
     } catch (error) {
       if (!(error instanceof UnavailableError) || this.connection.dialect === "sqlite") throw error;
       const { cause } = error;
-      const hint = isGone(cause)
+      const usual = isGone(cause)
         ? "check that the server is running, and the <database> url"
         : "check the <database> url, username and userpassword";
+      const hint = connectionHint(cause) ?? usual;
       const message = `cannot connect to the database ${describe(this.connection)} (${reasonOf(cause)}); ${hint}`;
       throw new SluiceError("database", message, { cause });
     }

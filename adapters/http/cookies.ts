@@ -3,24 +3,21 @@ import path from "node:path";
 import type * as ToughCookie from "tough-cookie";
 import { diskError } from "../../engine/errors.ts";
 import { lazyPackage } from "../../engine/lazy.ts";
+import { Cipher } from "../../engine/secrets/cipher.ts";
 import type { Middleware } from "./exchange.ts";
 
 const toughCookie = lazyPackage<typeof ToughCookie>("tough-cookie");
-const FORMAT_VERSION = 1;
+const FORMAT_VERSION = 2;
 const SAVE_INTERVAL_MS = 200;
 
-interface Saved {
-  version: number;
-  /** Whose cookies they are: other credentials must not inherit the session. */
-  owner: string;
-  jar: ToughCookie.SerializedCookieJar;
-}
+/** The jar is encrypted with the login's credentials, so other credentials cannot inherit the session. */
+type Saved = { version: 2; jar: string } | { version: 1; owner: string; jar: ToughCookie.SerializedCookieJar };
 
 /** A task's cookies. Most sites set none, so the jar is made when the first one comes. */
 export class Cookies {
   onSet: ((cookie: ToughCookie.Cookie) => void) | undefined;
   #jar: ToughCookie.CookieJar | undefined;
-  #keeping: { file: string; owner: string } | undefined;
+  #keeping: { file: string; owner: string; cipher: Cipher } | undefined;
   #saveTimer: NodeJS.Timeout | undefined;
 
   get jar(): ToughCookie.CookieJar {
@@ -57,9 +54,11 @@ export class Cookies {
   restore(file: string, owner: string): boolean {
     try {
       const saved = JSON.parse(readFileSync(file, "utf8")) as Saved;
-      if (saved.version !== FORMAT_VERSION || saved.owner !== owner) return false;
-      this.#jar = toughCookie().CookieJar.deserializeSync(saved.jar);
-      this.#keeping = { file, owner };
+      const cipher = new Cipher(owner);
+      const jar = saved.version === 1 ? saved.owner === owner && saved.jar : cipher.decrypt(saved.jar);
+      if (!jar) return false;
+      this.#jar = toughCookie().CookieJar.deserializeSync(jar);
+      this.#keeping = { file, owner, cipher };
       return true;
     } catch {
       return false;
@@ -68,7 +67,7 @@ export class Cookies {
 
   /** Keeps the cookies in a file that only the user can read, from now on. */
   keepIn(file: string, owner: string): void {
-    this.#keeping = { file, owner };
+    this.#keeping = { file, owner, cipher: this.#keeping?.owner === owner ? this.#keeping.cipher : new Cipher(owner) };
     this.save();
   }
 
@@ -76,12 +75,11 @@ export class Cookies {
     clearTimeout(this.#saveTimer);
     this.#saveTimer = undefined;
     if (!this.#keeping) return;
-    const { file, owner } = this.#keeping;
+    const { file, cipher } = this.#keeping;
+    const saved: Saved = { version: FORMAT_VERSION, jar: cipher.encrypt(JSON.stringify(this.jar.serializeSync())) };
     try {
       mkdirSync(path.dirname(file), { recursive: true, mode: 0o700 });
-      writeFileSync(`${file}.new`, JSON.stringify({ version: FORMAT_VERSION, owner, jar: this.jar.serializeSync() }), {
-        mode: 0o600,
-      });
+      writeFileSync(`${file}.new`, JSON.stringify(saved), { mode: 0o600 });
       renameSync(`${file}.new`, file);
     } catch (error) {
       throw diskError(error, file) ?? error;

@@ -1,6 +1,7 @@
 import { Cookie, getPublicSuffix } from "tough-cookie";
 import type { Session, Sessions, SiteCookies } from "../../engine/contracts/sharing.ts";
-import type { Json } from "../../engine/values.ts";
+import { memoize } from "../../engine/lazy.ts";
+import { Cipher } from "../../engine/secrets/cipher.ts";
 import type { Cookies } from "./cookies.ts";
 import { type Middleware, ShareLapsedError } from "./exchange.ts";
 
@@ -11,10 +12,13 @@ const siteOf = (host: string): string =>
 /**
  * Keeps a task's cookies alike in all its processes: a site's are read before each request, and those that it sets are
  * written before the reply goes on. Each login begins a new session, so a late answer to the old one spoils nothing.
+ * They are stored encrypted with their owner, which stands for credentials that only the task's processes have.
  */
 export class SharedCookies {
   /** None while this process logs in. */
   #session: string | undefined;
+  #owner = "";
+  readonly #cipherOf = memoize((owner) => new Cipher(owner));
   #unwritten: Cookie[] = [];
   /** By cookie, when this process last wrote it. A read that began before then may have the older value. */
   readonly #writtenAt = new Map<string, number>();
@@ -52,14 +56,17 @@ export class SharedCookies {
   #replace(owner: string, willDo: (session: Session) => boolean, logIn: () => Promise<void>): Promise<boolean> {
     const { sessions, cookies } = this;
     return sessions.alone(async () => {
-      const current = await sessions.current(owner);
+      this.#owner = owner;
+      const { id: name } = this.#cipherOf(owner);
+      await sessions.encryptOld(owner, name, (cookie) => this.#encrypt(cookie));
+      const current = await sessions.current(name);
       const adopted = current && willDo(current) ? current.id : undefined;
       this.#session = undefined;
       if (adopted) cookies.clear();
       else await logIn();
       this.#unwritten = [];
       this.#writtenAt.clear();
-      this.#session = adopted ?? (await sessions.begin(owner, bySite(await cookies.jar.store.getAllCookies())));
+      this.#session = adopted ?? (await sessions.begin(name, this.#bySite(await cookies.jar.store.getAllCookies())));
       return adopted !== undefined;
     });
   }
@@ -67,8 +74,8 @@ export class SharedCookies {
   async #read(site: string): Promise<void> {
     const [session, readAt] = [this.#session, performance.now()];
     const stored = session === undefined ? undefined : await this.sessions.read(session, site);
-    for (const [key, json] of Object.entries(stored ?? {})) {
-      const cookie = Cookie.fromJSON(json);
+    for (const [key, encrypted] of Object.entries(stored ?? {})) {
+      const cookie = Cookie.fromJSON(this.#cipherOf(this.#owner).decrypt(encrypted));
       if (cookie && session === this.#session && (this.#writtenAt.get(key) ?? 0) < readAt)
         await this.cookies.jar.store.putCookie(cookie);
     }
@@ -78,16 +85,20 @@ export class SharedCookies {
     const session = this.#session;
     if (session === undefined || this.#unwritten.length === 0) return;
     const written = this.#unwritten.splice(0);
-    await Promise.all([...bySite(written)].map(([site, cookies]) => this.sessions.add(session, site, cookies)));
+    await Promise.all([...this.#bySite(written)].map(([site, cookies]) => this.sessions.add(session, site, cookies)));
     for (const cookie of written) this.#writtenAt.set(keyOf(cookie), performance.now());
   }
-}
 
-function bySite(cookies: Cookie[]): Map<string, SiteCookies> {
-  const sites = new Map<string, SiteCookies>();
-  for (const cookie of cookies) {
-    const site = siteOf(cookie.domain ?? "");
-    sites.set(site, { ...sites.get(site), [keyOf(cookie)]: cookie.toJSON() as Json });
+  #encrypt(cookie: unknown): string {
+    return this.#cipherOf(this.#owner).encrypt(JSON.stringify(cookie));
   }
-  return sites;
+
+  #bySite(cookies: Cookie[]): Map<string, SiteCookies> {
+    const sites = new Map<string, SiteCookies>();
+    for (const cookie of cookies) {
+      const site = siteOf(cookie.domain ?? "");
+      sites.set(site, { ...sites.get(site), [keyOf(cookie)]: this.#encrypt(cookie) });
+    }
+    return sites;
+  }
 }

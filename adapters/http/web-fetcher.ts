@@ -51,6 +51,11 @@ const HINTS: Record<number, string> = {
   407: "; put the user and password in the proxy's address",
 };
 
+/** What a task without a login is known to its sites by. */
+function credentialsOf({ secrets }: Plan): string {
+  return secrets.flatMap(({ origins, value }) => (origins.length > 0 ? value : [])).join("\n");
+}
+
 function hintFor({ status, withheld, url }: Reply): string {
   if (!withheld) return HINTS[status] ?? "";
   return `; ${url.host} was not sent ${withheld.join(" or ")}, which the rule wrote for another origin; see <header hosts>`;
@@ -141,7 +146,7 @@ export class WebFetcher implements Fetcher {
   async open(): Promise<void> {
     if (this.options.plan.filters.some(({ request }) => request.render)) await (await this.#renderer()).open();
     if (this.#login) await this.#login.open();
-    else await this.#sharedCookies?.open("", false, () => Promise.resolve());
+    else await this.#sharedCookies?.open(credentialsOf(this.options.plan), false, () => Promise.resolve());
   }
 
   fetch(request: PageRequest, validators?: Validators): Promise<PageResponse> {

@@ -4,6 +4,8 @@ import type Sqlite from "better-sqlite3";
 import knex, { type Knex } from "knex";
 import type * as Pg from "pg";
 import { diskError, UsageError } from "../../engine/errors.ts";
+import { requireOwnSession } from "../database/pooler.ts";
+import { postgresSettings } from "../database/postgres-settings.ts";
 import { watchSilence } from "../database/silence.ts";
 import { useWriteAheadLog } from "./schema.ts";
 
@@ -50,16 +52,23 @@ export function openServiceDatabase({ path: folder, url }: { path: string; url?:
 
 function openPostgres(url: string): Knex {
   const settings = {
-    connectionString: url,
+    ...postgresSettings(url),
     application_name: APPLICATION_NAME,
     connectionTimeoutMillis: PATIENCE_MS,
-    idle_in_transaction_session_timeout: PATIENCE_MS,
   };
   const afterCreate = (client: Pg.Client, done: (error: unknown) => void): void => {
-    watchSilence(client, settings).then(() => done(undefined), done);
+    watchSilence(client, settings)
+      .then(() => requireOwnSession(client, settings))
+      .then(() =>
+        client.query(`set search_path = ${STATE_SCHEMA}; set idle_in_transaction_session_timeout = ${PATIENCE_MS}`),
+      )
+      .then(
+        () => done(undefined),
+        (error: unknown) => client.end().finally(() => done(error)),
+      );
   };
   const pool = { min: 0, max: 4, afterCreate };
-  return knex({ client: "pg", connection: { ...settings }, searchPath: [STATE_SCHEMA], pool, ...DISCREET });
+  return knex({ client: "pg", connection: { ...settings } as Knex.PgConnectionConfig, pool, ...DISCREET });
 }
 
 function openSqlite(filename: string): Knex {
@@ -91,6 +100,13 @@ function prepareSqlite(db: Sqlite.Database, done: (error: unknown) => void): voi
 
 export function isPostgres(db: Knex): boolean {
   return (db.client as Knex.Client).dialect === "postgresql";
+}
+
+/** A value that was overwritten stays in a database's files until this is done. */
+export async function wipeFreeSpace(db: Knex, tables: string[]): Promise<void> {
+  if (isPostgres(db)) return void (await db.raw("vacuum full ??", [tables]));
+  await db.raw("vacuum");
+  await db.raw("pragma wal_checkpoint(truncate)");
 }
 
 /** Brings one service's tables to their latest version. Several processes may do so at once. */

@@ -1,5 +1,5 @@
 import type { Knex } from "knex";
-import { codeOf, diskError, messageOf, UnavailableError } from "../../engine/errors.ts";
+import { codeOf, diskError, messageOf, UnavailableError, UsageError } from "../../engine/errors.ts";
 import type { StateFolder } from "../state-folder.ts";
 
 /** Opens the service database for one command. */
@@ -8,6 +8,7 @@ export async function withServices<Result>(state: StateFolder, use: (db: Knex) =
   try {
     if (state.url !== undefined)
       await db.raw("select 1").catch((error: unknown) => {
+        if (error instanceof UsageError) throw error;
         const message = `cannot use ${state.name}: ${messageOf(error)}. Check --state, and that the server runs`;
         throw new UnavailableError("state", message, { cause: error });
       });

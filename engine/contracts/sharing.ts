@@ -75,12 +75,14 @@ export interface Session {
 }
 
 /** By domain, path and name. */
-export type SiteCookies = Record<string, Json>;
+export type SiteCookies = Record<string, string>;
 
 /** A task's cookies. Each `owner`, a hash of the credentials, has one session at a time. */
 export interface Sessions {
   /** A turn of its own, since a login may be needed at any point of a run. */
   alone: Alone;
+  /** Of the sessions that 0.1.0 stored in clear, keeps the owner's under a new name, and drops the task's others. */
+  encryptOld(owner: string, name: string, encrypt: (cookie: Json) => string): Promise<void>;
   current(owner: string): Promise<Session | undefined>;
   /** Replaces the owner's session, and gives the new one's id. The cookies are by site. */
   begin(owner: string, cookies: Map<string, SiteCookies>): Promise<string>;

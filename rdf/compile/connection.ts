@@ -1,4 +1,5 @@
 import path from "node:path";
+import { OptionError, readDatabaseOptions } from "../database-options.ts";
 import type { Connection, Dialect } from "../plan.ts";
 import type { RuleElement } from "../read.ts";
 import type * as schema from "../schema.ts";
@@ -44,5 +45,12 @@ export function compileConnection(context: Context, element: RuleElement<typeof 
       "this is not a valid database address",
       `${SUPPORTED}; put a password with special characters in userpassword`,
     );
+  try {
+    const { searchParams } = new URL(location.replace("@/", "@localhost/"));
+    readDatabaseOptions(dialect, searchParams);
+  } catch (error) {
+    if (error instanceof OptionError) return refuse("url", error.message, error.hint);
+    throw error;
+  }
   return { dialect, location, username: element.get("username"), password: element.get("userpassword") };
 }

@@ -51,7 +51,7 @@ export class Store {
   readonly #statements = new Map<string, Database.Statement>();
 
   constructor(folder: string, name: keyof typeof MIGRATIONS) {
-    if (folder !== IN_MEMORY) mkdirSync(folder, { recursive: true });
+    if (folder !== IN_MEMORY) mkdirSync(folder, { recursive: true, mode: 0o700 });
     const file = folder === IN_MEMORY ? folder : path.join(folder, name);
     this.#db = new Database(file, { timeout: 60_000 });
     try {

@@ -1,6 +1,7 @@
 import type { Knex } from "knex";
 import pg from "pg";
 import { isGone } from "../../adapters/database/failures.ts";
+import { postgresSettings } from "../../adapters/database/postgres-settings.ts";
 import { STATE_SCHEMA } from "../../adapters/state/service-database.ts";
 import { LEASE_MS, type LeaseAnswer, type LeaseRequest } from "../../cluster/protocol/state.ts";
 import { UnavailableError } from "../../engine/errors.ts";
@@ -28,11 +29,12 @@ export class Lease {
     private readonly id: string,
   ) {
     this.#pool = new pg.Pool({
-      connectionString: url,
+      ...postgresSettings(url),
       max: 1,
       connectionTimeoutMillis: LEASE_MS,
       query_timeout: LEASE_MS,
-      statement_timeout: LEASE_MS,
+      // A pooler refuses it as a parameter of the connection.
+      onConnect: (client) => void client.query(`set statement_timeout = ${LEASE_MS}`).catch(() => undefined),
     });
     // A broken connection is dropped, and the next request makes another.
     this.#pool.on("error", () => undefined).on("connect", (client) => client.on("error", () => undefined));

@@ -1,5 +1,6 @@
 import { digestOf } from "../../engine/values.ts";
 import type { SearchOptions } from "../../search/options.ts";
+import type { Keyring } from "../keys/keyring.ts";
 import { PAUSED, type SubscriptionRow } from "./tables.ts";
 
 export const EVENT_TYPES = ["record.new", "record.changed", "search.match", "run.failed", "run.drift"] as const;
@@ -15,6 +16,17 @@ export interface Webhook {
   events: EventType[];
 }
 
+/** Many services take the address itself for the password, so `url` is only its origin. 0.1.0 stored it whole. */
+type StoredWebhook = Webhook & { encryptedUrl?: string };
+
+export function encryptWebhook({ url, events }: Webhook, keyring: Keyring): string {
+  return JSON.stringify({
+    url: new URL(url).origin,
+    events,
+    encryptedUrl: keyring.encrypt(url),
+  } satisfies StoredWebhook);
+}
+
 /** To a task, to a saved search, or with neither to the runs of every task. */
 export interface Subscription {
   id: string;
@@ -25,22 +37,25 @@ export interface Subscription {
   /** Known only just after it was made, since nothing but its fingerprint is stored. */
   feedKey?: string;
   webhook: Webhook | null;
-  signingSecret: string;
+  /** None on a node that lacks the key. There the webhook's address is only its origin. */
+  signingSecret: string | undefined;
   pausedBy: "user" | "receiver" | null;
   /** No call is made before this time. */
   restsUntil: number;
   createdAt: number;
 }
 
-export function subscriptionOf(row: SubscriptionRow): Subscription {
+export function subscriptionOf(row: SubscriptionRow, keyring?: Keyring): Subscription {
+  const webhook = JSON.parse(row.webhook ?? "null") as StoredWebhook | null;
+  const url = webhook?.encryptedUrl === undefined ? undefined : keyring?.decrypt(webhook.encryptedUrl);
   return {
     id: row.id,
     name: row.name,
     user: row.user_name,
     task: row.task,
     search: JSON.parse(row.search ?? "null") as SavedSearch | null,
-    webhook: JSON.parse(row.webhook ?? "null") as Webhook | null,
-    signingSecret: row.signing_secret,
+    webhook: webhook && { url: url ?? webhook.url, events: webhook.events },
+    signingSecret: webhook && !url ? undefined : keyring?.decrypt(row.signing_secret),
     pausedBy: row.is_paused === PAUSED.no ? null : row.is_paused === PAUSED.byUser ? "user" : "receiver",
     restsUntil: row.busy_until,
     createdAt: row.created_at,

@@ -1,9 +1,19 @@
 import type { Knex } from "knex";
+import { wipeFreeSpace } from "../../adapters/state/service-database.ts";
 import { ConflictError, NotFoundError, UsageError } from "../../engine/errors.ts";
+import type { Keyring } from "../keys/keyring.ts";
 import { audit } from "../users/audit.ts";
 import { type Caller, ownerFilter } from "../users/roles.ts";
 import { fingerprintOf, newId, newSecret } from "../users/secrets.ts";
-import { type EventType, revisionOf, type SavedSearch, type Subscription, subscriptionOf } from "./subscription.ts";
+import {
+  encryptWebhook,
+  type EventType,
+  revisionOf,
+  type SavedSearch,
+  type Subscription,
+  subscriptionOf,
+  type Webhook,
+} from "./subscription.ts";
 import { migrateSubscriptions, PAUSED, type SubscriptionRow } from "./tables.ts";
 import { newSigningSecret } from "./webhooks/signature.ts";
 
@@ -35,26 +45,31 @@ export interface SubscriptionChanges {
 
 /** A user sees their own subscriptions, and an admin everyone's. */
 export class Subscriptions {
-  private constructor(private readonly db: Knex) {}
+  private constructor(
+    private readonly db: Knex,
+    private readonly keyring?: Keyring,
+  ) {}
 
-  static async open(db: Knex): Promise<Subscriptions> {
+  /** Without the keyring, as in a run, they can only be read, and without their secrets. */
+  static async open(db: Knex, keyring?: Keyring): Promise<Subscriptions> {
     await migrateSubscriptions(db);
-    return new Subscriptions(db);
+    if (keyring) await encryptOldSecrets(db, keyring);
+    return new Subscriptions(db, keyring);
   }
 
   async list(caller?: Caller): Promise<Subscription[]> {
-    return (await this.#rows(caller).orderBy("created_at")).map(subscriptionOf);
+    return (await this.#rows(caller).orderBy("created_at")).map(this.#read);
   }
 
   /** Those that the records of a task may concern. */
   async following(task: string): Promise<Subscription[]> {
-    return (await this.#rows().where({ task }).whereNotNull("webhook").orWhereNotNull("search")).map(subscriptionOf);
+    return (await this.#rows().where({ task }).whereNotNull("webhook").orWhereNotNull("search")).map(this.#read);
   }
 
   async get(id: string, caller: Caller): Promise<Subscription> {
     const [row] = await this.#rows(caller).where({ id });
     if (!row) throw new NotFoundError("unknown-subscription", `you have no subscription with the id "${id}"`);
-    return subscriptionOf(row);
+    return this.#read(row);
   }
 
   async byFeedKey(key: string): Promise<Subscription> {
@@ -64,7 +79,7 @@ export class Subscriptions {
         "unknown-feed",
         "this address is wrong or has been revoked; renew the feeds of the subscription",
       );
-    return subscriptionOf(row);
+    return this.#read(row);
   }
 
   async add({ name, task, search, webhook }: NewSubscription, caller: Caller): Promise<Subscription> {
@@ -78,8 +93,8 @@ export class Subscriptions {
       task: source.task,
       search: search ? JSON.stringify(search) : null,
       feed_fingerprint: fingerprintOf(feedKey),
-      webhook: storedWebhook(webhook ?? null, source),
-      signing_secret: newSigningSecret(),
+      webhook: storedWebhook(webhook ?? null, source, this.#keys),
+      signing_secret: this.#keys.encrypt(newSigningSecret()),
       is_paused: PAUSED.no,
       busy_until: 0,
       created_at: Date.now(),
@@ -90,7 +105,7 @@ export class Subscriptions {
       await db("subscriptions").insert(row);
       await audit(db, { by: caller.name, action: "subscription.add", subject: row.id, detail: row.name });
     });
-    return { ...subscriptionOf(row), feedKey };
+    return { ...this.#read(row), feedKey };
   }
 
   async change(id: string, { revision, ...changes }: SubscriptionChanges, caller: Caller): Promise<Subscription> {
@@ -100,14 +115,14 @@ export class Subscriptions {
     const columns: Partial<SubscriptionRow> = {
       id,
       name,
-      webhook: webhook === undefined ? undefined : storedWebhook(webhook, subscription),
+      webhook: webhook === undefined ? undefined : storedWebhook(webhook, subscription, this.#keys),
       is_paused: paused === undefined ? undefined : paused ? PAUSED.byUser : PAUSED.no,
       feed_fingerprint: feedKey && fingerprintOf(feedKey),
-      signing_secret: renew.includes("secret") ? newSigningSecret() : undefined,
+      signing_secret: renew.includes("secret") ? this.#keys.encrypt(newSigningSecret()) : undefined,
     };
     await this.db.transaction(async (db) => {
       const row = await db<SubscriptionRow>("subscriptions").where({ id }).forUpdate().first();
-      if (row && revision !== undefined && revision !== revisionOf(subscriptionOf(row)))
+      if (row && revision !== undefined && revision !== revisionOf(this.#read(row)))
         throw new ConflictError("conflict", "the subscription has been changed since you read it; look at it again");
       await db("subscriptions").where({ id }).update(columns);
       if (webhook === null) await db("webhook_deliveries").where({ subscription: id }).delete();
@@ -125,6 +140,13 @@ export class Subscriptions {
     });
   }
 
+  readonly #read = (row: SubscriptionRow): Subscription => subscriptionOf(row, this.keyring);
+
+  get #keys(): Keyring {
+    if (!this.keyring) throw new Error("the subscriptions were opened without their keyring");
+    return this.keyring;
+  }
+
   #rows(caller?: Caller): Knex.QueryBuilder<SubscriptionRow, SubscriptionRow[]> {
     const owner = caller && ownerFilter(caller);
     return this.db<SubscriptionRow, SubscriptionRow[]>("subscriptions").where(
@@ -133,7 +155,7 @@ export class Subscriptions {
   }
 }
 
-function storedWebhook(webhook: WantedWebhook | null, { task, search }: Source): string | null {
+function storedWebhook(webhook: WantedWebhook | null, { task, search }: Source, keyring: Keyring): string | null {
   if (!webhook && task === null && !search)
     throw new UsageError("no-source", "give a task, a search, or a webhook for the runs of every task");
   if (!webhook) return null;
@@ -146,5 +168,18 @@ function storedWebhook(webhook: WantedWebhook | null, { task, search }: Source):
   const events = [...new Set(webhook.events ?? usual)];
   const wrong = events.find((type) => !possible.includes(type));
   if (wrong) throw new UsageError("bad-event", `this subscription has no ${wrong}; choose from ${possible.join(", ")}`);
-  return JSON.stringify({ url: webhook.url, events });
+  return encryptWebhook({ url: webhook.url, events }, keyring);
+}
+
+/** 0.1.0 stored them in clear. */
+async function encryptOldSecrets(db: Knex, keyring: Keyring): Promise<void> {
+  const rows = await db<SubscriptionRow>("subscriptions").where("signing_secret", "like", "whsec%");
+  for (const { id, signing_secret, webhook } of rows)
+    await db("subscriptions")
+      .where({ id, signing_secret })
+      .update({
+        signing_secret: keyring.encrypt(signing_secret),
+        webhook: webhook && encryptWebhook(JSON.parse(webhook) as Webhook, keyring),
+      });
+  if (rows.length > 0) await wipeFreeSpace(db, ["subscriptions"]);
 }

@@ -15,7 +15,7 @@ export interface SubscriptionRow {
   /** Of the key in its feeds' addresses. */
   feed_fingerprint: string;
   webhook: string | null;
-  /** As it is, since each call is signed with it. */
+  /** Encrypted. */
   signing_secret: string;
   is_paused: (typeof PAUSED)[keyof typeof PAUSED];
   /** Until then a node is calling the webhook, or its receiver has asked for a rest. */
@@ -85,5 +85,7 @@ export async function migrateSubscriptions(db: Knex): Promise<void> {
           table.primary(["subscription", "fingerprint"]);
           table.index(["subscription", "found_at"]);
         }),
+    // The secrets are encrypted from here on, which the first node with a keyring sees to.
+    () => Promise.resolve(),
   ]);
 }

@@ -57,7 +57,7 @@ export class Credentials {
     const { id, used_at, name, role, most } = found;
     if (kind === "token" && Date.now() - (used_at ?? 0) > USE_NOTED_EVERY_MS)
       await this.#rows().where({ id }).update({ used_at: Date.now() });
-    return { name, role: isAtLeast(role, most) ? most : role };
+    return { name, role: isAtLeast(role, most) ? most : role, ...(kind === "token" && { token: id }) };
   }
 
   async forget(secret: string): Promise<void> {
@@ -66,14 +66,17 @@ export class Credentials {
       .delete();
   }
 
+  /** One that another token makes ends with that one, whether it expires or is revoked. */
   async addToken(owner: Caller, wanted: NewToken, by: string): Promise<Token & { token: string }> {
     const { label, role = owner.role, days } = wanted;
     if (!isAtLeast(owner.role, role))
       throw new UsageError("token-role", `a token cannot do more than its user; choose ${owner.role} or less`);
     if (days !== undefined && days > MOST_TOKEN_DAYS)
       throw new UsageError("token-days", `a token lasts ${MOST_TOKEN_DAYS} days at most, or until it is revoked`);
-    const expires_at = days === undefined ? null : Date.now() + days * DAY_MS;
-    const { row, secret } = await this.#insert({ kind: "token", user_name: owner.name, label, role, expires_at });
+    const [maker] = owner.token === undefined ? [] : await this.#rows().where({ id: owner.token });
+    const end = Math.min(Date.now() + (days ?? Infinity) * DAY_MS, maker?.expires_at ?? Infinity);
+    const lifetime = { expires_at: end < Infinity ? end : null, maker_id: owner.token };
+    const { row, secret } = await this.#insert({ kind: "token", user_name: owner.name, label, role, ...lifetime });
     await audit(this.db, { by, action: "token.add", subject: owner.name, detail: `${label} (${role})` });
     return { ...tokenOf(row), token: secret };
   }

@@ -5,6 +5,8 @@ export type Role = (typeof ROLES)[number];
 export interface Caller {
   name: string;
   role: Role;
+  /** The id of the API token that is calling, if one is. */
+  token?: string;
 }
 
 export function isAtLeast(role: Role, least: Role): boolean {

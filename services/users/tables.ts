@@ -21,6 +21,8 @@ export interface CredentialRow {
   created_at: number;
   used_at: number | null;
   expires_at: number | null;
+  /** The token that made this one. */
+  maker_id?: string;
 }
 
 export function migrateUsers(db: Knex): Promise<void> {
@@ -58,5 +60,6 @@ export function migrateUsers(db: Knex): Promise<void> {
           table.text("subject").notNullable().index();
           table.text("detail").notNullable();
         }),
+    (db) => db.raw("alter table credentials add column maker_id text references credentials (id) on delete cascade"),
   ]);
 }

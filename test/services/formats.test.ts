@@ -6,6 +6,7 @@ import { openServiceDatabase } from "../../adapters/state/service-database.ts";
 import { SharedStore } from "../../services/cluster/search/shared-store.ts";
 import { readStatus } from "../../services/cluster/status.ts";
 import { migrateCluster } from "../../services/cluster/tables.ts";
+import { Keyring } from "../../services/keys/keyring.ts";
 import { openReview } from "../../services/review/tables.ts";
 import { Settings } from "../../services/settings/settings.ts";
 import { Subscriptions } from "../../services/subscriptions/subscriptions.ts";
@@ -39,7 +40,7 @@ test.each([
 test("a feed's key is not stored, and still finds its subscription", async () => {
   const db = servicesInFolder();
   const ann = await (await Users.open(db)).add({ name: "ann", password: "long enough", role: "reader" }, "test");
-  const subscriptions = await Subscriptions.open(db);
+  const subscriptions = await Subscriptions.open(db, await Keyring.open(db, { file: "key" }));
   const { id, feedKey } = await subscriptions.add({ task: "news" }, ann);
   expect(JSON.stringify(await db("subscriptions"))).not.toContain(feedKey);
   await subscriptions.change(id, { name: "News" }, ann);

@@ -78,6 +78,20 @@ onEachServiceDatabase((nodes) => {
     expect(await names()).toEqual([undefined, undefined]);
   });
 
+  test("a token that another made ends with it", async () => {
+    const { credentials } = here;
+    const make = async (maker, days) => {
+      const made = await credentials.addToken(maker, { label: "x", days }, "test");
+      return { ...made, caller: await credentials.callerOf("token", made.token) };
+    };
+    const first = await make(await here.get("ann"), 1);
+    const child = await make(first.caller, undefined);
+    const grandchild = await make(child.caller, 30);
+    expect([child.expiresAt, grandchild.expiresAt]).toEqual([first.expiresAt, first.expiresAt]);
+    await there.credentials.revokeToken(first.id, "ann", "test");
+    expect(await credentials.callerOf("token", grandchild.token)).toBeUndefined();
+  });
+
   test("two admins cannot remove each other at once, and a removed user's sessions end", async () => {
     const sessions = await Promise.all(["ann", "bob"].map((name) => here.credentials.issue("session", name)));
     const results = await Promise.allSettled([here.remove("ann", "bob"), there.remove("bob", "ann")]);

@@ -1,7 +1,7 @@
 // Throw-away PostgreSQL and MariaDB servers, for the tests and the fault run.
 import { execFile, execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { chownSync, existsSync, mkdtempSync, readdirSync, rmSync } from "node:fs";
+import { chownSync, existsSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import net from "node:net";
 import { tmpdir } from "node:os";
 import path from "node:path";
@@ -18,6 +18,7 @@ const postgresFolders = existsSync(DEBIAN_POSTGRES)
   : [];
 const initdb = findProgram("initdb", postgresFolders);
 const mariadbd = findProgram("mariadbd", ["/usr/sbin"]);
+const pgbouncer = findProgram("pgbouncer", ["/usr/sbin"]);
 const installMariaDb = findProgram("mariadb-install-db");
 
 /** For `describeWith`. */
@@ -27,13 +28,20 @@ export const MARIADB = {
   install: "MariaDB (apt-get install mariadb-server)",
 };
 
-/** A PostgreSQL server with the empty database `sluice`. See `startServer` for what it gives. */
-export async function startPostgres() {
+export const PGBOUNCER = { found: Boolean(initdb && pgbouncer), install: "PgBouncer (apt-get install pgbouncer)" };
+
+/**
+ * A PostgreSQL server with the empty database `sluice`. See `startServer` for what it gives. `tls` has the texts of its
+ * `cert`, its `key` and the `ca` of its clients, and `hba` is its pg_hba.conf.
+ */
+export async function startPostgres({ tls, hba }: Record<string, unknown> = {}) {
   const { folder, owner } = createFolder();
   const port = await freePort();
   const url = `postgres://sluice@127.0.0.1:${port}/sluice`;
   const settings = ["-U", "sluice", "--auth=trust", "--no-sync", "--encoding=UTF8", "--locale=C"];
   await promisify(execFile)(initdb, ["-D", folder, ...settings], { cwd: folder, ...owner });
+  const files = writeFiles(folder, owner, { ...tls, ...(hba && { "pg_hba.conf": hba }) });
+  const secured = tls ? ["--ssl=on", ...["cert", "key", "ca"].map((name) => `--ssl_${name}_file=${files[name]}`)] : [];
   const queryIn = async (connectionString, text, values) => {
     const client = new pg.Client({ connectionString });
     await client.connect();
@@ -42,7 +50,7 @@ export async function startPostgres() {
   const maintenance = url.replace(/sluice$/, "postgres");
   const server = await startServer({
     program: path.join(path.dirname(initdb), "postgres"),
-    args: ["-D", folder, "-h", "127.0.0.1", "-p", port, "-k", "", "-F", "-c", "shared_buffers=16MB"],
+    args: ["-D", folder, "-h", "127.0.0.1", "-p", port, "-k", "", "-F", "-c", "shared_buffers=16MB", ...secured],
     // Its "immediate shutdown": no checkpoint, so the next start has to recover.
     crashSignal: "SIGQUIT",
     ping: () => queryIn(maintenance, "select 1"),
@@ -54,13 +62,14 @@ export async function startPostgres() {
 }
 
 /** A MariaDB server with the empty database `sluice`. See `startServer` for what it gives. */
-export async function startMariaDb() {
+export async function startMariaDb({ tls }: Record<string, unknown> = {}) {
   const { folder, owner } = createFolder();
   const port = await freePort();
   const url = `mysql://root@127.0.0.1:${port}/sluice`;
   const settings = ["--no-defaults", `--datadir=${folder}`, "--innodb-log-file-size=16M", "--skip-name-resolve"];
   const installing = ["--auth-root-authentication-method=normal", "--skip-test-db"];
   await promisify(execFile)(installMariaDb, [...settings, ...installing], { cwd: folder, ...owner });
+  const secured = Object.entries(writeFiles(folder, owner, tls ?? {})).map(([name, file]) => `--ssl-${name}=${file}`);
   const queryIn = async (uri, text, values) => {
     const connection = await mysql.createConnection({ uri, charset: "utf8mb4", dateStrings: true });
     return (await connection.query(text, values).finally(() => connection.destroy()))[0];
@@ -68,7 +77,7 @@ export async function startMariaDb() {
   const maintenance = url.replace(/sluice$/, "");
   const server = await startServer({
     program: mariadbd,
-    args: [...settings, "--bind-address=127.0.0.1", `--port=${port}`, `--socket=${folder}/socket`],
+    args: [...settings, ...secured, "--bind-address=127.0.0.1", `--port=${port}`, `--socket=${folder}/socket`],
     crashSignal: "SIGKILL",
     ping: () => queryIn(maintenance, "select 1"),
     folder,
@@ -76,6 +85,46 @@ export async function startMariaDb() {
   });
   await queryIn(maintenance, "create database sluice character set utf8mb4");
   return { ...server, url, query: (text, values) => queryIn(url, text, values) };
+}
+
+/** A PgBouncer before a PostgreSQL server, with a pool in transaction mode at `url` and one in session mode at `sessionUrl`. */
+export async function startPgBouncer(postgres) {
+  const { folder, owner } = createFolder();
+  const port = await freePort();
+  const behind = `host=127.0.0.1 port=${new URL(postgres.url).port} dbname=sluice user=sluice`;
+  const { ini } = writeFiles(folder, owner, {
+    ini: `[databases]
+shared = ${behind} pool_mode=transaction pool_size=3
+own = ${behind} pool_mode=session
+[pgbouncer]
+listen_addr = 127.0.0.1
+listen_port = ${port}
+unix_socket_dir =
+auth_type = any
+server_round_robin = 1
+`,
+  });
+  const [url, sessionUrl] = ["shared", "own"].map((name) => `postgres://sluice@127.0.0.1:${port}/${name}`);
+  async function query(text) {
+    const client = new pg.Client({ connectionString: url });
+    await client.connect();
+    return (await client.query(text).finally(() => client.end())).rows;
+  }
+  const ping = () => query("select 1");
+  const server = await startServer({ program: pgbouncer, args: [ini], crashSignal: "SIGKILL", ping, folder, owner });
+  return { ...server, url, sessionUrl, query };
+}
+
+/** Gives their paths by name. */
+function writeFiles(folder, { uid = -1, gid = -1 }, texts) {
+  return Object.fromEntries(
+    Object.entries(texts).map(([name, text]) => {
+      const file = path.join(folder, name);
+      writeFileSync(file, text, { mode: 0o600 });
+      chownSync(file, uid, gid);
+      return [name, file];
+    }),
+  );
 }
 
 /**

@@ -1,7 +1,9 @@
 import pg from "pg";
 import { codeOf, SluiceError, UnavailableError } from "../../../engine/errors.ts";
 import { once } from "../../../engine/lazy.ts";
-import { describe, isGone, reasonOf, troubleIn } from "../../database/failures.ts";
+import { connectionHint, describe, isGone, reasonOf, troubleIn } from "../../database/failures.ts";
+import { requireOwnSession } from "../../database/pooler.ts";
+import { postgresSettings } from "../../database/postgres-settings.ts";
 import { APPLICATION_NAME, STATE_SCHEMA } from "../service-database.ts";
 
 const CONNECT_TIMEOUT_MS = 10_000;
@@ -25,6 +27,7 @@ export interface Sql {
 export class Connections {
   /** Without credentials. */
   readonly name: string;
+  readonly #settings: pg.ClientConfig;
   readonly #pool: pg.Pool;
   readonly #prepared = new WeakSet<pg.PoolClient>();
 
@@ -34,15 +37,14 @@ export class Connections {
     readonly stallMs: number,
   ) {
     this.name = describe({ dialect: "postgres", location: url });
-    this.#pool = new pg.Pool({
-      connectionString: url,
+    this.#settings = {
+      ...postgresSettings(url),
       application_name: APPLICATION_NAME,
       connectionTimeoutMillis: CONNECT_TIMEOUT_MS,
+      query_timeout: SILENCE_MS,
       keepAlive: true,
-      max: 5,
-      pipeline: true,
-      types,
-    });
+    };
+    this.#pool = new pg.Pool({ ...this.#settings, max: 5, pipeline: true, types });
     // A connection that breaks while idle is dropped, and one that is in use fails its next statement.
     this.#pool.on("error", () => undefined).on("connect", (client) => client.on("error", () => undefined));
   }
@@ -54,6 +56,7 @@ export class Connections {
       client = await this.#pool.connect();
       const sql = toSql(client, SILENCE_MS * 2 ** Math.min(doublings, 6));
       if (!this.#prepared.has(client)) {
+        await requireOwnSession(client, this.#settings);
         await sql.all(`set search_path = ${STATE_SCHEMA}; set jit = off; set default_transaction_isolation = 'read committed';
           set idle_in_transaction_session_timeout = ${this.stallMs}`);
         this.#prepared.add(client);
@@ -75,7 +78,10 @@ export class Connections {
     if (isGone(error) || isSilent || codeOf(error) === IDLE_TRANSACTION_ENDED)
       return new UnavailableError("unavailable", `${place} cannot be reached (${reasonOf(error)})`, { cause: error });
     if (wasConnecting)
-      return new SluiceError("state", `cannot connect to ${place} (${reasonOf(error)}); check the --state address`);
+      return new SluiceError(
+        "state",
+        `cannot connect to ${place} (${reasonOf(error)}); ${connectionHint(error) ?? "check the --state address"}`,
+      );
     if (codeOf(error) === NO_PRIVILEGE)
       return new SluiceError(
         "state",

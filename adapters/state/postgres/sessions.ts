@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import type { Alone, Session, Sessions, SiteCookies } from "../../../engine/contracts/sharing.ts";
+import type { Json } from "../../../engine/values.ts";
 import { batched, lookUp } from "./batched.ts";
 import { columnsOf } from "./connection.ts";
 import type { Member } from "./member.ts";
@@ -21,6 +22,22 @@ export class PostgresSessions implements Sessions {
       await this.member.announce(this.member.db);
       return result;
     });
+
+  async encryptOld(owner: string, name: string, encrypt: (cookie: Json) => string): Promise<void> {
+    const { db, task } = this.member;
+    const isOld = "task = $1 and owner not like 'aes:%'";
+    const rows = await db.all<{ owner: string; site: string | null; cookies: Record<string, Json> }>(
+      `select owner, site, cookies from cookie_sessions left join cookies on session = id where ${isOld}`,
+      [task],
+    );
+    const own = rows.flatMap(({ site, cookies, ...row }): [string, SiteCookies][] =>
+      row.owner === owner && site !== null
+        ? [[site, Object.fromEntries(Object.entries(cookies).map(([key, cookie]) => [key, encrypt(cookie)]))]]
+        : [],
+    );
+    if (own.length > 0) await this.begin(name, new Map(own));
+    if (rows.length > 0) await db.all(`delete from cookie_sessions where ${isOld}`, [task]);
+  }
 
   async current(owner: string): Promise<Session | undefined> {
     const { db, task, id } = this.member;

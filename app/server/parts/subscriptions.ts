@@ -1,4 +1,6 @@
 import { Counter, Gauge } from "prom-client";
+import { Keyring } from "../../../services/keys/keyring.ts";
+import { passphrasesOf } from "../../../services/keys/passphrases.ts";
 import { RunEvents } from "../../../services/subscriptions/run-events.ts";
 import { Subscriptions } from "../../../services/subscriptions/subscriptions.ts";
 import { Courier } from "../../../services/subscriptions/webhooks/courier.ts";
@@ -10,8 +12,9 @@ import { manageRoutes } from "./subscriptions/manage.ts";
 
 export const subscriptionsPart: PartFactory = async (context) => {
   const { db, store, tasks, log } = context;
-  const subscriptions = await Subscriptions.open(db);
-  const courier = createCourier(context);
+  const keyring = await Keyring.open(db, passphrasesOf(context.state));
+  const subscriptions = await Subscriptions.open(db, keyring);
+  const courier = createCourier(context, keyring);
   const runs = new RunEvents(db, store, subscriptions);
   let telling = Promise.resolve();
   function tell(action: () => Promise<void>): void {
@@ -42,7 +45,7 @@ export const subscriptionsPart: PartFactory = async (context) => {
   };
 };
 
-function createCourier({ db, log, metrics, settings }: ServerContext): Courier {
+function createCourier({ db, log, metrics, settings }: ServerContext, keyring: Keyring): Courier {
   const attempts = new Counter({
     name: "sluice_webhook_attempts_total",
     help: "Calls of webhooks from this node, by what the delivery was afterwards",
@@ -62,6 +65,7 @@ function createCourier({ db, log, metrics, settings }: ServerContext): Courier {
   });
   return new Courier({
     db,
+    keyring,
     allowedHosts: async () => (await settings.read()).webhookHosts,
     onAttempt({ subscription, delivery, outcome, status, isGone }) {
       attempts.inc({ status });

@@ -33,7 +33,13 @@ interface RecordEntry {
 }
 
 /** A rule does not say which key is the title, so the keys' names and types decide. The other keys follow as a table. */
-export function entryOfRecord({ id, columns, values, url, publishedAt }: RecordEntry): FeedEntry {
+export function entryOfRecord({ id, columns, values: stored, url, publishedAt }: RecordEntry): FeedEntry {
+  const values = Object.fromEntries(
+    columns.map(({ name, type }) => [
+      name,
+      asList(stored[name]).map((item) => withoutFolder(String(item), type === "file")),
+    ]),
+  );
   const textOf = (column?: FlatColumn): string => asList(column && values[column.name]).join(", ");
   // The deepest filter comes first: its keys are the record's own, and those above it are shared with others.
   const filters = [...new Set(columns.map(({ filter }) => filter))].reverse();
@@ -63,7 +69,7 @@ export function entryOfDocument(id: string, fields: Fields, foundAt: number | un
   const published = dateOf(fields.date);
   return {
     id,
-    title: shortened(fields.title ?? fields.body ?? id, LONGEST_TITLE),
+    title: shortened(fields.title ?? fields.body ?? withoutFolder(id, id.startsWith("/")), LONGEST_TITLE),
     link: webAddress(fields.url),
     html: paragraphs(shortened(fields.describe ?? fields.body ?? "", LONGEST_SUMMARY)),
     updated: new Date(foundAt ?? published ?? since),
@@ -94,7 +100,22 @@ function sanitized(html: string): string {
     allowedAttributes: { a: ["href"], img: ["src", "alt"], td: ["colspan", "rowspan"], th: ["colspan", "rowspan"] },
     allowedSchemes: ["http", "https", "mailto"],
     nestingLimit: 100,
+    transformTags: { "*": (tagName, attribs) => ({ tagName, attribs: withoutLocalLinks(attribs) }) },
   });
+}
+
+/** A feed leaves the server, so of a file on its disk only the name is told. */
+function withoutFolder(text: string, isPath: boolean): string {
+  return isPath || /^file:\/\/\S*$/.test(text) ? text.replace(/^.*[\\/]/, "") : text;
+}
+
+/** The links of a page are absolute by now, so any other leads to a stored copy. */
+function withoutLocalLinks(attributes: Record<string, string>): Record<string, string> {
+  return Object.fromEntries(
+    Object.entries(attributes).filter(
+      ([name, value]) => !/^(src|href)$/.test(name) || /^(https?:|mailto:|#)/i.test(value),
+    ),
+  );
 }
 
 function shortened(text: string, most: number): string {

@@ -1,5 +1,7 @@
 import type { Knex } from "knex";
+import { SluiceError } from "../../../engine/errors.ts";
 import { Doorbell } from "../../../engine/run/signals.ts";
+import type { Keyring } from "../../keys/keyring.ts";
 import { subscriptionOf } from "../subscription.ts";
 import { type DeliveryRow, PAUSED, type SubscriptionRow } from "../tables.ts";
 import { afterAttempt, type NextStep } from "./backoff.ts";
@@ -12,6 +14,7 @@ const MOST_AT_ONCE = 16;
 
 export interface CourierOptions {
   db: Knex;
+  keyring: Keyring;
   allowedHosts(): Promise<string[]>;
   onAttempt(attempt: { subscription: string; delivery: string; outcome: string } & NextStep): void;
   onError(error: unknown): void;
@@ -93,13 +96,23 @@ export class Courier {
       .update(claim)
       .returning("*");
     if (!row) return;
-    const { webhook, signingSecret: secret } = subscriptionOf(row);
+    const { webhook, signingSecret: secret } = subscriptionOf(row, this.options.keyring);
     const [delivery] = await this.#waiting().where({ subscription: id }).orderBy(["due_at", "position"]).limit(1);
     if (!delivery || !webhook) {
       // A run that had not yet heard of the webhook's removal may have added more.
       if (!webhook) await db("webhook_deliveries").where({ subscription: id }).delete();
       await db("subscriptions").where(claim).update({ busy_until: Date.now() });
       return;
+    }
+    if (secret === undefined) {
+      // Another node may have the key.
+      await db("subscriptions")
+        .where(claim)
+        .update({ busy_until: Date.now() + Math.random() * CLAIM_MS });
+      throw new SluiceError(
+        "no-key",
+        `this node cannot decrypt the webhook of subscription ${id}; restore secret.key in the state folder, give all nodes the same SLUICE_CLUSTER_SECRET, or enter the webhook's address again and renew its secret`,
+      );
     }
     const message = { url: webhook.url, secret, id: delivery.id, body: delivery.body };
     const outcome = await callWebhook(message, await this.options.allowedHosts());

@@ -27,7 +27,12 @@ test("a request whose cookies were held up by an outage waits for a new share of
     await sleep(2 * TERM_MS);
     setImmediate(() => (database.isAway = false));
   }
-  const sessions = { alone: (action) => action(), current: async () => ({ id: "s", isInUse: true }), read };
+  const sessions = {
+    alone: (action) => action(),
+    encryptOld() {},
+    current: async () => ({ id: "s", isInUse: true }),
+    read,
+  };
   const cookies = new SharedCookies(new Cookies(), sessions);
   await cookies.open("", false);
   const steps = [

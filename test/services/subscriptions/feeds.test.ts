@@ -39,6 +39,15 @@ test.each([
     },
     { html: "<p>a<a>b</a></p>" },
   ],
+  [
+    {
+      title: "T",
+      "story:html": '<img src="/srv/files/a.png" alt="a">',
+      "pdf:file": ["/srv/files/b.pdf"],
+      at: "file:///srv/c.html",
+    },
+    { html: '<img alt="a" /><table><tr><th>pdf</th><td>b.pdf</td></tr><tr><th>at</th><td>c.html</td></tr></table>' },
+  ],
 ])("makes an entry of %j", (keys, entry) => expect(entryOf(keys)).toMatchObject(entry));
 
 test("any text gives well-formed feeds", () => {

@@ -1,5 +1,6 @@
 import { beforeAll, beforeEach, expect, onTestFinished, test, vi } from "vitest";
 import { RecordView } from "../../../engine/records/record-view.ts";
+import { Keyring } from "../../../services/keys/keyring.ts";
 import { SubscriptionSink } from "../../../services/subscriptions/sink.ts";
 import { Subscriptions } from "../../../services/subscriptions/subscriptions.ts";
 import { afterAttempt } from "../../../services/subscriptions/webhooks/backoff.ts";
@@ -49,9 +50,10 @@ test("calls a private host only if it is allowed, and follows no redirect", asyn
 
 onEachServiceDatabase((nodes) => {
   const ann = { name: "ann", role: "editor" };
-  let subscriptions;
+  let subscriptions, keyring;
   beforeAll(async () => {
-    subscriptions = await Subscriptions.open(nodes[0]);
+    keyring = await Keyring.open(nodes[0], { file: "one", cluster: "ours" });
+    subscriptions = await Subscriptions.open(nodes[0], keyring);
     await (await Users.open(nodes[0])).add({ ...ann, password: "long enough" }, "test");
   });
   beforeEach(async () => void (await nodes[0]("subscriptions").delete()));
@@ -68,10 +70,23 @@ onEachServiceDatabase((nodes) => {
     await Promise.all(nodes.map((node) => node.transaction((db) => outbox.enqueue(db, events))));
     return id;
   }
+  test("a webhook's address and secret are stored encrypted, and any one passphrase may change", async () => {
+    const url = "https://hooks.example/T0/pathIsThePassword";
+    const { id, signingSecret } = await subscriptions.add({ webhook: { url } }, ann);
+    expect(JSON.stringify(await nodes[0]("subscriptions"))).not.toMatch(/whsec|pathIs/);
+    const readWith = async (passphrases) => {
+      const found = await (await Subscriptions.open(nodes[1], await Keyring.open(nodes[1], passphrases))).get(id, ann);
+      return [found.webhook.url, found.signingSecret];
+    };
+    expect(await readWith({ file: "one", cluster: "new" })).toEqual([url, signingSecret]);
+    expect(await readWith({ another: "two", cluster: "new" })).toEqual([url, signingSecret]);
+    expect(await readWith({ cluster: "ours" })).toEqual(["https://hooks.example", undefined]);
+  });
+
   function startCouriers() {
     const errors = [];
     const options = { allowedHosts: async () => ["127.0.0.1"], onAttempt() {}, onError: (error) => errors.push(error) };
-    const couriers = nodes.map((db) => new Courier({ db, ...options }));
+    const couriers = nodes.map((db) => new Courier({ db, keyring, ...options }));
     for (const courier of couriers) courier.start();
     onTestFinished(async () => {
       await Promise.all(couriers.map((courier) => courier.stop()));

@@ -32,7 +32,12 @@ export function tokenRoutes(users: Users): Route[] {
       body: z.strictObject({
         label: z.string().trim().min(1).max(200),
         role: ROLE.optional().describe("Your own role, or a lesser one"),
-        days: z.number().int().min(1).optional().describe("Without it, the token lasts until revoked"),
+        days: z
+          .number()
+          .int()
+          .min(1)
+          .optional()
+          .describe("Without it, the token lasts until revoked. It never outlasts a token that makes it"),
       }),
       response: TOKEN.extend({ token: z.string() }),
       async handle({ body, caller }) {
