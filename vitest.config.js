@@ -2,7 +2,7 @@ import { defineConfig } from "vitest/config";
 
 /** These start whole servers, clusters and browsers, and take as long as all the rest together. */
 const SYSTEM = [
-  "test/{console,server}/**/*.test.ts",
+  "test/{console,exports,server}/**/*.test.ts",
   "test/adapters/browser/**/*.test.ts",
   "test/adapters/state/shared-run.test.ts",
   "test/cluster/serve.test.ts",

@@ -1,14 +1,20 @@
-import { constants, existsSync } from "node:fs";
-import { access, stat } from "node:fs/promises";
 import path from "node:path";
 import { UsageError } from "../../engine/errors.ts";
 import { asText, type ExportedRecord, type Json } from "../../engine/values.ts";
+import type { FlatColumn } from "../../rdf/plan.ts";
+import { checkPlace } from "./output.ts";
 
-export const FORMATS = ["jsonl", "json", "csv", "xlsx"] as const;
+export const FORMATS = ["jsonl", "json", "csv", "xlsx", "parquet"] as const;
 export type Format = (typeof FORMATS)[number];
 
+/** A name will do for a column whose type is not known. */
+export type ExportColumn = string | Pick<FlatColumn, "name" | "type" | "array">;
+
+/** A name that only ends in `.gz` is JSON Lines. */
 export function formatOf(file: string): Format {
-  const extension = file === "-" ? "jsonl" : path.extname(file).slice(1).toLowerCase();
+  const inner = file.replace(/\.gz$/i, "");
+  const extension =
+    file === "-" ? "jsonl" : path.extname(inner).slice(1).toLowerCase() || (inner === file ? "" : "jsonl");
   const format = FORMATS.find((known) => known === extension.replace("ndjson", "jsonl"));
   if (!format)
     throw new UsageError(
@@ -21,28 +27,20 @@ export function formatOf(file: string): Format {
 /** Refuses a file that could not be written, before a long run is spent on it. */
 export async function checkOutput(file: string): Promise<void> {
   formatOf(file);
-  const refuse = (reason: string): never => {
-    throw new UsageError("output", `cannot write ${file}: ${reason}; choose another --out`);
-  };
-  if (existsSync(file) && (await stat(file)).isDirectory()) refuse("it is a folder");
-  let folder = path.dirname(path.resolve(file));
-  while (!existsSync(folder) && folder !== path.dirname(folder)) folder = path.dirname(folder);
-  const isFolder = await stat(folder).then(
-    (found) => found.isDirectory(),
-    () => false,
-  );
-  if (!isFolder) refuse(`${folder} is no folder`);
-  await access(folder, constants.W_OK).catch(() => refuse(`${folder} may not be written to`));
+  await checkPlace(file);
 }
 
 /** The bytes of an export, made as the records come. */
 export async function* encodeRecords(
   format: Format,
-  columns: string[],
+  described: ExportColumn[],
   records: AsyncIterable<ExportedRecord>,
   warn: (message: string) => void,
 ): AsyncGenerator<string | Uint8Array> {
-  if (format === "xlsx") yield* (await import("./xlsx.ts")).encodeWorkbook(columns, records, warn);
+  const typed = described.map((column) => (typeof column === "string" ? { name: column } : column));
+  const columns = typed.map(({ name }) => name);
+  if (format === "parquet") yield* (await import("./parquet.ts")).encodeParquet(typed, records, warn);
+  else if (format === "xlsx") yield* (await import("./xlsx.ts")).encodeWorkbook(columns, records, warn);
   else if (format === "csv") {
     const { stringify } = await import("csv-stringify/sync");
     // Excel runs text that starts with one of these as a formula. Numbers are not text.

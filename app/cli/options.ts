@@ -14,7 +14,7 @@ export const paramOption = (): Option =>
   );
 
 export const rowsOutOption = (): Option =>
-  new Option("--out <file>", "write the rows to a .jsonl, .json, .csv or .xlsx file instead");
+  new Option("--out <file>", "write the rows to a .jsonl, .json, .csv, .xlsx or .parquet file instead");
 
 export const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 

@@ -29,6 +29,5 @@ export function encodePublished(
     await nextTurn();
     return store.published(layout.task, block, afterId, PAGE_SIZE);
   });
-  const columns = layout.columns.map(({ name }) => name);
-  return encodeRecords(format, columns, records, warn);
+  return encodeRecords(format, layout.columns, records, warn);
 }

@@ -9,7 +9,10 @@ export function addRunCommands(program: Command): void {
     .argument("<file...>", "rule files")
     .addOption(paramOption())
     .addOption(stateOption())
-    .option("--out <file>", "also write the run's records: .jsonl, .json, .csv, .xlsx, or - for standard output")
+    .option(
+      "--out <file>",
+      "also write the run's records: .jsonl, .json, .csv, .xlsx or .parquet, also with .gz or in s3://, or - for standard output",
+    )
     .option("--fresh", "abandon a run that was cut short, and start again")
     .option("--accept-drift", "take this run's row counts and fill rates as the new normal")
     .option("--json", "print each task's summary as a line of JSON")
@@ -39,13 +42,18 @@ export function addRunCommands(program: Command): void {
     .description("write the latest published version of each of a task's records")
     .argument("<task>", "the task's id, or its rule file")
     .addOption(stateOption())
-    .option("--out <file>", "a .jsonl, .json, .csv or .xlsx file, or - for standard output", "-")
+    .option(
+      "--out <file>",
+      "a .jsonl, .json, .csv, .xlsx or .parquet file, also with .gz or in s3://, or - for standard output",
+      "-",
+    )
     .addOption(
       new Option("--format <format>", "the format, where the file's name does not say it").choices([
         "jsonl",
         "json",
         "csv",
         "xlsx",
+        "parquet",
       ]),
     )
     .option("--database <id>", "the records of this <database> instead of the first")

@@ -11,12 +11,12 @@ export async function withRowsOut(
   if (out === undefined || out === "-")
     return produce((rows) => print(rows.map((row) => `${JSON.stringify(row)}\n`).join("")));
   const { checkOutput, encodeRecords, formatOf } = await import("../../../adapters/files/export.ts");
-  const { writeWhole } = await import("../../../adapters/files/write-whole.ts");
+  const { writeOutput } = await import("../../../adapters/files/output.ts");
   await checkOutput(out);
   const batches: object[][] = [];
   await produce((rows) => Promise.resolve(void batches.push(rows)));
   const rows = batches.flat();
   const columns = [...new Set(rows.flatMap((row) => Object.keys(row)))];
-  await writeWhole(out, encodeRecords(formatOf(out), columns, Readable.from(rows), warn));
+  await writeOutput(out, encodeRecords(formatOf(out), columns, Readable.from(rows), warn));
   say(`wrote ${plural(rows.length, "row")} to ${out}`);
 }

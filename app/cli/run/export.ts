@@ -1,5 +1,5 @@
 import { type Format, formatOf } from "../../../adapters/files/export.ts";
-import { writeWhole } from "../../../adapters/files/write-whole.ts";
+import { writeOutput } from "../../../adapters/files/output.ts";
 import { UsageError } from "../../../engine/errors.ts";
 import { encodePublished } from "../../../services/tasks/records.ts";
 import { StateFolder } from "../../state-folder.ts";
@@ -17,11 +17,14 @@ export async function exportRecords(
   name: string,
   { state, out, format = formatOf(out), database }: ExportOptions,
 ): Promise<void> {
-  if (format === "xlsx" && out === "-" && process.stdout.isTTY)
-    throw new UsageError("format", "a workbook cannot be shown on a terminal; add --out FILE.xlsx");
+  if ((format === "xlsx" || format === "parquet") && out === "-" && process.stdout.isTTY)
+    throw new UsageError(
+      "format",
+      `${format === "xlsx" ? "a workbook" : "Parquet"} cannot be shown on a terminal; add --out FILE.${format}`,
+    );
   await new StateFolder(state).readStore(async (store) => {
     const { layout } = await lastRunOf(store, name);
     const content = encodePublished(store, layout, { database, format }, warn);
-    await (out === "-" ? print(content) : writeWhole(out, content));
+    await (out === "-" ? print(content) : writeOutput(out, content));
   });
 }

@@ -1,5 +1,5 @@
 import { checkOutput, encodeRecords, formatOf } from "../../../adapters/files/export.ts";
-import { writeWhole } from "../../../adapters/files/write-whole.ts";
+import { writeOutput } from "../../../adapters/files/output.ts";
 import { acceptDrift } from "../../../engine/drift/memory.ts";
 import { UsageError } from "../../../engine/errors.ts";
 import type { RunEvent } from "../../../engine/run/context.ts";
@@ -65,8 +65,8 @@ async function runTasks(
     await Promise.all(printing);
     // Half a run's records must not replace a whole file.
     if (out !== undefined && out !== "-" && runs.every(({ progress }) => progress?.endedAt)) {
-      const columns = [...new Set(tasks.flatMap(({ plan }) => plan.columns.map(({ name }) => name)))];
-      await writeWhole(out, encodeRecords(formatOf(out), columns, recordsOf(runs), warn));
+      const columns = [...new Map(tasks.flatMap(({ plan }) => plan.columns.map((each) => [each.name, each]))).values()];
+      await writeOutput(out, encodeRecords(formatOf(out), columns, recordsOf(runs), warn));
     }
     process.exitCode = Math.max(...statuses);
   } finally {

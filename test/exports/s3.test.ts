@@ -1,0 +1,73 @@
+import { randomBytes } from "node:crypto";
+import { existsSync } from "node:fs";
+import path from "node:path";
+import { gunzipSync } from "node:zlib";
+import { afterAll, beforeAll, expect, test } from "vitest";
+import { S3Object } from "../../adapters/files/s3.ts";
+import { describeWith } from "../support/needs.ts";
+import { startS3, WEED } from "../support/s3.ts";
+import { serve } from "../support/site.ts";
+import { jsonLines, workspace } from "../support/workspace.ts";
+
+const MB = 1024 * 1024;
+
+describeWith("S3", WEED, () => {
+  let s3;
+  beforeAll(async () => void (s3 = await startS3()));
+  afterAll(() => s3?.stop());
+  const objectAt = (key) => new S3Object(`s3://data/${key}`, undefined, s3.env);
+
+  async function shop() {
+    const [site, place] = [await serve({ "/": "<li>淘金盘<li>sieve" }), workspace()];
+    place.write(
+      "RDF.xml",
+      `<task id="t"><filter id="f" in="${site.url}/"><rows css="li"/><key id="name"/></filter></task>`,
+    );
+    return { site, ...place };
+  }
+
+  test("run and export write objects, under any name", async () => {
+    const { sluice, dir } = await shop();
+    await sluice(["run", "RDF.xml", "--out", "s3://data/day=1/商品 a+b%20(1).jsonl.gz"], { env: s3.env });
+    const records = jsonLines(String(gunzipSync(await s3.read("day=1/商品 a+b%20(1).jsonl.gz"))));
+    expect(records).toEqual([{ name: "淘金盘" }, { name: "sieve" }]);
+    await sluice(["export", "t", "--out", "s3://data/all.csv"], { env: s3.env });
+    expect(String(await s3.read("all.csv"))).toBe("\ufeffname\r\n淘金盘\r\nsieve\r\n");
+    expect([existsSync(path.join(dir, "s3:")), await s3.keys("uploads")]).toEqual([false, []]);
+  });
+
+  test.each([
+    ["no key", { AWS_ACCESS_KEY_ID: "" }, /set AWS_ACCESS_KEY_ID/],
+    ["a wrong secret", { AWS_SECRET_ACCESS_KEY: "wrong-secret" }, /403 SignatureDoesNotMatch; check AWS_ACCESS/],
+    [
+      "a key that only reads",
+      { AWS_ACCESS_KEY_ID: "reader", AWS_SECRET_ACCESS_KEY: "reader-secret" },
+      /403 AccessDenied/,
+    ],
+  ])("%s is named before any page is asked for", async (_, env, message) => {
+    const { start, site } = await shop();
+    const { status, stderr } = await start(["run", "RDF.xml", "--out", "s3://data/a.csv"], { ...s3.env, ...env }).done;
+    expect(stderr).toMatch(message);
+    expect(stderr).not.toContain("-secret");
+    expect([status > 0, site.requests]).toEqual([true, []]);
+  });
+
+  test("a large object goes in parts, and a failed one leaves the old object and no parts", async () => {
+    const bytes = randomBytes(17 * MB);
+    await objectAt("large").write([bytes.subarray(0, 5), bytes.subarray(5, 16 * MB), bytes.subarray(16 * MB)]);
+    async function* failing() {
+      yield Buffer.alloc(9 * MB);
+      throw new Error("no more");
+    }
+    await expect(objectAt("large").write(failing())).rejects.toThrow("no more");
+    expect((await s3.read("large")).equals(bytes)).toBe(true);
+    expect(await s3.keys("uploads")).toEqual([]);
+  });
+
+  test("a server that is no store is named", async () => {
+    const site = await serve({ "*": "<h1>Welcome</h1>" });
+    const object = new S3Object("s3://data/a", undefined, { ...s3.env, AWS_ENDPOINT_URL_S3: site.url });
+    await expect(object.checkWritable()).rejects.toThrow(/does not answer as S3 does/);
+    await expect(object.write(["x"])).rejects.toThrow(/does not answer as S3 does/);
+  });
+});
