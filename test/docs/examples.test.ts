@@ -11,7 +11,7 @@ import { blocksOf, readPage } from "./markdown.ts";
 const PAGES = [
   "README.md",
   "README.zh-CN.md",
-  ...["tutorial", "rules", "plugins", "commands", "library"].map((name) => `docs/${name}.md`),
+  ...["tutorial", "rules", "fragments", "plugins", "commands", "library"].map((name) => `docs/${name}.md`),
 ];
 
 /** Takes out what differs between two runs: times, the padding after them, and the order of records. */

@@ -4,8 +4,9 @@ import path from "node:path";
 import { gunzipSync } from "node:zlib";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { S3Object } from "../../adapters/files/s3.ts";
+import { copyExample } from "../examples/support.ts";
 import { describeWith } from "../support/needs.ts";
-import { startS3, WEED } from "../support/s3.ts";
+import { DUCKDB, duckdb, startS3, WEED } from "../support/s3.ts";
 import { serve } from "../support/site.ts";
 import { jsonLines, workspace } from "../support/workspace.ts";
 
@@ -50,6 +51,24 @@ describeWith("S3", WEED, () => {
     expect(stderr).toMatch(message);
     expect(stderr).not.toContain("-secret");
     expect([status > 0, site.requests]).toEqual([true, []]);
+  });
+
+  describeWith("and DuckDB", DUCKDB, () => {
+    test("the example goes from JSON Lines to Parquet in a bucket", async () => {
+      const { dir, sluice, write } = workspace();
+      copyExample("data-lake", dir);
+      await sluice(["run", "RDF.xml", "--out", "orders.parquet"]);
+      await sluice(["export", "orders", "--out", "s3://data/orders/latest.parquet"], { env: s3.env });
+      const columns = "id, strftime(placed, '%Y-%m-%d %H:%M') as placed, len(skus) as skus, total::double as total";
+      for (const file of [
+        path.join(dir, "orders.parquet"),
+        write("copy.parquet", await s3.read("orders/latest.parquet")),
+      ])
+        expect(duckdb(`set timezone = 'UTC'; select ${columns} from '${file}' order by id`)).toEqual([
+          { id: 1001, placed: "2026-03-01 02:00", skus: 1, total: 25 },
+          { id: 1002, placed: "2026-03-02 08:30", skus: 2, total: 27.75 },
+        ]);
+    });
   });
 
   test("a large object goes in parts, and a failed one leaves the old object and no parts", async () => {

@@ -69,6 +69,28 @@ test("the last good version of a rule and its plug-in runs through broken edits 
   expect(await titlesOf(server, "a")).toEqual(["second"]);
 });
 
+test("an edit to a fragment makes a new version, and a broken one leaves the last good version running", async () => {
+  const keys = (css) => `<fragment>\n<key id="title" css="${css}"/></fragment>`;
+  const server = await serve({
+    files: {
+      "rules/sites/a.xml": '<task id="a"><filter id="f" in="page.html"><include file="../keys.xml"/></filter></task>',
+      "rules/sites/page.html": "<h1>first</h1><h2>second</h2>",
+      "rules/keys.xml": keys("h1"),
+    },
+  });
+  await filesWith(server, [{ name: "sites/a.xml" }]);
+  const { version } = await taskWith(server, "a", { health: "new" });
+  server.write("rules/keys.xml", keys("h2"));
+  await taskWith(server, "a", { version: expect.not.stringMatching(version) });
+
+  server.write("rules/keys.xml", keys(">"));
+  const diagnostics = [{ code: "bad-css", file: "keys.xml", line: 2, includedAt: { file: "sites/a.xml", line: 1 } }];
+  await taskWith(server, "a", { health: "broken", diagnostics });
+  await server.restart();
+  expect(await runToEnd(server, "a")).toMatchObject({ health: "broken", lastRun: { status: "ok" } });
+  expect(await titlesOf(server, "a")).toEqual(["second"]);
+});
+
 test("a plug-in that hangs on loading holds up neither the server nor other files", async () => {
   const server = await serve({ files: { "rules/page.html": "<p>", "rules/spin.ts": "for (;;);" } });
   server.write("rules/a.xml", withPlugin("a", "./spin.ts"));
