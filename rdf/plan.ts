@@ -239,7 +239,8 @@ export interface HttpPlan {
   retries: number;
   robots: boolean;
   userAgent?: string;
-  proxy?: string;
+  /** None means those of the environment. */
+  proxies?: string[];
   maxBytes: number;
   blocked: string[];
   headers: NamedTemplate[];

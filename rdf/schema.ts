@@ -292,6 +292,13 @@ export const allow = {
   children: {},
 } satisfies ElementSchema;
 
+export const proxy = {
+  doc: "One of a pool of proxies, which take the requests in rotation. One that fails is rested.",
+  content: "url",
+  settings: { url: is.text("`http://`, `https://` or `socks5://`, then any `user:password@`, and `host:port`.") },
+  children: {},
+} satisfies ElementSchema;
+
 export const http = {
   doc: "How the task treats the sites that it reads.",
   single: true,
@@ -302,11 +309,11 @@ export const http = {
     retries: is.count("Further tries after a network error, a timeout, 408, 429 or 5xx. Default: 3."),
     robots: is.flag("Whether robots.txt is obeyed. Default: true."),
     useragent: is.text("The `User-Agent` header. Default: `Sluicebox/` and the version."),
-    proxy: is.text("An HTTP proxy's address. Default: `HTTP_PROXY` and `HTTPS_PROXY`, less `NO_PROXY`."),
+    proxy: is.text("An HTTP or SOCKS5 proxy's address. Default: `HTTP_PROXY` and `HTTPS_PROXY`, less `NO_PROXY`."),
     maxsize: is.size("The largest page or file, after decompression. Default: 50MB."),
     blocked: is.text("Text that marks a block page, which is a failure and never a record.", { repeats: true }),
   },
-  children: { header, allow, include },
+  children: { header, allow, proxy, include },
 } satisfies ElementSchema;
 
 export const login = {

@@ -62,7 +62,11 @@ function xsdOf(elements, aliases) {
     return xs(
       "complexType",
       element.content ? { name: typeName, mixed: true } : { name: typeName },
-      anyNumberOf(...spellings.map((spelling) => xs("element", ...spelling)), ...childrenOf(element)),
+      // A name that is both a setting and an element, such as <proxy>, is read as the element.
+      anyNumberOf(
+        ...spellings.filter(([{ name }]) => !(name in element.children)).map((spelling) => xs("element", ...spelling)),
+        ...childrenOf(element),
+      ),
       ...spellings.map((spelling) => xs("attribute", ...spelling)),
     );
   });

@@ -1,41 +1,33 @@
 import { lookup } from "node:dns";
-import { BlockList, isIP, type LookupFunction } from "node:net";
+import { isIP, type LookupFunction } from "node:net";
+import type * as Ipaddr from "ipaddr.js";
 import { PageError } from "../../engine/errors.ts";
+import { lazyPackage } from "../../engine/lazy.ts";
 import { hostAndPort } from "../../rdf/host-and-port.ts";
 
-// The ranges of the IANA special-purpose registries that are not globally reachable. 198.18.0.0/15 is left out:
-// transparent proxies hand it out for every public name.
-const PRIVATE_V4 = [
-  "0.0.0.0/8",
-  "10.0.0.0/8",
-  "100.64.0.0/10",
-  "127.0.0.0/8",
-  "169.254.0.0/16",
-  "172.16.0.0/12",
-  "192.0.0.0/24",
-  "192.168.0.0/16",
-  "224.0.0.0/3",
-];
-const PRIVATE_V6 = ["::/96", "64:ff9b:1::/48", "100::/64", "fc00::/7", "fe80::/10", "fec0::/10", "ff00::/8"];
+const ipaddr = lazyPackage<typeof Ipaddr>("ipaddr.js");
+/** It is reserved, but transparent proxies hand it out for every public name. */
+const PROXY_RANGE = "198.18.0.0/15";
 
-const privateRanges = new BlockList();
-for (const range of PRIVATE_V4) {
-  const [network = "", bits] = range.split("/");
-  privateRanges.addSubnet(network, Number(bits), "ipv4");
-  // NAT64 and 6to4 carry an IPv4 address inside an IPv6 one. BlockList itself sees through ::ffff:a.b.c.d.
-  const [high, low] = [0, 2].map((at) => Buffer.from(network.split(".").map(Number)).toString("hex", at, at + 2));
-  privateRanges.addSubnet(`64:ff9b::${high}:${low}`, 96 + Number(bits), "ipv6");
-  privateRanges.addSubnet(`2002:${high}:${low}::`, 16 + Number(bits), "ipv6");
-}
-for (const range of PRIVATE_V6) {
-  const [network = "", bits] = range.split("/");
-  privateRanges.addSubnet(network, Number(bits), "ipv6");
-}
-
+/** Whether an address is in one of IANA's special-purpose ranges. A name is in none. */
 export function isPrivateAddress(address: string): boolean {
   const bare = address.replace(/^\[|\]$|%.*/g, "");
-  const family = isIP(bare);
-  return family !== 0 && privateRanges.check(bare, family === 4 ? "ipv4" : "ipv6");
+  if (!isIP(bare)) return false;
+  const parsed = innerAddress(ipaddr().process(bare));
+  return parsed.range() !== "unicast" && !isInRange(parsed.toString(), PROXY_RANGE);
+}
+
+export function isInRange(address: string, cidr: string): boolean {
+  if (!isIP(address) || !ipaddr().isValidCIDR(cidr)) return false;
+  const [parsed, range] = [ipaddr().parse(address), ipaddr().parseCIDR(cidr)];
+  return parsed.kind() === range[0].kind() && parsed.match(range);
+}
+
+/** NAT64, 6to4 and the old "compatible" form carry an IPv4 address inside an IPv6 one. */
+function innerAddress(address: Ipaddr.IPv4 | Ipaddr.IPv6): Ipaddr.IPv4 | Ipaddr.IPv6 {
+  const isLast = ["64:ff9b::/96", "::/96"].some((range) => isInRange(address.toString(), range));
+  const start = isLast ? 12 : address.range() === "6to4" ? 2 : undefined;
+  return start === undefined ? address : ipaddr().fromByteArray(address.toByteArray().slice(start, start + 4));
 }
 
 export function refusal(url: URL): PageError {

@@ -5,6 +5,11 @@ import { TransientError } from "./exchange.ts";
 
 type Inflater = (bytes: Buffer, options: zlib.ZlibOptions, done: (error: Error | null, result: Buffer) => void) => void;
 
+/** Node has it from version 22.15. */
+const { zstdDecompress } = zlib as { zstdDecompress?: Inflater };
+
+export const ACCEPT_ENCODING = zstdDecompress ? "gzip, deflate, br, zstd" : "gzip, deflate, br";
+
 export function tooLarge(maxBytes: number): PageError {
   const size =
     maxBytes >= 1024 ** 2
@@ -34,6 +39,7 @@ async function decode(bytes: Buffer, coding: string, maxBytes: number): Promise<
   if (isGzip(bytes)) return gunzip(bytes, maxBytes);
   if (isText(bytes)) return bytes;
   if (coding === "br") return (await run(zlib.brotliDecompress, bytes, maxBytes)).output;
+  if (coding === "zstd" && zstdDecompress) return (await run(zstdDecompress, bytes, maxBytes)).output;
   if (coding === "zstd" || coding === "compress")
     throw new PageError(
       "encoding",

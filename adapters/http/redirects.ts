@@ -1,6 +1,7 @@
 import { PageError } from "../../engine/errors.ts";
 import { resolveAddress } from "../../engine/web/address.ts";
 import { bareUrl, type Exchange, isSuccess, type Middleware, type Reply } from "./exchange.ts";
+import { escapeBytes } from "./headers.ts";
 import { softRedirectOf } from "./soft-redirect.ts";
 
 export const MAX_REDIRECTS = 20;
@@ -25,9 +26,14 @@ export const withRedirects: Middleware = async (first, next) => {
     // A round trip that fetches a cookie has moved nothing.
     if (target.href === first.url.href) [movedTo, isPermanent] = [undefined, false];
     if (isPermanent) movedTo = target;
-    exchange = redirected(exchange, target, reply.status === 307 || reply.status === 308);
+    exchange = redirected(exchange, target, keepsMethod(reply.status, exchange.method));
   }
 };
+
+/** RFC 9110 §15.4: a 301 or 302 turns only a POST into a GET. A page's own redirect always does. */
+function keepsMethod(status: number, method: string): boolean {
+  return status === 307 || status === 308 || ((status === 301 || status === 302) && method !== "POST");
+}
 
 /** Validators hold for the hop that gave them. Another hop's 304 would hide a change. */
 function withConditions(exchange: Exchange): Exchange {
@@ -37,11 +43,6 @@ function withConditions(exchange: Exchange): Exchange {
   if (validators.etag) headers["if-none-match"] = validators.etag;
   if (validators.lastModified) headers["if-modified-since"] = validators.lastModified;
   return { ...exchange, headers };
-}
-
-/** Node gives each header byte as one character. Their charset is unknown, so they go back as they came. */
-function escapeBytes(header: string): string {
-  return header.replace(/[\x80-\xff]/g, (byte) => `%${byte.charCodeAt(0).toString(16).toUpperCase()}`);
 }
 
 function httpTarget({ headers: { location }, url }: Reply): URL | undefined {
@@ -68,18 +69,18 @@ function softTarget({ purpose, charset, render }: Exchange, reply: Reply): URL |
   return target?.href === reply.url.href ? undefined : target;
 }
 
-function redirected(exchange: Exchange, url: URL, keepsMethod: boolean): Exchange {
-  if (keepsMethod && exchange.body && exchange.bodyOrigins?.includes(url.origin) === false)
+function redirected(exchange: Exchange, url: URL, isRepeated: boolean): Exchange {
+  if (isRepeated && exchange.body && exchange.bodyOrigins?.includes(url.origin) === false)
     throw new PageError("redirects", `it redirects the form to ${url.origin}; if that is right, use it in <login url>`);
   const isElsewhere = url.origin !== exchange.url.origin && url.origin !== `https://${exchange.url.host}`;
   const isDropped = (name: string): boolean =>
-    (isElsewhere && name === "host") || (!keepsMethod && /^(content-|origin$)/.test(name));
+    (isElsewhere && name === "host") || (!isRepeated && /^(content-|origin$)/.test(name));
   const headers = Object.fromEntries(Object.entries(exchange.headers).filter(([name]) => !isDropped(name)));
   return {
     ...exchange,
     url,
     headers,
     hasLeftOrigin: exchange.hasLeftOrigin === true || isElsewhere,
-    ...(keepsMethod ? {} : { method: "GET", body: undefined }),
+    ...(isRepeated ? {} : { method: "GET", body: undefined }),
   };
 }

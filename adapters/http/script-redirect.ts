@@ -5,6 +5,8 @@ const MAX_SCRIPT_CHARACTERS = 4096;
 const MAX_CODE_CHARACTERS = 4 * MAX_SCRIPT_CHARACTERS;
 const MAX_PLACES = 8;
 const MAX_CALL_DEPTH = 2;
+/** A page that stays for longer is meant to be read, and then leaves for a reload or at the end of a session. */
+export const MAX_REDIRECT_DELAY_MS = 15_000;
 
 const LITERALS_AND_COMMENTS = /(["'`])((?:\\[^]|(?!\1)[^\\\n])*)\1?|\/\*[^]*?(?:\*\/|$)|(?:\/\/|<!--).*/g;
 /** In simplified code, a string literal is its number between quotes. */
@@ -21,6 +23,8 @@ const RUNS_BY_ITSELF = /\b(?:setTimeout|setInterval|onload|ready)\b|(?:\$|jQuery
 interface Code {
   text: string;
   literals: string[];
+  /** Where the calls of timers stand that wait too long. */
+  slowTimers: [start: number, end: number][];
 }
 
 /** Only an assignment that is sure to run: not under a condition, in a handler, or in a function that nothing calls. */
@@ -31,7 +35,7 @@ export function scriptTarget(scripts: string[]): string | undefined {
     .map((script) => simplify(script, literals))
     .join(";");
   if (text.length > MAX_CODE_CHARACTERS) return undefined;
-  const code = { text, literals };
+  const code = { text, literals, slowTimers: slowTimersIn(text) };
   return [...text.matchAll(ASSIGNMENT)]
     .slice(0, MAX_PLACES)
     .filter(({ index }) => isSureToRun(code, index, 0))
@@ -71,7 +75,25 @@ function evaluate(code: Code, sum: string, depth: number): string | undefined {
 
 const mentionOf = (name: string): string => String.raw`(?<![\w$.]|function )${name.replaceAll("$", "\\$")}(?![\w$])`;
 
+function slowTimersIn(text: string): Code["slowTimers"] {
+  const slow: Code["slowTimers"] = [];
+  const open: (number | undefined)[] = [];
+  for (const { 0: token, 1: delay, index } of text.matchAll(
+    /(?:set(?:Timeout|Interval) ?)?\(|(?:,([\de*.\s]{1,40}))?\)/g,
+  )) {
+    if (token.endsWith("(")) {
+      open.push(token === "(" ? undefined : index);
+      continue;
+    }
+    const start = open.pop();
+    const delayMs = delay?.split("*").reduce((product, factor) => product * Number(factor), 1) ?? 0;
+    if (start !== undefined && delayMs > MAX_REDIRECT_DELAY_MS) slow.push([start, index]);
+  }
+  return slow;
+}
+
 function isSureToRun(code: Code, at: number, depth: number): boolean {
+  if (code.slowTimers.some(([start, end]) => start <= at && at < end)) return false;
   return openingsAt(code.text, at).every((opening) => {
     if (CONDITION.test(opening)) return false;
     if (!/\bfunction\b|=>/.test(opening) || RUNS_BY_ITSELF.test(opening) || listensForLoad(code, opening)) return true;

@@ -2,7 +2,7 @@ import { Cookie, getPublicSuffix } from "tough-cookie";
 import type { Session, Sessions, SiteCookies } from "../../engine/contracts/sharing.ts";
 import { memoize } from "../../engine/lazy.ts";
 import { Cipher } from "../../engine/secrets/cipher.ts";
-import type { Cookies } from "./cookies.ts";
+import { type Cookies, escapedPath } from "./cookies.ts";
 import { type Middleware, ShareLapsedError } from "./exchange.ts";
 
 const keyOf = ({ domain, path, key }: Cookie): string => JSON.stringify([domain, path, key]);
@@ -76,6 +76,7 @@ export class SharedCookies {
     const stored = session === undefined ? undefined : await this.sessions.read(session, site);
     for (const [key, encrypted] of Object.entries(stored ?? {})) {
       const cookie = Cookie.fromJSON(this.#cipherOf(this.#owner).decrypt(encrypted));
+      if (cookie?.path) cookie.path = escapedPath(cookie.path);
       if (cookie && session === this.#session && (this.#writtenAt.get(key) ?? 0) < readAt)
         await this.cookies.jar.store.putCookie(cookie);
     }

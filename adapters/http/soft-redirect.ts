@@ -1,7 +1,7 @@
 import { decodeHTMLAttribute } from "entities/decode";
 import { resolveAddress } from "../../engine/web/address.ts";
 import { decodeBytes, detectCharset } from "../../engine/web/charset.ts";
-import { scriptTarget } from "./script-redirect.ts";
+import { MAX_REDIRECT_DELAY_MS, scriptTarget } from "./script-redirect.ts";
 import { hasVisibleBytes } from "./visible-bytes.ts";
 
 export interface Landing {
@@ -88,7 +88,7 @@ function attribute(tag: string, wanted: string): string {
 /** The "shared declarative refresh steps" of WHATWG HTML, except that the delay may be missing. */
 function refreshTarget(content: string): string | undefined {
   const rest = content.trim().replace(/^[\d.]*\s*[;,]?\s*(?:url\s*=\s*)?/i, "");
-  if (rest === content.trim()) return undefined;
+  if (rest === content.trim() || parseInt(content, 10) * 1000 > MAX_REDIRECT_DELAY_MS) return undefined;
   const quote = /^["']/.exec(rest)?.[0];
   return (quote ? rest.split(quote)[1] : rest)?.trim() || undefined;
 }

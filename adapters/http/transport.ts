@@ -1,204 +1,137 @@
-import http from "node:http";
-import https from "node:https";
-import { Readable } from "node:stream";
-import got, { type Method, type Request, type RequestFunction } from "got";
-import type * as Hpagent from "hpagent";
-import { codeOf, messageOf, PageError, SluiceError } from "../../engine/errors.ts";
-import { lazyPackage } from "../../engine/lazy.ts";
-import { release } from "../../engine/release.ts";
+import { codeOf, PageError } from "../../engine/errors.ts";
 import { formatDuration } from "../../engine/time.ts";
 import type { HttpPlan } from "../../rdf/plan.ts";
-import { guardLookup, isNamedInRule, isPlainlyPrivate, PRIVATE_ADDRESS, refusal } from "./address-guard.ts";
-import { decompress, tooLarge } from "./decompress.ts";
-import { type Exchange, isSuccess, type Reply, TransientError } from "./exchange.ts";
-import { basicAuthorization, proxyChooser } from "./proxy.ts";
+import { guardLookup, isNamedInRule, isPlainlyPrivate, refusal } from "./address-guard.ts";
+import { readReply } from "./body.ts";
+import { type Exchange, type Reply, TransientError } from "./exchange.ts";
+import { proxyChooser } from "./proxy.ts";
+import type { ProxyPool } from "./proxy-pool.ts";
+import type { Call } from "./wire/call.ts";
+import { explain, originalError, ProxyError, WRONG_PASSWORD } from "./wire/network-errors.ts";
+import { Route } from "./wire/route.ts";
 
-const hpagent = lazyPackage<typeof Hpagent>("hpagent");
-// The chain does all of these itself: got's own lose cookies, re-send bodies and put no cap on decompression.
-const client = got.extend({ followRedirect: false, retry: { limit: 0 }, decompress: false, throwHttpErrors: false });
-const KEEP_ALIVE = { keepAlive: true, timeout: 15_000 };
-const MAX_HEADER_BYTES = 256 * 1024;
-const CERTIFICATE = /CERT|SELF_SIGNED|UNABLE_TO_VERIFY/;
+export type TransportSettings = Pick<HttpPlan, "allowedHosts" | "timeoutMs" | "maxBytes" | "proxies">;
 
-interface Agents {
-  http: http.Agent;
-  https: https.Agent;
-}
+/** RFC 9110 §9.2.2 */
+const IDEMPOTENT = /^(GET|HEAD|PUT|DELETE)$/;
+const MAX_RESENDS = 8;
+const MAX_CERTIFICATE_BYTES = 64 * 1024;
 
-/** Sends one request over the network, to an address that the guard permits, and reads the whole reply in time. */
+/**
+ * Sends one request over the network, to an address that the guard permits, and reads the whole reply in time. It keeps
+ * only connections, so each thread can have one of its own: pace, cookies and logins belong to the chain above it.
+ */
 export class Transport {
-  readonly #named: Agents = { http: new http.Agent(KEEP_ALIVE), https: new https.Agent(KEEP_ALIVE) };
-  readonly #guarded: Agents = {
-    http: new http.Agent({ ...KEEP_ALIVE, lookup: guardLookup() }),
-    https: new https.Agent({ ...KEEP_ALIVE, lookup: guardLookup() }),
-  };
-  readonly #open = new Set<Request>();
-  readonly #proxyFor: (url: URL) => URL | undefined;
-  #tunnel: https.Agent | undefined;
+  readonly #routes = new Map<URL | "named" | "guarded", Route>();
+  /** For each request under way, what breaks it off. */
+  readonly #stops = new Set<(reason: Error) => void>();
+  readonly #poolFor: (url: URL) => ProxyPool | undefined;
 
   constructor(
-    private readonly settings: HttpPlan,
+    private readonly settings: TransportSettings,
     private readonly signal: AbortSignal,
   ) {
-    this.#proxyFor = proxyChooser(settings.proxy, process.env);
+    this.#poolFor = proxyChooser(settings.proxies, process.env);
     signal.addEventListener("abort", () => this.close(), { once: true });
   }
 
   readonly send = async (exchange: Exchange): Promise<Reply> => {
-    const { timeoutMs, allowedHosts } = this.settings;
-    this.signal.throwIfAborted();
-    const isNamed = isNamedInRule(exchange.url, allowedHosts);
-    if (!isNamed && isPlainlyPrivate(exchange.url)) throw refusal(exchange.url);
-    const stream = this.#request(exchange, isNamed);
-    const late = (): void =>
-      void stream.destroy(
-        new TransientError("timeout", `no whole response within ${formatDuration(timeoutMs)}; see <http timeout>`),
-      );
-    const deadline = setTimeout(late, timeoutMs);
-    const cancel = (): void => void stream.destroy(new Error("cancelled"));
-    exchange.signal?.addEventListener("abort", cancel);
-    this.#open.add(stream);
-    try {
-      return await this.#read(stream, exchange);
-    } catch (error) {
-      stream.destroy();
-      this.signal.throwIfAborted();
-      exchange.signal?.throwIfAborted();
-      // The server may close an idle connection just as it is used again, which says nothing about the page.
-      if (stream.reusedSocket && !stream.response && /^(ECONNRESET|EPIPE)$/.test(codeOf(error)))
-        return await this.send(exchange);
-      throw this.#explain(error, exchange.url);
-    } finally {
-      clearTimeout(deadline);
-      exchange.signal?.removeEventListener("abort", cancel);
-      this.#open.delete(stream);
+    const { url } = exchange;
+    const isNamed = isNamedInRule(url, this.settings.allowedHosts);
+    if (!isNamed && isPlainlyPrivate(url)) throw refusal(url);
+    const pool = this.#poolFor(url);
+    const tried: URL[] = [];
+    for (let proxy = pool?.next(); ;) {
+      try {
+        const reply = await this.#sendBy(this.#route(proxy ?? (isNamed ? "named" : "guarded")), exchange);
+        if (proxy && asksForProxyLogin(reply)) throw new ProxyError(WRONG_PASSWORD);
+        // A proxy that has lost its own way out answers for the site.
+        if (proxy) pool?.note(proxy, reply.status >= 500 ? "doubtful" : "worked");
+        return reply;
+      } catch (error) {
+        this.signal.throwIfAborted();
+        exchange.signal?.throwIfAborted();
+        const failure = explain(error, url, proxy);
+        if (!proxy || !pool) throw failure;
+        if (!(error instanceof ProxyError)) {
+          if (failure instanceof TransientError) pool.note(proxy, "doubtful");
+          throw failure;
+        }
+        // The site has seen nothing, so another proxy may take the request without spending a retry.
+        pool.note(proxy, "failed");
+        tried.push(proxy);
+        proxy = pool.next(tried);
+        if (!proxy) throw failure;
+      }
     }
   };
 
   close(): void {
-    for (const stream of this.#open) stream.destroy(new Error("stopped"));
-    for (const agent of [this.#named.http, this.#named.https, this.#guarded.http, this.#guarded.https, this.#tunnel])
-      agent?.destroy();
+    for (const stop of this.#stops) stop(new PageError("stopped", "stopped"));
+    for (const route of this.#routes.values()) route.close();
+    this.#routes.clear();
   }
 
-  #request(exchange: Exchange, isNamed: boolean): Request {
-    const { method, url, body, onSent } = exchange;
-    const request: RequestFunction = (_url, { headers: added }) => {
-      const native = this.#connect(exchange, isNamed, added as http.OutgoingHttpHeaders);
-      return onSent ? native.once("finish", onSent) : native;
-    };
-    // Without a body, got.stream waits for one to be written.
-    const stream = client.stream(
-      url,
-      method === "GET" && !body
-        ? { request }
-        : { request, method: method as Method, body: method === "HEAD" ? undefined : (body ?? ""), allowGetBody: true },
-    );
-    // got would build some thirty options, nearly all unset, which it and Node then copy over and over. That took
-    // more time than the request itself.
-    stream.options.createNativeRequestOptions = () => ({ headers: stream.options.headers }) as never;
-    return stream;
+  #route(way: URL | "named" | "guarded"): Route {
+    let route = this.#routes.get(way);
+    if (route) return route;
+    route = new Route({
+      proxy: way instanceof URL ? way : undefined,
+      lookup: way === "guarded" ? guardLookup() : undefined,
+      timeoutMs: this.settings.timeoutMs,
+      fetchIssuer: async (url) =>
+        (await this.send({ method: "GET", url, headers: {}, purpose: "resource", maxBytes: MAX_CERTIFICATE_BYTES }))
+          .bytes,
+    });
+    this.#routes.set(way, route);
+    return route;
   }
 
-  #connect(
-    { method, url, headers: own }: Exchange,
-    isNamed: boolean,
-    added: http.OutgoingHttpHeaders,
-  ): http.ClientRequest {
-    const headers = { ...added, ...own };
-    const proxy = this.#proxyFor(url);
-    const path = url.href.slice(url.origin.length);
-    if (!proxy) return send(url, { method, path, headers }, isNamed ? this.#named : this.#guarded);
-    if (url.protocol === "https:") {
-      this.#tunnel ??= new (hpagent().HttpsProxyAgent)({ ...KEEP_ALIVE, proxy });
-      return send(url, { method, path, headers }, { ...this.#named, https: this.#tunnel });
+  async #sendBy(route: Route, exchange: Exchange, resends = 0): Promise<Reply> {
+    const { timeoutMs, maxBytes } = this.settings;
+    this.signal.throwIfAborted();
+    let call: Call | undefined;
+    let stopConnecting: ((reason: unknown) => void) | undefined;
+    const stop = (reason: Error): void => void (call ? call.destroy(reason) : stopConnecting?.(reason));
+    const late = (): void =>
+      stop(new TransientError("timeout", `no whole response within ${formatDuration(timeoutMs)}; see <http timeout>`));
+    const deadline = setTimeout(late, timeoutMs);
+    const cancel = (): void => stop(new Error("cancelled"));
+    exchange.signal?.addEventListener("abort", cancel);
+    this.#stops.add(stop);
+    try {
+      const ready = route.senderFor(exchange);
+      const sender =
+        ready instanceof Promise
+          ? await Promise.race([ready, new Promise<never>((_, reject) => (stopConnecting = reject))])
+          : ready;
+      call = sender(exchange);
+      return await readReply(call, exchange, exchange.maxBytes ?? maxBytes);
+    } catch (thrown) {
+      const error = originalError(thrown);
+      call?.destroy();
+      if (!call || resends >= MAX_RESENDS || !isSafeToResend(call, exchange.method, codeOf(error))) throw error;
+    } finally {
+      clearTimeout(deadline);
+      exchange.signal?.removeEventListener("abort", cancel);
+      this.#stops.delete(stop);
     }
-    headers.host ??= url.host;
-    if (proxy.username) headers["proxy-authorization"] = basicAuthorization(`${proxy.username}:${proxy.password}`);
-    return send(proxy, { method, path: url.href, headers }, this.#named);
-  }
-
-  async #read(stream: Request, { url, save, maxBytes = this.settings.maxBytes }: Exchange): Promise<Reply> {
-    const { statusCode: status = 0, headers } = await new Promise<http.IncomingMessage>((resolve, reject) =>
-      stream.once("response", resolve).on("error", reject),
-    );
-    const reply: Reply = { status, headers, url, bytes: Buffer.alloc(0) };
-    const encoding = headers["content-encoding"];
-    if (Number(headers["content-length"]) > maxBytes && status !== 304) throw tooLarge(maxBytes);
-    if (save && isSuccess(reply) && !encoding)
-      return { ...reply, savedAt: await save(limited(stream, maxBytes), reply) };
-    const bytes = await collect(stream, maxBytes);
-    if (!encoding) reply.bytes = bytes;
-    else if (isSuccess(reply)) reply.bytes = await decompress(bytes, encoding, maxBytes);
-    // An error page is read only for its `blocked` or `loggedout` text, so a broken one must not hide the status.
-    else reply.bytes = await decompress(bytes, encoding, maxBytes).catch(() => bytes);
-    if (save && isSuccess(reply)) reply.savedAt = await save(Readable.from([reply.bytes]), reply);
-    return reply;
-  }
-
-  #explain(error: unknown, url: URL): unknown {
-    const own = [error, (error as Error).cause].find((candidate) => candidate instanceof SluiceError);
-    if (own) return own;
-    const [code, reason] = [codeOf(error), messageOf(error) || codeOf(error)];
-    if (code === PRIVATE_ADDRESS) return refusal(url);
-    if (CERTIFICATE.test(code))
-      return new PageError(
-        "certificate",
-        `the certificate of ${url.host} is not trusted (${reason}); for a private authority, set NODE_EXTRA_CA_CERTS to its PEM file`,
-      );
-    if (code === "ERR_INVALID_CHAR") return new PageError("header", `${reason}; check the <header>`);
-    const proxy = this.#proxyFor(url);
-    if (proxy && reason.includes("Bad response: 407"))
-      return new PageError(
-        "http-407",
-        `the proxy ${proxy.host} answers HTTP 407; put the user and password in its address`,
-      );
-    return new TransientError("network", `network error${proxy ? ` through the proxy ${proxy.host}` : ""}: ${reason}`, {
-      cause: error,
-    });
+    return this.#sendBy(route, exchange, resends + 1);
   }
 }
 
-function send(server: URL, { method, path, headers }: http.RequestOptions, agents: Agents): http.ClientRequest {
-  const [host, port] = [server.hostname.replace(/^\[|\]$/g, ""), server.port];
-  // Old servers send malformed headers, and some sites huge ones. Browsers put up with both.
-  const options = { host, port, method, path, headers, insecureHTTPParser: true, maxHeaderSize: MAX_HEADER_BYTES };
-  const request =
-    server.protocol === "https:"
-      ? https.request({ ...options, agent: agents.https })
-      : http.request({ ...options, agent: agents.http });
-  return request.once("response", (response) => ignoreJunkAfter(response, request));
+/** Tinyproxy answers a wrong password with 401, as if it were the site. */
+function asksForProxyLogin({ status, headers }: Reply): boolean {
+  return status === 407 || (status === 401 && /realm="Tinyproxy"/.test(headers["www-authenticate"] ?? ""));
 }
 
-/** Node takes bytes after a whole response for a broken next one, and fails the request. Other errors stand. */
-function ignoreJunkAfter(response: http.IncomingMessage, request: http.ClientRequest): void {
-  const listeners = request.listeners("error") as ((error: Error) => void)[];
-  request.removeAllListeners("error").on("error", (error) => {
-    if (!(response.complete && codeOf(error).startsWith("HPE_"))) for (const listener of listeners) listener(error);
-  });
-}
-
-function collect(stream: Request, maxBytes: number): Promise<Buffer> {
-  return new Promise((resolve, reject) => {
-    const chunks: Buffer[] = [];
-    let size = 0;
-    if (stream.errored) reject(stream.errored);
-    stream.on("error", reject).on("end", () => {
-      if (chunks.length === 1) return resolve(chunks[0] as Buffer);
-      resolve(Buffer.concat(chunks, size));
-      chunks.forEach(release);
-    });
-    stream.on("data", (chunk: Buffer) => {
-      chunks.push(chunk);
-      if ((size += chunk.length) > maxBytes) reject(tooLarge(maxBytes));
-    });
-  });
-}
-
-async function* limited(stream: AsyncIterable<Buffer>, maxBytes: number): AsyncGenerator<Buffer> {
-  let size = 0;
-  for await (const chunk of stream) {
-    if ((size += chunk.length) > maxBytes) throw tooLarge(maxBytes);
-    yield chunk;
-  }
+/**
+ * A server may close an idle connection just as it is used again, which says nothing about the page. But it may have
+ * acted on the request first, so a POST is repeated only if the server says that it has not.
+ */
+function isSafeToResend({ response, reusedSocket }: Call, method: string, code: string): boolean {
+  if (response) return false;
+  return (
+    code === "EREFUSEDSTREAM" || (reusedSocket === true && IDEMPOTENT.test(method) && /^(ECONNRESET|EPIPE)$/.test(code))
+  );
 }

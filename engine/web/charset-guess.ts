@@ -18,7 +18,7 @@ interface Script {
 const KANA = /[ぁ-んァ-ヶー、。]/g;
 /** On a tie the first wins. */
 const MULTIBYTE: Record<string, Script> = {
-  gb18030: {
+  gbk: {
     character: /([\xa1-\xa3\xb0-\xd7][\xa1-\xfe])|[\x80-\xff][^]?/g,
     common:
       /[的一是不了在人有我他这个们中来上大为和国地到以说时要就出会可也你对生能而子那得于着下自之年过发后作里用道行所然家种事成方多经么去法学如都同现当没动面起看定天分还进好小部其些主样理心她本前开但因只从想实日月市新公司文通知告关页首，。、：]/g,
@@ -45,7 +45,7 @@ const ALPHABETS: Record<string, RegExp> = {
   "windows-1255": /[יוהלמרתאבשנ]/g,
 };
 
-export const isMultibyte = (charset: string): boolean => charset in MULTIBYTE;
+export const isMultibyte = (charset: string): boolean => charset in MULTIBYTE || charset === "gb18030";
 
 /** The runs of bytes outside ASCII, each with the byte after it, which may be the second half of a character. */
 export function foreignSample(bytes: Buffer): Buffer {

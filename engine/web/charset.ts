@@ -55,8 +55,8 @@ function guess(bytes: Buffer, sample: Buffer, labels: string[], latinLabel: stri
   const guessed = multibyte ?? damaged ?? guessAlphabet(sample);
   if (guessed) return guessed;
   // Rare characters, such as those of names, are all that is left of the Chinese ones.
-  const isChinese = fits(sample, "gb18030") && /\p{sc=Han}{2}/u.test(decodeBytes(sample, "gb18030"));
-  return guessByLanguage(bytes) ?? (isChinese ? "gb18030" : LATIN);
+  const isChinese = fits(sample, "gbk") && /\p{sc=Han}{2}/u.test(decodeBytes(sample, "gbk"));
+  return guessByLanguage(bytes) ?? (isChinese ? "gbk" : LATIN);
 }
 
 function charsetByMark(bytes: Buffer): string | undefined {

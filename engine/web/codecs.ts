@@ -15,15 +15,14 @@ const ALIASES: Record<string, string> = {
   cp949: "euc-kr",
 };
 
-/** The WHATWG name for a label, where every GB label means GB18030: only that decoder keeps four-byte characters. */
+/** The WHATWG name for a label. */
 export const charsetNamed = memoize((label): string | undefined => {
   const name = label.trim().toLowerCase();
   if (name === "utf-8") return name;
   try {
-    const { encoding } = new TextDecoder(ALIASES[name] ?? name);
-    return encoding === "gbk" ? "gb18030" : encoding;
+    return new TextDecoder(ALIASES[name] ?? name).encoding;
   } catch {
-    return /^gb/.test(name) ? "gb18030" : undefined;
+    return /^gb/.test(name) ? "gbk" : undefined;
   }
 });
 
@@ -48,7 +47,9 @@ export function decodeUtf8(bytes: Buffer): string {
   return text;
 }
 
-function decodeOther(bytes: Buffer, charset: string): string {
+/** GBK is read as GB18030, which adds four-byte characters. It is written without them, since its servers know none. */
+function decodeOther(bytes: Buffer, name: string): string {
+  const charset = name === "gbk" ? "gb18030" : name;
   return iconv().encodingExists(charset) ? iconv().decode(bytes, charset) : new TextDecoder(charset).decode(bytes);
 }
 

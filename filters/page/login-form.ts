@@ -4,6 +4,5 @@ import { OpenPage } from "./open-page.ts";
 
 /** A login form as it is sent when Enter is pressed, that is, with its first button. */
 export function readLoginForm(source: Page, selector: string | undefined): FormSubmission | undefined {
-  const form = new OpenPage(source).readForm(selector);
-  return form && { ...form, fields: form.button ? [...form.fields, form.button] : form.fields };
+  return new OpenPage(source).readForm(selector, true);
 }

@@ -2,10 +2,10 @@ import { constants, isUtf8 } from "node:buffer";
 import { gunzipSync } from "node:zlib";
 import type { Page } from "../../engine/contracts/fetcher.ts";
 import { messageOf, PageError } from "../../engine/errors.ts";
-import { resolveAddress } from "../../engine/web/address.ts";
+import { type FormSubmission, resolveAddress } from "../../engine/web/address.ts";
 import { asBuffer, decodeBytes, detectCharset } from "../../engine/web/charset.ts";
 import { DEFAULT_MAX_BYTES } from "../../rdf/plan.ts";
-import { type Form, readForm } from "../html/forms.ts";
+import { readForm } from "../html/forms.ts";
 import { looksLikeXml } from "../html/parse.ts";
 import { parseAttributes, Scanner } from "../html/scanner.ts";
 import { afterServerMessages } from "../html/server-messages.ts";
@@ -63,9 +63,9 @@ export class OpenPage {
   };
 
   /** Without a selector, the form that looks like a login. */
-  readForm(selector: string | undefined): Form | undefined {
+  readForm(selector: string | undefined, byEnter = false): FormSubmission | undefined {
     const { root, source } = this.piece.anchor.tree;
-    return readForm({ root, source, url: this.url, charset: this.charset, resolve: this.resolve }, selector);
+    return readForm({ root, source, url: this.url, charset: this.charset, resolve: this.resolve }, selector, byEnter);
   }
 
   #read(): SourceText {

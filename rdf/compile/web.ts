@@ -1,5 +1,6 @@
 import { hostAndPort } from "../host-and-port.ts";
 import { DEFAULT_MAX_BYTES, type FilterPlan, type HttpPlan, type LoginPlan, type Template } from "../plan.ts";
+import { proxyAddress } from "../proxy-address.ts";
 import type { Given, RuleElement } from "../read.ts";
 import type * as schema from "../schema.ts";
 import type { Context } from "./context.ts";
@@ -46,6 +47,17 @@ export function writtenAddress(template: Template): URL | undefined {
   return /^https?:/i.test(fixed) && URL.canParse(fixed) ? new URL(fixed) : undefined;
 }
 
+function compileProxies(context: Context, http: RuleElement<typeof schema.http>): string[] | undefined {
+  const written = [...http.each("proxy"), ...http.children("proxy").flatMap((proxy) => proxy.each("url"))];
+  const addresses = written.flatMap(({ value, at }) => {
+    const address = proxyAddress(value);
+    const hint = "write http://host:port or socks5://host:port, with any / # ? in a password percent-encoded";
+    if (!address) context.report.error(at, "bad-address", "this is not a proxy's address", hint);
+    return address ?? [];
+  });
+  return addresses.length > 0 ? [...new Set(addresses)] : undefined;
+}
+
 export function compileHttp(
   context: Context,
   element: RuleElement<typeof schema.http> | undefined,
@@ -79,7 +91,6 @@ export function compileHttp(
     return [];
   });
   const trusted = written(starts.flatMap(addressesOf));
-  const proxy = element?.given("proxy");
   return {
     concurrency: element?.get("concurrency") ?? 4,
     delayMs: element?.get("delay") ?? 0,
@@ -87,10 +98,7 @@ export function compileHttp(
     retries: element?.get("retries") ?? 3,
     robots: element?.get("robots") ?? true,
     userAgent: element?.get("useragent"),
-    proxy: checkAddress(
-      context,
-      proxy && { ...proxy, value: proxy.value.includes("://") ? proxy.value : `http://${proxy.value}` },
-    ),
+    proxies: element && compileProxies(context, element),
     maxBytes: element?.get("maxsize") ?? DEFAULT_MAX_BYTES,
     blocked: element?.each("blocked").map(({ value }) => value) ?? [],
     headers: compileHeaders(context, element?.children("header") ?? []),

@@ -33,7 +33,7 @@ export function markSecrets(task: Omit<Plan, "secrets">, env: Record<string, str
       marker.field("login", field, "login", site);
   }
   for (const filter of task.filters) markFilter(marker, task, filter);
-  marker.passwordIn(http.proxy);
+  for (const proxy of http.proxies ?? []) marker.passwordIn(proxy);
   for (const { connection } of task.blocks) {
     marker.password(connection?.password);
     marker.passwordIn(connection?.location);

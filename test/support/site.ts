@@ -35,3 +35,16 @@ export async function serve(routes) {
   const paths = () => requests.map(({ url }) => url);
   return { url: `http://${host}`, host, requests, paths, hits: (url) => paths().filter((path) => path === url).length };
 }
+
+/** Has any kind of server listen on loopback until the test ends, and gives its port. */
+export async function listen(server) {
+  const sockets = [];
+  await new Promise((resolve) =>
+    server.on("connection", (socket) => sockets.push(socket)).listen(0, "127.0.0.1", resolve),
+  );
+  onTestFinished(() => {
+    server.close();
+    for (const socket of sockets) socket.destroy();
+  });
+  return server.address().port;
+}

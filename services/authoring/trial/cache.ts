@@ -26,7 +26,7 @@ export class TrialCache {
     const asker = [
       http.headers,
       http.userAgent,
-      http.proxy,
+      http.proxies,
       http.credentials,
       http.robots,
       http.blocked,

@@ -4,7 +4,6 @@ import { Transport } from "../../../adapters/http/transport.ts";
 import { codeOf, messageOf, UsageError } from "../../../engine/errors.ts";
 import { version } from "../../../engine/package.ts";
 import { hostAndPort } from "../../../rdf/host-and-port.ts";
-import type { HttpPlan } from "../../../rdf/plan.ts";
 import { signedHeaders } from "./signature.ts";
 
 export const CALL_TIMEOUT_MS = 15_000;
@@ -50,7 +49,7 @@ export async function callWebhook(
     ...signedHeaders(secret, id, body, Date.now()),
   };
   url.username = url.password = url.hash = "";
-  const settings = { allowedHosts, timeoutMs: CALL_TIMEOUT_MS, maxBytes: LARGEST_ANSWER_BYTES } as HttpPlan;
+  const settings = { allowedHosts, timeoutMs: CALL_TIMEOUT_MS, maxBytes: LARGEST_ANSWER_BYTES };
   let transport: Transport | undefined;
   try {
     transport = new Transport(settings, new AbortController().signal);

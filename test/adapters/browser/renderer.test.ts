@@ -71,7 +71,7 @@ describeWith("rendering", { found, install: "Chromium (apt install chromium)" },
     expect(await text("/leads-nowhere", WAIT)).toBe("gone");
     expect(heading(await text("/image", WAIT))).toBe(`${site.url}/a.png`);
     const { page: gbk } = await get("/gbk", WAIT);
-    expect([gbk.charset, heading(iconv.decode(gbk.bytes, "gbk"))]).toEqual(["gb18030", "今天的新闻gb18030"]);
+    expect([gbk.charset, heading(iconv.decode(gbk.bytes, "gbk"))]).toEqual(["gbk", "今天的新闻GBK"]);
     expect(await text("/json", WAIT)).toBe(`{"a":1}`);
     expect([site.hits("/late"), site.hits("/app/"), site.hits("/no-js")]).toEqual([1, 2, 0]);
     expect([site.hits("/lib.js"), site.hits("/live.js")]).toEqual([1, 2]);

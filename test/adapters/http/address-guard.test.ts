@@ -5,17 +5,26 @@ import { fetcherFor, redirect } from "./fetcher.ts";
 
 // These addresses are only looked at. Nothing connects to them.
 test.each([
-  [true, "0.0.0.0 10.1.2.3 100.64.0.1 127.9.9.9 169.254.1.1 172.31.255.255 192.168.0.1 224.0.0.1 255.255.255.255"],
-  [true, ":: ::1 [::1] fe80::1%eth0 fd00::1 ::ffff:127.0.0.1 ::ffff:a00:1 64:ff9b::7f00:1 2002:c0a8:1::"],
-  [false, "172.15.255.255 172.32.0.0 100.128.0.0 198.18.0.1 203.0.113.1 2001:db8::1 ::ffff:203.0.113.1 site.example"],
+  [
+    true,
+    "0.0.0.0 10.1.2.3 100.64.0.1 127.9.9.9 169.254.1.1 172.31.255.255 192.168.0.1 224.0.0.1 255.255.255.255 192.0.2.1",
+  ],
+  [
+    true,
+    ":: ::1 [::1] fe80::1%eth0 fd00::1 ::ffff:127.0.0.1 ::ffff:a00:1 64:ff9b::7f00:1 2002:c0a8:1:: ::7f00:1 64:ff9b:1::1",
+  ],
+  [
+    false,
+    "172.15.255.255 172.32.0.0 100.128.0.0 198.18.0.1 204.0.0.1 2400::1 ::ffff:204.0.0.1 64:ff9b::cc00:1 2002:cc00:1:: site.example",
+  ],
 ])("private is %s for %s", (isPrivate, addresses) => {
   expect(addresses.split(" ").filter((address) => isPrivateAddress(address) !== isPrivate)).toEqual([]);
 });
 
 test.each([
-  ["203.0.113.1", undefined],
+  ["204.0.0.1", undefined],
   ["10.0.0.1", PRIVATE_ADDRESS],
-  [[{ address: "203.0.113.1" }, { address: "::1" }], PRIVATE_ADDRESS],
+  [[{ address: "204.0.0.1" }, { address: "::1" }], PRIVATE_ADDRESS],
 ])("a name that resolves to %j gives the error %s", async (found, code) => {
   const lookup = guardLookup((_name, _options, done) => done(null, found, 4));
   expect((await new Promise((done) => lookup("site.example", {}, done)))?.code).toBe(code);
@@ -60,7 +69,8 @@ test("credentials go only to the origin of the start address", async () => {
     { url: `http://me:p%40ss@${site.host}` },
     `<http><allow host="${other.host}"/><header name="Cookie" value="k=v"/><header name="X-A" value="1"/></http>`,
   );
-  expect(await text(`${site.url}/`)).toBe(`Basic ${btoa("me:p@ss")}|k=v|1`);
+  await text(`${site.url}/`);
+  expect(show(site.requests[0])).toBe(`Basic ${btoa("me:p@ss")}|k=v|1`);
   expect((await get("/")).page.url).toBe(`${site.url}/`);
   expect([await text(other.url), await text("/planted")]).toEqual(["||1", "||1"]);
   expect(await text("/away", { headers: { authorization: "Bearer t" } })).toBe("||1");

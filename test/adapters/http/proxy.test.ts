@@ -1,21 +1,14 @@
-import { execFileSync } from "node:child_process";
-import { readFileSync } from "node:fs";
 import http from "node:http";
 import https from "node:https";
 import net from "node:net";
 import path from "node:path";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, test } from "vitest";
 import { proxyChooser } from "../../../adapters/http/proxy.ts";
+import { certify } from "../../support/certificates.ts";
 import { describeWith, findProgram } from "../../support/needs.ts";
-import { serve } from "../../support/site.ts";
+import { listen, serve } from "../../support/site.ts";
 import { workspace } from "../../support/workspace.ts";
 import { fetcherFor } from "./fetcher.ts";
-
-async function listen(server) {
-  await new Promise((resolve) => server.listen(0, "127.0.0.1", resolve));
-  onTestFinished(() => server.close().closeAllConnections());
-  return server.address().port;
-}
 
 /** Answers plain requests itself, and ends every tunnel at one loopback port. */
 async function startProxy(tunnelPort = 0) {
@@ -53,11 +46,11 @@ test.each([
     ["::1", "http://[::1]:81/", undefined],
   ].map(([NO_PROXY, ...rest]) => [{ HTTP_PROXY: "p:1", NO_PROXY }, ...rest]),
 ])("with %j, %s goes through %s", (env, url, proxy) => {
-  expect(proxyChooser(undefined, env)(new URL(url))?.host).toBe(proxy);
+  expect(proxyChooser(undefined, env)(new URL(url))?.next().host).toBe(proxy);
 });
 
 test("a proxy of another kind is refused by name", () => {
-  expect(() => proxyChooser(undefined, { HTTP_PROXY: "socks5://p:1" })).toThrow(/HTTP_PROXY is not/);
+  expect(() => proxyChooser(undefined, { HTTP_PROXY: "ftp://p:1" })).toThrow(/HTTP_PROXY is not/);
 });
 
 test("the rule's proxy gets whole addresses and its password, and the guard still holds", async () => {
@@ -74,17 +67,8 @@ test("the rule's proxy gets whole addresses and its password, and the guard stil
 describeWith("HTTPS", { found: findProgram("openssl"), install: "openssl" }, () => {
   test("a private authority is trusted by NODE_EXTRA_CA_CERTS, through a tunnel too", async () => {
     const { dir, write, sluice } = workspace();
-    const certify = (name, more) =>
-      execFileSync(
-        "openssl",
-        `req -x509 -nodes -newkey ec -pkeyopt ec_paramgen_curve:P-256 -subj /CN=${name} -keyout ${name}.key -out ${name}.pem ${more}`
-          .trim()
-          .split(" "),
-        { cwd: dir, stdio: "pipe" },
-      );
-    certify("ca", "");
-    certify("site", "-CA ca.pem -CAkey ca.key -addext subjectAltName=IP:127.0.0.1");
-    const [key, cert] = ["site.key", "site.pem"].map((name) => readFileSync(path.join(dir, name)));
+    certify(dir, "ca");
+    const { key, cert } = certify(dir, "site", { issuer: "ca", extensions: ["subjectAltName=IP:127.0.0.1"] });
     const port = await listen(
       https.createServer({ key, cert }, ({ headers }, response) =>
         response.end(`<h1>${headers["proxy-authorization"] ?? "secure"}</h1>`),

@@ -21,6 +21,17 @@ test.each([
   expect(await text("/from", { method: "POST", fields: [["a", "1"]] })).toBe(sent);
 });
 
+test.each([
+  [301, "PUT /to {} application/json"],
+  [302, "PUT /to {} application/json"],
+  [303, "GET /to"],
+])("a PUT that meets a %i becomes %s", async (status, sent) => {
+  const { text } = await fetcherFor(await serve({ "/from": redirect(status, "to"), "/to": echo }));
+  expect(await text("/from", { method: "PUT", body: "{}", headers: { "content-type": "application/json" } })).toBe(
+    sent,
+  );
+});
+
 test("foreign characters in a redirect keep their charset", async () => {
   const site = await serve({
     "/gbk": redirect(302, iconv.encode("/股?q=票", "gbk").toString("latin1")),
@@ -138,6 +149,9 @@ test.each([
 
 test.each([
   `<meta http-equiv="refresh" content="30">`,
+  `<meta http-equiv="refresh" content="1800;url=/to">`,
+  script(`setTimeout(function () { location = "/to" }, 1800000)`),
+  script(`setTimeout("location.href='/to'", 30 * 60 * 1000)`),
   `<meta http-equiv="refresh" content="0;url=">`,
   `<meta http-equiv="refresh" content="0;url=javascript:go()">`,
   `<meta name="refresh" content="0;url=/to">`,

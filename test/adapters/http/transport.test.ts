@@ -1,7 +1,8 @@
 import net from "node:net";
+import { setTimeout as sleep } from "node:timers/promises";
 import zlib from "node:zlib";
-import { expect, onTestFinished, test } from "vitest";
-import { answer, serve } from "../../support/site.ts";
+import { expect, test } from "vitest";
+import { answer, listen, serve } from "../../support/site.ts";
 import { workspace } from "../../support/workspace.ts";
 import { fetcherFor, inTurn, typed } from "./fetcher.ts";
 
@@ -52,15 +53,35 @@ test.each([
   ["a huge header", `HTTP/1.1 200 OK\r\nX-A: ${"a".repeat(50_000)}\r\nContent-Length: 4\r\n\r\nbody`, "body"],
   ["bytes past its length", "HTTP/1.1 200 OK\r\nContent-Length: 4\r\n\r\nbody<!-- more -->", "body"],
   ["early hints", "HTTP/1.1 103 Early Hints\r\n\r\nHTTP/1.1 200 OK\r\nContent-Length: 4\r\n\r\nbody", "body"],
+  ["its length twice", "HTTP/1.1 200 OK\r\nContent-Length: 4\r\ncontent-length: 4, 4\r\n\r\nbody", "body"],
+  ["a length that is none", "HTTP/1.1 200 OK\r\nContent-Length: -1\r\n\r\nbody", "body"],
+  [
+    "sloppy lines",
+    "HTTP/1.1 200 OK\r\nno colon\r\nX A: 1\r\n: 2\r\nX-B: 1\r\n 2\r\nContent-Length : 4\r\n\r\nbody!",
+    "body",
+  ],
+  ["a sloppy status line", "\r\nhttp/1.1  200\r\n\r\nbody", "body"],
+  [
+    "chunks and a length",
+    "HTTP/1.1 200 OK\r\nContent-Length: 1\r\nTransfer-Encoding: chunked\r\nTransfer-Encoding: chunked\r\n\r\n4\r\nbody\r\n0\r\n\r\n",
+    "body",
+  ],
+  ["a head in pieces", ["HTTP/1.1 100 Go\r\n\r\nHTTP/1.1 2", "00 OK\r\nx\r\n\r", "\nbo", "dy"], "body"],
+  ["two lengths", "HTTP/1.1 200 OK\r\nContent-Length: 4\r\nContent-Length: 2\r\n\r\nbody", "network"],
   ["too few bytes", "HTTP/1.1 200 OK\r\nContent-Length: 40\r\n\r\nbody", "network"],
   ["no last chunk", "HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n4\r\nbody\r\n", "network"],
   ["a broken chunk", "HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n4\r\nbody\r\nzz\r\n", "network"],
   ["no HTTP at all", "hello", "network"],
 ])("a response with %s", async (_name, response, outcome) => {
-  const server = net.createServer((socket) => socket.on("error", () => {}).once("data", () => socket.end(response)));
-  await new Promise((resolve) => server.listen(0, "127.0.0.1", resolve));
-  onTestFinished(() => void server.close());
-  const { text } = await fetcherFor({ url: `http://127.0.0.1:${server.address().port}` }, ONCE);
+  const server = net.createServer({ noDelay: true }, (socket) =>
+    socket
+      .on("error", () => {})
+      .once("data", async () => {
+        for (const piece of [response].flat()) await sleep(5, socket.write(piece));
+        socket.end();
+      }),
+  );
+  const { text } = await fetcherFor({ url: `http://127.0.0.1:${await listen(server)}` }, ONCE);
   expect(await text("/").catch(({ code }) => code)).toEqual(outcome);
 });
 
@@ -70,6 +91,27 @@ test("a body without a length that ends in a reset is not taken for whole", asyn
       void socket.write("HTTP/1.0 200 OK\r\n\r\n<h1>half", () => setTimeout(() => socket.resetAndDestroy(), 50)),
   });
   await expect((await fetcherFor(site, ONCE)).text("/")).rejects.toThrow(/network error/);
+});
+
+test.each([
+  ["GET", "ok", 2],
+  ["PUT", "ok", 2],
+  ["POST", "network", 1],
+])("a %s whose idle connection resets gives %s", async (method, outcome, hits) => {
+  const site = await serve({ "/": "ok", "/reset": inTurn((_request, response) => void response.destroy(), "ok") });
+  const { text } = await fetcherFor(site, ONCE);
+  await text("/");
+  expect([await text("/reset", { method }).catch(({ code }) => code), site.hits("/reset")]).toEqual([outcome, hits]);
+});
+
+test("zstd is asked for and read where Node has it", async () => {
+  const site = await serve({ "/": ({ headers }) => headers["accept-encoding"] });
+  const zstd = zlib.zstdCompressSync;
+  expect((await (await fetcherFor(site, ONCE)).text("/")).includes("zstd")).toBe(zstd !== undefined);
+  if (!zstd) return;
+  expect(await readEncoded("zstd", zstd(TEXT))).toBe(TEXT);
+  await expect(readEncoded("zstd", zstd(TEXT).subarray(0, 1000))).rejects.toThrow(/cut short/);
+  await expect(readEncoded("zstd", zstd(" ".repeat(200_000)))).rejects.toThrow(/maxsize/);
 });
 
 test("addresses are sent as written", async () => {

@@ -83,6 +83,8 @@ test.each(["utf-8", "gb18030"])("a character that was cut in half costs %s only 
 
 test.each([
   ["gbk", "股票 a&b", "%B9%C9%C6%B1+a%26b"],
+  ["gb2312", "€😀", "%80%26%23128512%3B"],
+  ["gb18030", "€😀", "%A2%E3%949%FC6"],
   ["big5", "許", "%B3%5C"],
   ["shift_jis", "表", "%95%5C"],
   ["euc-kr", "한", "%C7%D1"],
@@ -95,6 +97,7 @@ test.each([
 
 test.each([
   ["/新?q=股票#股", "gb18030", "http://h/%E6%96%B0?q=%B9%C9%C6%B1#%E8%82%A1"],
+  ["?q=€😀", "gbk", "http://h/a/b?q=%80%26%23128512%3B"],
   ["?q=%B9%C9&flag&a=%zz", "gb18030", "http://h/a/b?q=%B9%C9&flag&a=%zz"],
   [" ../c\n ", "utf-8", "http://h/c"],
   ["file:///etc/hostname", "utf-8", null],
