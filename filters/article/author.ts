@@ -19,7 +19,7 @@ const POSTER = /^(?!最[新后])(.{2,24}?)\s(?:发[表布])?于\s?\d{4}-/;
 const SIGNATURE = /(?:^|[。”！？])\s?[（(]((?:\p{sc=Han}{2,3}[\s、]+)*\p{sc=Han}{2,3})[）)]$/u;
 const PERSON = /^\p{sc=Han}{2,4}(?:[\s、，,]+\p{sc=Han}{2,4})*$|^\p{Lu}\p{Ll}+ \p{Lu}/u;
 const NOBODY =
-  /^(?:admin\w*|administrator|unknown|anonymous|null|none|佚名|全文完|未完|记者|未知|不详|匿名|暂无|无|管理员|本站|原创|本站原创|(?:no )?authors?|staff|by)$/i;
+  /^(?:admin\w*|administrator|unknown|anonymous|null|none|佚名|全文完|未完|记者|未知|不详|匿名|暂无|无|管理员|本站|原创|本站原创|(?:no )?authors?|staff|by|posted|published|mon|tue|wed|thu|fri|sat)$/i;
 const BY =
   /^(?:(?:written|posted|submitted|contributed|reported|authored|words|story|text|analysis|opinion|review|reporting|published|geschrieben|ein \p{L}+) )?(?:by|von|par|por|author|autor(?:in)?)\b\s?:?\s*|^(?:text|words|auteur|verfasser(?:in)?)\s?:\s*/iu;
 const ROLE =
@@ -28,12 +28,18 @@ const BY_WITHIN =
   /(?<!(?:[Pp]hoto|[Ff]oto|[Ii]mage|[Pp]icture|[Ii]llustration|[Vv]ideo|[Ee]diting)\w* |\w+ed )\b(?:by|von|(?<=\d )(?:par|por|di|door)) (\p{Lu}.*)/u;
 /** A credit below the text. A bare "by" there is more often about something else. */
 const CLOSING_CREDIT =
-  /^\(?(?:(?:reporting|written|posted|this entry was posted)\b[^;]{0,60}?\bby|(?:author|autor(?:in)?)\s?:) ([^;)]+?)\.?(?:[;)]|$)/i;
+  /^\(?(?:(?:reporting|written|posted|this (?:entry|post|article) was (?:posted|written))\b[^;]{0,60}?\bby|(?:author|autor(?:in)?)\s?:) ([^;)]+?)\.?(?:[;)]|$)/i;
 const FULL_NAME = /^\p{Lu}[\p{L}'’.-]+(?: \p{Lu}[\p{L}'’.-]*){1,2}$/u;
+/** What stands where a name might, and is set like one. */
+const NO_NAME =
+  /\b(?:by|the|of|and|read|more|share|min(?:ute)?s?|views?|comments?|posts?|articles?|blog|home|table|contents?|updated?|published|reviewe[dr]|writer|editor|about|insights?|guides?|tips|news|subscribe|follow|sign|log|print|copy|link|listen|getty|images?|photo|key|january|february|march|june|july|august|september|october|november|december|\w+day)\b/i;
 const PROFILE = /\/(?:profiles?|people|staff|contributors?|journalists?|users?|members?|by)\/./;
+const AUTHOR_PAGE = /about|team|author|@|^\/?$/;
+const OPENING_DATE =
+  /^(?:posted |published )?(?:on )?(?:\p{L}+day,? |(?:mon|tue|wed|thu|fri|sat|sun),? )?(?:\p{L}{3,9}\.? \d\d?\w{0,2}|\d\d?\.? \p{L}{3,9}),? \d{4}[\s,|•·–-]*/iu;
 /** What follows the names: a separator, a place or a date. */
 const NAMES_END =
-  /\n|\s[-–—/]\s|(?<=\p{L}{5})\.\s|[|•·(@]|\s(?:on|in|for|at|am|für|(?:last )?updated|published|posted|publiziert|veröffentlicht|follow|(?:mon|tues|wednes|thurs|fri|satur|sun)day,)(?!\p{L})|(?<=\p{L} \p{L}{2,20})\s(?:staff|senior|contributing|special to|associated press|cnn|bbc)\b|,?\s(?:(?:jan|feb|mar|apr|may|ju[nl]|aug|sep|oct|nov|dec)\p{L}*\.? \d+(?:st|nd|rd|th)?(?!\d| \p{L})|\d)/iu;
+  /\n|\s[-–—/]\s|(?<=\p{L}{5})\.\s|[|•·⋅(@]|(?<=\S \S+)\s(?:in|for|at|für|from|view)(?!\p{L})|\s(?:on|am|(?:last )?updated|published|posted|publiziert|veröffentlicht|follow|(?:mon|tues|wednes|thurs|fri|satur|sun)day,)(?!\p{L})|(?<=\p{L} \p{L}{2,20})\s(?:staff|senior|contributing|special to|associated press|cnn|bbc)\b|,?\s(?:(?:jan|feb|mar|apr|may|ju[nl]|aug|sep|oct|nov|dec)\p{L}*\.? \d+(?:st|nd|rd|th)?(?!\d| \p{L})|\d)/iu;
 const AUTHOR_ELEMENT =
   /\b(?:authors?|autor|byline|writer|authorname|contributor name)\b(?! (?:bio|image|avatar|title|role|desc|date|time|twitter|social|label))/;
 const MAX_MARKED = 20;
@@ -55,15 +61,33 @@ export function authorOf(metadata: Metadata, byline: Byline, isChinese: boolean)
   const isNoSite = (name: string): boolean => !sites.includes(squash(name));
   // Chinese systems often put the site, its maker or the editor in the author tag, so the page's words come first.
   const isPerson = (text: string): boolean => PERSON.test(text) && !sites.some((site) => site.includes(text));
+  const namesOf = (texts: Candidate): string => peopleIn(texts.filter(isNoSite)).filter(isNoSite).join("; ");
   const candidates: Candidate[] = isChinese
     ? [...chineseCredits(byline).map((text) => [text]), ...declared.map((texts) => texts.filter(isPerson))]
-    : [...declared, ...latinCredits(byline)];
-  const found = candidates.map((texts) => peopleIn(texts.filter(isNoSite)).filter(isNoSite).join("; ")).filter(Boolean);
+    : [...declared, ...latinCredits(byline), ...bareNames(byline).map((text) => [text])];
+  const found = candidates.map(namesOf).filter(Boolean);
   const [best] = found;
-  // A personal site is named after its author.
-  if (!best) return isChinese ? undefined : peopleIn(declared.flat()).find((name) => name.includes(" "));
-  // Metadata may hold only an account's first name.
-  return best.includes(" ") ? best : (found.find((names) => names.startsWith(`${best} `)) ?? best);
+  if (isChinese && !best) return undefined;
+  // A personal site is named after its author, and an outlet may sign for its staff.
+  if (!best)
+    return (
+      peopleIn(declared.flat()).find((name) => name.includes(" ")) ??
+      peopleIn([...signedLines(byline.head), ...metadata.linked("author")])[0]
+    );
+  // Metadata may name the account that uploaded the text, which the page then shows nowhere.
+  const signed = isChinese
+    ? undefined
+    : signedLines(byline.head.slice(0, 4))
+        .map((text) => namesOf([text]))
+        .find((names) => FULL_NAME.test(names.split(";", 1)[0] ?? ""));
+  const surname = squash(best.split(";", 1)[0]?.split(" ").at(-1) ?? "");
+  if (signed && ![...byline.head, ...byline.foot].some(({ text }) => squash(text).includes(surname))) return signed;
+  // Metadata may hold only the first of the authors, or an account's first name or login.
+  const isFuller = (names: string): boolean =>
+    best.includes(" ")
+      ? names.startsWith(`${best}; `) && names.split("; ").every((name) => FULL_NAME.test(name) && !NO_NAME.test(name))
+      : names.startsWith(`${best} `) || (/\w[._]\w/.test(best) && FULL_NAME.test(names));
+  return (isChinese ? undefined : found.find(isFuller)) ?? best;
 }
 
 /** "Lee, Ann" and a feed's "ann@example.org (Ann Lee)" both give "Ann Lee". */
@@ -92,18 +116,54 @@ function chineseCredits({ head, headBoxes, opening, last, foot }: Byline): strin
   ];
 }
 
+const signedLines = (lines: Line[]): string[] =>
+  withValues(lines).filter((text) => BY.test(text) && /^\p{Lu}/u.test(text.replace(BY, "")));
+
+/** Elements that are called "author" also hold labels, dates and topics. */
+const looksLikeName = ([text = ""]: Candidate): boolean => {
+  const [name = ""] = namesIn(text);
+  return HAN.test(name) || !(/^\p{Lu}\S* \p{Ll}{4,}$/u.test(name) || (NO_NAME.test(name) && !/^the /i.test(name)));
+};
+
+/** Full names without a label or a class: beside the date or a portrait below the headline, or as the text's last line. */
+function bareNames({ head, last }: Byline): string[] {
+  const isName = (text: string): boolean => FULL_NAME.test(text) && /\p{Ll}/u.test(text) && !NO_NAME.test(text);
+  const isDated = ({ index }: Line): boolean =>
+    head.some((near) => Math.abs(near.index - index) <= 1 && near.size < 80 && /\b20\d\d\b/.test(near.text));
+  const hasPortrait = ({ inner }: Line): boolean =>
+    !!closest(inner, 4, ({ images, size }) => images === 1 && size < 100);
+  const isTopic = ({ inner }: Line): boolean =>
+    !!closest(inner, 4, ({ name, node, hint }) => {
+      const { href = "", class: names = "" } = name ? (node as Element).attribs : {};
+      return (
+        hint === "clutter" ||
+        /^h[12]$/.test(name) ||
+        /categor|\btags?\b|topic|section|badge|label|kicker/i.test(href + names) ||
+        (name === "a" && !AUTHOR_PAGE.test(href))
+      );
+    });
+  const credits = head
+    .slice(0, 8)
+    .filter((line) => line.size < 80 && !isTopic(line) && (isDated(line) || hasPortrait(line)));
+  const signature = last.slice(0, 1).filter((line) => !isTopic(line) && /^(?:b|strong|em|i)$/.test(line.inner.name));
+  return [...credits, ...signature].flatMap(({ text }) => text.split(/\s?[|•·⋅]\s?/)).filter(isName);
+}
+
 function latinCredits({ head, headBoxes, foot, footBoxes }: Byline): Candidate[] {
   const each = (texts: string[]): Candidate[] => texts.map((text) => [text]);
   const marked = namedBoxes(headBoxes, AUTHOR_ELEMENT);
   const profiles = headBoxes.filter((box) => isProfile(box) && FULL_NAME.test(textOfBox(box)));
   const below = footBoxes.filter((box) => !closest(box, 4, ({ name }) => name === "aside"));
   return [
-    ...each(withValues(head).filter((text) => BY.test(text) && /^\p{Lu}/u.test(text.replace(BY, "")))),
-    ...marked.slice(0, MAX_MARKED).map((box) => withCoauthors(box, marked)),
+    ...each(signedLines(head)),
+    ...marked
+      .slice(0, MAX_MARKED)
+      .map((box) => withCoauthors(box, marked))
+      .filter(looksLikeName),
     ...each(head.filter(({ size }) => size < 100).flatMap((line) => BY_WITHIN.exec(spaced(line))?.[1] ?? [])),
     ...profiles.slice(0, 1).map((box) => withCoauthors(box, profiles)),
     ...each(foot.flatMap(({ text }) => CLOSING_CREDIT.exec(text)?.[1] ?? []).filter((text) => /^\p{Lu}/u.test(text))),
-    ...each(named(below, AUTHOR_ELEMENT)),
+    ...each(named(below, AUTHOR_ELEMENT)).filter(looksLikeName),
   ];
 }
 
@@ -143,13 +203,13 @@ function chineseNames(text: string): string[] {
 function namesIn(written: string): string[] {
   if (/https?:|^www\./.test(written)) return [];
   if (HAN.test(written)) return chineseNames(firstField(written.replace(AUTHOR_LABEL, "")));
-  const [credit = ""] = written.trim().replace(BY, "").split(NAMES_END, 1);
+  const [credit = ""] = written.trim().replace(OPENING_DATE, "").replace(BY, "").split(NAMES_END, 1);
   const parts = credit.split(/\s*(?:[,;&]|\s(?:and|und)\s)\s*/i).map((part) => part.trim());
   // After a comma, a single word is an employer or a degree.
   return parts.filter(
     (name, i) =>
       /^\p{L}[^:\d]*\d*$/u.test(name) &&
       name.split(" ").length <= 5 &&
-      (i === 0 || (name.includes(" ") && !ROLE.test(name))),
+      (i === 0 || ((name.includes(" ") || (!credit.includes(",") && !parts[0]?.includes(" "))) && !ROLE.test(name))),
   );
 }

@@ -1,4 +1,5 @@
 import type { Element } from "domhandler";
+import type { FilterInput } from "../../engine/contracts/filter-thread.ts";
 import { textOfNode } from "../html/text.ts";
 import { ownText } from "./metadata.ts";
 import { type Box, closest, type Outline } from "./outline.ts";
@@ -45,17 +46,32 @@ function follows(current: URL, next: URL, isFurther: boolean): boolean {
     : a.stem === b.stem && a.page !== undefined && b.page === a.page + 1;
 }
 
-/** The address of what seems to be the article's next page. Only that page's title can confirm it. */
+/** Forums count pages, or the posts before them, anywhere in an address. The thread's own number stays. */
+function staysInThread(current: URL, next: URL): boolean {
+  const numbersOf = ({ pathname, search }: URL): string[] =>
+    `${pathname}${search}`.replace(/%\w\w|\bs(?:id)?=\w+/g, "").match(/\d+/g) ?? [];
+  const paging = /^(?:start|st|offset)$/;
+  const [own, others] = [numbersOf(current), numbersOf(next)];
+  const offset = [...next.searchParams].find(([name]) => paging.test(name))?.[1];
+  const skipped = [...current.searchParams].find(([name]) => paging.test(name))?.[1] ?? "0";
+  const id = own.find(
+    (number) =>
+      number !== skipped && Number(number) === Math.max(...own.filter((other) => other !== skipped).map(Number)),
+  );
+  return id !== undefined && others.includes(id) && (offset === undefined || Number(offset) > Number(skipped));
+}
+
+/** The address of what seems to be the text's next page. Only that page's title can confirm it. */
 export function nextPageOf(
   outline: Outline,
-  url: string,
-  resolve: (link: string) => string | null,
-  isFurther: boolean,
+  input: FilterInput,
+  { isFurther, isThread = false }: { isFurther: boolean; isThread?: boolean },
 ): string | undefined {
+  const { url } = input;
   if (!URL.canParse(url)) return undefined;
   const current = new URL(url);
   const addressOf = (href: string | undefined): URL | undefined => {
-    const address = href && !href.startsWith("#") ? resolve(href) : null;
+    const address = href && !href.startsWith("#") ? input.resolve(href) : null;
     const next = address ? new URL(address) : undefined;
     return next?.host === current.host &&
       !/comment/i.test(next.search) &&
@@ -69,18 +85,21 @@ export function nextPageOf(
     const { attribs } = box.node as Element;
     const label = textOfNode(box.node) || (attribs.title ?? attribs["aria-label"] ?? "");
     const isExplicit = NEXT_PAGE.test(label);
-    if (!isExplicit && !ONWARD.test(label) && !(Number(NUMBER.exec(label)?.[1]) > 1)) continue;
+    const isOnward = ONWARD.test(label) || (isThread && attribs.rel === "next");
+    if (!isExplicit && !isOnward && !(Number(NUMBER.exec(label)?.[1]) > 1)) continue;
     const next = addressOf(attribs.href);
-    if (!next || leadsElsewhere(box, outline)) continue;
+    if (!next || (!isThread && leadsElsewhere(box, outline))) continue;
     if (follows(current, next, isFurther)) return next.href;
-    if (isExplicit) labelled ??= next;
+    // In many pagers » leads to the last page.
+    const isInThread = isThread && isOnward && !label.trim().startsWith("»") && staysInThread(current, next);
+    if (isExplicit || isInThread) labelled ??= next;
   }
   for (const element of outline.declarations) {
     const [, count, index, stem, extension] =
       (element.name === "script" && SCRIPTED_PAGER.exec(ownText(element))) || [];
     const scripted = Number(index) + 1 < Number(count) ? `${stem}_${Number(index) + 1}.${extension}` : undefined;
     const next = addressOf(element.attribs.rel === "next" ? element.attribs.href : scripted);
-    if (next && follows(current, next, isFurther)) return next.href;
+    if (next && (follows(current, next, isFurther) || (isThread && staysInThread(current, next)))) return next.href;
   }
   return labelled?.href;
 }

@@ -31,7 +31,8 @@ const CREDIT = startsWith(
   "copyright (?:©|\\(c\\)|\\d{4})|(?<=©\\s?)|\\d+ min(?:ute)?s? read",
 );
 
-const IMPRINT = /ICP[备证]|公网安备|网站标识码|版权所有|all rights reserved|alle rechte vorbehalten/i;
+const IMPRINT =
+  /仅代表作者|不代表本|信息存储(?:空间)?服务|uploaded (?:and posted )?by (?:a|the) user|ICP[备证]|公网安备|网站标识码|版权所有|all rights reserved|alle rechte vorbehalten/i;
 
 /** Whether a line speaks about the article or the site, and not for the article. */
 export const isNotice = ({ text, size }: Line): boolean => size < 480 && (CREDIT.test(text) || IMPRINT.test(text));

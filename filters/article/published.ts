@@ -14,7 +14,7 @@ const OTHER_PUBLISHED_TAG =
   /^(?!.*(?:publisher|modif|updat|expir))(?:.*(?:publi[sc]|pub.?(?:date|time))|.*date.?created)/;
 const MODIFIED_TAGS = "article:modified_time datemodified og:updated_time last-modified";
 const RELATIVE =
-  /\d+\s?(?:分钟|小时|天)前|[昨前今]天\s?\d\d?:\d\d|\b\d+ (?:minute|hour|day)s? ago|^\d\d?[-月]\d\d?日? \d\d:\d\d/;
+  /\d+\s?(?:秒|分钟|小时|天|周|个月|年)前|[昨前今]天\s?\d\d?:\d\d|\b(?:\d+|an?) (?:min(?:ute)?|hour|day|week|month|year)s? ago|\b(?:yester|to)day(?:,| at)? \d\d?:\d\d(?: ?[ap]m)?|(?<![\d-])\d\d?[-月]\d\d?日? \d\d:\d\d/i;
 const EVENT = /(?:讲座|报告|会议|活动|报名|截止|考试|开标)(?:时间|日期)|今天是/;
 const UPDATED = /updated|modified|edited|aktualisiert|更新|修改|最新/i;
 
@@ -39,6 +39,13 @@ function attributesOf(boxes: Box[]): string[] {
   });
 }
 
+/** A time in a text that is counted from now, or that leaves out the year. */
+export function relativeDate(text: string, calendar: Calendar): string | undefined {
+  const written = RELATIVE.exec(text)?.[0];
+  const date = written && toDate(written, calendar);
+  return typeof date === "string" ? date : undefined;
+}
+
 /** Whether some lines show a date, outside a sentence. */
 export function hasStamp(lines: Line[], calendar: Calendar): boolean {
   // A date beside a long link belongs to a list.
@@ -54,7 +61,7 @@ export function publishedDate(
   url: string,
   isChinese: boolean,
   calendar: Calendar,
-): string | undefined {
+): { date: string | undefined; isRelative: boolean } {
   const first = (texts: string[], read = dateIn): string | undefined => {
     for (const text of texts) {
       const date = read(text, calendar);
@@ -83,8 +90,7 @@ export function publishedDate(
   const isUtcDay =
     !calendar.timezone && !!declared?.includes("T") && Math.abs(dayNumber(declared) - dayNumber(shown)) === 1;
   const inAddresses = [url, ...metadata.addresses].map(dayInAddress);
-  const relative = head.flatMap((text) => RELATIVE.exec(text)?.[0] ?? []).map((text) => toDate(text, calendar));
-  return (
+  const stated =
     // Chinese systems often stamp their tags with the time at which the file was last generated.
     (isChinese ? shown : undefined) ??
     (isUtcDay ? shown : declared) ??
@@ -92,11 +98,12 @@ export function publishedDate(
     first([...afterLabel(foot), ...head.filter((text) => !EVENT.test(text)), ...badges(byline.head), ...inAddresses]) ??
     first([...metadata.tagsLike(OTHER_PUBLISHED_TAG), ...metadata.inScripts("datePublished")], machineDate) ??
     first(attributesOf(byline.footBoxes), machineDate) ??
-    first(foot) ??
-    relative.find((date) => typeof date === "string") ??
-    first(
-      [...metadata.linked("dateCreated"), ...metadata.linked("dateModified"), ...metadata.tags(MODIFIED_TAGS)],
-      machineDate,
-    )
-  );
+    first(foot);
+  const relative = stated ? undefined : first(head, relativeDate);
+  const changed = [
+    ...metadata.linked("dateCreated"),
+    ...metadata.linked("dateModified"),
+    ...metadata.tags(MODIFIED_TAGS),
+  ];
+  return { date: stated ?? relative ?? first(changed, machineDate), isRelative: !!relative };
 }

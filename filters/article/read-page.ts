@@ -22,6 +22,8 @@ export type Story = {
   author: string | null;
   source: string | null;
   date: string | null;
+  /** The date was counted from the clock, as in "3 hours ago". */
+  isRelative?: boolean;
   keywords: string[];
 };
 
@@ -36,17 +38,17 @@ export function calendarOf({ now, timezone }: FilterInput, { boxes }: Outline): 
   return { now: now.getTime(), timezone, language: html?.attribs.lang?.toLowerCase() ?? "" };
 }
 
+export const titleOf = ({ headline, metadata }: Survey): string | null =>
+  headline?.text ?? declaredTitle(metadata) ?? null;
+
 /** The story around a body, and whether the page presents it as an article. */
-export function storyOf(
-  input: FilterInput,
-  { outline, metadata, headline }: Survey,
-  body: Body,
-): { story: Story; isAnnounced: boolean } {
+export function storyOf(input: FilterInput, survey: Survey, body: Body): { story: Story; isAnnounced: boolean } {
+  const { outline, metadata, headline } = survey;
   const text = textOfBody(body);
   const byline = bylineOf(outline, body, headline?.line);
   const chinese = isChinese(text);
   const calendar = calendarOf(input, outline);
-  const date = publishedDate(metadata, byline, input.url, chinese, calendar);
+  const { date, isRelative } = publishedDate(metadata, byline, input.url, chinese, calendar);
   const isDated =
     !!headline &&
     !!date &&
@@ -55,12 +57,13 @@ export function storyOf(
       calendar,
     );
   const story = {
-    title: headline?.text ?? declaredTitle(metadata) ?? null,
+    title: titleOf(survey),
     body: text,
     html: htmlOfBody(body, outline, (link) => input.resolve(link)),
     author: authorOf(metadata, byline, chinese) ?? null,
     source: sourceOf(metadata, byline, chinese) ?? null,
     date: date ?? null,
+    isRelative,
     keywords: ownKeywords(metadata, [...byline.headBoxes, ...byline.footBoxes]),
   };
   return { story, isAnnounced: metadata.declaresArticle || isDated };
@@ -76,5 +79,5 @@ export function readPage(
   if (!body) return undefined;
   const { story, isAnnounced } = storyOf(input, survey, body);
   if (!isArticle(outline, body, { isAnnounced: isAnnounced || isFurther, headline: headline?.line })) return undefined;
-  return { story, next: nextPageOf(outline, input.url, (link) => input.resolve(link), isFurther) };
+  return { story, next: nextPageOf(outline, input, { isFurther }) };
 }

@@ -4,7 +4,7 @@ import { type Body, selectBody } from "./body.ts";
 import { clearParagraphs, findContainer, markTeasers } from "./container.ts";
 import { Metadata, ownText } from "./metadata.ts";
 import { type Outline, outlineOf } from "./outline.ts";
-import { chooseHeadline, type Headline, matchHeadline } from "./title.ts";
+import { chooseHeadline, type Headline, matchHeadline, withoutExtras } from "./title.ts";
 
 /** A page with its headline and its densest text, before it is known whether that is an article. */
 export interface Survey {
@@ -39,6 +39,7 @@ export function surveyOf(root: ParentNode): Survey {
   const start =
     outline.lines.slice(container.firstLine, container.endLine).find(({ prose }) => prose >= 80)?.index ??
     container.firstLine;
-  const headline = chooseHeadline(outline, metadata, matched, start);
+  const chosen = chooseHeadline(outline, metadata, matched, start);
+  const headline = chosen && withoutExtras(chosen, outline, metadata);
   return { outline, metadata, headline, body: selectBody(outline, container, headline?.line) };
 }

@@ -54,6 +54,28 @@ function headlineAt(line: Line, { lines }: Outline): Headline {
   return { text: parts.map(titleText).join(" "), line: parts.at(-1) ?? line };
 }
 
+/**
+ * A heading may also hold a kicker, a date or a subtitle, each in an element of its own, or end in the site's name.
+ * What is left is the headline if the page declares just that.
+ */
+export function withoutExtras({ text, line }: Headline, { lines }: Outline, metadata: Metadata): Headline {
+  const declared = declaredTitles(metadata).flatMap((title) => [title, withoutSite(title, metadata)].map(squash));
+  const heading = headingOf(line);
+  const own =
+    heading && heading.endLine - heading.firstLine <= 3 ? lines.slice(heading.firstLine, heading.endLine) : [line];
+  const pieces = own.flatMap(({ nodes }) => nodes.map(({ data }) => collapse(data))).filter(Boolean);
+  const isWhole = metadata.tags("og:title").some((title) => squash(title).includes(squash(text)));
+  const main = isWhole
+    ? undefined
+    : pieces.find((piece) => piece.length > text.length / 2 && declared.includes(squash(piece)));
+  return { text: withoutLastPart(main ?? text, metadata.siteNames.map(squash)), line };
+}
+
+function withoutLastPart(title: string, names: string[]): string {
+  const [, rest, last = ""] = /^(.{10,})\s[-|–—·•»/]\s(.+)$/.exec(title) ?? [];
+  return rest && names.includes(squash(last)) ? rest : title;
+}
+
 /** The share of a title's three-letter pieces that a text has too. Titles are often reworded for search engines. */
 function overlap(text: string, title: string): number {
   let shared = 0;

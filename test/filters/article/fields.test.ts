@@ -64,6 +64,20 @@ test.each([
   [{ byline: "Submitted by Ann Lee on 2/23/26" }, "Ann Lee", "2026-02-23"],
   [{ byline: "By Ann Lee Staff Writer" }, "Ann Lee", null],
   [{ byline: "By Ann Lee Tuesday, Feb 3, '26" }, "Ann Lee", "2026-02-03"],
+  [{ byline: '<div class="byline">March 6, 2026 by Ann Lee</div>' }, "Ann Lee", "2026-03-06"],
+  [{ byline: '<div class="author">Dec. 19, 2025 · Ann Lee</div>' }, "Ann Lee", "2025-12-19"],
+  [{ byline: "<p>Ann Lee</p><p>3 February 2026</p>" }, "Ann Lee", "2026-02-03"],
+  [{ byline: '<a href="/category/sea">Sea Travel</a><p>3 February 2026</p>' }, null, "2026-02-03"],
+  [
+    { byline: '<span class="author">Researched by</span><a class="author-name" href="/a">Ann Lee</a>' },
+    "Ann Lee",
+    null,
+  ],
+  [{ byline: "By Centre for Island Studies" }, "Centre for Island Studies", null],
+  [{ byline: "By Ann and Bo" }, "Ann; Bo", null],
+  [{ byline: "By Ann Lee", head: meta("author", "Web Master") }, "Ann Lee", null],
+  [{ byline: "By Ann Lee and Bo Chan", head: meta("author", "Ann Lee") }, "Ann Lee; Bo Chan", null],
+  [{ head: meta("og:site_name", "Quay") + linked({ "@type": "NewsArticle", author: { name: "Quay" } }) }, "Quay", null],
   [{ byline: "Photo by Bo Chan" }, null, null],
   [{ byline: '<a href="/author/a">Ann Lee</a>, <a href="/author/b">Bo Chan</a>' }, "Ann Lee; Bo Chan", null],
   [{ byline: '<a href="/staff/lee">Ann Lee</a><div>Feb</div><div>03</div><div>2026</div>' }, "Ann Lee", "2026-02-03"],
@@ -120,6 +134,18 @@ test.each(["【打印】 【关闭】", "长按识别二维码关注", "编辑 �
   },
 );
 
+test("a date that is counted from the clock is marked", async () => {
+  expect((await rowOf(english({ byline: "2 days ago" })))._relative).toEqual(["date"]);
+  expect(await rowOf(english({ byline: "3 February 2026" }))).not.toHaveProperty("_relative");
+});
+
+test("a platform's disclaimer is not the text of a short post", async () => {
+  const after =
+    "<div><p>本文由用户自行发布，所述内容仅代表作者个人看法，与平台无关，平台只提供信息存储服务，如有侵权请联系我们。</p></div>";
+  const html = chinese({ byline: "2026-02-03 来源：清河日报", texts: ["新馆周一闭馆，请勿前往。"], after });
+  expect((await rowOf(html.replace(/<div class="footer">.*?<\/div>/, ""))).body).toBe("新馆周一闭馆，请勿前往。");
+});
+
 test("the address gives the date when the page does not", async () => {
   expect((await rowOf(english(), { url: "https://site.example/2026/02/03/ferry/" })).date).toBe("2026-02-03");
 });
@@ -129,6 +155,7 @@ test.each([
   ["is below a logo", `Harbour Post: ${EN_TITLE}`, `<h1>Harbour Post</h1><h2>${EN_TITLE}</h2>`],
   ["is broken over two lines", EN_TITLE, "<h1>Island ferry returns<br>after repairs</h1>"],
   ["has a permalink", "Docs", `<h1>${EN_TITLE}<a href="#top">¶</a></h1>`],
+  ["follows a kicker", EN_TITLE, `<h1><span class="kicker">Harbour</span> <span>${EN_TITLE}</span></h1>`],
   ["is only in the title element", `${EN_TITLE} | Harbour Post`, ""],
 ])("finds a headline that %s", async (_, title, heading) => {
   expect((await rowOf(page(title, `${heading}<div>${each(EN)}</div>`))).title).toBe(EN_TITLE);
