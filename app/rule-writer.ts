@@ -26,6 +26,8 @@ export interface InitOptions {
   render: boolean;
   /** Where the rule will be saved, which gives the task its id. */
   file?: string;
+  /** The task's id, which also names its database file and its table. Default: after the file, or the site. */
+  id?: string;
   login?: { user: string; password: string };
 }
 
@@ -63,11 +65,10 @@ async function withFetcher<Result>(
 }
 
 export async function initRule(
-  { source, wants, render, file, login: account }: InitOptions,
+  { source, wants, render, file, id = taskIdFor(source, file), login: account }: InitOptions,
   signal: AbortSignal,
 ): Promise<WrittenRule> {
   checkWants(wants);
-  const id = taskIdFor(source, file);
   const directory = path.resolve(file ? path.dirname(file) : "");
   const isRemote = isWebAddress(source);
   const url = isRemote ? new URL(source) : pathToFileURL(source);

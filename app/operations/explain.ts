@@ -4,6 +4,7 @@ import { type Diagnostic, RuleError } from "../../rdf/diagnostic.ts";
 import { filterOf } from "../../rdf/plan.ts";
 import type { RepairReport } from "../../services/authoring/repair/report.ts";
 import { RuleText } from "../../services/authoring/rule-text/rule-text.ts";
+import { schedule, type Scheduled, type Timing } from "../../services/authoring/rule-text/schedule.ts";
 import { describeTrial } from "../../services/authoring/trial/describe.ts";
 import { specimenOf, Workpiece } from "../../services/authoring/trial/inputs.ts";
 import { pick } from "../../services/authoring/trial/pick.ts";
@@ -100,6 +101,18 @@ export async function pickElement(
     workpieceIn(trial, order.page, order.filter),
     order,
   );
+}
+
+export function scheduleTask({
+  text,
+  task,
+  timing,
+}: {
+  text: string;
+  task: string;
+  timing?: Timing;
+}): Promise<Scheduled> {
+  return Promise.resolve(schedule(new RuleText(text), task, timing, Date.now()));
 }
 
 export async function saveTest(order: Order, signal: AbortSignal): Promise<TrialReport> {

@@ -41,8 +41,8 @@ export function formatRelative(time: string, now: number): string {
   return new Intl.RelativeTimeFormat(locale(), { numeric: "auto" }).format(Math.trunc(ms / size), unit);
 }
 
-export function formatTime(time: string): string {
-  return new Date(time).toLocaleString(locale(), { dateStyle: "medium", timeStyle: "medium" });
+export function formatTime(time: string, style?: Intl.DateTimeFormatOptions): string {
+  return new Date(time).toLocaleString(locale(), { dateStyle: "medium", timeStyle: "medium", ...style });
 }
 
 /** A record's value on one line. */

@@ -8,9 +8,9 @@ import { Notice } from "../ui/states.tsx";
 
 const MOST_SHOWN = 3;
 
-export function EditLink({ file }: { file: string }): VNode | null {
+export function EditLink({ file, task }: { file: string; task?: string }): VNode | null {
   return useRole("admin") ? (
-    <a class="button" href={href(["workbench", "edit"], { file })}>
+    <a class="button" href={href(["workbench", "edit"], { file, task })}>
       <Icon name="code" />
       {t("Edit the rule", "编辑规则")}
     </a>

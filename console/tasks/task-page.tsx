@@ -18,6 +18,7 @@ import { Overview } from "./overview.tsx";
 import { Records } from "./records.tsx";
 import { EditLink, RuleMistakes, unevenCopies } from "./rule-mistakes.tsx";
 import { Runs } from "./runs.tsx";
+import { ScheduleButton } from "./schedule-button.tsx";
 import { CutOff, RunButton, startTask, TaskBadge } from "./status.tsx";
 
 export function TaskPage({ id, tab, query }: { id: string; tab: string; query: URLSearchParams }): VNode {
@@ -33,7 +34,8 @@ export function TaskPage({ id, tab, query }: { id: string; tab: string; query: U
   const actions = task && (
     <>
       <SubscribeButton to={{ task: id }} />
-      <EditLink file={task.file} />
+      <ScheduleButton task={task} />
+      <EditLink file={task.file} task={id} />
       {mayRestart && <Button onClick={() => startTask(id, "fresh")}>{t("Start again", "重新开始")}</Button>}
       <RunButton task={task} isMain />
     </>

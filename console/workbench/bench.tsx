@@ -16,13 +16,15 @@ import { Editor, type Remark } from "./editor.tsx";
 import { Conflict, FileActions, saveRule } from "./file-actions.tsx";
 import { Remarks, remarksOf } from "./remarks.tsx";
 import { readRuleFile, useRuleFile } from "./rule-file.ts";
+import { ScheduleDialog } from "./schedule-form.tsx";
 import { type Focus, TrialPanes } from "./trial-panes.tsx";
 
 const TYPING_PAUSE_MS = 400;
 
-export function Bench({ file }: { file: string }): VNode {
+export function Bench({ file, task }: { file: string; task: string | undefined }): VNode {
   const opened = useResource(file, () => Promise.all([readRuleFile(file), get<{ items: Language }>(path`language`)]));
-  if (opened.data) return <OpenBench file={file} document={opened.data[0]} language={opened.data[1].items} />;
+  if (opened.data)
+    return <OpenBench file={file} task={task} document={opened.data[0]} language={opened.data[1].items} />;
   return (
     <Page title={file}>
       <Loaded from={opened}>{() => null}</Loaded>
@@ -30,18 +32,26 @@ export function Bench({ file }: { file: string }): VNode {
   );
 }
 
-function OpenBench(props: { file: string; document: RuleDocument | undefined; language: Language }): VNode {
+function OpenBench(props: {
+  file: string;
+  task: string | undefined;
+  document: RuleDocument | undefined;
+  language: Language;
+}): VNode {
   const { file } = props;
   const rule = useRuleFile(file, props.document);
-  const [task, setTask] = useState<string>();
+  const [task, setTask] = useState(props.task);
   const [focus, setFocus] = useState<Focus | { line: number }>({});
   const [reveal, setReveal] = useState<{ line: number }>();
   const order = { file, text: rule.text, task };
-  const answer = useResource(
-    JSON.stringify(order),
-    async (signal) => ({ order, ...(await send<TrialAnswer>("POST", path`trials`, order, signal)) }),
-    { delayMs: TYPING_PAUSE_MS, keepsLast: true },
-  );
+  // The cache is for someone who is typing. What it has from an earlier visit may no longer be what the site gives.
+  const renewed = useRef(new Set<string | undefined>()).current;
+  const tryRule = async (signal: AbortSignal): Promise<TrialAnswer & { order: typeof order }> => {
+    const tried = await send<TrialAnswer>("POST", path`trials`, { ...order, refresh: !renewed.has(task) }, signal);
+    if (tried.trial) renewed.add(task).add(tried.trial.task);
+    return { order, ...tried };
+  };
+  const answer = useResource(JSON.stringify(order), tryRule, { delayMs: TYPING_PAUSE_MS, keepsLast: true });
   // Half-typed text is often no rule, and the page and rows should not vanish meanwhile.
   const lastGood = useRef<{ order: typeof order; trial: TrialReport }>(null);
   if (answer.data?.trial) lastGood.current = { order: answer.data.order, trial: answer.data.trial };
@@ -52,7 +62,18 @@ function OpenBench(props: { file: string; document: RuleDocument | undefined; la
   const isTaskGone = answer.error instanceof ApiError && answer.error.code === "unknown-task";
   useEffect(() => void (isTaskGone && setTask(undefined)), [isTaskGone]);
 
-  const fetchAgain = (): Promise<void> => send("POST", path`trials`, { ...order, refresh: true }).then(answer.reload);
+  const shownTask = task ?? tasks[0];
+  const [isScheduling, setScheduling] = useState(false);
+
+  const fetchAgain = (): void => {
+    renewed.clear();
+    answer.reload();
+  };
+  const moveTo = (line: number): void => {
+    const here = taskAt(line, rule.text);
+    if (here !== undefined && here !== shownTask && tasks.includes(here)) setTask(here);
+    setFocus({ line });
+  };
 
   return (
     <Page
@@ -73,11 +94,23 @@ function OpenBench(props: { file: string; document: RuleDocument | undefined; la
           <Button icon="retry" onClick={fetchAgain}>
             {t("Fetch again", "重新抓取")}
           </Button>
-          <FileActions file={file} rule={rule} task={task} />
+          <Button disabled={shownTask === undefined} onClick={() => setScheduling(true)}>
+            {t("Schedule", "运行计划")}
+          </Button>
+          <FileActions file={file} rule={rule} task={shownTask} isOneOfSeveral={tasks.length > 1} />
         </>
       }
     >
       {rule.isInConflict && <Conflict rule={rule} />}
+      {isScheduling && shownTask !== undefined && (
+        <ScheduleDialog
+          text={rule.text}
+          task={shownTask}
+          verb={t("Put in the rule", "写入规则")}
+          onSet={rule.edit}
+          onClose={() => setScheduling(false)}
+        />
+      )}
       <div class="bench" aria-busy={answer.isLoading}>
         <div class="stack">
           <Editor
@@ -87,7 +120,7 @@ function OpenBench(props: { file: string; document: RuleDocument | undefined; la
             remarks={answer.isLoading ? undefined : remarks}
             reveal={reveal}
             onChange={rule.edit}
-            onLine={(line) => setFocus({ line })}
+            onLine={moveTo}
             onSave={() => void attempt(() => saveRule(rule))}
           />
           {answer.error && <Notice tone="bad">{answer.error.message}</Notice>}
@@ -112,6 +145,15 @@ function OpenBench(props: { file: string; document: RuleDocument | undefined; la
       </div>
     </Page>
   );
+}
+
+/** The id of the task that a line of the rule belongs to. */
+function taskAt(line: number, text: string): string | undefined {
+  const end = text.split("\n", line).join("\n").length;
+  const openings = [...text.matchAll(/<!--[^]*?-->|<task\b(?:[^<>]*?\sid\s*=\s*["']([^"']*)|\s*>\s*<id>([^<]*))/gi)];
+  const [, attribute, element] =
+    openings.findLast(({ 0: found, index }) => index < end && !found.startsWith("<!")) ?? [];
+  return (attribute ?? element)?.trim();
 }
 
 /** The filter and the key that are written at a line of the rule. */

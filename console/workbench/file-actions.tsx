@@ -24,7 +24,15 @@ export async function saveRule(rule: OpenRule, overwrite = false): Promise<strin
   return tasks;
 }
 
-export function FileActions({ file, rule, task }: { file: string; rule: OpenRule; task: string | undefined }): VNode {
+interface FileActionsProps {
+  file: string;
+  rule: OpenRule;
+  /** The task that is shown. None means the first. */
+  task: string | undefined;
+  isOneOfSeveral: boolean;
+}
+
+export function FileActions({ file, rule, task, isOneOfSeveral }: FileActionsProps): VNode {
   const remove = async (): Promise<void> => {
     const consequence = rule.saved
       ? t("Its tasks stop. Their records and history are kept.", "其中的任务将停止，记录和运行历史会保留。")
@@ -34,9 +42,12 @@ export function FileActions({ file, rule, task }: { file: string; rule: OpenRule
     go(href(["workbench"]));
   };
   const run = async (): Promise<void> => {
-    const [first = ""] = await saveRule(rule);
-    await startTask(task ?? first);
-    go(href(["tasks", task ?? first]));
+    const tasks = await saveRule(rule);
+    // An edit may have renamed it, and its old id may be another file's by now.
+    const id = tasks.length === 1 ? tasks[0] : tasks.find((each) => each === (task ?? tasks[0]));
+    if (id === undefined) throw new Error(t("Choose the task to run.", "请选择要运行的任务。"));
+    await startTask(id);
+    go(href(["tasks", id]));
   };
   return (
     <>
@@ -45,7 +56,7 @@ export function FileActions({ file, rule, task }: { file: string; rule: OpenRule
         {t("Save", "保存")}
       </Button>
       <Button kind="primary" icon="play" onClick={run}>
-        {t("Save and run", "保存并运行")}
+        {t("Save and run", "保存并运行") + (isOneOfSeveral && task ? ` ${task}` : "")}
       </Button>
     </>
   );

@@ -2,9 +2,10 @@ import type { VNode } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import type { PageAnswer } from "../../app/server/parts/explain/trials.ts";
 import type { Choice, PageReport, Picked } from "../../services/authoring/trial/report.ts";
-import { path, send } from "../lib/api.ts";
+import { ApiError, path, send } from "../lib/api.ts";
 import { useResource } from "../lib/resource.ts";
 import { t } from "../lib/text.ts";
+import { confirmed } from "../ui/dialog.tsx";
 import { SafeFrame } from "../ui/safe-frame.tsx";
 import { Loaded } from "../ui/states.tsx";
 import { Picker } from "./picker.tsx";
@@ -20,6 +21,8 @@ interface PagePaneProps {
   text: string;
   page: PageReport;
   focus: { filter: string; key: string | undefined };
+  /** The ids of the filter's keys. */
+  ownKeys: string[];
   showsSource: boolean;
   onKey: (key: string | undefined) => void;
   onEdit: (text: string) => void;
@@ -28,11 +31,21 @@ interface PagePaneProps {
 const MOST_SOURCE_SHOWN = 500_000;
 const MARKS = `*{cursor:crosshair!important}
 body :hover:not(:has(:hover)){outline:1px dashed #0f6b66}
+[data-control]{display:inline-block;min-width:2em;min-height:1.2em;padding:1px 6px;border:1px solid #888;border-radius:3px}
+[data-control=field]{min-width:9em}
 [data-mark~=row]{box-shadow:-3px 0 #0f6b66!important;background-color:#0f6b6612!important}
 [data-mark~=key]{background-color:#ffe08a!important;color:#1c1c1c!important;outline:1px solid #c98a00}
 [data-mark~=picked]{outline:2px solid #d4380d!important;outline-offset:1px}`;
 
-export function PagePane({ order, text, page, focus, showsSource, onKey, onEdit }: PagePaneProps): VNode {
+function mayReplace(key: string): Promise<boolean> {
+  return confirmed(
+    t(`Replace the key ${key}?`, `替换字段 ${key}？`),
+    t("It would read this element in place of what it reads now.", "该字段将改为读取此元素，不再读取原来的内容。"),
+    t("Replace", "替换"),
+  );
+}
+
+export function PagePane({ order, text, page, focus, ownKeys, showsSource, onKey, onEdit }: PagePaneProps): VNode {
   const content = useResource(page.fetchedAt, (signal) =>
     send<PageAnswer>("POST", path`trials/page`, { ...order, page: page.id }, signal),
   );
@@ -71,13 +84,17 @@ export function PagePane({ order, text, page, focus, showsSource, onKey, onEdit 
   };
   const pick = async (choice: Omit<Choice, "element">): Promise<void> => {
     const element = Number(picked?.dataset.sluice);
-    const edited = await send<Picked>("POST", path`trials/pick`, {
-      ...order,
-      text,
-      page: page.id,
-      filter: focus.filter,
-      element,
-      ...choice,
+    const isOwn = choice.key !== undefined && ownKeys.includes(choice.key);
+    if (isOwn && !(await mayReplace(choice.key ?? ""))) return;
+    const request = { ...order, text, page: page.id, filter: focus.filter, element, ...choice, isNew: !isOwn };
+    const edited = await send<Picked>("POST", path`trials/pick`, request).catch((error: unknown) => {
+      if (!(error instanceof ApiError) || error.code !== "key-exists") throw error;
+      throw new Error(
+        t(
+          `Another filter has a key "${choice.key}", whose column would be renamed. Choose another name.`,
+          `另一个过滤器已有字段“${choice.key}”，重名会导致该列被改名。请换一个名字。`,
+        ),
+      );
     });
     onEdit(edited.text);
     onKey(edited.id);

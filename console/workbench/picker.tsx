@@ -1,9 +1,11 @@
 import type { VNode } from "preact";
+import { useStateOf } from "../lib/state.ts";
 import type { Choice as Pick } from "../../services/authoring/trial/report.ts";
 import { t } from "../lib/text.ts";
 import { Button } from "../ui/button.tsx";
 import { Choice, type Entered, Form } from "../ui/form.tsx";
 import { Icon } from "../ui/icon.tsx";
+import { StepForm } from "./step-form.tsx";
 
 interface PickerProps {
   page: Document | undefined;
@@ -21,6 +23,7 @@ function elementWith(page: Document | undefined, text: string): HTMLElement | un
 }
 
 export function Picker({ page, element, onMove, onPick }: PickerProps): VNode {
+  const [isStep, setStep] = useStateOf(element?.dataset.sluice ?? "", element?.closest("[data-control]") !== null);
   const find = (entered: Entered): void => {
     const found = elementWith(page, entered("text").trim());
     if (!found) throw new Error(t("The page does not show this text.", "页面上没有这段文字。"));
@@ -32,7 +35,10 @@ export function Picker({ page, element, onMove, onPick }: PickerProps): VNode {
       <div class="picker" key="find">
         <Icon name="pointer" />
         <span class="muted grow">
-          {t("Click an element to make a key or the rows of it.", "点击页面元素，可将其设为字段或列表行。")}
+          {t(
+            "Click an element to make a key, the rows or a browser step of it.",
+            "点击页面元素，可将其设为字段、列表行或浏览器步骤。",
+          )}
         </span>
         <Form inline submit={t("Pick", "选取")} onSubmit={find}>
           <input
@@ -59,18 +65,25 @@ export function Picker({ page, element, onMove, onPick }: PickerProps): VNode {
         {t("Wider", "上一级")}
       </Button>
       <Button onClick={() => onPick({ as: "rows" })}>{t("Use as rows", "设为列表行")}</Button>
-      <Form inline submit={t("Add key", "添加字段")} onSubmit={addKey}>
-        <input
-          name="key"
-          size={8}
-          aria-label={t("The key's name", "字段名")}
-          placeholder={t("Name", "字段名")}
-          ref={focus}
-        />
-        {Object.keys(parts).length > 1 && (
-          <Choice name="attribute" label={t("What to take", "提取内容")} options={parts} />
-        )}
-      </Form>
+      <Button pressed={isStep} onClick={() => setStep(!isStep)}>
+        {t("Browser step", "浏览器步骤")}
+      </Button>
+      {isStep ? (
+        <StepForm element={element} onStep={(step) => onPick({ as: "step", step })} />
+      ) : (
+        <Form inline submit={t("Add key", "添加字段")} onSubmit={addKey}>
+          <input
+            name="key"
+            size={8}
+            aria-label={t("The key's name", "字段名")}
+            placeholder={t("Name", "字段名")}
+            ref={focus}
+          />
+          {Object.keys(parts).length > 1 && (
+            <Choice name="attribute" label={t("What to take", "提取内容")} options={parts} />
+          )}
+        </Form>
+      )}
       <Button kind="quiet" icon="close" label={t("Cancel", "取消")} onClick={() => onMove(undefined)} />
     </div>
   );

@@ -18,11 +18,16 @@ export function remarksOf({ diagnostics, trial }: TrialAnswer): Remark[] {
       ...(includedAt && { ...includedAt, message: `${each.file}:${each.line}: ${each.message}` }),
     })),
     ...(trial?.filters ?? []).flatMap(({ line, problems, explanations }): Remark[] => [
-      ...problems.map(({ message, url }): Remark => ({ severity: "warning", message, hint: url, line })),
+      ...problems.map(({ kind, message, url }): Remark => ({
+        severity: kind === "page" ? "error" : "warning",
+        message,
+        hint: url,
+        line,
+      })),
       ...explanations.map((each): Remark => ({
         line,
         ...each,
-        severity: each.severity === "error" ? "warning" : "info",
+        severity: each.severity === "error" || each.subject === "page" ? "warning" : "info",
       })),
     ]),
     ...(trial?.warnings ?? []).map((message): Remark => ({ severity: "info", message, hint: "" })),

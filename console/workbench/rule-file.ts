@@ -48,7 +48,7 @@ export function useRuleFile(file: string, opened: RuleDocument | undefined): Ope
   };
 
   async function save(overwrite = false): Promise<RuleDocument> {
-    if (saved && !draft) return saved;
+    // Even with nothing to save: what is then run must be what is shown, and not someone else's edit or an older version.
     const content = saved?.text.includes("\r\n") ? text.replaceAll("\n", "\r\n") : text;
     const replaced = overwrite ? (await send<RuleDocument>("GET", addressOf(file))).revision : saved && revision;
     const sending = replaced

@@ -5,5 +5,10 @@ import { Start } from "./start.tsx";
 
 export default function Workbench({ segments, query }: Place): VNode {
   const [file, url] = [query.get("file"), query.get("url") ?? ""];
-  return segments[1] === "edit" && file ? <Bench key={file} file={file} /> : <Start key={url} url={url} />;
+  const task = query.get("task") ?? undefined;
+  return segments[1] === "edit" && file ? (
+    <Bench key={`${file} ${task}`} file={file} task={task} />
+  ) : (
+    <Start key={url} url={url} />
+  );
 }

@@ -29,8 +29,8 @@ const adviceByCode = (): Partial<Record<string, string>> => ({
     "该网站需要登录，请填写网站的用户名和密码。",
   ),
   "needs-render": t(
-    "Scripts seem to build this page. Have it read in a browser.",
-    "该页面似乎由脚本生成，请勾选使用浏览器读取。",
+    "Scripts seem to build this page, and no browser could get its list. Check that the server has Chromium, or give the address of the JSON that the page loads.",
+    "该页面似乎由脚本生成，但浏览器未能读到列表。请确认服务器已安装 Chromium，或填写页面所加载 JSON 的网址。",
   ),
 });
 
@@ -41,12 +41,9 @@ export function Start({ url }: { url: string }): VNode {
   const drafts = draftedFiles();
   const [areOptionsShown, setOptionsShown] = useState(false);
 
-  const begin = (wanted: string, textFor: (id: string) => string): void => {
-    const isTaken = (id: string): boolean =>
-      drafts.includes(`${id}.xml`) || saved.some(({ name, tasks }) => name === `${id}.xml` || tasks.includes(id));
-    let id = wanted;
-    for (let number = 2; isTaken(id); number++) id = `${wanted}-${number}`;
-    keepDraft(`${id}.xml`, { text: textFor(id) });
+  const taken = [...drafts, ...saved.map(({ name }) => name)].map((name) => name.replace(/\.xml$/i, ""));
+  const begin = (id: string, text: string): void => {
+    keepDraft(`${id}.xml`, { text });
     go(editHref(`${id}.xml`));
   };
   const write = async (entered: Entered): Promise<void> => {
@@ -55,19 +52,37 @@ export function Start({ url }: { url: string }): VNode {
       return [key, text] as const;
     });
     const login = entered("user") ? { user: entered("user"), password: entered("password") } : undefined;
-    const order = { url: entered("url"), want: Object.fromEntries(want), render: entered("render") !== "", login };
+    const order = {
+      url: entered("url"),
+      want: Object.fromEntries(want),
+      render: entered("render") !== "",
+      login,
+      taken,
+    };
     const written = await send<WrittenRuleBody>("POST", path`init`, order).catch((error: unknown) => {
       const advice = error instanceof ApiError ? adviceByCode()[error.code] : undefined;
       if (!advice) throw error;
       setOptionsShown(true);
       throw new Error(advice);
     });
+    const inBrowser = t(
+      "Scripts build this list, so the rule reads it in a browser.",
+      "该列表由脚本生成，规则将使用浏览器读取。",
+    );
+    const fromData = t(
+      "Scripts build this list. The rule asks for the JSON behind it, and needs no browser for that.",
+      "该列表由脚本生成。规则直接请求其背后的 JSON，无需浏览器。",
+    );
+    if (written.source !== "page" && !order.render) toast(written.source === "data" ? fromData : inBrowser);
     for (const note of written.notes) toast(note, "bad");
-    begin(written.id, (id) => written.rule.replace(`<task id="${written.id}"`, `<task id="${id}"`));
+    begin(written.id, written.rule);
   };
   const writeByHand = (): void => {
     const address = document.querySelector<HTMLInputElement>("input[name=url]");
-    if (address?.reportValidity()) begin("task", (id) => bareRule(id, address.value));
+    const isTaken = (id: string): boolean => taken.includes(id) || saved.some(({ tasks }) => tasks.includes(id));
+    let id = "task";
+    for (let number = 2; isTaken(id); number++) id = `task-${number}`;
+    if (address?.reportValidity()) begin(id, bareRule(id, address.value));
   };
 
   return (

@@ -4,6 +4,7 @@ import type { FilterReport, TrialReport } from "../../services/authoring/trial/r
 import { counted, t } from "../lib/text.ts";
 import { Button } from "../ui/button.tsx";
 import { Choice } from "../ui/form.tsx";
+import { When } from "../ui/layout.tsx";
 import { Badge, Empty } from "../ui/states.tsx";
 import { Table, valueColumn } from "../ui/table.tsx";
 import { PagePane, type TrialOrder } from "./page-pane.tsx";
@@ -49,6 +50,10 @@ export function TrialPanes({ trial: { filters }, order, text, focus, onFocus, on
               value={page.id}
               onChange={setPageId}
             />
+            <small class="muted fetched">
+              {t("Fetched ", "抓取于 ")}
+              <When time={page.fetchedAt} />
+            </small>
             <Button icon="code" pressed={showsSource} onClick={() => setShowsSource(!showsSource)}>
               {t("Source", "源代码")}
             </Button>
@@ -57,6 +62,7 @@ export function TrialPanes({ trial: { filters }, order, text, focus, onFocus, on
             key={page.id}
             {...{ order, text, page, showsSource, onEdit }}
             focus={{ filter: filter.id, key: focus.key }}
+            ownKeys={filter.keys.map(({ id }) => id)}
             onKey={(key) => onFocus({ filter: filter.id, key })}
           />
         </>

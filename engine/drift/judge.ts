@@ -10,9 +10,12 @@ const LEAST_SAMPLE_OF_PART = 10;
 /** A key that is often missing anyway needs a larger one still. */
 const LEAST_SAMPLE_OF_OPTIONAL = 20;
 const ALMOST_ALWAYS = 0.85;
+/** A list of fewer pages may have shrunk to one. */
 const LEAST_PAGES = 4;
 
 type Sample = { run: number; part: number; whole: number };
+
+type Judged = Measure & { isFull: boolean };
 
 type Track = {
   definition: string;
@@ -40,7 +43,8 @@ export function judge(run: number, measures: Measure[], before: Baseline): Judge
   for (const measure of measures) {
     const { kind, filter, key, definition, whole } = measure;
     const name = `${kind} ${filter}${key === undefined ? "" : `.${key}`}`;
-    const track = whole > 0 ? advance(run, measure, before[name]) : before[name];
+    const track =
+      whole > 0 ? advance(run, { ...measure, isFull: isFull(filter, measures, before) }, before[name]) : before[name];
     if (!track) continue;
     judgement.baseline[name] = track;
     // A run that read nothing does not end a break, unless the rule was edited meanwhile.
@@ -52,7 +56,14 @@ export function judge(run: number, measures: Measure[], before: Baseline): Judge
   return judgement;
 }
 
-function advance(run: number, measure: Measure, track: Track | undefined): Track {
+/** Whether a filter's pages have as many rows as they used to. A list that has really ended seldom fills its last. */
+function isFull(filter: string, measures: Measure[], before: Baseline): boolean {
+  const rows = measures.find((measure) => measure.kind === "rows" && measure.filter === filter);
+  const good = before[`rows ${filter}`]?.good ?? [];
+  return rows !== undefined && good.length > 0 && rows.part / rows.whole >= rateOf(good);
+}
+
+function advance(run: number, measure: Judged, track: Track | undefined): Track {
   const { definition, part, whole } = measure;
   // An edit may be meant to find less, but hardly to find nothing.
   const isComparable = track?.definition === definition || part === 0;
@@ -69,9 +80,10 @@ function advance(run: number, measure: Measure, track: Track | undefined): Track
 const sum = (samples: Sample[], of: "part" | "whole"): number => samples.reduce((total, each) => total + each[of], 0);
 const rateOf = (samples: Sample[]): number => sum(samples, "part") / sum(samples, "whole");
 
-function hasFallen({ kind, isRoot, part, whole }: Measure, good: Sample[]): boolean {
+function hasFallen({ kind, isRoot, isFull, part, whole }: Judged, good: Sample[]): boolean {
   const [before, now] = [rateOf(good), part / whole];
-  if (kind === "pages") return now <= 1 && before >= LEAST_PAGES;
+  const alwaysWentOn = good.every((sample) => sample.part > sample.whole);
+  if (kind === "pages") return now <= 1 && (before >= LEAST_PAGES || (alwaysWentOn && isFull));
   // Below a start address the pages differ from run to run, and so does the number of their rows.
   if (kind === "rows") return isRoot ? now <= before / 4 && before > 0 : now === 0 && before >= 1;
   return before >= ALMOST_ALWAYS ? now <= before / 2 : before >= 0.5 && now === 0;

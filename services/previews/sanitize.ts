@@ -3,6 +3,7 @@ import type { Element, ParentNode } from "domhandler";
 import sanitizeHtml from "sanitize-html";
 import { isElement, walk } from "../../filters/html/nodes.ts";
 import { parseHtml } from "../../filters/html/parse.ts";
+import { showControl } from "./controls.ts";
 
 export interface SanitizeOptions {
   /** Gives each element `data-sluice="N"`, its place in `elementsOf` the page's tree. */
@@ -19,7 +20,7 @@ const TAGS = [
 /** Dropped with their content. */
 const HIDDEN = "script noscript template title textarea select svg math iframe object noembed noframes xmp".split(" ");
 const ATTRIBUTES = `${NUMBER} id class style title lang dir hidden alt width height align valign bgcolor color size face
-  border cellpadding cellspacing colspan rowspan start open datetime`.split(/\s+/);
+  border cellpadding cellspacing colspan rowspan start open datetime data-control data-options`.split(/\s+/);
 
 /** The elements of a tree in document order. */
 export function elementsOf(root: ParentNode): Element[] {
@@ -37,6 +38,7 @@ export function sanitizePage(html: string, { numbered, storedImage }: SanitizeOp
   for (const [number, element] of elementsOf(root).entries()) {
     if (numbered) element.attribs[NUMBER] = String(number);
     else delete element.attribs[NUMBER];
+    if (numbered) showControl(element);
     // An unknown element may be the very one that a selector needs, and an old site wraps the whole page in a form.
     if (!TAGS.includes(element.name) && !HIDDEN.includes(element.name)) element.name = standInFor(element);
   }

@@ -24,6 +24,12 @@ export interface InitFlags {
 const SHOWN_WIDTH = 80;
 const DETAILS = { article: "; each links to an article", keys: "; each links to a page with more keys", none: "" };
 
+const SOURCES = {
+  page: [],
+  data: ["A script builds this list. The rule asks for the JSON behind it, and needs no browser for that."],
+  browser: ["The rule reads the list in a browser."],
+};
+
 function sourceOf(written: string): string {
   const text = written.trim();
   if (/^https?:\/\//i.test(text)) {
@@ -52,10 +58,11 @@ async function save(file: string, rule: string, force: boolean): Promise<void> {
 }
 
 /** A record has too many keys, and too long ones, for a line of a table. */
-function describe({ rowCount, hasPager, detail, records, notes }: WrittenRule): string {
+function describe({ rowCount, hasPager, source, detail, records, notes }: WrittenRule): string {
   const shown = (value: unknown): string =>
     clip(typeof value === "string" ? value : JSON.stringify(value), SHOWN_WIDTH);
   return [
+    ...SOURCES[source],
     `The rule gives ${plural(rowCount, "row")} on ${hasPager ? "the first two pages" : "the page"}${DETAILS[detail]}.\n`,
     ...records.map((record) => table(Object.entries(record).map(([id, value]) => [`  ${id}`, shown(value)]))),
     ...notes,

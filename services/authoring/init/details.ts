@@ -10,6 +10,7 @@ import type { DetailDraft, Field, KeyDraft, Want } from "./draft.ts";
 import { jsonOf } from "./find-list.ts";
 import { furnitureIn } from "./furniture.ts";
 import { htmlFields } from "./html-fields.ts";
+import { isJunk } from "./junk.ts";
 import { addKeys, meaningOf, nameOf } from "./keys.ts";
 import type { Context } from "./slots.ts";
 import { fillOf, present, shapeOfValues, usualWeight, weightOf } from "./values.ts";
@@ -44,7 +45,7 @@ function tells(field: Field, pages: DetailPage[]): boolean {
   const isKnown =
     shareOf([...pages.entries()], ([at, { known }]) => known.includes(fold(field.values[at] ?? "\0"))) > 0.5;
   if (isKnown || fillOf(field) < 0.6 || field.kind === "link") return false;
-  if (field.label) return !/^(?:[上下]一[篇条页]|prev|next|.*位置)/i.test(field.label);
+  if (field.label) return !isJunk(field);
   const varies = new Set(present(field.values)).size > 1 || pages.length === 1;
   const isLink = field.elements?.some((element) => element?.name === "a");
   return (

@@ -3,6 +3,8 @@ import { isText } from "../../../filters/html/nodes.ts";
 import { bestOf, shareOf } from "../samples.ts";
 import { contains } from "../selectors/tree.ts";
 import type { Field, KeyDraft } from "./draft.ts";
+import { isJunk } from "./junk.ts";
+import { readValues } from "./value-names.ts";
 import {
   dateTyping,
   fillOf,
@@ -20,7 +22,7 @@ const MAX_KEYS = 14;
 const MAX_NAMELESS = 3;
 const MIN_FILL = 0.25;
 const CODES = /^(?:id|code|sku|phone|reference)$|(?:Id|Code|Number|No)$|^(?:zip|isbn|post|version)/;
-const COUNTS = /^(?:views|comments|rating|price|amount)$/;
+const COUNTS = /^(?:views|comments|reviews|rating|price|amount)$/;
 const DATES = /^(?:date|time|updated|deadline)$|(?:At|Date|Time)$/;
 
 export function meaningOf({ label, hints }: Field): string | undefined {
@@ -61,7 +63,10 @@ function linkWorth(field: Field, title: Field | undefined): number {
 export function nameOf(field: Field): string | undefined {
   const { kind, label, hints } = field;
   const shape = kind === "text" ? shapeOfValues(field) : kind;
-  const meaning = meaningOf(field);
+  const hasDigits = shareOf(present(field.values), (text) => /\d/.test(text)) >= 0.3;
+  // A class says where a thing was meant to stand, and a site may put something else there.
+  const isMisnamed = !label && !hasDigits && /^(?:date|time)$/.test(meaningOf(field) ?? "");
+  const meaning = isMisnamed ? undefined : (meaningOf(field) ?? readValues(field)?.name);
   const own = label ? camelCase(wordsOf(label)) : undefined;
   if (shape === "image") return "image";
   if (shape === "link") return own && (/url|link/i.test(own) ? own : `${own}Url`);
@@ -71,7 +76,7 @@ export function nameOf(field: Field): string | undefined {
   if (meaning === "body") return hints.includes("body") || usualWeight(field) > 400 ? "body" : "summary";
   if (meaning ?? own) return meaning ?? own;
   if (shape === "price") return "price";
-  return usualWeight(field) > 70 ? "summary" : hints.slice(0, 1).map(nameFromHint)[0];
+  return usualWeight(field) > 70 ? "summary" : isMisnamed ? undefined : hints.slice(0, 1).map(nameFromHint)[0];
 }
 
 function typingOf(id: string, field: Field): Typing {
@@ -92,13 +97,14 @@ export function keyFrom(id: string, field: Field): KeyDraft | undefined {
   // A name from the page must not become a reference in the rule.
   if (!reading || JSON.stringify(reading).includes("${")) return undefined;
   const { settings, replace = [], comment } = id === "title" ? ({ settings: {} } as Typing) : typingOf(id, field);
+  const byValues = readValues(field);
   return {
     ...reading,
     id,
     field,
     comment,
     settings: { ...reading.settings, ...settings },
-    replace: [...(reading.replace ?? []), ...replace],
+    replace: [...(reading.replace ?? []), ...(byValues?.name === id ? byValues.replace : []), ...replace],
   };
 }
 
@@ -128,6 +134,7 @@ function repeats(field: Field, { field: other, id, settings }: KeyDraft): boolea
 
 /** The words on a button, a phrase that is marked up within a sentence, or a number that nothing explains. */
 function isNoise(field: Field, name: string | undefined): boolean {
+  if (isJunk(field)) return true;
   if (field.kind !== "text" || field.label || meaningOf(field)) return false;
   const element = field.elements?.find(Boolean);
   const isButton = element?.name === "button" || field.hints.some((hint) => /btn|button|more/i.test(hint));
@@ -150,6 +157,11 @@ function dateWithin(fields: Field[], title: Field | undefined): KeyDraft | undef
   return key && settings.type ? { ...key, settings: { ...key.settings, ...settings } } : undefined;
 }
 
+/** A card often has its day twice: once whole, and once as a badge that no date can be read from. */
+function retellsDate({ id, field, settings }: KeyDraft, keys: KeyDraft[]): boolean {
+  return /^date\d$/.test(id) && !field.label && !settings.type && keys.some((key) => key.id === "date");
+}
+
 function wishFor(field: Field, name: string | undefined, taken: string[]): string {
   const [own = ""] = field.hints;
   if (name === "title" && !field.label && taken.includes(name))
@@ -168,7 +180,8 @@ export function addKeys(settled: KeyDraft[], fields: Field[], reserved: string[]
     (field.label ? 1 : 0) +
     (meaningOf(field) ? 0.5 : 0) +
     (shapeOfValues(field) === "date" ? 1 : 0) +
-    fillOf(field);
+    (name === "date" && dateTyping(field.values).settings.type ? 1 : 0) +
+    2 * fillOf(field);
   let nameless = 0;
   for (const { field, name } of named.toSorted((a, b) => worth(b) - worth(a))) {
     const texts = present(field.values);
@@ -189,7 +202,7 @@ export function addKeys(settled: KeyDraft[], fields: Field[], reserved: string[]
     // The second of a kind, found only by counting, is seldom the same thing in every row.
     const isAccident =
       key && !field.label && /\d$/.test(key.id) && name !== undefined && key.settings.css?.includes(":nth-of-type");
-    if (key && !isAccident) keys.push(key);
+    if (key && !isAccident && !retellsDate(key, keys)) keys.push(key);
   }
   const added = keys.slice(settled.length).sort((a, b) => fields.indexOf(a.field) - fields.indexOf(b.field));
   return [...settled, ...added];

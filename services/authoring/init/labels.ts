@@ -10,7 +10,10 @@ const WORD = /[\p{L}\p{N}]/u;
 const COLON = /\s*[:：]$/;
 /** A notice opens with one, and it ends in a colon too. */
 const SALUTATION = /^(?:(?:dear|hello|liebe[rs]?|sehr geehrter?) |各|尊敬的|亲爱的|全[体校院市县省])/i;
-const looksLikeLabel = (text: string): boolean => /^\p{L}[^\d\n]{0,29}$/u.test(text) && !SALUTATION.test(text);
+/** So does what leads in a quotation or a list. */
+const LEAD_IN = /(?:获悉|表示|指出|强调|如下|认为|提醒|说|\b(?:said|says|writes|follows))\s*[:：]?$/i;
+const looksLikeLabel = (text: string): boolean =>
+  /^\p{L}[^\d\n]{0,29}$/u.test(text) && !SALUTATION.test(text) && !LEAD_IN.test(text);
 
 export const hasOwnText = ({ children }: Element): boolean =>
   children.some((node) => isText(node) && WORD.test(node.data));
@@ -37,7 +40,7 @@ function labelAtStart(element: Element): string | undefined {
     return undefined;
   const text = textOfNode(element);
   const lead = leadingLabel(text);
-  if (lead) return lead.length < text.length ? lead.replace(COLON, "") : undefined;
+  if (lead) return lead.length < text.length && !LEAD_IN.test(lead) ? lead.replace(COLON, "") : undefined;
   const first = element.children.find((node) => !isText(node) || WORD.test(node.data));
   const word = first && isElement(first) && first.name !== "a" ? textOfNode(first) : "";
   return looksLikeLabel(word) && meaningOfLabel(word) ? word : undefined;

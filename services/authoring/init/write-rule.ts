@@ -47,6 +47,8 @@ export interface WrittenRule {
   /** How many rows the rule gave on the pages of the list that were read. */
   rowCount: number;
   hasPager: boolean;
+  /** Where the list is read: in the page's source, in the JSON that the page loads, or in a browser. */
+  source: "page" | "data" | "browser";
   /** What became of the rows' links. */
   detail: "article" | "keys" | "none";
   /** A few records, as the rule gave them. */
@@ -192,8 +194,7 @@ async function draftFromData(
         host,
       );
       if (!written.hasPager && written.rowCount < shown.rows.length) continue;
-      const why = `A script builds this list. The rule asks for the JSON that it loads, ${url}, and so needs no browser for it.`;
-      return { ...written, notes: [why, ...written.notes] };
+      return written;
     } catch (error) {
       if (!(error instanceof PageError) && !/^(no-list|needs-\w+|want-not-found)$/.test(codeOf(error))) throw error;
     }
@@ -234,8 +235,6 @@ async function draftRule(order: Approach, host: StudyHost): Promise<WrittenRule>
     const source = order.isRenderedByNeed && findDataSource(survey, study.further, firstRows);
     const fromData = source && (await draftFromData(order, source, study, host));
     if (fromData) return fromData;
-    if (draft.render && (order.isRenderedByNeed ?? !order.render))
-      note(`A script ${order.render ? "builds" : "pages"} this list, so the rule reads it in a browser.`);
     study.noteMissingPager();
     // The examples are likely to be of one record.
     const likely = study.rows.findIndex((row) =>
@@ -267,6 +266,7 @@ async function draftRule(order: Approach, host: StudyHost): Promise<WrittenRule>
     rule,
     rowCount: study.rows.length,
     hasPager: draft.pager !== undefined,
+    source: order.data ? "data" : draft.render ? "browser" : "page",
     detail,
     records,
     notes,

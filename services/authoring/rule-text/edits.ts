@@ -59,7 +59,7 @@ function locate(rule: RuleText, { or, ...address }: Target): XmlElement {
   if (element) return element;
   throw new UsageError(
     "not-editable",
-    `the ${address.part ?? "filter"} "${address.key ?? address.filter}" is not written under that id in this file, so it must be edited by hand; it may stand in a fragment`,
+    `the ${address.part ?? "filter"} "${address.key ?? address.filter ?? address.task}" is not written under that id in this file, so it must be edited by hand; it may stand in a fragment`,
   );
 }
 
@@ -164,10 +164,44 @@ export function addElement(
   const first = filter.children.findIndex((child) => child.name === "key" || child.name === "keys");
   const before = filter.children.at(first < 0 ? -1 : first - 1);
   if (before && first !== 0) return insertAfter(rule, before, markup);
-  const { start, innerStart, end } = extentOf(rule, filter);
+  return insertFirst(rule, filter, markup);
+}
+
+/** Those without a value are left out. */
+type Attributes = Record<string, string | undefined>;
+
+function tagOf(name: string, attributes: Attributes): string {
+  const written = Object.entries(attributes).map(([setting, text]) =>
+    text === undefined ? "" : ` ${setting}=${inQuotes(escapeReferences(text))}`,
+  );
+  return `<${name}${written.join("")}/>`;
+}
+
+/** Adds a child to an element: as its last, its `first`, or `after` the one of that name. */
+export function appendElement(
+  rule: RuleText,
+  address: Address,
+  name: string,
+  attributes: Attributes,
+  { first, after }: { first?: boolean; after?: string } = {},
+): RuleText {
+  const parent = locate(rule, address);
+  const sibling = first ? undefined : parent.children.findLast((child) => after === undefined || child.name === after);
+  const markup = tagOf(name, attributes);
+  return sibling ? insertAfter(rule, sibling, markup) : insertFirst(rule, parent, markup);
+}
+
+export function replaceElement(rule: RuleText, address: Address, attributes: Attributes): RuleText {
+  const element = locate(rule, address);
+  const { start, end } = extentOf(rule, element);
+  return rule.splice(start, end, tagOf(element.name, attributes));
+}
+
+function insertFirst(rule: RuleText, parent: XmlElement, markup: string): RuleText {
+  const { start, innerStart, end } = extentOf(rule, parent);
   const own = leadOf(rule, start);
-  const indent = filter.children[0] ? leadOf(rule, filter.children[0].nameAt.offset - 1) : own && `${own}  `;
+  const indent = parent.children[0] ? leadOf(rule, parent.children[0].nameAt.offset - 1) : own && `${own}  `;
   if (innerStart < end) return rule.splice(innerStart, innerStart, indent + markup);
-  const tagName = rule.plain.slice(filter.nameAt.offset, filter.nameAt.offset + filter.nameAt.length);
+  const tagName = rule.plain.slice(parent.nameAt.offset, parent.nameAt.offset + parent.nameAt.length);
   return rule.splice(rule.plain.slice(0, end - 2).trimEnd().length, end, `>${indent}${markup}${own}</${tagName}>`);
 }

@@ -1,10 +1,10 @@
 import { Report } from "../../../rdf/diagnostic.ts";
 import { parseXml, type XmlElement } from "../../../rdf/xml.ts";
 
-/** A filter, or one of its parts: `rows`, `page`, `follow`, or `key` with its id. */
+/** A task, a filter, or one of its parts: `rows`, `page`, `follow`, or `key` with its id. */
 export interface Address {
   task: string;
-  filter: string;
+  filter?: string;
   part?: string | undefined;
   key?: string | undefined;
 }
@@ -45,6 +45,7 @@ export class RuleText {
       elements.find((element) => settingOf(element, "id")?.trim() === id);
     const tasks = this.#root?.name === "tasks" ? this.#root.children : this.#root ? [this.#root] : [];
     const own = tasks.length === 1 ? tasks[0] : withId(tasks, task);
+    if (filter === undefined) return own;
     const element = own && withId(childrenNamed(own, "filter"), filter);
     if (!element || part === undefined) return element;
     if (key !== undefined) return withId(childrenNamed(element, part), key);

@@ -1,6 +1,6 @@
 // From an element that was clicked to a `<rows>` or a `<key>` in the rule.
 import type { Element, ParentNode } from "domhandler";
-import { NotFoundError, UsageError } from "../../../engine/errors.ts";
+import { ConflictError, NotFoundError, UsageError } from "../../../engine/errors.ts";
 import { isElement, type SourceElement } from "../../../filters/html/nodes.ts";
 import { textOfNode } from "../../../filters/html/text.ts";
 import type { Piece } from "../../../filters/keys/piece.ts";
@@ -15,6 +15,7 @@ import { rowSetsAround } from "../selectors/row-sets.ts";
 import { rowsSelector } from "../selectors/rows.ts";
 import { ancestorsOf, descendantsOf, rootOf } from "../selectors/tree.ts";
 import type { Workpiece } from "./inputs.ts";
+import { pickStep } from "./pick-step.ts";
 import type { Choice, Picked } from "./report.ts";
 
 const OTHER_STEPS: Settings = { xpath: null, json: null, start: null, end: null, regex: null };
@@ -26,6 +27,13 @@ export function pick(rule: RuleText, plan: Plan, filter: FilterPlan, workpiece: 
     throw new NotFoundError("unknown-element", `the page has no element ${choice.element}; load the page again`);
   const inputs = workpiece.inputsOf(filter);
   const address = { task: plan.id, filter: filter.id };
+  if (choice.as === "step") return pickStep(rule, address, filter, clicked, choice.step ?? { action: "click" });
+  const holding = plan.filters.find(({ columns }) => columns.some(({ id }) => id === choice.key));
+  if (choice.isNew && holding)
+    throw new ConflictError(
+      "key-exists",
+      `filter "${holding.id}" has a key "${choice.key}" already; choose another name`,
+    );
   if (choice.as === "rows") {
     const css = pickRows(twinIn(inputs, clicked, piece)?.element, filter);
     const part = { ...address, part: "rows" };
@@ -51,7 +59,7 @@ export function pick(rule: RuleText, plan: Plan, filter: FilterPlan, workpiece: 
   if (selector === undefined)
     throw new UsageError("outside-rows", `that element is in no row of filter "${filter.id}"; pick the rows first`);
   const css = attribute === undefined ? selector : `${selector}@${attribute}`;
-  const { id, settings } = describeKey(selector, attribute, contexts, filter, choice.key);
+  const { id, settings } = describeKey(selector, attribute, contexts, plan, choice.key);
   const edited = filter.keys.some((key) => key.id === id)
     ? changeSettings(rule, { ...address, part: "key", key: id }, { css: css || null, ...OTHER_STEPS, value: null })
     : addElement(rule, address, "key", { id, ...(css ? { css } : {}), ...settings });
@@ -105,7 +113,7 @@ function describeKey(
   css: string,
   attribute: string | undefined,
   pieces: Piece[],
-  filter: FilterPlan,
+  plan: Plan,
   wish?: string,
 ): { id: string; settings: Record<string, string> } {
   const contexts = pieces.map(({ anchor: { node } }) => ({
@@ -126,7 +134,8 @@ function describeKey(
     wish ??
     freeId(
       name,
-      filter.columns.map((column) => column.id),
+      // Two filters' keys of one name would both become columns such as `list.title`.
+      plan.filters.flatMap(({ columns }) => columns.map((column) => column.id)),
       field.label,
     );
   const { settings = {}, replace = [] } = keyFrom(id, field) ?? {};

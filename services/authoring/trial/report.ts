@@ -96,14 +96,25 @@ export const checkSchema = z.object({
 });
 export type Check = z.infer<typeof checkSchema>;
 
+const stepChoiceSchema = z.object({
+  action: z
+    .enum(["click", "more", "next", "scroll", "fill", "select", "waitfor"])
+    .describe("`more` clicks until nothing more comes, and `next` makes the element the filter's `<page click>`."),
+  value: z.string().max(2000).optional().describe("For `fill` and `select`."),
+  enter: z.boolean().optional().describe("Presses Enter afterwards."),
+});
+export type StepChoice = z.infer<typeof stepChoiceSchema>;
+
 export const choiceSchema = z.object({
   element: z.number().int().nonnegative().describe("Its data-sluice number."),
-  as: z.enum(["rows", "key"]),
+  as: z.enum(["rows", "key", "step"]),
+  step: stepChoiceSchema.optional().describe("What a browser is to do there. Default: one click."),
   key: z
     .string()
     .regex(/^[\p{L}_][\p{L}\p{N}_-]*$/u)
     .optional()
     .describe("The id for the key. One that the filter has gets the new selector."),
+  isNew: z.boolean().optional().describe("Refuses an id that a key of the task has, so that no column changes."),
   attribute: z
     .string()
     .regex(/^[\w:.-]+$/)

@@ -1,4 +1,4 @@
-import { readFile } from "node:fs/promises";
+import { readFile, rm } from "node:fs/promises";
 import path from "node:path";
 import * as z from "zod";
 import { writeWhole } from "../../../adapters/files/write-whole.ts";
@@ -69,6 +69,10 @@ export class Shelf {
     await writeWhole(path.join(this.folder, body), this.masks.hide(bytes, opener));
     await writeWhole(path.join(this.folder, `${name}.json`), `${JSON.stringify(entry, null, 2)}\n`);
     return [body, `${name}.json`];
+  }
+
+  async drop(question: Question): Promise<void> {
+    await rm(path.join(this.folder, `${this.nameOf(question)}.json`), { force: true });
   }
 
   nameOf(question: Question, hidden = this.masks.hideIn(question)): string {

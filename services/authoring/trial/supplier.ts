@@ -138,12 +138,16 @@ export class Supplier implements Fetcher {
     const ask = async (): Promise<Exchange> => {
       const found = !connect || isKept ? await shelf.get(question) : undefined;
       const kept = found && found.fetchedAt >= freshSince ? found : undefined;
-      const answer = kept ?? {
-        ...(await this.#unlessFailing(question, async () => live(await this.#connect()))),
-        fetchedAt: Date.now(),
-      };
+      // Or the next trial would show a site that now fails as it was when it worked.
+      const forget = async (): Promise<void> => (found && !this.signal.aborted ? shelf.drop(question) : undefined);
+      const fresh = (): Promise<Omit<Answer, "fetchedAt">> =>
+        this.#unlessFailing(question, async () => live(await this.#connect())).catch(async (error: unknown) => {
+          await forget();
+          throw error;
+        });
+      const answer = kept ?? { ...(await fresh()), fetchedAt: Date.now() };
       // An API's refusal, such as a spent quota, will not last.
-      if (!kept && isKept && (answer.status ?? 200) === 200) await shelf.put(question, answer);
+      if (!kept && isKept) await ((answer.status ?? 200) === 200 ? shelf.put(question, answer) : forget());
       this.exchanges.set(key, { question, answer, isFresh: !kept });
       return { question, answer, isFresh: !kept };
     };

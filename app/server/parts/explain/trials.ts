@@ -1,6 +1,8 @@
 import path from "node:path";
 import * as z from "zod";
 import { UsageError } from "../../../../engine/errors.ts";
+import { MAX_RULE_BYTES } from "../../../../rdf/source.ts";
+import { scheduledSchema, timingSchema } from "../../../../services/authoring/rule-text/schedule.ts";
 import { TrialCache } from "../../../../services/authoring/trial/cache.ts";
 import { mapStrings } from "../../../../services/authoring/trial/masks.ts";
 import {
@@ -99,11 +101,20 @@ export function trialRoutes(context: ServerContext): Route[] {
     route({
       method: "POST",
       path: "/api/trials/pick",
-      summary: "Make a filter's rows, or a key, from an element of a trial's page",
+      summary: "Make a filter's rows, a key or a browser step from an element of a trial's page",
       access: "admin",
       body: pageOfRule.extend({ filter: z.string(), ...choiceSchema.shape }),
       response: pickedSchema,
       handle: ({ body, signal }) => operations.call("explain", "pickElement", orderOf(body), { timeoutMs, signal }),
+    }),
+    route({
+      method: "POST",
+      path: "/api/trials/schedule",
+      summary: "Give the next times of a task in a rule's text, or that text with another schedule",
+      access: "admin",
+      body: z.strictObject({ text: z.string().max(MAX_RULE_BYTES), task: z.string(), timing: timingSchema.optional() }),
+      response: scheduledSchema,
+      handle: ({ body, signal }) => operations.call("explain", "scheduleTask", body, { timeoutMs, signal }),
     }),
     route({
       method: "POST",
