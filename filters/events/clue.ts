@@ -1,4 +1,4 @@
-import type { Leaf } from "../structure/outline.ts";
+import { type Box, closest, type Leaf } from "../structure/outline.ts";
 import type { DayMention, WrittenMonth } from "./day-reader.ts";
 import type { TimeMention } from "./time-reader.ts";
 import type { Field } from "./words.ts";
@@ -16,6 +16,8 @@ export interface Clue extends Leaf {
   times: TimeMention[];
   month?: WrittenMonth;
   bareDay?: { day: number; weekday?: number };
+  /** Its day is "Today" or "Tomorrow". */
+  isRelative?: boolean;
   /** A sentence or more, in which a date may be about anything. */
   isProse: boolean;
   /** In the site's navigation or footer. */
@@ -23,3 +25,7 @@ export interface Clue extends Leaf {
   /** The class names close around it. */
   hints: string;
 }
+
+export const headingOf = ({ box }: Clue): Box | undefined => closest(box, ({ tag }) => /^h[1-6]$/.test(tag), 3);
+export const linkOf = ({ box }: Clue): Box | undefined =>
+  closest(box, ({ tag, attributes }) => tag === "a" && "href" in attributes, 8);

@@ -78,7 +78,7 @@ export class DayReader {
     const pattern = (source: string, flags = "i"): RegExp => new RegExp(source, flags);
     this.#patterns = {
       before: pattern(String.raw`(${weekday})[.,\s|/·]*(?:den |the )?$`),
-      after: pattern(String.raw`^[\s,(·|]*(${weekday})\)?`),
+      after: pattern(String.raw`^[\s,(·|]*(${weekday})(?!\d\d(?![:.]))\)?`),
       joins: pattern(String.raw`^(?:[\s,.@|T]|at|\d\d?[:.]\d\d(?::\d\d)?|\d\d?(?= ?[ap]m)|[ap]m|uhr)*${DASH}\s*$`),
       head: pattern(String.raw`(?:(${weekday})[., ]*)?${START}(\d\d?)${ORDINAL} ?(?:${DASH}|[&+/]|and|und) ?$`),
       tail: pattern(String.raw`^ ?${DASH} ?(\d\d?)(?![.:/]\d| ?月)${NO_TIME}${ORDINAL}[日号]?(?:,? ${YEAR})?`),

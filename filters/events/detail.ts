@@ -1,15 +1,19 @@
 import { closest, type Span } from "../structure/outline.ts";
-import type { Clue } from "./clue.ts";
+import { type Clue, headingOf, linkOf } from "./clue.ts";
 import { isSameDay } from "./days.ts";
+import { distance, placeOfDetail } from "./detail-place.ts";
 import { scheduleFrom, showingsOf } from "./list-days.ts";
-import { headingOf, linkOf, mayBeName, nameAt } from "./names.ts";
+import { mayBeName, nameAt } from "./names.ts";
 import type { FoundEvent } from "./found-event.ts";
 import type { EventPage } from "./page.ts";
+import { LABELLED, LIKELY } from "./place.ts";
 import type { Places } from "./places.ts";
+import { statesPlace } from "./place-phrases.ts";
+import { statusIn } from "./status.ts";
 import { best, keyOf, likeness, weigh } from "./text.ts";
 import type { TimeMention } from "./time-reader.ts";
 import { dayRank, startDayOf, startTimeIn, type When, whenOf } from "./when.ts";
-import { EVENT_WORD, HINTS, SECTION_NAME, TICKET_WORD } from "./words.ts";
+import { EVENT_WORD, HINTS, SECTION_NAME, TICKET_WORD, TITLE_SEPARATOR } from "./words.ts";
 
 /** The one event that a page may be about, with the clues that gave it. */
 export interface Detail {
@@ -21,7 +25,6 @@ export interface Detail {
 }
 
 export const MIN_EVIDENCE = 3;
-const TITLE_SEPARATOR = /\s+[|–—·•/»:-]+\s+|[|_｜]|(?<=[\u4e00-\u9fff])-+/;
 const MAX_NAME_CANDIDATES = 3000;
 
 /** The fallback of stage 2: reads a page by its headings and labels. `teasers` are the records of other events. */
@@ -31,36 +34,36 @@ export function readDetail(page: EventPage, places: Places, teasers: Span[], kno
   const own = page.clues.filter(({ index }) => !isTeaser[index]);
   const name = findName(page, own, knownNames);
   if (!name) return undefined;
-  const distance = (clue: Clue, from = name): number =>
-    Math.log2(2 + (clue.index < from.index ? 3 * (from.index - clue.index) : clue.index - from.index));
   const content = own.filter(({ isChrome }) => !isChrome);
   const isTimed = ({ index }: Clue): boolean =>
     page.clues.slice(index, index + 4).some(({ times }) => times.length > 0);
   const day = best(
     content.filter(startDayOf),
     (clue) =>
-      dayRank(clue) + weigh([1, isTimed(clue)], [-3, isStamp(page, clue)], [-1, clue === name], [-0.7, distance(clue)]),
+      dayRank(clue) +
+      weigh([1, isTimed(clue)], [-3, isStamp(page, clue)], [-1, clue === name], [-0.7, distance(clue, name)]),
   );
   if (!day) return undefined;
-  const placeRank = (clue: Clue): number =>
-    clue === name || (clue.isChrome && !clue.field) || places.score(clue) < 1
-      ? -9
-      : places.score(clue) - 0.5 * Math.min(distance(clue), distance(clue, day));
-  const found = best(own, placeRank, -1);
-  // The name of a venue often stands above its address.
-  const above = found && !found.field ? page.clues[found.index - 1] : undefined;
-  const venue =
-    above && above !== name && headingOf(above) && above.rest === above.text && /^\d/.test(found?.text ?? "")
-      ? above.text
-      : undefined;
-  const place = found && [venue, places.textOf(found)].filter(Boolean).join(", ");
+  const choice = placeOfDetail(places, own, name, day);
+  const status = statusIn(
+    content.filter(({ index }) => index > Math.min(name.index, day.index) - 4 && index < name.index + 12),
+  );
   const following = page.clues
     .slice(day.index, day.index + 400)
     .filter((clue, at) => at === 0 || !isTeaser[clue.index]);
   const whens = whensFrom(page, day, following, content);
   const events = whens.flatMap((when): FoundEvent[] =>
     when
-      ? [{ name: name === day ? name.rest : nameAt(page, name), ...when, place, url: page.url, found: "labels" }]
+      ? [
+          {
+            name: name === day ? name.rest : nameAt(page, name),
+            ...when,
+            ...choice,
+            status,
+            url: page.url,
+            found: "labels",
+          },
+        ]
       : [],
   );
   const [event] = events;
@@ -68,7 +71,8 @@ export function readDetail(page: EventPage, places: Places, teasers: Span[], kno
   const evidence = weigh(
     [day.isProse && !startDayOf(day)?.year ? 0.5 : 2, (event.endDay ?? event.day) > page.today],
     [1.5, day.field === "when"],
-    [found?.field ? 2 : 1, found],
+    [1, (choice.place?.score ?? 0) >= LIKELY],
+    [1, (choice.place?.score ?? 0) >= LABELLED || statesPlace(day)],
     [1, event.time !== undefined && event.time % 5 === 0],
     [1, event.endDay !== undefined || startDayOf(day)?.weekday !== undefined],
     [
@@ -80,7 +84,7 @@ export function readDetail(page: EventPage, places: Places, teasers: Span[], kno
     [-2, day.isProse],
     [-3, isStamp(page, day)],
     [-1, HINTS.posted.test(day.hints)],
-    [-1.5, distance(day) > 6],
+    [-1.5, distance(day, name) > 6],
   );
   return { events, name, day, evidence };
 }
@@ -131,7 +135,10 @@ function isStamp({ clues }: EventPage, clue: Clue): boolean {
   const isByline = ({ text }: Clue): boolean =>
     text.length < 120 && /来源|來源|作者|浏览|点击|阅读|编辑|发布|^by |min read|comments?$/i.test(text);
   return (
-    (around.some(isByline) && !/[演讲告动览议]/.test(clue.label) && !around.some(({ field }) => field === "place")) ||
+    (!statesPlace(clue) &&
+      around.some(isByline) &&
+      !/[演讲告动览议]/.test(clue.label) &&
+      !around.some(({ field }) => field === "place")) ||
     /\d:\d\d:(?!00)\d\d/.test(clue.text)
   );
 }

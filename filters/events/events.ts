@@ -14,7 +14,7 @@ const OPTIONS = ["venues", "keywords", "known"];
  * @example <filter id="event" in="https://theatre.example/programme" class="events"/>
  */
 export default class Events extends FilterThread {
-  static override keys = ["name", "start", "end", "place", "url", "found"];
+  static override keys = ["name", "start", "end", "place", "url", "found", "status"];
   static override types = { start: "date", end: "date", url: "url" } as const;
 
   readonly #seeds: Seeds;
@@ -28,17 +28,30 @@ export default class Events extends FilterThread {
   *run(input: FilterInput): Iterable<Row | Effect> {
     const memory = new SiteMemory(input.state);
     const events = findEvents(readPage(input), this.#seeds, memory);
-    for (const { name, day, time, endDay, endTime, place, url, found } of events) {
-      const end = endDay === undefined ? null : toDate(endDay, endTime, input.timezone);
-      yield { name, start: toDate(day, time, input.timezone), end, place: place ?? null, url: url ?? null, found };
+    for (const event of events) {
+      const { name, place, url = null, found, status = null, offset, endOffset = offset } = event;
+      const start = toDate(event.day, event.time, offset, input.timezone);
+      const end = event.endDay === undefined ? null : toDate(event.endDay, event.endTime, endOffset, input.timezone);
+      const row = { name, start, end, place: place?.text ?? null, url, found, status };
+      yield event.isRelative ? { ...row, _relative: ["start", "end"] } : row;
     }
     for (const [key, value] of memory.changes) yield this.remember(key, value);
   }
 }
 
-/** As keys of type `date` are written: a time is read in the task's zone. */
-function toDate(number: DayNumber, minutes: number | undefined, timezone: string | undefined): string {
+/** As keys of type `date` are written. A time has the offset that the page gives, else that of the task's zone, else none. */
+function toDate(
+  number: DayNumber,
+  minutes: number | undefined,
+  offset: number | undefined,
+  timezone: string | undefined,
+): string {
   if (minutes === undefined) return new Date(number * DAY_MS).toISOString().slice(0, 10);
   const { year, month, day } = fieldsOf(number);
-  return formatDate(fromWallClock([year, month, day, Math.floor(minutes / 60), minutes % 60], timezone), ISO_TIME);
+  const zone =
+    offset === undefined
+      ? timezone
+      : `${offset < 0 ? "-" : "+"}${new Date(Math.abs(offset) * 60_000).toISOString().slice(11, 16)}`;
+  if (!zone) return new Date(number * DAY_MS + minutes * 60_000).toISOString().slice(0, 19);
+  return formatDate(fromWallClock([year, month, day, Math.floor(minutes / 60), minutes % 60], zone), ISO_TIME);
 }

@@ -117,5 +117,6 @@ export function addRelativeDays(clues: Clue[], today: DayNumber): void {
     if (offset < 0 || isBesideDay || !datedSlots.has(slotOf(clue))) continue;
     clue.days.push({ ...fieldsOf(today + offset), from: 0, to: 0 });
     clue.rest = "";
+    clue.isRelative = true;
   }
 }

@@ -1,11 +1,12 @@
 import { type Box, closest, commonBox, isCell, sizeOf } from "../structure/outline.ts";
 import type { Clue } from "./clue.ts";
 import { roleIn } from "./time-reader.ts";
-import { fieldNamed } from "./words.ts";
+import { fieldNamed, STOCK_PHRASE } from "./words.ts";
 
 const LATER_LABEL =
-  /(?<=[\s，,；;|])(?=(?:(?:[讲报活演展会举][座告动出览议办])?(?:时\s*间|時間|日期|地\s*点|地點|地址|场馆|题目)|主讲人?|报告人|主持人|主办(?:单位|方)?|票价|来源|作者|\S\S介绍|Where|When|Venue|Location|Time|Ort|Wo|Wann)\s?[:：])/;
-const LABEL = /^(【[^】]{1,8}】|[^:：]{1,24}[:：]) ?/;
+  /(?<=[\s，,；;|])(?=(?:(?:[讲报活演展会举][座告动出览议办])?(?:时\s*间|時間|日期|地\s*点|地點|地址|场馆|题目)|主讲人?|报告人|主持人|主办(?:单位|方)?|票价|来源|作者|\S\S介绍|Where|When|Venue|Location|Place|Room|Address|Time|Cost|Price|Admission|Ort|Raum|Wo|Wann|Eintritt|Preis|Veranstalter)\s?[:：])/;
+const LABEL =
+  /^(【[^】]{1,8}】|[^:：]{1,24}[:：]|(?:Where|When|Wo|Wann)\?|\P{L}{0,3}(?:[时時][间間]|地[点點]) ?[|｜丨]|(?:Location|Venue)(?= \p{Lu})) ?/u;
 
 /** Cuts a line such as "时间：… 地点：…" before each label. */
 export const divideAtLabels = (text: string): string[] => (/[:：]/.test(text) ? text.split(LATER_LABEL) : [text]);
@@ -37,18 +38,32 @@ export function addLabels(clues: Clue[], boxes: Box[]): void {
 function isLabel({ text, box }: Clue): boolean {
   const field = fieldNamed(text);
   // Without a colon, "Show", "Saal" or 讲座 is more often a value, and a link is an item of a menu.
-  const isAmbiguous = field === "name" || box.tag === "a" || /^(?:saal|bühne|剧场|展厅|.+人)$/i.test(text);
-  return field !== undefined && (/[:：】]$/.test(text) || /^(?:dt|th)$/.test(box.tag) || !isAmbiguous);
+  const isAmbiguous =
+    field === "name" ||
+    box.tag === "a" ||
+    /^(?:saal|bühne|raum|salle|space|building|campus|floor|stage|剧场|展厅|.+人)$/i.test(text);
+  return (
+    field !== undefined &&
+    (/[:：】]$/.test(text) ||
+      (/^(?:dt|th|h[4-6])$/.test(box.tag) && field !== "name") ||
+      /^(?:dt|th)$/.test(box.tag) ||
+      !isAmbiguous)
+  );
 }
 
-/** The leaf after a label, unless the label is a caption below a time: "19:00 / Doors". */
+/** The leaf after a label, unless the label is a caption below its value: "19:00 / Doors". */
 function valueOf(label: Clue, clues: Clue[]): Clue | undefined {
   const [before, next] = [clues[label.index - 1], clues[label.index + 1]];
-  const after = next && /^[:：]$/.test(next.text) ? clues[label.index + 2] : next;
+  const isFiller =
+    next &&
+    (/^[:：]$/.test(next.text) ||
+      (next.box.tag === "a" && STOCK_PHRASE.test(next.text) && fieldNamed(label.text) === "place"));
+  const after = isFiller ? clues[label.index + 2] : next;
   const nearness = (other: Clue | undefined): number => (other ? commonBox(label, other.index).depth : -1);
-  const isCaption =
-    !/[:：]$/.test(label.text) && roleIn(label.text) && /^\d\d?[:.]\d\d/.test(before?.text ?? "") && !before?.field;
-  if (isCaption && nearness(before) >= nearness(after)) return before;
+  const isFree = before !== undefined && !before.field && before.value !== "" && !/[:：]$/.test(label.text);
+  const isBelowTime = roleIn(label.text) && /^\d\d?[:.]\d\d/.test(before?.text ?? "");
+  const closesPair = sizeOf(commonBox(label, label.index - 1)) === 2 && nearness(before) > nearness(after);
+  if (isFree && (closesPair || (isBelowTime && nearness(before) >= nearness(after)))) return before;
   // A label whose value is missing must not take the next record's name.
   const isFar =
     label.box.depth - nearness(after) > 3 || (fieldNamed(label.text) === "other" && /^h\d$/.test(after?.box.tag ?? ""));

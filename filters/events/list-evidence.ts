@@ -2,8 +2,11 @@ import { commonBox, sizeOf } from "../structure/outline.ts";
 import type { Clue } from "./clue.ts";
 import type { DatedRecord } from "./list-days.ts";
 import type { FoundEvent } from "./found-event.ts";
+import type { NameSeeds } from "./names.ts";
 import type { EventPage } from "./page.ts";
+import { LIKELY } from "./place.ts";
 import { share, weigh } from "./text.ts";
+import { isAtVenue } from "./venues.ts";
 import { EVENT_WORD, HINTS, TICKET_WORD } from "./words.ts";
 
 /** Tells events from news, posts and files, which also come as dated lists. */
@@ -11,7 +14,7 @@ export function areEvents(
   page: EventPage,
   records: DatedRecord[],
   events: FoundEvent[],
-  hasKeyword: (text: string) => boolean,
+  { hasKeyword, isVenue }: NameSeeds,
 ): boolean {
   const [first] = records as [DatedRecord];
   const parent = commonBox(first.anchor, records.at(-1)?.anchor.index ?? 0);
@@ -29,7 +32,7 @@ export function areEvents(
       isYearSure || isAscending ? 3 : 1,
       Math.min(1, 3 * share(events, ({ day, endDay }) => (endDay ?? day) > page.today)),
     ],
-    [2, share(events, ({ place }) => place)],
+    [2, share(events, (event) => (event.place?.score ?? 0) >= LIKELY || isAtVenue(event, isVenue))],
     [1, share(events, ({ time }) => time !== undefined && time % 5 === 0)],
     [1, share(events, ({ endDay }) => endDay !== undefined)],
     [1, has(({ times }) => times.some(({ role }) => role))],

@@ -3,10 +3,13 @@ import { groupBy, type PageRecord, RunFinder, seededLeaves } from "../structure/
 import type { Clue } from "./clue.ts";
 import { type DatedRecord, dateRecords, showingsOf } from "./list-days.ts";
 import { areEvents } from "./list-evidence.ts";
-import { mayBeName, nameAt, nameScore, urlOf } from "./names.ts";
+import { placesOfRecords } from "./list-places.ts";
+import { mayBeName, nameAt, nameScore, type NameSeeds, urlOf, withoutPlace } from "./names.ts";
 import type { FoundEvent } from "./found-event.ts";
 import type { EventPage } from "./page.ts";
+import { STATED } from "./place.ts";
 import type { Places } from "./places.ts";
+import { statusIn } from "./status.ts";
 import { lookOf, withStragglers } from "./stragglers.ts";
 import { share, weigh } from "./text.ts";
 import { startDayOf, whenOf } from "./when.ts";
@@ -29,7 +32,7 @@ interface Candidate {
 const MIN_QUALITY = 1.5;
 /** That of texts which differ from each other, and have nothing else to show. */
 const PLAIN_QUALITY = 3;
-const SURE_QUALITY = 4;
+export const SURE_QUALITY = 4;
 
 function timeKind(clue: Clue): string | undefined {
   return clue.isProse || clue.isChrome
@@ -42,15 +45,15 @@ function timeKind(clue: Clue): string | undefined {
 }
 
 /** Stage 1. Every slot that repeats among the seeds is tried as the name, and the best claim their records first. */
-export function findLists(page: EventPage, places: Places, hasKeyword: (text: string) => boolean): EventList[] {
+export function findLists(page: EventPage, places: Places, seeds: NameSeeds): EventList[] {
   const { clues } = page;
   const seeded = seededLeaves(
     clues,
-    (clue) => timeKind(clue) ?? (!clue.isChrome && places.score(clue) >= 2 ? "venue" : undefined),
+    (clue) => timeKind(clue) ?? (!clue.isChrome && places.score(clue) >= STATED ? "venue" : undefined),
   );
   const finder = new RunFinder(clues, timeKind);
   const candidates = finder.anchorSets(seeded.filter(mayBeName)).flatMap((anchors): Candidate[] => {
-    const quality = nameScore(anchors, places, hasKeyword);
+    const quality = nameScore(anchors, places, seeds);
     return quality < MIN_QUALITY ? [] : judge(page, finder.recordsAround(anchors), anchors.length, quality);
   });
   const claimed = new Uint8Array(clues.length);
@@ -70,7 +73,7 @@ export function findLists(page: EventPage, places: Places, hasKeyword: (text: st
     claim(free);
     const all = claim(withStragglers(page, free, lookalikes, isFree));
     const events = eventsOf(page, all, places);
-    if (areEvents(page, all, events, hasKeyword)) lists.push({ records: all, events, quality });
+    if (areEvents(page, all, events, seeds)) lists.push({ records: all, events, quality });
   }
   return lists.sort((a, b) => (a.records[0]?.first ?? 0) - (b.records[0]?.first ?? 0));
 }
@@ -125,19 +128,17 @@ function withoutSections(candidates: Candidate[], leaves: number): Candidate[] {
 }
 
 function eventsOf(page: EventPage, records: DatedRecord[], places: Places): FoundEvent[] {
-  const isInName = (clue: Clue, anchor: Clue): boolean =>
-    clue === anchor || (clue.line === anchor.line && clue.box === anchor.box);
-  const venues = places.inRecords(records.map(({ clues, anchor }) => clues.filter((clue) => !isInName(clue, anchor))));
+  const choices = placesOfRecords(places, records);
   let near = page.today;
   return records.flatMap((record, at) => {
     const { anchor } = record;
     const isOneLine =
       anchor === record.dayClue ||
       (anchor.times.length > 0 && record.clues.every((clue) => clue === anchor || clue.times.length === 0));
-    const { name, place } =
-      isOneLine && anchor.rest !== anchor.value
-        ? places.split(anchor.rest)
-        : { name: nameAt(page, anchor), place: undefined };
+    const { isInName, ...choice } = choices[at] ?? {};
+    const isLine = isOneLine && anchor.rest !== anchor.value;
+    const name = isLine ? withoutPlace(anchor.rest, isInName ? choice.place?.text : undefined) : nameAt(page, anchor);
+    const status = statusIn(record.clues);
     const url = urlOf(page, anchor, record);
     return showingsOf(record).flatMap(({ dayClue, clues, time }): FoundEvent[] => {
       const day = startDayOf(dayClue);
@@ -145,7 +146,7 @@ function eventsOf(page: EventPage, records: DatedRecord[], places: Places): Foun
       const when = whenOf(day, clues, near, time);
       // A programme runs on from record to record, also past the turn of the year.
       if (!day.until) near = Math.round((when.day * 3 + page.today) / 4);
-      return [{ name, ...when, place: venues[at] ?? place, url, found: "list" }];
+      return [{ name, ...when, ...choice, isRelative: dayClue.isRelative, status, url, found: "list" }];
     });
   });
 }

@@ -1,5 +1,5 @@
 import { type Box, closest, joinLeaves, sizeOf, type Span } from "../structure/outline.ts";
-import type { Clue } from "./clue.ts";
+import { type Clue, headingOf, linkOf } from "./clue.ts";
 import type { EventPage } from "./page.ts";
 import type { Places } from "./places.ts";
 import { keyOf, share, tokensOf, trimMarks, weigh, widthOf } from "./text.ts";
@@ -8,10 +8,6 @@ import { EVENT_WORD, HINTS, SECTION_NAME, STOCK_PHRASE } from "./words.ts";
 const MAX_NAME_WIDTH = 300;
 const AMOUNT_OR_LABEL = /[€$£¥￥] ?\d|\d ?(?:[€元]|eur\b|场$|(?:events?|shows?|termine|veranstaltungen)\W?$)|[:：]$/i;
 const CUT_OFF = /\s*(?:…|\.{3})$/;
-
-export const headingOf = ({ box }: Clue): Box | undefined => closest(box, ({ tag }) => /^h[1-6]$/.test(tag), 3);
-export const linkOf = ({ box }: Clue): Box | undefined =>
-  closest(box, ({ tag, attributes }) => tag === "a" && "href" in attributes, 8);
 
 export function mayBeName({ rest, field, isChrome }: Clue): boolean {
   return (
@@ -46,8 +42,26 @@ export function nameAt({ clues }: EventPage, clue: Clue): string {
     : text;
 }
 
+/** The name in a line that also has a place. */
+export function withoutPlace(title: string, place: string | undefined): string {
+  const at = place ? title.lastIndexOf(place) : -1;
+  const before = title.slice(0, Math.max(0, at));
+  const isSetOff = /(?:[|｜，·•/@(–—-]|\p{Script=Han}|[》」]) ?$/u.test(before);
+  return isSetOff && /\p{L}/u.test(before)
+    ? trimMarks(
+        `${trimMarks(before.replace(/\($/, ""))} ${trimMarks(title.slice(at + (place?.length ?? 0)).replace(/^\)/, ""))}`,
+      )
+    : title;
+}
+
+/** What is known beforehand of which texts are names, and which are not. */
+export interface NameSeeds {
+  hasKeyword: (text: string) => boolean;
+  isVenue?: (text: string) => boolean;
+}
+
 /** How much the texts in one slot of a run look like the names of events. Above 2 is plausible, above 5 is sure. */
-export function nameScore(slot: Clue[], places: Places, hasKeyword: (text: string) => boolean): number {
+export function nameScore(slot: Clue[], places: Places, seeds: NameSeeds): number {
   // An even sample judges a long table as well as all of it would.
   const step = Math.ceil(slot.length / 60);
   const sample = slot.filter((_, at) => at % step === 0);
@@ -67,12 +81,13 @@ export function nameScore(slot: Clue[], places: Places, hasKeyword: (text: strin
     [0.5, of(({ box }) => closest(box, ({ tag }) => tag === "strong" || tag === "b", 1))],
     [1.5, hinted(HINTS.name)],
     [-2, hinted(HINTS.notName)],
-    [2, of(({ rest }) => hasKeyword(rest))],
+    [2, of(({ rest }) => seeds.hasKeyword(rest))],
+    [-5, of(({ rest }) => seeds.isVenue?.(rest))],
     [1, of(({ rest }) => /[《「]/.test(rest))],
     [1, of(echoesLink)],
     [0.7, of(namesEvent)],
     [-2.5, of((clue) => places.score(clue) >= 1.2 && !headingOf(clue) && clue.days.length === 0)],
-    [-3, of((clue) => places.score(clue) >= 2.5 && places.split(clue.rest).place === undefined)],
+    [-3, of((clue) => places.score(clue) >= 2.5 && clue.rest === clue.value)],
     [-2, of(({ isProse }) => isProse)],
     [-1, of(({ rest }) => /[.。]$/.test(rest))],
     [-1.5, of(({ rest }) => widthOf(rest) < 5)],

@@ -1,8 +1,7 @@
 import { closest, holds, type Span } from "../structure/outline.ts";
-import type { Clue } from "./clue.ts";
+import { type Clue, headingOf } from "./clue.ts";
 import type { Detail } from "./detail.ts";
 import type { EventList } from "./lists.ts";
-import { headingOf } from "./names.ts";
 import type { EventPage } from "./page.ts";
 import { keyOf, likeness, share, weigh, widthOf } from "./text.ts";
 import { LISTING_WORD, TEASER_HEADING } from "./words.ts";

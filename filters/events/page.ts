@@ -12,8 +12,10 @@ import { type DateHabits, DayReader, type WrittenMonth } from "./day-reader.ts";
 import { type DayNumber, dayNumber } from "./days.ts";
 import { addAttributeDays, addHeadingMonths, addRelativeDays } from "./implied-days.ts";
 import { divideAtLabels } from "./labels.ts";
+import { addAfternoons, addDottedTimes } from "./loose-times.ts";
 import { addPanelDays } from "./panel-days.ts";
-import { share } from "./text.ts";
+import { keyOf, share } from "./text.ts";
+import { TITLE_SEPARATOR } from "./words.ts";
 
 /** A page, read once for all stages. */
 export interface EventPage {
@@ -21,9 +23,11 @@ export interface EventPage {
   title: string;
   /** What says what it is about: its title, its path and its main heading. */
   subject: string;
+  /** What the site calls itself. */
+  siteNames: string[];
   /** The `content` of its `<meta>`s, by name or property. */
   meta: Map<string, string>;
-  /** Its JSON-LD scripts and its outermost microdata events. */
+  /** Its JSON-LD scripts and its microdata events. */
   data: Element[];
   clues: Clue[];
   boxes: Box[];
@@ -31,6 +35,7 @@ export interface EventPage {
   links: Map<number, Box[]>;
   reader: DayReader;
   today: DayNumber;
+  timezone: string | undefined;
   resolve(link: string): string | null;
 }
 
@@ -51,12 +56,15 @@ export function readPage(input: FilterInput): EventPage {
     today,
   );
   addRelativeDays(clues, today);
+  addDottedTimes(clues);
+  addAfternoons(clues, language);
   addPanelDays(clues, outline.boxes);
   const heading = clues.find(({ box }) => box.tag === "h1")?.text.slice(0, 200);
   const subject = [head.title, input.url.replace(/^file:.*\/|^.*?\/\/[^/]*/, ""), heading].join(" ");
   return {
     ...head,
     subject,
+    siteNames: siteNamesOf(head, input.url, clues),
     url: input.url,
     clues,
     boxes: outline.boxes,
@@ -66,8 +74,20 @@ export function readPage(input: FilterInput): EventPage {
     ),
     reader,
     today,
+    timezone: input.timezone,
     resolve: (link) => input.resolve(link),
   };
+}
+
+/** The parts of the title that the host's name, the logo or the copyright line repeats. */
+function siteNamesOf({ title, meta }: Pick<EventPage, "title" | "meta">, url: string, clues: Clue[]): string[] {
+  const signs = [
+    ...clues.slice(0, 3).filter(({ box }) => box.tag === "a"),
+    ...clues.slice(-20).filter(({ text }) => /©|copyright|版权/i.test(text)),
+  ];
+  const signed = keyOf([URL.canParse(url) ? new URL(url).hostname : "", ...signs.map(({ text }) => text)].join(""));
+  const parts = title.split(TITLE_SEPARATOR).filter((part) => keyOf(part).length > 2 && signed.includes(keyOf(part)));
+  return [meta.get("og:site_name") ?? "", ...parts.reverse()].map((name) => name.trim()).filter(Boolean);
 }
 
 const isMainHeading = ({ box }: Clue): boolean => /^(?:h1|h2|caption)$/.test(box.tag);

@@ -1,10 +1,11 @@
 import { groupBy, shapeOf } from "../structure/runs.ts";
-import type { Clue } from "./clue.ts";
+import { type Clue, headingOf } from "./clue.ts";
 import { fieldsOf, isSameDay } from "./days.ts";
 import { whenAt } from "./detail.ts";
-import { headingOf, nameAt } from "./names.ts";
+import { nameAt } from "./names.ts";
 import type { FoundEvent } from "./found-event.ts";
 import type { EventPage } from "./page.ts";
+import { LIKELY } from "./place.ts";
 import { likeness, trimMarks } from "./text.ts";
 import { startDayOf } from "./when.ts";
 
@@ -40,7 +41,7 @@ export class PatternReader {
       found.slice(0, MAX_OCCURRENCES).flatMap((clue) => this.#delimit(clue, value));
     const names = content.filter(({ text }) => text.includes(event.name) || likeness(text, event.name) >= 0.7);
     const day = fieldsOf(event.day);
-    const { place = "" } = event;
+    const place = event.place?.text ?? "";
     const patterns = {
       name: around(
         names.sort((a, b) => Number(!headingOf(a)) - Number(!headingOf(b))),
@@ -66,7 +67,8 @@ export class PatternReader {
       time,
     );
     const text = name.text === trimMarks(name.clue.text) ? nameAt(this.page, name.clue) : name.text;
-    const place = first("place", ({ rest }) => rest)?.text;
+    const written = first("place", ({ rest }) => rest)?.text;
+    const place = written ? { text: written, score: LIKELY } : undefined;
     return (
       when && {
         event: { name: text, ...when, place, url: this.page.url, found: "pattern" },

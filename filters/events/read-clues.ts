@@ -4,6 +4,7 @@ import { groupBy, shapeOf } from "../structure/runs.ts";
 import type { Clue } from "./clue.ts";
 import { type DayReader, READ } from "./day-reader.ts";
 import { addLabels } from "./labels.ts";
+import { withRaisedMinutes } from "./loose-times.ts";
 import { trimMarks, widthOf } from "./text.ts";
 import { readTimes, roleIn } from "./time-reader.ts";
 import { HINTS } from "./words.ts";
@@ -31,7 +32,7 @@ export function cluesOf({ leaves, boxes }: Outline, reader: DayReader): Clue[] {
     ...{ index, text, box, line, isSpaced },
     field: undefined,
     label: "",
-    value: text,
+    value: withRaisedMinutes({ text, box }),
     rest: text,
     days: [],
     times: [],
@@ -73,7 +74,8 @@ function markChrome(clues: Clue[], boxes: Box[]): void {
   }
 }
 
-const isNumberAsName = (text: string): boolean => /^(?!20)\d{3,4}$/.test(text);
+/** "1984" is no date, and neither are two letters with a number that no day has, though SO is a weekday. */
+const isNumberAsName = (text: string): boolean => /^(?:(?!20)\d{3,4}|[A-Z]{2}(?:3[2-9]|[4-9]\d))$/.test(text);
 
 /** Groups the leaves that spell one date between them, as in `<b>07</b> <i>Aug</i>`. Any other leaf stands alone. */
 function phrasesOf(clues: Clue[], reader: DayReader): Clue[][] {
@@ -144,9 +146,14 @@ function readPhrase(phrase: Clue[], reader: DayReader): void {
         .replace(/\s+/g, " "),
     );
   }
-  head.isProse = widthOf(head.rest) > PROSE_WIDTH && head.field !== "when";
+  // A text that opens with a day and a time is an announcement, however it goes on.
+  const isAnnouncement = days[0]?.from === 0 && (times[0]?.from ?? Infinity) - days[0].to < 6;
+  head.isProse = widthOf(head.rest) > PROSE_WIDTH && head.field !== "when" && !isAnnouncement;
   const isPosted = head.field === "posted";
   for (const day of days) ownerOf(day.from).days.push({ ...day, isNoStart: day.isNoStart || isPosted });
+  // "Doors / Start: 19:00 / 20:00" names both before it gives either.
+  const names = times.length === 2 ? `${head.label} ${text.slice(0, times[0]?.from)}`.split(/[/|&]/).map(roleIn) : [];
+  if (names[0] && names[1]) times.forEach((time, at) => (time.role = names[at]));
   for (const time of isPosted ? [] : times) {
     const owner = ownerOf(time.from);
     const hinted =

@@ -3,12 +3,13 @@ import { messageOf } from "../../engine/errors.ts";
 import { readSavedText } from "../document/saved-text.ts";
 import { readCsv } from "../keys/csv.ts";
 import { groupBy } from "../structure/runs.ts";
-import { fold, keyOf } from "./text.ts";
+import { fold } from "./text.ts";
+import { venueKeys } from "./venues.ts";
 import { fieldNamed } from "./words.ts";
 
 /** What the user knows beforehand. */
 export interface Seeds {
-  /** By `keyOf`. */
+  /** By `venueKeys`. */
   venues: Set<string>;
   hasKeyword: (text: string) => boolean;
 }
@@ -32,7 +33,7 @@ export function readSeeds(
     ...commonWords(column(events, "name")),
   ].filter(Boolean);
   return {
-    venues: new Set(places.map(keyOf).filter(Boolean)),
+    venues: new Set(places.flatMap(venueKeys)),
     hasKeyword(text) {
       const folded = words.length > 0 ? fold(text) : "";
       return words.some((word) => folded.includes(word));

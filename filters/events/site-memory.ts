@@ -2,7 +2,8 @@ import { createHash } from "node:crypto";
 import type { Json } from "../../engine/values.ts";
 import type { FoundEvent } from "./found-event.ts";
 import { type Patterns, supported } from "./patterns.ts";
-import { keyOf } from "./text.ts";
+import { LIKELY } from "./place.ts";
+import { venueKeys } from "./venues.ts";
 
 type Listed = [address: string, name: string, day: number, time: number | null, place: string | null];
 
@@ -50,7 +51,7 @@ export class SiteMemory {
         name: entry[1],
         day: entry[2],
         time: entry[3] ?? undefined,
-        place: entry[4] ?? undefined,
+        place: entry[4] ? { text: entry[4], score: LIKELY } : undefined,
         found: "list",
       }
     );
@@ -63,7 +64,7 @@ export class SiteMemory {
       name.slice(0, MAX_TEXT),
       day,
       time ?? null,
-      place?.slice(0, MAX_TEXT) ?? null,
+      place?.text.slice(0, MAX_TEXT) ?? null,
     ]);
     if (entries.length > 0) this.#set(this.#slot("list", url, LIST_SLOTS), entries);
   }
@@ -82,9 +83,7 @@ export class SiteMemory {
 
   /** Stage 3: the places of one page are seeds on the site's others. */
   addVenues(places: string[]): void {
-    const fresh = places
-      .map(keyOf)
-      .filter((key) => key.length > 1 && key.length <= MAX_TEXT / 2 && !this.#venues.has(key));
+    const fresh = places.flatMap(venueKeys).filter((key) => key.length <= MAX_TEXT / 2 && !this.#venues.has(key));
     for (const key of fresh) this.#venues.add(key);
     if (fresh.length > 0) this.#set(`${VERSION}.venues`, [...this.#venues].slice(-MAX_VENUES));
   }

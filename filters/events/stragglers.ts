@@ -1,8 +1,7 @@
 import { commonBox, holds, sizeOf, type Span, widest } from "../structure/outline.ts";
 import { type PageRecord, shapeOf } from "../structure/runs.ts";
-import type { Clue } from "./clue.ts";
+import { type Clue, headingOf, linkOf } from "./clue.ts";
 import { type DatedRecord, dateRecords } from "./list-days.ts";
-import { headingOf, linkOf } from "./names.ts";
 import type { EventPage } from "./page.ts";
 
 /** How a name is marked up, wherever it stands. Empty if there is nothing to know it by. */

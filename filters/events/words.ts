@@ -26,10 +26,10 @@ const LABELS: [Field, RegExp][] = [
   [
     "place",
     whole(
-      "(?:event|meeting)?(?:location|venue|place)s?|where|room|(?:veranstaltungs|spiel)?orte?|wo|raum|saal|spielstätte|bühne|.{0,2}(?:地点|地點|场馆|場館|场地|場地|场所)|[会會][场場]|剧场|展厅|lieu|lugar|luogo",
+      "(?:event|meeting|the)?(?:location|venue|place)s?(?:name|details|info(?:rmation)?)?|where|room|space|floor|stage|building|(?:library)?branch|campus|(?:(?:veranstaltungs|spiel|tagungs|sitzungs|ausstellungs|stand|kurs)-?)?orte?(?:derveranstaltung)?|wo|raum|saal|(?:spiel|veranstaltungs)stätte|bühne|treffpunkt|meet(?:at|ingpoint)|.{0,4}(?:地点|地點|场馆|場館|场地|場地|场所)(?:venue|place|location)?|[会會][场場]|剧场|展厅|lieu|où|salle|lugar|dónde|luogo|dove|locatie|waar",
     ),
   ],
-  ["address", whole("address|adresse|anschrift|treffpunkt|.{0,2}地址")],
+  ["address", whole("address|adresse|anschrift|gettingthere|.{0,2}地址")],
   [
     "other",
     whole(
@@ -39,18 +39,15 @@ const LABELS: [Field, RegExp][] = [
 ];
 
 export function fieldNamed(label: string): Field | undefined {
-  const bare = label.length < 32 ? label.replace(/[\s:：【】[\]]|^[^\p{L}]+|^[一二三四五六七八九]、/gu, "") : "";
-  return bare ? LABELS.find(([, words]) => words.test(bare))?.[0] : undefined;
+  const bare =
+    label.length < 32 ? label.replace(/[\s:：?？|｜丨【】[\]]|^[^\p{L}]+|^[一二三四五六七八九]、/gu, "") : "";
+  const fieldOf = (word: string): Field | undefined => LABELS.find(([, words]) => words.test(word))?.[0];
+  // "Venue / Room" is a label as each of its halves is.
+  const halves = bare.includes("/") ? bare.split("/").map(fieldOf) : [];
+  return (bare ? fieldOf(bare) : undefined) ?? (halves.every((field) => field === halves[0]) ? halves[0] : undefined);
 }
 
-export const VENUE_WORD = new RegExp(
-  "[剧劇][院场場]|[体體]育[馆館场場]|[音乐樂报告展宴会议演播功能术]厅|[廳堂]|[博物美术術图书覽览念技化艺会展]馆|館|中心|[会會][议議]室|教室|[楼樓]|校区|广场|公园|影城|书店|腾讯会议|线上|" +
-    String.raw`\b(?:hall|theat(?:re|er)|arena|stadium|auditorium|cent(?:er|re)|club|room|studio|gallery|museum|library|church|cathedral|park|house|stage|lounge|bar|pub|caf[eé]|hotel|building|chambers?|pavilion|plaza|square|campus|tavern|inn|cinema|kino|foyer|livehouse|online|virtual|zoom|webex)\b|` +
-    String.raw`(?:saal|halle|bühne|kirche|haus|theater|stadion|raum|zentrum|garten|keller|platz|galerie|bibliothek)\b`,
-  "i",
-);
-export const ADDRESS =
-  /\b\d{1,5} (?:[\w.]+ ){1,4}(?:st|street|ave|avenue|rd|road|blvd|boulevard|dr|drive|way|lane|pl|place)\b|(?:stra(?:ß|ss)e|str\.|weg|allee|damm|ufer|platz) ?\d|\b[A-Z]{2},? \d{5}\b|[路街道]\S{0,6}[号號]/i;
+export const TITLE_SEPARATOR = /\s+[|–—·•/»:-]+\s+|[|_｜]|(?<=[\u4e00-\u9fff])-+/;
 export const EVENT_WORD =
   /event(?!ual)|calend[ae]r|what.?s.?on|programm|agenda|concert|\bgigs?\b|\bshows?\b|meeting|festival|exhibition|lecture|seminar|workshop|performance|schedule|veranstaltung|kalender|spielplan|termine?\b|konzert|ausstellung|演出|演唱[会會]|音[乐樂][会會]|[讲講]座|展[览覽]|活[动動]|学术报告|报告会|论坛|日程|话剧|赛事/i;
 export const TICKET_WORD =
@@ -67,7 +64,7 @@ export const SECTION_NAME = whole(
 );
 /** Buttons and badges. */
 export const STOCK_PHRASE = whole(
-  String.raw`\P{L}*(?:(?:buy|get|book|find|free|zu den|zum|view|see|read|learn|find out|event|more|mehr|weitere) )*(?:tickets?|more|now|info(?:s|rmation(?:en)?)?|details?|mehr|event|erfahren|lesen|weiterlesen|karten|kaufen|register|rsvp|sold out|ausverkauft|cancell?ed|postponed|abgesagt|verlegt|verschoben|free|free entry|eintritt frei|add to calendar|ical|ics|google calendar|share|agenda|minutes|today|tomorrow|tonight|heute|morgen|new|neu)(?:\P{L}+(?:tickets?|info|kaufen|find out more))?\P{L}*|` +
+  String.raw`\P{L}*(?:(?:buy|get|book|find|free|zu den|zum|view|see|read|learn|find out|event|more|mehr|weitere) )*(?:tickets?|more|now|facility|info(?:s|rmation(?:en)?)?|details?|mehr|event|erfahren|lesen|weiterlesen|karten|kaufen|register|rsvp|sold out|ausverkauft|cancell?ed|postponed|abgesagt|verlegt|verschoben|free|free entry|eintritt frei|add to calendar|ical|ics|google calendar|share|agenda|minutes|today|tomorrow|tonight|heute|morgen|new|neu)(?:\P{L}+(?:tickets?|info|kaufen|find out more))?\P{L}*|` +
     String.raw`\P{L}*(?:立即|我要|查看|在线|了解)?(?:购票|购买|预订|预约|报名|详情|更多|售票中|预售|已售罄|已结束|进行中|选座)\P{L}*`,
 );
 
@@ -76,9 +73,6 @@ export const HINTS = {
   name: /title|titel|headline|heading|name\b|summary$|\btit\b/i,
   notName:
     /sub-?_?(?:title|titel|head|line)|support|desc|excerpt|teaser-?text|categor|genre|\btags?\b|label|badge|price|btn|button|speaker|author|organi|status|presenter|promoter|kicker|(?:over|top|pre)-?(?:line|title)/i,
-  place:
-    /venue|location|(?<![a-z])(?:place|ort|loc|room|raum|saal|where|addr|address|stage|hall|spielort|spielstaette|lieu|lugar|luogo|locatie)(?![a-z])/i,
-  placeIcon: /marker|map-?pin|location|(?<![a-z])(?:place|pin|geo|address)(?![a-z])/i,
   day: /da(?:y|te|tum)|\btag\b/i,
   posted: /publish|posted|updated|modified|post-?(?:date|meta)|entry-date|byline|pub-?(?:date|time)|comment/i,
 };

@@ -48,7 +48,7 @@ const placeless = (place) =>
     each(
       [
         ["Wren", place],
-        ["Low Tide", "Upstairs"],
+        ["Low Tide", "Tempo"],
       ],
       (name, where, n) => `<div><h3>${name}</h3><p>${n + 6} March</p><p>Folk</p><p>${where}</p></div>`,
     ),
@@ -59,7 +59,7 @@ test("a venue from a detail page shows which slot of a list is the place", async
   const quay = site();
   expect(await placesOf(quay, "Remise")).toEqual([null, null]);
   await quay.read(page(`<h1>Nine Herons</h1><p>When: 2 April 2026</p><p>Where: Remise</p>`), "/e/1");
-  expect(await placesOf(quay, "Remise")).toEqual(["Remise", "Upstairs"]);
+  expect(await placesOf(quay, "Remise")).toEqual(["Remise", "Tempo"]);
 });
 
 describe("seeds", () => {
@@ -74,7 +74,7 @@ describe("seeds", () => {
   ])("%s gives venues: %j", async (option, content) => {
     const { dir, write } = workspace();
     write("seeds", content);
-    expect(await placesOf(site({ [option]: "seeds" }, dir), "Remise")).toEqual(["Remise", "Upstairs"]);
+    expect(await placesOf(site({ [option]: "seeds" }, dir), "Remise")).toEqual(["Remise", "Tempo"]);
   });
 
   test("keywords, given or derived, show which slot is the name", async () => {

@@ -315,6 +315,7 @@ test("gives absolute links, the task's offset and the whole of a name that is cu
   );
   expect((await site().read(html, "/list/"))[0]).toEqual({
     name: "Paper Lanterns",
+    status: null,
     start: "2026-03-06T23:00:00+08:00",
     end: "2026-03-07T02:00:00+08:00",
     place: null,

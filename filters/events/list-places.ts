@@ -1,0 +1,124 @@
+import { holds } from "../structure/outline.ts";
+import { groupBy, slotOf } from "../structure/runs.ts";
+import { type Clue, headingOf, linkOf } from "./clue.ts";
+import type { DatedRecord } from "./list-days.ts";
+import { type Candidate, LIKELY, type PlaceChoice, POSSIBLE, STATED } from "./place.ts";
+import { isKind } from "./place-words.ts";
+import type { Mention, Places } from "./places.ts";
+import { best, share, weigh } from "./text.ts";
+import { HINTS } from "./words.ts";
+
+interface Cell extends Mention {
+  record: DatedRecord;
+  slot: string;
+}
+
+/** A slot above this holds places. A slot of names reaches it if they recur from event to event, beside the date. */
+const MIN_SLOT_SCORE = 0.68;
+const MAX_HEADING_DISTANCE = 4;
+
+/** The place of each record, by the slot that holds places most often, so that unknown venues are found too. */
+export function placesOfRecords(places: Places, records: DatedRecord[]): (PlaceChoice & { isInName?: boolean })[] {
+  const headings = groupHeadings(places, records);
+  const areTitlesPlaced = share(records, ({ anchor }) => places.mentionsInTitle(anchor, true).length > 0) > 0.5;
+  const cells = records.map((record, at) => {
+    const heading = headings[at];
+    return [...cellsOf(places, record, areTitlesPlaced), ...(heading ? [{ ...heading, record, slot: "heading" }] : [])];
+  });
+  const titles = new Set(records.map(({ anchor }) => anchor.rest)).size;
+  const slotScores = new Map(
+    Array.from(
+      groupBy(cells.flat(), ({ slot }) => slot),
+      ([slot, same]) => [slot, slotScore(places, same, records.length, titles)],
+    ),
+  );
+  const rank = ({ score, slot, clue }: Cell): number => {
+    const ofSlot = slotScores.get(slot) ?? 0;
+    if (clue.field === "place") return 10;
+    // Among places, a text that says nothing is one too, and a price or a genre is not.
+    const fits = ofSlot >= MIN_SLOT_SCORE && (score > 0 || ofSlot >= LIKELY);
+    return fits || score >= STATED + POSSIBLE ? ofSlot + score / 10 : 0;
+  };
+  const chosen = cells.map((own) => best(own, rank, 0));
+  // The run's own venues are seeds for those of its records that are marked up differently.
+  const seen = new Set(chosen.map((cell) => cell?.text));
+  const hasPlaces = share(chosen, (cell) => cell) >= 0.3;
+  return cells.map((own, at) => {
+    const cell =
+      chosen[at] ??
+      own.find(({ text }) => seen.has(text)) ??
+      (hasPlaces ? best(own, ({ score, clue, record }) => (clue === record.anchor ? 0 : score), LIKELY) : undefined);
+    const placeOf = (each: Cell): Candidate => ({ ...places.complete(each), slot: each.slot });
+    return {
+      place: cell && placeOf(cell),
+      candidates: own.map(placeOf),
+      isInName: cell && cell.clue === cell.record.anchor && cell.part >= 0,
+    };
+  });
+}
+
+function cellsOf(places: Places, record: DatedRecord, areTitlesPlaced: boolean): Cell[] {
+  const { anchor, clues } = record;
+  const isInName = (clue: Clue): boolean => clue.line === anchor.line && clue.box === anchor.box;
+  const seen = new Map<string, number>();
+  return [
+    ...places.mentionsAmong(clues.filter((clue) => !isInName(clue))),
+    ...places.mentionsInTitle(anchor, areTitlesPlaced),
+    ...places.unseenAmong(clues),
+  ].map((mention) => {
+    const slot = `${slotOf(mention.clue)} ${mention.clue.field} ${mention.part}`;
+    seen.set(slot, (seen.get(slot) ?? 0) + 1);
+    return { ...mention, record, slot: `${slot} ${seen.get(slot)}` };
+  });
+}
+
+/** For each record, the heading of its group, where a list is divided by headings that are no days. */
+function groupHeadings(places: Places, records: DatedRecord[]): (Mention | undefined)[] {
+  const openers = records.map(({ first }, at) =>
+    places.page.clues
+      .slice(Math.max(records[at - 1]?.end ?? 0, first - MAX_HEADING_DISTANCE), first)
+      .findLast((clue) => headingOf(clue) && clue.rest === clue.text),
+  );
+  const found = openers.filter((clue) => clue !== undefined);
+  if (found.length < 2 || found.some(({ box }) => box.path !== found[0]?.box.path)) return [];
+  let current: Mention | undefined;
+  return openers.map((clue) => (current = clue ? places.mentionsIn(clue)[0] : current));
+}
+
+function slotScore({ page }: Places, all: Cell[], records: number, titles: number): number {
+  // The showings of one event are one piece of evidence.
+  const cells = [...new Map(all.map((cell) => [`${cell.record.anchor.rest} ${cell.text}`, cell])).values()];
+  const of = (test: (cell: Cell) => unknown): number => share(cells, test);
+  const mean = cells.reduce((sum, { score }) => sum + score, 0) / Math.max(cells.length, Math.min(3, titles));
+  if (mean >= STATED) return mean;
+  const byText = groupBy(cells, ({ text }) => text);
+  // A subtitle recurs with its title, and a venue with other titles.
+  const recurring = new Set(
+    [...byText.values()]
+      .filter((same) => same.some(({ record }) => record.anchor.rest !== same[0]?.record.anchor.rest))
+      .flat(),
+  );
+  const isBesideDate = ({ clue, record }: Cell): boolean =>
+    page.clues
+      .slice(Math.max(0, clue.index - 1), clue.index + 2)
+      .some(({ days, times, index }) => days.length + times.length > 0 && holds(record, index));
+  const isInTitle = ({ clue, record }: Cell): boolean => clue === record.anchor;
+  const isKicker = ({ clue, record }: Cell): boolean =>
+    clue.index === record.anchor.index - 1 && holds(record, clue.index) && headingOf(clue) !== undefined;
+  const names = of(({ score }) => score >= POSSIBLE) * Math.min(1, (1.5 * all.length) / records);
+  // The same text throughout is a button or a badge as often as a venue.
+  const isConstant = byText.size === 1;
+  return weigh(
+    [1, mean],
+    [0.35 * names, isConstant ? 0 : Math.min(1, 1.5 * of((cell) => recurring.has(cell)))],
+    [0.2 * names, of((cell) => !isInTitle(cell) && isBesideDate(cell))],
+    [0.25 * names, of((cell) => !isInTitle(cell) && cell.clue.rest !== cell.clue.value)],
+    [0.3 * names, cells.some(({ score }) => score >= LIKELY)],
+    [-1, of(({ text, score }) => score < STATED && isKind(text))],
+    [-0.3, of(({ clue }) => HINTS.notName.test(clue.hints))],
+    [0.1, of(isInTitle)],
+    [-0.3, of(isKicker)],
+    [-0.15, of(({ clue, record }) => clue.index === record.anchor.index + 1 && clue.line !== record.anchor.line)],
+    [-0.2, isConstant && of(({ clue }) => linkOf(clue))],
+  );
+}

@@ -1,0 +1,39 @@
+// Places inside sentences.
+import type { Clue } from "./clue.ts";
+import { isAddress, VENUE_WORD } from "./place-words.ts";
+import { trimMarks, widthOf } from "./text.ts";
+
+const MAX_READ_LENGTH = 600;
+/** Above a venue word, and below a class name or an icon. */
+const STATEMENT_SCORE = 1.6;
+const WORD = String.raw`(?:(?:St|Ave|Rd|Dr|Blvd|Bldg|Rm|Fl|Mt|\p{Lu})\.|\p{L}*[Ss]tr\.|[\p{Lu}\d][\p{L}\d'’&#-]*)`;
+/** Words in capitals, with the small words and commas of a name or an address between them. */
+const NAME = String.raw`(?=\p{Lu}|\d+ \p{Lu})${WORD}(?:,? (?:(?:of|the|de[rs]|am|&) ){0,2}${WORD}){0,13}`;
+const ENGLISH_VERB = String.raw`\b(?:held|meets?|convenes?|takes? place|taking place|hosted|moved|relocated|[Jj]oin us|[Ff]ind us)`;
+const GERMAN_IN = "(?:im|ins|in de[rn]|in die|in das|auf de[mr])";
+const HAN_NAME = String.raw`[^\s，。；、：|在于於]{2,30}?`;
+
+/** Wordings that say where this event is. */
+const STATEMENTS = [
+  String.raw`${ENGLISH_VERB}[^.;]{0,80}? (?:at|in|to) (?:the )?(${NAME})`,
+  String.raw`\b(?:finde[nt]|wurde|wird)\b[^.;]{0,80}? ${GERMAN_IN} (${NAME})(?=[^.;]{0,60} (?:statt|verlegt)\b)`,
+  String.raw`[在假](${HAN_NAME})(?:隆重|正式)?(?:[举舉][行办辦]|召[开開]|上演|[开開][幕讲講演展]|展出|[作做][^，。]{0,8}[报報]告)`,
+].map((source) => new RegExp(source, "u"));
+/** Any place that a sentence names, which may be where the band played last year. */
+const ALLUSION = new RegExp(String.raw`\b(?:at|in|${GERMAN_IN}) (?:the )?(${NAME})`, "gu");
+
+/** Whether a sentence says that something takes place somewhere. */
+export const statesPlace = (clue: Clue): boolean => placesInProse(clue).some(({ score }) => score === STATEMENT_SCORE);
+
+/** The places that a sentence names, with how surely each is the event's. Nothing for a text that is no sentence. */
+export function placesInProse({ rest, isProse, days, times }: Clue): { text: string; score: number }[] {
+  if (rest.length < 12) return [];
+  const sentence = rest.slice(0, MAX_READ_LENGTH);
+  const isPlace = (text: string): boolean => VENUE_WORD.test(text) || isAddress(text);
+  const stated = STATEMENTS.map((wording) => wording.exec(sentence)?.[1]).find(Boolean);
+  if (stated && (isPlace(stated) || days.length > 0)) return [{ text: trimMarks(stated), score: STATEMENT_SCORE }];
+  return Array.from(isProse || widthOf(rest) > 90 ? sentence.matchAll(ALLUSION) : [], ([, text = ""]) => ({
+    text: trimMarks(text),
+    score: days.length > 0 && (isPlace(text) || times.length > 0) ? 1 : 0,
+  }));
+}
