@@ -5,7 +5,7 @@ const SYSTEM = [
   "test/{console,exports,server}/**/*.test.ts",
   "test/adapters/browser/**/*.test.ts",
   "test/adapters/state/shared-run.test.ts",
-  "test/cluster/serve.test.ts",
+  "test/cluster/{serve,one-system}.test.ts",
 ];
 
 /** This builds dist/ anew, so it cannot run beside the others, and it installs from the registry. */

@@ -5,7 +5,9 @@ import type { Registry } from "prom-client";
 import type { Leadership } from "../../cluster/leadership.ts";
 import type { RunStore } from "../../engine/contracts/run-store.ts";
 import type { RunSummary } from "../../engine/run/summary.ts";
+import type { Cipher } from "../../engine/secrets/cipher.ts";
 import type { SearchService } from "../../search/service.ts";
+import type { ClusterNode } from "../../services/cluster/node.ts";
 import type { Settings } from "../../services/settings/settings.ts";
 import type { ServedTask } from "../../services/tasks/rule-version.ts";
 import type { Operations } from "../operations/pool.ts";
@@ -39,6 +41,8 @@ export interface ServerContext {
   log: Logger;
   metrics: Registry;
   leadership: Leadership;
+  /** Set on a node that listens for others. The cipher is that of the cluster's secret. */
+  cluster?: { node: ClusterNode; cipher: Cipher };
   tasks: Tasks;
   search: SearchService;
   settings: Settings;

@@ -82,6 +82,7 @@ export async function startServer(rulesFolder: string, state: StateFolder, optio
       settings,
       operations,
       leadership: node.leadership,
+      cluster: node.cluster,
       search: node.search,
       originOf: (request) => addresses.originOf(request),
       audit: (entry, transaction = db) => audit(transaction, entry),

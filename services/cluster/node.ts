@@ -42,6 +42,7 @@ export class ClusterNode implements Leadership {
   readonly #logbook: Logbook;
   readonly #listeners: (() => void)[] = [];
   readonly #reporters: (() => Partial<Report>)[] = [];
+  readonly #answerers = new Map<unknown, Answerer>();
   #id = `${hostname().toLowerCase()}#${randomBytes(3).toString("hex")}`;
   #cluster = "";
   #onRequest: Answerer = () => Promise.reject(new UnavailableError("starting", "this node is starting; try again"));
@@ -103,7 +104,12 @@ export class ClusterNode implements Leadership {
     return this.#roster.others(this.#id);
   }
 
-  /** Answers the requests on the socket that are not the election's. */
+  /** Answers the requests of one type on the socket. */
+  answer(type: "file", answer: Answerer): void {
+    this.#answerers.set(type, answer);
+  }
+
+  /** Answers all other requests on the socket that are not the election's. */
   onRequest(answer: Answerer): void {
     this.#onRequest = answer;
   }
@@ -179,7 +185,7 @@ export class ClusterNode implements Leadership {
   }
 
   async #answer(request: Record<string, unknown>): Promise<unknown> {
-    if (request.type !== "election") return this.#onRequest(request);
+    if (request.type !== "election") return (this.#answerers.get(request.type) ?? this.#onRequest)(request);
     checkPeerVersion(request);
     const { data } = envelopeSchema.safeParse(request);
     if (!data) throw new SluiceError("bad-request", "the election has no such message");

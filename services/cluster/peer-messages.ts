@@ -1,12 +1,12 @@
 import { SluiceError } from "../../engine/errors.ts";
 
 /**
- * Of the `election` and `share` requests and their answers. It is apart from the frames' version, so that the nodes can
+ * Of the `election`, `share` and `file` requests and their answers. It is apart from the frames' version, so that the nodes can
  * change what they say to each other without breaking the programs that only search.
  */
 const PEER_VERSION = 1;
 
-export function peerMessage(type: "election" | "share", content: object): object {
+export function peerMessage(type: "election" | "share" | "file", content: object): object {
   return { type, version: PEER_VERSION, ...content };
 }
 

@@ -24,6 +24,23 @@ const MIGRATIONS: Migration[] = [
           started_at timestamptz not null default clock_timestamp(),
           seen_at timestamptz not null default clock_timestamp(),
           report jsonb not null)`),
+  (transaction) =>
+    transaction.raw(`
+        create table rule_files (
+          -- Names the secret that the content is encrypted with.
+          key text,
+          name text,
+          digest text not null,
+          revision integer not null,
+          is_deleted boolean not null,
+          content text not null,
+          primary key (key, name));
+        create table rule_versions (
+          key text,
+          version text,
+          content text not null,
+          seen_at double precision not null,
+          primary key (key, version))`),
 ];
 
 export function migrateCluster(db: Knex): Promise<void> {

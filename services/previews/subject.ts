@@ -13,7 +13,11 @@ export interface SubjectFile {
   bytes: number;
   /** It is an image within a value's markup, and is shown there. */
   isInline: boolean;
+  /** Another node has it, and `path` is where its copy will be. */
+  isElsewhere?: boolean;
 }
+
+type Stored = Pick<SubjectFile, "path" | "bytes">;
 
 const STORED_NAME = /[\da-f]{32}\.\w{1,5}/;
 /** A stored file as a whole value, or as an attribute in one, with the text that follows a link. */
@@ -31,18 +35,36 @@ export function storedNameIn(address: string): string | undefined {
  * The stored files that some values name. A scraped value could name any path, so only a content hash is taken from
  * it, and looked for in the folders where tasks store files.
  */
-export async function storedFilesIn(values: Value[], title: string, folders: string[]): Promise<SubjectFile[]> {
-  const files = new Map<string, SubjectFile>();
+export async function storedFilesIn(
+  values: Value[],
+  title: string,
+  folders: string[],
+  findElsewhere?: (keys: string[]) => Promise<Map<string, Stored>>,
+): Promise<SubjectFile[]> {
+  const named = new Map<string, Pick<SubjectFile, "name" | "isInline"> & { here: Stored | undefined }>();
   const texts = values.flatMap((value) => [value].flat().filter((one) => typeof one === "string"));
   for (const [, tag, key = "", label = ""] of texts.flatMap((text) => [...text.matchAll(STORED)])) {
-    for (const folder of files.has(key) ? [] : folders) {
-      const file = path.join(folder, key.slice(0, 2), key);
-      const bytes = await sizeOf(file);
-      const name = withExtension((tag === "a" && label.trim()) || title, path.extname(key));
-      if (bytes !== undefined) files.set(key, { key, name, path: file, bytes, isInline: tag === "img" });
-    }
+    const name = withExtension((tag === "a" && label.trim()) || title, path.extname(key));
+    if (!named.has(key)) named.set(key, { name, isInline: tag === "img", here: await findStored(key, folders) });
   }
-  return [...files.values()];
+  const lacking = [...named].flatMap(([key, { here }]) => (here ? [] : key));
+  const elsewhere = lacking.length > 0 ? await findElsewhere?.(lacking) : undefined;
+  return [...named].flatMap(([key, { here, ...rest }]) => {
+    const stored = here ?? elsewhere?.get(key);
+    return stored ? { key, ...rest, ...stored, isElsewhere: !here } : [];
+  });
+}
+
+export function storedPath(folder: string, key: string): string {
+  return path.join(folder, key.slice(0, 2), key);
+}
+
+export async function findStored(key: string, folders: string[]): Promise<Stored | undefined> {
+  for (const file of folders.map((folder) => storedPath(folder, key))) {
+    const bytes = await sizeOf(file);
+    if (bytes !== undefined) return { path: file, bytes };
+  }
+  return undefined;
 }
 
 /** The indexed file at a `file:` address, if it really lies in one of the folders, links followed. */

@@ -80,12 +80,17 @@ export class Catalogue {
     return { name, tasks, isBroken: hasMistake(diagnostics), diagnostics: [...diagnostics, ...remarks] };
   }
 
+  /** The version of each file that runs. */
+  editions(): Edition[] {
+    return [...this.#entries.values()].flatMap(({ good }) => good ?? []);
+  }
+
   /** Compiles what a file might hold, and changes nothing. */
-  async check(name: string, bytes: Uint8Array): Promise<Omit<RuleFile, "name">> {
+  async check(name: string, bytes: Uint8Array): Promise<Omit<RuleFile, "name"> & { edition: Edition }> {
     const source = { file: this.options.folder.pathOf(name), bytes };
     const edition = editionOf(name, source, await this.options.compile(source));
     const diagnostics = this.#diagnosticsOf(name, edition);
-    return { tasks: edition.tasks.map(({ plan }) => plan.id), isBroken: hasMistake(diagnostics), diagnostics };
+    return { tasks: edition.tasks.map(({ plan }) => plan.id), isBroken: hasMistake(diagnostics), diagnostics, edition };
   }
 
   /** Looks for changes and starts to load them, so that a file which is slow to load holds up no other. */

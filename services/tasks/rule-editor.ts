@@ -6,6 +6,7 @@ import { RuleError } from "../../rdf/diagnostic.ts";
 import type { Catalogue, RuleFile } from "./catalogue.ts";
 import type { RuleFolder } from "./rule-folder.ts";
 import { decodeRule, encodeRule } from "./rule-text.ts";
+import type { RuleSource } from "./rule-version.ts";
 
 export interface RuleDocument extends RuleFile {
   text: string;
@@ -16,6 +17,16 @@ export interface RuleDocument extends RuleFile {
 /** What a change expects to find: a revision, no file at all, or anything. */
 export type Expected = { revision: string } | "nothing" | "anything";
 
+/** How the files of a folder reach the other nodes of a cluster. */
+export interface RuleSharing {
+  /** Takes in the others' changes, and passes on this folder's. */
+  sync(): Promise<void>;
+  /** Saves or removes a rule by `action` while no other node changes any, and passes that on at once. */
+  change(what: { source?: Required<RuleSource>; removed?: string }, action: () => Promise<void>): Promise<void>;
+}
+
+const UNSHARED: RuleSharing = { sync: () => Promise.resolve(), change: (_, action) => action() };
+
 /** Reads and changes rule files for people who may be doing so at the same time, here or in a text editor. */
 export class RuleEditor {
   readonly #turns = new KeyedQueue();
@@ -23,10 +34,12 @@ export class RuleEditor {
   constructor(
     private readonly folder: RuleFolder,
     private readonly catalogue: Catalogue,
+    private readonly sharing = UNSHARED,
   ) {}
 
   async read(name: string): Promise<RuleDocument> {
     await this.folder.checkName(name);
+    await this.sharing.sync();
     const bytes = await this.#bytesOf(name);
     if (bytes && !this.catalogue.file(name)) await this.catalogue.load(name);
     const file = this.catalogue.file(name);
@@ -34,21 +47,25 @@ export class RuleEditor {
     return { ...file, text: decodeRule(bytes), revision: revisionOf(bytes) };
   }
 
-  async check(name: string, text: string): ReturnType<Catalogue["check"]> {
+  async check(name: string, text: string): Promise<Omit<RuleFile, "name">> {
     await this.folder.checkName(name);
-    return this.catalogue.check(name, encodeRule(text));
+    const { tasks, isBroken, diagnostics } = await this.catalogue.check(name, encodeRule(text));
+    return { tasks, isBroken, diagnostics };
   }
 
   /** Throws a RuleError, and writes nothing, if the text has a mistake. */
   async save(name: string, text: string, expected: Expected): Promise<RuleDocument> {
     await this.folder.checkName(name);
     return this.#inTurn(name, async () => {
+      await this.sharing.sync();
       const bytes = encodeRule(text, await this.#expect(name, expected));
-      const { isBroken, diagnostics } = await this.catalogue.check(name, bytes);
+      const { isBroken, diagnostics, edition } = await this.catalogue.check(name, bytes);
       if (isBroken) throw new RuleError(diagnostics);
-      // Checking takes time, in which a text editor may have saved.
-      await this.#expect(name, expected);
-      await this.folder.write(name, bytes);
+      await this.sharing.change({ source: edition }, async () => {
+        // Checking takes time, in which a text editor or another node may have saved.
+        await this.#expect(name, expected);
+        await this.folder.write(name, bytes);
+      });
       await this.catalogue.load(name);
       return this.read(name);
     });
@@ -57,8 +74,10 @@ export class RuleEditor {
   async remove(name: string, expected: Expected): Promise<void> {
     await this.read(name);
     await this.#inTurn(name, async () => {
-      await this.#expect(name, expected);
-      await this.folder.remove(name);
+      await this.sharing.change({ removed: name }, async () => {
+        await this.#expect(name, expected);
+        await this.folder.remove(name);
+      });
       await this.catalogue.load(name);
     });
   }

@@ -13,6 +13,8 @@ export interface RunControlOptions {
   db: Knex;
   store: RunStore;
   leadership: Leadership;
+  /** Whether the other nodes can get any version of a rule that this one has. */
+  sharesVersions?: boolean;
   /** Called when the requests or the schedules have changed. */
   wake(): void;
 }
@@ -100,9 +102,10 @@ export class RunControl {
     await this.#book.prune(Date.now());
   }
 
-  /** Whichever node asks, the run is of the leader's version. */
+  /** Where nodes cannot get each other's versions, the run is of the leader's, whichever node asks. */
   async #ask({ plan, version }: ServedTask, wish: Pick<NewRequest, "requestedBy" | "mode">): Promise<boolean> {
-    const entry = this.options.leadership.isLeader ? undefined : await this.#book.find(scheduleName(plan.id));
+    const { leadership, sharesVersions } = this.options;
+    const entry = leadership.isLeader || sharesVersions ? undefined : await this.#book.find(scheduleName(plan.id));
     const isAdded = await this.#requests.add({ ...wish, task: plan.id, version: entry?.version ?? version });
     this.options.wake();
     return isAdded;

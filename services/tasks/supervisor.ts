@@ -27,6 +27,8 @@ export interface SupervisorOptions {
   maxRuns: number;
   patience: Patience;
   find(task: string): ServedTask | undefined;
+  /** The task in a version that this node's folder does not have, if the cluster keeps it. */
+  findVersion?(task: string, version: string): ServedTask | "loading" | undefined;
   launch(order: RunOrder): ChildProcess;
   /** Of all the nodes, one is told of each request's end. */
   onEnd(end: RunEnd): void;
@@ -99,8 +101,8 @@ export class Supervisor {
 
   async #attend(request: RunRequest): Promise<void> {
     const { requests, store, leadership, isShared, maxRuns } = this.options;
-    const task = this.options.find(request.task);
-    if (!task) return;
+    const current = this.options.find(request.task);
+    if (!current) return;
     const isLeased = await store.isLeased(request.task);
     const own = await this.#runOf(request);
     const [last] = await store.runs({ task: request.task, limit: 1 });
@@ -114,11 +116,11 @@ export class Supervisor {
       const summary = own && summarize({ ...own, status: "interrupted" });
       return this.#close(request, { summary, error: setback.error });
     }
-    if (isShared && task.version !== request.version) {
-      // Nobody is working with the old version, and perhaps nobody has it any more.
-      if (leadership.isLeader && !isLeased) await this.#change(request, { version: task.version });
-      return;
-    }
+    const isCurrent = !isShared || current.version === request.version;
+    const task = isCurrent ? current : this.options.findVersion?.(request.task, request.version);
+    // Nobody is working with the old version, and perhaps nobody has it any more.
+    if (!task && leadership.isLeader && !isLeased) await this.#change(request, { version: current.version });
+    if (!task || task === "loading") return;
     const idleTimesMs = [...this.#attempts.values()].map(({ process }) => process.idleMs);
     if (leadership.isDraining || (setback?.retryAt ?? 0) > Date.now() || !hasRoom(idleTimesMs, maxRuns)) return;
     // A retry has no run of its own to be known by, so one node opens it and the others join.

@@ -1,6 +1,7 @@
 import { Gauge, type Registry } from "prom-client";
 import { type Leadership, soleLeadership } from "../../../cluster/leadership.ts";
 import { diskError } from "../../../engine/errors.ts";
+import { Cipher } from "../../../engine/secrets/cipher.ts";
 import { LocalSearch } from "../../../search/local-service.ts";
 import type { SearchService } from "../../../search/service.ts";
 import { ClusterNode } from "../../../services/cluster/node.ts";
@@ -13,6 +14,7 @@ const GOOD_SECRET_LENGTH = 16;
 export interface OpenNode {
   leadership: Leadership;
   search: SearchService;
+  cluster?: ServerContext["cluster"];
   close(): Promise<void>;
 }
 
@@ -45,7 +47,8 @@ export async function openNode(
     throw diskError(error, `the search index in ${state.path}`) ?? error;
   });
   measure(node, metrics);
-  return { leadership: node, search, close: () => node.close().finally(() => search.close()) };
+  const cluster = sockets && { node, cipher: new Cipher(sockets.security.secret) };
+  return { leadership: node, search, cluster, close: () => node.close().finally(() => search.close()) };
 }
 
 function measure(node: ClusterNode, metrics: Registry): void {

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { NotFoundError } from "../../../engine/errors.ts";
+import { PeerFiles } from "../../../services/cluster/peer-files.ts";
 import { PreviewCache } from "../../../services/previews/cache.ts";
 import { Converter } from "../../../services/previews/converter.ts";
 import { FILE_KINDS, kindOf } from "../../../services/previews/kinds.ts";
@@ -9,7 +10,7 @@ import { Operations } from "../../operations/pool.ts";
 import type { PartFactory, ServerContext } from "../context.ts";
 import { type Route, route } from "../route.ts";
 import { sendFile } from "./previews/send-file.ts";
-import { findFile, findSubject } from "./previews/subjects.ts";
+import { filesFolders, findFile, findSubject, type PreviewContext } from "./previews/subjects.ts";
 import { READING_TIMEOUT_MS, type Tools, VIEW, viewOf } from "./previews/view.ts";
 import { id as reviewId } from "./review/schemas.ts";
 
@@ -26,7 +27,11 @@ export type PreviewAnswer = z.infer<typeof PREVIEW>;
 const subject = z.object({ id: z.string().describe("A document's id, or a record's hashcode") });
 const oneFile = subject.extend({ file: z.string().describe("The key of one of its files") });
 
-export const previewsPart: PartFactory = (context) => {
+export const previewsPart: PartFactory = (server) => {
+  const context = {
+    ...server,
+    peerFiles: server.cluster && new PeerFiles(server.cluster.node, () => filesFolders(server)),
+  };
   const cache = new PreviewCache(context.state.path);
   // Processes of its own, so that readers cannot keep the workbench waiting.
   const tools = { cache, converter: new Converter(cache), operations: new Operations() };
@@ -38,7 +43,7 @@ export const previewsPart: PartFactory = (context) => {
   });
 };
 
-function previewRoutes(context: ServerContext, tools: Tools): Route[] {
+function previewRoutes(context: PreviewContext, tools: Tools): Route[] {
   return [
     route({
       method: "GET",

@@ -2,6 +2,8 @@ import { hostname } from "node:os";
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { packageFile } from "../../../engine/package.ts";
+import { FolderSync } from "../../../services/cluster/rules/folder-sync.ts";
+import { KeptVersions } from "../../../services/cluster/rules/kept-versions.ts";
 import { Catalogue } from "../../../services/tasks/catalogue.ts";
 import { lowerPriority, startChild } from "../../../services/tasks/child-process.ts";
 import { ScheduledChore } from "../../../services/tasks/chores.ts";
@@ -49,6 +51,9 @@ export class FolderTasks implements Tasks {
   readonly versions: VersionCheck;
   chores: ScheduledChore[] = [];
   readonly #compiler: Compiler;
+  /** Both only in a cluster. */
+  readonly #sync: FolderSync | undefined;
+  readonly #kept: KeptVersions | undefined;
   readonly #scheduler: Scheduler;
   readonly #upkeep: Loop;
   readonly #listeners: ((end: RunEnd) => void)[] = [];
@@ -59,7 +64,7 @@ export class FolderTasks implements Tasks {
     private readonly base: Base,
     private readonly limits: Limits,
   ) {
-    const { state, store, db, log, leadership } = base;
+    const { state, store, db, log, leadership, cluster } = base;
     const wake = (): void => {
       this.#scheduler.wake();
       this.supervisor.wake();
@@ -68,11 +73,21 @@ export class FolderTasks implements Tasks {
     const lastGood = new LastGood(path.join(state.path, "rules"), log);
     this.#compiler = new Compiler(() => startChild(CHILD, "compile"), limits.loadMs);
     const compile = this.#compiler.compile.bind(this.#compiler);
-    this.versions = new VersionCheck(db, leadership, log);
+    this.versions = new VersionCheck(db, leadership, log, cluster !== undefined);
     const remarksOn = this.versions.remarksOn.bind(this.versions);
     this.catalogue = new Catalogue({ folder, lastGood, compile, log, onChange: wake, remarksOn });
-    this.editor = new RuleEditor(folder, this.catalogue);
-    this.control = new RunControl({ db, store, leadership, wake });
+    if (cluster) {
+      const common = {
+        folder: folder.path,
+        db,
+        cipher: cluster.cipher,
+        warn: (text: string) => cluster.node.warn(text),
+      };
+      this.#sync = new FolderSync({ ...common, good: () => this.catalogue.editions() });
+      this.#kept = new KeptVersions({ ...common, compile, onLoaded: wake });
+    }
+    this.editor = new RuleEditor(folder, this.catalogue, this.#sync);
+    this.control = new RunControl({ db, store, leadership, sharesVersions: cluster !== undefined, wake });
     const scheduled = () => [...this.list().map((task) => this.control.scheduled(task)), ...this.chores];
     this.#scheduler = new Scheduler({ db, leadership, log, scheduled });
     const metrics = createRunMetrics(base.metrics, this.catalogue, () => this.running());
@@ -86,6 +101,7 @@ export class FolderTasks implements Tasks {
       maxRuns: limits.maxRuns,
       patience: limits,
       find: (id) => this.catalogue.find(id),
+      findVersion: (id, version) => this.#kept?.find(id, version),
       launch(order) {
         const child = startChild(CHILD, "run");
         lowerPriority(child);
@@ -117,6 +133,8 @@ export class FolderTasks implements Tasks {
   }
 
   async start(id: string, options: { by: string; mode?: "fresh" | "retry" }): Promise<void> {
+    // It may have been saved on another node a moment ago.
+    if (this.#sync) await this.load();
     await this.control.start(this.get(id), options);
   }
 
@@ -129,15 +147,21 @@ export class FolderTasks implements Tasks {
   }
 
   async load(): Promise<void> {
+    await this.#sync?.sync();
     await this.catalogue.scan();
     while (this.catalogue.isLoading && !this.#compiler.isHeldUp(PLUGIN_PATIENCE_MS))
       await Promise.race([this.catalogue.loaded(), sleep(SCAN_INTERVAL_MS, undefined, { ref: false })]);
+    await this.#kept?.keep(this.catalogue.editions());
   }
 
   /** Starts the schedules and the chores, and resumes the runs that were cut short. */
   begin(chores: Chore[]): Promise<void> {
     const { state, db, log } = this.base;
-    const pruning: Chore = { name: "prune run requests", autotime: "03:40", run: () => this.control.prune() };
+    const pruning: Chore = {
+      name: "prune run requests",
+      autotime: "03:40",
+      run: () => this.control.prune().then(() => this.#kept?.prune()),
+    };
     const node = state.url === undefined ? "this machine" : (state.node ?? hostname());
     this.chores = [...chores, pruning].map((chore) => new ScheduledChore(chore, node, db, log));
     for (const part of [this.#upkeep, this.supervisor, this.#scheduler]) part.start();
@@ -157,6 +181,8 @@ export class FolderTasks implements Tasks {
     const startedAt = performance.now();
     await this.catalogue.scan();
     this.#scanMs = Math.min(performance.now() - startedAt, SCAN_INTERVAL_MS);
+    await this.#kept?.keep(this.catalogue.editions());
+    await this.#sync?.sync();
     if (this.base.state.url !== undefined) await this.versions.compare(this.list());
     for (const task of this.list().filter(({ plan }) => !this.#seen.has(plan.id))) {
       await this.control.resumeIfCutShort(task);

@@ -1,6 +1,7 @@
 import { NotFoundError } from "../../../../engine/errors.ts";
 import { flatten, type RecordPayload, rowsIn } from "../../../../engine/records/record-view.ts";
 import type { Value, Values } from "../../../../engine/values.ts";
+import type { PeerFiles } from "../../../../services/cluster/peer-files.ts";
 import { originalAt, storedFilesIn, type SubjectFile } from "../../../../services/previews/subject.ts";
 import type { ServerContext } from "../../context.ts";
 import type { Caller } from "../../route.ts";
@@ -12,7 +13,14 @@ export interface Subject {
   files: SubjectFile[];
 }
 
-export async function findSubject(context: ServerContext, id: string, caller: Caller | undefined): Promise<Subject> {
+export type PreviewContext = ServerContext & { peerFiles: PeerFiles | undefined };
+
+/** Where this node's tasks store their downloads, its own folder first. */
+export function filesFolders({ state, tasks }: ServerContext): string[] {
+  return [...new Set([state.filesFolder, ...tasks.list().flatMap(({ plan }) => plan.files ?? [])])];
+}
+
+export async function findSubject(context: PreviewContext, id: string, caller: Caller | undefined): Promise<Subject> {
   const fields = await context.search.document(id);
   const isOpen = caller !== undefined || fields !== undefined;
   const record = isOpen
@@ -25,22 +33,25 @@ export async function findSubject(context: ServerContext, id: string, caller: Ca
     ...Object.fromEntries(Object.entries((caller && record?.values) ?? {}).filter(([, value]) => value !== null)),
   };
   const title = [fields?.title, values.title, values.name, values.url].find((text) => typeof text === "string") ?? id;
-  const folders = [context.state.filesFolder, ...context.tasks.list().flatMap(({ plan }) => plan.files ?? [])];
   const original =
     fields?.url?.startsWith("file:") && (await originalAt(fields.url, (await context.settings.read()).previewFolders));
-  const stored = await storedFilesIn([...Object.values(values), ...(record?.ofAllRows ?? [])], title, [
-    ...new Set(folders),
-  ]);
+  const stored = await storedFilesIn(
+    [...Object.values(values), ...(record?.ofAllRows ?? [])],
+    title,
+    filesFolders(context),
+    context.peerFiles?.find.bind(context.peerFiles),
+  );
   return { title, values, files: original ? [original, ...stored] : stored };
 }
 
 export async function findFile(
-  context: ServerContext,
+  context: PreviewContext,
   query: { id: string; file: string },
   caller: Caller | undefined,
 ): Promise<SubjectFile> {
   const file = (await findSubject(context, query.id, caller)).files.find(({ key }) => key === query.file);
   if (!file) throw new NotFoundError("unknown-file", "the document has no such file, or it has been deleted");
+  if (file.isElsewhere) await context.peerFiles?.copy(file.key);
   return file;
 }
 
