@@ -22,6 +22,9 @@ export type Substitute = (text: string, at: Span) => string | undefined;
 
 /** An empty one of these is a value, not an absence. */
 const MAY_BE_EMPTY = new Set(["join", "with", "default", "value"]);
+/** In these a reference would be looked for in the page, letter for letter, and so match nothing. */
+const PATTERNS = new Set("css xpath json regex keep drop table wait form click capture".split(" "));
+const REFERENCE = /(?<![\\[])\$\{\s*[\p{L}_][^{}]*\}/u;
 
 function asSetting({ name, text, nameAt, contentAt }: XmlElement): XmlAttribute {
   return { name, value: text, nameAt, valueAt: contentAt };
@@ -175,6 +178,14 @@ export class RuleElement<Schema extends ElementSchema> {
     } else if (!setting.template && !setting.keepsSpaces && this.#holdsNow(trimmed, at)) {
       const hint = "only ${param.name} and ${env.NAME} are known before the run";
       this.report.error(at, "bad-reference", `${name} cannot hold \${now}`, hint);
+    } else if (PATTERNS.has(name) && REFERENCE.test(this.substitute(trimmed.replaceAll(DOLLAR, "_"), at) ?? "")) {
+      const hint = "only ${param.name} and ${env.NAME} are known before the run; write ${$}{ for the characters ${";
+      this.report.error(
+        at,
+        "bad-reference",
+        `${name} is the same for every row, and cannot hold a reference to a key`,
+        hint,
+      );
     } else {
       const values = this.#settings.get(name) ?? [];
       values.push({ value: result.data, at });

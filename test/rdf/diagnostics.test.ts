@@ -57,6 +57,17 @@ test.each([
   expect((await refusalOf(taskWith(`<key id="k" ${selector}/>`)))?.diagnostics[0].code).toBe(code);
 });
 
+test.each([
+  "css=\"li[data-id='${f.a}']\"",
+  "xpath=\"//a[@id='${f.a}']\"",
+  "json=\"$['${f.a}']\"",
+  'regex="${f.a}: (.)"',
+])("a reference in %s is refused, unless it is escaped", async (pattern) => {
+  const rule = taskWith(`<key id="a"/><key id="b" ${pattern}/>`);
+  expect((await refusalOf(rule)).diagnostics).toMatchObject([{ code: "bad-reference" }]);
+  await compile(rule.replace("${", "${$}{"));
+});
+
 test("a file over 5 MB is refused by name", async () => {
   expect((await refusalOf(taskWith(" ".repeat(5 * 1024 * 1024)))).message).toContain("over 5 MB");
 });

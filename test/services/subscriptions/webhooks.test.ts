@@ -58,7 +58,8 @@ onEachServiceDatabase((nodes) => {
   });
   beforeEach(async () => void (await nodes[0]("subscriptions").delete()));
 
-  const deliveries = async (id) => (await outbox.listDeliveries(nodes[0], id, { limit: 1000 })).items;
+  const deliveries = async (id) =>
+    (await outbox.listDeliveries(nodes[0], await subscriptions.get(id, ann), { limit: 1000 })).items;
   async function hookWith(url, count) {
     const { id } = await subscriptions.add({ webhook: { url } }, ann);
     const events = Array.from({ length: count }, (_, n) => ({
@@ -124,7 +125,7 @@ onEachServiceDatabase((nodes) => {
     status = 410;
     await outbox.retryDeliveries(nodes[0], id);
     later(0);
-    await eventually(async () => (await subscriptions.get(id, ann)).isPaused).toBe(true);
+    await eventually(async () => (await subscriptions.get(id, ann)).pausedBy).toBe("receiver");
     later(40 * 86_400_000);
     await outbox.pruneDeliveries(nodes[0]);
     status = 200;
