@@ -53,6 +53,9 @@ test.each([
   ["gzip", gzipSync(LINES)],
   ["record separators", LINES.replaceAll('{"n"', '\x1e{"n"')],
   ["values of several lines", '{\n  "n": "a"\n}\n{\n  "n": "b"\n}'],
+  ["a comment and a fence", `# export\n\`\`\`json\n${LINES}\`\`\`\n`],
+  ["Python's NaN", LINES.replace("3", "NaN, -Infinity")],
+  ["a comma after each line", LINES.replaceAll("\n", ",\n")],
   ["values on one line", '{"n":"a"}{"n":"b"}'],
 ])("JSON Lines with %s has a row for each value, with <rows> and without", async (_, page) => {
   for (const rows of ['<rows json="$"/>', ""])
