@@ -2,9 +2,9 @@ import type { AnyNode, Element, ParentNode } from "domhandler";
 import { escapeAttribute, escapeText } from "entities/escape";
 import { isElement, walk } from "./nodes.ts";
 import { CANDIDATE, givesWay, loadedAttributes, picturesOnlyIn } from "./pictures.ts";
+import { VOID } from "./text.ts";
 
 const DROPPED = new Set("script noembed noframes template base meta link style animate set".split(" "));
-const VOID = new Set("area br col embed hr img input param source track wbr".split(" "));
 const ADDRESSES = new Set("href src poster data action formaction cite background xlink:href".split(" "));
 const HARMLESS = /^(mailto:|tel:|data:image\/(?!svg))/i;
 

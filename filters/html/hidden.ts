@@ -2,7 +2,7 @@ import type { AnyNode } from "domhandler";
 import { isElement, SourceElement } from "./nodes.ts";
 
 /** Attributes that hide an element have one of these words, which spares parsing nearly all of them. */
-export const MAY_HIDE = /hidden|none|collapse|&#/i;
+export const MAY_HIDE = /(?<![\w-])hidden|display|visibility/i;
 
 /** Whether the markup itself hides an element: by `hidden`, or by its own `style`. Style sheets are not read. */
 export function isHidden(node: AnyNode): boolean {

@@ -49,9 +49,10 @@ function largestIn(srcset: string): string {
 export function sourceOf(element: Element, tree: Tree): string | undefined {
   if (!isPlaceholder(element) || !(element instanceof SourceElement)) return loadedAttributes(element).src;
   // A pruned tree lacks the element's neighbours, so they are looked for in the source.
-  const source = tree.undecoded ?? tree.source;
-  const after = source.slice(element.outerEnd, element.outerEnd + NEAR);
-  const before = source.slice(Math.max(0, element.outerStart - NEAR), element.outerStart);
+  const slice = (start: number, end: number): string =>
+    tree.undecoded?.roughSlice(start, end) ?? tree.source.slice(start, end);
+  const after = slice(element.outerEnd, element.outerEnd + NEAR);
+  const before = slice(Math.max(0, element.outerStart - NEAR), element.outerStart);
   const markup =
     /^\s*<noscript[^>]*>([^]*?)<\/noscript/i.exec(after)?.[1] ??
     /<noscript[^>]*>([^<]*<img[^<]*)<\/noscript>\s*$/i.exec(before)?.[1];

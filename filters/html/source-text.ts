@@ -43,7 +43,12 @@ export class Utf8Text {
     return decodeUtf8(this.bytes.subarray(start, end));
   }
 
-  /** The same, still undecoded. */
+  /** A slice whose ends may fall inside characters, which are then damaged. */
+  roughSlice(start: number, end: number): string {
+    return this.bytes.toString("utf8", start, end);
+  }
+
+  /** A slice that is still undecoded. */
   part(start: number, end?: number): Utf8Text {
     return new Utf8Text(this.bytes.subarray(start, end));
   }

@@ -12,6 +12,7 @@ export const BLOCKS = words(
 );
 /** Elements whose content a reader never sees as text. */
 export const UNSEEN = words("script style noscript template iframe noembed noframes");
+export const VOID = words("area br col embed hr img input param source track wbr");
 const TEXT_ONLY = words("title textarea xmp");
 // Single spaces, by far the commonest white space, are left alone.
 const LOOSE_SPACE = /\s{2,}|[^\S ]/g;
@@ -56,18 +57,26 @@ export function textOfNode(root: ParentNode, isLeftOut?: (node: AnyNode) => bool
   return lines.finish();
 }
 
-/** The same for a piece of source. It builds a tree only to find where a hidden element ends. */
+/** The same for a piece of source. It builds a tree only if a hidden element has no end tag. */
 export function textOfMarkup(markup: string): string {
   const source = markup.includes("<![CDATA[") ? markup.replace(/<!\[CDATA\[([^]*?)(?:\]\]>|$)/g, "$1") : markup;
   const scanner = new Scanner(source);
   const lines = new Lines();
-  const addText = (): void => lines.add(decodeEntities(scanner.text));
+  const mayHide = MAY_HIDE.test(source);
+  /** The hidden element that is open, and how many of its name are. */
+  let hidden: { name: string; depth: number } | undefined;
+  const addText = (): void => lines.add(hidden ? "" : decodeEntities(scanner.text));
   while (scanner.next()) {
     const { kind, name } = scanner;
-    if (kind === "start" && MAY_HIDE.test(scanner.inner) && hides(name, parseAttributes(scanner.inner)))
-      return textOfNode(parseFragment(source).root);
+    if (mayHide && !hidden && kind === "start" && isHiddenTag(scanner)) {
+      if (VOID.has(name)) continue;
+      hidden = { name, depth: 0 };
+    }
     if (kind === "text") addText();
-    else if (kind === "start" || kind === "end") lines.addEdge(name);
+    else if (hidden) {
+      if (name === hidden.name && (kind === "start" || kind === "end")) hidden.depth += kind === "start" ? 1 : -1;
+      if (hidden.depth === 0) hidden = undefined;
+    } else if (kind === "start" || kind === "end") lines.addEdge(name);
     // "a<b" in a short value is more likely text than the start of a tag.
     else if (scanner.isCutOff && !/^<!|=/.test(source.slice(scanner.start))) addText();
     if (kind === "start" && (UNSEEN.has(name) || TEXT_ONLY.has(name)) && !(scanner.selfClosing && name !== "script")) {
@@ -75,5 +84,9 @@ export function textOfMarkup(markup: string): string {
       if (TEXT_ONLY.has(name)) addText();
     }
   }
-  return lines.finish();
+  return hidden ? textOfNode(parseFragment(source).root) : lines.finish();
+}
+
+function isHiddenTag({ name, inner }: Scanner): boolean {
+  return MAY_HIDE.test(inner) && hides(name, parseAttributes(inner));
 }

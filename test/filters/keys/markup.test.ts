@@ -14,6 +14,8 @@ describe("hidden text", () => {
     ['1<i aria-hidden="true" class="hidden" style="overflow:hidden;border:none">2</i>', "12"],
     ['1<input type="hidden" value="9"><img hidden>2', "12"],
     ["<b hidden>9</b>", null],
+    ["<p hidden>9<p>12", "12"],
+    ['1<span hidden><script>"</span>"</script>9</span><br hidden>2', "12"],
   ])("%s reads as %s, by selector and by markers", async (markup, text) => {
     const page = `<table><tr><td>${markup}</td></tr></table>`;
     expect([await valueOf('css="td"', page), await valueOf('start="&lt;td>" end="&lt;/td>"', page)]).toEqual([
@@ -83,6 +85,11 @@ test.each([
 test.each([
   ['css="img@src"', `<img src="${DOT}" data-src="/a.jpg">`, `${SITE}/a.jpg`],
   ['css="p" type="html"', '<p><noscript>No!<img src=/a.jpg onerror="x()"></noscript>', `<img src="${SITE}/a.jpg">`],
+  [
+    'css="img@src"',
+    `<p>${"中".repeat(3000)}<img src="${DOT}"><noscript><img src=/a.jpg></noscript>${"文".repeat(3000)}`,
+    `${SITE}/a.jpg`,
+  ],
   ['css="p" type="html"', '<p><source data-srcset="/a.webp">', `<source srcset="${SITE}/a.webp">`],
 ])("%s on %s", async (key, page, value) => {
   expect(await valueOf(key, page)).toBe(value);
