@@ -29,6 +29,7 @@ export function sharedIndexFetcher(fetcher: Fetcher, state: StateFolder): Fetche
         : fetcher.fetch(request, validators),
     listFiles: (pattern) => fetcher.listFiles(pattern),
     download: (...values) => fetcher.download(...values),
+    readStored: (file) => fetcher.readStored(file),
     close: () => fetcher.close(),
   };
 }

@@ -7,6 +7,7 @@ import type { LocatedConnection } from "../adapters/database/driver.ts";
 import type { SharedTask } from "../engine/contracts/sharing.ts";
 import { codeOf, diskError, UsageError } from "../engine/errors.ts";
 import type { BlockPlan, Plan } from "../rdf/plan.ts";
+import { isS3Address } from "../rdf/s3-address.ts";
 import { takeoverMs } from "./process-settings.ts";
 
 const MARKER = ".sluice-folder";
@@ -41,8 +42,9 @@ export async function checkFilesFolder(
   shared: SharedTask,
   warn: (message: string) => void,
 ): Promise<void> {
+  if (isS3Address(folder)) return;
   if (!plan.filters.some(({ columns }) => columns.some(({ type, assets }) => type === "file" || assets))) return;
-  const cure = `set files="…" on the task to a folder that every machine has mounted at the same path`;
+  const cure = `set files="…" on the task to an s3:// address, or to a folder that every machine has mounted at the same path`;
   if (plan.files === undefined)
     return warn(`downloads go to ${folder}, which is this node's own, so each node keeps only some of them; ${cure}`);
   const own = { marker: await markerOf(folder), folder, machine: hostname() };

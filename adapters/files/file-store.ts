@@ -1,6 +1,6 @@
 import { createHash, randomUUID } from "node:crypto";
 import { existsSync, readdirSync, renameSync } from "node:fs";
-import { mkdir, open, readdir, rm, stat } from "node:fs/promises";
+import { mkdir, open, readdir, readFile, rm, stat } from "node:fs/promises";
 import path from "node:path";
 import { diskError } from "../../engine/errors.ts";
 
@@ -10,6 +10,19 @@ export interface FileHints {
   name: string;
   /** Sees the first bytes, and throws to refuse the file. */
   inspect?: (head: Buffer) => void;
+}
+
+/** Where a task's downloads go. */
+export interface Files {
+  /** Rejects if nothing could be stored. */
+  check?(): Promise<void>;
+  /** False once the file is deleted, or the task names another place. */
+  holds(file: string): boolean | Promise<boolean>;
+  /** Takes a download in, and gives its path on this machine. */
+  save(body: AsyncIterable<Buffer>, hints: FileHints): Promise<string>;
+  /** Moves a saved file to where it stays, if that is elsewhere, and gives what records call it. */
+  keep?(file: string): Promise<string>;
+  read(file: string): Promise<Buffer>;
 }
 
 const HEAD_BYTES = 256 * 1024;
@@ -42,12 +55,15 @@ const DECLARED_TYPES: Record<string, string> = {
 const OLD_OFFICE: Record<string, string> = { WordDocument: "doc", Workbook: "xls", "PowerPoint Document": "ppt" };
 
 /** Keeps files under the hash of their content, so that equal content is stored once. */
-export class FileStore {
+export class FileStore implements Files {
   #ready: Promise<void> | undefined;
 
   constructor(private readonly folder: string) {}
 
-  /** False once the file is deleted, or the task names another folder. */
+  read(file: string): Promise<Buffer> {
+    return readFile(file);
+  }
+
   holds(file: string): boolean {
     return path.resolve(file, "../..") === path.resolve(this.folder) && existsSync(file);
   }
@@ -122,6 +138,12 @@ function extensionByLabel({ contentType, name }: FileHints): string {
   const named = extensionIn(name);
   const isVague = declared === undefined || declared === "txt";
   return isVague && Object.values(DECLARED_TYPES).includes(named) ? named : (declared ?? "bin");
+}
+
+/** For a store that serves files. A scraped page or SVG gets no type, so that no browser runs its scripts there. */
+export function mediaTypeOf(file: string): string | undefined {
+  const type = Object.keys(DECLARED_TYPES).find((each) => DECLARED_TYPES[each] === extensionIn(file));
+  return type && !/html|xml/.test(type) ? type : undefined;
 }
 
 function extensionIn(name: string): string {

@@ -53,9 +53,10 @@ export class S3Object {
     this.url = new URL(`${protocol}//${root}/${key.split("/").map(encodeURIComponent).join("/")}`);
   }
 
-  /** A key that may not list the bucket is told 403 for an object that is not there. */
-  async exists(): Promise<boolean> {
-    return (await this.#send("HEAD")).statusCode === 200;
+  /** Undefined for an object that is not there, of which a key that may not list the bucket is told 403. */
+  async size(): Promise<number | undefined> {
+    const { statusCode, headers } = await this.#send("HEAD");
+    return statusCode === 200 ? Number(headers["content-length"] ?? 0) : undefined;
   }
 
   async read(): Promise<Buffer> {

@@ -15,7 +15,8 @@ import type { Clock } from "../../engine/time.ts";
 import { decodeText } from "../../engine/web/charset.ts";
 import type { Plan } from "../../rdf/plan.ts";
 import type { Renderer } from "../browser/renderer.ts";
-import { FileStore } from "../files/file-store.ts";
+import { isS3Address } from "../../rdf/s3-address.ts";
+import { type Files, FileStore } from "../files/file-store.ts";
 import { listFiles, readLocalPage } from "../files/local-pages.ts";
 import { type Refusals, throwIfRefused, withContentChecks } from "./content-checks.ts";
 import { Cookies } from "./cookies.ts";
@@ -66,7 +67,7 @@ export class WebFetcher implements Fetcher {
   readonly #transport: Transport;
   readonly #cookies = new Cookies();
   readonly #sharedCookies: SharedCookies | undefined;
-  readonly #files: FileStore;
+  readonly #files: () => Promise<Files>;
   readonly #refusals: Refusals;
   readonly #login: Login | undefined;
   readonly #renderer: () => Promise<Renderer>;
@@ -84,7 +85,11 @@ export class WebFetcher implements Fetcher {
     const secrets = (this.#secrets = secretsOf(plan));
     const sharedCookies = (this.#sharedCookies = options.shareCookies?.(cookies));
     this.#transport = new Transport(http, signal);
-    this.#files = new FileStore(options.filesFolder);
+    this.#files = once(async () =>
+      isS3Address(options.filesFolder)
+        ? new (await import("../files/bucket-store.ts")).BucketStore(options.filesFolder, signal)
+        : new FileStore(options.filesFolder),
+    );
     this.#refusals = { blocked: http.blocked, loggedOut: plan.login?.loggedOut };
 
     const retries = withRetries(http.retries, signal);
@@ -144,6 +149,7 @@ export class WebFetcher implements Fetcher {
   }
 
   async open(): Promise<void> {
+    await (await this.#files()).check?.();
     if (this.options.plan.filters.some(({ request }) => request.render)) await (await this.#renderer()).open();
     if (this.#login) await this.#login.open();
     else await this.#sharedCookies?.open(credentialsOf(this.options.plan), false, () => Promise.resolve());
@@ -180,9 +186,10 @@ export class WebFetcher implements Fetcher {
       ...(referer?.startsWith("http") ? { referer } : {}),
     };
     const secrets = this.#secrets;
+    const files = await this.#files();
     const validators = unmaskValidators(
       secrets,
-      earlier && this.#files.holds(earlier.path) ? earlier.validators : undefined,
+      earlier && (await files.holds(earlier.path)) ? earlier.validators : undefined,
     );
     const reply = await this.#exchange({
       ...toExchange({ method: "GET", url: secrets.unmaskAddress(url), headers }, "file", validators),
@@ -193,10 +200,14 @@ export class WebFetcher implements Fetcher {
     if (!reply.savedAt) throw new PageError(`http-${reply.status}`, `HTTP ${reply.status}`);
     return {
       kind: "file",
-      path: reply.savedAt,
+      path: (await files.keep?.(reply.savedAt)) ?? reply.savedAt,
       contentType: reply.headers["content-type"] ?? "",
       validators: secrets.maskIn(validatorsOf(reply)),
     };
+  }
+
+  async readStored({ path }: StoredFile): Promise<Uint8Array> {
+    return (await this.#files()).read(path);
   }
 
   listFiles(pattern: string): Promise<string[]> {
@@ -219,7 +230,7 @@ export class WebFetcher implements Fetcher {
       if (/html/i.test(contentType)) throwIfRefused(decodeText(head, contentType), this.#refusals);
     };
     const name = /filename\*?\s*=\s*"?([^";]+)/i.exec(headers["content-disposition"] ?? "")?.[1] ?? url.pathname;
-    return this.#files.save(body, { contentType, name, inspect });
+    return this.#files().then((files) => files.save(body, { contentType, name, inspect }));
   };
 
   async #exchange(exchange: Exchange): Promise<Reply | Absence> {

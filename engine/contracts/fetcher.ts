@@ -68,6 +68,7 @@ export type PageResponse =
 
 export interface StoredFile {
   kind: "file";
+  /** An absolute path, or an `s3://` address. */
   path: string;
   contentType: string;
   validators?: Validators;
@@ -80,6 +81,7 @@ export interface Fetcher {
   fetch(request: PageRequest, validators?: Validators): Promise<PageResponse>;
   /** Streams an address into the task's files folder. With an `earlier` copy the request is conditional. */
   download(url: string, referer: string | undefined, earlier?: StoredFile): Promise<StoredFile | Absence>;
+  readStored(file: StoredFile): Promise<Uint8Array>;
   /** The `file:` addresses that a path or glob matches, in order; or the addresses of a library's entries. */
   listFiles(pattern: string): Promise<string[]>;
   close(): Promise<void>;

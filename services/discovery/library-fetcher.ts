@@ -18,6 +18,7 @@ export function libraryFetcher(fetcher: Fetcher, sources: string[], openDatabase
       request.url.startsWith("text:") ? Promise.resolve(pageOfText(request.url)) : fetcher.fetch(request, validators),
     listFiles: async (pattern) => (await addresses())?.get(pattern) ?? fetcher.listFiles(pattern),
     download: (...values) => fetcher.download(...values),
+    readStored: (file) => fetcher.readStored(file),
     close: () => fetcher.close(),
   };
 }

@@ -17,7 +17,7 @@ export interface SubjectFile {
   isElsewhere?: boolean;
 }
 
-type Stored = Pick<SubjectFile, "path" | "bytes">;
+export type Stored = Pick<SubjectFile, "path" | "bytes">;
 
 const STORED_NAME = /[\da-f]{32}\.\w{1,5}/;
 /** A stored file as a whole value, or as an attribute in one, with the text that follows a link. */

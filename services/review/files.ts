@@ -10,6 +10,7 @@ import { asList, type Scalar, type Value } from "../../engine/values.ts";
 import { isWebAddress, withoutFragment } from "../../engine/web/address.ts";
 import { assetsIn, mapAssets } from "../../engine/web/assets.ts";
 import type { Column } from "../../rdf/plan.ts";
+import { isS3Address } from "../../rdf/s3-address.ts";
 
 /** The store names a file by its content's hash. */
 const STORED_ASSET = /\s(?:src|poster|data|href)="([^"]*[/\\][\da-f]{16,}(?:\.\w+)?)"/g;
@@ -46,7 +47,7 @@ export function downloadsOf(layout: Layout, payload: RecordPayload): string[] {
 export function missingFiles(layout: Layout, payload: RecordPayload): string[] {
   return fileFields(layout, payload)
     .flatMap(({ row, column }) => localFilesIn(column, row.values[column.id] ?? null))
-    .filter((file) => !existsSync(file));
+    .filter((file) => !isS3Address(file) && !existsSync(file));
 }
 
 /** Downloads the files of approved records, each address once. */

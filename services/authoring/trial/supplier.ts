@@ -100,6 +100,10 @@ export class Supplier implements Fetcher {
     return { kind: "file", path: file, contentType: answer.contentType ?? "" };
   }
 
+  readStored(file: StoredFile): Promise<Uint8Array> {
+    return readFile(file.path);
+  }
+
   listFiles(pattern: string): Promise<string[]> {
     return this.#askForData({ kind: "list", subject: pattern }, false, ({ fetcher }) => fetcher.listFiles(pattern));
   }

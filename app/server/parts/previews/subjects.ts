@@ -1,7 +1,9 @@
 import { NotFoundError } from "../../../../engine/errors.ts";
 import { flatten, type RecordPayload, rowsIn } from "../../../../engine/records/record-view.ts";
 import type { Value, Values } from "../../../../engine/values.ts";
+import { isS3Address } from "../../../../rdf/s3-address.ts";
 import type { PeerFiles } from "../../../../services/cluster/peer-files.ts";
+import type { BucketFiles } from "../../../../services/previews/bucket-files.ts";
 import { originalAt, storedFilesIn, type SubjectFile } from "../../../../services/previews/subject.ts";
 import type { ServerContext } from "../../context.ts";
 import type { Caller } from "../../route.ts";
@@ -11,13 +13,27 @@ export interface Subject {
   title: string;
   values: Values;
   files: SubjectFile[];
+  /** What has the files that this node lacks. */
+  elsewhere: BucketFiles | PeerFiles | undefined;
 }
 
 export type PreviewContext = ServerContext & { peerFiles: PeerFiles | undefined };
 
 /** Where this node's tasks store their downloads, its own folder first. */
 export function filesFolders({ state, tasks }: ServerContext): string[] {
-  return [...new Set([state.filesFolder, ...tasks.list().flatMap(({ plan }) => plan.files ?? [])])];
+  return [...new Set([state.filesFolder, ...placesOf(tasks).filter((place) => !isS3Address(place))])];
+}
+
+const placesOf = (tasks: ServerContext["tasks"]): string[] => [
+  ...new Set(tasks.list().flatMap(({ plan }) => plan.files ?? [])),
+];
+
+/** Only the buckets that the values name are asked, so that one which is down spoils no other task's previews. */
+async function bucketsOf({ state, tasks }: ServerContext, values: Value[]): Promise<BucketFiles | undefined> {
+  const texts = values.flat().map(String);
+  const prefixes = placesOf(tasks).filter((place) => isS3Address(place) && texts.some((text) => text.includes(place)));
+  if (prefixes.length === 0) return undefined;
+  return new (await import("../../../../services/previews/bucket-files.ts")).BucketFiles(prefixes, state.filesFolder);
 }
 
 export async function findSubject(context: PreviewContext, id: string, caller: Caller | undefined): Promise<Subject> {
@@ -35,13 +51,10 @@ export async function findSubject(context: PreviewContext, id: string, caller: C
   const title = [fields?.title, values.title, values.name, values.url].find((text) => typeof text === "string") ?? id;
   const original =
     fields?.url?.startsWith("file:") && (await originalAt(fields.url, (await context.settings.read()).previewFolders));
-  const stored = await storedFilesIn(
-    [...Object.values(values), ...(record?.ofAllRows ?? [])],
-    title,
-    filesFolders(context),
-    context.peerFiles?.find.bind(context.peerFiles),
-  );
-  return { title, values, files: original ? [original, ...stored] : stored };
+  const all = [...Object.values(values), ...(record?.ofAllRows ?? [])];
+  const elsewhere = (await bucketsOf(context, all)) ?? context.peerFiles;
+  const stored = await storedFilesIn(all, title, filesFolders(context), elsewhere?.find.bind(elsewhere));
+  return { title, values, files: original ? [original, ...stored] : stored, elsewhere };
 }
 
 export async function findFile(
@@ -49,9 +62,10 @@ export async function findFile(
   query: { id: string; file: string },
   caller: Caller | undefined,
 ): Promise<SubjectFile> {
-  const file = (await findSubject(context, query.id, caller)).files.find(({ key }) => key === query.file);
+  const { files, elsewhere } = await findSubject(context, query.id, caller);
+  const file = files.find(({ key }) => key === query.file);
   if (!file) throw new NotFoundError("unknown-file", "the document has no such file, or it has been deleted");
-  if (file.isElsewhere) await context.peerFiles?.copy(file.key);
+  if (file.isElsewhere) await elsewhere?.copy(file.key);
   return file;
 }
 
