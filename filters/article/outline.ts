@@ -83,7 +83,8 @@ export function closest(start: Box, levels: number, test: (box: Box) => boolean)
 /** The button of a folding section holds its heading. */
 const isControl = (element: Element): boolean =>
   CONTROLS.has(element.name) && (element.name !== "button" || sizeOf(textOfNode(element)) < 25);
-const isField = ({ name, attribs }: Element): boolean => !STYLES.has(name) && (name !== "span" || !!attribs.class);
+const isField = ({ name, attribs }: Element): boolean =>
+  !STYLES.has(name) && (name !== "span" || Object.keys(attribs).some((key) => key !== "style" && key !== "lang"));
 
 /** Whether a style sheet presumably sets an element apart from the one that it touches, as a price from a name. */
 function standsApart(element: Element, before: Text | undefined): boolean {
