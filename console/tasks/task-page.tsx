@@ -73,10 +73,7 @@ function Warnings({ task }: { task: TaskDetail }): VNode {
       )}
       {task.differs && (
         <Notice tone="warn">
-          {t(
-            "This node has another version of the rule than the leader, and takes none of its work.",
-            "本节点的规则版本与主节点不同，不会参与该任务。",
-          )}
+          {t("This node has another version of the rule than the leader.", "本节点的规则版本与主节点不同。")}
         </Notice>
       )}
       {uneven && <Notice tone="warn">{`${task.file}: ${uneven}`}</Notice>}

@@ -60,7 +60,7 @@ export function Picker({ page, element, onMove, onPick }: PickerProps): VNode {
     onPick({ as: "key", key: entered("key").trim() || undefined, attribute: entered("attribute") || undefined });
   return (
     <div class="picker" key={element.dataset.sluice} onKeyDown={({ key }) => key === "Escape" && onMove(undefined)}>
-      <code class="grow">{[element.localName, ...element.classList].join(".")}</code>
+      <code class="grow">{[element.dataset.control ?? element.localName, ...element.classList].join(".")}</code>
       <Button disabled={!parent} onClick={() => onMove(parent ?? undefined)}>
         {t("Wider", "上一级")}
       </Button>

@@ -10,6 +10,8 @@ const MAX_OPTIONS = 200;
  */
 export function showControl(element: Element): void {
   const { name, attribs } = element;
+  delete attribs["data-control"];
+  delete attribs["data-options"];
   const type = name === "input" ? (attribs.type ?? "text").toLowerCase() : name;
   if (!/^(?:input|textarea|select|button)$/.test(name) || type === "hidden") return;
   const isButton = /^(?:button|submit|reset|image|checkbox|radio)$/.test(type);

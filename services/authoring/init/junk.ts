@@ -8,12 +8,12 @@ const FURNITURE =
   /^(?:[上下]一[篇条页]|.*位置$|字[号体]|分享|打印|关闭|扫一扫|版权|技术支持|备案|网站标识|操作$|温馨提示|注意?$|免责|(?:prev(?:ious)?|next|share|print|follow us|copyright|powered by|font size|text size|actions?|note|you are here|page generated|skip to)\b)/i;
 /** The words on a link or a button that does something. */
 const ACTION =
-  /^\W*(?:(?:add|save|share|remove|compare|buy|book|read|view|see|show|learn|download|edit|delete|reply|apply|details?|more)\b|(?:点击|立即)?(?:查看|详[细情]|收藏|分享|编辑|删除|下载|预览|购买|加入|报名|阅读|更多|回复))/i;
+  /^\P{L}*(?:(?:add|save|share|remove|compare|buy|book|read|view|see|show|learn|download|edit|delete|reply|apply|details?|more)\b|(?:点击|立即)?(?:查看|详[细情]|收藏|分享|编辑|删除|下载|预览|购买|加入|报名|阅读|更多|回复))/iu;
 const RANK = /rank|place|排名|名次|排行/i;
 
 /** A row's number changes whenever the list gains a row, and with it would every record. */
 function countsRows({ values, label = "", hints }: Field): boolean {
-  const numbers = values.map((value) => Number(/^\W*(\d{1,4})\W*$/.exec(value ?? "")?.[1]));
+  const numbers = values.map((value) => Number(/^\P{L}*?(\d{1,4})\P{L}*$/u.exec(value ?? "")?.[1]));
   const isRun = numbers.length >= 3 && numbers.every((number, at) => number === at + 1);
   return isRun && !/^(?:id|编号)$/i.test(label) && ![label, ...hints].some((name) => RANK.test(name) || name === "id");
 }

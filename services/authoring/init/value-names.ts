@@ -14,9 +14,9 @@ interface Reading {
 
 const READINGS: Reading[] = [
   { name: "author", pattern: /^(?:by|von|文\s*[/／])\s*\S.{0,40}$/i, strip: String.raw`(?i)^(by\b|von\b|文\s*[/／])` },
-  { name: "reviews", pattern: /^\W*[\d,.]+\s*(?:reviews?|ratings?|[条人]?评价)\W*$/i },
-  { name: "comments", pattern: /^\W*[\d,.]+\s*(?:comments?|repl(?:y|ies)|条?(?:评论|回复))\W*$/i },
-  { name: "views", pattern: /^\W*[\d,.]+[k万]?\s*(?:views?|reads?|[次人]?(?:浏览|阅读|播放))\W*$/i },
+  { name: "reviews", pattern: /^[(（]?[\d,.]+\s*(?:reviews?|ratings?|[条人]?评价)[)）]?$/i },
+  { name: "comments", pattern: /^[(（]?[\d,.]+\s*(?:comments?|repl(?:y|ies)|条?(?:评论|回复))[)）]?$/i },
+  { name: "views", pattern: /^[(（]?[\d,.]+[k万]?\s*(?:views?|reads?|[次人]?(?:浏览|阅读|播放))[)）]?$/i },
   {
     name: "status",
     pattern: /^(?:(?:in|out of|low) stock|sold out|(?:un)?available|[有缺无]货|售罄|已[结截售].|[进报].中)$/i,

@@ -68,7 +68,7 @@ test.each([
   [key('css="b" remove="a"'), LIST, "remove", "drops all of `One`", "less"],
   [key('css="a" type="number"'), LIST, "type", "`One`, which is no number", "type"],
   [key('css="time" type="date"'), LIST, "type", "ambiguous", 'format="dd/MM/yyyy"'],
-  [alone('css="a.next@href"'), LIST, "type", "no http(s) address", "regex"],
+  [alone('css="a.next@href"'), LIST, "type", "a link that runs a script", "regex"],
   [key('css=".none"', '<or css="a" regex="Three"/>'), LIST, "regex", "none of its 2 ways", ""],
   [key('css="a" keep="^T.{9}"'), LIST, "keep", '2 rows dropped: keep="^T.{9}" refuses `One`', "keep"],
   [key('css="a" drop="One"'), LIST, "drop", "1 row dropped", "drop"],

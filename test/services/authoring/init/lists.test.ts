@@ -84,7 +84,7 @@ const CASES = [
         "gbk",
       ),
     ),
-    { ...story, title: TITLES[0], position: 1 },
+    { ...story, title: TITLES[0] },
   ],
   [
     "a table for each row",
