@@ -1,13 +1,14 @@
 // Imports run one way. Each folder may import itself and those listed for it.
 const MAY_IMPORT = {
   rdf: [],
-  search: [],
-  engine: ["rdf"],
-  filters: ["engine", "rdf", "search"],
-  adapters: ["engine", "rdf", "search"],
-  cluster: ["engine", "rdf", "search"],
-  services: ["filters", "adapters", "cluster", "engine", "rdf", "search"],
-  app: ["services", "filters", "adapters", "cluster", "engine", "rdf", "search"],
+  dates: [],
+  search: ["dates"],
+  engine: ["rdf", "dates"],
+  filters: ["engine", "rdf", "search", "dates"],
+  adapters: ["engine", "rdf", "search", "dates"],
+  cluster: ["engine", "rdf", "search", "dates"],
+  services: ["filters", "adapters", "cluster", "engine", "rdf", "search", "dates"],
+  app: ["services", "filters", "adapters", "cluster", "engine", "rdf", "search", "dates"],
 };
 
 module.exports = {

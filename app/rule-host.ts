@@ -12,12 +12,21 @@ const CHECKS: Record<Syntax, (expression: string) => unknown> = {
   xpath: async (expression) => (await import("../filters/keys/xpath.ts")).checkXPath(expression),
   json: async (path) => (await import("../filters/keys/json.ts")).checkJsonPath(path),
   cron: async (expression) => (await import("../engine/schedule.ts")).nextCronTime(expression, undefined),
-  "date-format": (pattern) => {
-    if (/YY|DD/.test(pattern.replace(/'[^']*'/g, "")) && /M/.test(pattern))
-      throw new Error("YYYY is the year of the week and DD the day of the year; write yyyy and dd");
-    return formatDate(new Date(), pattern);
+  "date-format": checkDateFormat,
+  "written-date-format": async (pattern) => {
+    checkDateFormat(pattern);
+    (await import("../filters/keys/date-format.ts")).checkReadingFormat(pattern);
   },
 };
+
+function checkDateFormat(pattern: string): void {
+  const tokens = pattern.replace(/'[^']*'/g, "");
+  if (/YY|DD/.test(tokens) && tokens.includes("M"))
+    throw new Error("YYYY is the year of the week and DD the day of the year; write yyyy and dd");
+  if (/[yd]\W?m|m\W?[yd]/.test(tokens) && !/[MHhKk]/.test(tokens))
+    throw new Error("mm is the minute; write MM for the month");
+  formatDate(new Date(), pattern);
+}
 
 const UNREADABLE: Partial<Record<string, string>> = {
   ENOENT: "there is no such file; check the path",

@@ -13,8 +13,8 @@ export function fitsDouble(written: string): boolean {
   if (written.length < 16) return Number.isFinite(value);
   const digits = significantDigits(written);
   // Some programs print every double with 17 digits, so that 0.1 is 0.10000000000000001.
-  const isDoubleInFull = digits.length === 17 && significantDigits(value.toPrecision(17)) === digits;
-  return isDoubleInFull || significantDigits(String(value)) === digits;
+  const shortest = significantDigits(String(value));
+  return shortest === digits || (shortest.length < 12 && significantDigits(value.toPrecision(17)) === digits);
 }
 
 /** `JSON.parse`, except that a number too long for a double becomes a string: `prefix` and its digits. */

@@ -1,6 +1,7 @@
 import type * as Zones from "@date-fns/tz";
 import type * as Add from "date-fns/add";
 import type * as Format from "date-fns/format";
+import type { Clock } from "../dates/zones.ts";
 import type { Period } from "../rdf/plan.ts";
 import { lazyPackage, memoize, once } from "./lazy.ts";
 
@@ -9,12 +10,7 @@ const adding = lazyPackage<typeof Add>("date-fns/add");
 const formatting = lazyPackage<typeof Format>("date-fns/format");
 export const machineZone = once(() => new Intl.DateTimeFormat().resolvedOptions().timeZone);
 
-/** The run's start, and the zone in which the task's dates are read and written. */
-export interface Clock {
-  now: number;
-  /** None means the machine's. */
-  timezone?: string;
-}
+export type { Clock };
 
 export const ISO_DAY = "yyyy-MM-dd";
 export const ISO_TIME = "yyyy-MM-dd'T'HH:mm:ssxxx";

@@ -1,6 +1,6 @@
 import type { KeyType } from "./plan.ts";
 
-export type Syntax = "css" | "xpath" | "json" | "cron" | "date-format";
+export type Syntax = "css" | "xpath" | "json" | "cron" | "date-format" | "written-date-format";
 
 export interface ClassInfo {
   keys: string[];

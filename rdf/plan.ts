@@ -92,7 +92,8 @@ export interface KeyPlan extends Column {
   min?: Template;
   max?: Template;
   format?: string;
-  decimal: "." | ",";
+  /** Without one, the numbers themselves and the page settle it. */
+  decimal?: "." | ",";
 }
 
 export interface RowsPlan {

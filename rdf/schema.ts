@@ -96,7 +96,7 @@ export const key = {
     min: is.template("Drops a row whose number or date is less."),
     max: is.template("Drops a row whose number or date is greater."),
     format: is.text("The Unicode date pattern that a date is written in, such as `dd/MM/yyyy`."),
-    decimal: is.oneOf([".", ","], "A number's decimal mark. Default: `.`"),
+    decimal: is.oneOf([".", ","], "A number's decimal mark. By default the numbers and the page's language settle it."),
     assets: is.flag("Downloads the images, media and attachments of an `html` key."),
   },
   children: { replace, or, include },

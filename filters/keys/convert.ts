@@ -1,7 +1,6 @@
 import type { ParentNode } from "domhandler";
 import { decodeHTMLAttribute } from "entities/decode";
 import { escapeText } from "entities/escape";
-import type { Clock } from "../../engine/time.ts";
 import type { Scalar } from "../../engine/values.ts";
 import { isWebAddress } from "../../engine/web/address.ts";
 import { isDateType, isNumberType } from "../../rdf/key-types.ts";
@@ -12,23 +11,16 @@ import { scriptLinkOf } from "../html/script-links.ts";
 import { isElement, SourceElement } from "../html/nodes.ts";
 import { parseFragment } from "../html/parse.ts";
 import { sourceOf } from "../html/pictures.ts";
+import { textOfMarkup } from "../html/text.ts";
 import { toBoolean } from "./booleans.ts";
-import { AMBIGUOUS, isRelative, toDate } from "./dates.ts";
 import { parseExactly, stringifyExactly } from "./json.ts";
 import { toMarkdown } from "./markdown.ts";
-import { hasOtherDecimalMark, toNumber } from "./numbers.ts";
+import { withRaisedDigits } from "./numbers.ts";
 import { JsonPiece, Markup, NodePiece, type Piece, Plain, Prose } from "./piece.ts";
+import { dateOf, numberOf, type Surroundings, warnOfNull } from "./read-value.ts";
 import { globalRegex } from "./steps.ts";
 
-/** What a key needs to know of the page that it reads. */
-export interface Surroundings {
-  clock: Clock;
-  resolve: (link: string) => string | null;
-  /** Says something about the key at hand. `topic` keeps one remark from being made for every row. */
-  warn: (topic: string, message: string) => void;
-  /** Told that the value at hand was counted from the clock. */
-  onRelative?: () => void;
-}
+export type { Surroundings };
 
 /** The tree of a piece's markup. Text that a feed does not mean as HTML stays text. */
 function markupOf(piece: Piece): { root: ParentNode; isLeftOut?: NodePiece["isLeftOut"] } {
@@ -66,6 +58,20 @@ function written(piece: Piece, type: KeyPlan["type"], { resolve }: Surroundings)
     : toMarkdown(root, resolveLink, isLeftOut);
 }
 
+/** A number's text, in which digits that the markup raises are raised characters. */
+function withCents(piece: Piece): string {
+  const { text } = piece;
+  const isMarkup = piece instanceof Markup || (piece instanceof NodePiece && piece.node.children.some(isElement));
+  const marked = isMarkup ? withRaisedDigits(piece.source) : undefined;
+  return marked === undefined || marked === piece.source ? text : textOfMarkup(marked);
+}
+
+/** Attributes, JSON and XML are written for programs, whatever the page's language. */
+function isShown(piece: Piece, { isCell = false }: Surroundings): boolean {
+  if (piece instanceof NodePiece) return !piece.content;
+  return isCell || piece instanceof Markup || piece instanceof Prose;
+}
+
 /** The last step: cleans what was found and converts it to the key's type. */
 export function convert(
   piece: Piece,
@@ -77,7 +83,8 @@ export function convert(
   if (type === "json" && replacements.length === 0) return readNested(piece, around);
   const isJsonNumber = piece instanceof JsonPiece && typeof piece.value === "number" && replacements.length === 0;
   if (isJsonNumber && isNumberType(type)) return checkWhole(piece.value, type, piece.text, around);
-  let text = written(piece, type, around);
+  // `replace` sees the digits as they stand.
+  let text = isNumberType(type) && replacements.length === 0 ? withCents(piece) : written(piece, type, around);
   for (const step of replacements) text = text.replace(globalRegex(step.regex), step.with);
   if (replacements.length > 0 && type !== "raw") text = text.trim();
   if (text === "") return null;
@@ -91,8 +98,9 @@ export function convert(
       "a link that runs a script; build the address from its parts with regex and value",
     );
   }
-  if (isNumberType(type)) return checkWhole(readNumber(text, decimal, around), type, text, around);
-  if (isDateType(type)) return fitDate(readDate(text, key.format, around), type);
+  if (isNumberType(type))
+    return checkWhole(numberOf(text, decimal, isShown(piece, around), around), type, text, around);
+  if (isDateType(type)) return fitDate(dateOf(text, key.format, around), type);
   if (type === "json") return readNested(new Plain(text), around);
   if (type !== "boolean") return text;
   return toBoolean(text) ?? warnOfNull(around, "boolean", text, "which is neither yes nor no; use <replace>");
@@ -119,27 +127,4 @@ function checkWhole(number: Scalar, type: KeyPlan["type"], text: string, around:
 
 function fitDate(date: Scalar, type: KeyPlan["type"]): Scalar {
   return type === "day" && typeof date === "string" ? date.slice(0, 10) : date;
-}
-
-function warnOfNull(around: Surroundings, topic: string, text: string, reason: string): null {
-  around.warn(topic, `is null for ${JSON.stringify(text.slice(0, 40))}, ${reason}`);
-  return null;
-}
-
-function readNumber(text: string, decimal: KeyPlan["decimal"], around: Surroundings): Scalar {
-  if (!hasOtherDecimalMark(text, decimal)) return toNumber(text, decimal);
-  const other = decimal === "." ? "," : ".";
-  return warnOfNull(around, "decimal", text, `whose decimal mark is not "${decimal}"; set decimal="${other}"`);
-}
-
-function readDate(text: string, format: string | undefined, around: Surroundings): Scalar {
-  const date = toDate(text, around.clock, format);
-  if (date === AMBIGUOUS) {
-    const reason = 'since the order of day, month and year is ambiguous; set format, such as format="dd/MM/yyyy"';
-    return warnOfNull(around, "ambiguous", text, reason);
-  }
-  if (date !== null && !format && isRelative(text, around.clock)) around.onRelative?.();
-  if (date !== null || !/\d/.test(text)) return date;
-  const reason = format ? `which is no date in the format ${format}` : "which is no date that it can read; set format";
-  return warnOfNull(around, "date", text, reason);
 }

@@ -1,12 +1,13 @@
+import { readDate } from "../../dates/read-date.ts";
 import { PageError } from "../../engine/errors.ts";
 import { evaluate, expand, type Scope } from "../../engine/templates.ts";
 import { asList, type Scalar, type Value } from "../../engine/values.ts";
 import { isDateType } from "../../rdf/key-types.ts";
 import { type Computed, type KeyPlan, keysIn, type Steps, type Template } from "../../rdf/plan.ts";
 import { convert, type Surroundings } from "./convert.ts";
-import { AMBIGUOUS, toDate } from "./dates.ts";
+import { readByFormat } from "./date-format.ts";
 import { isComputed } from "./expression.ts";
-import { hasOtherDecimalMark, toNumber } from "./numbers.ts";
+import { toNumber } from "./numbers.ts";
 import { JsonPiece, type Piece, Plain } from "./piece.ts";
 import { cut, match, regexOf, select, without } from "./steps.ts";
 
@@ -91,7 +92,7 @@ function combine({ type, array, join }: KeyPlan, values: NonNullable<Scalar>[]):
 function takeDefault(key: KeyPlan, text: string, around: Surroundings): Taken {
   const piece = new Plain(text);
   const unconverted = MAY_BE_TEXT.has(key.type) ? text : null;
-  const value = convert(piece, key, [], { ...around, warn: () => undefined }) ?? unconverted;
+  const value = convert(piece, key, [], { ...around, column: undefined, warn: () => undefined }) ?? unconverted;
   // `default="[]"` is the list, not its only item.
   const isWhole = value === null || (key.type === "json" && text.trimStart().startsWith("["));
   return { value: isWhole ? value : combine(key, [value]), pieces: [piece], isFound: false };
@@ -117,9 +118,10 @@ function boundOf(key: KeyPlan, name: "min" | "max", scope: Scope): Scalar {
   const text = expand(key[name] ?? [], scope).trim();
   if (text === "") return null;
   const format = /^\d{4}-\d\d-\d\d/.test(text) ? undefined : key.format;
-  const decimal = hasOtherDecimalMark(text, key.decimal) ? "." : key.decimal;
-  const bound = isDateType(key.type) ? toDate(text, scope.clock, format) : toNumber(text, decimal);
-  if (bound !== null && bound !== AMBIGUOUS) return bound;
+  const bound = isDateType(key.type)
+    ? (format ? readByFormat(text, format, scope.clock) : readDate(text, scope.clock)).value
+    : (toNumber(text, key.decimal) ?? toNumber(text));
+  if (bound !== null && bound !== undefined) return bound;
   const example = isDateType(key.type) ? "2026-03-01" : "1234.5";
   throw new PageError(
     "bad-bound",
@@ -127,8 +129,14 @@ function boundOf(key: KeyPlan, name: "min" | "max", scope: Scope): Scalar {
   );
 }
 
-/** A day without a time is compared with the other's day. */
+/** A day is compared with the other's day, and a time without an offset with what the other's clock shows. */
 function compareDates(a: Scalar, b: Scalar): number {
-  const length = Math.min(String(a).length, String(b).length);
-  return Date.parse(String(a).slice(0, length)) - Date.parse(String(b).slice(0, length));
+  const dates = [String(a), String(b)];
+  const OFFSET = /(?<=T.*)[+-]\d\d:\d\d$/;
+  const isDay = dates.some((date) => !date.includes("T"));
+  const isWall = dates.some((date) => !OFFSET.test(date));
+  const [first = NaN, second = NaN] = dates.map((date) =>
+    Date.parse(isDay ? date.slice(0, 10) : isWall ? `${date.replace(OFFSET, "")}Z` : date),
+  );
+  return first - second;
 }

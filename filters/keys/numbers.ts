@@ -1,70 +1,167 @@
+import { asciiDigits } from "../../dates/spelling.ts";
 import { fitsDouble } from "../../engine/exact-numbers.ts";
+import { readScale } from "./number-scales.ts";
+import { hasCurrency, isBracketed, isNegative } from "./number-signs.ts";
 
-const MULTIPLIERS: Record<string, number> = {
-  万亿: 12,
-  萬億: 12,
-  亿: 8,
-  億: 8,
-  千万: 7,
-  千萬: 7,
-  百万: 6,
-  百萬: 6,
-  万: 4,
-  萬: 4,
-  千: 3,
-  w: 4,
-  k: 3,
-  K: 3,
-  thousand: 3,
-  million: 6,
-  billion: 9,
-  trillion: 12,
+export type DecimalMark = "." | ",";
+/** What the other numbers of a column say of its decimal mark. */
+export type ColumnMark = DecimalMark | "both" | undefined;
+
+export interface NumberContext {
+  /** The mark that the rule names. */
+  decimal?: DecimalMark;
+  /** The page's language tag. */
+  language?: string;
+  /** What the column and the page say. It is asked only about a number that needs it. */
+  settleMark?: () => ColumnMark;
+  /** Whether the column has numbers without brackets, or several that all have them. */
+  columnBrackets?: () => "some" | "all" | undefined;
+}
+
+/** `none` is a text without a number, `mark` one that contradicts the rule's decimal mark. */
+export type NumberRefusal = "none" | "mark" | "ambiguous" | "malformed" | "raised" | "scale" | "sign";
+/** A number too long for a double is text, to keep its digits. */
+export type NumberReading = { value: number | string } | { value?: undefined; refusal: NumberRefusal };
+
+const PLAIN = /^-?(?:0|[1-9]\d{0,11})(?:\.\d\d?)?$/;
+const DIGITS = /\d{1,3}(?:['’ ]\d{3}(?!\d))+(?:[.,]\d+)?|\d+(?:[.,]\d+)*|(?<![\p{L}\d.])\.\d+/u;
+const WELL_FORMED = {
+  ".": /^(?:[1-9]\d{0,2}(?:(?:,\d\d)*,\d{3}|(?:[,'’ ]\d{3})+)|\d*)(?:\.\d+)?$/,
+  ",": /^(?:[1-9]\d{0,2}(?:[.'’ ]\d{3})+|\d+)(?:,\d+)?$/,
 };
-const MULTIPLIER = String.raw`(?:\s?(万亿|萬億|[千百][万萬]|[亿億万萬]|千(?![克米瓦卡焦帕]))|([wkK]| (?:thousand|[mb]illion|trillion))(?![A-Za-z]))?`;
+const RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹";
+const FRACTIONS: Partial<Record<string, string>> = { "¼": ".25", "½": ".5", "¾": ".75" };
+/** Those who write these currencies put a point between thousands. */
+const COMMA_CURRENCY = /^ ?(?:€|kr|zł|Kč|₫|đ|TL|₺)|(?:R\$|Rp\.?|₺) ?$/;
 
-function patternFor(group: string, point: string): RegExp {
-  const digits = String.raw`\d{1,3}(?:,\d\d)*(?:${group}\d{3}(?!\d))+(?:${point}\d+)?|\d+(?:${point}\d+)?|(?<![\p{L}\d.])${point}\d+`;
-  // A hyphen right after a letter or a digit joins; it is not a minus.
-  return new RegExp(
-    String.raw`((?<![A-Za-z\d])[-−–](?:(?:[A-Z]{0,2}\p{Sc}) ?)?)?(${digits})([eE][-+]?\d{1,3}(?!\w))?${MULTIPLIER}`,
-    "u",
+/** NFKC as a whole would make 5½ into 51 and 10² into 102. */
+function plainSpelling(text: string): string {
+  if (!/[^ -~]/.test(text)) return text;
+  return asciiDigits(text.replace(/\p{Cf}/gu, ""))
+    .replace(/，(?!\d{3}(?!\d))/g, ";")
+    .replace(/[\uff01-\uff5e\uffe0-\uffe6\ufe63\u00a0\u2000-\u200a\u202f]/g, (character) => character.normalize("NFKC"))
+    .replace(/[−–‐‑‒]/g, "-")
+    .replace(/[٬ʼ]/g, "'")
+    .replace(/٫(\d+)/g, ".$10")
+    .replace(/(?<=\.)\s+(?=\d\d(?!\d))(?<=\d\.\s*\n\s*)/g, "");
+}
+
+/** The decimal marks with which some digits make sense. */
+const marksOf = (digits: string): DecimalMark[] =>
+  ([".", ","] as const).filter((mark) => WELL_FORMED[mark].test(digits));
+
+/** The decimal mark that the numbers of a column show. */
+export function markOfTexts(texts: Iterable<string>): ColumnMark {
+  const shown = new Set<DecimalMark>();
+  for (const text of texts) {
+    const [mark, other] = marksOf(DIGITS.exec(plainSpelling(text))?.[0] ?? "0");
+    if (mark && !other) shown.add(mark);
+  }
+  return shown.size > 1 ? "both" : [...shown][0];
+}
+
+export function bracketsOfTexts(texts: string[]): "some" | "all" | undefined {
+  const numbers = texts.map(plainSpelling).filter((text) => /\d/.test(text));
+  return !numbers.every(isBracketed) ? "some" : numbers.length > 2 ? "all" : undefined;
+}
+
+function chooseMark(
+  digits: string,
+  before: string,
+  after: string,
+  context: NumberContext,
+): DecimalMark | NumberRefusal {
+  const marks = marksOf(digits);
+  const [only, other] = marks;
+  if (!only) return "malformed";
+  if (context.decimal) return marks.includes(context.decimal) ? context.decimal : "mark";
+  if (!/[.,]/.test(digits)) return only;
+  if (!other) {
+    // Chinese may set off four digits: 1,2345.
+    const isOdd =
+      only === "," &&
+      !digits.includes(".") &&
+      /^\d{1,4},\d{4}$/.test(digits) &&
+      /^(?:zh|ja)/.test(context.language ?? "");
+    return isOdd ? "ambiguous" : only;
+  }
+  const isDoubtful = digits.includes(".") && (COMMA_CURRENCY.test(before) || COMMA_CURRENCY.test(after));
+  const mark = context.settleMark?.() ?? (isDoubtful ? "both" : ".");
+  return mark === "both" ? "ambiguous" : mark;
+}
+
+/** Moves the point of a number, without the rounding of a multiplication. */
+function shifted(plain: string, power: number): number | string {
+  if (fitsDouble(plain) && (power === 0 || Math.abs(Number(`${plain}e${power}`)) < 1e15))
+    return Number(`${plain}e${power}`) + 0;
+  const [, sign = "", whole = "", fraction = ""] = /^(-?)(\d*)\.?(\d*)$/.exec(plain) ?? [];
+  const point = whole.length + power;
+  const digits = "0".repeat(Math.max(0, 1 - point)) + (whole + fraction).padEnd(point, "0");
+  const at = Math.max(1, point);
+  const text = sign + `${digits.slice(0, at)}.${digits.slice(at)}`.replace(/^0+(?=\d)|\.$/g, "");
+  return fitsDouble(plain) && (fitsDouble(text) || power > 15) ? Number(text) : text;
+}
+
+const lowered = (raised: string): string =>
+  Array.from(raised, (sign) => (sign === "⁻" ? "-" : RAISED.indexOf(sign))).join("");
+
+/** The first number in a text. */
+export function readNumber(written: string, context: NumberContext = {}): NumberReading {
+  if (context.decimal !== "," && PLAIN.test(written)) return { value: Number(written) + 0 };
+  const text = plainSpelling(written).replace(
+    /(?<![\d.,])(\d*) ?([¼½¾])/,
+    (_, whole: string, part: string) => `${whole || "0"}${FRACTIONS[part] ?? ""}`,
   );
-}
-
-const PATTERNS = { ".": patternFor("[,'’ ]", String.raw`\.`), ",": patternFor("[.'’ ]", ",") };
-
-/** Full-width characters and unusual spaces as ASCII. NFKC as a whole would make 5½ into 51 and 10² into 102. */
-function toAscii(text: string): string {
-  return text.replace(/[\uff01-\uff5e\uffe0-\uffe6\u00a0\u2009\u202f]/g, (character) => character.normalize("NFKC"));
-}
-
-/** The first number in a text. One too long for a double stays text, to keep its digits. */
-export function toNumber(written: string, decimal: "." | "," = "."): number | string | null {
-  const text = toAscii(written);
-  const match = PATTERNS[decimal].exec(text);
+  const match = DIGITS.exec(text);
   // A spreadsheet's #DIV/0! is no zero.
-  if (!match || text.startsWith("#DIV/0")) return null;
-  const [whole, minus, digits = "", exponent = "e0", hanUnit, latinUnit] = match;
-  const plain = (minus ? "-" : "") + digits.replace(decimal === "." ? /[^\d.]/g : /[^\d,]/g, "").replace(",", ".");
-  const power = Number(exponent.slice(1)) + (MULTIPLIERS[hanUnit ?? latinUnit?.trim() ?? ""] ?? 0);
-  if (power === 0 && !fitsDouble(plain)) return plain;
-  // Shifting the exponent is exact, where 1.1 * 10000 is not.
-  let value = Number(`${plain}e${power}`);
-  // 1亿2000万 and 1万2千 go on with a smaller unit.
-  const goesOn = hanUnit !== undefined && !plain.includes(".");
-  const rest = goesOn ? /^\d{1,4}(?!\d)[万萬千]?/.exec(text.slice(match.index + whole.length))?.[0] : undefined;
-  if (rest) value += Math.sign(value) * (rest.length === 1 ? Number(rest) * 10 ** (power - 1) : Number(toNumber(rest)));
-  return Number.isFinite(value) ? value + 0 : null;
+  if (!match || text.startsWith("#DIV/0")) return { refusal: "none" };
+  const before = text.slice(Math.max(0, match.index - 40), match.index);
+  let after = text.slice(match.index + match[0].length, match.index + match[0].length + 60);
+  const [centsText, point, cents] = /^([.,])?([⁰¹²³⁴-⁹]{2})(?![⁰¹²³⁴-⁹])/.exec(after) ?? [];
+  let plain: string;
+  if (cents && !/[.,]\d\d?$/.test(match[0])) {
+    // Without a currency they may be an exponent or a footnote.
+    after = after.slice(centsText?.length);
+    if (!point && !hasCurrency(before, after)) return { refusal: "raised" };
+    plain = `${match[0].replace(/\D/g, "")}.${lowered(cents)}`;
+  } else {
+    const mark = chooseMark(match[0], before, after, context);
+    if (mark !== "." && mark !== ",") return { refusal: mark };
+    plain = match[0].replace(mark === "." ? /[^\d.]/g : /[^\d,]/g, "").replace(",", ".");
+  }
+  const [exponentText = "", exponent, raised] =
+    /^(?:[eE]([-+]?\d{1,3})(?!\w)| ?[×x*] ?10(?:\^([-+]?\d{1,3})|(⁻?[⁰¹²³⁴-⁹]{1,3})))/.exec(after)?.filter(Boolean) ??
+    [];
+  after = after.slice(exponentText.length);
+  const scale = readScale(plain, before, after, context.language);
+  if (!scale) return { refusal: "scale" };
+  const negative = isNegative(plain, before, after.slice(scale.length), context);
+  if (negative === undefined) return { refusal: "sign" };
+  const written10 = raised ?? exponent ?? "0";
+  const power = Number(/\d/.test(written10) ? written10 : lowered(written10)) + scale.power;
+  const size = scale.rest ? Number(`${plain}e${power}`) + scale.rest : shifted(plain, power);
+  if (typeof size === "string") return { value: negative ? `-${size}` : size };
+  return Number.isFinite(size) ? { value: negative ? 0 - size : size } : { refusal: "malformed" };
 }
 
-const WITH_OTHER_MARK = {
-  ".": /^(?:\d{1,3}(?:[. ]\d{3})+,\d+|\d+,(?:\d\d?|\d{4,})|0,\d+|\d{1,3}(?:\.\d{3}){2,})$/,
-  ",": /^(?:\d{1,3}(?:[, ]\d{3})+\.\d+|\d+\.(?:\d\d?|\d{4,})|0\.\d+|\d{1,3}(?:,\d{3}){2,})$/,
-};
+/** A number that a person typed or a rule gave, with nothing around it to help. */
+export function toNumber(written: string, decimal?: DecimalMark): number | string | null {
+  return readNumber(written, { decimal }).value ?? null;
+}
 
-/** Whether the commas and points of a number make no sense with the given decimal mark, as in `1.234,5` or `12,5`. */
-export function hasOtherDecimalMark(written: string, decimal: "." | ","): boolean {
-  // A full-width comma ends a clause.
-  const text = toAscii(written.replaceAll("，", ";"));
-  return WITH_OTHER_MARK[decimal].test(/\d+(?:[.,]\d+| \d{3}(?!\d))*/.exec(text)?.[0] ?? "");
+const RAISED_ELEMENT = /<sup\b[^<>]*>\s*([.,]?)(-?\d{1,3})\s*<\/sup>/gi;
+const CENTS_ELEMENT =
+  /[.,]?((?:\s*<\/?\w+(?:\s[^<>]*)?>[.,]?){0,4}?)\s*<(\w+)\s[^<>]*(?:cents?\b|fraction|decimals?\b|\bsup(?:er(?:script)?)?\b)[^<>]*>\s*[.,]?(\d\d)\s*<\/\2>/gi;
+
+/** Writes the digits that markup raises as raised characters, so that they are not taken for more of the number. */
+export function withRaisedDigits(markup: string): string {
+  const raise = (digits: string): string => Array.from(digits, (digit) => RAISED[Number(digit)] ?? "⁻").join("");
+  const marked = markup.replace(RAISED_ELEMENT, (_, point: string, digits: string) => point + raise(digits));
+  return /cent|fraction|decimal|sup/i.test(marked)
+    ? marked.replace(CENTS_ELEMENT, (whole, tags: string, _, digits: string, at: number) =>
+        /\d(?<![.,]\d\d?)$/.test(marked.slice(Math.max(0, at - 3), at))
+          ? `.${raise(digits)}${tags.replace(/(?<=>)[.,]/g, "")}`
+          : whole,
+      )
+    : marked;
 }

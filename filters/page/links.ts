@@ -97,7 +97,7 @@ function absolute(links: string[], page: OpenPage, { request }: FilterPlan): str
 function pagerLinks(piece: Piece, around: Surroundings): string[] {
   if (holdsLinks(piece)) return linksIn(piece.anchor.node, piece.anchor.tree.isXml);
   const isAddress = piece.text !== "false" && !scriptLinkOf(piece.text);
-  const url = isAddress ? convert(piece, { type: "url", decimal: "." }, [], around) : null;
+  const url = isAddress ? convert(piece, { type: "url" }, [], around) : null;
   return url === null ? [] : [String(url)];
 }
 

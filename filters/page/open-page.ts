@@ -3,6 +3,7 @@ import { gunzipSync } from "node:zlib";
 import type { Page } from "../../engine/contracts/fetcher.ts";
 import { messageOf, PageError } from "../../engine/errors.ts";
 import { type FormSubmission, resolveAddress } from "../../engine/web/address.ts";
+import { once } from "../../engine/lazy.ts";
 import { asBuffer, decodeBytes, detectCharset } from "../../engine/web/charset.ts";
 import { DEFAULT_MAX_BYTES } from "../../rdf/plan.ts";
 import { readForm } from "../html/forms.ts";
@@ -16,6 +17,8 @@ import { Markup, type Piece, PrunedPage, XmlPage } from "../keys/piece.ts";
 
 /** More than the characters that `looksLikeXml` reads can take up. */
 const HEAD_BYTES = 16_000;
+const LANGUAGE =
+  /<(?:html|feed)\b[^<>]{0,500}?[\s:]lang\s*=\s*["']?([a-z][\w-]{1,20})|<(?:dc:)?language>\s*([a-z][\w-]{1,20})/i;
 const BASE_TAG = /<base[\t\n\f\r ]/i;
 
 /** A page on a worker. It is decoded only when its text is asked for, which a class that reads bytes never does. */
@@ -61,6 +64,12 @@ export class OpenPage {
     this.#base ??= resolveAddress(baseIn(this.piece.undecoded) ?? "", this.url) ?? this.url;
     return resolveAddress(link, this.#base, this.charset);
   };
+
+  /** The tag that the markup declares, or empty. */
+  readonly language = once(() => {
+    const [, inAttribute, inFeed] = LANGUAGE.exec(asBuffer(this.bytes).toString("latin1", 0, HEAD_BYTES)) ?? [];
+    return inAttribute ?? inFeed ?? "";
+  });
 
   /** Without a selector, the form that looks like a login. */
   readForm(selector: string | undefined, byEnter = false): FormSubmission | undefined {

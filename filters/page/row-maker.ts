@@ -9,11 +9,13 @@ import type { Scope } from "../../engine/templates.ts";
 import type { Clock } from "../../engine/time.ts";
 import { asList, type Scalar, sourceName, type Value, type Values } from "../../engine/values.ts";
 import type { ExtractedRow, FilterResult, PageResult } from "../../engine/workers/protocol.ts";
+import { isDateType, isNumberType } from "../../rdf/key-types.ts";
 import type { FilterPlan, KeyPlan, KeyReference, KeyType } from "../../rdf/plan.ts";
 import { toBoolean } from "../keys/booleans.ts";
+import { type Column, columnOf } from "../keys/column.ts";
 import type { Surroundings } from "../keys/convert.ts";
 import { computeKey, hasExpression, type Results } from "../keys/expression.ts";
-import { takeKey, type Taken } from "../keys/key.ts";
+import { limitOf, takeKey, type Taken } from "../keys/key.ts";
 import { Markup, type Piece, Plain } from "../keys/piece.ts";
 import type { RowContext } from "../keys/rows.ts";
 import { inputFor, type InputSettings } from "./class-input.ts";
@@ -38,6 +40,7 @@ export class RowMaker {
   emptyInputs = 0;
   /** By a row's values. */
   readonly #computed = new Map<Values, Results>();
+  readonly #columns = new Map<KeyPlan, Column>();
 
   constructor(
     private readonly filter: FilterPlan,
@@ -62,6 +65,9 @@ export class RowMaker {
     return {
       clock: this.clock,
       resolve: this.page.resolve,
+      language: this.page.language,
+      column: key && this.#columns.get(key),
+      isCell: this.filter.rows?.csv,
       warn: (topic, message) => this.warn(`${subject} ${topic}`, `${subject} ${message}`),
     };
   }
@@ -86,6 +92,11 @@ export class RowMaker {
     const opensRow = key === this.filter.keys[0];
     const isOneRow = contexts.length === 1 || this.filter.limit === 1;
     const beforeFirst = isOneRow ? undefined : contexts[0]?.earlier?.before;
+    if (isDateType(key.type) || isNumberType(key.type))
+      this.#columns.set(
+        key,
+        columnOf(key, this.filter.keys, (each) => this.#textsOf(each, contexts, drafts)),
+      );
     contexts.forEach(({ piece, opener, earlier }, position) => {
       const draft = drafts[position] as Draft;
       let taken = this.#take(key, draft, [piece], opensRow ? opener : undefined);
@@ -94,6 +105,16 @@ export class RowMaker {
         else if (beforeFirst && position === contexts.length - 1) this.#checkOrder(key, draft, beforeFirst);
       }
       record(draft, key, taken);
+    });
+  }
+
+  #textsOf(key: KeyPlan, contexts: RowContext[], drafts: Draft[]): string[] {
+    const asText: KeyPlan = { ...key, type: "text", array: limitOf(key) > 1, join: undefined, default: undefined };
+    const around = { ...this.around(key), warn: () => undefined };
+    return contexts.flatMap(({ piece, opener }, position) => {
+      const scope = this.scopeOf(drafts[position]?.values ?? {});
+      const { value } = takeKey(asText, [piece], scope, around, key === this.filter.keys[0] ? opener : undefined);
+      return asList(value).map(String);
     });
   }
 

@@ -12,6 +12,7 @@ const SYNTAX_HINTS: Record<Syntax, string> = {
   json: "write a JSONPath such as $.items[*].title, or $['a name']",
   cron: 'write five fields, such as "30 7 * * 1-5"',
   "date-format": "write a Unicode date pattern such as yyyy-MM-dd HH:mm, with literal letters in 'quotes'",
+  "written-date-format": "write a Unicode date pattern such as yyyy-MM-dd HH:mm, with literal letters in 'quotes'",
 };
 
 /** What the parts of one task's compilation share. */
@@ -74,7 +75,12 @@ export class Context {
       if (!problem) return;
       // A library's message may quote any part of the expression.
       const reason = this.report.redact(given.value) === given.value ? `: ${problem}` : "";
-      this.report.error(given.at, `bad-${syntax}`, `"${given.value}" is not valid${reason}`, SYNTAX_HINTS[syntax]);
+      this.report.error(
+        given.at,
+        `bad-${syntax.replace("written-", "")}`,
+        `"${given.value}" is not valid${reason}`,
+        SYNTAX_HINTS[syntax],
+      );
     });
     this.#checks.push(check);
   }

@@ -147,7 +147,7 @@ export function compileKey(
   needsType("min", NUMBER_TYPES, DATE_TYPES);
   needsType("max", NUMBER_TYPES, DATE_TYPES);
   context.checkSyntax("css", element.given("remove"));
-  context.checkSyntax("date-format", element.given("format"));
+  context.checkSyntax("written-date-format", element.given("format"));
 
   const template = (name: "default" | "min" | "max"): Template | undefined => {
     const given = element.given(name);
@@ -186,7 +186,7 @@ export function compileKey(
     min: template("min"),
     max: template("max"),
     format: element.get("format"),
-    decimal: element.get("decimal") ?? ".",
+    decimal: element.get("decimal"),
   };
 }
 

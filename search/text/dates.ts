@@ -1,15 +1,18 @@
-const DATE = /^(\d{4})(?:(\d\d)(\d\d)|(?:[-/.年]\s*(\d\d?)(?:[-/.月]\s*(\d\d?))?)?)(?:[年月日]?$|[日T\s])/;
+import { findDate } from "../../dates/find-date.ts";
+import { readDate } from "../../dates/read-date.ts";
 
-/** The first and last day, as yyyymmdd, of a year, a month or a day that is written year first. */
+/** The first and last day, as yyyymmdd, of a year, a month or a day, as it is written and in no zone. */
 export function periodOf(text: string): { first: number; last: number } | undefined {
-  const match = DATE.exec(text.normalize("NFKC").trim());
-  if (!match) return undefined;
-  const [year, month, day] = [Number(match[1]), match[2] ?? match[4], match[3] ?? match[5]];
-  const real = new Date(Date.UTC(year, Number(month ?? 1) - 1, Number(day ?? 1)));
-  if (real.getUTCMonth() !== Number(month ?? 1) - 1 || real.getUTCDate() !== Number(day ?? 1)) return undefined;
-  const dayOf = (spare: [number, number]): number =>
-    year * 10_000 + Number(month ?? spare[0]) * 100 + Number(day ?? spare[1]);
-  return { first: dayOf([1, 1]), last: dayOf([12, 31]) };
+  const year = Number(/^(\d{4})年?$/.exec(text.normalize("NFKC").trim())?.[1]);
+  if (year) return { first: year * 10_000 + 101, last: year * 10_000 + 1231 };
+  const reading = readDate(text, { now: 0 });
+  // Only the day matters here, so a time that cannot be read does no harm.
+  const isDayKnown = reading.value === undefined && (reading.refusal === "time" || reading.refusal === "zone");
+  const [date, lacks] =
+    reading.value === undefined ? [isDayKnown && findDate(text, {})] : [reading.value, reading.lacks];
+  if (!date || (lacks && lacks !== "day")) return undefined;
+  const first = Number(date.slice(0, 10).replaceAll("-", ""));
+  return { first, last: lacks ? first + 30 : first };
 }
 
 export interface DayRange {

@@ -1,3 +1,4 @@
+import { readDate } from "../../dates/read-date.ts";
 import { UsageError } from "../../engine/errors.ts";
 import type { Clock } from "../../engine/time.ts";
 import { asList, type Scalar, type Value } from "../../engine/values.ts";
@@ -5,7 +6,6 @@ import { isWebAddress, resolveAddress } from "../../engine/web/address.ts";
 import { cleanHtml } from "../../filters/html/clean.ts";
 import { parseFragment } from "../../filters/html/parse.ts";
 import { toBoolean } from "../../filters/keys/booleans.ts";
-import { toDate } from "../../filters/keys/dates.ts";
 import { parseExactly, stringifyExactly } from "../../filters/keys/json.ts";
 import { toNumber } from "../../filters/keys/numbers.ts";
 import type { FlatColumn } from "../../rdf/plan.ts";
@@ -64,8 +64,8 @@ function toScalar(column: FlatColumn, typed: Scalar, { clock, url, original }: A
     case "date":
     case "day":
     case "datetime": {
-      const date = toDate(text, clock);
-      if (typeof date !== "string") return refuse("a date such as 2026-03-01");
+      const date = readDate(text, clock).value;
+      if (date === undefined) return refuse("a date such as 2026-03-01");
       return column.type === "day" ? date.slice(0, 10) : date;
     }
     case "url":

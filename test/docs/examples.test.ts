@@ -69,7 +69,7 @@ test.each(PAGES)("the examples of %s give what it shows", async (page) => {
 });
 
 test("the reference's table of numbers and dates is right", async () => {
-  const cases = [...readPage("docs/rules.md").matchAll(/^\| `(.+?)` +\| `(type=.+?)` +\| `(.+?)` +\|$/gm)];
+  const cases = [...readPage("docs/values.md").matchAll(/^\| `(.+?)` +\| `(type=.+?)` +\| `(.+?)` +\|$/gm)];
   expect(cases.length).toBeGreaterThan(5);
   const { write, run } = workspace();
   write("texts.json", JSON.stringify(cases.map(([, text]) => text)));

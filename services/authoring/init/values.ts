@@ -1,7 +1,8 @@
 // What a field's values are, judged by the very conversions that a run will apply.
-import { AMBIGUOUS, toDate } from "../../../filters/keys/dates.ts";
-import { hasOtherDecimalMark } from "../../../filters/keys/numbers.ts";
-import { calendarWords } from "../../../filters/events/calendar-words.ts";
+import { calendarWords } from "../../../dates/calendar-words.ts";
+import { readDate } from "../../../dates/read-date.ts";
+import { readByFormat } from "../../../filters/keys/date-format.ts";
+import { markOfTexts } from "../../../filters/keys/numbers.ts";
 import { once } from "../../../engine/lazy.ts";
 import { shareOf, spread } from "../samples.ts";
 import type { Field, Replacement, Settings } from "./draft.ts";
@@ -96,17 +97,11 @@ export function dateTyping(values: Field["values"]): Typing {
   const order = DATE_ORDERS.find(({ regex }) => written.every((text) => new RegExp(regex).test(text)));
   const texts = order ? written.map((text) => text.replace(new RegExp(order.regex), order.with)) : written;
   const clock = { now: Date.now(), timezone: undefined };
-  const isRead = (text: string, format?: string): boolean => {
-    const date = toDate(text, clock, format);
-    if (typeof date !== "string") return false;
-    // In a language that the reader does not know, it finds only the time, and takes the day to be today.
-    const day = String(Number(date.slice(8, 10)));
-    return (
-      /ago|[前天]|day$|^\d{10,13}$|^\d{8}|[TZ]\d|\d:\d\d(?::\d\d)? ?(?:[+-]\d|GMT|UTC?)/i.test(text) ||
-      (hasDate(text) && new RegExp(`(?<![\\d:])0?${day}(?![\\d:])`).test(text))
-    );
-  };
-  const isAmbiguous = texts.some((text) => toDate(text, clock) === AMBIGUOUS);
+  const isRead = (text: string, format?: string): boolean =>
+    (format ? readByFormat(text, format, clock) : readDate(text, clock)).value !== undefined;
+  const isAmbiguous = texts
+    .map((text) => readDate(text, clock))
+    .some((date) => "refusal" in date && date.refusal === "order");
   const format = texts.some((text) => /(?<!\d)\d\d?[-/.]\d\d?[-/.]\d\d/.test(text)) ? formatOf(texts) : undefined;
   if ((format || !isAmbiguous) && shareOf(texts, (text) => isRead(text, format)) >= 0.9)
     return { settings: { type: "date", format }, replace: order && [order] };
@@ -115,8 +110,6 @@ export function dateTyping(values: Field["values"]): Typing {
 }
 
 export function numberTyping(values: Field["values"]): Typing {
-  const texts = present(values);
-  const usesComma =
-    texts.some((text) => hasOtherDecimalMark(text, ".")) && !texts.some((text) => hasOtherDecimalMark(text, ","));
+  const usesComma = markOfTexts(present(values)) === ",";
   return { settings: { type: "number", decimal: usesComma ? "," : undefined } };
 }

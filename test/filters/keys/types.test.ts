@@ -44,7 +44,7 @@ test("a json key is exported nested, also under all", async () => {
 test("a date counted from the clock is marked, and so are its copies", async () => {
   const { relative } = await extract(
     '<rows css="p"/><key id="at" type="date"/><key id="copy" value="at ${f.at}"/><key id="text"/>',
-    "<p>3小时前<p>2026-03-01<p>昨天 10:00<p>3月1日<p>5 minutes ago",
+    "<p>3小时前<p>2026-03-01<p>3天前<p>昨天 10:00<p>5 minutes ago",
   );
   expect(relative).toEqual([["at", "copy"], undefined, ["at", "copy"], undefined, ["at", "copy"]]);
 });

@@ -1,7 +1,13 @@
 import { expect, test } from "vitest";
-import { AMBIGUOUS, toDate } from "../../../filters/keys/dates.ts";
-import { CLOCK, extract } from "../page/extract.ts";
+import { readDate } from "../../dates/read-date.ts";
+import { readByFormat } from "../../filters/keys/date-format.ts";
+import { CLOCK, extract } from "../filters/page/extract.ts";
 
+const AMBIGUOUS = "order";
+function toDate(text, clock, format) {
+  const { value, refusal } = format ? readByFormat(text, format, clock) : readDate(text, clock);
+  return value ?? (refusal === "order" ? AMBIGUOUS : null);
+}
 const at = (time, day = "01") => `2026-03-${day}T${time.padEnd(8, ":00")}+08:00`;
 const spellings = (expected, ...texts) => texts.map((text) => [text, expected]);
 
@@ -37,7 +43,7 @@ test.each([
     at("10:00"),
     "2026-03-01 10:00",
     "2026-03-01T02:00:00Z",
-    "2026-03-01T02:00:00.123+00:00",
+    "2026-03-01T02:00:00.000+00:00",
     "20260301100000",
   ),
   ...spellings(
@@ -89,7 +95,7 @@ test.each([
   ...spellings(at("10:00"), "10:00 2026-03-01", "2026-02-28 21:00 -05:00", "Feb 28, 2026 6:00pm PST"),
   ...spellings(at("10:30", "10"), "1小时30分钟前", "1 hour 30 minutes ago", "上午10:30"),
   ...spellings(at("12:00", "10"), "刚刚", "just now"),
-  ...spellings(AMBIGUOUS, "03/04/2026", "3.4.2026 10:00", "03/04/26"),
+  ...spellings(AMBIGUOUS, "03/04/2026", "25/03/26", "03/04/26"),
   ...spellings(
     null,
     "2026-02-30",
@@ -132,6 +138,11 @@ test.each([
   ["yyyy-MM-dd'T'HH:mmXXX", "2026-03-01T02:00Z", at("10:00")],
   ["dd/MM/yyyy", "01/03/2026 10:00", "2026-03-01"],
   ["dd/MM/yyyy", "31/02/2026", null],
+  ["dd/MM/yyyy HH:mm", "01/03/2026 02:00 UTC", at("10:00")],
+  ["dd/MM/yyyy hh:mm", "01/03/2026 12:30", at("12:30")],
+  ["dd/MM/yyyy hh:mm", "01/03/2026 03:30 PM", at("15:30")],
+  ["d. MMMM yyyy", "1. März 2026", "2026-03-01"],
+  ["dd/MM", "30/12", "2025-12-30"],
 ])("by the format %s reads %s", (format, text, expected) => {
   expect(toDate(text, CLOCK, format)).toBe(expected);
 });
@@ -153,4 +164,170 @@ test.each([
   ["3小时前", "2026-03-10T01:00:00+00:00"],
 ])("without a time zone reads %s", (text, expected) => {
   expect(toDate(text, { now: CLOCK.now })).toBe(expected);
+});
+
+test.each([
+  // Languages, on a page that declares none.
+  ...spellings(
+    at("10:30", "03"),
+    "3. März 2026, 10:30 Uhr",
+    "mardi 3 mars 2026 à 10h30",
+    "3 de marzo de 2026, 10:30",
+    "3 марта 2026 г. в 10:30",
+    "2026. március 3. 10:30",
+    "٣ مارس ٢٠٢٦ ١٠:٣٠ ص",
+    "2026년 3월 3일 오전 10시 30분",
+    "10:30, ngày 3 tháng 3 năm 2026",
+    "03.03.2026 klo 10.30",
+    "3 Mart 2026 - 10:30",
+    "Di, 03 Mrz 2026 03:30:00 +0100",
+  ),
+  ...spellings(
+    "2026-01-05",
+    "5 GENNAIO 2026",
+    "5 sty 2026",
+    "05-Jan-26",
+    "Jan 5, '26",
+    "2026-Jan-05",
+    "5.1.2026",
+    "2026 01 05",
+    "January 5–8, 2026",
+    "5–8 January 2026",
+    "Jan 5 - Feb 2, 2026",
+  ),
+  ...spellings(
+    at("20:00"),
+    "1 mars 2026 8:00 em",
+    "1 марта 2026, 8:00 вечера",
+    "March 1, 2026 at 8:00 in the evening",
+    "2026年3月1日 午後8時",
+    "2026-03-01T20",
+    "8pm on March 1, 2026",
+  ),
+  // Eras.
+  ...spellings(
+    "2024-01-05",
+    "民國113年1月5日",
+    "中華民國一百一十三年一月五日",
+    "113年1月5日",
+    "113/01/05",
+    "令和6年1月5日",
+    "R6.1.5",
+    "5 มกราคม 2567",
+    "۱۴۰۲/۱۰/۱۵",
+    "۱۵ دی ۱۴۰۲",
+  ),
+  ["令和元年5月1日", "2019-05-01"],
+  ["民國99年1月5日", "2010-01-05"],
+  // Invisible marks, and fractions of a second.
+  ...spellings(
+    at("10:30"),
+    "\u200e2026\u200e年\u200e3\u200e月\u200e1\u200e日 \u200e10:30",
+    "2026-03-\u200b01\u00a010:30",
+  ),
+  ...spellings("2026-03-01T10:00:00.120+08:00", "2026-03-01T02:00:00.12Z", "1772330400120", "2026-03-01 10:00:00,120"),
+  // Zones.
+  ...spellings(
+    at("10:00"),
+    "Sun, 01 Mar 2026 02:00:00 UT",
+    "Sun, 01 Mar 2026 02:00:00 Z",
+    "2026-03-01 04:00 MEST",
+    "2026-02-28 21:00 ET",
+    "Feb 28, 2026 9pm Eastern Time",
+    "美东时间2026年2月28日21:00",
+    "北京时间3月1日10时",
+    "2026-03-01 03:00 Europe/Berlin",
+    "2026-03-01T03:00:00+01:00[Europe/Paris]",
+    "1. März 2026 um 03:00 Mitteleuropäische Normalzeit",
+    "2026-03-01 07:30 UTC+5:30",
+    "2026-03-01 09:00 WIB",
+    "2026-03-01 02:00 UTC+0",
+    "发布时间：2026-03-01 10:00 来源：新华社 阅读：1234",
+  ),
+  ["2026-07-01 08:00 ET", "2026-07-01T20:00:00+08:00"],
+  // From the clock.
+  ...spellings(
+    at("10:30", "10"),
+    "1个半小时前",
+    "一个半小时前",
+    "1.5小时前",
+    "90分钟前",
+    "an hour and a half ago",
+    "vor 90 Minuten",
+    "il y a 90 minutes",
+    "90 минут назад",
+    "90분 전",
+    "1時間30分前",
+  ),
+  ...spellings(
+    at("10:30", "09"),
+    "gestern, 10:30 Uhr",
+    "hier à 10h30",
+    "ayer a las 10:30",
+    "вчера в 10:30",
+    "昨日 10:30",
+  ),
+  ...spellings("2026-03-06", "上周五", "last Friday", "hace 4 días", "Posted 4 days ago by Li"),
+  ["mar. 6 janv.", "2026-01-06"],
+  ["tra 13 giorni", "2026-03-23"],
+  ["in 2 days", "2026-03-12"],
+  // A day without a year is the nearest, on its weekday if it has one.
+  ...spellings("2025-11-20", "11-20", "11月20日", "Nov 20", "20. November", "20.11.", "11/20"),
+  ...spellings("2026-06-20", "06-20", "6月20日", "June 20", "20 juin"),
+  ...spellings("2025-06-20", "Friday, June 20", "去年6月20日"),
+])("reads %s", (text, expected) => {
+  expect(toDate(text, CLOCK)).toBe(expected);
+});
+
+test.each([
+  ...spellings(
+    "blank",
+    "0001-01-01T00:00:00Z",
+    "Mon, 01 Jan 0001 00:00:00 +0000",
+    "0000-00-00 00:00:00",
+    "1/1/0001 12:00:00 AM",
+    "1970-01-01T00:00:00Z",
+    "/Date(-62135596800000)/",
+    "0",
+  ),
+  ...spellings(
+    "zone",
+    "2026-03-01 10:00 XYZT",
+    "2026-03-01 10:00 Mars Standard Time",
+    "2026-03-01 10:00 +2500",
+    "2026-03-01 10:00 EST+5",
+  ),
+  ...spellings("time", "2026-03-01 25:00", "2026-03-01 10:61", "March 1, 2026, 45 comments, length 10:30"),
+  ...spellings("calendar", "农历3月5日", "5/3/2569", "1447/9/16 هـ"),
+  ...spellings("language", "5 listopada 2026"),
+  ...spellings(
+    "unread",
+    "3 Blorp 2024, 10:30",
+    "Monday 10:30",
+    "6年1月5日",
+    "Mar 5 (updated Mar 7, 2026)",
+    "上月5日",
+    "Issue 3 - 5 March 2026",
+    "today's special offers",
+    "2026年2月30日 10:00",
+    "14 Blorp 昨天",
+  ),
+])("refuses %s", (text, refusal) => {
+  expect(readDate(text, CLOCK)).toEqual({ refusal });
+});
+
+test.each([
+  ["pl", "5 listopada 2026", "2026-11-05"],
+  ["hr", "5 listopada 2026", "2026-10-05"],
+  ["en-GB", "03/04/2026", "2026-04-03"],
+  ["en-US", "03/04/26", "2026-03-04"],
+  ["en", "03/04/2026", AMBIGUOUS],
+  ["zh-CN", "26/03/04", "2026-03-04"],
+  ["zh-CN", "03/04 10:00", "2026-03-04T10:00:00"],
+  ["zh-CN", "Sun Mar 01 10:00:00 CST 2026", "2026-03-01T10:00:00+08:00"],
+  ["en-US", "Sun Mar 01 10:00:00 CST 2026", "2026-03-01T10:00:00-06:00"],
+  ["", "Sun Mar 01 10:00:00 CST 2026", null],
+  ["no such language!", "6 March 2026", "2026-03-06"],
+])("in the language %s reads %s", (language, text, expected) => {
+  expect(toDate(text, { now: CLOCK.now, language })).toBe(expected);
 });

@@ -1,0 +1,122 @@
+// The zone that stands beside a time.
+import { ownMonths } from "./calendar-words.ts";
+import { languagesOfScript } from "./languages.ts";
+import type { FoundTime } from "./time-finder.ts";
+import { readAbbreviation } from "./zone-abbreviations.ts";
+import { findZoneName } from "./zone-names.ts";
+import { offsetOfWall } from "./zones.ts";
+
+/** A time with the text on each side of it, in which days are masked. */
+export interface TimeInText {
+  time: FoundTime;
+  before: string;
+  /** From the end of the time, or of the first in a range. */
+  afterFirst: string;
+  after: string;
+  /** The whole text, unmasked. */
+  text: string;
+  wall: number;
+}
+
+export interface ZoneHints {
+  timezone?: string;
+  language: string;
+}
+
+/** `offset` is undefined where no zone is written. `lead` is how much of the text before the time names the zone. */
+export type FoundZone = { offset: number | undefined; lead?: number } | "unknown";
+
+const OFFSET = String.raw`(?<sign>[+-])(?<hours>\d\d?)(?:(?<colon>[:.])?(?<minutes>\d\d))?(?![:.]?\d)`;
+/** Some languages spell "GMT" in their own letters. */
+const BASE = String.raw`(?<base>GMT|UTC?|Гринуич|غرينتش)`;
+const OFFSET_AFTER = new RegExp(String.raw`^(?<gap>[ ,]*)[([]?(?:${BASE} ?)?${OFFSET}`, "i");
+const OFFSET_BEFORE = new RegExp(String.raw`[([]?${BASE} ?${OFFSET}[)\] ]*$`, "i");
+const WORD_AFTER = /^[ ,]*[([]?(?<name>[A-Za-z]+(?:\/[\w+-]+)+|[A-Za-zÀ-žА-я]{1,5})(?![\wÀ-žА-я])/;
+const WORD_BEFORE = /(?<![\wÀ-ž])[([]?(?<name>[A-Z]{2,4})[)\]]? ?$/;
+/** The word "time" in the names of zones. */
+const TIME_WORD =
+  /\b(?:time|hora|horário|heure|temps|tempo|tiempo|timpul|zaman|ora|czas|saati|waktu|giờ|oras|laiks|laikas|aeg|vrijeme|vreme)(?![a-z])|(?:zeit|tijd|tid|aika|idő|čas|время|времени|час|време|ώρα|توقيت|وقت|زمان|समय|সময়|நேரம்|שעון|זמן|เวลา|时间|時間|標準時|世界[时時]|시간|표준시|세계시)/i;
+/** Phrases with that word that name no zone. */
+const NO_ZONE =
+  /(?:local|read(?:ing)?) time|hora local|heure locale|ortszeit|lesezeit|(?:发[布表]|發[布佈表]|更新|修改|创建|添加|录入|阅读|当地|當地|現地|本地)[时時][间間]|\S+ ?:(?!\d)|เวลา $/gi;
+
+function minutesOf({ sign, hours, minutes }: Partial<Record<string, string>>): FoundZone {
+  const offset = Number(hours) * 60 + Number(minutes ?? 0);
+  return offset > 14 * 60 || Number(minutes) > 59 ? "unknown" : { offset: sign === "-" ? 0 - offset : offset };
+}
+
+function offsetAfter({ time, before, afterFirst, after }: TimeInText): FoundZone | undefined {
+  const first = OFFSET_AFTER.exec(afterFirst)?.groups;
+  if (first && time.until === undefined) return minutesOf(first);
+  // 09:00-11:00 is a span of time. An offset like that comes with seconds, a T, or a space before it alone.
+  const isOffset = first && (time.hasSeconds || before.endsWith("T") || (first.gap && first.colon && !time.hasHalf));
+  const last = OFFSET_AFTER.exec(after)?.groups;
+  const parts = isOffset && !last && Number(first.hours) <= 14 ? first : last;
+  return parts && minutesOf(parts);
+}
+
+function abbreviated(name: string, wall: number, { timezone, language }: ZoneHints): FoundZone | undefined {
+  // In lower case, "et", "cat" and "art" are words.
+  const isZone = name === name.toUpperCase() || /^(?:z|utc|gmt|мск|[ecmp][sd]t|ces?t)$/i.test(name);
+  const meaning = name.includes("/")
+    ? name
+    : isZone
+      ? readAbbreviation(name.toUpperCase(), timezone, language)
+      : undefined;
+  if (typeof meaning !== "string") return meaning === undefined ? undefined : { offset: meaning };
+  const offset = offsetOfWall(meaning, wall);
+  return Number.isNaN(offset) ? undefined : { offset };
+}
+
+function spelledOut({ before, after, text, wall }: TimeInText, { language }: ZoneHints): FoundZone {
+  const [lead, tail] = [
+    before.replace(NO_ZONE, (label) => (/[时時][间間]/.test(label) && label.endsWith(":") ? label : "")),
+    after.replace(NO_ZONE, "|"),
+  ];
+  const around = `${lead}\0${tail}`;
+  // Russian may name a zone by its country alone.
+  if (!TIME_WORD.test(around) && !/^ [А-Я]/.test(tail)) return { offset: undefined };
+  // Loading a language's names is slow, so of the many in Latin letters only the likely ones are tried.
+  const candidates = languagesOfScript(around);
+  const likely = candidates.length > 8 ? candidates.filter((each) => ownMonths(each).test(text)) : candidates;
+  const languages = [...new Set([language, candidates.includes("en") ? "en" : "", ...likely])].filter(Boolean);
+  for (const each of languages) {
+    const found = findZoneName(`${before}\0${after}`, wall, [each]);
+    const rest = found && `${before}\0${after}`.slice(0, found.from);
+    // "Central Time" is no reading of "Australian Central Time".
+    if (!found || /[A-Z][a-z]+ $/.test(rest?.slice(before.length) ?? "")) continue;
+    return { offset: found.offset, lead: found.to <= before.length ? before.length - found.from : 0 };
+  }
+  const beside = `${lead.slice(lead.lastIndexOf("\0") + 1 || Infinity)} ${/^[^\d|\0]{0,50}/.exec(tail)?.[0]}`;
+  return TIME_WORD.test(beside) ? "unknown" : { offset: undefined };
+}
+
+export function findZone(found: TimeInText, hints: ZoneHints): FoundZone {
+  const { before, after, wall } = found;
+  const offset = offsetAfter(found);
+  if (offset) return offset;
+  const leading = OFFSET_BEFORE.exec(before);
+  const leadingOffset = leading && minutesOf(leading.groups ?? {});
+  if (leadingOffset) return leadingOffset === "unknown" ? leadingOffset : { ...leadingOffset, lead: leading[0].length };
+  const [word = "", name = ""] = WORD_AFTER.exec(after) ?? [];
+  const rest = after.slice(word.length);
+  // As in "EST-5", which could be meant in two ways.
+  if (name && /^[+-]\d/.test(rest)) return "unknown";
+  const known = name && abbreviated(name, wall, hints);
+  if (known) return known;
+  const [leadingWord = "", leadingName = ""] = WORD_BEFORE.exec(before) ?? [];
+  const knownBefore = leadingName && abbreviated(leadingName, wall, hints);
+  if (knownBefore) return knownBefore === "unknown" ? knownBefore : { ...knownBefore, lead: leadingWord.length };
+  const isCapitals = (text: string): boolean => /^[A-ZÀ-ÞĀ-žА-Я]+$/.test(text) && text === text.toUpperCase();
+  const mayBeZone = name.length > 1 && isCapitals(name) && (/[TZ]$/.test(name) || /^[)\]]?(?: \d{4})?$/.test(rest));
+  const isOddOffset = /^[^\d\0]{0,12}[+]\d\d?(?::?\d\d)?(?!\d)/.test(after);
+  if (
+    mayBeZone ||
+    isOddOffset ||
+    /^[A-Z]$/.test(after) ||
+    /^[A-Z]{1,3}T$/.test(leadingName) ||
+    /^(?:Africa|America|Asia|Australia|Europe|Pacific)\//.test(name)
+  )
+    return "unknown";
+  return spelledOut(found, hints);
+}
