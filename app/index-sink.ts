@@ -1,5 +1,5 @@
 import { troubleIn } from "../adapters/database/failures.ts";
-import type { RecordSink } from "../engine/contracts/target.ts";
+import type { Published, RecordSink } from "../engine/contracts/target.ts";
 import { diskError, SluiceError } from "../engine/errors.ts";
 import { type RecordView, rowsIn } from "../engine/records/record-view.ts";
 import { digestOf } from "../engine/values.ts";
@@ -38,7 +38,7 @@ class IndexSink implements RecordSink {
     this.#store = this.#explained(() => new Store(folder, INDEX_FILE));
   }
 
-  accept(records: RecordView[]): Promise<void> {
+  accept(records: Published[]): Promise<void> {
     this.#explained(() => new Writer(this.#store).replaceOwned(ownedBy(records)));
     return Promise.resolve();
   }
@@ -58,8 +58,9 @@ class IndexSink implements RecordSink {
   }
 }
 
-function ownedBy(records: RecordView[]): Map<string, Entry[]> {
-  return new Map(records.map((record) => [record.hashcode, entriesOf(record)]));
+function ownedBy(records: Published[]): Map<string, Entry[]> {
+  const isDeleted = ({ payload }: RecordView): boolean => payload.missing?.mode === "delete";
+  return new Map(records.map(({ record }) => [record.hashcode, isDeleted(record) ? [] : entriesOf(record)]));
 }
 
 export function entriesOf(record: RecordView): Entry[] {

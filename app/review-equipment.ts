@@ -1,3 +1,4 @@
+import { recallBlocks } from "../engine/publish/known-blocks.ts";
 import { Equipment } from "../services/review/equipment.ts";
 import type { LoadedTask } from "./load.ts";
 import { Runtime } from "./runtime.ts";
@@ -11,11 +12,12 @@ export async function withEquipment<Result>(
   use: (equipment: Equipment) => Promise<Result>,
 ): Promise<Result> {
   const runtime = new Runtime(folder);
-  const equipment = new Equipment(task.plan, runtime.surroundings(task), signal);
+  let equipment: Equipment | undefined;
   try {
-    return await use(equipment);
+    const plan = await recallBlocks(task.plan, task.source.params, runtime.store);
+    return await use((equipment = new Equipment(plan, runtime.surroundings(task), signal)));
   } finally {
-    await equipment.close();
+    await equipment?.close();
     await runtime.close();
   }
 }

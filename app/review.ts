@@ -1,6 +1,7 @@
 // Connects review to a task's rule, fetcher and databases.
 import type { ReviewDesk } from "../engine/contracts/review-desk.ts";
 import { UsageError } from "../engine/errors.ts";
+import type { KnownPlan } from "../engine/records/block-past.ts";
 import type { Surroundings } from "../engine/run/task-run.ts";
 import { Desk } from "../services/review/desk.ts";
 import { Equipment } from "../services/review/equipment.ts";
@@ -9,7 +10,7 @@ import { type LoadedTask, loadRules } from "./load.ts";
 import type { StateFolder } from "./state-folder.ts";
 
 export async function openDesk(
-  { plan }: LoadedTask,
+  plan: KnownPlan,
   folder: StateFolder,
   world: Surroundings,
   { signal, warn }: { signal: AbortSignal; warn: (message: string) => void },

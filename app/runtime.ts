@@ -14,6 +14,7 @@ import type { LoadedTask } from "./load.ts";
 import { maxRequests } from "./process-settings.ts";
 import { openSinks } from "./sinks.ts";
 import type { StateFolder } from "./state-folder.ts";
+import { checkOwner } from "./task-owner.ts";
 
 const readLoginForm: FormReader = async (page, selector) =>
   (await import("../filters/page/login-form.ts")).readLoginForm(page, selector);
@@ -44,9 +45,10 @@ export class Runtime {
     const { plan } = task;
     const startWorkers = (): FilterRunner => this.#startWorkers();
     return {
-      openDesk: async (signal, warn) =>
-        (await import("./review.ts")).openDesk(task, folder, this.surroundings(task), { signal, warn }),
+      openDesk: async (known, signal, warn) =>
+        (await import("./review.ts")).openDesk(known, folder, this.surroundings(task), { signal, warn }),
       store: this.store,
+      checkOwner: () => checkOwner(task, this.store, folder.url !== undefined),
       get workers() {
         return startWorkers();
       },

@@ -22,7 +22,6 @@ function subscriptionSink(plan: Plan, folder: StateFolder, documentsOf?: Documen
     return new SubscriptionSink({
       task: plan.id,
       db: await folder.openServices(),
-      openStore: () => folder.openStore(),
       index,
     });
   }

@@ -6,6 +6,8 @@ import { asText, type Json, type Value } from "./values.ts";
 export interface Scope {
   clock: Clock;
   key?: (reference: KeyReference) => Value | undefined;
+  /** The value that the record was last published with. */
+  old?: (reference: KeyReference) => Value | undefined;
   result?: (sql: string, column: string) => Value | undefined;
   page?: string;
   /** What each `expr` gave for the row at hand, or why it failed. */
@@ -24,6 +26,8 @@ export function resolve(reference: Reference, scope: Scope): Value {
       return reference.value;
     case "key":
       return scope.key?.(reference) ?? null;
+    case "old":
+      return scope.old?.(reference.of) ?? null;
     case "result":
       return scope.result?.(reference.sql, reference.column) ?? null;
     case "page":

@@ -24,6 +24,8 @@ export type Reference =
   | { kind: "now"; offset?: Period; format?: string }
   /** A `param` or `env` value. It stays apart from the text around it so that it is encoded or bound. */
   | { kind: "constant"; value: string }
+  /** `${old:filter.key}` */
+  | { kind: "old"; of: KeyReference }
   | { kind: "result"; sql: string; column: string }
   | { kind: "page" };
 
@@ -188,7 +190,7 @@ export interface Binding {
 export interface SqlPlan {
   id?: string;
   for?: string;
-  when: "new" | "changed" | "any";
+  when: "new" | "changed" | "any" | "missing";
   statements: Statement[];
 }
 
@@ -213,6 +215,8 @@ export interface FlatColumn extends Column {
   filter: string;
 }
 
+export type MissingMode = "keep" | "mark" | "delete";
+
 /** A `<database>` block. One without a connection only keeps records, for `--out` and the library. */
 export interface BlockPlan {
   id: string;
@@ -229,6 +233,12 @@ export interface BlockPlan {
   class?: ClassPlan;
   /** Its records wait for a person's approval. */
   review?: { nearDuplicates: "flag" | "drop" };
+  /** Those of its table, if not all. */
+  columns?: FlatColumn[];
+  /** None means `keep`. */
+  missing?: MissingMode;
+  /** The rule gives its id. */
+  isNamed?: boolean;
 }
 
 export const DEFAULT_MAX_BYTES = 50 * 1024 * 1024;

@@ -253,7 +253,10 @@ export const sql = {
   settings: {
     id: is.id("Lets later statements refer to the first row that this one returns."),
     for: is.text("A descendant filter: the statement runs once for each of its rows."),
-    when: is.oneOf(["new", "changed", "any"], "The records that it runs for. Default: `new`."),
+    when: is.oneOf(
+      ["new", "changed", "any", "missing"],
+      "The records that it runs for, where `any` is new and changed. Default: `new`.",
+    ),
     text: is.template("The SQL, usually written as the element's text.", required),
   },
   children: {},
@@ -262,7 +265,9 @@ export const sql = {
 export const database = {
   doc: "Where records are published.",
   settings: {
-    id: is.text("Names the block, whose hashcodes are its own. Default: its `table`, else its position."),
+    id: is.text(
+      "Names the block in summaries, in `--database` and in a `query`. Default: its `table`, else its position.",
+    ),
     url: is.text(
       "`sqlite:path`, `postgres://…`, `mysql://…` or a `jdbc:` spelling. Default: `data.db` in the state folder.",
     ),
@@ -274,6 +279,11 @@ export const database = {
       "The record's identity: references, separated by commas. Default: every value that the block uses.",
     ),
     table: is.text("A table to create, extend, insert into and update."),
+    columns: is.text("The keys that the table has, such as `order.*, line.sku`. Default: all."),
+    missing: is.oneOf(
+      ["keep", "mark", "delete"],
+      "What becomes of a record that the site no longer has. `mark` sets the column `_missing_since`. Default: `keep`.",
+    ),
     setup: is.template("SQL that runs once, at the start of each run.", { repeats: true }),
     class: is.text("A `DatabaseTask` class: a path or an npm package."),
     review: is.flag("Holds each record until a person approves it."),

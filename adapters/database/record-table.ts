@@ -1,105 +1,141 @@
-import { LINKS, type RecordView } from "../../engine/records/record-view.ts";
-import type { Value } from "../../engine/values.ts";
-import type { Dialect, FlatColumn } from "../../rdf/plan.ts";
-import type { Driver } from "./driver.ts";
+import { flatten, identityKeys, LINKS, type RecordView } from "../../engine/records/record-view.ts";
+import { asText, type Value } from "../../engine/values.ts";
+import type { BlockPlan, FlatColumn } from "../../rdf/plan.ts";
+import { quotedTable } from "./catalog.ts";
+import { fit } from "./column-types.ts";
+import type { Claim } from "./hashcodes.ts";
 import type { Session } from "./session.ts";
-
-/** Ties a row to its record. No key's column can have this name, since ids that start with `_` get none. */
-const HASHCODE_COLUMN = "_hashcode";
-
-type TableColumn = Pick<FlatColumn, "name" | "type" | "array">;
+import { HASHCODE_COLUMN, type TableDefinition, type WantedColumn } from "./table-definition.ts";
 
 /** The table of a block under review also has each record's links. */
-export const LINKS_COLUMN: TableColumn = { name: LINKS, type: "text", array: true };
+const LINKS_COLUMN: WantedColumn = { name: LINKS, type: "text", array: true };
+const MISSING_COLUMN: WantedColumn = { name: "_missing_since", type: "datetime", array: false };
 
-/** The table of a `<database table>`. */
+type Row = Pick<Claim, "record" | "hashcode">;
+
+/** The rows of a `<database table>`. */
 export class RecordTable {
-  readonly #table: string;
-  /** The quoted name of each column, in the letter case that the table has it. */
-  #names: string[] = [];
+  #columns: WantedColumn[];
 
   constructor(
-    private readonly driver: Driver,
-    private readonly dialect: Dialect,
-    private readonly name: string,
-    private readonly columns: TableColumn[],
+    readonly definition: TableDefinition,
+    private readonly block: BlockPlan,
+    private readonly keys: FlatColumn[],
   ) {
-    // A task's id may have a dot, but SQLite has no schemas to mistake it for.
-    this.#table = (dialect === "sqlite" ? [name] : name.split(".")).map((part) => driver.quote(part)).join(".");
+    this.#columns = [
+      ...keys,
+      ...(block.review ? [LINKS_COLUMN] : []),
+      ...(block.missing === "mark" ? [MISSING_COLUMN] : []),
+    ];
   }
 
-  /** The table's columns, or none if it does not exist. */
-  async existingColumns(session: Session): Promise<string[]> {
-    const [table = "", schema = null] = this.name.split(".").reverse();
-    const queries = {
-      sqlite: () => session.query<{ name: string }>("select name from pragma_table_info(\0)", [this.name]),
-      postgres: () =>
-        session.query<{ name: string }>(
-          // A namesake among the tables of a shared state is not this table.
-          `select attname as name from pg_attribute join pg_class on pg_class.oid = attrelid
-           where attrelid = to_regclass(\0) and attnum > 0 and not attisdropped
-           and (relnamespace::regnamespace::text <> 'sluice' or coalesce(\0, current_schema()) = 'sluice')`,
-          [this.#table, schema],
-        ),
-      mysql: () =>
-        session.query<{ name: string }>(
-          "select column_name as name from information_schema.columns where table_schema = coalesce(\0, database()) and table_name = \0",
-          [schema, table],
-        ),
-    };
-    return (await queries[this.dialect]()).map(({ name }) => name);
+  async prepare(session: Session, isMadeByRule: boolean): Promise<void> {
+    await this.definition.prepare(session, this.#columns, isMadeByRule);
+    // A mark is cleared on a record's return, also once the rule has stopped marking.
+    if (this.definition.find(MISSING_COLUMN.name)) this.#columns = [...new Set([...this.#columns, MISSING_COLUMN])];
   }
 
-  /** Creates the table, or adds the columns that it lacks. */
-  async prepare(session: Session, existing: string[]): Promise<void> {
-    const { driver } = this;
-    const tooLong = this.columns.find(({ name }) => Buffer.byteLength(name) > driver.maxNameBytes);
-    if (tooLong) throw new Error(`the name "${tooLong.name}" is too long for a column; shorten the key's id`);
-    const found = (name: string): string | undefined =>
-      existing.find((other) => other === name) ?? existing.find((other) => other.toLowerCase() === name.toLowerCase());
-    const definitions = this.columns
-      .filter(({ name }) => !found(name))
-      .map(
-        ({ name, type, array }) =>
-          `${driver.quote(name)} ${type === "number" && !array ? driver.types.number : driver.types.text}`,
-      );
-    const hashcode = `${HASHCODE_COLUMN} ${driver.types.hashcode}`;
-    this.#names = this.columns.map(({ name }) => driver.quote(found(name) ?? name));
-    if (existing.length === 0) {
-      await session.query(
-        `create table if not exists ${this.#table} (${[...definitions, `${hashcode} unique`].join(", ")})${driver.tableOptions}`,
-      );
-      return;
+  /** The first column that has to be widened for these records, and may be. */
+  tooNarrowFor(records: RecordView[]): { column: string; type: string } | undefined {
+    const own = this.keys
+      .map((column) => ({ column, place: this.definition.placeOf(column.name) }))
+      .filter(({ place }) => place.isOwn);
+    for (const { payload } of own.length > 0 ? records : []) {
+      const values = flatten(this.keys, payload);
+      for (const { column, place } of own) {
+        const fitted = fit(values[column.name] ?? null, column, place);
+        if ("wider" in fitted) return { column: column.name, type: fitted.wider };
+      }
     }
-    for (const definition of definitions) await session.query(`alter table ${this.#table} add column ${definition}`);
-    if (this.dialect !== "sqlite") {
-      if (!found(HASHCODE_COLUMN)) await session.query(`alter table ${this.#table} add column ${hashcode} unique`);
-    } else if (!found(HASHCODE_COLUMN)) {
-      // SQLite cannot add a unique column.
-      await session.query(`alter table ${this.#table} add column ${hashcode}`);
-      await session.query(
-        `create unique index ${driver.quote(`${this.name}${HASHCODE_COLUMN}`)} on ${this.#table} (${HASHCODE_COLUMN})`,
-      );
-    }
+    return undefined;
   }
 
   /** Goes by what the table holds, not by the records' status: a person may have deleted from it, or from the hashcodes. */
-  async write(session: Session, records: RecordView[]): Promise<void> {
-    if (records.length === 0) return;
-    const query = `select ${HASHCODE_COLUMN} as hashcode from ${this.#table} where ${HASHCODE_COLUMN} in (\0)`;
-    const hashcodesOf = (list: { hashcode: string }[]): string[] => list.map(({ hashcode }) => hashcode);
-    const present = new Set(hashcodesOf(await session.queryIn(query, hashcodesOf(records))));
-    const rowOf = (record: RecordView): Value[] => {
-      const { values, hashcode } = record;
-      return [...this.columns.map(({ name }) => (name === LINKS ? record.links : (values[name] ?? null))), hashcode];
-    };
-    const update = `update ${this.#table} set ${this.#names.map((name) => `${name} = \0`).join(", ")} where ${HASHCODE_COLUMN} = \0`;
-    for (const record of records)
-      if (present.has(record.hashcode) && this.#names.length > 0) await session.query(update, rowOf(record));
-    await session.insert(
-      this.#table,
-      [...this.#names, HASHCODE_COLUMN],
-      records.filter(({ hashcode }) => !present.has(hashcode)).map(rowOf),
+  async write(session: Session, rows: Row[]): Promise<void> {
+    const { definition } = this;
+    const table = quotedTable(session, definition.dialect, definition.name);
+    const names = this.#columns.map(({ name }) => this.#quoted(session, name));
+    const found = definition.isOwn ? await this.#byHashcode(session, table, rows) : undefined;
+    const added: Value[][] = [];
+    for (const row of rows) {
+      const { missing } = row.record.payload;
+      if (missing?.mode === "keep") continue;
+      const where = found ? found.get(row.hashcode) : await this.#byValues(session, table, row.record);
+      const [condition, values] = where ?? ["", []];
+      if (missing && !where) continue;
+      if (missing?.mode === "delete") await session.query(`delete from ${table} where ${condition}`, values);
+      else if (!where) {
+        added.push([...this.#valuesOf(row.record, this.#columns), ...(found ? [row.hashcode] : [])]);
+        // The next record may have the same key.
+        if (!found && definition.hasKeyAmong(this.keys)) await session.insert(table, names, added.splice(0));
+      } else {
+        const columns = missing ? [MISSING_COLUMN] : this.#columns;
+        const settings = columns.map(({ name }) => `${this.#quoted(session, name)} = \0`).join(", ");
+        if (settings)
+          await session.query(`update ${table} set ${settings} where ${condition}`, [
+            ...this.#valuesOf(row.record, columns),
+            ...values,
+          ]);
+      }
+    }
+    await session.insert(table, found ? [...names, HASHCODE_COLUMN] : names, added);
+  }
+
+  async #byHashcode(session: Session, table: string, rows: Row[]): Promise<Map<string, [string, Value[]]>> {
+    const query = `select ${HASHCODE_COLUMN} as hashcode from ${table} where ${HASHCODE_COLUMN} in (\0)`;
+    const present =
+      rows.length > 0
+        ? await session.queryIn<{ hashcode: string }>(
+            query,
+            rows.map(({ hashcode }) => hashcode),
+          )
+        : [];
+    return new Map(present.map(({ hashcode }) => [hashcode, [`${HASHCODE_COLUMN} = \0`, [hashcode]]]));
+  }
+
+  /** In someone else's table a row is found by the primary key or, without one, by what it was written with. */
+  async #byValues(session: Session, table: string, record: RecordView): Promise<[string, Value[]] | undefined> {
+    const { definition, keys, block } = this;
+    const isKeyed = definition.hasKeyAmong(keys);
+    const identity = identityKeys(block).map(({ filter, key }) =>
+      keys.find((column) => column.filter === filter && column.id === key),
     );
+    const named =
+      identity.length === block.hashcode.length && identity.every((column) => column !== undefined) ? identity : keys;
+    const columns = isKeyed
+      ? keys.filter(({ name }) => definition.find(name)?.isInKey)
+      : named.filter(({ type }) => type !== "json");
+    for (const version of isKeyed ? [record, record.before] : [record.before]) {
+      if (!version || columns.length === 0) continue;
+      const values = this.#valuesOf(version, columns);
+      if (isKeyed && values.includes(null)) throw new Error("it has no value for the table's primary key");
+      const condition = columns
+        .map(({ name }, index) => `${this.#quoted(session, name)} ${values[index] === null ? "is null" : "= \0"}`)
+        .join(" and ");
+      const bound = values.filter((value) => value !== null);
+      if ((await session.query(`select 1 from ${table} where ${condition} limit 1`, bound)).length > 0)
+        return [condition, bound];
+    }
+    return undefined;
+  }
+
+  #valuesOf({ payload, links }: RecordView, columns: WantedColumn[]): Value[] {
+    const values = flatten(this.keys, payload);
+    values[LINKS] = links;
+    values[MISSING_COLUMN.name] = payload.missing
+      ? new Date(payload.missing.since).toISOString().replace(/\.\d+/, "")
+      : null;
+    return columns.map((column) => {
+      const [value, place] = [values[column.name] ?? null, this.definition.placeOf(column.name)];
+      const fitted = fit(value, column, place);
+      if ("value" in fitted) return fitted.value;
+      throw new Error(
+        `in the column "${column.name}" (${place.type}) the value ${asText(value).slice(0, 80)} ${fitted.problem}`,
+      );
+    });
+  }
+
+  #quoted({ driver }: Session, name: string): string {
+    return driver.quote(this.definition.find(name)?.name ?? name);
   }
 }

@@ -2,6 +2,7 @@ import { existsSync, mkdirSync } from "node:fs";
 import path from "node:path";
 import type Sqlite from "better-sqlite3";
 import { memoize } from "../../engine/lazy.ts";
+import type { Scalar } from "../../engine/values.ts";
 import { doubleQuote, type Driver, plainRows, toScalar } from "./driver.ts";
 
 const STATEMENTS_KEPT = 100;
@@ -42,7 +43,9 @@ export const sqlite: Driver = {
   run(connection, { texts, values }) {
     const statement = prepare(connection as Sqlite.Database, texts.join("?"));
     // The client binds every number as REAL, which would store 7 in a text column as "7.0".
-    const bound = values.map(toScalar).map((value) => (Number.isSafeInteger(value) ? BigInt(value as number) : value));
+    const isWhole = (value: Scalar): value is number | boolean =>
+      typeof value === "boolean" || Number.isSafeInteger(value);
+    const bound = values.map(toScalar).map((value) => (isWhole(value) ? BigInt(value) : value));
     return Promise.resolve(plainRows(statement.reader ? statement.all(bound) : statement.run(bound)));
   },
   /** A COMMIT that fails, on a lock or a deferred constraint, leaves SQLite's transaction open. */

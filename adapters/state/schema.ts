@@ -2,6 +2,7 @@ import { mkdirSync } from "node:fs";
 import path from "node:path";
 import Database from "better-sqlite3";
 import { diskError, UsageError } from "../../engine/errors.ts";
+import { FIRST_FORMAT_DATA } from "./rows.ts";
 
 /** Each entry takes the format from its index to the next version. One that is released never changes. */
 const MIGRATIONS = [
@@ -46,6 +47,18 @@ const MIGRATIONS = [
    create index extracted_records on records (run, block, id) where not quiet;
    create table payloads (id integer primary key, json text not null);
    create trigger record_deleted after delete on records begin delete from payloads where id = old.id; end;`,
+
+  `alter table records add column source text;
+   alter table records add column page text;
+   alter table records add column missing text;
+   create table aliases (
+     alias text, rank integer, hashcode text, task text not null, primary key (alias, rank, hashcode)) without rowid;
+   create table history (
+     id integer primary key autoincrement, task text not null, block text not null, hashcode text not null,
+     run integer not null, at integer not null, change text not null, old text);
+   create index history_of_block on history (task, block);
+   create index history_of_record on history (hashcode);
+   ${FIRST_FORMAT_DATA}`,
 ];
 
 export function openStateDatabase(folder: string): Database.Database {

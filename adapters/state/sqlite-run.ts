@@ -2,6 +2,7 @@ import type {
   Acknowledgement,
   CacheEntry,
   Changes,
+  Collision,
   Counts,
   Drift,
   Job,
@@ -10,12 +11,14 @@ import type {
   Problem,
   RunState,
   StoredRun,
+  StoredVersion,
+  UnmetFilter,
 } from "../../engine/contracts/run-store.ts";
 import type { Json } from "../../engine/values.ts";
 import type { StateConnection } from "./connection.ts";
 import { JobQueue } from "./job-queue.ts";
-import { clearWork, prune } from "./pruning.ts";
-import { addRecord, pending, settle } from "./sqlite-outbox.ts";
+import { clearWork, forgetPagesOf, prune } from "./pruning.ts";
+import { addRecord, collisionOf, forgetPages, pending, settle } from "./sqlite-outbox.ts";
 
 export function countsOf(sql: StateConnection, run: number): Counts {
   return Object.fromEntries(
@@ -51,7 +54,7 @@ export class SqliteRun implements RunState {
     return this.sql.write(() => this.#queue.claim(limit, perLane, busy));
   }
 
-  commit(changes: Changes): Promise<void> {
+  commit(changes: Changes): Promise<Collision[]> {
     const { sql } = this;
     const { id: run, task } = this.run;
     return sql.write(() => {
@@ -64,12 +67,16 @@ export class SqliteRun implements RunState {
         const values = [task, key, run, checkedAt, now, keep ? 1 : 0, failed ? 1 : 0, text, bytes];
         sql.run("insert or replace into cache values (?, ?, ?, ?, ?, ?, ?, ?, ?)", ...values);
       }
-      for (const record of changes.records) this.#addRecord(record);
+      forgetPages(sql, task, changes.forget);
+      const collisions = changes.records.flatMap((record) => this.#addRecord(record) ?? []);
+      for (const { alias, rank, hashcode } of changes.aliases)
+        sql.run("insert or ignore into aliases values (?, ?, ?, ?)", alias, rank, hashcode, task);
       for (const { space, key, value } of changes.memory) {
         if (value === null) sql.run("delete from memory where task = ? and space = ? and key = ?", task, space, key);
         else sql.run("insert or replace into memory values (?, ?, ?, ?)", task, space, key, JSON.stringify(value));
       }
       this.#report(changes.problems, changes.counts);
+      return collisions;
     });
   }
 
@@ -86,10 +93,10 @@ export class SqliteRun implements RunState {
     );
   }
 
-  gathered(gathering: string, limit = -1): Promise<string[]> {
-    const query = "select row from gathered where run = ? and gathering = ? order by id limit ?";
+  gathered(gathering: string, limit = -1, afterId = ""): Promise<string[]> {
+    const query = "select row from gathered where run = ? and gathering = ? and id > ? order by id limit ?";
     return this.sql.read(() =>
-      this.sql.all<{ row: string }>(query, this.run.id, gathering, limit).map(({ row }) => row),
+      this.sql.all<{ row: string }>(query, this.run.id, gathering, afterId, limit).map(({ row }) => row),
     );
   }
 
@@ -110,14 +117,32 @@ export class SqliteRun implements RunState {
     return this.sql.read(() => recall(this.sql, this.run.task, space));
   }
 
-  publishedDigest(hashcode: string): Promise<string | undefined> {
-    return this.sql.read(
-      () =>
-        this.sql.get<{ digest: string }>(
-          "select digest from records where hashcode = ? and state in ('held', 'published') order by state",
-          hashcode,
-        )?.digest,
+  versions(hashcode: string): Promise<StoredVersion[]> {
+    const query = `select id, hashcode, digest, json as payload, state,
+        exists (select 1 from records own where own.hashcode = records.hashcode and own.run = ?) as met
+      from records join payloads using (id) where hashcode = ? and +state in ('held', 'published')`;
+    return this.sql.read(() =>
+      this.sql
+        .all<OutboxRecord & { state: string; met: number }>(query, this.run.id, hashcode)
+        .map(({ state, met, ...version }) => ({ ...version, isHeld: state === "held", isMet: met === 1 })),
     );
+  }
+
+  aliased(alias: string, limit: number): Promise<string[]> {
+    const query = "select hashcode from aliases where alias = ? order by rank desc limit ?";
+    return this.sql.read(() => this.sql.all<{ hashcode: string }>(query, alias, limit).map(({ hashcode }) => hashcode));
+  }
+
+  unmet({ block, mode, sources, pages, afterId, limit }: UnmetFilter): Promise<OutboxRecord[]> {
+    const query = `select id, hashcode, digest, json as payload from records join payloads using (id)
+      where task = :task and block = :block and state = 'published' and id > :afterId and run is not :run and missing is not :mode
+        and (source in (select value from json_each(:sources)) or page in (select value from json_each(:pages)))
+        and not exists (select 1 from records other
+          where other.hashcode = records.hashcode and (other.run = :run or other.state in ('pending', 'refused')))
+      order by id limit :limit`;
+    const { task, id: run } = this.run;
+    const lists = { sources: JSON.stringify(sources), pages: JSON.stringify(pages) };
+    return this.sql.read(() => this.sql.all<OutboxRecord>(query, { task, block, afterId, run, mode, limit, ...lists }));
   }
 
   outbox(block: string, limit: number): Promise<OutboxRecord[]> {
@@ -161,15 +186,17 @@ export class SqliteRun implements RunState {
     await sql.write(() => {
       const query = "update runs set status = ?, ended_at = ?, drift = ? where id = ?";
       sql.run(query, status, Date.now(), drift ? JSON.stringify(drift) : null, run.id);
+      if (drift?.length) forgetPagesOf(sql, run.id);
       if (status === "ok") clearWork(sql, run);
-      prune(sql, run.task);
+      prune(sql, run);
     });
   }
 
-  #addRecord(record: NewRecord): void {
+  #addRecord(record: NewRecord): Collision | undefined {
     const { sql, run } = this;
-    if (addRecord(sql, run.task, run.id, record) !== undefined && this.#mayReplace)
-      sql.run("delete from records where hashcode = ? and state = 'refused'", record.hashcode);
+    if (addRecord(sql, run.task, run.id, record) === undefined) return collisionOf(sql, run.id, record);
+    if (this.#mayReplace) sql.run("delete from records where hashcode = ? and state = 'refused'", record.hashcode);
+    return undefined;
   }
 
   #report(problems: Problem[], counts: Counts): void {

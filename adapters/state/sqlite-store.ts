@@ -1,5 +1,8 @@
 import type {
+  ChangeFilter,
+  NewChange,
   NewRecord,
+  OutboxRecord,
   Problem,
   ProblemFilter,
   ProblemPage,
@@ -8,6 +11,7 @@ import type {
   RunStart,
   RunState,
   RunStore,
+  StoredChange,
   StoredRecord,
   StoredRun,
   TaskLease,
@@ -15,8 +19,8 @@ import type {
 import { UsageError } from "../../engine/errors.ts";
 import type { Json } from "../../engine/values.ts";
 import { StateConnection } from "./connection.ts";
-import { clearWork, shrink } from "./pruning.ts";
-import { type ProblemRow, type RunRow, toProblem, toRun } from "./rows.ts";
+import { clearWork, erase, forgetPagesOf, shrink } from "./pruning.ts";
+import { changeClauses, CHANGES, type ProblemRow, type RunRow, toProblem, toRun } from "./rows.ts";
 import { addPublished } from "./sqlite-outbox.ts";
 import { countsOf, recall, SqliteRun } from "./sqlite-run.ts";
 import { isLocked, tryLock } from "./task-lock.ts";
@@ -44,6 +48,11 @@ export class SqliteRunStore implements RunStore {
       begin: (start) => this.#sql.write(() => this.#begin(task, start)),
       resume: (run) => this.#sql.write(() => this.#resume(run)),
       reopen: (run) => this.#sql.write(() => this.#reopen(run)),
+      erase: () =>
+        this.#sql.write(() => {
+          erase(this.#sql, task);
+          shrink(this.#sql);
+        }),
       release: () => this.#sql.read(unlock),
     };
   }
@@ -88,6 +97,11 @@ export class SqliteRunStore implements RunStore {
     return this.#sql.read(() => this.#sql.all<StoredRecord>(query, task, block, afterId, limit));
   }
 
+  held(task: string, block: string, afterId: number, limit: number): Promise<OutboxRecord[]> {
+    const query = `${PUBLISHED} where task = ? and block = ? and state = 'held' and id > ? order by id limit ?`;
+    return this.#sql.read(() => this.#sql.all<OutboxRecord>(query, task, block, afterId, limit));
+  }
+
   latest(task: string, block: string, before: number | undefined, limit: number): Promise<PublishedRecord[]> {
     const query = `${PUBLISHED} where task = ? and block = ? and position < ? order by position desc limit ?`;
     return this.#sql.read(() => this.#sql.all<PublishedRecord>(query, task, block, before ?? Infinity, limit));
@@ -98,13 +112,22 @@ export class SqliteRunStore implements RunStore {
     return this.#sql.read(() => this.#sql.get<{ count: number }>(query, task, block)?.count ?? 0);
   }
 
-  publishedRecord(hashcode: string): Promise<PublishedRecord | undefined> {
-    const query = `${PUBLISHED} where hashcode = ? and state = 'published'`;
-    return this.#sql.read(() => this.#sql.get<PublishedRecord>(query, hashcode));
+  async publishedRecord(hashcode: string): Promise<PublishedRecord | undefined> {
+    return (await this.publishedRecords([hashcode]))[0];
   }
 
-  addPublished(task: string, records: Omit<NewRecord, "quiet">[]): Promise<void> {
-    return this.#sql.write(() => addPublished(this.#sql, task, records));
+  publishedRecords(hashcodes: string[]): Promise<PublishedRecord[]> {
+    const query = `${PUBLISHED} where hashcode in (select value from json_each(?)) and +state = 'published'`;
+    return this.#sql.read(() => this.#sql.all<PublishedRecord>(query, JSON.stringify(hashcodes)));
+  }
+
+  changes(filter: ChangeFilter): Promise<StoredChange[]> {
+    const [clauses, values] = changeClauses(filter);
+    return this.#sql.read(() => this.#sql.all<StoredChange>(`${CHANGES} ${clauses}`, ...values));
+  }
+
+  addPublished(task: string, records: Omit<NewRecord, "quiet">[], history: NewChange[] = []): Promise<void> {
+    return this.#sql.write(() => addPublished(this.#sql, task, records, history));
   }
 
   recall(task: string, space: string): Promise<Record<string, Json>> {
@@ -128,11 +151,8 @@ export class SqliteRunStore implements RunStore {
     const sql = this.#sql;
     const last = sql.get<{ id: number }>("select id from runs where task = ? order by id desc limit 1", task);
     if (last) {
-      sql.run(
-        "update runs set status = 'abandoned', ended_at = ? where id = ? and status = 'running'",
-        start.startedAt,
-        last.id,
-      );
+      const query = "update runs set status = 'abandoned', ended_at = ? where id = ? and status = 'running'";
+      if (sql.run(query, start.startedAt, last.id).changes > 0) forgetPagesOf(sql, last.id);
       clearWork(sql, { id: last.id, task });
       shrink(sql);
     }

@@ -8,6 +8,7 @@ export type Follows = "task" | "search" | "runs";
 const events = (): Record<EventType, [text: string, offeredTo: Follows[], usualFor?: Follows]> => ({
   "record.new": [t("A record is new", "有新记录"), ["task"], "task"],
   "record.changed": [t("A record has changed", "记录有变化"), ["task"]],
+  "record.missing": [t("A record is missing", "记录已消失"), ["task"]],
   "search.match": [t("A new document matches", "有新的匹配文档"), ["search"], "search"],
   "run.failed": [t("A run has failed", "运行失败"), ["task", "runs"], "runs"],
   "run.drift": [t("A run has drifted", "运行出现数据漂移"), ["task", "runs"], "runs"],

@@ -8,6 +8,8 @@ export interface ScrapedRecord {
   readonly hashcode: string;
   /** Every key of the task under its id, as in an export. */
   readonly values: Values;
+  /** The values that it was last published with, or null for a new record. */
+  readonly old: Values | null;
   /** The value of a reference: `filter.key`, `filter.key[]` or `filter._url`. Throws if the task has no such key. */
   get(reference: string): Value;
 }
@@ -25,6 +27,9 @@ export abstract class DatabaseTask {
 
   /** Stores a new or changed record, in the transaction that writes its hashcode. Throw to refuse it. */
   abstract run(record: ScrapedRecord, db: Transaction, status: "new" | "changed"): unknown;
+
+  /** If a class has this, it is called in the same way for a record that has gone missing from the site. */
+  missing?(record: ScrapedRecord, db: Transaction): unknown;
 }
 
 export type DatabaseClass = new (options: Record<string, string>, directory: string) => DatabaseTask;

@@ -1,3 +1,5 @@
+import type { MissingMode } from "../../rdf/plan.ts";
+import type { Change } from "../records/decide.ts";
 import type { Layout } from "../records/record-view.ts";
 import type { Json } from "../values.ts";
 import type { LeaseOptions, SharedRun, SharedTask } from "./sharing.ts";
@@ -49,6 +51,57 @@ export interface NewRecord {
   payload: string;
   /** It came from pages that were skipped, and is left out of the run's extracted records. */
   quiet: boolean;
+  /** Digests of its start address and of its own page, by which a later run tells whether it should have met it. */
+  source?: string;
+  page?: string;
+  /** This version says that the record is missing. It belongs to no run, and under `delete` publishing removes it. */
+  missing?: MissingMode;
+}
+
+/** Two different records with one hashcode, in one run. */
+export interface Collision {
+  /** The payload of the one that was kept. */
+  first: string;
+  dropped: NewRecord;
+}
+
+/** Another name under which a stored record can be found. */
+export interface Alias {
+  alias: string;
+  hashcode: string;
+  /** Of the records with one alias, those with the highest are found. */
+  rank: number;
+}
+
+/** An entry of the log of changes. It holds only the earlier version, since the later one is stored anyway. */
+export interface NewChange {
+  block: string;
+  hashcode: string;
+  change: Change;
+  old: string | null;
+}
+
+export interface StoredChange extends NewChange {
+  id: number;
+  /** For what was published outside a run, the last one before it. */
+  run: number;
+  at: number;
+  /** The record after the change or, if it went missing, as it was last seen. */
+  payload: string;
+}
+
+export interface ChangeFilter {
+  task: string;
+  block: string;
+  hashcode?: string;
+  change?: Change;
+  fromRun?: number;
+  toRun?: number;
+  since?: number;
+  /** The id of the last entry of the page before. */
+  after?: number;
+  newestFirst?: boolean;
+  limit: number;
 }
 
 export interface StoredRecord {
@@ -57,6 +110,25 @@ export interface StoredRecord {
 }
 
 export type OutboxRecord = StoredRecord & Pick<NewRecord, "hashcode" | "digest">;
+
+/** A version that a run may take values from. */
+export interface StoredVersion extends OutboxRecord {
+  /** It was kept back for review, and is not the published one. */
+  isHeld: boolean;
+  /** The run has a record with this hashcode. */
+  isMet: boolean;
+}
+
+/** The published records that a run has not met, and that are not missing in this way yet. */
+export interface UnmetFilter {
+  block: string;
+  mode: MissingMode;
+  /** Those from these sources, and those whose own page is one of these. */
+  sources: string[];
+  pages: string[];
+  afterId: number;
+  limit: number;
+}
 
 /** The latest published version of a record. */
 export interface PublishedRecord extends OutboxRecord {
@@ -75,8 +147,6 @@ export interface Problem {
   url: string;
   code: string;
   message: string;
-  /** How far into a list with `until="known"` it happened. */
-  listPage?: number;
 }
 
 export type Counts = Record<string, number>;
@@ -92,6 +162,9 @@ export interface Changes {
   cache: CacheEntry[];
   /** For the outbox. Of two with one hashcode in a run, the first wins. */
   records: NewRecord[];
+  aliases: Alias[];
+  /** Cache keys whose pages a later run must read again. */
+  forget: string[];
   /** Kept beyond the run. A null value deletes. */
   memory: { space: string; key: string; value: Json }[];
   problems: Problem[];
@@ -102,6 +175,9 @@ export interface Changes {
 
 export interface Acknowledgement {
   published: number[];
+  /** Those of them that are no news although their digest differs. They keep their time and their position. */
+  silent: number[];
+  history: NewChange[];
   refused: { id: number; message: string }[];
   /** Kept back for review. They leave the outbox and stay among the run's extracted records, but are not published. */
   held?: number[];
@@ -149,16 +225,19 @@ export interface RunState {
   /** Takes up to `limit` jobs, from all lanes in turn, so that no lane has more than `perLane` counting the `busy` ones. */
   claim(limit: number, perLane: number, busy: ReadonlyMap<string, number>): Promise<Job[]>;
   /** In a shared run it may throw StaleWorkError. */
-  commit(changes: Changes): Promise<void>;
+  commit(changes: Changes): Promise<Collision[]>;
   /** Called when nothing can be claimed and nothing is in hand. Resolves to whether there is more work after all. */
   awaitMoreWork(): Promise<boolean>;
   marked(marks: string[]): Promise<Set<string>>;
   /** In the order of their ids. */
-  gathered(gathering: string, limit?: number): Promise<string[]>;
+  gathered(gathering: string, limit?: number, afterId?: string): Promise<string[]>;
   cached(key: string): Promise<CacheEntry | undefined>;
   recall(space: string): Promise<Record<string, Json>>;
-  /** The digest of the record's held version or, failing that, of its published one. */
-  publishedDigest(hashcode: string): Promise<string | undefined>;
+  /** The record's published version, and its held one. */
+  versions(hashcode: string): Promise<StoredVersion[]>;
+  /** The hashcodes that have an alias, up to a limit. */
+  aliased(alias: string, limit: number): Promise<string[]>;
+  unmet(filter: UnmetFilter): Promise<OutboxRecord[]>;
   /**
    * The oldest records that wait to be published, from this run or an earlier one. In a shared run one process at a
    * time has a block's turn, until it acknowledges. The others are given nothing or, once no job is left, wait.
@@ -170,7 +249,10 @@ export interface RunState {
   counts(): Promise<Counts>;
   /** The work of the jobs that still wait for a gathering. */
   stranded(): AsyncIterable<string>;
-  /** Ends the run and prunes what no later one needs. A failed run keeps its jobs until the next begins. */
+  /**
+   * Ends the run and prunes what no later one needs. A failed run keeps its jobs until the next begins. The pages
+   * that a run read are kept for later ones only if it ends, and without drift.
+   */
   end(status: "ok" | "failed", drift?: Drift[]): Promise<void>;
 }
 
@@ -183,6 +265,8 @@ export interface TaskLease {
   resume(run: StoredRun): Promise<RunState>;
   /** Resumes a run that failed, with its parked jobs back in the queue and its failures forgotten. */
   reopen(run: StoredRun): Promise<RunState>;
+  /** Deletes all that the store has of the task. */
+  erase(): Promise<void>;
   release(): Promise<void>;
 }
 
@@ -220,12 +304,17 @@ export interface RunStore {
   extracted(run: number, block: string, afterId: number, limit: number): Promise<StoredRecord[]>;
   /** A page of the latest published version of each of a block's records. */
   published(task: string, block: string, afterId: number, limit: number): Promise<StoredRecord[]>;
+  /** The same for the versions that were kept back for review. */
+  held(task: string, block: string, afterId: number, limit: number): Promise<OutboxRecord[]>;
   /** The same records, the most recently published first. `before` is the `position` of the last page's last one. */
   latest(task: string, block: string, before: number | undefined, limit: number): Promise<PublishedRecord[]>;
   countPublished(task: string, block: string): Promise<number>;
   publishedRecord(hashcode: string): Promise<PublishedRecord | undefined>;
+  publishedRecords(hashcodes: string[]): Promise<PublishedRecord[]>;
+  /** In the order in which they were published, or in reverse. */
+  changes(filter: ChangeFilter): Promise<StoredChange[]>;
   /** Makes each the published version of its hashcode, outside any run. The same payload again changes nothing. */
-  addPublished(task: string, records: Omit<NewRecord, "quiet">[]): Promise<void>;
+  addPublished(task: string, records: Omit<NewRecord, "quiet">[], history?: NewChange[]): Promise<void>;
   recall(task: string, space: string): Promise<Record<string, Json>>;
   forget(task: string, space: string): Promise<void>;
   close(): Promise<void>;

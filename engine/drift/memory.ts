@@ -4,6 +4,7 @@ import type { Values } from "../values.ts";
 import type { FilterResult } from "../workers/protocol.ts";
 
 export const BASELINE_SPACE = "drift baseline 1";
+export const PROFILES_SPACE = "page profiles 1";
 
 /** Its keys are slots, from "0". */
 export const goodPagesSpace = (filter: string): string => `good pages 1 ${filter}`;
@@ -21,6 +22,7 @@ export interface KeptPage {
 }
 
 /** Forgets what was normal, so that the task's next run says what is. */
-export function acceptDrift(store: RunStore, task: string): Promise<void> {
-  return store.forget(task, BASELINE_SPACE);
+export async function acceptDrift(store: RunStore, task: string): Promise<void> {
+  await store.forget(task, PROFILES_SPACE);
+  await store.forget(task, BASELINE_SPACE);
 }

@@ -16,6 +16,14 @@ export interface PlacedRow {
   page?: string;
   /** For a page that `revisit` may skip: its cache key, and whether it was skipped this time. */
   revisit?: { key: string; skipped: boolean };
+  /** A digest of the start address and the parameters that led to a root filter's row. */
+  source?: string;
+  /** The keys whose values were counted from the clock, as for "3 hours ago". */
+  relative?: string[];
+  /** Its rank, from the oldest, among the rows of its page that differ in nothing but such values. */
+  twin?: number;
+  /** The keys that a page which was not to be had would have filled or completed. */
+  unread?: string[];
 }
 
 /** A row and its ancestors, the root filter's first. */

@@ -9,6 +9,8 @@ export function noChanges(): Changes {
     marks: [],
     cache: [],
     records: [],
+    aliases: [],
+    forget: [],
     memory: [],
     problems: [],
     counts: {},

@@ -12,6 +12,9 @@ import { KeyedQueue } from "./signals.ts";
 
 type Outcome = StoredFile | Absence | { kind: "failed"; code: string; message: string };
 
+/** A `file` that fails holds back its record, and an `asset` does not. */
+type Need = "file" | "asset" | "skipped";
+
 interface Wanted {
   row: PlacedRow;
   column: Column;
@@ -42,21 +45,23 @@ export class Downloads {
         return column.assets ? mapAssets(value, (url) => paths.get(url)) : (paths.get(value) ?? null);
       };
       const value = row.values[column.id] ?? null;
+      if (!column.assets && paths.size < urls.length) row.unread = [...(row.unread ?? []), column.id];
       row.values[column.id] = Array.isArray(value) ? value.map(stored) : stored(value);
     }
   }
 
   async get(url: string, referer: string): Promise<StoredFile | Absence> {
-    const outcome = await this.#outcome(url, referer, false);
+    const outcome = await this.#outcome(url, referer, "file");
     if (outcome.kind === "failed") throw new PageError(outcome.code, outcome.message);
     return outcome;
   }
 
   /** By address. One that is not to be had is left out, with a warning. */
   async #pathsOf(row: PlacedRow, column: Column, urls: string[]): Promise<Map<string, string>> {
-    const [referer, wasSkipped] = [String(row.values._url), row.revisit?.skipped ?? false];
+    const referer = String(row.values._url);
+    const need = row.revisit?.skipped ? "skipped" : column.assets ? "asset" : "file";
     const outcomes = await Promise.all(
-      urls.map(async (url) => ({ url, outcome: await this.#outcome(url, referer, wasSkipped) })),
+      urls.map(async (url) => ({ url, outcome: await this.#outcome(url, referer, need) })),
     );
     const paths = new Map<string, string>();
     for (const { url, outcome } of outcomes) {
@@ -85,26 +90,30 @@ export class Downloads {
   }
 
   /** The files of a page that `revisit` skipped are skipped with it. */
-  async #outcome(url: string, referer: string, pageWasSkipped: boolean): Promise<Outcome> {
+  async #outcome(url: string, referer: string, need: Need): Promise<Outcome> {
     const { journal, state } = this.context;
     const key = digestOf(["download", withoutFragment(url)]);
     const leave = await this.#addresses.enter(key);
     try {
       const known = state.shared && (await journal.cached(key));
       if (known?.run === state.run.id) return JSON.parse(known.text) as Outcome;
-      return await journal.exclusively(key, () => this.#obtain(key, url, referer, pageWasSkipped));
+      return await journal.exclusively(key, () => this.#obtain(key, url, referer, need));
     } finally {
       leave();
     }
   }
 
-  async #obtain(key: string, url: string, referer: string, pageWasSkipped: boolean): Promise<Outcome> {
+  async #obtain(key: string, url: string, referer: string, need: Need): Promise<Outcome> {
     const { journal, state } = this.context;
     const earlier = await journal.cached(key);
     const before = earlier && (JSON.parse(earlier.text) as Outcome);
     if (before && earlier.run === state.run.id) return before;
     const copy = before?.kind === "file" ? before : undefined;
-    const outcome = copy && pageWasSkipped && existsSync(copy.path) ? copy : await this.#download(url, referer, copy);
+    const fresh = copy && need === "skipped" && existsSync(copy.path) ? copy : await this.#download(url, referer, copy);
+    // A file that is not to be had says nothing about the stored copy.
+    const isAway = fresh.kind !== "file" && (fresh.kind !== "failed" || need === "asset");
+    const outcome = isAway && copy && existsSync(copy.path) ? copy : fresh;
+    if (outcome !== fresh) this.context.warn(`${url} cannot be downloaded now, so its earlier copy stays`);
     const isFile = outcome.kind === "file";
     const entry = {
       key,

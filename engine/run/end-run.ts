@@ -1,16 +1,59 @@
-import type { Counts, StoredRun } from "../contracts/run-store.ts";
-import { type Baseline, judge, type Judgement } from "../drift/judge.ts";
+import type { Counts, Drift, StoredRun } from "../contracts/run-store.ts";
+import { extendCoverage } from "../coverage/lists.ts";
+import { findMissing } from "../coverage/missing.ts";
+import type { UnreadPage } from "../coverage/unread-pages.ts";
+import { type Baseline, judge } from "../drift/judge.ts";
 import { measure } from "../drift/measures.ts";
 import { BASELINE_SPACE } from "../drift/memory.ts";
+import { admitWaiting } from "../publish/admit.ts";
+import { revisitKeys } from "../publish/versions.ts";
+import { count } from "./changes.ts";
 import type { RunContext } from "./context.ts";
+import { branchesOf } from "./outcome.ts";
+import type { Publisher } from "./publisher.ts";
 import { findUnmatched } from "./summary.ts";
 import type { Work } from "./work.ts";
 
 /** In fewer rows, an optional key may well be missing. */
 const ROWS_TO_JUDGE_A_KEY = 3;
 
-/** Judges a run that has no work left, and ends it. A kill may come at any point, so no step counts twice. */
-export async function endRun(context: RunContext): Promise<StoredRun> {
+/**
+ * Judges a run that has no work left, publishes what waited for that, and ends it. A kill may come at any point, so no
+ * step counts twice.
+ */
+export async function endRun(context: RunContext, publishers: Publisher[], isRetry: boolean): Promise<StoredRun> {
+  const { plan, state, journal } = context;
+  const publish = async (): Promise<void> => {
+    for (const publisher of publishers) await publisher.drain();
+  };
+  const before = (await state.recall(BASELINE_SPACE)) as Baseline;
+  const { drift, fallen, baseline } = judge(state.run.id, measure(plan, await state.counts()), before);
+  // Under ondrift="hold" a person is shown what the run read.
+  const goesToReview = plan.onDrift === "hold" && drift.length > 0;
+  for (const publisher of publishers) publisher.hasDrifted = goesToReview;
+  await admitWaiting(context, goesToReview ? [] : drift);
+  await publish();
+  await context.desk?.catchUp();
+  // A retry began with the refused records. Any other run takes them last, so that a newer extraction can replace them.
+  if (!isRetry) await state.requeueRefused(false);
+  await publish();
+
+  await countFailures(context);
+  await judgeCoverage(context, drift);
+  await publish();
+  journal.add({ memory: Object.entries(baseline).map(([key, value]) => ({ space: BASELINE_SPACE, key, value })) });
+  journal.add({ memory: (await context.keeper?.goodPages(fallen)) ?? [] });
+  journal.add({ memory: context.suspects?.memory() ?? [] });
+  await journal.commit();
+
+  const counts = await state.counts();
+  warnOfEmptyKeys(context, counts);
+  const status = counts.unmatched || counts["failed pages"] || counts["failed records"] ? "failed" : "ok";
+  await state.end(status, drift);
+  return { ...state.run, counts, status, drift, endedAt: Date.now() };
+}
+
+async function countFailures(context: RunContext): Promise<void> {
   const { state, journal, layout } = context;
   const before = await state.counts();
   const unmatched = findUnmatched(layout, before);
@@ -18,21 +61,20 @@ export async function endRun(context: RunContext): Promise<StoredRun> {
     journal.add({ problems: [{ kind: "page", url: "", code: "no-match", ...unmatched }], counts: { unmatched: 1 } });
   const stranded = (await countStranded(context)) - (before.stranded ?? 0);
   journal.add({ counts: { stranded, "failed records": stranded } });
-  const { drift, fallen, baseline } = await judgeDrift(context);
-  journal.add({ memory: Object.entries(baseline).map(([key, value]) => ({ space: BASELINE_SPACE, key, value })) });
-  journal.add({ memory: (await context.keeper?.goodPages(fallen)) ?? [] });
   await journal.commit();
-
-  const counts = await state.counts();
-  warnOfEmptyKeys(context, counts);
-  const status = unmatched || counts["failed pages"] || counts["failed records"] ? "failed" : "ok";
-  await state.end(status, drift);
-  return { ...state.run, counts, status, drift, endedAt: Date.now() };
 }
 
-/** Gives the same answer however often, and on whichever node, it is asked once the run's pages are read. */
-export async function judgeDrift({ plan, state }: RunContext): Promise<Judgement> {
-  return judge(state.run.id, measure(plan, await state.counts()), (await state.recall(BASELINE_SPACE)) as Baseline);
+/** A run that has drifted may have overlooked any record, so it covers nothing and finds none missing. */
+async function judgeCoverage(context: RunContext, drift: Drift[]): Promise<void> {
+  const { state, journal, unread } = context;
+  if (!unread) return;
+  const [pages, counts] = [await unread.all(), await state.counts()];
+  await extendCoverage(context, drift.length > 0);
+  if (drift.length === 0) await findMissing(context, unread, pages);
+  const suspects: Counts = {};
+  for (const { kind, filters } of pages) if (kind === "suspect") count(suspects, filters[0] ?? "");
+  const isWell = ({ filters: [id = ""] }: UnreadPage): boolean => (counts[`inputs ${id}`] ?? 0) >= (suspects[id] ?? 0);
+  journal.add({ memory: unread.memoryAfter(pages, isWell, context.isFirstRun) });
 }
 
 /** A mistyped selector beside keys that work gives a column of nulls, and no failure. */
@@ -53,12 +95,16 @@ function warnOfEmptyKeys({ plan, warn }: RunContext, counts: Counts): void {
   }
 }
 
-/** The records that were not published because a page that they need failed. */
-async function countStranded({ state, targets }: RunContext): Promise<number> {
+/** The records that were not published because a page that they need failed. Their other pages are to be read again. */
+async function countStranded({ plan, state, topology, journal }: RunContext): Promise<number> {
+  const skipsPages = plan.filters.some(({ revisitMs }) => revisitMs > 0);
   let stranded = 0;
   for await (const json of state.stranded()) {
     const work = JSON.parse(json) as Work;
-    if (work.kind === "record" && targets.has(work.block)) stranded++;
+    if (work.kind !== "record") continue;
+    const [block, { lineage }] = [topology.block(work.block), work];
+    if (block.connection) stranded++;
+    if (skipsPages) journal.add({ forget: revisitKeys({ lineage, ...(await branchesOf(state, block, lineage)) }) });
   }
   return stranded;
 }

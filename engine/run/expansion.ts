@@ -2,13 +2,15 @@
 import { pathToFileURL } from "node:url";
 import path from "node:path";
 import { type FilterPlan, hasReference, type Input } from "../../rdf/plan.ts";
+import { partialCount } from "../coverage/missing.ts";
+import { listOf, noting, sourceOf } from "../coverage/sources.ts";
 import { countSample } from "../drift/measures.ts";
 import { ordinal, type PlacedRow, rowId, valueIn } from "../records/rows.ts";
 import { secretsOf } from "../secrets/secrets.ts";
 import { expand } from "../templates.ts";
-import { asList, digestOf } from "../values.ts";
+import { asList, asText, digestOf } from "../values.ts";
 import { isWebAddress, resolveAddress, withRouteOnly } from "../web/address.ts";
-import type { FilterResult } from "../workers/protocol.ts";
+import type { ExtractedRow, FilterResult } from "../workers/protocol.ts";
 import type { RunContext } from "./context.ts";
 import type { Outcome } from "./outcome.ts";
 import { tokenAt } from "./page-tokens.ts";
@@ -16,7 +18,7 @@ import { expandAddress, listedAddresses, requestFor, scopeOf } from "./requests.
 import { newSeries, type PageWork, type Place } from "./work.ts";
 
 /** What the rows of one page have in common. */
-export type Origin = Pick<PlacedRow, "at" | "charset" | "page" | "revisit">;
+export type Origin = Pick<PlacedRow, "at" | "charset" | "page" | "revisit" | "source" | "unread">;
 
 /** Names a page among those that one filter reads under one parent row. */
 export function visitMark(place: Place, filter: string, url: string): string {
@@ -44,18 +46,25 @@ export async function placeRows(
   if (!origin.revisit?.skipped) countSample(outcome.changes.counts, context.topology.filter(filter), result);
   for (const { id } of context.topology.filter(filter).keys)
     if (result.rows.some(({ values }) => values[id] !== null)) outcome.count(`filled ${filter}.${id}`);
-  for (const [index, { values, documents, children = [] }] of result.rows.entries()) {
+  const { limit, follow } = context.topology.filter(filter);
+  const isLimited = result.rows.length === limit && result.matched > limit;
+  if (isLimited || result.isCut || follow?.topic) outcome.count(partialCount(filter));
+  const twins = rankTwins(result.rows);
+  for (const [index, extracted] of result.rows.entries()) {
+    const { values, documents, relative, children = [] } = extracted;
     const row: PlacedRow = {
       id: rowId(place.lineage, `${position}${order}-${ordinal(index)}`),
       filter,
       values,
       documents,
+      relative,
+      twin: twins.get(extracted),
       ...origin,
     };
     const below = { lineage: [...place.lineage, row], gates: place.gates };
     outcome.addRow(below);
     for (const [nth, child] of children.entries())
-      await placeRows(context, outcome, below, `!${ordinal(nth)}`, child, origin);
+      await placeRows(context, outcome, below, `!${ordinal(nth)}`, child, originBelow(context, origin, child));
     await openFilters(context, outcome, below);
   }
   for (const [index, { url, priority, data, headers, api }] of (result.requests ?? []).entries()) {
@@ -69,6 +78,7 @@ export async function placeRows(
       data,
       headers,
       api,
+      source: origin.source,
       order: furtherOrder(order, index, digestOf([order, url, data])),
     };
     outcome.addJob(work, {
@@ -76,6 +86,27 @@ export async function placeRows(
       priority: Math.max(0, Math.min(1, priority)),
     });
   }
+}
+
+/** What is read from a text that lacks a part may lack anything. */
+function originBelow({ topology }: RunContext, origin: Origin, { filter }: FilterResult): Origin {
+  return { ...origin, source: undefined, unread: origin.unread && topology.filter(filter).columns.map(({ id }) => id) };
+}
+
+/** Rows that differ only in how long ago they were written are told apart by their order, which time does not change. */
+function rankTwins(rows: ExtractedRow[]): Map<ExtractedRow, number> {
+  const ranks = new Map<ExtractedRow, number>();
+  const seen = new Map<string, number>();
+  const dateOf = ({ values, relative = [] }: ExtractedRow): string => asText(values[relative[0] ?? ""]);
+  for (const row of rows.filter(({ relative }) => relative).sort((a, b) => dateOf(a).localeCompare(dateOf(b)))) {
+    const firm = digestOf(
+      Object.entries(row.values).filter(([key]) => !row.relative?.includes(key) && !key.startsWith("#")),
+    );
+    const rank = seen.get(firm) ?? 0;
+    seen.set(firm, rank + 1);
+    if (rank > 0) ranks.set(row, rank);
+  }
+  return ranks;
 }
 
 /** Sorts after the page that led to it, and stays short however long the chain of pages grows. */
@@ -108,7 +139,10 @@ export async function openFilters(context: RunContext, outcome: Outcome, place: 
           order: ordinal(position++),
         };
         if (filter.page) work.series = newSeries(digestOf([visitMark(place, filter.id, url), work.order]), inputIndex);
+        if (work.series && filter.page?.untilKnown)
+          work.series.list = digestOf([filter.id, listOf(context, work, filter)]);
         if (filter.follow) work.depth = 0;
+        if (place.lineage.length === 0) work.source = sourceOf(context, work, filter);
         const isShared = children.length > 1 && !filter.page && !filter.follow;
         const key = JSON.stringify(
           isShared
@@ -123,6 +157,7 @@ export async function openFilters(context: RunContext, outcome: Outcome, place: 
   for (const work of works.values()) {
     const filter = context.topology.filter(work.filters[0] ?? "");
     if (filter.follow || filter.page || filter.class) outcome.changes.marks.push(visitMark(place, filter.id, work.url));
+    if (work.source) outcome.changes.gathered.push(...noting(work.source));
     const goesInLevels = filter.follow?.depth ?? filter.follow?.topic;
     outcome.addJob(work, { holds: goesInLevels ? [levelGathering(place, filter.id, 0)] : [] });
   }

@@ -29,12 +29,15 @@ export function followLinks(
         impatient: true,
       }
     : {};
-  const { kind, filters, lineage, gates } = work;
+  const { kind, filters, lineage, gates, source } = work;
   const [firstOrder = ""] = work.order.split(".");
   for (const [index, url] of links.entries()) {
     const unique = visitMark(work, filter.id, url);
     const series = filter.page?.kind === "links" ? newSeries(unique, 0) : undefined;
     const order = furtherOrder(firstOrder, index, unique);
-    outcome.addJob({ kind, filters, lineage, gates, url, via: "link", depth, series, order }, { unique, ...inLevels });
+    outcome.addJob(
+      { kind, filters, lineage, gates, source, url, via: "link", depth, series, order },
+      { unique, ...inLevels },
+    );
   }
 }

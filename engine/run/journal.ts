@@ -1,4 +1,4 @@
-import type { CacheEntry, Changes, RunState } from "../contracts/run-store.ts";
+import type { CacheEntry, Changes, Collision, RunState } from "../contracts/run-store.ts";
 import { StaleWorkError } from "../contracts/sharing.ts";
 import { addChanges, noChanges } from "./changes.ts";
 
@@ -10,7 +10,7 @@ export class Journal {
 
   constructor(
     private readonly state: RunState,
-    private readonly onCommit: (changes: Changes) => void,
+    private readonly onCommit: (changes: Changes, collisions: Collision[]) => void,
   ) {}
 
   get isEmpty(): boolean {
@@ -40,18 +40,17 @@ export class Journal {
 
   async commit(): Promise<void> {
     if (this.isEmpty) return;
-    const changes = await this.#write(this.#pending.splice(0));
+    const { changes, collisions } = await this.#write(this.#pending.splice(0));
     for (const entry of changes.cache) if (this.#unwritten.get(entry.key) === entry) this.#unwritten.delete(entry.key);
-    this.onCommit(changes);
+    this.onCommit(changes, collisions);
   }
 
   /** What came of a job that has passed to another process is dropped. */
-  async #write(parts: Partial<Changes>[]): Promise<Changes> {
+  async #write(parts: Partial<Changes>[]): Promise<{ changes: Changes; collisions: Collision[] }> {
     const changes = noChanges();
     for (const part of parts) addChanges(changes, part);
     try {
-      await this.state.commit(changes);
-      return changes;
+      return { changes, collisions: await this.state.commit(changes) };
     } catch (error) {
       if (!(error instanceof StaleWorkError)) throw error;
       return this.#write(

@@ -1,8 +1,8 @@
-import { filterOf, type Plan } from "../../rdf/plan.ts";
+import type { Plan } from "../../rdf/plan.ts";
 import type { RunStart, RunState, RunStore, StoredRun, TaskLease } from "../contracts/run-store.ts";
 import type { SharedTask } from "../contracts/sharing.ts";
 import { ConflictError, UsageError } from "../errors.ts";
-import { layoutOf } from "../records/record-view.ts";
+import type { Layout } from "../records/record-view.ts";
 import { planDigestOf, versionOf } from "./rule-digests.ts";
 import { alone } from "./turns.ts";
 
@@ -21,9 +21,17 @@ export interface OpenOptions {
   version?: string;
 }
 
-interface Opened {
+/** Where a run stands among its task's runs. */
+export interface Timeline {
+  isFirstRun: boolean;
+  /** When this process took up a run that no other was working on. */
+  resumedAt?: number;
+  /** No page counts as read before this, so that a clock which was set back makes no version seem older than the last. */
+  earliest: number;
+}
+
+interface Opened extends Timeline {
   state: RunState;
-  unfinishedListPages: number;
 }
 
 /** Goes on with the task's last run if that is safe, and else begins another. */
@@ -31,7 +39,7 @@ export function openRun(
   plan: Plan,
   store: RunStore,
   lease: TaskLease,
-  options: OpenOptions,
+  options: OpenOptions & { layout: Layout },
   notice: (message: string) => void,
 ): Promise<Opened> {
   return alone(lease, () => choose(plan, store, lease, options, notice));
@@ -41,17 +49,14 @@ async function choose(
   plan: Plan,
   store: RunStore,
   lease: TaskLease,
-  { source, mode, trigger, version = versionOf(plan) }: OpenOptions,
+  { source, mode, trigger, version = versionOf(plan), layout }: OpenOptions & { layout: Layout },
   notice: (message: string) => void,
 ): Promise<Opened> {
   const planDigest = planDigestOf(plan);
   const history = await store.runs({ task: plan.id, limit: RUNS_LOOKED_BACK });
   const [last] = history;
   const isSameRule = last?.planDigest === planDigest;
-  const goOn = async (state: RunState): Promise<Opened> => ({
-    state,
-    unfinishedListPages: await unfinishedListPages(plan, store, history.slice(1)),
-  });
+  const goOn = (state: RunState, resumedAt?: number): Opened => ({ state, resumedAt, ...after(history.slice(1)) });
   const nothingToJoin = new ConflictError("nothing-to-join", `task "${plan.id}" has no open run of this rule to join`);
 
   const [served] = trigger === undefined ? [] : await store.runs({ task: plan.id, trigger, limit: 1 });
@@ -63,9 +68,10 @@ async function choose(
   }
   if (served || mode === "join") {
     if (last?.status !== "running" || !isSameRule) throw nothingToJoin;
-    return goOn(await lease.resume(last));
+    return goOn(await lease.resume(last), Date.now());
   }
-  if (mode === "retry") {
+  // A run in which nothing matched has no failed page to take up, and no record to spare: all of it is read anew.
+  if (mode === "retry" && !(last?.status === "failed" && last.counts.unmatched)) {
     if (!last || last.status === "ok")
       throw new UsageError("nothing-to-retry", `the last run of task "${plan.id}" has no failures to retry`);
     if (!isSameRule)
@@ -76,21 +82,24 @@ async function choose(
     notice(`retrying the failures of run ${last.id}`);
     const state = await lease.reopen(last);
     await state.requeueRefused(true);
-    return goOn(state);
+    return goOn(state, Date.now());
   }
   if (last?.status === "running") {
     if (isSameRule && mode !== "fresh") {
       notice(`resuming run ${last.id} where it stopped (--fresh would start again)`);
-      return goOn(await lease.resume(last));
+      return goOn(await lease.resume(last), Date.now());
     }
     const reason = mode === "fresh" ? "" : "the rule or its parameters changed since it was cut short, so ";
     notice(`${reason}run ${last.id} is abandoned and the task starts again; the records that it finished are kept`);
   }
-  const unfinished = await unfinishedListPages(plan, store, history);
-  return {
-    state: await lease.begin({ planDigest, layout: layoutOf(plan), source, startedAt: Date.now(), trigger, version }),
-    unfinishedListPages: unfinished,
-  };
+  const state = await lease.begin({ planDigest, layout, source, startedAt: Date.now(), trigger, version });
+  return { state, ...after(history) };
+}
+
+/** The earlier runs come newest first. */
+function after(runs: StoredRun[]): Timeline {
+  const ends = runs.map(({ startedAt, endedAt = startedAt }, age) => Math.max(startedAt, endedAt) + age + 1);
+  return { isFirstRun: runs.length === 0, earliest: Math.max(0, ...ends) };
 }
 
 /** Whether other processes are at work on the run. Throws if this one can neither join them nor take it from them. */
@@ -107,20 +116,4 @@ async function hasCompany(plan: Plan, run: StoredRun, shared: SharedTask, starts
     "other-version",
     `${place} with another version of the rule, its parameters or its plug-ins, so this process takes none of its work; give it the same files, or wait until that run has ended`,
   );
-}
-
-/** How far into a list with `until="known"` earlier runs left work undone. They come newest first. */
-async function unfinishedListPages(plan: Plan, store: RunStore, runs: StoredRun[]): Promise<number> {
-  const lists = plan.filters.filter(({ page }) => page?.untilKnown).map(({ id }) => id);
-  let deepest = 0;
-  for (const run of lists.length > 0 ? runs : []) {
-    if (run.status === "ok") break;
-    if (run.status !== "failed") return Infinity;
-    const problems = await store.problems(run.id);
-    deepest = problems.reduce((most, { listPage = 0 }) => Math.max(most, listPage), deepest);
-    // A run that could not read the list itself has not made up for the run before it.
-    const isInList = (filter: string): boolean => lists.some((id) => filterOf(plan, id).path.includes(filter));
-    if (!problems.some(({ kind, filter }) => kind === "page" && isInList(filter))) break;
-  }
-  return deepest;
 }

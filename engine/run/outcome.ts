@@ -1,11 +1,13 @@
-import type { BlockPlan } from "../../rdf/plan.ts";
-import type { Changes, NewJob, Problem } from "../contracts/run-store.ts";
-import { type RecordPayload, RecordView, rowsIn } from "../records/record-view.ts";
+import type { Changes, NewJob, Problem, RunState } from "../contracts/run-store.ts";
+import { trouble } from "../coverage/lists.ts";
+import { admit } from "../publish/admit.ts";
+import { revisitKeys } from "../publish/versions.ts";
+import type { KnownBlock } from "../records/block-past.ts";
+import type { RecordPayload } from "../records/record-view.ts";
 import { gatheringOf, type Lineage, type PlacedRow } from "../records/rows.ts";
-import { asList } from "../values.ts";
 import { hostOf } from "../web/address.ts";
 import type { PageResult } from "../workers/protocol.ts";
-import { count, noChanges } from "./changes.ts";
+import { addChanges, count, noChanges } from "./changes.ts";
 import type { RunContext } from "./context.ts";
 import type { Downloads } from "./downloads.ts";
 import { classSpace } from "./page-reader.ts";
@@ -16,13 +18,35 @@ const RECORD_PRIORITY = 1000;
 
 export type JobOptions = Partial<Omit<NewJob, "work" | "lane">>;
 
-export const knownMark = (gate: Gate): string => `known ${gate.id}`;
-export const freshMark = (gate: Gate): string => `fresh ${gate.id}`;
+/** Stands among a branch's rows, before them all, for those of a page that was not to be had. */
+const UNREAD = { id: "!", row: "null" };
+
+/** The rows that a record needs from off its own line, once they are all there. */
+export async function branchesOf(
+  state: RunState,
+  block: KnownBlock,
+  lineage: Lineage,
+): Promise<Pick<RecordPayload, "branches" | "unread">> {
+  const found: Pick<RecordPayload, "branches" | "unread"> = { branches: {} };
+  for (const { filter, depth, all } of block.needs) {
+    const rows = await state.gathered(gatheringOf(lineage, depth, filter), all ? undefined : 2);
+    if (rows[0] === UNREAD.row) (found.unread ??= []).push(filter);
+    const read = rows.filter((row) => row !== UNREAD.row).slice(0, all ? undefined : 1);
+    found.branches[filter] = read.map((row) => JSON.parse(row) as PlacedRow);
+  }
+  return found;
+}
+
+interface Complete {
+  block: KnownBlock;
+  payload: RecordPayload;
+  gates: Gate[];
+}
 
 /** Everything that one job brings about: further jobs, rows that records wait for, and records. */
 export class Outcome {
   readonly changes: Changes = noChanges();
-  readonly #drafts: { block: BlockPlan; place: Place }[] = [];
+  readonly #drafts: { block: KnownBlock; place: Place }[] = [];
   readonly #gathered = new Map<string, { anchor: string; rows: PlacedRow[] }>();
   readonly #held = new Set<string>();
   /** Rows that this job made, and rows below which some work is left. */
@@ -45,7 +69,9 @@ export class Outcome {
       .branchesThrough(filters)
       .map(({ depth, filter }) => gatheringOf(lineage, depth, filter));
     const holds =
-      work.kind === "prefetch" ? [] : [...branches, ...work.gates.map(({ id }) => id), ...(options.holds ?? [])];
+      work.kind === "prefetch" || work.kind === "probe"
+        ? []
+        : [...branches, ...work.gates.map(({ id }) => id), ...(options.holds ?? [])];
     for (const gathering of holds) this.#held.add(gathering);
     for (const { id } of lineage) this.#openRows.add(id);
     const priority = (filters.length > 0 ? lineage.length * 2 : RECORD_PRIORITY) + (options.priority ?? 0);
@@ -73,56 +99,57 @@ export class Outcome {
       this.changes.memory.push({ space: classSpace(name, url), key, value });
   }
 
-  addProblem(problem: Omit<Problem, "filter" | "listPage">, filters: string[], gates: Gate[]): void {
+  /** `place` is that of the work which has failed, or whose page was not to be had. */
+  addProblem(problem: Omit<Problem, "filter">, filters: string[], place?: Place): void {
     const { context } = this;
     const isFailure = problem.kind === "page" || problem.kind === "record";
-    const listPage = isFailure && gates.length > 0 ? Math.max(...gates.map((gate) => gate.listPage)) : undefined;
     this.changes.problems.push({
       ...problem,
       filter: filters.join(", "),
       url: context.redact(problem.url),
       message: context.redact(problem.message),
-      listPage,
     });
     this.count(isFailure ? `failed ${problem.kind}s` : problem.kind);
     for (const filter of filters) this.count(`absent ${filter}`);
-    if (isFailure) this.changes.marks.push(...gates.map(freshMark));
+    if (place)
+      addChanges(this.changes, { gathered: trouble(place.gates), forget: revisitKeys({ ...place, branches: {} }) });
   }
 
-  /** Sends a record that has all its rows on to its downloads, or to the outbox. */
-  async addRecord(block: BlockPlan, payload: RecordPayload, gates: Gate[]): Promise<void> {
-    // The files of a record under review wait for its approval.
-    const address = block.review ? undefined : this.downloads.firstAddress(payload);
-    if (address) this.addJob({ kind: "files", block: block.id, gates, payload }, {}, hostOf(address));
-    else await this.addFinishedRecord(block, payload, gates);
+  /** Tells the records that need these filters' rows that some were not read. */
+  addUnread(lineage: Lineage, filters: string[]): void {
+    for (const { depth, filter } of this.context.topology.branchesThrough(filters))
+      this.changes.gathered.push({ gathering: gatheringOf(lineage, depth, filter), ...UNREAD });
   }
 
-  async addFinishedRecord(block: BlockPlan, payload: RecordPayload, gates: Gate[]): Promise<void> {
-    const { layout, state } = this.context;
-    const record = new RecordView(layout, block, payload);
-    if (record.identity.every((value) => asList(value).length === 0)) {
-      const message = `its hashcode is all null, so database "${block.id}" cannot tell it from others; mark the key required="true" to drop such rows`;
-      if (block.connection)
-        this.addProblem({ kind: "record", url: record.url, code: "null-hashcode", message }, [block.for], []);
-      return;
-    }
-    const { hashcode, digest } = record;
-    const revisits = rowsIn(payload).flatMap((row) => row.revisit ?? []);
-    const wasSkipped = revisits.length > 0 && revisits.every(({ skipped }) => skipped);
-    const published = wasSkipped || gates.length > 0 ? await state.publishedDigest(hashcode) : undefined;
-    if (block.connection) this.changes.marks.push(...gates.map(published ? knownMark : freshMark));
-    this.changes.records.push({
-      block: block.id,
-      hashcode,
-      digest,
-      payload: JSON.stringify(payload),
-      quiet: wasSkipped && published === digest,
+  /** Sends records that have all their rows on to their downloads, or to the outbox. */
+  async addRecords(records: Complete[]): Promise<void> {
+    const finished = records.filter(({ block, payload, gates }) => {
+      // The files of a record under review wait for its approval.
+      const address = block.review ? undefined : this.downloads.firstAddress(payload);
+      if (address) this.addJob({ kind: "files", block: block.id, gates, payload }, {}, hostOf(address));
+      return !address;
     });
-    this.count(`records ${block.id}`);
+    await this.addFinishedRecords(finished);
+  }
+
+  async addFinishedRecords(records: Complete[]): Promise<void> {
+    // Side by side, so that a shared store is asked about them all at once.
+    const admitted = await Promise.all(
+      records.map(({ block, payload, gates }) => admit(this.context, block, payload, gates)),
+    );
+    for (const [index, { block, payload }] of records.entries()) {
+      const changes = admitted[index];
+      addChanges(this.changes, changes ?? { forget: revisitKeys(payload) });
+      if (changes || !block.connection) continue;
+      const message = `its hashcode is all null, so database "${block.name}" cannot tell it from others; mark the key required="true" to drop such rows`;
+      const url = String(payload.lineage.at(-1)?.values._url ?? "");
+      this.addProblem({ kind: "record", url, code: "null-hashcode", message }, [block.for]);
+    }
   }
 
   /** Completes the records that need nothing beyond this job, and leaves the others to wait. */
   async finish(): Promise<Changes> {
+    const complete: Complete[] = [];
     for (const { block, place } of this.#drafts) {
       const { lineage, gates } = place;
       const needs = block.needs.map((need) => ({ ...need, name: gatheringOf(lineage, need.depth, need.filter) }));
@@ -130,10 +157,11 @@ export class Outcome {
         const rowsFor = (name: string, all: boolean): PlacedRow[] =>
           this.#gathered.get(name)?.rows.slice(0, all ? undefined : 1) ?? [];
         const branches = Object.fromEntries(needs.map(({ filter, name, all }) => [filter, rowsFor(name, all)]));
-        await this.addRecord(block, { now: this.context.clock.now, lineage, branches }, gates);
+        complete.push({ block, payload: { now: this.context.clock.now, lineage, branches }, gates });
       } else
         this.addJob({ kind: "record", block: block.id, lineage, gates }, { waitsFor: needs.map(({ name }) => name) });
     }
+    if (complete.length > 0) await this.addRecords(complete);
     for (const [gathering, { anchor, rows }] of this.#gathered) {
       if (this.#newRows.has(anchor) && !this.#openRows.has(anchor)) continue;
       for (const row of rows) this.changes.gathered.push({ gathering, id: row.id, row: JSON.stringify(row) });

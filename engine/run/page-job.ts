@@ -1,17 +1,24 @@
 import type { FilterPlan } from "../../rdf/plan.ts";
-import type { Absence } from "../contracts/fetcher.ts";
+import type { Changes } from "../contracts/run-store.ts";
+import { checkCoverage } from "../coverage/lists.ts";
+import { keyOfPage, UnreadPages } from "../coverage/unread-pages.ts";
 import { countSample } from "../drift/measures.ts";
 import { PageError } from "../errors.ts";
 import { ordinal } from "../records/rows.ts";
+import { readScreened } from "../suspects/screen.ts";
 import { scriptPagerWarning } from "../web/rendered.ts";
-import type { FilterResult } from "../workers/protocol.ts";
+import type { FilterResult, PageResult } from "../workers/protocol.ts";
+import { addChanges } from "./changes.ts";
 import type { RunContext } from "./context.ts";
 import { type Origin, placeRows, visitMark } from "./expansion.ts";
 import { followLinks } from "./follow.ts";
 import type { Outcome } from "./outcome.ts";
-import type { PageReader, Reading } from "./page-reader.ts";
-import { Pager, type Turn } from "./paging.ts";
+import type { Missed, PageReader, Reading } from "./page-reader.ts";
+import { Pager, type Turn, unsureMark } from "./paging.ts";
 import type { PageWork, Place } from "./work.ts";
+
+/** A job that both holds this and waits for it is woken only when the run has nothing else to do. */
+const IDLE = "idle";
 
 /** Reads one page, places its rows, and goes on to the pages that it leads to. */
 export class PageJob {
@@ -33,10 +40,16 @@ export class PageJob {
   }
 
   async perform(reader: PageReader): Promise<void> {
-    if (await this.#pager?.isPastKnown()) return;
-    const at = Date.now();
-    const reading = await reader.read(this.work);
-    await (reading.kind === "read" ? this.#take(reading, at) : this.#miss(reading));
+    const { context, work, outcome } = this;
+    // It is committed by itself, since a page that fails must not leave the list's later pages with a false coverage.
+    if (work.series?.list && work.series.index === 0)
+      context.journal.add({ memory: await checkCoverage(context, work.series) });
+    if (await this.#pager?.stopsHere(outcome)) return;
+    const at = Math.max(Date.now(), context.earliest);
+    const reading = await readScreened(context, reader, work);
+    if (reading.kind !== "read") await this.#miss(reading);
+    else if (reading.unsure) this.#wait(reading.result, reading.unsure);
+    else await this.#take(reading, at);
   }
 
   /** Some series can go on without this page. */
@@ -44,11 +57,17 @@ export class PageJob {
     await this.#pager?.advance(this.outcome, { kind: "failed" });
   }
 
-  async #take({ result: page, cacheKey, skipped }: Exclude<Reading, Absence>, at: number): Promise<void> {
+  async #take({ result: page, cacheKey, skipped }: Exclude<Reading, Missed>, at: number): Promise<void> {
     const { context, work, outcome } = this;
     const [filter, pager] = [this.#filter, this.#pager];
     const revisit = filter.revisitMs > 0 ? { key: cacheKey, skipped } : undefined;
-    const origin: Origin = { at, charset: page.charset === "utf-8" ? undefined : page.charset, revisit };
+    const origin: Origin = {
+      at,
+      charset: page.charset === "utf-8" ? undefined : page.charset,
+      revisit,
+      source: work.source,
+    };
+    if (page.isPartial) origin.unread = filter.columns.map(({ id }) => id);
     if (context.keeper?.copiesPagesOf(work.filters)) origin.page = cacheKey;
     outcome.note(page);
     // A class that looks at a page for another's row has not read that page's own rows.
@@ -70,11 +89,32 @@ export class PageJob {
     }
   }
 
-  async #miss({ kind, reason }: Absence): Promise<void> {
+  /** Its links are followed now, so that each page is still reached by its shortest way. */
+  #wait({ results, url }: PageResult, changes: Partial<Changes>): void {
     const { work, outcome } = this;
-    if (kind === "gone" && this.#pager?.expectsAbsence) outcome.count(`absent ${this.#filter.id}`);
-    else if (work.via === "rule") throw new PageError(kind, `${reason}; check the filter's "in"`);
-    else outcome.addProblem({ kind, url: work.url, code: kind, message: reason }, work.filters, []);
+    addChanges(outcome.changes, { ...changes, marks: work.gates.map(unsureMark) });
+    if (this.#filter.follow) outcome.changes.marks.push(visitMark(work, this.#filter.id, url));
+    for (const result of results) followLinks(work, outcome, this.#filter, result, url);
+    outcome.addJob({ ...work, hasWaited: true }, { holds: [IDLE], waitsFor: [IDLE], impatient: true });
+  }
+
+  async #miss({ kind, reason, isSuspect }: Missed): Promise<void> {
+    const { context, work, outcome } = this;
+    const { url, filters, series, lineage } = work;
+    if (kind === "gone" && !isSuspect && this.#pager?.expectsAbsence) {
+      outcome.count(`absent ${this.#filter.id}`);
+      return this.#turnPage({ kind: "absent" });
+    }
+    if (work.via === "rule" && !isSuspect) throw new PageError(kind, `${reason}; check the filter's "in"`);
+    const key = keyOfPage(work);
+    // A page that has been away for long no longer keeps the list above it from being covered.
+    const gates = isSuspect || context.unread?.isLasting(key) ? [] : this.place.gates;
+    outcome.addProblem({ kind, url, code: kind, message: reason }, filters, { lineage, gates });
+    outcome.addUnread(lineage, filters);
+    if (!isSuspect)
+      addChanges(outcome.changes, UnreadPages.noting({ key, url, filters, kind, isOfSeries: series !== undefined }));
+    if (series && this.#filter.page?.merge)
+      outcome.changes.gathered.push({ gathering: series.id, id: "!", row: "null" });
     await this.#turnPage({ kind: "absent" });
   }
 

@@ -19,7 +19,9 @@ const deflate = promisify(zlib.deflateRaw);
 const inflate = promisify(zlib.inflateRaw);
 const MOVED = "moved";
 
-export type Reading = { kind: "read"; result: PageResult; cacheKey: string; skipped: boolean } | Absence;
+/** `isSuspect`: the site has answered with something else for so long that the page counts as gone. */
+export type Missed = Absence & { isSuspect?: boolean };
+export type Reading = { kind: "read"; result: PageResult; cacheKey: string; skipped: boolean } | Missed;
 
 /** What a request came to, for others that ask for it in the same run. */
 type Answer =
@@ -40,33 +42,37 @@ export class PageReader {
     this.#credentials = new Credentials(context, (filters, lineage, source) => this.extract(filters, lineage, source));
   }
 
-  async read(work: PageWork): Promise<Reading> {
-    const { topology, clock, journal, state } = this.context;
+  /** With `isAgain` it asks the server, whatever this run was told before. */
+  async read(work: PageWork, isAgain = false): Promise<Reading> {
+    const { topology, journal, state } = this.context;
     const filter = topology.filter(work.filters[0] ?? "");
-    const request = requestFor(work, filter, clock);
-    const { method, url, fields, body, render } = request;
-    const requestKey = digestOf([method, url, fields, body, render, work.via === "download"]);
-    const cacheKey = digestOf([
-      requestKey,
-      topology.reader(work.filters).digest,
-      this.#ancestors(work.filters, work.lineage),
-      work.data,
-    ]);
+    const { request, requestKey, cacheKey } = this.#describe(work);
+    const cached = async (): Promise<CacheEntry | undefined> => (isAgain ? undefined : journal.cached(cacheKey));
     const leave = await this.#requests.enter(requestKey);
     try {
-      const earlier = await journal.cached(cacheKey);
+      const earlier = await cached();
       return (
         this.#reuse(earlier, filter.revisitMs) ??
         (await journal.exclusively(requestKey, async (): Promise<Reading> => {
-          const latest = state.shared ? await journal.cached(cacheKey) : earlier;
+          const latest = state.shared ? await cached() : earlier;
           const reused = this.#reuse(latest, filter.revisitMs);
           if (reused) return reused;
-          const reading = await this.#readAfresh(work, request, requestKey, cacheKey, latest);
+          const reading = await this.#readAfresh(work, request, requestKey, cacheKey, latest, isAgain);
           return "kind" in reading ? reading : { kind: "read", result: reading, cacheKey, skipped: false };
         }))
       );
     } finally {
       leave();
+    }
+  }
+
+  /** Sees to it that neither a retry nor a later run takes what the page has given for an answer. */
+  async discard(work: PageWork): Promise<void> {
+    const { journal } = this.context;
+    const { requestKey, cacheKey } = this.#describe(work);
+    for (const key of [requestKey, cacheKey]) {
+      const entry = await journal.cached(key);
+      if (entry) journal.add({ cache: [{ ...entry, keep: false, failed: true }] });
     }
   }
 
@@ -78,8 +84,12 @@ export class PageReader {
       source,
       now: clock.now,
       ancestors: this.#ancestors(filters, lineage),
+      relative: lineage.some(({ relative }) => relative)
+        ? Object.fromEntries(lineage.map((row) => [row.filter, row.relative]))
+        : undefined,
       state: {},
       data: work?.data,
+      look: work && this.context.suspects?.wishFor(work),
     };
     const url =
       source.kind === "page" ? source.url : source.kind === "merge" ? String(source.rows[0]?.values._url) : "";
@@ -88,13 +98,26 @@ export class PageReader {
     return workers.extract(plan, extraction, work && leadsOn(work));
   }
 
+  #describe(work: PageWork): { request: PageRequest; requestKey: string; cacheKey: string } {
+    const { topology, clock } = this.context;
+    const request = requestFor(work, topology.filter(work.filters[0] ?? ""), clock);
+    const { method, url, fields, body, render } = request;
+    const requestKey = digestOf([method, url, fields, body, render, work.via === "download"]);
+    const ancestors = this.#ancestors(work.filters, work.lineage);
+    return {
+      request,
+      requestKey,
+      cacheKey: digestOf([requestKey, topology.reader(work.filters).digest, ancestors, work.data]),
+    };
+  }
+
   /** Gives nothing unless the entry is from this run, or recent enough for `revisit`. */
   #reuse(entry: CacheEntry | undefined, revisitMs: number): Reading | undefined {
     const { clock, journal, state } = this.context;
     if (!entry) return undefined;
     const skipped = entry.checkedAt < clock.now && clock.now - entry.checkedAt < revisitMs;
     if (entry.run !== state.run.id) {
-      if (!skipped) return undefined;
+      if (!skipped || !entry.keep) return undefined;
       journal.add({ cache: [{ ...entry, run: state.run.id }], counts: { skipped: 1 } });
     }
     return { kind: "read", result: unpack(entry).result, cacheKey: entry.key, skipped };
@@ -105,12 +128,13 @@ export class PageReader {
     request: PageRequest,
     requestKey: string,
     cacheKey: string,
-    earlier?: CacheEntry,
+    earlier: CacheEntry | undefined,
+    isAgain: boolean,
   ): Promise<PageResult | Absence> {
     const { topology, journal, state } = this.context;
     const reader = topology.reader(work.filters);
-    const before = earlier && unpack(earlier);
-    const response = await this.#answer(work, request, requestKey, before?.validators);
+    const before = earlier?.keep ? unpack(earlier) : undefined;
+    const response = await this.#answer(work, request, requestKey, before?.validators, isAgain);
     const stamp = { run: state.run.id, checkedAt: Date.now() };
     if (response.kind === "unchanged") {
       if (!earlier || !before)
@@ -127,9 +151,8 @@ export class PageReader {
         bytes: new Uint8Array(),
         status: response.kind === "gone" ? 404 : 403,
       };
-      return JSON.parse(
-        await this.extract(work.filters, work.lineage, { kind: "page", ...nothing }, work),
-      ) as PageResult;
+      const json = await this.extract(work.filters, work.lineage, { kind: "page", ...nothing }, work);
+      return { ...(JSON.parse(json) as PageResult), isPartial: work.data !== undefined };
     }
     const ancestors = this.#ancestors(work.filters, work.lineage);
     const keeper = this.#credentials.givesToken(work.filters) ? undefined : this.context.keeper;
@@ -148,7 +171,11 @@ export class PageReader {
     await keepPage?.(result);
     const validators = reader.usesNow ? undefined : response.validators;
     const mayBeSkipped = topology.filter(work.filters[0] ?? "").revisitMs > 0;
-    const gaveSomething = result.results.some(({ matched, requests }) => matched > 0 || requests);
+    const gaveSomething = result.results.some(
+      // A row that a condition dropped is not wanted, but one that lacks a required key may yet get it.
+      ({ matched, requests, rows, lacking = {} }) =>
+        requests ?? (rows.length > 0 || (matched > 0 && !Object.values(lacking).some(Boolean))),
+    );
     const keep = gaveSomething && (mayBeSkipped || validators !== undefined);
     journal.add({
       cache: [
@@ -167,7 +194,8 @@ export class PageReader {
     work: PageWork,
     request: PageRequest,
     requestKey: string,
-    validators?: Validators,
+    validators: Validators | undefined,
+    isAgain: boolean,
   ): Promise<PageResponse> {
     const { journal, topology } = this.context;
     const { keepsBody } = topology.reader(work.filters);
@@ -175,7 +203,7 @@ export class PageReader {
     const conditionKey = (): string => digestOf([requestKey, validators]);
     const shared =
       (await journal.cached(requestKey)) ?? (keepsBody && validators && (await journal.cached(conditionKey())));
-    if (shared) {
+    if (shared && !isAgain) {
       const answer = JSON.parse(shared.text) as Answer;
       if (answer.kind === "failed") throw new PageError(answer.code, answer.message);
       return answer.kind === "page"

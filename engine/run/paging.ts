@@ -1,19 +1,30 @@
 import type { FilterPlan, PagePlan } from "../../rdf/plan.ts";
+import { ending, gateOf, isPastKnown, trouble } from "../coverage/lists.ts";
+import { partialCount } from "../coverage/missing.ts";
+import { keyOfPage, UnreadPages } from "../coverage/unread-pages.ts";
+import type { Ending } from "../records/coverage.ts";
 import { ordinal } from "../records/rows.ts";
 import { digestOf } from "../values.ts";
 import { withRouteOnly } from "../web/address.ts";
 import type { FilterResult } from "../workers/protocol.ts";
+import { addChanges } from "./changes.ts";
 import type { RunContext } from "./context.ts";
 import { addressAt, visitMark } from "./expansion.ts";
-import { freshMark, knownMark, type Outcome } from "./outcome.ts";
+import type { Outcome } from "./outcome.ts";
+import type { PageReader } from "./page-reader.ts";
 import { tokenAt } from "./page-tokens.ts";
-import type { Gate, PageWork, Series } from "./work.ts";
+import { type Gate, isShort, type PageWork, type Series } from "./work.ts";
 
 /** A server that fails past its last page would otherwise be asked for ever. */
 const MAX_FAILURES_IN_A_ROW = 3;
 
 /** How one page of a series turned out. Only one that was `read` gives rows. */
 export type Turn = { kind: "read"; result: FilterResult } | { kind: "empty" | "repeated" | "absent" | "failed" };
+
+/** Says that a page below a list's page has waited for the run's other pages. */
+export const unsureMark = (gate: Gate): string => `unsure ${gate.id}`;
+
+const rowsMark = (series: Series, { fingerprint }: FilterResult): string => digestOf([series.id, fingerprint]);
 
 /** Decides how a `<page>` goes on from one of its pages. */
 export class Pager {
@@ -27,7 +38,7 @@ export class Pager {
     private readonly filter: FilterPlan,
     private readonly page: PagePlan,
   ) {
-    this.gate = page.untilKnown ? { id: `${series.id} ${series.index}`, listPage: series.index + 1 } : undefined;
+    this.gate = page.untilKnown ? gateOf(series.id, series.index) : undefined;
   }
 
   /** A missing page is how numbered pages end, and how a day without one looks. */
@@ -35,17 +46,24 @@ export class Pager {
     return this.page.kind === "dates" || (this.page.kind === "numbers" && this.series.index > 0);
   }
 
-  async isPastKnown(): Promise<boolean> {
-    const { after } = this.series;
-    if (!after || after.listPage <= this.context.unfinishedListPages) return false;
-    const marks = await this.context.state.marked([knownMark(after), freshMark(after)]);
-    return marks.has(knownMark(after)) && !marks.has(freshMark(after));
+  /** Under `until="known"`: whether this page is not to be read, or not yet. */
+  async stopsHere(outcome: Outcome): Promise<boolean> {
+    const { context, series, work } = this;
+    if (!series.after) return false;
+    // The page that waited was woken together with this one, and has yet to give its records.
+    if (!work.hasWaited && (await context.state.marked([unsureMark(series.after)])).size > 0) {
+      outcome.addJob({ ...work, hasWaited: true }, { priority: 0.5, waitsFor: [series.after.id], impatient: true });
+      return true;
+    }
+    const isKnown = await isPastKnown(context, series);
+    if (isKnown) this.#end(outcome, series.isBroken ? "broken" : "known", series.index);
+    return isKnown;
   }
 
   async judge(outcome: Outcome, result: FilterResult): Promise<Turn> {
     if (this.page.kind === "dates") return { kind: "read", result };
     if (result.matched === 0) return { kind: "empty" };
-    const mark = digestOf([this.series.id, result.fingerprint]);
+    const mark = rowsMark(this.series, result);
     if ((await this.context.state.marked([mark])).size > 0) return { kind: "repeated" };
     outcome.changes.marks.push(mark);
     return { kind: "read", result };
@@ -58,25 +76,62 @@ export class Pager {
     const counted = series.counted + (turn.kind === "repeated" ? 0 : 1);
     const room = (page.count ?? Infinity) - counted;
     const failuresInARow = turn.kind === "failed" ? series.failuresInARow + 1 : 0;
-    if (room <= 0 || (turn.kind === "failed" && !this.#outlives(failuresInARow))) return false;
+    if (turn.kind === "failed" && !this.#outlives(failuresInARow)) return false;
+    const matched = turn.kind === "read" ? turn.result.matched : undefined;
+    const rows: Series["rows"] =
+      matched === undefined ? series.rows : [Math.max(series.rows?.[0] ?? 0, matched), matched];
+    const isBroken = series.isBroken || (series.index > 0 && (series.readAt ?? 0) < (this.context.resumedAt ?? 0));
 
-    const ahead = Math.min(room, page.untilKnown ? 1 : this.context.plan.http.concurrency);
+    const ahead = Math.max(1, Math.min(room, page.untilKnown ? 1 : this.context.plan.http.concurrency));
     const coming = await this.#comingPages(turn, ahead, finalUrl);
     const [next] = coming;
-    if (!next) return false;
+    if (!next || room <= 0) {
+      const isCut = next !== undefined || (turn.kind === "read" && turn.result.isCut === true);
+      this.#end(outcome, isBroken ? "broken" : isCut ? "cut" : isShort({ rows }) ? "last" : "vague", series.index + 1);
+      if (!next && turn.kind !== "read" && turn.kind !== "repeated" && !isShort({ rows })) this.#probe(outcome);
+      return false;
+    }
     const frontier = page.kind === "links" ? coming.slice(1).map(({ url }) => url) : undefined;
     const [first = ""] = this.work.order.split(".");
-    const nextSeries = { ...series, index: series.index + 1, counted, failuresInARow, frontier, after: this.gate };
+    const nextSeries = {
+      ...series,
+      index: series.index + 1,
+      counted,
+      failuresInARow,
+      frontier,
+      after: this.gate,
+      rows,
+      readAt: Date.now(),
+      isBroken,
+    };
     const uniqueOf = ({ url, token }: PageWork): string =>
       page.kind === "links" ? visitMark(this.work, this.filter.id, url) : digestOf([series.id, token]);
     const waiting = this.gate && { waitsFor: [this.gate.id], impatient: true };
     const unique = uniqueOf(next);
     // A page that is retried may lead to another page than the one that took its successor's index.
     const order = `${first}.${ordinal(nextSeries.index)}${unique.slice(0, 8)}`;
-    outcome.addJob({ ...next, order, series: nextSeries }, { unique, priority: 0.5, ...waiting });
+    outcome.addJob({ ...next, order, series: nextSeries, hasWaited: undefined }, { unique, priority: 0.5, ...waiting });
     for (const later of coming.slice(1, ahead))
       outcome.addJob({ ...later, kind: "prefetch", series: undefined }, { unique: `ahead ${uniqueOf(later)}` });
     return true;
+  }
+
+  #end(outcome: Outcome, how: Ending, pages: number): void {
+    const { id } = this.filter;
+    if (how !== "last" && how !== "vague") outcome.count(partialCount(id));
+    outcome.changes.gathered.push(...ending(this.series, id, pages, how));
+  }
+
+  /** A numbered page that is away for a while looks like the list's end, but for the page after it. */
+  #probe(outcome: Outcome): void {
+    const { context, page, series, filter } = this;
+    const holdsRecords = context.plan.blocks.some((block) =>
+      context.topology.filter(block.for).path.includes(filter.id),
+    );
+    const isInDoubt = page.kind === "numbers" && !page.merge && series.index > 0 && holdsRecords;
+    const token = isInDoubt && tokenAt(page, series.index + 1, context.clock);
+    for (const work of token ? this.#numbered(this.work, token) : [])
+      outcome.addJob({ ...work, kind: "probe", gates: this.gate ? [this.gate] : [] });
   }
 
   /** Whether the series goes on past a page that failed. */
@@ -127,6 +182,21 @@ export class Pager {
     const url = input && "template" in input ? addressAt(this.context, this.filter, input, work, token) : work.url;
     return url === null ? [] : [{ ...work, url, token }];
   }
+}
+
+/** If the page after the one that ended a list has rows of its own, the list was not read whole. */
+export async function probe(context: RunContext, reader: PageReader, work: PageWork, outcome: Outcome): Promise<void> {
+  const { series, filters, url, gates } = work;
+  const reading = await reader.read(work);
+  const result = reading.kind === "read" ? reading.result.results[0] : undefined;
+  if (!series || !result?.matched || (await context.state.marked([rowsMark(series, result)])).size > 0) return;
+  const key = keyOfPage(work);
+  context.warn(
+    `filter "${result.filter}" ended at a page that is missing or has no rows, though the next one has some: ${url}`,
+  );
+  addChanges(outcome.changes, UnreadPages.noting({ key, url, filters, kind: "gone", isOfSeries: true }));
+  outcome.count(partialCount(result.filter));
+  if (!context.unread?.isLasting(key)) outcome.changes.gathered.push(...trouble(gates));
 }
 
 /** Puts a pager's new links among those already waiting, each before the known link that follows it on the page. */

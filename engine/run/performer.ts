@@ -1,15 +1,16 @@
 import type { Changes, Job } from "../contracts/run-store.ts";
 import { PageError, SluiceError } from "../errors.ts";
-import { gatheringOf, ordinal, type PlacedRow } from "../records/rows.ts";
+import { ordinal } from "../records/rows.ts";
 import { bind } from "../templates.ts";
 import type { ExtractedRow, PageResult, Source } from "../workers/protocol.ts";
 import type { RunContext } from "./context.ts";
 import { Downloads } from "./downloads.ts";
 import { openFilters, type Origin, placeRows } from "./expansion.ts";
 import { chooseRound } from "./frontier.ts";
-import { Outcome } from "./outcome.ts";
+import { branchesOf, Outcome } from "./outcome.ts";
 import { PageJob } from "./page-job.ts";
 import { PageReader } from "./page-reader.ts";
+import { probe } from "./paging.ts";
 import { patiently } from "./patience.ts";
 import { leadsOn, scopeOf } from "./requests.ts";
 import {
@@ -59,7 +60,7 @@ export class Performer {
       if (!(error instanceof PageError)) throw error;
       outcome = new Outcome(this.context, this.#downloads);
       // The failure of a page that was read ahead is cached, and counts only if the series gets that far.
-      if (work.kind === "prefetch") return { ...outcome.changes, finished: [job.id] };
+      if (work.kind === "prefetch" || work.kind === "probe") return { ...outcome.changes, finished: [job.id] };
       outcome.changes.parked.push(job.id);
       await this.#fail(work, outcome, error);
     }
@@ -72,12 +73,19 @@ export class Performer {
         return new PageJob(this.context, work, outcome).perform(this.#reader);
       case "prefetch":
         return this.#reader.read(work);
+      case "probe":
+        return probe(this.context, this.#reader, work, outcome);
       case "frontier":
         return chooseRound(this.context, work, outcome);
       case "query":
         return this.#query(work, outcome);
       case "results":
-        return this.#rows(work, outcome, { kind: "query", results: work.results }, { at: Date.now() });
+        return this.#rows(
+          work,
+          outcome,
+          { kind: "query", results: work.results },
+          { at: Math.max(Date.now(), this.context.earliest) },
+        );
       case "merge":
         return this.#merge(work, outcome);
       case "record":
@@ -88,20 +96,24 @@ export class Performer {
   }
 
   async #fail(work: Work, outcome: Outcome, { code, message }: PageError): Promise<void> {
-    const parent = (work.kind === "files" ? work.payload : work).lineage.at(-1);
+    const { lineage } = work.kind === "files" ? work.payload : work;
+    const parent = lineage.at(-1);
     const filters = "block" in work ? [parent?.filter ?? ""] : filtersOf(work);
     const url = "url" in work ? work.url : String(parent?.values._url ?? "");
     const page = work.kind === "page" ? new PageJob(this.context, work, outcome) : undefined;
     const kind = "block" in work ? "record" : "page";
-    outcome.addProblem({ kind, url, code, message }, filters, (page?.place ?? work).gates);
+    outcome.addProblem({ kind, url, code, message }, filters, page?.place ?? { lineage, gates: work.gates });
     await page?.goOnAfterFailure();
   }
 
   async #merge(work: MergeWork, outcome: Outcome): Promise<void> {
-    const rows = (await this.context.state.gathered(work.series)).map(
-      (row) => JSON.parse(row) as ExtractedRow & { origin: Origin },
+    const { state, topology } = this.context;
+    const pages = (await state.gathered(work.series)).map(
+      (row) => JSON.parse(row) as (ExtractedRow & { origin: Origin }) | null,
     );
-    const origin = rows[0]?.origin;
+    const rows = pages.filter((row) => row !== null);
+    const unread = rows.length < pages.length ? topology.filter(work.filter).page?.merge : undefined;
+    const origin = rows[0] && { ...rows[0].origin, unread };
     if (origin) await this.#rows(work, outcome, { kind: "merge", rows, charset: origin.charset ?? "utf-8" }, origin);
   }
 
@@ -138,16 +150,12 @@ export class Performer {
   async #record({ block: id, lineage, gates }: RecordWork, outcome: Outcome): Promise<void> {
     const { topology, state, clock } = this.context;
     const block = topology.block(id);
-    const branches: Record<string, PlacedRow[]> = {};
-    for (const { filter, depth, all } of block.needs) {
-      const rows = await state.gathered(gatheringOf(lineage, depth, filter), all ? undefined : 1);
-      branches[filter] = rows.map((row) => JSON.parse(row) as PlacedRow);
-    }
-    await outcome.addRecord(block, { now: clock.now, lineage, branches }, gates);
+    const payload = { now: clock.now, lineage, ...(await branchesOf(state, block, lineage)) };
+    await outcome.addRecords([{ block, payload, gates }]);
   }
 
   async #files({ block, payload, gates }: FilesWork, outcome: Outcome): Promise<void> {
     await this.#downloads.store(payload);
-    await outcome.addFinishedRecord(this.context.topology.block(block), payload, gates);
+    await outcome.addFinishedRecords([{ block: this.context.topology.block(block), payload, gates }]);
   }
 }

@@ -1,11 +1,12 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
-import type { BlockPlan } from "../../rdf/plan.ts";
 import type { Acknowledgement, OutboxRecord } from "../contracts/run-store.ts";
-import type { RecordSink, Verdict } from "../contracts/target.ts";
-import { type RecordPayload, RecordView, rowsIn } from "../records/record-view.ts";
+import type { RecordSink } from "../contracts/target.ts";
+import { revisitKeys } from "../publish/versions.ts";
+import type { KnownBlock } from "../records/block-past.ts";
+import { type RecordPayload, RecordView } from "../records/record-view.ts";
 import { count } from "./changes.ts";
 import type { RunContext } from "./context.ts";
-import { deliver } from "./delivery.ts";
+import { deliver, type Delivery, historyOf } from "./delivery.ts";
 import { patiently } from "./patience.ts";
 import { Doorbell } from "./signals.ts";
 
@@ -29,7 +30,7 @@ export class Publisher {
 
   constructor(
     private readonly context: RunContext,
-    readonly block: BlockPlan,
+    readonly block: KnownBlock,
     private readonly sinks: RecordSink[],
     private readonly onAcknowledge: (acknowledgement: Acknowledgement) => void,
   ) {}
@@ -73,11 +74,34 @@ export class Publisher {
 
   async #publish(batch: OutboxRecord[]): Promise<void> {
     const { context, block } = this;
-    const done: Acknowledgement = { published: [], refused: [], forget: [], problems: [], counts: {} };
-    const entries = await this.#holdBack(this.#read(batch, done), done);
-    const records = entries.map(({ record }) => record);
-    const verdicts = await patiently(context, () => deliver(records, context.targets.get(block.id), this.sinks));
-    for (const [index, entry] of entries.entries()) this.#note(entry, verdicts[index], done);
+    const done: Acknowledgement = {
+      published: [],
+      silent: [],
+      history: [],
+      refused: [],
+      forget: [],
+      problems: [],
+      counts: {},
+    };
+    const read = this.#read(batch, done);
+    // That a record is missing is nothing for a person to approve.
+    const isMissing = ({ record }: Entry): boolean => record.payload.missing !== undefined;
+    const free = new Set(
+      await this.#holdBack(
+        read.filter((entry) => !isMissing(entry)),
+        done,
+      ),
+    );
+    const entries = read.filter((entry) => isMissing(entry) || free.has(entry));
+    const route = { store: context.store, target: context.targets.get(block.name), sinks: this.sinks };
+    const deliveries = await patiently(context, () =>
+      deliver(
+        entries.map(({ record }) => record),
+        route,
+      ),
+    );
+    for (const [index, { id }] of entries.entries()) this.#note(id, deliveries[index] as Delivery, done);
+    done.history = historyOf(deliveries);
     await context.state.acknowledge(done);
     this.onAcknowledge(done);
   }
@@ -86,7 +110,7 @@ export class Publisher {
   async #holdBack(entries: Entry[], done: Acknowledgement): Promise<Entry[]> {
     const { block, hasDrifted } = this;
     const { plan, desk, state, keeper } = this.context;
-    if (!desk || (!block.review && plan.onDrift !== "hold")) return entries;
+    if (!desk || entries.length === 0 || (!block.review && plan.onDrift !== "hold")) return entries;
     if (!block.connection) {
       // Exports must not show what the databases were spared.
       done.held = hasDrifted ? entries.map(({ id }) => id) : [];
@@ -102,7 +126,7 @@ export class Publisher {
     for (const fate of fates)
       if (fate !== "free") count(done.counts, fate === "published" ? `unchanged ${block.id}` : `review ${fate}`);
     for (const [index, { record }] of entries.entries())
-      if (hasDrifted && fates[index] !== "free") done.forget.push(...revisitKeys(record));
+      if (hasDrifted && fates[index] !== "free") done.forget.push(...revisitKeys(record.payload));
     return entries.filter((_, index) => fates[index] === "free");
   }
 
@@ -112,21 +136,26 @@ export class Publisher {
     return batch.flatMap((stored) => {
       const { id } = stored;
       const payload = JSON.parse(stored.payload) as RecordPayload;
-      const isOfThisRun = payload.now === context.clock.now;
-      const record = new RecordView(context.layout, block, payload, isOfThisRun ? stored : undefined);
+      const isOfThisRun = payload.now === context.clock.now || payload.missing !== undefined;
+      const record = new RecordView(
+        context.layout,
+        block,
+        payload,
+        isOfThisRun ? stored : { hashcode: stored.hashcode },
+      );
       if (isOfThisRun || record.fitsBlock) return { id, record };
       done.refused.push({ id, message: "an earlier version of the rule extracted it" });
       context.warn(
-        `some records from an earlier version of the rule lack keys that database "${block.id}" now uses; they are kept aside until they are extracted again`,
+        `some records from an earlier version of the rule lack keys that database "${block.name}" now uses; they are kept aside until they are extracted again`,
       );
       return [];
     });
   }
 
-  #note({ id, record }: Entry, verdict: Verdict | undefined, done: Acknowledgement): void {
+  #note(id: number, { record, verdict, news, change }: Delivery, done: Acknowledgement): void {
     const { context, block } = this;
     if (verdict?.status === "refused") {
-      const message = context.redact(`database "${block.id}" refused it: ${verdict.message}`);
+      const message = context.redact(`database "${block.name}" refused it: ${verdict.message}`);
       done.refused.push({ id, message });
       done.problems.push({
         kind: "record",
@@ -135,21 +164,17 @@ export class Publisher {
         code: "refused",
         message,
       });
-      done.forget.push(...revisitKeys(record));
+      done.forget.push(...revisitKeys(record.payload));
       count(done.counts, "failed records");
       return;
     }
     done.published.push(id);
-    if (verdict) count(done.counts, `${verdict.status} ${block.id}`);
+    if (change === "unchanged" && record.before?.digest !== record.digest) done.silent.push(id);
+    if (verdict && (change !== "missing" || news)) count(done.counts, `${verdict.status} ${block.id}`);
     if (verdict?.untaken) count(done.counts, `untaken ${block.id}`);
     if (verdict?.stale)
       context.warn(
-        `database "${block.id}" has later versions of some records, and keeps them; if no other process publishes this task, check this machine's clock`,
+        `database "${block.name}" has later versions of some records, and keeps them; if no other process publishes this task, check this machine's clock`,
       );
   }
-}
-
-/** `revisit` must not skip the pages of a record that was refused, or that a broken rule may have spoiled. */
-function revisitKeys({ payload }: RecordView): string[] {
-  return rowsIn(payload).flatMap(({ revisit }) => revisit?.key ?? []);
 }

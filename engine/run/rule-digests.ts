@@ -1,4 +1,5 @@
-import type { Plan } from "../../rdf/plan.ts";
+import type { FilterPlan, Plan } from "../../rdf/plan.ts";
+import { addressOf } from "../records/block-match.ts";
 import { digestOf, digestOfText } from "../values.ts";
 
 /**
@@ -6,19 +7,35 @@ import { digestOf, digestOfText } from "../values.ts";
  * plug-ins and the text of `<sql>` may change under a run, so that a failure can be cured and retried.
  */
 export function planDigestOf(plan: Plan): string {
-  const filters = plan.filters.map((filter) => ({
-    ...filter,
-    timeoutMs: 0,
-    class: filter.class && { ...filter.class, version: "" },
-    request: { ...filter.request, headers: [], expect: "" },
-  }));
   const blocks = plan.blocks.map((block) => ({
     ...block,
-    connection: block.connection?.location?.replace(/\/\/.*@/, "//").replace(/\?.*/, ""),
+    connection: addressOf(block),
     sqls: [],
     class: block.class?.name,
+    isNamed: undefined,
+    missing: undefined,
   }));
-  return digestOf([plan.timezone, filters, blocks]);
+  return digestOf([plan.timezone, plan.filters.map(definitionOf), blocks]);
+}
+
+/** Changes when the same pages might give other records, or give them to another block. */
+export function definitionOfLists(plan: Plan): string {
+  const filters = plan.filters.map((filter) => ({
+    ...definitionOf(filter),
+    revisitMs: 0,
+    page: filter.page && { ...filter.page, count: undefined },
+  }));
+  return digestOf([plan.timezone, filters, plan.blocks.map((block) => [block.id, block.for, block.uses]).sort()]);
+}
+
+function definitionOf(filter: FilterPlan): FilterPlan {
+  return {
+    ...filter,
+    timeoutMs: 0,
+    keys: filter.keys.map((key) => ({ ...key, decimal: key.decimal ?? "." })),
+    class: filter.class && { ...filter.class, version: "" },
+    request: { ...filter.request, headers: [], expect: "" },
+  };
 }
 
 /**
@@ -26,7 +43,7 @@ export function planDigestOf(plan: Plan): string {
  * machines: where the rule file lies, the proxy, and how the databases are logged in to.
  */
 export function versionOf(plan: Plan): string {
-  const http = { ...plan.http, proxy: undefined };
+  const http = { ...plan.http, proxies: undefined };
   const blocks = plan.blocks.map((block) => ({ ...block, connection: undefined }));
   const text = JSON.stringify([planDigestOf(plan), { ...plan, http, blocks, files: undefined, secrets: undefined }]);
   return digestOfText(text.replaceAll(JSON.stringify(plan.directory).slice(0, -1), '"'));

@@ -1,6 +1,7 @@
-import type { BlockPlan } from "../../rdf/plan.ts";
+import type { Statement } from "../../rdf/plan.ts";
 import type { Changes } from "../contracts/run-store.ts";
 import { SluiceError } from "../errors.ts";
+import type { KnownBlock } from "../records/block-past.ts";
 import { bind } from "../templates.ts";
 import type { RunContext } from "./context.ts";
 import { alone } from "./turns.ts";
@@ -11,8 +12,11 @@ export function setUp(context: RunContext, seed: () => Promise<Changes>): Promis
     // A run that has ended meanwhile has lost its marks.
     if (await context.state.shared?.outcome()) return;
     for (const block of context.plan.blocks.filter(({ setup }) => setup.length > 0))
-      await onceInRun(context, `setup ${block.id}`, () => runSetup(context, block));
-    for (const target of context.targets.values()) await target.prepare();
+      await onceInRun(context, `setup ${block.id}`, async () => {
+        for (const [index, statement] of block.setup.entries())
+          await onceInRun(context, `setup ${block.id} ${index}`, () => runSetup(context, block, statement));
+      });
+    for (const { name, past } of context.plan.blocks) await context.targets.get(name)?.prepare(past);
     await onceInRun(context, "seeded", seed);
   });
 }
@@ -26,14 +30,14 @@ async function onceInRun(context: RunContext, mark: string, step: () => Promise<
   await journal.commit();
 }
 
-async function runSetup({ targets, clock }: RunContext, block: BlockPlan): Promise<void> {
+async function runSetup({ targets, clock }: RunContext, block: KnownBlock, statement: Statement): Promise<void> {
   try {
-    for (const statement of block.setup) await targets.get(block.id)?.setUp(bind(statement, { clock }));
+    await targets.get(block.name)?.setUp(bind(statement, { clock }));
   } catch (error) {
     if (!(error instanceof SluiceError) || error.code !== "sql") throw error;
     const hint = /already exists/i.test(error.message)
       ? '; it runs at the start of every run, so write "if not exists"'
       : "";
-    throw new SluiceError("setup", `the <setup> of database "${block.id}" failed: ${error.message}${hint}`);
+    throw new SluiceError("setup", `the <setup> of database "${block.name}" failed: ${error.message}${hint}`);
   }
 }

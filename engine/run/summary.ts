@@ -7,6 +7,12 @@ export interface RecordCounts {
   unchanged: number;
   /** Changed records that no statement took. */
   untaken: number;
+  /** Records that the site no longer has. */
+  missing: number;
+  /** Records that were dropped, since another in the run had their hashcode. */
+  duplicate: number;
+  /** Records that keep a value which the run did not find, since that key has drifted. */
+  held: number;
 }
 
 /** What a run has done so far. */
@@ -35,10 +41,18 @@ type Summarized = Omit<StoredRun, "status" | "planDigest" | "source"> & Pick<Run
 export function summarize(run: Summarized): RunSummary {
   const get = (name: string): number => run.counts[name] ?? 0;
   // The block that only feeds --out is no database.
-  const blocks = run.layout.blocks.map(({ id }) => id).filter((id, index) => index === 0 || id !== run.layout.output);
+  const blocks = run.layout.blocks.filter(({ id }, index) => index === 0 || id !== run.layout.output);
   const recordCounts = (ids: string[]): RecordCounts => {
     const sum = (name: string): number => ids.reduce((total, id) => total + get(`${name} ${id}`), 0);
-    return { new: sum("new"), changed: sum("changed"), unchanged: sum("unchanged"), untaken: sum("untaken") };
+    return {
+      new: sum("new"),
+      changed: sum("changed"),
+      unchanged: sum("unchanged"),
+      untaken: sum("untaken"),
+      missing: sum("missing"),
+      duplicate: sum("duplicate"),
+      held: sum("held"),
+    };
   };
   return {
     run: run.id,
@@ -57,8 +71,8 @@ export function summarize(run: Summarized): RunSummary {
     filters: Object.fromEntries(
       Object.keys(run.layout.paths).map((id) => [id, { rows: get(`rows ${id}`), dropped: get(`dropped ${id}`) }]),
     ),
-    records: { ...recordCounts(blocks), failed: get("failed records") },
-    databases: Object.fromEntries(blocks.map((id) => [id, recordCounts([id])])),
+    records: { ...recordCounts(blocks.map(({ id }) => id)), failed: get("failed records") },
+    databases: Object.fromEntries(blocks.map(({ id, name = id }) => [name, recordCounts([id])])),
     review: { waiting: get("review waiting"), rejected: get("review rejected") },
     drift: run.drift ?? [],
   };

@@ -2,17 +2,24 @@ import { setMaxListeners } from "node:events";
 import type { BlockPlan, Plan } from "../../rdf/plan.ts";
 import type { Fetcher } from "../contracts/fetcher.ts";
 import type { ReviewDesk } from "../contracts/review-desk.ts";
-import type { Changes, RunState, RunStore, StoredRun, TaskLease } from "../contracts/run-store.ts";
+import type { Changes, Collision, RunState, RunStore, StoredRun, TaskLease } from "../contracts/run-store.ts";
 import type { SharedTask } from "../contracts/sharing.ts";
 import type { RecordSink, Target } from "../contracts/target.ts";
+import { UnreadPages } from "../coverage/unread-pages.ts";
+import { BASELINE_SPACE } from "../drift/memory.ts";
+import { Candidates } from "../publish/candidates.ts";
+import { describeCollision } from "../publish/collisions.ts";
+import { memoryOf, recognizeBlocks } from "../publish/known-blocks.ts";
+import type { KnownPlan } from "../records/block-past.ts";
 import { layoutOf } from "../records/record-view.ts";
 import { RecordCursor } from "../records/stored.ts";
+import { SuspectWatch } from "../suspects/watch.ts";
 import type { ExportedRecord } from "../values.ts";
 import type { FilterRunner } from "../workers/filter-runner.ts";
 import { count } from "./changes.ts";
 import type { RunContext, RunEvent } from "./context.ts";
 import { dispatch } from "./dispatcher.ts";
-import { endRun, judgeDrift } from "./end-run.ts";
+import { endRun } from "./end-run.ts";
 import { Journal } from "./journal.ts";
 import { type OpenOptions, openRun } from "./open-run.ts";
 import { PageKeeper } from "./page-keeper.ts";
@@ -40,12 +47,14 @@ export interface Surroundings {
   workers: FilterRunner;
   /** The most requests that the process has in flight. */
   maxRequests?: number;
+  /** Throws if the task's records in the store are another rule file's. */
+  checkOwner(): Promise<void>;
   createFetcher(signal: AbortSignal, sharing?: Sharing): Promise<Fetcher>;
   createTarget(block: BlockPlan): Promise<Target>;
   /** They follow the task's first database. */
   openSinks(): Promise<RecordSink[]>;
   /** Called only for a task whose records may have to wait for a person. */
-  openDesk?(signal: AbortSignal, warn: (message: string) => void): Promise<ReviewDesk>;
+  openDesk?(plan: KnownPlan, signal: AbortSignal, warn: (message: string) => void): Promise<ReviewDesk>;
 }
 
 export interface TaskRunOptions extends OpenOptions {
@@ -61,6 +70,7 @@ export class TaskRun {
   readonly #reporter: Reporter;
   readonly #readers = new Set<Doorbell>();
   readonly #resources: { close(): Promise<void> }[] = [];
+  readonly #collided = new Set<string>();
   #publishers: Publisher[] = [];
   #run: StoredRun | undefined;
   #isOver = false;
@@ -133,12 +143,14 @@ export class TaskRun {
 
   /** Connects first, so that a database or a login that fails leaves no run behind. */
   async #open(lease: TaskLease): Promise<RunContext> {
-    const { plan, world } = this;
+    const { plan: written, world, options } = this;
+    const { store } = world;
     const { notice, warn, redact } = this.#reporter;
+    await world.checkOwner();
     const fetcher = await world.createFetcher(this.#stop.signal, lease.shared && { shared: lease.shared, warn });
     this.#resources.push(fetcher);
     const targets = new Map<string, Target>();
-    for (const block of plan.blocks.filter(({ connection }) => connection)) {
+    for (const block of written.blocks.filter(({ connection }) => connection)) {
       const target = await world.createTarget(block);
       this.#resources.push(target);
       targets.set(block.id, target);
@@ -146,19 +158,30 @@ export class TaskRun {
     }
     const sinks = await world.openSinks();
     this.#resources.push(...sinks);
-    const mayHold = plan.onDrift === "hold" || plan.blocks.some(({ review }) => review);
-    const desk = mayHold ? await world.openDesk?.(this.#stop.signal, warn) : undefined;
-    if (desk) this.#resources.push(desk);
+    const knownSince = await recognizeBlocks(written, options.source.params, store, targets);
     await fetcher.open();
-    const { state, unfinishedListPages } = await openRun(plan, world.store, lease, this.options, notice);
+    const layout = layoutOf(knownSince(Date.now()));
+    const { state, ...timeline } = await openRun(written, store, lease, { ...options, layout }, notice);
+    const plan = knownSince(state.run.startedAt);
     this.#run = { ...state.run, counts: await state.counts() };
-    this.#reporter.problems(await world.store.problems(state.run.id));
-    const journal = new Journal(state, (changes) => this.#onCommit(changes));
+    this.#reporter.problems(await store.problems(state.run.id));
+    const journal: Journal = new Journal(state, (changes, collisions) => {
+      this.#onCommit(changes);
+      for (const collision of collisions) this.#onCollision(plan, journal, collision);
+    });
+    journal.add({ memory: memoryOf(plan) });
+    await journal.commit();
+    const mayHold = plan.onDrift === "hold" || plan.blocks.some(({ review }) => review);
+    const desk = mayHold ? await world.openDesk?.(plan, this.#stop.signal, warn) : undefined;
+    if (desk) this.#resources.push(desk);
+    const topology = new Topology(plan);
     return {
+      ...timeline,
       plan,
-      topology: new Topology(plan),
+      topology,
       layout: state.run.layout,
       clock: { now: state.run.startedAt, timezone: plan.timezone },
+      store,
       state,
       journal,
       fetcher,
@@ -168,7 +191,10 @@ export class TaskRun {
       desk,
       keeper: new PageKeeper(plan, state.run, journal),
       signal: this.#stop.signal,
-      unfinishedListPages,
+      candidates: new Candidates(store, state, state.run.layout),
+      suspects: await SuspectWatch.open(state, journal, topology),
+      unread: await UnreadPages.open(state),
+      acceptsDrift: Object.keys(await state.recall(BASELINE_SPACE)).length === 0,
       redact,
       notice,
       warn,
@@ -179,13 +205,17 @@ export class TaskRun {
   async #work(context: RunContext): Promise<void> {
     const { plan, state, journal, workers } = context;
     const performer = new Performer(context);
-    await setUp(context, () => performer.seed());
     const publishers = plan.blocks.map(
       (block, index) => new Publisher(context, block, index === 0 ? context.sinks : [], (done) => this.#tally(done)),
     );
     this.#publishers = publishers;
     // Under ondrift="hold" records stay in the outbox until the run can be judged.
     const live = plan.onDrift === "hold" ? [] : publishers;
+    await setUp(context, async () => {
+      // What an abandoned run finished is stored first, so that this run's records are compared with it.
+      for (const publisher of live) await publisher.drain();
+      return performer.seed();
+    });
     const publishing = Promise.all(
       live.map((publisher) => publisher.run().catch((error: unknown) => this.#stop.abort(error))),
     );
@@ -217,26 +247,8 @@ export class TaskRun {
     const { shared } = context.state;
     const before = await shared?.outcome();
     if (before) return before;
-    await this.#publishTheRest(context);
-    const ended = await endRun(context);
+    const ended = await endRun(context, this.#publishers, this.options.mode === "retry");
     return (await shared?.outcome()) ?? ended;
-  }
-
-  async #publishTheRest(context: RunContext): Promise<void> {
-    const { plan, state } = context;
-    const publishers = this.#publishers;
-    if (plan.onDrift === "hold") {
-      const { drift } = await judgeDrift(context);
-      for (const publisher of publishers) {
-        publisher.hasDrifted = drift.length > 0;
-        await publisher.drain();
-      }
-    }
-    await context.desk?.catchUp();
-    // A retry began with the refused records. Any other run takes them last, so that a newer extraction can replace them.
-    if (this.options.mode === "retry") return;
-    await state.requeueRefused(false);
-    for (const publisher of publishers) await publisher.drain();
   }
 
   /** The progress of a shared run is that of all its processes. */
@@ -261,6 +273,15 @@ export class TaskRun {
     for (const publisher of this.#publishers)
       publisher.expect(changes.records.filter(({ block }) => block === publisher.block.id).length);
     for (const reader of this.#readers) reader.ring();
+  }
+
+  /** One pair is shown for each block. */
+  #onCollision(plan: KnownPlan, journal: Journal, collision: Collision): void {
+    const block = plan.blocks.find(({ id }) => id === collision.dropped.block);
+    journal.add({ counts: { [`duplicate ${collision.dropped.block}`]: 1 } });
+    if (!block?.connection || this.#collided.has(block.id)) return;
+    this.#collided.add(block.id);
+    this.#reporter.warn(describeCollision(layoutOf(plan), block, collision));
   }
 
   #tally({ counts, problems }: Pick<Changes, "counts" | "problems">): void {

@@ -1,13 +1,5 @@
-import {
-  type BlockPlan,
-  filterOf,
-  type FilterPlan,
-  hasReference,
-  type Input,
-  keysIn,
-  type Plan,
-  templatesOfKey,
-} from "../../rdf/plan.ts";
+import { filterOf, type FilterPlan, hasReference, type Input, keysIn, templatesOfKey } from "../../rdf/plan.ts";
+import type { KnownBlock, KnownPlan } from "../records/block-past.ts";
 import { digestOf, sourceName } from "../values.ts";
 
 /** What is known beforehand about a job that gives one source to some filters. */
@@ -36,7 +28,7 @@ export class Topology {
   readonly #branches: Branch[];
   readonly #readers = new Map<string, Reader>();
 
-  constructor(private readonly plan: Plan) {
+  constructor(private readonly plan: KnownPlan) {
     this.#filters = new Map(plan.filters.map((filter) => [filter.id, filter]));
     const needs = plan.blocks.flatMap((block) => block.needs);
     this.#branches = [...new Map(needs.map(({ filter, depth }) => [`${depth}:${filter}`, { filter, depth }])).values()];
@@ -46,7 +38,7 @@ export class Topology {
     return this.#filters.get(id) ?? filterOf(this.plan, id);
   }
 
-  block(id: string): BlockPlan {
+  block(id: string): KnownBlock {
     const block = this.plan.blocks.find((candidate) => candidate.id === id);
     if (!block) throw new Error(`the plan has no database "${id}"`);
     return block;

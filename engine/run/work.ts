@@ -8,7 +8,6 @@ import type { FormSubmission } from "../web/address.ts";
 /** A list page with `until="known"`, which waits to learn whether the records below it are known. */
 export interface Gate {
   id: string;
-  listPage: number;
 }
 
 /** Where in the tree a piece of work stands. */
@@ -30,10 +29,21 @@ export interface Series {
   frontier?: string[];
   /** The gate of the page before. */
   after?: Gate;
+  /** Under `until="known"`, names the list from run to run. */
+  list?: string;
+  /** The rows on its fullest page so far, and on the page before. */
+  rows?: [most: number, last: number];
+  /** When the page before was read. */
+  readAt?: number;
+  /** The run was interrupted between two of its pages, and the list may have moved meanwhile. */
+  isBroken?: boolean;
 }
 
+export const isShort = ({ rows: [most, last] = [0, 0] }: Pick<Series, "rows">): boolean => last < most;
+
 export interface PageWork extends Place, Pick<ClassRequest, "data" | "headers" | "api"> {
-  kind: "page" | "prefetch";
+  /** A `probe` looks past the page at which a list seemed to end. */
+  kind: "page" | "prefetch" | "probe";
   filters: string[];
   url: string;
   /** What its rows' ids start with, among the pages under one parent row. */
@@ -48,6 +58,10 @@ export interface PageWork extends Place, Pick<ClassRequest, "data" | "headers" |
   depth?: number;
   /** The round of a `<follow topic>` that chose it. The first pages are of round 0. */
   round?: number;
+  /** For a root filter: see `PlacedRow.source`. */
+  source?: string;
+  /** It has waited for the run's other pages, to be judged against them or to learn what lies below the page before. */
+  hasWaited?: boolean;
 }
 
 /** Waits for a round of a `<follow topic>`, and chooses the pages of the next. */

@@ -96,12 +96,9 @@ export class FilterRunner {
   }
 
   /** A thread that is lost takes all its jobs with it. The one that was running fails, and the others are run again. */
-  async #run(
-    plan: Plan,
-    { filters, source, now, ancestors, state, data, inspect }: Extraction,
-    { pool, slot }: Seat,
-  ): Promise<WorkerReply> {
-    const job: WorkerJob = { filters, source, now, ancestors, state, data, inspect, plan: this.#share(plan), slot };
+  async #run(plan: Plan, extraction: Extraction, { pool, slot }: Seat): Promise<WorkerReply> {
+    const { source } = extraction;
+    const job: WorkerJob = { ...extraction, plan: this.#share(plan), slot };
     if (source.kind === "page" && this.#pages.put(slot, source.bytes)) {
       job.bytesInSlot = source.bytes.length;
       job.source = { ...source, bytes: NO_BYTES };
@@ -113,7 +110,7 @@ export class FilterRunner {
       } catch (error) {
         const turn = this.#board.turnIn(slot);
         if (!turn && attempt < MAX_ATTEMPTS) continue;
-        const { id = filters.join(), timeoutMs = 0 } = plan.filters[turn?.filter ?? -1] ?? {};
+        const { id = extraction.filters.join(), timeoutMs = 0 } = plan.filters[turn?.filter ?? -1] ?? {};
         if (turn && turn.deadline < Date.now())
           return {
             code: "filter-timeout",

@@ -2,6 +2,7 @@
 import type { Plan } from "../../rdf/plan.ts";
 import type { Page } from "../contracts/fetcher.ts";
 import type { ClassRequest, IndexDocument } from "../contracts/filter-thread.ts";
+import type { Look, LookWish } from "../suspects/look.ts";
 import type { Json, Values } from "../values.ts";
 import type { FormSubmission } from "../web/address.ts";
 
@@ -25,6 +26,7 @@ export interface Extraction {
   /** By class name. */
   state: Record<string, Record<string, Json>>;
   data?: Json;
+  look?: LookWish;
   /** Asks for `inspections`, as a trial does. */
   inspect?: boolean;
 }
@@ -69,6 +71,10 @@ export interface PageResult {
   results: FilterResult[];
   warnings: string[];
   remembered: { class: string; key: string; value: Json }[];
+  /** If it was asked for, and the page lacks something. */
+  look?: Look;
+  /** A class had to finish its row without a page that it asked for. */
+  isPartial?: boolean;
   /** What went wrong and where the values lie, in a form that only the trial knows. */
   inspections?: unknown;
 }

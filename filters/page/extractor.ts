@@ -1,6 +1,7 @@
 import type { FilterThread } from "../../engine/contracts/filter-thread.ts";
 import { codeOf, messageOf, PageError } from "../../engine/errors.ts";
 import { memoize } from "../../engine/lazy.ts";
+import { traitsOf } from "../../engine/suspects/look.ts";
 import type { Clock } from "../../engine/time.ts";
 import { asList, digestOf, sourceName, type Values } from "../../engine/values.ts";
 import { isWebAddress } from "../../engine/web/address.ts";
@@ -20,6 +21,7 @@ import { JsonPiece, Markup, type Piece } from "../keys/piece.ts";
 import { divideIntoRows, type RowContext } from "../keys/rows.ts";
 import { capturedBy } from "./browser-notes.ts";
 import { findWaysOn } from "./links.ts";
+import { lookOf } from "./look.ts";
 import { OpenPage } from "./open-page.ts";
 import { type Draft, RowMaker } from "./row-maker.ts";
 import { elementsWantedBy } from "./wanted-elements.ts";
@@ -112,6 +114,14 @@ export class Extractor {
         }),
       );
     result.charset = page.usedCharset;
+    const traits =
+      extraction.look &&
+      traitsOf(
+        extraction.filters.map((id) => filterOf(this.plan, id)),
+        result.results,
+      );
+    if (extraction.look && traits)
+      result.look = lookOf(() => page.piece.undecoded, result.results, traits, extraction.look);
     if (pass.sightings) {
       this.host.onTurn?.(first, INSPECTION_MS);
       result.inspections = await this.host.inspect?.(pass.sightings, page);

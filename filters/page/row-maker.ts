@@ -146,6 +146,7 @@ export class RowMaker {
       record(given, key, this.#take(key, given, context()));
     }
     const drafts: Draft[] = [];
+    const requestsBefore = this.requests.length;
     const outputs = await instance.run(inputFor(this.page, piece, { ...settings, values: given.values }));
     const isList =
       outputs !== null &&
@@ -170,6 +171,10 @@ export class RowMaker {
       // A class may yield without end, and leave it to `time` to stop it.
       if (drafts.length > (filter.limit ?? Infinity) && filter.keys.length === 0) break;
     }
+    // A class that asks for a page, or is given one that it asked for, has its row elsewhere.
+    const isAlone = this.requests.length === requestsBefore && settings.data === undefined;
+    if (drafts.length === 0 && given.isFound && isAlone && !filter.sink)
+      drafts.push(await this.#fromClassRow({}, context));
     if (loose.length > 0) {
       const holder = drafts[0] ?? (drafts[0] = { ...given, isFound: true });
       holder.documents = [...loose, ...(holder.documents ?? [])];

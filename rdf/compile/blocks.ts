@@ -12,6 +12,8 @@ import {
 } from "../plan.ts";
 import type { RuleElement } from "../read.ts";
 import type * as schema from "../schema.ts";
+import { endOfTransactionIn } from "../sql-effects.ts";
+import { chooseColumns } from "./columns.ts";
 import type { Context } from "./context.ts";
 import { compileReference, compileSql } from "./references.ts";
 import { deepest } from "./tree.ts";
@@ -28,21 +30,6 @@ export interface Tree {
   /** In the order of the file. */
   filters: FilterPlan[];
   columns: FlatColumn[];
-}
-
-export function flatColumns(filters: FilterPlan[]): FlatColumn[] {
-  const all = filters
-    .filter(({ sink }) => !sink)
-    .flatMap((filter) =>
-      filter.columns.filter(({ id }) => !id.startsWith("_")).map((column) => ({ ...column, filter: filter.id })),
-    );
-  // SQLite and MySQL compare column names without case.
-  const uses = new Map<string, number>();
-  for (const { id } of all) uses.set(id.toLowerCase(), (uses.get(id.toLowerCase()) ?? 0) + 1);
-  return all.map((column) => ({
-    ...column,
-    name: uses.get(column.id.toLowerCase()) === 1 ? column.id : `${column.filter}.${column.id}`,
-  }));
 }
 
 const referenceTo = ({ filter, id }: Pick<FlatColumn, "filter" | "id">): KeyReference => ({
@@ -77,10 +64,13 @@ export async function compileBlock(
   const storesNothing = sqls.length === 0 && !element?.has("class") && !element?.has("table");
   const table = element?.get("table") ?? (storesNothing && (!isQueried || !element) ? tree.taskId : undefined);
   const takesAll = table !== undefined || className !== undefined || storesNothing;
-  if (takesAll) uses.push(...tree.columns.map(referenceTo));
+  const columns = element && chooseColumns(context, element, tree.filters, table !== undefined);
+  const isChosen = columns !== undefined && className === undefined;
+  if (takesAll) uses.push(...(isChosen ? columns : tree.columns).map(referenceTo));
 
   const named = element?.given("for");
-  const candidates = takesAll ? tree.filters : referredFilters(tree, direct, sqls);
+  const referred = isChosen ? [...direct, ...columns.map(referenceTo)] : direct;
+  const candidates = takesAll && !isChosen ? tree.filters : referredFilters(tree, referred, sqls);
   const recordFilter =
     named && context.checkFilter(named)
       ? filterOf(tree, named.value)
@@ -131,7 +121,26 @@ export async function compileBlock(
     sqls,
     class: plugin?.plan,
     review,
+    columns,
+    missing: compileMissing(context, source, table),
+    isNamed: element?.has("id") || undefined,
   };
+}
+
+function compileMissing(
+  { report }: Context,
+  { element }: BlockSource,
+  table: string | undefined,
+): BlockPlan["missing"] {
+  const missing = element?.get("missing");
+  if (element && missing === "mark" && table === undefined)
+    report.error(
+      element.where("missing"),
+      "conflict",
+      "only the rows of a table can be marked",
+      'add table="…", or use <sql when="missing">',
+    );
+  return missing;
 }
 
 function compileReview({ report }: Context, { element }: BlockSource): BlockPlan["review"] {
@@ -160,6 +169,7 @@ export function outputBlock(tree: Tree, first: BlockPlan): BlockPlan {
     sqls: [],
     class: undefined,
     review: undefined,
+    columns: undefined,
   };
 }
 
@@ -186,10 +196,20 @@ function compileSqls(
     const perRow = named && context.checkFilter(named) ? named.value : undefined;
     const allowed = {
       lists: true,
+      old: true,
       results,
       onKey: (reference: KeyReference) => onKey(reference, perRow !== undefined),
     };
     const statements = text ? compileSql(context, text, source.connection.dialect, allowed) : [];
+    for (const words of statements.flatMap(
+      (statement) => endOfTransactionIn(statement, source.connection.dialect) ?? [],
+    ))
+      context.report.error(
+        context.report.narrow(text?.at ?? sql.at, words),
+        "bad-sql",
+        `"${words}" would end the transaction in which a record and its hashcode are written together`,
+        "leave transactions to Sluicebox, and put statements that change tables in <setup>",
+      );
     if (id && context.keysOf.has(id))
       context.report.error(
         sql.where("id"),

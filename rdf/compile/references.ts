@@ -14,6 +14,8 @@ export interface Allowed {
   lists?: boolean;
   /** `{page}` */
   page?: boolean;
+  /** `${old:filter.key}` */
+  old?: boolean;
   /** The ids of earlier `<sql>` elements. */
   results?: ReadonlySet<string>;
 }
@@ -82,6 +84,14 @@ export function compileReference(context: Context, text: string, at: Span, allow
       );
     if (format) context.checkSyntax("date-format", { value: format, at });
     return { kind: "now", offset, format };
+  }
+  if (/^old\s*:/.test(text)) {
+    const hint = "use ${old:filter.key} in an <sql> or an <alert>";
+    if (!allowed.old) return refuse("bad-reference", "no earlier version of a record exists here", hint);
+    const of = compileReference(context, text.replace(/^old\s*:\s*/, ""), at, { ...allowed, old: false });
+    return of?.kind === "key"
+      ? { kind: "old", of }
+      : of && refuse("bad-reference", "only a key has an old value", hint);
   }
   const [, space, name, brackets] = /^([^.\s]+)\.([^[\]]+?)(\[\])?$/.exec(text) ?? [];
   if (!space || !name) {

@@ -76,6 +76,10 @@ export function withEdits({ layout }: Pick<Form, "layout">, source: RecordPayloa
       payload.branches[filter] = [row];
     }
     row.values[id] = edits[keyOf(column)] ?? null;
+    // A person's value is neither counted from the clock nor unread, so no stored one takes its place.
+    row.relative &&= row.relative.filter((key) => key !== id);
+    row.unread &&= row.unread.filter((key) => key !== id);
+    payload.unread &&= payload.unread.filter((each) => each !== filter);
   }
   return payload;
 }

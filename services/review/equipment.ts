@@ -1,11 +1,11 @@
 import type { Fetcher } from "../../engine/contracts/fetcher.ts";
 import type { RecordSink, Target } from "../../engine/contracts/target.ts";
 import { once } from "../../engine/lazy.ts";
+import type { KnownBlock, KnownPlan } from "../../engine/records/block-past.ts";
 import type { Lineage } from "../../engine/records/rows.ts";
 import type { Surroundings } from "../../engine/run/task-run.ts";
 import type { Json } from "../../engine/values.ts";
 import type { PageResult, Source } from "../../engine/workers/protocol.ts";
-import type { BlockPlan, Plan } from "../../rdf/plan.ts";
 
 /** A task's fetcher, databases and sinks outside a run. Each is opened when it is first needed. */
 export class Equipment {
@@ -13,7 +13,7 @@ export class Equipment {
   readonly #opened: { close(): Promise<void> }[] = [];
 
   constructor(
-    readonly plan: Plan,
+    readonly plan: KnownPlan,
     private readonly world: Surroundings,
     readonly signal: AbortSignal,
   ) {}
@@ -32,7 +32,7 @@ export class Equipment {
     return sinks;
   });
 
-  target(block: BlockPlan): Promise<Target> {
+  target(block: KnownBlock): Promise<Target> {
     const target = this.#targets.get(block.id) ?? this.#openTarget(block);
     this.#targets.set(block.id, target);
     return target;
@@ -49,11 +49,11 @@ export class Equipment {
     await Promise.allSettled(this.#opened.map((each) => each.close()));
   }
 
-  async #openTarget(block: BlockPlan): Promise<Target> {
+  async #openTarget(block: KnownBlock): Promise<Target> {
     const target = await this.world.createTarget(block);
     this.#opened.push(target);
     await target.connect();
-    await target.prepare();
+    await target.prepare(block.past);
     return target;
   }
 }

@@ -1,10 +1,11 @@
 // Publishes approved records. It needs no lock: a record is made final once, and delivering that again changes nothing.
 import { messageOf, PageError } from "../../engine/errors.ts";
+import { asNewRecord } from "../../engine/publish/versions.ts";
+import type { KnownBlock } from "../../engine/records/block-past.ts";
 import { layoutOf, type Link, type RecordPayload, RecordView } from "../../engine/records/record-view.ts";
 import type { PlacedRow } from "../../engine/records/rows.ts";
-import { deliver } from "../../engine/run/delivery.ts";
+import { deliver, historyOf } from "../../engine/run/delivery.ts";
 import { secretsOf } from "../../engine/secrets/secrets.ts";
-import type { BlockPlan } from "../../rdf/plan.ts";
 import { approvalIn, approvalOf, approvalsOf, markPublished, noteDelay, sendBack } from "./approvals.ts";
 import { loadForm, withEdits } from "./draft.ts";
 import type { Equipment } from "./equipment.ts";
@@ -133,7 +134,7 @@ class ApprovalPublisher {
     return false;
   }
 
-  async #publish(block: BlockPlan, batch: [ApprovalRow, Final][]): Promise<void> {
+  async #publish(block: KnownBlock, batch: [ApprovalRow, Final][]): Promise<void> {
     const { review, equipment } = this;
     const { plan } = equipment;
     const layout = layoutOf(plan);
@@ -142,22 +143,19 @@ class ApprovalPublisher {
         new RecordView(layout, block, payload, { hashcode: approvalIn(entry).hashcode, digest }),
     );
     const sinks = block === plan.blocks[0] ? await equipment.sinks() : [];
-    const verdicts = await deliver(records, await equipment.target(block), sinks);
-    const problems = records.map((_, index) => {
-      const verdict = verdicts[index];
-      if (verdict?.status === "refused") return `database "${block.id}" refused it: ${verdict.message}`;
+    const deliveries = await deliver(records, { store: review.store, target: await equipment.target(block), sinks });
+    const problems = deliveries.map(({ verdict }) => {
+      if (verdict?.status === "refused") return `database "${block.name}" refused it: ${verdict.message}`;
       return verdict?.stale ? STALE : undefined;
     });
     const isTaken = (_: unknown, index: number): boolean => problems[index] === undefined;
-    await review.store.addPublished(
-      plan.id,
-      records.filter(isTaken).map(({ hashcode, digest, payload }) => ({
-        block: block.id,
-        hashcode,
-        digest,
-        payload: JSON.stringify(payload),
-      })),
-    );
+    const versions = deliveries.map(({ record }, index) => {
+      // No run meets a record under a hashcode that a person's edit gave it, so such a one never counts as missing.
+      const { source } = approvalIn((batch[index] as [ApprovalRow, Final])[0]);
+      const isMet = new RecordView(layout, block, source).ownHashcode === record.hashcode;
+      return { ...asNewRecord(record, true), source: isMet ? record.source : undefined };
+    });
+    await review.store.addPublished(plan.id, versions.filter(isTaken), historyOf(deliveries));
     const taken = batch.filter(isTaken).map(([entry]) => entry);
     await markPublished(review, taken);
     this.result.published.push(...taken.map(({ item }) => item));
@@ -172,7 +170,7 @@ class ApprovalPublisher {
     this.result.hasAdvanced = true;
   }
 
-  #blockOf(id: string): BlockPlan | undefined {
+  #blockOf(id: string): KnownBlock | undefined {
     return this.equipment.plan.blocks.find((block) => block.id === id && block.connection);
   }
 }

@@ -3,7 +3,14 @@ import type { SearchOptions } from "../../search/options.ts";
 import type { Keyring } from "../keys/keyring.ts";
 import { PAUSED, type SubscriptionRow } from "./tables.ts";
 
-export const EVENT_TYPES = ["record.new", "record.changed", "search.match", "run.failed", "run.drift"] as const;
+export const EVENT_TYPES = [
+  "record.new",
+  "record.changed",
+  "record.missing",
+  "search.match",
+  "run.failed",
+  "run.drift",
+] as const;
 export type EventType = (typeof EVENT_TYPES)[number];
 
 export type SavedSearch = { q: string } & Pick<

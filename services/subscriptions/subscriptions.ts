@@ -164,7 +164,7 @@ function storedWebhook(webhook: WantedWebhook | null, { task, search }: Source, 
     ? [["search.match"], ["search.match"]]
     : task === null
       ? [ofRuns, ofRuns]
-      : [["record.new", "record.changed", ...ofRuns], ["record.new"]];
+      : [["record.new", "record.changed", "record.missing", ...ofRuns], ["record.new"]];
   const events = [...new Set(webhook.events ?? usual)];
   const wrong = events.find((type) => !possible.includes(type));
   if (wrong) throw new UsageError("bad-event", `this subscription has no ${wrong}; choose from ${possible.join(", ")}`);

@@ -1,7 +1,7 @@
 import type { Problem, RunStore, StoredRun } from "../../engine/contracts/run-store.ts";
 import { type RunSummary, summarize } from "../../engine/run/summary.ts";
 
-export type ShownProblem = Omit<Problem, "listPage">;
+export type ShownProblem = Problem;
 
 /** The store cannot know that a run's process has died: it is still `running` there. */
 export async function summaryOf(store: RunStore, run: StoredRun): Promise<RunSummary> {
@@ -11,6 +11,7 @@ export async function summaryOf(store: RunStore, run: StoredRun): Promise<RunSum
   return summarize(now.status === "running" ? { ...now, status: "interrupted" } : now);
 }
 
+/** A problem that the first format stored has more to it. */
 export function shownProblem({ kind, filter, url, code, message }: Problem): ShownProblem {
   return { kind, filter, url, code, message };
 }

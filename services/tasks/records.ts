@@ -10,10 +10,14 @@ import { suggest } from "../../rdf/diagnostic.ts";
 const PAGE_SIZE = 100;
 
 /** The block that a user means: by default, the one whose records `--out` writes. */
-export function chooseBlock({ task, blocks, output }: Layout, database = output): string {
-  const ids = blocks.map(({ id }) => id);
-  if (ids.includes(database)) return database;
-  const hint = suggest(database, ids, "it has");
+export function chooseBlock({ task, blocks, output }: Layout, database?: string): string {
+  const block = blocks.find(({ id, name = id }) => (database === undefined ? id === output : name === database));
+  if (block) return block.id;
+  const hint = suggest(
+    database ?? output,
+    blocks.map(({ id, name = id }) => name),
+    "it has",
+  );
   throw new UsageError("unknown-database", `task "${task}" has no database "${database}"; ${hint}`);
 }
 

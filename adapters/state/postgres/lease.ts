@@ -6,7 +6,7 @@ import type { Sql } from "./connection.ts";
 import { Gatherings } from "./gatherings.ts";
 import { JobQueue } from "./job-queue.ts";
 import type { Member } from "./member.ts";
-import { clearWork, dropQueues } from "./pruning.ts";
+import { clearWork, dropQueues, erase, forgetPagesOf } from "./pruning.ts";
 import { PostgresRun } from "./run.ts";
 import { PostgresSessions } from "./sessions.ts";
 
@@ -46,8 +46,9 @@ export class PostgresLease implements TaskLease {
         task,
       ]);
       if (last) {
-        const query = "update runs set status = 'abandoned', ended_at = $2 where id = $1 and status = 'running'";
-        await sql.all(query, [last.id, start.startedAt]);
+        const query =
+          "update runs set status = 'abandoned', ended_at = $2 where id = $1 and status = 'running' returning id";
+        if ((await sql.all(query, [last.id, start.startedAt])).length > 0) await forgetPagesOf(sql, last.id);
         await clearWork(sql, { id: last.id, task });
       }
       const { startedAt, planDigest, layout, source, version, trigger } = start;
@@ -82,6 +83,13 @@ export class PostgresLease implements TaskLease {
     });
   }
 
+  async erase(): Promise<void> {
+    const { task, db } = this.member;
+    await this.#write((sql) => sql.all("update runs set status = 'abandoned' where task = $1", [task]));
+    await dropQueues(db, this.boss, task);
+    await this.#write((sql) => erase(sql, task));
+  }
+
   async release(): Promise<void> {
     this.options.onRelease();
     await this.member.leave(async (sql) => this.#queue?.giveBack(sql));
@@ -97,7 +105,7 @@ export class PostgresLease implements TaskLease {
       await member.announce(sql);
       return sql.all<{ attempt: number; mayReplace: boolean }>(
         `update runs set working_version = $2 where id = $1 returning attempt, exists (
-           select from records where task = runs.task and block = any($3) and state in ('pending', 'refused') and run < $1) as "mayReplace"`,
+           select from records where task = runs.task and block = any($3) and state in ('pending', 'refused') and coalesce(run, 0) < $1) as "mayReplace"`,
         [run.id, member.version, run.layout.blocks.map(({ id }) => id)],
       );
     });

@@ -1,7 +1,15 @@
-import type { Counts, NewJob, StoredRun } from "../../../engine/contracts/run-store.ts";
+import type {
+  Counts,
+  NewJob,
+  OutboxRecord,
+  StoredRun,
+  StoredVersion,
+  UnmetFilter,
+} from "../../../engine/contracts/run-store.ts";
 import type { Json } from "../../../engine/values.ts";
 import { batched, lookUp } from "./batched.ts";
 import type { Database } from "./database.ts";
+import { PAYLOAD } from "./outbox.ts";
 import { parseMemory, readCache, readMemory, runById } from "./tables.ts";
 
 /** What a run's jobs read. Those of one claim ask at the same moment, so their questions share a statement. */
@@ -30,7 +38,12 @@ export class RunReader {
     ),
   );
 
-  async gathered(gathering: string, limit: number | null = null): Promise<string[]> {
+  async gathered(gathering: string, limit: number | null = null, afterId?: string): Promise<string[]> {
+    if (afterId !== undefined) {
+      const query = "select row_text from gathered where run = $1 and gathering = $2 and id > $3 order by id limit $4";
+      const rows = await this.db.all<{ row_text: string }>(query, [this.run.id, gathering, afterId, limit]);
+      return rows.map((row) => row.row_text);
+    }
     const found = await this.#gathered([gathering, limit]);
     return found.find((each) => each.gathering === gathering && each.most === limit)?.rows ?? [];
   }
@@ -43,16 +56,45 @@ export class RunReader {
     return parseMemory(await this.#memory(space));
   }
 
-  readonly #digest = lookUp((hashcodes) =>
-    this.db.all<{ key: string; digest: string }>(
-      `select distinct on (hashcode) hashcode as key, digest from records
-       where hashcode = any($1) and state in ('held', 'published') order by hashcode, state`,
-      [hashcodes],
-    ),
-  );
+  readonly #versions = batched(async (hashcodes: string[]) => {
+    const found = new Map(hashcodes.map((hashcode): [string, StoredVersion[]] => [hashcode, []]));
+    const versions = await this.db.all<StoredVersion>(
+      `select id, hashcode, digest, ${PAYLOAD}, state = 'held' as "isHeld",
+         exists (select from records own where own.hashcode = records.hashcode and own.run = $2) as "isMet"
+       from records where hashcode = any($1) and state in ('held', 'published')`,
+      [hashcodes, this.run.id],
+    );
+    for (const version of versions) found.get(version.hashcode)?.push(version);
+    return found;
+  });
 
-  async publishedDigest(hashcode: string): Promise<string | undefined> {
-    return (await this.#digest(hashcode))?.digest;
+  async versions(hashcode: string): Promise<StoredVersion[]> {
+    return (await this.#versions(hashcode)).get(hashcode) ?? [];
+  }
+
+  readonly #aliased = batched(async (wanted: [string, number][]) => {
+    const found = await this.db.all<{ alias: string; hashcodes: string[] }>(
+      `select alias, array(select hashcode from aliases where aliases.alias = wanted.alias order by rank desc limit most) as hashcodes
+       from unnest($1::text[], $2::int[]) wanted (alias, most)`,
+      [wanted.map(([alias]) => alias), wanted.map(([, most]) => most)],
+    );
+    return new Map(found.map(({ alias, hashcodes }) => [alias, hashcodes]));
+  });
+
+  async aliased(alias: string, limit: number): Promise<string[]> {
+    return (await this.#aliased([alias, limit])).get(alias) ?? [];
+  }
+
+  unmet({ block, mode, sources, pages, afterId, limit }: UnmetFilter): Promise<OutboxRecord[]> {
+    return this.db.all(
+      `select id, hashcode, digest, ${PAYLOAD} from records
+       where task = $1 and block = $2 and state = 'published' and id > $3 and run is distinct from $4
+         and missing is distinct from $5 and (source = any($6) or page = any($7))
+         and not exists (select from records other
+           where other.hashcode = records.hashcode and (other.run = $4 or other.state in ('pending', 'refused')))
+       order by id limit $8`,
+      [this.run.task, block, afterId, this.run.id, mode, sources, pages, limit],
+    );
   }
 
   async counts(): Promise<Counts> {

@@ -2,6 +2,7 @@ import type { PgBoss } from "pg-boss";
 import type {
   Acknowledgement,
   Changes,
+  Collision,
   Drift,
   Job,
   OutboxRecord,
@@ -16,10 +17,10 @@ import { provided } from "./database.ts";
 import { Gatherings } from "./gatherings.ts";
 import { type JobQueue, UnconfirmedClaims } from "./job-queue.ts";
 import { type Member, POLL_MS } from "./member.ts";
-import { addRecords, dropRefusedVersions, pending, settle } from "./outbox.ts";
-import { clearWork, dropQueues, prune } from "./pruning.ts";
+import { addRecords, collisionsAmong, dropRefusedVersions, forgetPages, pending, settle } from "./outbox.ts";
+import { clearWork, dropQueues, forgetPagesOf, prune } from "./pruning.ts";
 import { RunReader } from "./run-reader.ts";
-import { gather, remember, report, runById, writeCache } from "./tables.ts";
+import { addAliases, gather, remember, report, runById, writeCache } from "./tables.ts";
 
 const MAX_BACKLOG = 4000;
 const BACKLOG_CHECK_MS = 500;
@@ -61,7 +62,7 @@ export class PostgresRun extends RunReader implements RunState {
     return limit <= 0 ? [] : this.queue.claim(this.db, limit, perLane, busy);
   }
 
-  async commit(changes: Changes): Promise<void> {
+  async commit(changes: Changes): Promise<Collision[]> {
     const { run, queue } = this;
     const ended = [...changes.finished, ...changes.parked];
     const [finished, parked] = [queue.jobsOf(changes.finished), queue.jobsOf(changes.parked)];
@@ -70,15 +71,19 @@ export class PostgresRun extends RunReader implements RunState {
       const added = await gatherings.admit(changes.marks, changes.jobs);
       await queue.add(sql, await gatherings.apply(added, finished, parked));
     };
-    await this.#write((sql) =>
+    const addOwnRecords = async (sql: Sql): Promise<Collision[]> => {
+      const ids = await addRecords(sql, run.task, run.id, changes.records);
+      await dropRefusedVersions(sql, this.joined.mayReplace ? ids : []);
+      return ids.length < changes.records.length ? collisionsAmong(sql, run.id, changes.records) : [];
+    };
+    const written = await this.#write((sql) =>
       Promise.all([
+        addOwnRecords(sql),
         queue.remove(sql, ended),
         addJobs(sql),
         gather(sql, run.id, changes.gathered),
-        this.#writeCache(sql, changes),
-        addRecords(sql, run.task, run.id, changes.records).then((ids) =>
-          dropRefusedVersions(sql, this.joined.mayReplace ? ids : []),
-        ),
+        this.#writeCache(sql, changes).then(() => forgetPages(sql, run.task, changes.forget)),
+        addAliases(sql, run.task, changes.aliases),
         remember(sql, run.task, changes.memory),
         report(sql, run.id, changes),
         this.member.endTurns(sql, changes.released),
@@ -87,6 +92,7 @@ export class PostgresRun extends RunReader implements RunState {
       throw error instanceof UnconfirmedClaims ? await queue.staleAmong(this.db, ended) : error;
     });
     queue.forget(ended);
+    return written?.[0] ?? [];
   }
 
   /** While other processes have jobs, these may bring more. */
@@ -139,7 +145,7 @@ export class PostgresRun extends RunReader implements RunState {
     const { id, task } = this.run;
     await this.#write((sql) =>
       sql.all(
-        `update records set state = 'pending' where task = $1 and block = any($2) and state = 'refused' and run < $3
+        `update records set state = 'pending' where task = $1 and block = any($2) and state = 'refused' and coalesce(run, 0) < $3
          and not exists (select from records newer where newer.hashcode = records.hashcode and newer.id > records.id)`,
         [task, this.#blocks, includingOwn ? id + 1 : id],
       ),
@@ -151,8 +157,9 @@ export class PostgresRun extends RunReader implements RunState {
     await this.#write(async (sql) => {
       const values = [run.id, status, Date.now(), drift && JSON.stringify(drift)];
       await sql.all("update runs set status = $2, ended_at = $3, drift = $4 where id = $1", values);
+      if (drift?.length) await forgetPagesOf(sql, run.id);
       if (status === "ok") await clearWork(sql, run);
-      await prune(sql, run.task);
+      await prune(sql, run);
     });
     await dropQueues(this.db, this.boss, run.task);
   }

@@ -1,4 +1,5 @@
 import { UnavailableError } from "../../../engine/errors.ts";
+import { FIRST_FORMAT_DATA } from "../rows.ts";
 import { migrate, openServiceDatabase } from "../service-database.ts";
 import type { Connections } from "./connection.ts";
 
@@ -60,6 +61,15 @@ const MIGRATIONS = [
    create table cookies (
      session uuid references cookie_sessions on delete cascade, site text, cookies jsonb not null,
      primary key (session, site));`,
+
+  `alter table records add column source text, add column page text, add column missing text;
+   create table aliases (
+     alias text collate "C", rank bigint, hashcode text collate "C", task text not null, primary key (alias, rank, hashcode));
+   create table history (
+     id bigint generated always as identity, task text not null, block text not null, hashcode text collate "C" not null,
+     run integer not null, at bigint not null, change text not null, old text, primary key (task, block, id));
+   create index history_of_record on history (hashcode, id);
+   ${FIRST_FORMAT_DATA}`,
 ];
 
 /** 0 if no task has run with this database. */

@@ -1,13 +1,17 @@
 import { setMaxListeners } from "node:events";
 import type { PgBoss } from "pg-boss";
 import type {
+  ChangeFilter,
+  NewChange,
   NewRecord,
+  OutboxRecord,
   Problem,
   ProblemFilter,
   ProblemPage,
   PublishedRecord,
   RunFilter,
   RunStore,
+  StoredChange,
   StoredRecord,
   StoredRun,
   TaskLease,
@@ -15,7 +19,7 @@ import type {
 import type { HostLedger, LeaseOptions } from "../../../engine/contracts/sharing.ts";
 import { UsageError } from "../../../engine/errors.ts";
 import type { Json } from "../../../engine/values.ts";
-import { type ProblemRow, toProblem } from "../rows.ts";
+import { changeClauses, CHANGES, type ProblemRow, toProblem } from "../rows.ts";
 import { Connections, type Sql } from "./connection.ts";
 import { Database } from "./database.ts";
 import { PostgresHosts } from "./hosts.ts";
@@ -24,7 +28,7 @@ import { PostgresLease } from "./lease.ts";
 import { Member } from "./member.ts";
 import { addPublished, PAYLOAD } from "./outbox.ts";
 import { formatOf, prepareSchema } from "./schema.ts";
-import { parseMemory, readMemory, runById, selectRuns } from "./tables.ts";
+import { numbered, parseMemory, readMemory, runById, selectRuns } from "./tables.ts";
 
 export interface PostgresStoreOptions {
   /** How long a process may be silent before its work is taken over. */
@@ -125,6 +129,11 @@ export class PostgresRunStore implements RunStore {
     return this.#sql.all(query, [task, block, afterId, limit]);
   }
 
+  held(task: string, block: string, afterId: number, limit: number): Promise<OutboxRecord[]> {
+    const query = `${PUBLISHED} where task = $1 and block = $2 and state = 'held' and id > $3 order by id limit $4`;
+    return this.#sql.all(query, [task, block, afterId, limit]);
+  }
+
   latest(task: string, block: string, before: number | undefined, limit: number): Promise<PublishedRecord[]> {
     const query = `${PUBLISHED} where task = $1 and block = $2 and position < $3 order by position desc limit $4`;
     return this.#sql.all(query, [task, block, before ?? Number.MAX_SAFE_INTEGER, limit]);
@@ -136,14 +145,21 @@ export class PostgresRunStore implements RunStore {
   }
 
   async publishedRecord(hashcode: string): Promise<PublishedRecord | undefined> {
-    return (
-      await this.#sql.all<PublishedRecord>(`${PUBLISHED} where hashcode = $1 and state = 'published'`, [hashcode])
-    )[0];
+    return (await this.publishedRecords([hashcode]))[0];
   }
 
-  async addPublished(task: string, records: Omit<NewRecord, "quiet">[]): Promise<void> {
+  publishedRecords(hashcodes: string[]): Promise<PublishedRecord[]> {
+    return this.#sql.all(`${PUBLISHED} where hashcode = any($1) and state = 'published'`, [hashcodes]);
+  }
+
+  changes(filter: ChangeFilter): Promise<StoredChange[]> {
+    const [clauses, values] = changeClauses(filter);
+    return this.#sql.all(numbered(`${CHANGES} ${clauses}`), values);
+  }
+
+  async addPublished(task: string, records: Omit<NewRecord, "quiet">[], history: NewChange[] = []): Promise<void> {
     await this.#prepared();
-    await this.#reader.transaction(task, (sql) => addPublished(sql, task, records));
+    await this.#reader.transaction(task, (sql) => addPublished(sql, task, records, history));
   }
 
   async recall(task: string, space: string): Promise<Record<string, Json>> {

@@ -1,5 +1,5 @@
 // Reads and writes of the plain tables: runs, counts, problems, gathered rows, the cache and the memory.
-import type { CacheEntry, Changes, Counts, StoredRun } from "../../../engine/contracts/run-store.ts";
+import type { Alias, CacheEntry, Changes, Counts, StoredRun } from "../../../engine/contracts/run-store.ts";
 import type { Json } from "../../../engine/values.ts";
 import { type RunRow, toRun } from "../rows.ts";
 import { columnsOf, type Sql } from "./connection.ts";
@@ -40,6 +40,20 @@ export async function gather(sql: Sql, run: number, rows: Changes["gathered"]): 
     "insert into gathered select $1, * from unnest($2::text[], $3::text[], $4::text[]) on conflict do nothing",
     [run, ...columnsOf(rows, "gathering", "id", "row")],
   );
+}
+
+export async function addAliases(sql: Sql, task: string, aliases: Alias[]): Promise<void> {
+  if (aliases.length === 0) return;
+  await sql.all(
+    "insert into aliases select *, $1 from unnest($2::text[], $3::bigint[], $4::text[]) on conflict do nothing",
+    [task, ...columnsOf(aliases, "alias", "rank", "hashcode")],
+  );
+}
+
+/** For a statement that both stores share, which has `?` for each value. */
+export function numbered(text: string): string {
+  let place = 0;
+  return text.replaceAll("?", () => `$${++place}`);
 }
 
 export async function writeCache(sql: Sql, { id, task }: StoredRun, entries: CacheEntry[]): Promise<void> {

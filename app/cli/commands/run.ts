@@ -37,9 +37,42 @@ export function addRunCommands(program: Command): void {
     .addHelpText("after", examples("sluice retry news"))
     .action(deferred(() => import("../run/run.ts"), "retry"));
 
-  program
-    .command("export")
+  exporting(program, "export")
     .description("write the latest published version of each of a task's records")
+    .addHelpText("after", examples("sluice export news --out news.xlsx"))
+    .action(deferred(() => import("../run/export.ts"), "exportRecords"));
+
+  exporting(program, "changes")
+    .description("write the new, changed and missing records of a task's last run")
+    .option("--since <run or time>", "all changes after this run, or since a time such as 2026-03-01 or 7d")
+    .addHelpText("after", examples("sluice changes prices", "sluice changes prices --since 7d --out week.xlsx"))
+    .action(deferred(() => import("../run/export.ts"), "exportChanges"));
+
+  program
+    .command("forget")
+    .description("delete a task's state, hashcodes and index entries, and leave its tables")
+    .argument("<task>", "the task's id, or its rule file")
+    .addOption(paramOption())
+    .addOption(stateOption())
+    .option("-y, --yes", "do not ask first on a terminal")
+    .option("--dry-run", "only say what would go")
+    .addHelpText("after", examples("sluice forget news"))
+    .action(deferred(() => import("../run/forget.ts"), "forget"));
+
+  program
+    .command("runs")
+    .description("show the history of runs, and what failed")
+    .argument("[task]", "only this task: its id, or its rule file")
+    .addOption(stateOption())
+    .option("--limit <count>", "the most runs to show", positiveInteger, 20)
+    .option("--json", "print a JSON array, with every run's failures")
+    .addHelpText("after", examples("sluice runs news --json"))
+    .action(deferred(() => import("../run/runs.ts"), "runs"));
+}
+
+function exporting(program: Command, name: string): Command {
+  return program
+    .command(name)
     .argument("<task>", "the task's id, or its rule file")
     .addOption(stateOption())
     .option(
@@ -56,17 +89,5 @@ export function addRunCommands(program: Command): void {
         "parquet",
       ]),
     )
-    .option("--database <id>", "the records of this <database> instead of the first")
-    .addHelpText("after", examples("sluice export news --out news.xlsx"))
-    .action(deferred(() => import("../run/export.ts"), "exportRecords"));
-
-  program
-    .command("runs")
-    .description("show the history of runs, and what failed")
-    .argument("[task]", "only this task: its id, or its rule file")
-    .addOption(stateOption())
-    .option("--limit <count>", "the most runs to show", positiveInteger, 20)
-    .option("--json", "print a JSON array, with every run's failures")
-    .addHelpText("after", examples("sluice runs news --json"))
-    .action(deferred(() => import("../run/runs.ts"), "runs"));
+    .option("--database <id>", "the records of this <database> instead of the first");
 }

@@ -46,7 +46,12 @@ export function describeSummary(
     abandoned: "was abandoned",
   }[status];
   const stored = (counts: RunSummary["databases"][string]): string =>
-    `${counts.new} new, ${counts.changed} changed, ${counts.unchanged} unchanged`;
+    `${counts.new} new, ${counts.changed} changed, ${counts.unchanged} unchanged${some({
+      missing: counts.missing,
+      duplicate: counts.duplicate,
+    })
+      .map((text) => `, ${text}`)
+      .join("")}`;
   const each = Object.entries(databases);
   return [
     `${task}: run ${run} ${outcome} after ${formatDuration(elapsedMs)}`,
@@ -57,6 +62,9 @@ export function describeSummary(
     ...(each.length > 1 ? each.map(([id, counts]) => `           database "${id}": ${stored(counts)}`) : []),
     ...(records.untaken > 0
       ? [`           no statement took ${plural(records.untaken, "changed record")}; add <sql when="changed">`]
+      : []),
+    ...(records.held > 0
+      ? [`           ${plural(records.held, "record")} kept values that the run did not find, because of the drift`]
       : []),
     ...(review.waiting + review.rejected > 0
       ? [`  review   ${[`${review.waiting} waiting`, ...some({ rejected: review.rejected })].join(", ")}`]

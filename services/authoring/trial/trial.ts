@@ -95,7 +95,9 @@ export async function runTrial(plan: Plan, options: TrialOptions): Promise<Trial
       workers: options.workers,
       targets: new Map(plan.blocks.map(({ id }) => [id, queriedOnly(id, supplier)])),
       sinks: [],
-      unfinishedListPages: 0,
+      store,
+      isFirstRun: true,
+      earliest: 0,
     });
     return { ...trial, exchanges: [...supplier.exchanges.values()] };
   } catch (error) {
@@ -182,7 +184,15 @@ function queriedOnly(database: string, supplier: Supplier): Target {
   const refuse = (): Promise<never> => Promise.reject(new Error("a trial only queries its databases"));
   return {
     query: (statements) => supplier.query(database, statements),
-    connect: refuse,
+    ...{
+      connect: refuse,
+      hasTable: refuse,
+      pasts: refuse,
+      noticeDrops: refuse,
+      hasRecords: refuse,
+      holds: refuse,
+      forget: refuse,
+    },
     setUp: refuse,
     prepare: refuse,
     publish: refuse,

@@ -1,0 +1,76 @@
+// Finds the stored records that a run should have met and did not, and puts a version that says so in the outbox.
+import type { MissingMode } from "../../rdf/plan.ts";
+import type { Counts, UnmetFilter } from "../contracts/run-store.ts";
+import { asMissing, asNewRecord, viewOfStored } from "../publish/versions.ts";
+import type { KnownBlock } from "../records/block-past.ts";
+import type { RunContext } from "../run/context.ts";
+import { pageDigest, sourcesOfRun } from "./sources.ts";
+import type { UnreadPage, UnreadPages } from "./unread-pages.ts";
+
+const PAGE_SIZE = 500;
+/** From this many, a filter's pages that are mostly gone are an outage. */
+const LEAST_OUTAGE = 10;
+
+/** A filter under this count did not read all that its inputs lead to. */
+export const partialCount = (filter: string): string => `partial ${filter}`;
+
+/** For a run without drift whose own records are all published. Doing it again adds nothing. */
+export async function findMissing(context: RunContext, unread: UnreadPages, pages: UnreadPage[]): Promise<void> {
+  const { plan, state, topology } = context;
+  const counts = await state.counts();
+  for (const block of plan.blocks) {
+    const { path, follow } = topology.filter(block.for);
+    const above = pages.filter(({ filters }) => filters.some((id) => path.includes(id)));
+    const own = above.filter(
+      (page) => page.kind !== "forbidden" && !page.isOfSeries && page.filters.includes(block.for),
+    );
+    // A suspect page that has not been so for long has failed, and is not gone.
+    const gone = own.filter(({ kind, key }) => kind === "gone" || unread.isLasting(key));
+    if (
+      isOutage(
+        context,
+        block,
+        counts,
+        gone.filter(({ key }) => unread.mayHideRecords(key)),
+      )
+    )
+      continue;
+    const met = await markUnmet(context, block, { sources: [], pages: gone.map(({ url }) => pageDigest(url)) });
+
+    // Under <follow> any page may lead to others, but one that was a record of its own is taken to be just that.
+    const leadsOn = (page: UnreadPage): boolean => !gone.includes(page) || (follow !== undefined && !met.has(page.url));
+    const isHidden = above.some((page) => leadsOn(page) && unread.mayHideRecords(page.key));
+    const hasFailed = ["failed pages", "failed records", "unmatched"].some((name) => counts[name]);
+    if (!isHidden && !hasFailed && !path.some((id) => counts[partialCount(id)]))
+      await markUnmet(context, block, { sources: await sourcesOfRun(context), pages: [] });
+  }
+}
+
+function isOutage({ warn, acceptsDrift }: RunContext, block: KnownBlock, counts: Counts, gone: UnreadPage[]): boolean {
+  if (acceptsDrift || gone.length < LEAST_OUTAGE || gone.length <= (counts[`inputs ${block.for}`] ?? 0)) return false;
+  warn(
+    `most pages of filter "${block.for}" are gone, which looks like an outage, so no record counts as missing; if it is so, add --accept-drift`,
+  );
+  return true;
+}
+
+/** Gives the addresses of the records that it found. */
+async function markUnmet(
+  context: RunContext,
+  block: KnownBlock,
+  among: Pick<UnmetFilter, "sources" | "pages">,
+): Promise<Set<string>> {
+  const { state, journal, layout, clock } = context;
+  const mode: MissingMode = block.missing ?? "keep";
+  const urls = new Set<string>();
+  for (let afterId = 0; among.sources.length + among.pages.length > 0;) {
+    const unmet = await state.unmet({ block: block.id, mode, ...among, afterId, limit: PAGE_SIZE });
+    if (unmet.length === 0) break;
+    afterId = unmet.at(-1)?.id ?? 0;
+    const records = unmet.map((stored) => asMissing(viewOfStored(layout, block, stored), mode, clock.now));
+    if (among.pages.length > 0) for (const { url } of records) urls.add(url);
+    journal.add({ records: records.map((record) => asNewRecord(record, true)) });
+    await journal.commit();
+  }
+  return urls;
+}
