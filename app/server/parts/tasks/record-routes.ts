@@ -4,13 +4,14 @@ import { FORMATS } from "../../../../adapters/files/export.ts";
 import type { PublishedRecord } from "../../../../engine/contracts/run-store.ts";
 import { NotFoundError } from "../../../../engine/errors.ts";
 import { flatten, type Layout, layoutOf, type RecordPayload } from "../../../../engine/records/record-view.ts";
+import { type ChangeQuery, listChanges } from "../../../../services/tasks/changes.ts";
 import { chooseBlock, encodePublished } from "../../../../services/tasks/records.ts";
 import { offerDownload } from "../../disposition.ts";
 import { cutPage, paging } from "../../paging.ts";
 import { type Route, route } from "../../route.ts";
 import type { TasksContext } from "./context.ts";
-import { recordPage, taskParams, type TaskRecord, taskRecord } from "./schemas.ts";
-import { columnsOf } from "./views.ts";
+import { type ChangePage, changePage, recordPage, taskParams, type TaskRecord, taskRecord } from "./schemas.ts";
+import { columnsOf, isoTime } from "./views.ts";
 
 const database = z.string().optional().describe("The id of a <database> of the task");
 
@@ -20,6 +21,12 @@ export function recordRoutes({ store, tasks, log }: TasksContext): Route[] {
     const { plan } = tasks.get(id);
     const [last] = await store.runs({ task: id, limit: 1 });
     return last?.layout ?? layoutOf(plan);
+  }
+
+  async function changesOf(id: string, query: ChangeQuery): Promise<ChangePage> {
+    const layout = await layoutFor(id);
+    const found = await listChanges(store, layout, { ...query, limit: query.limit + 1 });
+    return { ...cutPage(found, query.limit, (change) => change.id), columns: columnsOf(layout.columns) };
   }
 
   return [
@@ -60,6 +67,46 @@ export function recordRoutes({ store, tasks, log }: TasksContext): Route[] {
     }),
     route({
       method: "GET",
+      path: "/api/tasks/:id/records/:hashcode/history",
+      summary: "List the changes of one record, the latest first",
+      access: "reader",
+      params: taskParams.extend({ hashcode: z.string() }),
+      query: z.object(paging),
+      response: changePage,
+      handle: ({ params: { id, hashcode }, query }) => changesOf(id, { ...query, hashcode, newestFirst: true }),
+    }),
+    route({
+      method: "GET",
+      path: "/api/tasks/:id/changes",
+      summary: "List a task's new, changed and missing records",
+      access: "reader",
+      params: taskParams,
+      query: z.object({
+        database,
+        change: z.enum(["new", "changed", "missing"]).optional(),
+        run: z.coerce
+          .number()
+          .int()
+          .min(0)
+          .max(2 ** 31 - 1)
+          .optional()
+          .describe("Only those of this run"),
+        since: z.iso.datetime({ offset: true }).optional(),
+        order: z.enum(["newest", "oldest"]).default("newest").describe("Which come first"),
+        ...paging,
+      }),
+      response: changePage,
+      handle: ({ params: { id }, query: { run, since, order, ...query } }) =>
+        changesOf(id, {
+          ...query,
+          fromRun: run,
+          toRun: run,
+          since: since === undefined ? undefined : Date.parse(since),
+          newestFirst: order === "newest",
+        }),
+    }),
+    route({
+      method: "GET",
       path: "/api/tasks/:id/export",
       summary: "Download all of a task's published records",
       access: "reader",
@@ -77,13 +124,14 @@ export function recordRoutes({ store, tasks, log }: TasksContext): Route[] {
   ];
 }
 
-function viewOf({ hashcode, block, publishedAt, payload }: PublishedRecord, { columns }: Layout): TaskRecord {
+function viewOf({ hashcode, block, publishedAt, payload }: PublishedRecord, { columns, blocks }: Layout): TaskRecord {
   const parsed = JSON.parse(payload) as RecordPayload;
   return {
     hashcode,
-    database: block,
+    database: blocks.find(({ id }) => id === block)?.name ?? block,
     publishedAt: new Date(publishedAt).toISOString(),
     url: String(parsed.lineage.at(-1)?.values._url ?? ""),
+    missingSince: isoTime(parsed.missing?.since),
     values: flatten(columns, parsed),
   };
 }

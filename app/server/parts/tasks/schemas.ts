@@ -5,7 +5,15 @@ import { pageOf } from "../../paging.ts";
 const count = z.number().int();
 const time = z.iso.datetime();
 const scalar = z.union([z.string(), z.number(), z.boolean(), z.null()]);
-const recordCounts = z.object({ new: count, changed: count, unchanged: count, untaken: count });
+const recordCounts = z.object({
+  new: count,
+  changed: count,
+  unchanged: count,
+  untaken: count,
+  missing: count,
+  duplicate: count,
+  held: count,
+});
 
 export const taskParams = z.object({ id: z.string().describe("The task's id") });
 
@@ -130,9 +138,23 @@ export const taskRecord = z.object({
   database: z.string(),
   publishedAt: time,
   url: z.string().describe("The page that it came from"),
+  missingSince: time.nullable().describe("Set while the site no longer has it"),
   values: z.record(z.string(), z.union([scalar, z.array(scalar)])),
 });
 
+export const recordChange = z.object({
+  id: count,
+  change: z.enum(["new", "changed", "missing"]),
+  run: count.describe("For an approval, the last run before it"),
+  at: time,
+  hashcode: z.string(),
+  url: z.string(),
+  record: z.record(z.string(), z.unknown()).describe("After the change. A missing record is as it was last seen"),
+  old: z.record(z.string(), z.unknown()).nullable().describe("Of a changed record"),
+  returned: z.literal(true).optional().describe("The record was missing until this change"),
+});
+
+export const changePage = pageOf(recordChange).extend({ columns: z.array(column) });
 export const recordPage = pageOf(taskRecord).extend({ total: count, columns: z.array(column) });
 export const runPage = pageOf(runEntry);
 export const problemPage = pageOf(problem).extend({ total: count });
@@ -154,6 +176,8 @@ export type RunEntry = z.infer<typeof runEntry>;
 export type RunPage = z.infer<typeof runPage>;
 export type ProblemPage = z.infer<typeof problemPage>;
 export type TaskRecord = z.infer<typeof taskRecord>;
+export type RecordChange = z.infer<typeof recordChange>;
+export type ChangePage = z.infer<typeof changePage>;
 export type RecordPage = z.infer<typeof recordPage>;
 export type RuleFile = z.infer<typeof ruleFile>;
 export type RuleDocument = z.infer<typeof ruleDocument>;
