@@ -12,8 +12,8 @@ export interface FoundDay extends WrittenDay, Span {
   isAmbiguous?: boolean;
 }
 
-/** Picks among the days that some numbers could mean. `mark` is what stands between the numbers. */
-export type Chooser = (readings: Readings, mark: string) => WrittenDay | undefined;
+/** Picks among the days that some numbers could mean. `mark` stands between them, and `none` says that they are no day. */
+export type Chooser = (readings: Readings, mark: string) => WrittenDay | "none" | undefined;
 
 type Groups = Partial<Record<string, string>>;
 
@@ -46,7 +46,7 @@ export class DayFinder {
     this.#patterns = {
       name: pattern(words.month),
       before: pattern(String.raw`(${weekday})[.,\s|/·]*(?:den |the )?$`),
-      after: pattern(String.raw`^[\s,(·|]*(${weekday})\)?`),
+      after: pattern(String.raw`^[\s,(·|]*(${weekday})(?!\d\d(?![:.]))\)?`),
       joins: pattern(String.raw`^(?:[\s,.@|T]|at|\d\d?[:.]\d\d(?::\d\d)?|\d\d?(?= ?[ap]m)|[ap]m|uhr)*${DASH}\s*$`),
       head: pattern(String.raw`(?:(${weekday})[., ]*)?${START}(\d\d?)${ORDINAL} ?(?:${DASH}|[&+/]|and|und) ?$`),
       tail: pattern(
@@ -98,7 +98,8 @@ export class DayFinder {
     if (a) {
       const readings = readingsOf(a, b, y ?? c);
       const [any] = Object.values(readings);
-      return any && (choose(readings, mark) ?? agreedDay(readings) ?? { ...any, isAmbiguous: true });
+      const chosen = any && (choose(readings, mark) ?? agreedDay(readings) ?? { ...any, isAmbiguous: true });
+      return chosen === "none" ? undefined : chosen;
     }
     const year = y ? Number(y) : y2 ? fullYear(y2) : roc ? 1911 + Number(roc) : undefined;
     return { year, month: this.words.months.get(foldWord(name ?? "")) ?? Number(m), day: Number(d) };

@@ -1,5 +1,5 @@
 import type { Element } from "domhandler";
-import { toDate } from "../keys/dates.ts";
+import { readDate } from "../../dates/read-date.ts";
 import { type Byline, withValues } from "./byline.ts";
 import type { Metadata } from "./metadata.ts";
 import type { Box, Line } from "./outline.ts";
@@ -42,7 +42,7 @@ function attributesOf(boxes: Box[]): string[] {
 /** A time in a text that is counted from now, or that leaves out the year. */
 export function relativeDate(text: string, calendar: Calendar): string | undefined {
   const written = RELATIVE.exec(text)?.[0];
-  const date = written && toDate(written, calendar);
+  const date = written && readDate(written, calendar).value;
   return typeof date === "string" ? date : undefined;
 }
 

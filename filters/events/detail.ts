@@ -1,6 +1,6 @@
+import { isSameDay } from "../../dates/calendar.ts";
 import { closest, type Span } from "../structure/outline.ts";
 import { type Clue, headingOf, linkOf } from "./clue.ts";
-import { isSameDay } from "./days.ts";
 import { distance, placeOfDetail } from "./detail-place.ts";
 import { scheduleFrom, showingsOf } from "./list-days.ts";
 import { mayBeName, nameAt } from "./names.ts";

@@ -1,7 +1,7 @@
+import { DAY_MS, type DayNumber, fieldsOf } from "../../dates/calendar.ts";
 import { type Effect, type FilterInput, FilterThread, type Row } from "../../engine/contracts/filter-thread.ts";
 import { formatDate, fromWallClock, ISO_TIME } from "../../engine/time.ts";
 import { checkOptionNames } from "../option-names.ts";
-import { DAY_MS, type DayNumber, fieldsOf } from "./days.ts";
 import { readPage } from "./page.ts";
 import { readSeeds, type Seeds } from "./seeds.ts";
 import { SiteMemory } from "./site-memory.ts";

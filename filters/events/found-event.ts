@@ -1,4 +1,4 @@
-import type { DayNumber } from "./days.ts";
+import type { DayNumber } from "../../dates/calendar.ts";
 import type { PlaceChoice } from "./place.ts";
 
 export type EventStatus = "cancelled" | "postponed";

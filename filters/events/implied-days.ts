@@ -1,8 +1,8 @@
+import { type DayNumber, dayNumber, exists, fieldsOf, isSameDay, resolveDay } from "../../dates/calendar.ts";
 import { type Box, closest, sizeOf } from "../structure/outline.ts";
 import { groupBy, slotOf } from "../structure/runs.ts";
 import type { Clue } from "./clue.ts";
 import type { DayReader, WrittenMonth } from "./day-reader.ts";
-import { type DayNumber, dayNumber, exists, fieldsOf, isSameDay, resolveDay } from "./days.ts";
 import { share, widthOf } from "./text.ts";
 import { readTimes } from "./time-reader.ts";
 import { HINTS } from "./words.ts";

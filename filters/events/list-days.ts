@@ -1,7 +1,7 @@
+import { resolveDay } from "../../dates/calendar.ts";
 import { type Box, commonBox, holds, sizeOf } from "../structure/outline.ts";
 import { groupBy, type PageRecord } from "../structure/runs.ts";
 import type { Clue } from "./clue.ts";
-import { resolveDay } from "./days.ts";
 import type { EventPage } from "./page.ts";
 import { best, share, widthOf } from "./text.ts";
 import type { TimeMention } from "./time-reader.ts";

@@ -1,3 +1,4 @@
+import { type DayNumber, dayNumber } from "../../dates/calendar.ts";
 import type { Element, ParentNode } from "domhandler";
 import type { FilterInput } from "../../engine/contracts/filter-thread.ts";
 import { memoize } from "../../engine/lazy.ts";
@@ -9,7 +10,6 @@ import { groupBy } from "../structure/runs.ts";
 import type { Clue } from "./clue.ts";
 import { cluesOf } from "./read-clues.ts";
 import { type DateHabits, DayReader, type WrittenMonth } from "./day-reader.ts";
-import { type DayNumber, dayNumber } from "./days.ts";
 import { addAttributeDays, addHeadingMonths, addRelativeDays } from "./implied-days.ts";
 import { divideAtLabels } from "./labels.ts";
 import { addAfternoons, addDottedTimes } from "./loose-times.ts";

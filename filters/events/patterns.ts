@@ -1,6 +1,6 @@
+import { fieldsOf, isSameDay } from "../../dates/calendar.ts";
 import { groupBy, shapeOf } from "../structure/runs.ts";
 import { type Clue, headingOf } from "./clue.ts";
-import { fieldsOf, isSameDay } from "./days.ts";
 import { whenAt } from "./detail.ts";
 import { nameAt } from "./names.ts";
 import type { FoundEvent } from "./found-event.ts";

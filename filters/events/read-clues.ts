@@ -1,4 +1,4 @@
-import { arabicNumerals } from "../keys/dates.ts";
+import { arabicNumerals } from "../../dates/spelling.ts";
 import { type Box, closest, commonBox, type Leaf, type Outline, sizeOf, widest } from "../structure/outline.ts";
 import { groupBy, shapeOf } from "../structure/runs.ts";
 import type { Clue } from "./clue.ts";

@@ -1,6 +1,6 @@
+import { type DayNumber, dayNumber, fieldsOf, isSameDay, resolveDay, resolveEnd } from "../../dates/calendar.ts";
 import type { Clue } from "./clue.ts";
 import type { DayMention } from "./day-reader.ts";
-import { type DayNumber, dayNumber, fieldsOf, isSameDay, resolveDay, resolveEnd } from "./days.ts";
 import type { FoundEvent } from "./found-event.ts";
 import { best, weigh } from "./text.ts";
 import { roleIn, type TimeMention } from "./time-reader.ts";

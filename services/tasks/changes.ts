@@ -1,6 +1,7 @@
 // The log of a task's changes, as people and programs are shown it.
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { encodeRecords, type Format } from "../../adapters/files/export.ts";
+import { readDate } from "../../dates/read-date.ts";
 import type { ChangeFilter, RunStore, StoredChange } from "../../engine/contracts/run-store.ts";
 import { UsageError } from "../../engine/errors.ts";
 import type { Change } from "../../engine/records/decide.ts";
@@ -8,7 +9,6 @@ import { flatten, type Layout, type RecordPayload } from "../../engine/records/r
 import { exported } from "../../engine/records/stored.ts";
 import { inZone, shift } from "../../engine/time.ts";
 import { asText, type ExportedRecord } from "../../engine/values.ts";
-import { toDate } from "../../filters/keys/dates.ts";
 import { parsePeriod } from "../../rdf/compile/references.ts";
 import { chooseBlock } from "./records.ts";
 
@@ -36,8 +36,8 @@ export function stretchSince(since: string, timezone: string | undefined): Pick<
   const period = parsePeriod(since);
   if (period)
     return { since: shift(inZone(clock.now, timezone), { ...period, amount: -Math.abs(period.amount) }).getTime() };
-  const date = toDate(since, clock);
-  const time = typeof date === "string" && !date.includes("T") ? toDate(`${date} 00:00`, clock) : date;
+  const date = readDate(since, clock).value;
+  const time = typeof date === "string" && !date.includes("T") ? readDate(`${date} 00:00`, clock).value : date;
   if (typeof time === "string") return { since: Date.parse(time) };
   throw new UsageError(
     "usage",
