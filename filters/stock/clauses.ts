@@ -1,5 +1,7 @@
-import type { Lexicons, Term } from "./lexicons.ts";
-import { type Hit, pattern, type Span } from "./spans.ts";
+import type { Grammar } from "./grammar.ts";
+import type { Term } from "./lexicons.ts";
+import type { Resources } from "./resources.ts";
+import { type Hit, type Span } from "./spans.ts";
 
 export interface Clause extends Span {
   /** Folded, and with the stocks blanked out. */
@@ -9,6 +11,8 @@ export interface Clause extends Span {
   /** The clause before it in the same sentence. */
   previous: Clause | undefined;
   isQuestion: boolean;
+  /** What it is read with. */
+  grammar: Grammar;
 }
 
 /** Stands for each character of a stock's name or code, so that 基金金鑫 is no fund that trades and 步步高 no trend. */
@@ -18,10 +22,9 @@ const LONGEST_CLAUSE = 120;
 // A point, a dash or a tilde belongs to the clause if it stands in a number.
 const CLAUSE = new RegExp(String.raw`(?:[^\s,。;!?:、…|~.—【】-]|(?<=\d)[.~—-](?=\d)){1,${LONGEST_CLAUSE}}`, "g");
 const SENTENCE_END = /[。;!?\n]/;
-const QUESTION = pattern`${"请问 请教 要不要 该不该 能不能 可不可以 是不是 会不会 有没有 有谁 谁知道 怎么办 为什么 难道 为何 啥时 何时 什么时候(?!都) 多长时间 多久"}|${"吗 嘛\\? [^什那这多怎]么"}$`;
 
 /** Cuts a folded comment into clauses, and finds the terms in each. */
-export function clausesOf(text: string, lexicons: Lexicons): Clause[] {
+export function clausesOf(text: string, { lexicons, grammar }: Resources): Clause[] {
   const clauses: Clause[] = [];
   CLAUSE.lastIndex = 0;
   for (let match = CLAUSE.exec(text); match; match = CLAUSE.exec(text)) {
@@ -33,7 +36,8 @@ export function clausesOf(text: string, lexicons: Lexicons): Clause[] {
       text: words,
       hits: lexicons.find(words, start),
       previous: last && !SENTENCE_END.test(text.slice(last.end, start)) ? last : undefined,
-      isQuestion: text[end] === "?" || QUESTION.test(words),
+      isQuestion: text[end] === "?" || grammar.has("question", words),
+      grammar,
     });
   }
   return clauses;

@@ -48,7 +48,7 @@ export function parseComment(text: string, resources: Resources): ParsedComment 
   let blanked = "";
   for (const { start, end } of mentions)
     blanked += folded.slice(blanked.length, start).padEnd(end - blanked.length, BLANK);
-  const clauses = clausesOf(blanked + folded.slice(blanked.length), resources.lexicons);
+  const clauses = clausesOf(blanked + folded.slice(blanked.length), resources);
   const [features, advice]: [Feature[], Advice[]] = [[], []];
   for (const clause of clauses) {
     if (clause.hits.length === 0) continue;
@@ -132,7 +132,7 @@ function rowsOf(text: string, resources: Resources): StockRow[] {
     const features = [...new Set(mainFeatures(subject.features).map(({ start, end }) => text.slice(start, end)))];
     // In a broker's report, 突破 and 回升 are said of the business unless the price is named.
     const moves = advice?.isRating
-      ? subject.features.filter(({ clause }) => /股价|走势|均线/.test(clause.text))
+      ? subject.features.filter(({ clause }) => resources.grammar.has("price", clause.text))
       : subject.features;
     return {
       code: subject.code,

@@ -28,6 +28,11 @@ export interface LexiconLine {
   seconds: string[];
 }
 
+export function checkVersion(written: string | undefined, refuse: (problem: string) => UsageError): void {
+  if (Number(written) !== FORMAT_VERSION)
+    throw refuse(`only version ${FORMAT_VERSION} of the lexicon format can be read; update Sluicebox`);
+}
+
 /** Of a table with a header, blanks the header, any titles above it, and the cells that are neither terms nor `labels`. */
 function withoutTableFrame(lines: string[], labels: string[]): string[] {
   const isTermColumn = (cell: string): boolean => TERM_COLUMN.test(fold(cell).replaceAll('"', "").trim());
@@ -62,8 +67,8 @@ export function parseLexicon(name: LexiconName, text: string, file: string): Lex
         .match(/\+|[^\s,;:|、"'“”+]+/g) ?? [];
     if (words.length === 0 || words[0] === "SEP=") continue;
     if (words[0] === "VERSION") {
-      if (Number(words[1]) === FORMAT_VERSION) continue;
-      throw refuse(`only version ${FORMAT_VERSION} of the lexicon format can be read; update Sluicebox`);
+      checkVersion(words[1], refuse);
+      continue;
     }
     const among = (known: string[]): string[] => known.filter((word) => words.includes(word.toUpperCase()));
     const [label, secondLabel] = among(labels);

@@ -3,11 +3,10 @@ import { mainAdvice } from "./advice.ts";
 import { BLANK, type Clause } from "./clauses.ts";
 import { parseComment } from "./comment.ts";
 import { fold } from "./fold.ts";
-import { ADVERBS, FORECASTS, IFS, MODALS, NEGATIONS, PAST, URGING } from "./grammar.ts";
 import type { LexiconName } from "./lexicon-file.ts";
 import type { Lexicons, Term } from "./lexicons.ts";
 import type { Resources } from "./resources.ts";
-import { longestWins, overlap, pattern } from "./spans.ts";
+import { longestWins, overlap } from "./spans.ts";
 import { trendOf } from "./trend.ts";
 
 export interface Proposal {
@@ -35,8 +34,6 @@ interface Candidate {
   contexts: string[][];
 }
 
-const FUNCTION_WORD = pattern`^${[MODALS, URGING, ADVERBS, NEGATIONS, IFS, PAST, FORECASTS].join(" ")}$|[的了是在和与也都还就很我你他它这那该此吗呢吧啊个些]`;
-const isWord = (text: string): boolean => /^\p{sc=Han}{2,6}$/u.test(text) && !FUNCTION_WORD.test(text);
 /** Added to the count of a neighbour, so that a rare one proves little. */
 const SMOOTHING = 5;
 
@@ -134,6 +131,8 @@ export function mineTerms(
   leastCount: number,
 ): Record<LexiconName, Proposal[]> {
   const [features, combinations, advice] = [new Survey("features"), new Survey("combinations"), new Survey("advice")];
+  const isWord = (text: string): boolean =>
+    /^\p{sc=Han}{2,6}$/u.test(text) && !resources.grammar.has("function-term", text);
   for (const comment of new Set(comments)) {
     const parsed = parseComment(comment, resources);
     const trend = trendOf(parsed.features) ?? "none";

@@ -1,9 +1,11 @@
 import path from "node:path";
 import { UsageError } from "../../engine/errors.ts";
+import { once } from "../../engine/lazy.ts";
 import { packageFile } from "../../engine/package.ts";
 import { readSavedText } from "../document/saved-text.ts";
 import { checkOptionNames } from "../option-names.ts";
 import { fold } from "./fold.ts";
+import { Grammar, type GrammarLine, parseGrammar } from "./grammar.ts";
 import { LEXICON_NAMES, type LexiconLine, type LexiconName, parseLexicon } from "./lexicon-file.ts";
 import { compileLexicons, type Lexicons } from "./lexicons.ts";
 import { parseShares, ShareList } from "./shares.ts";
@@ -11,6 +13,7 @@ import { parseShares, ShareList } from "./shares.ts";
 /** What comments are read with. */
 export interface Resources {
   lexicons: Lexicons;
+  grammar: Grammar;
   shares: ShareList;
 }
 
@@ -22,7 +25,7 @@ const shipped = (name: string): string => packageFile(`filters/stock/data/${name
  * that it gives does the slow part: it reads the shipped lists, and compiles both.
  */
 export function prepareResources(options: Readonly<Record<string, string>>, directory: string): () => Resources {
-  checkOptionNames(options, [...LISTS, "replace"]);
+  checkOptionNames(options, [...LISTS, "grammar", "replace"]);
   const replaced: string[] = options.replace?.match(/[^\s,]+/g) ?? [];
   for (const name of replaced) {
     if (!LISTS.includes(name)) throw new UsageError("option", `"replace" takes ${LISTS.join(", ")}, not "${name}"`);
@@ -47,10 +50,18 @@ export function prepareResources(options: Readonly<Record<string, string>>, dire
 
   const [features, combinations, advice] = [lexicon("features"), lexicon("combinations"), lexicon("advice")];
   const shares = list("shares", ["a-shares.csv", "nicknames.csv"], parseShares);
+  const grammarIn = (file: string, name: string): GrammarLine[] => parseGrammar(readSavedText(file), name);
+  const ownGrammar = options.grammar ? grammarIn(path.resolve(directory, options.grammar), options.grammar) : [];
+  if (options.grammar && ownGrammar.length === 0)
+    throw new UsageError("lexicon", `${options.grammar}: it has no words; add some, or leave out the option "grammar"`);
+  const grammar = once(() => new Grammar(grammarIn(shipped("grammar.txt"), "grammar.txt"), ownGrammar));
+  // The user's lines can be checked only against the shipped lists.
+  if (options.grammar) grammar();
   return () => {
     const ordinaryWords = fold(readSavedText(shipped("ordinary-words.txt")).replace(/#.*/g, "")).split(/\s+/);
     return {
       lexicons: compileLexicons({ features: features(), combinations: combinations(), advice: advice() }),
+      grammar: grammar(),
       shares: new ShareList(shares(), new Set(ordinaryWords)),
     };
   };

@@ -9,7 +9,7 @@ import { prepareResources, type Resources } from "./resources.ts";
 /**
  * Reads Chinese stock commentary (股评), and yields a row for each stock commented on: its features, trend and advice.
  * The options `features`, `combinations`, `advice` and `shares` name files that extend the shipped lists, or with
- * `replace` take their place.
+ * `replace` take their place. The option `grammar` names a file that changes the lists of words around terms.
  * @example <filter id="comment" in="list.url" class="stock"/>
  */
 export default class Stock extends FilterThread {
