@@ -97,6 +97,7 @@ function interpret(use: Use, { start, end }: Span, sense: AdviceSense): Advice |
     (grammar.has("supposed-end", after) || !grammar.has("price-event", before))
   )
     return undefined;
+  if (!isNegated && grammar.has("supposed-after", after)) return undefined;
   if (cue === "none" && !standsAlone(use, sense, condition !== undefined)) return undefined;
 
   const said = isStopLevel ? "hold" : sense.action;

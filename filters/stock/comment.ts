@@ -1,8 +1,9 @@
 import { type Advice, adviceIn, mainAdvice } from "./advice.ts";
 import { BLANK, type Clause, clausesOf } from "./clauses.ts";
-import { type Feature, featuresIn, mainFeatures } from "./features.ts";
+import { type Feature, featuresIn } from "./features.ts";
 import { fold } from "./fold.ts";
 import type { Action, Trend } from "./lexicons.ts";
+import { mainFeatures } from "./main-features.ts";
 import { type Mention, mentionsIn } from "./mentions.ts";
 import type { Resources } from "./resources.ts";
 import { overlap, type Span } from "./spans.ts";
@@ -129,20 +130,21 @@ function rowsOf(text: string, resources: Resources): StockRow[] {
   const words = (span: Span | undefined): string | null => (span ? text.slice(span.start, span.end) : null);
   return subjectsOf(parseComment(text, resources)).map((subject) => {
     const advice = mainAdvice(subject.advice);
-    const features = [...new Set(mainFeatures(subject.features).map(({ start, end }) => text.slice(start, end)))];
     // In a broker's report, 突破 and 回升 are said of the business unless the price is named.
     const moves = advice?.isRating
       ? subject.features.filter(({ clause }) => resources.grammar.has("price", clause.text))
       : subject.features;
+    const trend = trendOf(
+      moves.filter((move) => !subject.advice.some(({ condition }) => condition && overlap(condition, move))),
+    );
+    const features = mainFeatures(subject.features, trend).map(({ start, end }) => text.slice(start, end));
     return {
       code: subject.code,
       name: words(subject.name),
       feature1: features[0] ?? null,
       feature2: features[1] ?? null,
       features,
-      trend: trendOf(
-        moves.filter((move) => !subject.advice.some(({ condition }) => condition && overlap(condition, move))),
-      ),
+      trend,
       advice: words(advice),
       action: advice?.action ?? null,
       condition: words(advice?.condition),

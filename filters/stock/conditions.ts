@@ -33,6 +33,7 @@ export function isSupposed(clause: Clause, move: Span): boolean {
   const before = textBefore(clause, move);
   if (grammar.has("if", before) || grammar.has("on-level", before) || grammar.has("supposed-end", clause.text))
     return true;
+  if (grammar.has("bare-condition", clause.text)) return true;
   const { previous } = clause;
   return (
     previous !== undefined &&

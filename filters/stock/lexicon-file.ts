@@ -9,7 +9,7 @@ const DELIMITER = /[,;\t]/;
 const TERM_COLUMN = /^(?:TERMS?|WORDS?|(?:FIRST|SECOND)(?: TERM)?|[前后]?词[语条汇]?|术语) ?\d?$/;
 const TRENDS = ["up", "down", "flat", "none"];
 const WORDS: Record<LexiconName, { labels: string[]; marks: string[]; example: string }> = {
-  features: { labels: TRENDS, marks: ["weak"], example: "up: 涨停 金叉" },
+  features: { labels: TRENDS, marks: ["weak", "ignored"], example: "up: 涨停 金叉" },
   combinations: { labels: TRENDS, marks: ["weak"], example: "down: 跌破 失守 + 均线 平台" },
   advice: {
     labels: ["buy", "hold", "sell", "watch", "none"],

@@ -7,6 +7,8 @@ export type Action = "buy" | "hold" | "sell" | "watch";
 export interface FeatureSense {
   trend: Trend | null;
   isWeak: boolean;
+  /** It only looks like a feature, such as 调整仓位, and hides any inside it. */
+  isIgnored?: boolean;
 }
 
 export interface AdviceSense {
@@ -30,7 +32,11 @@ export interface Term {
 export type Lexicons = TermFinder<Term>;
 
 function featureSense({ label, marks }: LexiconLine): FeatureSense {
-  return { trend: label === "none" ? null : (label as Trend), isWeak: marks.includes("weak") };
+  return {
+    trend: label === "none" ? null : (label as Trend),
+    isWeak: marks.includes("weak"),
+    isIgnored: marks.includes("ignored"),
+  };
 }
 
 function adviceSense({ label, marks }: LexiconLine): AdviceSense {
