@@ -7,6 +7,7 @@ function withLists(command: Command): Command {
     .option("--features <file>", "more feature terms")
     .option("--combinations <file>", "more combinations")
     .option("--advice <file>", "more advice terms")
+    .option("--grammar <file>", "changes to the lists of words around terms, such as negations")
     .option("--shares <file>", "more shares: a CSV file with the columns code and name")
     .option("--replace <lists>", "use only your file for these lists, as in advice,shares");
 }
