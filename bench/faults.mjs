@@ -168,12 +168,12 @@ try {
     outagesSeen += end.stderr.match(/Waiting for it/g)?.length ?? 0;
   } while (end.signal === "SIGKILL");
   await faults.outage;
+  console.error(end.stderr);
 
   const results = Object.fromEntries(
     await Promise.all(databases.map(async (each) => [each.name, await compare(each)])),
   );
   const tally = { ...faults.tally, "kills with pages left": killsMidCrawl, "outages waited out": outagesSeen };
-  console.error(end.stderr);
   console.log(JSON.stringify({ pages, records: items, ...tally, databases: results }, null, 2));
   const isExact = Object.values(results).every(({ lost, doubled, wrong }) => lost + doubled + wrong === 0);
   process.exitCode = isExact && end.status === 0 && faults.tally.kills === Number(flags.kills) ? 0 : 1;

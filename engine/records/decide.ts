@@ -35,7 +35,10 @@ export function decide(stored: RecordView | undefined, read: RecordView, drift?:
   const { uses } = read.block;
   const filled = uses.filter((key) => !stored.has(key) && record.has(key));
   const differing = uses.filter((key) => stored.has(key) && differs(stored, record, key));
-  const hasLost = differing.some((key) => record.isEmpty(key) && !stored.isEmpty(key));
+  // A key that was unread is not taken for absent either, until the run knows that it has not drifted.
+  const mayHaveValue = (key: KeyReference): boolean =>
+    stored.has(key) && (!stored.isEmpty(key) || stored.readingOf(key) === "unread");
+  const hasLost = uses.some((key) => record.isEmpty(key) && record.readingOf(key) !== "unread" && mayHaveValue(key));
   const isChanged = differing.length > 0 || stored.links !== record.links;
   const keepsDocuments = record !== marked && !isChanged && filled.length === 0 && !stored.isOfEarlierRule;
   return {

@@ -162,7 +162,7 @@ function publishingSuite(kind, startServer?) {
     await it.query("update @sluice_hashcode set extracted_at = extracted_at + 3600000");
     it.page = item("a", 2);
     expect((await it.run(rule)).messages).toEqual([expect.stringContaining("clock")]);
-    await it.query("update @sluice_hashcode set extracted_at = 0, format = 2");
+    await it.query("update @sluice_hashcode set extracted_at = 0, format = 3");
     await expect(it.run(rule)).rejects.toThrow(/newer Sluicebox/);
     expect(await it.column("select price from @t")).toEqual([1]);
   });

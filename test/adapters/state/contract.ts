@@ -8,7 +8,15 @@ export const START = {
   startedAt: 1,
 };
 const PROBLEM = { kind: "page", filter: "f", url: "u", code: "c", message: "m" };
-export const NOTHING_DONE = { published: [], refused: [], forget: [], problems: [], counts: {} };
+export const NOTHING_DONE = {
+  published: [],
+  silent: [],
+  history: [],
+  refused: [],
+  forget: [],
+  problems: [],
+  counts: {},
+};
 export const job = (work, more = {}) => ({ work, lane: "", priority: 0, ...more });
 export const record = (hashcode, payload) => ({ block: "b", hashcode, digest: payload, payload, quiet: false });
 const payloads = (records) => records.map(({ payload }) => payload);
@@ -38,7 +46,7 @@ export function using(store, lease, state) {
     outbox: async () => payloads(await state.outbox("b", 99)),
     /** Acknowledges the whole outbox. */
     async settle(...refusedPayloads) {
-      const done = { published: [], refused: [], forget: [], problems: [], counts: {} };
+      const done = { ...NOTHING_DONE, published: [], refused: [] };
       for (const { id, payload } of await state.outbox("b", 99)) {
         if (refusedPayloads.includes(payload)) done.refused.push({ id, message: "no" });
         else done.published.push(id);
@@ -153,7 +161,10 @@ export function runStoreContract(createPlace) {
     await first.commit({ records: [record("a", "late double"), record("c", "unsent")] });
     const second = await begin(first.store, first.lease);
     await second.commit({ records: [record("a", "a2"), { ...record("b", "b1"), quiet: true }] });
-    expect([await second.outbox(), await second.state.publishedDigest("a")]).toEqual([["unsent", "a2", "b1"], "a1"]);
+    expect([await second.outbox(), await second.state.versions("a")]).toMatchObject([
+      ["unsent", "a2", "b1"],
+      [{ payload: "a1", isMet: true, isHeld: false }],
+    ]);
     await second.settle();
     const { store } = first;
     expect(payloads(await store.published("t", "b", 0, 99))).toEqual(["unsent", "a2", "b1"]);
@@ -206,7 +217,11 @@ export function runStoreContract(createPlace) {
     const approved = await store.publishedRecord("a");
     await store.addPublished("t", [record("a", "approved")]);
     expect([await store.latest("t", "b", undefined, 9), approved.payload]).toEqual([[approved], "approved"]);
-    expect(await state.publishedDigest("a")).toBe("draft");
+    expect((await state.versions("a")).map(({ payload, isHeld }) => [payload, isHeld]).sort()).toEqual([
+      ["approved", false],
+      ["draft", true],
+    ]);
+    expect(payloads(await store.held("t", "b", 0, 9))).toEqual(["draft"]);
   });
 
   test("a record has one published version, whichever way they come", async () => {
@@ -216,6 +231,81 @@ export function runStoreContract(createPlace) {
     expect(payloads(await store.published("t", "b", 0, 9))).toEqual(["second"]);
     await settle();
     expect(payloads(await store.published("t", "b", 0, 9))).toEqual(["waited"]);
+  });
+
+  test("a different record with a hashcode that the run has is given back", async () => {
+    const { commit } = await fresh();
+    expect(await commit({ records: [record("a", "a1"), record("a", "a1"), record("a", "a2")] })).toEqual([
+      { first: "a1", dropped: record("a", "a2") },
+    ]);
+    expect(await commit({ records: [record("b", "b1"), record("a", "a3")] })).toMatchObject([{ first: "a1" }]);
+  });
+
+  test("the log of changes gives each entry both versions, and outlives a deleted record", async () => {
+    let run = await fresh();
+    const { store } = run;
+    async function publish(version, change, old) {
+      await run.commit({ records: [version] });
+      const published = (await run.state.outbox("b", 9)).map(({ id }) => id);
+      await run.state.acknowledge({
+        ...NOTHING_DONE,
+        published,
+        history: [{ block: "b", hashcode: "a", change, old }],
+      });
+      run = await begin(store, run.lease);
+    }
+    await publish(record("a", "a1"), "new", null);
+    await publish(record("a", "a2"), "changed", "a1");
+    const log = async (filter = {}) =>
+      (await store.changes({ task: "t", block: "b", limit: 9, ...filter })).map(({ change, payload, old }) => [
+        change,
+        payload,
+        old,
+      ]);
+    expect(await log({ hashcode: "a", newestFirst: true })).toEqual([
+      ["changed", "a2", "a1"],
+      ["new", "a1", null],
+    ]);
+    await publish({ ...record("a", "a2"), missing: "delete" }, "missing", "a2");
+    const [first, second] = await store.changes({ task: "t", block: "b", limit: 2 });
+    expect(await log({ after: first.id })).toEqual([
+      ["changed", "a2", "a1"],
+      ["missing", "a2", "a2"],
+    ]);
+    expect(await log({ fromRun: second.run, toRun: second.run })).toEqual([["changed", "a2", "a1"]]);
+    expect([await log({ since: Date.now() + 1000 }), await store.publishedRecord("a")]).toEqual([[], undefined]);
+  });
+
+  test("the records that a run has not met are found by their source or their page, once", async () => {
+    const first = await fresh();
+    const from = (hashcode, source) => ({ ...record(hashcode, hashcode), source, page: `page ${hashcode}` });
+    await first.commit({ records: [from("met", "s"), from("unmet", "s"), from("other", "elsewhere")] });
+    await first.settle();
+    const { commit, settle, state } = await begin(first.store, first.lease);
+    await commit({ records: [from("met", "s")] });
+    const unmet = async (filter) =>
+      payloads(
+        await state.unmet({ block: "b", mode: "mark", sources: [], pages: [], afterId: 0, limit: 9, ...filter }),
+      );
+    expect([await unmet({ sources: ["s"] }), await unmet({ pages: ["page other"] })]).toEqual([["unmet"], ["other"]]);
+    await commit({ records: [{ ...from("unmet", "s"), missing: "mark" }] });
+    expect(await unmet({ sources: ["s"] })).toEqual([]);
+    await settle();
+    expect([await unmet({ sources: ["s"] }), await unmet({ sources: ["s"], mode: "delete" })]).toEqual([[], ["unmet"]]);
+  });
+
+  test("erasing a task leaves nothing of it, and all of another", async () => {
+    const { store, lease, commit, settle } = await fresh();
+    const aliases = [1, 2].map((rank) => ({ alias: "x", rank, hashcode: `h${rank}` }));
+    await commit({ records: [record("a", "a1")], aliases, memory: [{ space: "s", key: "k", value: 1 }] });
+    await settle();
+    const other = await begin(store, await store.lease("other"));
+    expect(await other.state.aliased("x", 1)).toEqual(["h2"]);
+    await lease.erase();
+    expect([await store.publishedRecord("a"), await store.recall("t", "s"), await other.state.aliased("x", 9)]).toEqual(
+      [undefined, {}, []],
+    );
+    expect(await store.runs({ limit: 9 })).toMatchObject([{ task: "other" }]);
   });
 
   test("problems are paged in order, by kind", async () => {

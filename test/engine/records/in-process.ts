@@ -29,16 +29,13 @@ function fetcherOf(shop, signal) {
 
 /** A kill loses what was not committed: from that moment the state takes no more writes. */
 function dyingWith(store, signal) {
-  const guard = (state) =>
-    new Proxy(state, {
-      get: (target, name) =>
-        typeof target[name] !== "function"
-          ? target[name]
-          : async (...values) => {
-              if (name === "commit" || name === "acknowledge") signal.throwIfAborted();
-              return target[name](...values);
-            },
-    });
+  const guard = (state) => {
+    for (const name of ["commit", "acknowledge"]) {
+      const write = state[name].bind(state);
+      state[name] = async (changes) => (signal.throwIfAborted(), write(changes));
+    }
+    return state;
+  };
   const lease = store.lease.bind(store);
   store.lease = async (task) => {
     const held = await lease(task);

@@ -161,7 +161,8 @@ async function newsSite(stories, broken = new Set()) {
 test('until="known" ends after the first page that has nothing new', async () => {
   const stories = ["/f", "/e", "/d", "/c", "/b", "/a"];
   const run = await newsSite(stories);
-  expect(await run()).toEqual([4, 6]);
+  // The page after the empty one shows that the list has really ended.
+  expect(await run()).toEqual([5, 6]);
   expect(await run()).toEqual([1, 0]);
   stories.unshift("/i", "/h", "/g");
   expect(await run()).toEqual([3, 3]);
@@ -170,11 +171,11 @@ test('until="known" ends after the first page that has nothing new', async () =>
 test('until="known" reads on to what failed, also after a run that could not read the list', async () => {
   const broken = new Set(["/a"]);
   const run = await newsSite(["/f", "/e", "/d", "/c", "/b", "/a"], broken);
-  expect(await run("failed")).toEqual([4, 5]);
+  expect(await run("failed")).toEqual([5, 5]);
   broken.add("/list/1");
   expect(await run("failed")).toEqual([1, 0]);
   broken.clear();
-  expect(await run()).toEqual([4, 1]);
+  expect(await run()).toEqual([5, 1]);
 });
 
 test("a pager's new links take their place among those that wait", () => {

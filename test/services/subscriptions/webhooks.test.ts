@@ -9,7 +9,6 @@ import { Courier } from "../../../services/subscriptions/webhooks/courier.ts";
 import * as outbox from "../../../services/subscriptions/webhooks/outbox.ts";
 import { signedHeaders } from "../../../services/subscriptions/webhooks/signature.ts";
 import { Users } from "../../../services/users/users.ts";
-import { SqliteRunStore } from "../../../adapters/state/sqlite-store.ts";
 import { onEachServiceDatabase } from "../../support/service-states.ts";
 import { answer, serve } from "../../support/site.ts";
 import { workspace } from "../../support/workspace.ts";
@@ -147,13 +146,15 @@ onEachServiceDatabase((nodes) => {
     const layout = { task: "t", columns: [{ name: "n", filter: "f", id: "n" }] };
     const records = Array.from({ length: 600 }, (_, n) => {
       const payload = { now: 0, lineage: [{ filter: "f", values: { n } }], branches: {} };
-      return new RecordView(layout, {}, payload, { hashcode: `h${n}`, digest: "d" });
+      return {
+        record: new RecordView(layout, {}, payload, { hashcode: `h${n}`, digest: "d" }),
+        change: "new",
+        news: "new",
+      };
     });
-    const store = new SqliteRunStore(dir);
-    onTestFinished(() => store.close());
     const documentsOf = ({ hashcode, values }) => [{ id: hashcode, fields: { title: values.n % 2 ? "odd" : "even" } }];
     for (const [index, db] of nodes.entries()) {
-      const sink = new SubscriptionSink({ task: "t", db, openStore: () => store, index: { folder: dir, documentsOf } });
+      const sink = new SubscriptionSink({ task: "t", db, index: { folder: dir, documentsOf } });
       await sink.accept(records.slice(0, index === 0 ? 550 : 600));
     }
     expect([(await deliveries(ofTask.id)).length, (await deliveries(ofSearch.id)).length]).toEqual([600, 300]);
