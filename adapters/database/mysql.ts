@@ -90,11 +90,11 @@ export const mysql: Driver = {
     };
     const afterCreate = (client: Mysql.Connection, done: (error: unknown) => void): void =>
       void setUpSession(client, connection.stallMs).then(done, done);
-    const current = (): object => ({
-      ...settings,
-      ssl: !withoutTls.has(connection) && ssl,
-      expirationChecker: () => true,
-    });
+    const current = (): object => {
+      const isPlain = withoutTls.has(connection);
+      // knex asks for the settings again once they have expired, and drops the connections that were made with them.
+      return { ...settings, ssl: !isPlain && ssl, expirationChecker: () => isPlain !== withoutTls.has(connection) };
+    };
     return { client: "mysql2", connection: current, pool: { min: 0, max: 4, afterCreate } };
   },
   fallBack(error, connection) {

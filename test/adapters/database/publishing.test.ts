@@ -4,44 +4,18 @@ import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
 import { MARIADB, POSTGRES, startMariaDb, startPostgres } from "../../support/databases.ts";
 import { describeWith } from "../../support/needs.ts";
 import { serve } from "../../support/site.ts";
-import { workspace } from "../../support/workspace.ts";
+import { KEYS, shop } from "./shop.ts";
+import { tablesSuite } from "./tables.ts";
 
 const item = (name, price) => `<li><b>${name}</b><i>${price}</i></li>`;
-const KEYS = `<key id="name" css="b"/><key id="price" css="i" type="number"/>`;
 const SERIAL = { sqlite: "integer primary key", postgres: "serial primary key", mariadb: "serial primary key" };
-
-/** A site that lists prices, a database without tables, and a rule from one to the other. */
-async function shop(kind, server, page = "") {
-  const space = workspace();
-  const name = `d${shop.count++}`;
-  await server?.query(kind === "postgres" ? `create schema ${name}` : `create database ${name} character set utf8mb4`);
-  const urls = {
-    postgres: `${server?.url}?currentSchema=${name}`,
-    mariadb: server?.url.replace(/sluice$/, name),
-    sqlite: "sqlite:shop.db",
-  };
-  const self = {
-    ...space,
-    page,
-    url: urls[kind],
-    /** `@` stands before the name of a table. */
-    query: async (text) =>
-      server ? server.query(text.replaceAll("@", `${name}.`)) : space.sqlite("shop.db", text.replaceAll("@", "")),
-    column: async (text) => (await self.query(text)).map((row) => Object.values(row)[0]),
-    rule: (settings, body = "", keys = KEYS) => `<task id="shop">
-      <filter id="f" in="${site.url}/"><rows css="li"/>${keys}</filter>
-      <database url="${self.url}" ${settings}>${body}</database></task>`,
-  };
-  const site = await serve({ "/": () => self.page });
-  return self;
-}
-shop.count = 0;
 
 function publishingSuite(kind, startServer?) {
   let server;
   beforeAll(async () => void (server = await startServer?.()));
   afterAll(() => server?.stop());
   const open = (page?) => shop(kind, server, page);
+  describe("tables", () => tablesSuite(kind, open));
 
   test("a table is created, updated, given new columns, and refilled if it was dropped", async () => {
     const it = await open(item("a", 1) + item("a", 9) + item("中文😀", 2.5));
@@ -57,10 +31,16 @@ function publishingSuite(kind, startServer?) {
       { name: "d", price: null, tags: '["x","y"]' },
       { name: "中文😀", price: 3.5, tags: null },
     ];
-    expect(await it.query("select name, price, tags from @goods order by name")).toEqual(expected);
+    // The servers' clients give an exact number as text.
+    const goods = async () =>
+      (await it.query("select name, price, tags from @goods order by name")).map((row) => ({
+        ...row,
+        price: row.price && Number(row.price),
+      }));
+    expect(await goods()).toEqual(expected);
     await it.query("drop table @goods");
     await it.run(wider);
-    expect(await it.query("select name, price, tags from @goods order by name")).toEqual(expected);
+    expect(await goods()).toEqual(expected);
   });
 
   test("a table of the user's own making is filled, with more rows than one statement takes", async () => {
@@ -164,7 +144,7 @@ function publishingSuite(kind, startServer?) {
     expect((await it.run(rule)).messages).toEqual([expect.stringContaining("clock")]);
     await it.query("update @sluice_hashcode set extracted_at = 0, format = 3");
     await expect(it.run(rule)).rejects.toThrow(/newer Sluicebox/);
-    expect(await it.column("select price from @t")).toEqual([1]);
+    expect((await it.column("select price from @t")).map(Number)).toEqual([1]);
   });
 
   test("two runs with their own state folders write each record once", async () => {
