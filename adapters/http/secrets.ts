@@ -1,4 +1,5 @@
 // Where a task's secrets meet the web: they are put into requests, kept from other origins, and taken out of answers.
+import { isIP } from "node:net";
 import type * as ToughCookie from "tough-cookie";
 import type { PageRequest, PageResponse, Validators } from "../../engine/contracts/fetcher.ts";
 import { PageError } from "../../engine/errors.ts";
@@ -10,11 +11,11 @@ import {
   namesASession,
   placeholderOf,
   type Secret,
+  SESSION,
 } from "../../rdf/secrets/secret.ts";
 import type { Exchange, Middleware } from "./exchange.ts";
 import { headerValue } from "./headers.ts";
 
-const COOKIE = "cookie.";
 const toughCookie = lazyPackage<typeof ToughCookie>("tough-cookie");
 
 /** Fetches with the secrets in place of their placeholders, and gives an answer that has only the placeholders. */
@@ -66,7 +67,7 @@ function confine(secrets: Secrets, exchange: Exchange, withheld: Set<string>): E
   const { url, grant, body, purpose } = exchange;
   const isLoginForm = exchange.bodyOrigins?.includes(url.origin) ?? false;
   const isAstray = (secret: Secret): boolean =>
-    !(secret.place === "login" && (isLoginForm || (purpose === "login" && secret.name.startsWith(COOKIE)))) &&
+    !(secret.place === "login" && (isLoginForm || (purpose === "login" && secret.name.startsWith(`${SESSION}.`)))) &&
     !secrets.mayGoTo(secret, url, grant);
 
   // The page of a login decides where its form goes.
@@ -111,21 +112,38 @@ function refererFor(secrets: Secrets, referer: string): string {
   return hasSecret ? new URL("/", URL.parse(referer) ?? "http://invalid").href : referer;
 }
 
-/** Stands after the jar. A site may write the cookie of a login into its links and scripts, where it is to be hidden. */
+/**
+ * Stands after the jar. A site may write the cookie of a login into its links and scripts, where it is to be hidden. And
+ * cookies know no ports, so the jar would give it to any other service on the site's machine.
+ */
 export function learningSessions(secrets: Secrets): Middleware {
-  const learn = (pairs: string[], { hostname }: URL): void => {
-    for (const pair of pairs) {
-      const [, name = "", value = ""] = /^\s*([\w.-]+)=([^;]*)/.exec(pair) ?? [];
-      if (!namesASession(name) || !looksLikeAKey(value) || secrets.all.some((secret) => secret.value === value))
-        continue;
-      const site = toughCookie().getPublicSuffix(hostname, { ignoreError: true }) ?? hostname;
-      secrets.learn(COOKIE + name, value, { place: "login", hosts: [hostname, site, `*.${site}`] });
+  const written = secrets.all.find(({ name }) => name === SESSION)?.origins ?? [];
+  const sessionIn = (pair: string): { name: string; value: string } | undefined => {
+    const [, name = "", value = ""] = /^\s*([\w.-]+)=([^;]*)/.exec(pair) ?? [];
+    return namesASession(name) && looksLikeAKey(value) ? { name: `${SESSION}.${name}`, value } : undefined;
+  };
+  const known = (value: string): Secret | undefined => secrets.all.find((secret) => secret.value === value);
+  const learn = (pairs: string[], { hostname, origin }: URL): void => {
+    for (const { name, value } of pairs.flatMap((pair) => sessionIn(pair) ?? [])) {
+      if (known(value)) continue;
+      const site = toughCookie().getPublicSuffix(hostname, { ignoreError: true });
+      const hosts = site && !isIP(hostname) ? [site, `*.${site}`] : [];
+      secrets.learn(name, value, { place: "login", origins: [origin, ...written], hosts });
     }
   };
   return async (exchange, next) => {
-    learn(exchange.headers.cookie?.split(";") ?? [], exchange.url);
-    const reply = await next(exchange);
-    learn(reply.headers["set-cookie"] ?? [], exchange.url);
+    const { url, purpose } = exchange;
+    const { cookie, ...headers } = exchange.headers;
+    const pairs = cookie?.split("; ") ?? [];
+    learn(pairs, url);
+    const kept = pairs.filter((pair) => {
+      const session = url.port && purpose !== "login" ? sessionIn(pair) : undefined;
+      const secret = session && known(session.value);
+      return secret?.place !== "login" || secret.origins.includes(url.origin);
+    });
+    if (kept.length > 0) headers.cookie = kept.join("; ");
+    const reply = await next(kept.length < pairs.length ? { ...exchange, headers } : exchange);
+    learn(reply.headers["set-cookie"] ?? [], url);
     return reply;
   };
 }

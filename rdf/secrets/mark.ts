@@ -10,6 +10,7 @@ import {
   namesASecret,
   namesASession,
   type Secret,
+  SESSION,
 } from "./secret.ts";
 
 /** They describe the client, and are no credential wherever their value comes from. */
@@ -31,6 +32,7 @@ export function markSecrets(task: Omit<Plan, "secrets">, env: Record<string, str
     marker.address([{ kind: "constant", value: login.url }], { origins: originsOf([[login.url]]) });
     for (const field of login.steps ? enteredBy(login.steps) : login.fields)
       marker.field("login", field, "login", site);
+    marker.session([...site.origins, ...originsOf(task.filters.flatMap(addressesOf))]);
   }
   for (const filter of task.filters) markFilter(marker, task, filter);
   for (const proxy of http.proxies ?? []) marker.passwordIn(proxy);
@@ -194,6 +196,11 @@ class Marker {
     const value = decoded(pair.slice(pair.indexOf(":") + 1) || pair.slice(0, -1));
     this.#add({ name: this.#variableWith(value) ?? name, value, ...common });
     this.#add({ name: `${name}.basic`, value: Buffer.from(decoded(pair)).toString("base64"), ...common });
+  }
+
+  /** The cookies that the login will set. */
+  session(origins: string[]): void {
+    this.#add({ name: SESSION, value: "", place: "login", label: "", origins, isNamed: true });
   }
 
   password(value: string | undefined): void {

@@ -25,6 +25,9 @@ export interface Secret {
   source?: { filter: string; key: string };
 }
 
+/** The name of a login's session. Each of its cookies is `cookie.NAME`. */
+export const SESSION = "cookie";
+
 export function placeholderOf({ name }: Pick<Secret, "name">): string {
   return `\${${name}}`;
 }
@@ -48,7 +51,7 @@ export function isCredentialHeader(name: string): boolean {
 
 /** Whether a cookie of this name stands for a login. A page is meant to repeat one against forged requests. */
 export function namesASession(name: string): boolean {
-  return /sess|sid|token|auth/i.test(name) && !/[cx]srf/i.test(name);
+  return /sess|token|auth(?!or(?!iz))|(^|[_.-])sid|sid$/i.test(name) && !/[cx]srf/i.test(name);
 }
 
 /** Whether a value looks made by a machine, rather than like a word, a number or a date. */

@@ -50,14 +50,14 @@ test("a feed's key is not stored, and still finds its subscription", async () =>
 test("a newer copy of a rule is not used, and the log says so", async () => {
   const [{ dir }, warnings] = [workspace(), []];
   const folder = path.join(dir, "rules");
-  const copies = new LastGood(folder, { warn: (_, message) => warnings.push(message) });
+  const copies = new LastGood(folder, path.join(dir, "secret.key"), { warn: (_, message) => warnings.push(message) });
   const source = { file: "/rules/a.xml", bytes: Buffer.from("<task/>"), code: { entries: {}, modules: {} } };
   await copies.write(source);
   expect(await copies.read(source.file)).toEqual(source);
   const copy = path.join(folder, readdirSync(folder)[0]);
-  writeFileSync(copy, readFileSync(copy, "utf8").replace('"format":1', '"format":2'));
+  writeFileSync(copy, readFileSync(copy, "utf8").replace('"format":2', '"format":3'));
   expect(await copies.read(source.file)).toBeUndefined();
-  expect(warnings).toEqual([expect.stringContaining("format 2, from a newer Sluicebox")]);
+  expect(warnings).toEqual([expect.stringContaining("format 3, from a newer Sluicebox")]);
 });
 
 // pg-boss accepts tables that are newer than itself. A new schema of its own therefore needs a new format of the runs,

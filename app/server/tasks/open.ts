@@ -70,7 +70,7 @@ export class FolderTasks implements Tasks {
       this.supervisor.wake();
     };
     const folder = new RuleFolder(base.rulesFolder, state.path);
-    const lastGood = new LastGood(path.join(state.path, "rules"), log);
+    const lastGood = new LastGood(path.join(state.path, "rules"), state.keyFile, log);
     this.#compiler = new Compiler(() => startChild(CHILD, "compile"), limits.loadMs);
     const compile = this.#compiler.compile.bind(this.#compiler);
     this.versions = new VersionCheck(db, leadership, log, cluster !== undefined);
