@@ -54,7 +54,7 @@ export class Runtime {
       },
       maxRequests: this.#maxRequests,
       openSinks: () => openSinks(plan, folder),
-      createTarget: (block) => this.#createTarget(plan, block),
+      createTarget: (block, signal) => this.#createTarget(plan, block, signal),
       createFetcher: async (signal, sharing) => {
         const { WebFetcher } = await import("../adapters/http/web-fetcher.ts");
         const places = { filesFolder: plan.files ?? folder.filesFolder, cookieFile: folder.cookieFile(plan.id) };
@@ -104,7 +104,7 @@ export class Runtime {
     return (cookies) => new SharedCookies(cookies, shared.sessions);
   }
 
-  async #createTarget(plan: Plan, block: BlockPlan): Promise<Target> {
+  async #createTarget(plan: Plan, block: BlockPlan, signal?: AbortSignal): Promise<Target> {
     const { SqlTarget } = await import("../adapters/database/sql-target.ts");
     const loaded =
       block.class && (await (await import("./classes.ts")).loadClass(block.class.name, "DatabaseTask", plan.directory));
@@ -122,6 +122,7 @@ export class Runtime {
       block,
       connection,
       loaded && new loaded.Class(block.class?.options ?? {}, plan.directory),
+      signal,
     );
   }
 }

@@ -5,7 +5,7 @@ import type { RunStore, StoredRun } from "../engine/contracts/run-store.ts";
 import { UsageError } from "../engine/errors.ts";
 import { pastsInState } from "../engine/publish/known-blocks.ts";
 import { destinationOf } from "../engine/records/block-match.ts";
-import { planDigestOf } from "../engine/run/rule-digests.ts";
+import { isDigestOf } from "../engine/run/rule-digests.ts";
 import { type LoadedTask, loadRules } from "./load.ts";
 
 const RUNS_LOOKED_AT = 200;
@@ -29,9 +29,8 @@ export async function checkOwner({ plan, source }: LoadedTask, store: RunStore, 
 /** Under a new id the same rule would write every record into the same tables again. */
 async function checkRenaming({ plan, source }: LoadedTask, store: RunStore): Promise<void> {
   if (!plan.blocks.some(({ table, sqls }) => sqls.length > 0 || (table !== undefined && table !== plan.id))) return;
-  const planDigest = planDigestOf(plan);
   const runs = await store.runs({ limit: RUNS_LOOKED_AT });
-  const earlier = runs.find((run) => run.source.file === source.file && run.planDigest === planDigest);
+  const earlier = runs.find((run) => run.source.file === source.file && isDigestOf(plan, run.planDigest));
   // A statement's text is no part of that digest, so the places that they write to are compared too.
   if (!earlier || !(await writesAlike(plan, earlier.task, store)) || (await stillHasTask(earlier))) return;
   throw new UsageError(

@@ -231,6 +231,8 @@ export interface BlockPlan {
   setup: Statement[];
   sqls: SqlPlan[];
   class?: ClassPlan;
+  /** For one call of its class. */
+  timeoutMs?: number;
   /** Its records wait for a person's approval. */
   review?: { nearDuplicates: "flag" | "drop" };
   /** Those of its table, if not all. */

@@ -61,7 +61,14 @@ function pair(doc: string) {
   const settings = { name: is.text("Its name.", required), value: is.template("Its value.") };
   return { doc, settings, children: {}, content: "value" } satisfies ElementSchema;
 }
-export const header = pair("An HTTP request header.");
+const headerPair = pair("An HTTP request header.");
+export const header = {
+  ...headerPair,
+  settings: {
+    ...headerPair.settings,
+    hosts: is.text("Hosts that are sent it besides the rule's own, such as `cdn.example, *.img.example`. No other is."),
+  },
+} satisfies ElementSchema;
 export const field = pair("A form field.");
 
 export const replace = {
@@ -286,6 +293,7 @@ export const database = {
     ),
     setup: is.template("SQL that runs once, at the start of each run.", { repeats: true }),
     class: is.text("A `DatabaseTask` class: a path or an npm package."),
+    timeout: is.timeout("The longest that the class may take for one record. Default: 30s."),
     review: is.flag("Holds each record until a person approves it."),
     nearduplicates: is.oneOf(
       ["flag", "drop"],

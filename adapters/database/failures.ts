@@ -26,6 +26,17 @@ export class RepeatError extends Error {
 /** A plug-in threw while the database was well, whatever the error looks like. */
 export class PluginRefusal extends Error {}
 
+/** A plug-in's call was given up. It may still have a statement under way, so its connection is not used again. */
+export class AbandonedError extends Error {
+  /** @param trouble Reported in its place, if the record is not at fault. */
+  constructor(
+    message: string,
+    readonly trouble?: SluiceError,
+  ) {
+    super(message);
+  }
+}
+
 export async function repeating<Result>(action: () => Promise<Result>): Promise<Result> {
   for (let repeats = 0; ; repeats++) {
     try {
@@ -77,6 +88,7 @@ export function unreachable(error: unknown, connection: Connection): Unavailable
  */
 export function troubleIn(error: unknown, connection: Connection): SluiceError | undefined {
   const [code, place] = [codeOf(error), `the database ${describe(connection)}`];
+  if (error instanceof AbandonedError) return error.trouble;
   if (error instanceof NewerFormatError) return new SluiceError("newer-format", `${place}: ${error.message}`);
   if (FULL_CODES.test(code))
     return new SluiceError("disk", `${place} is out of space; free some and run the command again`, { cause: error });

@@ -2,7 +2,7 @@ import knex, { type Knex } from "knex";
 import { diskError, UnavailableError } from "../../engine/errors.ts";
 import type { Dialect } from "../../rdf/plan.ts";
 import type { Driver, LocatedConnection } from "./driver.ts";
-import { describe, repeating, troubleIn, unreachable } from "./failures.ts";
+import { AbandonedError, describe, repeating, troubleIn, unreachable } from "./failures.ts";
 import { mysql } from "./mysql.ts";
 import { postgres } from "./postgres.ts";
 import { Session } from "./session.ts";
@@ -56,7 +56,7 @@ export class Pool {
     } catch (error) {
       const trouble = troubleIn(error, this.connection);
       // knex hears only of the failures of its own statements, and would lend a broken connection again.
-      if (trouble instanceof UnavailableError && this.driver !== sqlite)
+      if ((trouble instanceof UnavailableError || error instanceof AbandonedError) && this.driver !== sqlite)
         Object.assign(connection as object, { __knex__disposed: error });
       throw trouble ?? error;
     } finally {

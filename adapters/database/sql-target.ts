@@ -11,8 +11,9 @@ import type { BlockPlan, Plan } from "../../rdf/plan.ts";
 import { BlockTables } from "./block-tables.ts";
 import { hasTable } from "./catalog.ts";
 import type { LocatedConnection } from "./driver.ts";
-import { connectionHint, describe, isGone, PluginRefusal, reasonOf, repeating } from "./failures.ts";
+import { connectionHint, describe, isGone, reasonOf, repeating } from "./failures.ts";
 import { type Claim, claimHashcodes, writtenAmong } from "./hashcodes.ts";
+import { PluginCaller } from "./plugin-call.ts";
 import { Pool } from "./pool.ts";
 import { RecordTable } from "./record-table.ts";
 import type { Session } from "./session.ts";
@@ -27,13 +28,16 @@ export class SqlTarget implements Target {
   readonly #pool: Pool;
   readonly #table: RecordTable | undefined;
   readonly #tables: BlockTables;
+  readonly #caller: PluginCaller | undefined;
 
   constructor(
     plan: Plan,
     private readonly block: BlockPlan,
     private readonly connection: LocatedConnection,
     private readonly plugin?: DatabaseTask,
+    signal?: AbortSignal,
   ) {
+    this.#caller = plugin && new PluginCaller(block.class?.name ?? "", block.timeoutMs, signal);
     this.#pool = Pool.open({ ...connection, directory: plan.directory });
     if (block.table !== undefined)
       this.#table = new RecordTable(
@@ -167,7 +171,7 @@ export class SqlTarget implements Target {
       if (mustWrite && !(status === "missing" && record.before?.payload.missing)) {
         await runStatements(session, sqls, record);
         const call = this.#callFor(claim, transaction);
-        if (call) await runPlugin(session, call);
+        if (call) await this.#caller?.call(session, call);
       }
       const untaken = status === "changed" && sqls.length === 0 && !this.#table && !this.plugin;
       verdicts.push({ status, untaken, stale: isStale });
@@ -200,17 +204,4 @@ export class SqlTarget implements Target {
       throw error instanceof SluiceError ? error : new SluiceError("sql", reasonOf(error), { cause: error });
     });
   }
-}
-
-async function runPlugin(session: Session, run: () => unknown): Promise<void> {
-  try {
-    await run();
-  } catch (error) {
-    if (!isGone(error) && !(error instanceof SluiceError)) throw error;
-    // The plug-in's own network error looks like the database's, so the connection is asked whether it is really gone.
-    await session.query("select 1");
-    throw new PluginRefusal(reasonOf(error), { cause: error });
-  }
-  // PostgreSQL answers COMMIT with a silent rollback if the plug-in swallowed an error. Any other statement fails.
-  await session.query("select 1");
 }

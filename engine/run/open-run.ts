@@ -1,12 +1,14 @@
 import type { Plan } from "../../rdf/plan.ts";
-import type { RunStart, RunState, RunStore, StoredRun, TaskLease } from "../contracts/run-store.ts";
+import type { Problem, RunStart, RunState, RunStore, StoredRun, TaskLease } from "../contracts/run-store.ts";
 import type { SharedTask } from "../contracts/sharing.ts";
 import { ConflictError, UsageError } from "../errors.ts";
 import type { Layout } from "../records/record-view.ts";
-import { planDigestOf, versionOf } from "./rule-digests.ts";
+import { noChanges } from "./changes.ts";
+import { isDigestOf, planDigestOf, versionOf } from "./rule-digests.ts";
 import { alone } from "./turns.ts";
 
 const RUNS_LOOKED_BACK = 100;
+const LOGIN_FAILED = "failed login";
 
 export interface OpenOptions {
   source: RunStart["source"];
@@ -45,6 +47,26 @@ export function openRun(
   return alone(lease, () => choose(plan, store, lease, options, notice));
 }
 
+/** Enters a login that failed as a run of its own. A run that waits to be resumed or retried is left as it is. */
+export function recordFailedLogin(
+  plan: Plan,
+  store: RunStore,
+  lease: TaskLease,
+  { source, mode, trigger, version = versionOf(plan), layout }: OpenOptions & { layout: Layout },
+  problem: Problem,
+): Promise<StoredRun | undefined> {
+  return alone(lease, async () => {
+    const [last] = await store.runs({ task: plan.id, limit: 1 });
+    const [served] = trigger === undefined ? [] : await store.runs({ task: plan.id, trigger, limit: 1 });
+    if (served || last?.status === "running" || mode === "retry" || mode === "join") return undefined;
+    const start = { planDigest: planDigestOf(plan), layout, source, startedAt: Date.now(), trigger, version };
+    const state = await lease.begin(start);
+    await state.commit({ ...noChanges(), problems: [problem], counts: { "failed pages": 1, [LOGIN_FAILED]: 1 } });
+    await state.end("failed");
+    return store.run(state.run.id);
+  });
+}
+
 async function choose(
   plan: Plan,
   store: RunStore,
@@ -55,7 +77,7 @@ async function choose(
   const planDigest = planDigestOf(plan);
   const history = await store.runs({ task: plan.id, limit: RUNS_LOOKED_BACK });
   const [last] = history;
-  const isSameRule = last?.planDigest === planDigest;
+  const isSameRule = isDigestOf(plan, last?.planDigest);
   const goOn = (state: RunState, resumedAt?: number): Opened => ({ state, resumedAt, ...after(history.slice(1)) });
   const nothingToJoin = new ConflictError("nothing-to-join", `task "${plan.id}" has no open run of this rule to join`);
 
@@ -70,8 +92,8 @@ async function choose(
     if (last?.status !== "running" || !isSameRule) throw nothingToJoin;
     return goOn(await lease.resume(last), Date.now());
   }
-  // A run in which nothing matched has no failed page to take up, and no record to spare: all of it is read anew.
-  if (mode === "retry" && !(last?.status === "failed" && last.counts.unmatched)) {
+  // A run in which nothing matched, or whose login failed, has no failed page to take up, and no record to spare: all of it is read anew.
+  if (mode === "retry" && !(last?.status === "failed" && (last.counts.unmatched ?? last.counts[LOGIN_FAILED]))) {
     if (!last || last.status === "ok")
       throw new UsageError("nothing-to-retry", `the last run of task "${plan.id}" has no failures to retry`);
     if (!isSameRule)
@@ -99,7 +121,7 @@ async function choose(
 /** The earlier runs come newest first. */
 function after(runs: StoredRun[]): Timeline {
   const ends = runs.map(({ startedAt, endedAt = startedAt }, age) => Math.max(startedAt, endedAt) + age + 1);
-  return { isFirstRun: runs.length === 0, earliest: Math.max(0, ...ends) };
+  return { isFirstRun: runs.every(({ counts }) => counts[LOGIN_FAILED]), earliest: Math.max(0, ...ends) };
 }
 
 /** Whether other processes are at work on the run. Throws if this one can neither join them nor take it from them. */

@@ -1,17 +1,28 @@
 import type { FilterPlan, Plan } from "../../rdf/plan.ts";
 import { addressOf } from "../records/block-match.ts";
+import { secretsOf } from "../secrets/secrets.ts";
 import { digestOf, digestOfText } from "../values.ts";
 
 /**
- * Covers what a run's jobs and records depend on, and where the records go. Timeouts, headers, passwords, the code of
+ * Covers what a run's jobs and records depend on, and where the records go. Timeouts, headers, secrets, the code of
  * plug-ins and the text of `<sql>` may change under a run, so that a failure can be cured and retried.
  */
 export function planDigestOf(plan: Plan): string {
+  return digestWithSecrets(withPlaceholders(plan));
+}
+
+/** A run of 0.1.0 has a digest that covers the secrets in its addresses too. */
+export function isDigestOf(plan: Plan, digest: string | undefined): boolean {
+  return digest === planDigestOf(plan) || digest === digestWithSecrets(plan);
+}
+
+function digestWithSecrets(plan: Plan): string {
   const blocks = plan.blocks.map((block) => ({
     ...block,
     connection: addressOf(block),
     sqls: [],
     class: block.class?.name,
+    timeoutMs: undefined,
     isNamed: undefined,
     missing: undefined,
   }));
@@ -20,12 +31,16 @@ export function planDigestOf(plan: Plan): string {
 
 /** Changes when the same pages might give other records, or give them to another block. */
 export function definitionOfLists(plan: Plan): string {
-  const filters = plan.filters.map((filter) => ({
+  const filters = withPlaceholders(plan).filters.map((filter) => ({
     ...definitionOf(filter),
     revisitMs: 0,
     page: filter.page && { ...filter.page, count: undefined },
   }));
   return digestOf([plan.timezone, filters, plan.blocks.map((block) => [block.id, block.for, block.uses]).sort()]);
+}
+
+function withPlaceholders(plan: Plan): Plan {
+  return { ...plan, filters: secretsOf(plan).maskRule(plan.filters) };
 }
 
 function definitionOf(filter: FilterPlan): FilterPlan {

@@ -7,6 +7,7 @@ import type { SharedTask } from "../contracts/sharing.ts";
 import type { RecordSink, Target } from "../contracts/target.ts";
 import { UnreadPages } from "../coverage/unread-pages.ts";
 import { BASELINE_SPACE } from "../drift/memory.ts";
+import { codeOf, messageOf } from "../errors.ts";
 import { Candidates } from "../publish/candidates.ts";
 import { describeCollision } from "../publish/collisions.ts";
 import { memoryOf, recognizeBlocks } from "../publish/known-blocks.ts";
@@ -21,7 +22,7 @@ import type { RunContext, RunEvent } from "./context.ts";
 import { dispatch } from "./dispatcher.ts";
 import { endRun } from "./end-run.ts";
 import { Journal } from "./journal.ts";
-import { type OpenOptions, openRun } from "./open-run.ts";
+import { type OpenOptions, openRun, recordFailedLogin } from "./open-run.ts";
 import { PageKeeper } from "./page-keeper.ts";
 import { Performer } from "./performer.ts";
 import { Publisher } from "./publisher.ts";
@@ -50,7 +51,7 @@ export interface Surroundings {
   /** Throws if the task's records in the store are another rule file's. */
   checkOwner(): Promise<void>;
   createFetcher(signal: AbortSignal, sharing?: Sharing): Promise<Fetcher>;
-  createTarget(block: BlockPlan): Promise<Target>;
+  createTarget(block: BlockPlan, signal?: AbortSignal): Promise<Target>;
   /** They follow the task's first database. */
   openSinks(): Promise<RecordSink[]>;
   /** Called only for a task whose records may have to wait for a person. */
@@ -141,7 +142,7 @@ export class TaskRun {
     }
   }
 
-  /** Connects first, so that a database or a login that fails leaves no run behind. */
+  /** Connects first, so that a database that fails leaves no run behind, and a login that fails spoils none. */
   async #open(lease: TaskLease): Promise<RunContext> {
     const { plan: written, world, options } = this;
     const { store } = world;
@@ -151,7 +152,7 @@ export class TaskRun {
     this.#resources.push(fetcher);
     const targets = new Map<string, Target>();
     for (const block of written.blocks.filter(({ connection }) => connection)) {
-      const target = await world.createTarget(block);
+      const target = await world.createTarget(block, this.#stop.signal);
       this.#resources.push(target);
       targets.set(block.id, target);
       await target.connect();
@@ -159,8 +160,15 @@ export class TaskRun {
     const sinks = await world.openSinks();
     this.#resources.push(...sinks);
     const knownSince = await recognizeBlocks(written, options.source.params, store, targets);
-    await fetcher.open();
     const layout = layoutOf(knownSince(Date.now()));
+    await fetcher.open().catch(async (error: unknown) => {
+      if (codeOf(error) === "login") {
+        const [url, message] = [redact(written.login?.url ?? ""), redact(messageOf(error))];
+        const problem = { kind: "page" as const, filter: "login", url, code: "login", message };
+        this.#run = await recordFailedLogin(written, store, lease, { ...options, layout }, problem);
+      }
+      throw error;
+    });
     const { state, ...timeline } = await openRun(written, store, lease, { ...options, layout }, notice);
     const plan = knownSince(state.run.startedAt);
     this.#run = { ...state.run, counts: await state.counts() };

@@ -46,7 +46,7 @@ export class Secrets {
   /** By name, the labels that a site has itself put before a secret, as in the link to its next page. */
   readonly #echoes = new Map<string, Set<string>>();
 
-  constructor(marked: readonly Secret[]) {
+  constructor(private readonly marked: readonly Secret[]) {
     this.#all = [...marked];
   }
 
@@ -87,9 +87,18 @@ export class Secrets {
   /** Masks every string of some plain data. */
   maskIn<Data>(data: Data): Data {
     if (data === undefined || this.#compiled().clues.length === 0) return data;
-    return JSON.parse(JSON.stringify(data), (_, value: unknown) =>
-      typeof value === "string" ? this.mask(value) : value,
-    ) as Data;
+    return mapStrings(data, this.mask);
+  }
+
+  /** Masks a part of the plan, where a value stands apart from its label. What a run has learnt plays no part. */
+  maskRule<Part>(part: Part): Part {
+    const written = this.marked.filter(isSent);
+    if (written.length === 0) return part;
+    const { mask } = new Secrets(written);
+    return mapStrings(part, (text) => {
+      const secret = written.find(({ value }) => value === text);
+      return secret ? placeholderOf(secret) : mask(text);
+    });
   }
 
   /** Adds a value that only the run knows, such as a token from a login. `origins` are those that may have it. */
@@ -178,6 +187,12 @@ export class Secrets {
       clues: [...new Set(masked.map(({ value }) => clueOf(value)))],
     });
   }
+}
+
+export function mapStrings<Data>(data: Data, change: (text: string) => string): Data {
+  return JSON.parse(JSON.stringify(data), (_, value: unknown) =>
+    typeof value === "string" ? change(value) : value,
+  ) as Data;
 }
 
 /** Whether the rule sends it to a site. */

@@ -120,6 +120,7 @@ export async function compileBlock(
     setup: element?.each("setup").flatMap((setup) => compileSql(context, setup, connection.dialect)) ?? [],
     sqls,
     class: plugin?.plan,
+    timeoutMs: element?.get("timeout"),
     review,
     columns,
     missing: compileMissing(context, source, table),

@@ -1,5 +1,6 @@
 import { type Span, suggest } from "../diagnostic.ts";
 import { DOLLAR } from "../escape.ts";
+import { hostAndPort } from "../host-and-port.ts";
 import type { Dialect, KeyReference, NamedTemplate, Period, Reference, Statement, Template } from "../plan.ts";
 import type { Given, RuleElement } from "../read.ts";
 import type * as schema from "../schema.ts";
@@ -132,7 +133,7 @@ export function compileReference(context: Context, text: string, at: Span, allow
 
 export function compilePairs(
   context: Context,
-  elements: RuleElement<typeof schema.field>[],
+  elements: RuleElement<typeof schema.field | typeof schema.header>[],
   allowed: Allowed = {},
 ): NamedTemplate[] {
   return elements.map((element) => {
@@ -155,7 +156,30 @@ export function compileHeaders(
         "write it without spaces or a colon",
       );
   }
-  return compilePairs(context, elements, allowed).map(({ name, value }) => ({ name: name.toLowerCase(), value }));
+  return compilePairs(context, elements, allowed).map(({ name, value }, index) => {
+    const hosts = elements[index]?.given("hosts");
+    return { name: name.toLowerCase(), value, hosts: hosts && compileHosts(context, hosts) };
+  });
+}
+
+function compileHosts(context: Context, { value, at }: Given<string>): string[] {
+  return value
+    .split(/[\s,;，]+/)
+    .filter(Boolean)
+    .flatMap((written) => {
+      if (written === "*") return written;
+      const [, wildcard = "", host = ""] = /^(\*\.)?(.*)$/.exec(written) ?? [];
+      const url = URL.parse(host.includes("://") ? host : `http://${host}`);
+      if (url && !url.hostname.includes("*"))
+        return wildcard + (/:\d+\/?$|:\/\//.test(host) && !wildcard ? hostAndPort(url) : url.hostname);
+      context.report.error(
+        at,
+        "bad-value",
+        `"${written}" is not a host`,
+        "write cdn.example, *.cdn.example or 10.0.0.5:8080",
+      );
+      return [];
+    });
 }
 
 export function compileSql(

@@ -2,7 +2,7 @@ import type { Knex } from "knex";
 import type { Leadership } from "../../cluster/leadership.ts";
 import type { RunStore } from "../../engine/contracts/run-store.ts";
 import { ConflictError } from "../../engine/errors.ts";
-import { planDigestOf } from "../../engine/run/rule-digests.ts";
+import { isDigestOf } from "../../engine/run/rule-digests.ts";
 import type { ServedTask } from "./rule-version.ts";
 import { isStopping, type NewRequest, RunRequests } from "./run-requests.ts";
 import { ScheduleBook, scheduleName } from "./schedule-book.ts";
@@ -37,7 +37,7 @@ export class RunControl {
     const [last] = await store.runs({ task: id, limit: 1 });
     if (mode === "retry" && (!last || last.status === "ok"))
       throw new ConflictError("nothing-to-retry", `the last run of task "${id}" has no failures to retry`);
-    if (mode === "retry" && last?.planDigest !== planDigestOf(task.plan))
+    if (mode === "retry" && !isDigestOf(task.plan, last?.planDigest))
       throw new ConflictError(
         "rule-changed",
         `the rule of task "${id}" has changed since its last run, so the failures cannot be taken up alone; start a whole run`,

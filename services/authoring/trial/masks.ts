@@ -1,6 +1,6 @@
 import path from "node:path";
 import { pathToFileURL } from "node:url";
-import { type Secrets, secretsOf } from "../../../engine/secrets/secrets.ts";
+import { mapStrings, type Secrets, secretsOf } from "../../../engine/secrets/secrets.ts";
 import type { Plan } from "../../../rdf/plan.ts";
 import { escapeRegex } from "../../../rdf/regex.ts";
 import { SHORTEST_SECRET } from "../../../rdf/secrets/redact.ts";
@@ -125,10 +125,4 @@ export class Masks {
 
 function rewrite(bytes: Uint8Array, pattern: RegExp, replace: (match: string, group: string) => string): Buffer {
   return Buffer.from(Buffer.from(bytes).toString("latin1").replace(pattern, replace), "latin1");
-}
-
-export function mapStrings<Data>(data: Data, change: (text: string) => string): Data {
-  return JSON.parse(JSON.stringify(data), (_, value: unknown) =>
-    typeof value === "string" ? change(value) : value,
-  ) as Data;
 }

@@ -122,7 +122,7 @@ export class SavedTest {
     return {
       trial,
       rows: ids.reduce((sum, id) => sum + (rows[id]?.length ?? 0), 0),
-      differences: ids.flatMap((id) => compare(id, rows[id] ?? [], actual[id] ?? [])),
+      differences: ids.flatMap((id) => compare(id, this.#masks.hideInRows(rows[id] ?? []), actual[id] ?? [])),
     };
   }
 
@@ -148,7 +148,7 @@ export class SavedTest {
   #rowsOf({ visits, filter: only }: Trial): Expected["rows"] {
     const { plan } = this;
     const filters = only === undefined ? plan.filters : filterOf(plan, only).path.map((id) => filterOf(plan, id));
-    return this.#masks.hideIn(
+    return this.#masks.hideInRows(
       Object.fromEntries(filters.map((filter) => [filter.id, visits.flatMap((visit) => rowsIn(visit, filter))])),
     );
   }

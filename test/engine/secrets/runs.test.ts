@@ -30,6 +30,22 @@ test.each([
   expect([other.requests.length, saw(other)]).toEqual([4, false]);
 });
 
+test("hosts widens where a header goes, and a refusal elsewhere says what was withheld", async () => {
+  const guarded = ({ headers }, response) => (headers.authorization ? "<h1>in</h1>" : answer(401)({}, response));
+  const [cdn, stranger] = [await serve({ "*": guarded }), await serve({ "*": guarded })];
+  const site = await serve({ "/": linksTo("/hop", `${stranger.url}/`), "/hop": redirect(302, `${cdn.url}/`) });
+  const { records, problems } = await workspace().run(
+    follow(
+      `${site.url}/`,
+      '<http><allow host="127.0.0.1"/></http>',
+      `<request><header name="Authorization" value="Bearer \${env.KEY}" hosts="a.example, ${cdn.host}"/></request>`,
+    ),
+    { status: "failed" },
+  );
+  expect(records.map(({ h }) => h)).toEqual(["in"]);
+  expect(problems[0].message).toContain(`${stranger.host} was not sent the header authorization`);
+});
+
 test("a filter that reads a list of the user's addresses sends its header to those", async () => {
   const site = await serve({ "*": "<h1>x</h1>" });
   const space = workspace();
@@ -122,4 +138,27 @@ test("a token that a filter fetched is in no record, and a retry fetches it agai
   expect(space.sqlite(".sluice/data.db", "select token, name from t")).toEqual([
     { token: "${auth.token}", name: "tea" },
   ]);
+});
+
+test("a run that failed for its key is retried with a new one", async () => {
+  const site = await serve({ "/?key=th3RightOne": "<h1>in</h1>", "*": answer(401) });
+  const rule = `<task id="t"><filter id="f" in="${site.url}/?key=\${env.KEY}"><key id="h" css="h1"/></filter></task>`;
+  const { run } = workspace();
+  await run(rule, { status: "failed" });
+  vi.stubEnv("KEY", "th3RightOne");
+  expect((await run(rule, { mode: "retry" })).records).toEqual([{ h: "in" }]);
+});
+
+test("a login that fails is in the history, and its retry begins the run", async () => {
+  const site = await serve({
+    "/login": ({ body }) => (body.includes("right") ? "Welcome" : '<form method="post"><input name="password"></form>'),
+    "/": "<h1>in</h1>",
+  });
+  const { run, sluice } = workspace();
+  const rule = `<task id="t"><login url="${site.url}/login" success="Welcome"><field name="password" value="\${env.KEY}"/></login>
+    <filter id="f" in="${site.url}/"><key id="h" css="h1"/></filter></task>`;
+  await expect(run(rule)).rejects.toMatchObject({ code: "login" });
+  expect((await sluice(["runs", "t", "--json"])).stdout).toMatch(/"status":\s*"failed"/);
+  vi.stubEnv("KEY", "right");
+  expect((await run(rule, { mode: "retry" })).records).toEqual([{ h: "in" }]);
 });

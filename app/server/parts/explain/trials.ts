@@ -1,10 +1,10 @@
 import path from "node:path";
 import * as z from "zod";
 import { UsageError } from "../../../../engine/errors.ts";
+import { mapStrings } from "../../../../engine/secrets/secrets.ts";
 import { MAX_RULE_BYTES } from "../../../../rdf/source.ts";
 import { scheduledSchema, timingSchema } from "../../../../services/authoring/rule-text/schedule.ts";
 import { TrialCache } from "../../../../services/authoring/trial/cache.ts";
-import { mapStrings } from "../../../../services/authoring/trial/masks.ts";
 import {
   checkSchema,
   choiceSchema,
