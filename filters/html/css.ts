@@ -62,8 +62,9 @@ const adapter = {
 const OPTIONS = { xml: { xmlMode: true }, html: { adapter }, quirks: { adapter, quirksMode: true } };
 type Mode = keyof typeof OPTIONS;
 
-function modeOf(node: ParentNode, isXml: boolean): Mode {
+function modeOf(selector: string, node: ParentNode, isXml: boolean): Mode {
   if (isXml) return "xml";
+  if (!selector.includes(".") && !selector.includes("#")) return "html";
   let root = node;
   while (root.parent) root = root.parent;
   return (root as Document)["x-mode"] === "quirks" ? "quirks" : "html";
@@ -99,7 +100,7 @@ function elementsBelow(root: ParentNode & { [ELEMENTS]?: Element[] }): Element[]
 export function selectCss(selector: string, root: ParentNode, xmlMode: boolean, limit = Infinity): Element[] {
   const { needsCheerio, isLocal, siblings } = analyse(selector);
   if (siblings) return selectFromSiblings(siblings, root, xmlMode, limit);
-  const mode = modeOf(root, xmlMode);
+  const mode = modeOf(selector, root, xmlMode);
   if (needsCheerio || (!isLocal && isElement(root))) {
     const from = /^\s*[~+]/.test(selector) ? [root] : root.children.filter(isElement);
     return select(selector, from, { context: [root], ...OPTIONS[mode] }, limit).slice(0, limit);
@@ -118,7 +119,7 @@ function selectFromSiblings(
   xmlMode: boolean,
   limit: number,
 ): Element[] {
-  const matches = LOCAL[modeOf(from, xmlMode)](selector);
+  const matches = LOCAL[modeOf(selector, from, xmlMode)](selector);
   const found = new Set<Element>();
   for (let node = from.next; node && found.size < limit; node = node.next) {
     if (!isElement(node)) continue;

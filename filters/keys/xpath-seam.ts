@@ -48,7 +48,7 @@ export interface XPathPackage {
   Step: { STEPNAMES: Record<number, string> };
   PathExpr: {
     applyStep(step: Step, context: Context, node: DomView): DomView[];
-    applyLocationPath(path: Path | undefined, context: Context, nodes: DomView[]): DomView[];
+    applyLocationPath: Replacements["followPath"];
     predicateMatches(predicate: Predicate, context: Context): boolean;
   };
 }
