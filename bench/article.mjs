@@ -1,17 +1,15 @@
-// CPU time a page of the article class and of Readability on linkedom, from bytes to result, in one process:
+// CPU time a page of the article and content classes and of Readability on linkedom, from bytes to result:
 //   node bench/article.mjs FOLDER... [--rounds N]
 // Reads every .html, .htm and .html.gz file below the folders.
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import os from "node:os";
 import path from "node:path";
-import { pathToFileURL } from "node:url";
 import { parseArgs } from "node:util";
 import { gunzipSync } from "node:zlib";
 import { Readability } from "@mozilla/readability";
-import { build } from "esbuild";
 import { parseHTML } from "linkedom";
+import { loadSource } from "./support/source.mjs";
 
-const ROOT = path.resolve(import.meta.dirname, "..");
 const PAGE_URL = "https://site.example/story.html";
 
 function fail(message) {
@@ -36,29 +34,25 @@ function pagesIn(folder) {
   });
 }
 
-/** The class and its input are not exported by the package, so they are bundled from the source. */
-async function loadSource() {
-  const outfile = path.join(ROOT, "dist/bench/article.js");
-  const contents = `export { default as Article } from "./filters/article/article.ts";
-    export { inputFor } from "./filters/page/class-input.ts";
-    export { OpenPage } from "./filters/page/open-page.ts";`;
-  const stdin = { contents, resolveDir: ROOT };
-  await build({ stdin, outfile, bundle: true, platform: "node", format: "esm", packages: "external" });
-  return import(pathToFileURL(outfile).href);
-}
-
 const { values, positionals } = readArguments();
 const rounds = Number(values.rounds);
 if (!Number.isInteger(rounds) || rounds < 1) fail("--rounds takes a whole number above 0");
 const pages = positionals.flatMap(pagesIn);
 if (pages.length === 0) fail("name a folder that holds some .html files");
 
-const { Article, inputFor, OpenPage } = await loadSource();
-const article = new Article();
+const { BUILT_INS, inputFor, OpenPage } = await loadSource("article", [
+  "app/built-ins.ts",
+  "filters/page/class-input.ts",
+  "filters/page/open-page.ts",
+]);
+const [article, content] = await Promise.all(
+  ["article", "content"].map(async (name) => new (await BUILT_INS[name]()).default()),
+);
 const open = (bytes) => new OpenPage({ url: PAGE_URL, contentType: "text/html", bytes });
-// Both are given the same decoder. Each says whether it found an article.
+// All are given the same decoder. Each says whether it found anything.
 const extractors = {
   article: (bytes) => article.run(inputFor(open(bytes), undefined, { now: Date.now() })).length > 0,
+  content: (bytes) => content.run(inputFor(open(bytes), undefined, { now: Date.now() })).length > 0,
   Readability(bytes) {
     try {
       return new Readability(parseHTML(open(bytes).piece.source).document).parse() !== null;
@@ -84,6 +78,8 @@ const warmMs = ({ roundsMs }) => roundsMs.slice(1).reduce((sum, ms) => sum + ms)
 console.log(`${pages.length} pages, Node ${process.version}, ${os.cpus()[0]?.model}`);
 for (const result of results) {
   const [warm, first] = [warmMs(result), result.roundsMs[0]].map((ms) => ms.toFixed(1));
-  console.log(`${result.name}: ${warm} CPU ms a page (first round ${first}), ${result.found} articles`);
+  console.log(`${result.name}: ${warm} CPU ms a page (first round ${first}), ${result.found} found`);
 }
-console.log(`ratio: ${(warmMs(results[0]) / warmMs(results[1])).toFixed(2)}`);
+const [articleMs, contentMs, readabilityMs] = results.map(warmMs);
+console.log(`article / Readability: ${(articleMs / readabilityMs).toFixed(2)}`);
+console.log(`content / article: ${(contentMs / articleMs).toFixed(2)}`);

@@ -15,7 +15,7 @@ const OVERVIEW = {
     retry: "take up only the failures of the last run",
     review: "edit, approve and reject records that wait",
     export: "write a task's records to a file",
-    extract: "read articles, events or stock comments, with no rule",
+    extract: "read a page's content, events or stock comments, with no rule",
   },
   "Search and discover:": {
     search: "search what was collected",

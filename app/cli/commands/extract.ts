@@ -2,6 +2,21 @@ import { type Command, Option } from "commander";
 import { deferred } from "../deferred.ts";
 import { examples, positiveInteger, rowsOutOption } from "../options.ts";
 
+/** The classes that take no options. */
+const PAGE_CLASSES = [
+  {
+    name: "content",
+    prints: "the kind and the main content of any page",
+    example: "https://shop.example/products/kettle",
+  },
+  {
+    name: "article",
+    prints: "the title, body, author, source, date and keywords of articles",
+    example: "https://news.example/2026/0301/story.html",
+  },
+  { name: "posts", prints: "the posts of forum threads", example: "https://forum.example/threads/42 --out posts.csv" },
+];
+
 function withLists(command: Command): Command {
   return command
     .option("--features <file>", "more feature terms")
@@ -17,14 +32,15 @@ export function addExtractCommands(program: Command): void {
     .command("extract")
     .description("run a built-in filter class directly, without a rule file")
     .addHelpText("after", examples("sluice extract article story.html"));
-  extract
-    .command("article")
-    .description("print the title, body, author, source, date and keywords of articles, as JSON Lines")
-    .argument("[page...]", "files or addresses")
-    .option("--batch <file>", 'JSON Lines with "page" (a path), and optionally "url" and "charset"')
-    .addOption(rowsOutOption())
-    .addHelpText("after", examples("sluice extract article https://news.example/2026/0301/story.html"))
-    .action(deferred(() => import("../extract/pages.ts"), "extractPages"));
+  for (const { name, prints, example } of PAGE_CLASSES)
+    extract
+      .command(name)
+      .description(`print ${prints}, as JSON Lines`)
+      .argument("[page...]", "files or addresses")
+      .option("--batch <file>", 'JSON Lines with "page" (a path), and optionally "url" and "charset"')
+      .addOption(rowsOutOption())
+      .addHelpText("after", examples(`sluice extract ${name} ${example}`))
+      .action(deferred(() => import("../extract/pages.ts"), "extractPages"));
   extract
     .command("events")
     .description("print the events on list and detail pages, as JSON Lines")

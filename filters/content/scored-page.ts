@@ -1,0 +1,17 @@
+import type { Line } from "../article/outline.ts";
+import type { Survey } from "../article/survey.ts";
+import type { Layout } from "./features/layout.ts";
+import type { Sample } from "./features/sample.ts";
+import { chooseLines, type Prediction } from "./model/model.ts";
+
+/** A page, with what the model says of it. */
+export interface ScoredPage extends Survey, Prediction {
+  layout: Layout;
+  /** The lines that the scores speak for. */
+  content: Line[];
+}
+
+export function withScores(survey: Survey, layout: Layout, sample: Sample, { kind, scores }: Prediction): ScoredPage {
+  const content = chooseLines({ kind, scores }, sample).map((index) => layout.lines[index] as Line);
+  return { ...survey, layout, kind, scores, content };
+}
