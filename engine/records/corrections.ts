@@ -9,6 +9,7 @@ const LONG_TEXT = 200;
 const SHARED_SHINGLES = 0.8;
 
 const isDate = (value: Scalar): value is string => typeof value === "string" && DATE.test(value);
+const hasOffset = (value: Scalar): value is string => isDate(value) && /T.*[Z+-]/.test(value);
 
 /** A time as it stands on the clock, to the second. Any other value stays as it is. */
 export function wallClockOf(value: Scalar): Scalar {
@@ -17,7 +18,7 @@ export function wallClockOf(value: Scalar): Scalar {
 
 /** A time with an offset as seconds since 1970. Any other value stays as it is. */
 export function instantOf(value: Scalar): Scalar {
-  return isDate(value) && /T.*[Z+-]/.test(value) ? Math.floor(Date.parse(value) / 1000) : value;
+  return hasOffset(value) ? Math.floor(Date.parse(value) / 1000) : value;
 }
 
 export function mapValue(value: Value, map: (item: Scalar) => Scalar): Value {
@@ -31,9 +32,10 @@ function eachPair(before: Value, now: Value, test: (before: Scalar, now: Scalar)
 
 /** The same time or number, written with another offset, without one, or as another type. */
 export function isRespelled(before: Value, now: Value): boolean {
-  return eachPair(before, now, (a, b) =>
-    [wallClockOf, instantOf].some((spell) => a === b || (a !== null && b !== null && `${spell(a)}` === `${spell(b)}`)),
-  );
+  return eachPair(before, now, (a, b) => {
+    const spell = hasOffset(a) && hasOffset(b) ? instantOf : wallClockOf;
+    return a === null || b === null ? a === b : String(spell(a)) === String(spell(b));
+  });
 }
 
 /** Whether a date that was counted from the clock at `readAt` can be the one that the site now writes out. */
@@ -58,6 +60,7 @@ export function mayCorrect(before: Value, now: Value, readAt: number): boolean {
 
 function mayCorrectDate(before: string, now: string, readAt: number): boolean {
   const [[, month, day] = [], [, otherMonth, otherDay] = []] = [before, now].map((date) => date.split(/[-T]/));
+  if (wallClockOf(before) === wallClockOf(now)) return true;
   // Two times on one day are two readings of a clock, unless one of them has lost its time.
   if (before.slice(0, 10) === now.slice(0, 10)) return before.length === 10 || now.length === 10;
   const isOtherYear = month === otherMonth && day === otherDay;
