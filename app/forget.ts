@@ -80,6 +80,7 @@ export async function forgetTask(
       await dropFromIndex(folder, store, runs);
       if (services && inventory.inReview > 0) await review.forgetTask(services, task);
       await rm(folder.cookieFile(task), { force: true });
+      await rm(folder.archiveFolder(task), { force: true, recursive: true });
       await lease.erase();
     } finally {
       await lease.release();

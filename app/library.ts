@@ -25,6 +25,8 @@ export interface RunOptions {
   signal?: AbortSignal;
   /** Abandons a run that was cut short, instead of resuming it. */
   fresh?: boolean;
+  /** Reads the task's archive in place of the web. */
+  replay?: boolean;
   /** Told of notices, warnings and failures as they happen. */
   onEvent?: (event: RunEvent) => void;
 }
@@ -57,12 +59,13 @@ export async function loadTask(file: string, { task: id, params }: LoadOptions =
   return { id: task.plan.id, warnings, run: (options = {}) => startRun(task, options) };
 }
 
-function startRun(task: LoadedTask, { state, signal, fresh, onEvent }: RunOptions): Run {
+function startRun(task: LoadedTask, { state, signal, fresh, replay, onEvent }: RunOptions): Run {
   const started = Promise.all([import("./runtime.ts"), import("./state-folder.ts")])
-    .then(([{ Runtime }, { StateFolder }]) => {
+    .then(async ([{ Runtime }, { StateFolder }]) => {
       const folder = new StateFolder(state);
+      const ready = replay ? await (await import("./archive.ts")).forReplay(task, folder) : task;
       const runtime = new Runtime(folder);
-      return { folder, runtime, run: runtime.start(task, { signal, onEvent, mode: fresh ? "fresh" : undefined }) };
+      return { folder, runtime, run: runtime.start(ready, { signal, onEvent, mode: fresh ? "fresh" : undefined }) };
     })
     .catch((error: unknown) => {
       throw explainAddon(error);

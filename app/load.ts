@@ -1,3 +1,4 @@
+import type { Archive } from "../adapters/http/exchange.ts";
 import path from "node:path";
 import { messageOf, UsageError } from "../engine/errors.ts";
 import { type Diagnostic, RuleError, suggest } from "../rdf/diagnostic.ts";
@@ -6,6 +7,8 @@ import { compileRules } from "../rdf/rules.ts";
 import { createRuleHost, readRuleBytes } from "./rule-host.ts";
 
 export interface LoadedTask {
+  /** Set if it is to run on its archive. */
+  replay?: Archive;
   plan: Plan;
   /** How to load it again. */
   source: { file: string; params: Record<string, string> };

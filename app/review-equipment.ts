@@ -11,7 +11,7 @@ export async function withEquipment<Result>(
   signal: AbortSignal,
   use: (equipment: Equipment) => Promise<Result>,
 ): Promise<Result> {
-  const runtime = new Runtime(folder);
+  const runtime = new Runtime(folder, { sharesHosts: true });
   let equipment: Equipment | undefined;
   try {
     const plan = await recallBlocks(task.plan, task.source.params, runtime.store);

@@ -67,7 +67,7 @@ export function createRuleHost(directory: string, params: Record<string, string>
       const { keys = [], types = {}, sink = false } = Class as Partial<ClassInfo>;
       if (base === "FilterThread" && !sink && (!Array.isArray(keys) || keys.length === 0))
         throw new Error('it names no keys; add static keys = ["…"]');
-      return { keys: [...keys], types, sink, version };
+      return { keys: [...keys], types, sink, version, hasOnRunEnd: "onRunEnd" in Class.prototype || undefined };
     },
   };
 }

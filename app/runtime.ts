@@ -3,6 +3,7 @@ import { HostMemory } from "../adapters/http/host-memory.ts";
 import { Politeness } from "../adapters/http/politeness.ts";
 import type { WebFetcherOptions } from "../adapters/http/web-fetcher.ts";
 import type { RunStore, TaskLease } from "../engine/contracts/run-store.ts";
+import type { FinishHook } from "../engine/contracts/run-summary.ts";
 import type { SharedTask } from "../engine/contracts/sharing.ts";
 import type { Target } from "../engine/contracts/target.ts";
 import { packageFile } from "../engine/package.ts";
@@ -19,6 +20,15 @@ import { checkOwner } from "./task-owner.ts";
 const readLoginForm: FormReader = async (page, selector) =>
   (await import("../filters/page/login-form.ts")).readLoginForm(page, selector);
 
+async function finishHooksOf({ filters, directory }: Plan): Promise<FinishHook[]> {
+  const hooks: FinishHook[] = [];
+  for (const { name, options } of filters.flatMap((filter) => (filter.class?.hasOnRunEnd ? filter.class : []))) {
+    const { Class } = await (await import("./classes.ts")).loadClass(name, "FilterThread", directory);
+    hooks.push({ name, finish: (summary) => new Class(options, directory).onRunEnd?.(summary) });
+  }
+  return hooks;
+}
+
 /** Connects the engine to its adapters. The tasks that run in one share its workers and its politeness towards each host. */
 export class Runtime {
   readonly store: RunStore;
@@ -27,8 +37,13 @@ export class Runtime {
   readonly #maxRequests = maxRequests();
   readonly #politeness: Politeness;
   readonly #visits: TaskLease[] = [];
+  #leaveHosts: Promise<() => Promise<void>> | undefined;
 
-  constructor(readonly folder: StateFolder) {
+  constructor(
+    readonly folder: StateFolder,
+    /** `sharesHosts`: it keeps to the hosts' limits together with a server's other processes, as with a shared state. */
+    private readonly options: { sharesHosts?: boolean } = {},
+  ) {
     this.store = folder.openStore();
     this.#politeness = new Politeness(this.#maxRequests, new HostMemory(folder.hostsFolder));
   }
@@ -36,11 +51,11 @@ export class Runtime {
   start(task: LoadedTask, options: Omit<TaskRunOptions, "source"> = {}): TaskRun {
     // The threads start while the run connects.
     this.#startWorkers();
-    return new TaskRun(task.plan, this.surroundings(task), { ...options, source: task.source });
+    return new TaskRun(task.plan, this.surroundings(task, true), { ...options, source: task.source });
   }
 
   /** For a run, and for publishing what a person has approved. */
-  surroundings(task: LoadedTask): Surroundings {
+  surroundings(task: LoadedTask, isRun = false): Surroundings {
     const { folder } = this;
     const { plan } = task;
     const startWorkers = (): FilterRunner => this.#startWorkers();
@@ -54,6 +69,7 @@ export class Runtime {
       },
       maxRequests: this.#maxRequests,
       openSinks: () => openSinks(plan, folder),
+      loadFinishHooks: () => finishHooksOf(plan),
       createTarget: (block, signal) => this.#createTarget(plan, block, signal),
       createFetcher: async (signal, sharing) => {
         const { WebFetcher } = await import("../adapters/http/web-fetcher.ts");
@@ -64,7 +80,13 @@ export class Runtime {
           ).checkFilesFolder(plan, places.filesFolder, sharing.shared, sharing.warn);
         const shared = sharing?.shared ?? (await this.#visit(plan, signal));
         const shareCookies = shared && (await this.#share(shared));
+        if (!shared && this.options.sharesHosts)
+          await (this.#leaveHosts ??= import("./shared-hosts.ts").then(({ shareHosts }) =>
+            shareHosts(this.#politeness, folder),
+          ));
+        const keepMs = isRun && !task.replay ? plan.http.archiveMs : undefined;
         const fetcher = new WebFetcher({
+          archive: keepMs ? await (await import("./archive.ts")).openRecorder(task, folder, keepMs) : task.replay,
           plan,
           politeness: this.#politeness,
           shareCookies,
@@ -81,6 +103,9 @@ export class Runtime {
   async close(): Promise<void> {
     await this.#workers?.close();
     await this.#politeness.close();
+    await (
+      await this.#leaveHosts
+    )?.();
     for (const lease of this.#visits.splice(0)) await lease.release();
     await this.store.close();
   }

@@ -77,6 +77,14 @@ export class StateFolder {
     return path.resolve(this.url === undefined ? this.path : DEFAULT_FOLDER, "secret.key");
   }
 
+  archiveFolder(task: string): string {
+    return path.join(
+      this.path,
+      "archive",
+      `${task.replace(/[^\p{L}\p{N}_-]/gu, "_").slice(0, 60)}-${digestOf(task).slice(0, 8)}`,
+    );
+  }
+
   cookieFile(task: string): string {
     return path.join(this.path, "cookies", `${digestOf(task)}.json`);
   }

@@ -14,6 +14,7 @@ import type { Outside, Supply } from "../services/authoring/trial/supplier.ts";
 import { runTrial, type Trial } from "../services/authoring/trial/trial.ts";
 import { withLibraries } from "./library-inputs.ts";
 import { createRuleHost } from "./rule-host.ts";
+import { shareHosts } from "./shared-hosts.ts";
 import type { StateFolder } from "./state-folder.ts";
 
 export interface TryOptions {
@@ -29,6 +30,7 @@ export class Workbench {
   readonly workers = new FilterRunner(packageFile("dist/app/worker.js"));
   readonly #politeness: Politeness;
   readonly #failures: Supply["failures"] = new Map();
+  #leaveHosts: Promise<() => Promise<void>> | undefined;
 
   constructor(readonly folder: StateFolder) {
     this.#politeness = new Politeness(Infinity, new HostMemory(folder.hostsFolder));
@@ -45,8 +47,12 @@ export class Workbench {
     return fetchAgain(plan, specimen, this.#supplyFor(plan, freshSince), signal);
   }
 
-  close(): Promise<void> {
-    return this.workers.close();
+  async close(): Promise<void> {
+    await this.workers.close();
+    await this.#politeness.close();
+    await (
+      await this.#leaveHosts?.catch(() => undefined)
+    )?.();
   }
 
   #supplyFor(plan: Plan, freshSince: number | undefined): Supply {
@@ -63,6 +69,10 @@ export class Workbench {
     const { folder } = this;
     const { WebFetcher } = await import("../adapters/http/web-fetcher.ts");
     const { readLoginForm } = await import("../filters/page/login-form.ts");
+    await (this.#leaveHosts ??= shareHosts(this.#politeness, folder)).catch((error: unknown) => {
+      this.#leaveHosts = undefined;
+      throw error;
+    });
     const web = new WebFetcher({
       plan,
       signal,

@@ -10,6 +10,8 @@ export interface Scope {
   old?: (reference: KeyReference) => Value | undefined;
   result?: (sql: string, column: string) => Value | undefined;
   page?: string;
+  /** Of the response that is being read. */
+  headers?: Readonly<Record<string, string>>;
   /** What each `expr` gave for the row at hand, or why it failed. */
   computed?: Map<Computed, Json | undefined | Error>;
 }

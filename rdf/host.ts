@@ -7,6 +7,7 @@ export interface ClassInfo {
   types: Partial<Record<string, KeyType>>;
   sink: boolean;
   version: string;
+  hasOnRunEnd?: true;
 }
 
 export interface ExpressionInfo {

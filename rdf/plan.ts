@@ -52,6 +52,7 @@ export interface Markers {
 export interface Computed {
   kind: "value";
   template: Template;
+  header?: undefined;
   expression: {
     text: string;
     /** The filter whose keys it names bare. */
@@ -64,7 +65,8 @@ export interface Computed {
 }
 
 export interface Steps {
-  select?: Selector | { kind: "value"; template: Template; expression?: undefined } | Computed;
+  /** A `header` of the response, named in lower case, is a value like the others: no part of the page. */
+  select?: Selector | { kind: "value"; template: Template; expression?: undefined; header?: string } | Computed;
   cut?: Markers;
   regex?: string;
   replace: { regex: string; with: string }[];
@@ -154,6 +156,7 @@ export interface ClassPlan {
   options: Record<string, string>;
   /** Changes when the class's code does. */
   version: string;
+  hasOnRunEnd?: true;
 }
 
 export interface FilterPlan {
@@ -254,6 +257,8 @@ export interface HttpPlan {
   userAgent?: string;
   /** None means those of the environment. */
   proxies?: string[];
+  /** How long responses are archived. */
+  archiveMs?: number;
   maxBytes: number;
   blocked: string[];
   headers: NamedTemplate[];
@@ -267,6 +272,18 @@ export interface HttpPlan {
 
 export interface LoginPlan {
   url: string;
+  /** Set if there is no form: the request goes straight to `url`. */
+  api?: {
+    method: string;
+    headers: NamedTemplate[];
+    body?: Template;
+    /** A JSONPath into the answer. */
+    token?: string;
+    /** None means `Authorization: Bearer`. */
+    tokenHeader?: string;
+    /** Those that are sent the token besides the start addresses' origins. */
+    hosts?: string[];
+  };
   form?: string;
   fields: NamedTemplate[];
   /** Set if a browser logs in. */
@@ -288,6 +305,8 @@ export interface Plan {
   onDrift: "warn" | "hold";
   http: HttpPlan;
   login?: LoginPlan;
+  /** Set if the run reads its archive in place of the web: the `${now}` of the last run that the archive has. */
+  replayAt?: number;
   /** Parents before their children. */
   filters: FilterPlan[];
   /** Every key of the task, as a flat record names it. */
@@ -321,6 +340,15 @@ export function hasReference(template: Template, kind: Reference["kind"]): boole
 export function templatesOfKey(key: KeyPlan): Template[] {
   const values = key.attempts.flatMap(({ select }) => (select?.kind === "value" ? [select.template] : []));
   return [...values, key.default ?? [], key.min ?? [], key.max ?? []];
+}
+
+/** The response headers that some filters' keys and pagers read. */
+export function headersReadBy(filters: FilterPlan[]): string[] {
+  const steps = filters.flatMap(({ keys, page }) => [
+    ...keys.flatMap(({ attempts }) => attempts),
+    ...(page && "pick" in page ? [page.pick] : []),
+  ]);
+  return [...new Set(steps.flatMap(({ select }) => (select?.kind === "value" ? (select.header ?? []) : [])))];
 }
 
 export function templatesOfRequest({ headers, fields, body, render }: RequestPlan): Template[] {

@@ -44,6 +44,7 @@ const markers = {
 };
 const steps = {
   ...selectors,
+  header: is.text("A header of the page's response, such as `X-Total-Count`."),
   value: is.template("A constant, or a template that may refer to earlier keys of the row and to ancestors."),
   expr: is.text("A JSONata expression over earlier keys of the row (`price`) and over ancestors (`list.title`)."),
   ...markers,
@@ -131,6 +132,9 @@ export const page = {
       keepsSpaces: true,
     }),
     end: is.template("The last number or date, or the marker after the address.", { keepsSpaces: true }),
+    header: is.text(
+      '`Link` follows the response\'s `rel="next"`. Any other header holds the cursor for `{page}`, or else the next address.',
+    ),
     step: is.text("What is added for each page: a number, or `1d`, `1w`, `1M`, `1y` for dates. Default: 1, or `1d`."),
     format: is.text("The Unicode date pattern of `{page}`. Default: `yyyy-MM-dd`."),
     first: is.text("An unnumbered page to read before the numbered ones, relative to `in`."),
@@ -329,22 +333,28 @@ export const http = {
     useragent: is.text("The `User-Agent` header. Default: `Sluicebox/` and the version."),
     proxy: is.text("An HTTP or SOCKS5 proxy's address. Default: `HTTP_PROXY` and `HTTPS_PROXY`, less `NO_PROXY`."),
     maxsize: is.size("The largest page or file, after decompression. Default: 50MB."),
+    archive: is.duration("How long every response is kept, as WARC, for `sluice run --replay`. Default: none is."),
     blocked: is.text("Text that marks a block page, which is a failure and never a record.", { repeats: true }),
   },
   children: { header, allow, proxy, include },
 } satisfies ElementSchema;
 
 export const login = {
-  doc: "Logs in through a form, and keeps the cookies.",
+  doc: "Logs in through a form or an API, and keeps the cookies and any token.",
   single: true,
   settings: {
-    url: is.text("The page with the form.", required),
+    url: is.text("The page with the form or, with `body` or `token`, the address that the login is sent to.", required),
     form: is.text("A CSS selector for the form. Default: the one with a password field, else the first."),
     render: is.flag("Logs in with a browser, which does the steps, or else fills in the fields and presses Enter."),
+    body: is.template("The body to post, for an API. References are escaped to suit JSON, XML or a form."),
+    method: is.oneOf(["GET", "POST"], "For an API. Default: POST with a body or fields, else GET."),
+    token: is.text("A JSONPath to the token in an API's answer, such as `$.access_token`."),
+    tokenheader: is.text("The header that the token is sent in, as it is. Default: `Authorization: Bearer`."),
+    hosts: is.text("More hosts that are sent the token, separated by commas. The start addresses' always are."),
     success: is.text("Text that must appear after logging in."),
     loggedout: is.text("Text that marks a page as logged out."),
   },
-  children: { field, ...browserSteps, include },
+  children: { field, header, ...browserSteps, include },
 } satisfies ElementSchema;
 
 export const param = {

@@ -1,4 +1,5 @@
 import type { DatabaseTask, Transaction } from "../../engine/contracts/database-task.ts";
+import type { FinishHook } from "../../engine/contracts/run-summary.ts";
 import type { Target, Verdict } from "../../engine/contracts/target.ts";
 import { SluiceError, UnavailableError } from "../../engine/errors.ts";
 import type { BlockPast } from "../../engine/records/block-past.ts";
@@ -46,6 +47,16 @@ export class SqlTarget implements Target {
         block.columns ?? plan.columns,
       );
     this.#tables = new BlockTables(plan.id, block, connection.dialect, this.#table);
+  }
+
+  get finishHook(): FinishHook | undefined {
+    const { plugin } = this;
+    const finish: FinishHook["finish"] = (summary) =>
+      this.#pool.transact(async (session, transaction) => {
+        await this.#caller?.call(session, () => plugin?.onRunEnd?.(summary, transaction));
+        return [];
+      });
+    return plugin?.onRunEnd && { name: this.block.class?.name ?? "", finish };
   }
 
   async connect(): Promise<void> {

@@ -17,7 +17,8 @@ export function textOf(reply: Reply, charset?: string): string {
 
 /** A login form often has a captcha, so being logged out is looked for first. */
 export function throwIfRefused(text: string, { blocked, loggedOut }: Refusals): void {
-  if (loggedOut !== undefined && text.includes(loggedOut)) throw new LoggedOutError(loggedOut);
+  if (loggedOut !== undefined && text.includes(loggedOut))
+    throw new LoggedOutError(`the page has "${loggedOut}" (<login loggedout>)`);
   const found = blocked.find((candidate) => text.includes(candidate));
   if (found !== undefined)
     throw new TransientError(

@@ -27,6 +27,10 @@ export interface Exchange {
   /** If the body is a secret, the origins that a redirect may take it to. */
   bodyOrigins?: string[];
   grant?: Grant;
+  /** These three are the PageRequest's, for an archive. */
+  knownAs?: URL;
+  now?: number;
+  givesToken?: boolean;
   /** A redirect has taken it to another origin. */
   hasLeftOrigin?: boolean;
   /** Called when the request has left, which on a new connection is well after it was let through. */
@@ -54,10 +58,20 @@ export interface Reply {
   movedTo?: URL;
   /** The secrets that its origin was not sent. */
   withheld?: string[];
+  capturedAt?: number;
 }
 
 export type Send = (exchange: Exchange) => Promise<Reply>;
 export type Middleware = (exchange: Exchange, next: Send) => Promise<Reply>;
+
+/** Keeps responses, or gives those that were kept. */
+export interface Archive {
+  /** Stands before everything that a single hop goes through. */
+  hops: Middleware;
+  /** Stands before the browser. */
+  renderings: Middleware;
+  close(): Promise<void>;
+}
 
 /** The first middleware is the outermost. */
 export function chain(middleware: Middleware[], last: Send): Send {
@@ -76,8 +90,8 @@ export class ForbiddenError extends PageError {
 
 /** It reaches the user only if logging in again did not help. */
 export class LoggedOutError extends PageError {
-  constructor(text: string) {
-    super("logged-out", `the page has "${text}" (<login loggedout>) even after logging in again`);
+  constructor(sign: string) {
+    super("logged-out", `${sign} even after logging in again`);
   }
 }
 

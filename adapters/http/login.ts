@@ -1,11 +1,14 @@
-import type { Page } from "../../engine/contracts/fetcher.ts";
+import type { Page, PageRequest } from "../../engine/contracts/fetcher.ts";
 import { PageError, SluiceError } from "../../engine/errors.ts";
+import type { Secrets } from "../../engine/secrets/secrets.ts";
 import { expand } from "../../engine/templates.ts";
 import type { Clock } from "../../engine/time.ts";
 import { digestOf } from "../../engine/values.ts";
 import { fillForm, type FormSubmission } from "../../engine/web/address.ts";
 import type { LoginPlan } from "../../rdf/plan.ts";
+import { LOGIN_TOKEN } from "../../rdf/secrets/secret.ts";
 import { type Step, withValues } from "../../rdf/steps.ts";
+import { apiLoginRequest, tokenIn } from "./api-login.ts";
 import { textOf } from "./content-checks.ts";
 import type { Cookies } from "./cookies.ts";
 import { type Exchange, isSuccess, type Reply, type Send } from "./exchange.ts";
@@ -18,6 +21,7 @@ export type FormReader = (page: Page, selector: string | undefined) => Promise<F
 export interface LoginOptions {
   plan: LoginPlan;
   clock: Clock;
+  secrets: Secrets;
   cookies: Cookies;
   cookieFile: string;
   /** Takes the place of the file. */
@@ -29,7 +33,7 @@ export interface LoginOptions {
   inBrowser: Send;
 }
 
-/** Logs a task in through its form. */
+/** Logs a task in through its form, in a browser or through an API. */
 export class Login {
   readonly #fields: [string, string][];
   readonly #steps: Step<string>[] | undefined;
@@ -39,29 +43,38 @@ export class Login {
     this.#fields = options.plan.fields.map(({ name, value }) => [name, expand(value, { clock: options.clock })]);
     const { steps } = options.plan;
     this.#steps = steps && withValues(steps, (value) => expand(value, { clock: options.clock }));
-    this.#owner = digestOf([options.plan.url, this.#steps ?? this.#fields]);
+    this.#owner = digestOf([
+      options.plan.url,
+      options.plan.api ? this.#apiRequest(options.clock) : (this.#steps ?? this.#fields),
+    ]);
   }
 
   /** Saved cookies are trusted only if `loggedout` can tell when they have expired. */
   async open(): Promise<void> {
     const { plan, cookies, cookieFile, sharedCookies } = this.options;
     const trustsSaved = plan.loggedOut !== undefined;
-    if (sharedCookies) await sharedCookies.open(this.#owner, trustsSaved, () => this.#sendForm());
+    if (plan.api?.token) {
+      await sharedCookies?.open(this.#owner, false, () => Promise.resolve());
+      await this.logIn();
+    } else if (sharedCookies) await sharedCookies.open(this.#owner, trustsSaved, () => this.#send());
     else if (!trustsSaved || !cookies.restore(cookieFile, this.#owner)) await this.logIn();
   }
 
   /** Gives true if it only took up the session of another process. A failure ends the run. */
   async logIn(): Promise<boolean> {
-    const { cookies, cookieFile, sharedCookies } = this.options;
-    if (sharedCookies) return sharedCookies.renew(this.#owner, () => this.#sendForm());
-    await this.#sendForm();
+    const { plan, cookies, cookieFile, sharedCookies } = this.options;
+    // A token is never stored, so each process has its own.
+    if (plan.api?.token) return this.#send().then(() => false);
+    if (sharedCookies) return sharedCookies.renew(this.#owner, () => this.#send());
+    await this.#send();
     cookies.keepIn(cookieFile, this.#owner);
     return false;
   }
 
-  async #sendForm(): Promise<void> {
+  async #send(): Promise<void> {
     const { plan } = this.options;
     try {
+      if (plan.api) return await this.#callApi(plan.api.token);
       if (this.#steps) return await this.#doSteps(this.#steps);
       const { page, form } = await this.#findForm();
       await this.#submit(form, page.url);
@@ -69,6 +82,20 @@ export class Login {
       if (!(error instanceof PageError)) throw error;
       throw new SluiceError("login", `the login at ${plan.url} failed: ${error.message}`, { cause: error });
     }
+  }
+
+  #apiRequest(clock: Clock): PageRequest {
+    return apiLoginRequest(this.options.plan, clock);
+  }
+
+  async #callApi(tokenPath: string | undefined): Promise<void> {
+    const { plan, clock, secrets, send } = this.options;
+    // An API may ask for the time in its login, and refuse an old one.
+    const exchange = toExchange(this.#apiRequest({ ...clock, now: Date.now() }), "login");
+    const reply = await send({ ...exchange, bodyOrigins: [exchange.url.origin, `https://${exchange.url.host}`] });
+    if (plan.success === undefined || !textOf(reply).includes(plan.success))
+      this.#refuse(reply, "check its credentials");
+    if (tokenPath) secrets.learn(LOGIN_TOKEN, tokenIn(reply, tokenPath));
   }
 
   async #doSteps(steps: Step<string>[]): Promise<void> {

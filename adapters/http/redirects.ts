@@ -80,6 +80,7 @@ function redirected(exchange: Exchange, url: URL, isRepeated: boolean): Exchange
     ...exchange,
     url,
     headers,
+    knownAs: undefined,
     hasLeftOrigin: exchange.hasLeftOrigin === true || isElsewhere,
     ...(isRepeated ? {} : { method: "GET", body: undefined }),
   };

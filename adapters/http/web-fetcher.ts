@@ -13,17 +13,27 @@ import { once } from "../../engine/lazy.ts";
 import { type Secrets, secretsOf } from "../../engine/secrets/secrets.ts";
 import type { Clock } from "../../engine/time.ts";
 import { decodeText } from "../../engine/web/charset.ts";
-import type { Plan } from "../../rdf/plan.ts";
+import { headersReadBy, type Plan } from "../../rdf/plan.ts";
 import type { Renderer } from "../browser/renderer.ts";
 import { isS3Address } from "../../rdf/s3-address.ts";
 import { type Files, FileStore } from "../files/file-store.ts";
 import { listFiles, readLocalPage } from "../files/local-pages.ts";
+import { withApiLogin } from "./api-login.ts";
 import { type Refusals, throwIfRefused, withContentChecks } from "./content-checks.ts";
 import { Cookies } from "./cookies.ts";
-import { chain, type Exchange, ForbiddenError, isSuccess, type Middleware, type Reply, type Send } from "./exchange.ts";
+import {
+  type Archive,
+  chain,
+  type Exchange,
+  ForbiddenError,
+  isSuccess,
+  type Middleware,
+  type Reply,
+  type Send,
+} from "./exchange.ts";
 import { userAgentOf, withHeaders } from "./headers.ts";
 import { type FormReader, Login } from "./login.ts";
-import { toExchange, toPage, validatorsOf } from "./pages.ts";
+import { pageMakerFor, toExchange, validatorsOf } from "./pages.ts";
 import type { Politeness } from "./politeness.ts";
 import { withRedirects } from "./redirects.ts";
 import { afterTries, isRetriable, withRetries } from "./retries.ts";
@@ -44,6 +54,8 @@ export interface WebFetcherOptions {
   /** Takes the place of the file, if other processes work on the task. */
   shareCookies?: (cookies: Cookies) => SharedCookies;
   readForm: FormReader;
+  /** It is closed with the fetcher. */
+  archive?: Archive;
 }
 
 const HINTS: Record<number, string> = {
@@ -73,10 +85,14 @@ export class WebFetcher implements Fetcher {
   readonly #renderer: () => Promise<Renderer>;
   readonly #send: Send;
   readonly #secrets: Secrets;
+  readonly #toPage: (reply: Reply) => Page;
+  /** A 304 says nothing about the headers, which may have changed. */
+  readonly #readsHeaders: boolean;
   #isRendering = false;
 
   constructor(private readonly options: WebFetcherOptions) {
-    const { plan, politeness, signal } = options;
+    const { plan, politeness, signal, archive } = options;
+    const isReplay = plan.replayAt !== undefined;
     const { http, timezone } = plan;
     const { trustedOrigins } = http;
     const clock: Clock = { now: Date.now(), timezone };
@@ -92,10 +108,15 @@ export class WebFetcher implements Fetcher {
     );
     this.#refusals = { blocked: http.blocked, loggedOut: plan.login?.loggedOut };
 
+    this.#toPage = pageMakerFor(plan);
+    this.#readsHeaders = headersReadBy(plan.filters).length > 0;
+
     const retries = withRetries(http.retries, signal);
     const sendHop = chain(
       [
+        archive?.hops ?? [],
         politeness.middleware(http, signal),
+        plan.login?.api ? withApiLogin(plan.login, secrets) : [],
         withHeaders(http, clock),
         withSecrets(secrets),
         sharedCookies?.middleware ?? [],
@@ -108,17 +129,19 @@ export class WebFetcher implements Fetcher {
     const sendWithRetries = chain([retries], sendOnce);
     const inBrowser: Send = async (exchange) => (await this.#renderer()).logIn(exchange, sendWithRetries);
     const login =
-      plan.login &&
-      new Login({
-        ...options,
-        plan: plan.login,
-        clock,
-        cookies,
-        sharedCookies,
-        trustedOrigins,
-        send: sendWithRetries,
-        inBrowser,
-      });
+      !plan.login || isReplay
+        ? undefined
+        : new Login({
+            ...options,
+            plan: plan.login,
+            clock,
+            secrets,
+            cookies,
+            sharedCookies,
+            trustedOrigins,
+            send: sendWithRetries,
+            inBrowser,
+          });
     this.#login = login;
     this.#renderer = once(async () => {
       this.#isRendering = true;
@@ -133,10 +156,16 @@ export class WebFetcher implements Fetcher {
         retries,
         login && withSession(() => login.logIn(), trustedOrigins),
         withContentChecks(this.#refusals),
+        archive?.renderings,
         this.#withBrowser,
         withRedirects,
         http.robots
-          ? withRobots({ userAgent, send: sendWithRetries, loginUrl: plan.login?.url, memory: politeness.memory })
+          ? withRobots({
+              userAgent,
+              send: sendWithRetries,
+              loginUrl: plan.login?.url,
+              memory: isReplay ? undefined : politeness.memory,
+            })
           : undefined,
       ].filter((step) => step !== undefined),
       sendHop,
@@ -149,6 +178,7 @@ export class WebFetcher implements Fetcher {
   }
 
   async open(): Promise<void> {
+    if (this.options.plan.replayAt !== undefined) return;
     await (await this.#files()).check?.();
     if (this.options.plan.filters.some(({ request }) => request.render)) await (await this.#renderer()).open();
     if (this.#login) await this.#login.open();
@@ -163,16 +193,15 @@ export class WebFetcher implements Fetcher {
     if (request.url.startsWith("file:")) return readLocalPage(request.url, this.options.plan.http.maxBytes);
     if (request.api) {
       const answer = await this.#send(toExchange(request, "api"));
-      return { kind: "page", page: { ...toPage(answer), status: isSuccess(answer) ? 200 : answer.status } };
+      return { kind: "page", page: { ...this.#toPage(answer), status: isSuccess(answer) ? 200 : answer.status } };
     }
-    const isConditional = request.method === "GET" && !request.render;
+    const isConditional = request.method === "GET" && !request.render && !this.#readsHeaders;
     const reply = await this.#exchange(toExchange(request, "page", isConditional ? validators : undefined));
     if ("kind" in reply) return reply;
     if (reply.status === 304) return { kind: "unchanged" };
-    const page: Page = toPage(reply);
     return {
       kind: "page",
-      page,
+      page: this.#toPage(reply),
       validators: isConditional ? validatorsOf(reply) : undefined,
       movedTo: reply.movedTo?.href,
     };
@@ -217,6 +246,7 @@ export class WebFetcher implements Fetcher {
   async close(): Promise<void> {
     this.#transport.close();
     if (this.#isRendering) await (await this.#renderer()).close();
+    await this.options.archive?.close();
     this.#cookies.save();
   }
 

@@ -1,5 +1,6 @@
 import type { Knex } from "knex";
 import type { Value, Values } from "../values.ts";
+import type { RunSummary } from "./run-summary.ts";
 
 export type Transaction = Knex.Transaction;
 
@@ -30,6 +31,9 @@ export abstract class DatabaseTask {
 
   /** If a class has this, it is called in the same way for a record that has gone missing from the site. */
   missing?(record: ScrapedRecord, db: Transaction): unknown;
+
+  /** If a class has this, it is called once a run has ended, well or with failures, in a transaction of its own. */
+  onRunEnd?(summary: RunSummary, db: Transaction): unknown;
 }
 
 export type DatabaseClass = new (options: Record<string, string>, directory: string) => DatabaseTask;

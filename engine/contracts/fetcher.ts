@@ -36,6 +36,10 @@ export interface PageRequest {
   grant?: Grant;
   /** A filter reads a token from the answer, so its secrets are left in it, and it must not be kept. */
   givesToken?: boolean;
+  /** The address without the session id that `url` has. */
+  knownAs?: string;
+  /** The run's `${now}`, which an archive keeps with the response. */
+  now?: number;
 }
 
 /** What a conditional request sends back. */
@@ -49,12 +53,19 @@ export interface Validators {
 export interface Page {
   /** After redirects. */
   url: string;
+  /** The same without a session id, which is how rows name the page. */
+  knownAs?: string;
   contentType: string;
   bytes: Uint8Array;
   /** Set when the charset is beyond doubt, as for a page that a browser decoded. */
   charset?: string;
   /** Set for the answer to a call to an API. */
   status?: number;
+  /** Only for a task that reads them: the status as it was sent, and headers by their names in lower case. */
+  httpStatus?: number;
+  headers?: Record<string, string>;
+  /** For a page from an archive, the `${now}` of the run that fetched it. */
+  capturedAt?: number;
 }
 
 /** A page that is not to be had, which is no failure below a start address. */

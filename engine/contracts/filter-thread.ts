@@ -1,6 +1,7 @@
 import type { CheerioAPI } from "cheerio";
 import type { KeyType } from "../../rdf/plan.ts";
 import type { Json, Values } from "../values.ts";
+import type { RunSummary } from "./run-summary.ts";
 
 /** What a filter class is given: a page, or the source behind another filter's key. */
 export interface FilterInput {
@@ -15,6 +16,10 @@ export interface FilterInput {
   readonly contentType: string;
   /** 200, except on a page that the class asked for: one that could not be had has no text, an API's refusal has. */
   readonly status: number;
+  /** The status as the server sent it, which tells a 202 or a 206 from a 200. */
+  readonly httpStatus: number;
+  /** The response's headers, named in lower case, without cookies and credentials. */
+  readonly headers: Readonly<Record<string, string>>;
   /** The values of the `<key>`s that the rule file gives this filter. */
   readonly values: Readonly<Values>;
   /** What `request` was given, on a page that the class asked for. */
@@ -83,6 +88,9 @@ export abstract class FilterThread {
   ) {}
 
   abstract run(input: FilterInput): Outputs | Promise<Outputs>;
+
+  /** If a class has this, it is called once a run has ended, on a new instance that is given no input. */
+  onRunEnd?(summary: RunSummary): unknown;
 
   /** Asks for another page to be given to this filter. Each address is read once, unless it comes with `data`. */
   protected request(

@@ -1,6 +1,7 @@
 import type { BlockPast } from "../records/block-past.ts";
 import type { Change, Decision } from "../records/decide.ts";
 import type { BoundStatement } from "../templates.ts";
+import type { FinishHook } from "./run-summary.ts";
 import type { Json } from "../values.ts";
 
 export type Verdict =
@@ -15,6 +16,8 @@ export type Verdict =
 
 /** The database of one block. Each method throws UnavailableError while the server cannot be reached. */
 export interface Target {
+  /** That of the block's class, if it has one. */
+  readonly finishHook?: FinishHook;
   connect(): Promise<void>;
   hasTable(name: string): Promise<boolean>;
   /** What the task's blocks left here of themselves. */

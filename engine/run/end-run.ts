@@ -67,7 +67,8 @@ async function countFailures(context: RunContext): Promise<void> {
 /** A run that has drifted may have overlooked any record, so it covers nothing and finds none missing. */
 async function judgeCoverage(context: RunContext, drift: Drift[]): Promise<void> {
   const { state, journal, unread } = context;
-  if (!unread) return;
+  // An archive tells nothing of what the site has today.
+  if (!unread || context.plan.replayAt !== undefined) return;
   const [pages, counts] = [await unread.all(), await state.counts()];
   await extendCoverage(context, drift.length > 0);
   if (drift.length === 0) await findMissing(context, unread, pages);

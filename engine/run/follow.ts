@@ -11,7 +11,7 @@ export function followLinks(
   work: PageWork,
   outcome: Outcome,
   filter: FilterPlan,
-  { links = [], scores = [] }: Pick<FilterResult, "links" | "scores">,
+  { links = [], scores = [], sessionLinks }: Pick<FilterResult, "links" | "scores" | "sessionLinks">,
   finalUrl: string,
 ): void {
   if (!filter.follow || work.depth === undefined) return;
@@ -19,7 +19,7 @@ export function followLinks(
   // A link that redirects to another host does not take the crawl there, but a start address may.
   const hasStrayed = work.depth > 0 && hostOf(finalUrl) !== hostOf(work.url);
   const goesOn = !hasStrayed && depth <= (filter.follow.depth ?? Infinity);
-  if (filter.follow.topic) return offerLinks(work, outcome, filter.id, goesOn ? links : [], scores);
+  if (filter.follow.topic) return offerLinks(work, outcome, filter.id, goesOn ? links : [], scores, sessionLinks);
   if (!goesOn) return;
   // With a limit, one level ends before the next begins, so that each page is first reached by its shortest way.
   const inLevels: JobOptions = filter.follow.depth
@@ -36,7 +36,7 @@ export function followLinks(
     const series = filter.page?.kind === "links" ? newSeries(unique, 0) : undefined;
     const order = furtherOrder(firstOrder, index, unique);
     outcome.addJob(
-      { kind, filters, lineage, gates, source, url, via: "link", depth, series, order },
+      { kind, filters, lineage, gates, source, url, sendAs: sessionLinks?.[url], via: "link", depth, series, order },
       { unique, ...inLevels },
     );
   }

@@ -7,7 +7,7 @@ import { furtherOrder, levelGathering, visitMark } from "./expansion.ts";
 import type { Outcome } from "./outcome.ts";
 import type { FrontierWork, PageWork } from "./work.ts";
 
-type Link = [url: string, score: number, depth: number];
+type Link = [url: string, score: number, depth: number, sendAs?: string];
 
 /** A row of a round's gathering: one page's links, or those that earlier rounds left over. */
 interface Offer {
@@ -25,9 +25,16 @@ const MAX_WAITING_LINKS = 50_000;
 const SPARE_LINKS = 200;
 
 /** Leaves a page's links for the job that chooses the next round. */
-export function offerLinks(work: PageWork, outcome: Outcome, filter: string, urls: string[], scores: number[]): void {
+export function offerLinks(
+  work: PageWork,
+  outcome: Outcome,
+  filter: string,
+  urls: string[],
+  scores: number[],
+  sessionLinks?: Record<string, string>,
+): void {
   const { lineage, gates, order, round = 0, depth = 0 } = work;
-  const links = urls.map((url, index): Link => [url, scores[index] ?? 0, depth + 1]);
+  const links = urls.map((url, index): Link => linkOf(url, scores[index] ?? 0, depth + 1, sessionLinks?.[url]));
   const frontier: FrontierWork = { kind: "frontier", filter, lineage, gates, order: "", round };
   // Later pages were counted when they were chosen, and their round has its job.
   addOffer(outcome, frontier, `page ${order}`, { links, pages: round === 0 ? 1 : 0 });
@@ -51,11 +58,11 @@ export async function chooseRound(context: RunContext, work: FrontierWork, outco
   const size = Math.min(left, LARGEST_ROUND, Math.max(SMALLEST_ROUND, Math.floor(spent * ROUND_SHARE)));
   const chosen = links.splice(0, size);
   const next: FrontierWork = { ...work, round: work.round + 1, isLastTry: undefined };
-  for (const [index, [url, score, depth]] of chosen.entries()) {
+  for (const [index, [url, score, depth, sendAs]] of chosen.entries()) {
     const unique = visitMark(work, filter, url);
     const order = furtherOrder(work.order, spent + index, unique);
     outcome.addJob(
-      { kind: "page", filters: [filter], lineage, gates, url, via: "link", depth, round: next.round, order },
+      { kind: "page", filters: [filter], lineage, gates, url, sendAs, via: "link", depth, round: next.round, order },
       { unique, holds: [gatheringOf(next)], priority: score },
     );
   }
@@ -67,11 +74,16 @@ export async function chooseRound(context: RunContext, work: FrontierWork, outco
 /** Each link once, with the best score and the shortest way that it was found by. Of equals the older comes first. */
 function bestFirst(offers: Offer[]): Link[] {
   const best = new Map<string, Link>();
-  for (const [url, score, depth] of offers.flatMap(({ links }) => links)) {
+  for (const [url, score, depth, sendAs] of offers.flatMap(({ links }) => links)) {
     const [, knownScore = 0, knownDepth = Infinity] = best.get(url) ?? [];
-    best.set(url, [url, Math.max(score, knownScore), Math.min(depth, knownDepth)]);
+    best.set(url, linkOf(url, Math.max(score, knownScore), Math.min(depth, knownDepth), sendAs));
   }
   return [...best.values()].sort((a, b) => b[1] - a[1]);
+}
+
+/** JSON would store a missing last item as null. */
+function linkOf(url: string, score: number, depth: number, sendAs: string | undefined): Link {
+  return sendAs === undefined ? [url, score, depth] : [url, score, depth, sendAs];
 }
 
 function gatheringOf(work: FrontierWork): string {

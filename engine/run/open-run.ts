@@ -111,7 +111,10 @@ async function choose(
       notice(`resuming run ${last.id} where it stopped (--fresh would start again)`);
       return goOn(await lease.resume(last), Date.now());
     }
-    const reason = mode === "fresh" ? "" : "the rule or its parameters changed since it was cut short, so ";
+    const reason =
+      mode === "fresh" || plan.replayAt !== undefined
+        ? ""
+        : "the rule or its parameters changed since it was cut short, so ";
     notice(`${reason}run ${last.id} is abandoned and the task starts again; the records that it finished are kept`);
   }
   const state = await lease.begin({ planDigest, layout, source, startedAt: Date.now(), trigger, version });

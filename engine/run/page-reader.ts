@@ -5,8 +5,10 @@ import type { Absence, Page, PageRequest, PageResponse, Validators } from "../co
 import type { CacheEntry } from "../contracts/run-store.ts";
 import { PageError } from "../errors.ts";
 import { type Lineage, valueIn } from "../records/rows.ts";
+import { secretsOf } from "../secrets/secrets.ts";
 import { digestOf, type Values } from "../values.ts";
 import { hostOf } from "../web/address.ts";
+import { withoutSessionIds } from "../web/session-ids.ts";
 import type { Extraction, PageResult, Source } from "../workers/protocol.ts";
 import type { RunContext } from "./context.ts";
 import { Credentials } from "./credentials.ts";
@@ -82,7 +84,7 @@ export class PageReader {
     const extraction: Extraction = {
       filters,
       source,
-      now: clock.now,
+      now: (source.kind === "page" ? source.capturedAt : undefined) ?? clock.now,
       ancestors: this.#ancestors(filters, lineage),
       relative: lineage.some(({ relative }) => relative)
         ? Object.fromEntries(lineage.map((row) => [row.filter, row.relative]))
@@ -99,10 +101,11 @@ export class PageReader {
   }
 
   #describe(work: PageWork): { request: PageRequest; requestKey: string; cacheKey: string } {
-    const { topology, clock } = this.context;
+    const { topology, clock, plan } = this.context;
     const request = requestFor(work, topology.filter(work.filters[0] ?? ""), clock);
     const { method, url, fields, body, render } = request;
-    const requestKey = digestOf([method, url, fields, body, render, work.via === "download"]);
+    const headers = secretsOf(plan).maskIn(Object.entries(request.headers).sort());
+    const requestKey = digestOf([method, url, fields, body, render, work.via === "download", ...headers]);
     const ancestors = this.#ancestors(work.filters, work.lineage);
     return {
       request,
@@ -113,9 +116,10 @@ export class PageReader {
 
   /** Gives nothing unless the entry is from this run, or recent enough for `revisit`. */
   #reuse(entry: CacheEntry | undefined, revisitMs: number): Reading | undefined {
-    const { clock, journal, state } = this.context;
+    const { clock, journal, state, plan } = this.context;
     if (!entry) return undefined;
-    const skipped = entry.checkedAt < clock.now && clock.now - entry.checkedAt < revisitMs;
+    const skipped =
+      plan.replayAt === undefined && entry.checkedAt < clock.now && clock.now - entry.checkedAt < revisitMs;
     if (entry.run !== state.run.id) {
       if (!skipped || !entry.keep) return undefined;
       journal.add({ cache: [{ ...entry, run: state.run.id }], counts: { skipped: 1 } });
@@ -135,7 +139,8 @@ export class PageReader {
     const reader = topology.reader(work.filters);
     const before = earlier?.keep ? unpack(earlier) : undefined;
     const response = await this.#answer(work, request, requestKey, before?.validators, isAgain);
-    const stamp = { run: state.run.id, checkedAt: Date.now() };
+    const capturedAt = response.kind === "page" ? response.page.capturedAt : undefined;
+    const stamp = { run: state.run.id, checkedAt: capturedAt ?? Date.now() };
     if (response.kind === "unchanged") {
       if (!earlier || !before)
         throw new PageError("http-304", "the server answered 304 to a request that had no condition");
@@ -160,7 +165,7 @@ export class PageReader {
     const json = await this.extract(
       work.filters,
       work.lineage,
-      { kind: "page", status: 200, ...response.page },
+      { kind: "page", status: 200, ...response.page, knownAs: addressWithoutSession(work, response.page.url) },
       work,
     ).catch((error: unknown) => {
       // An API's refusal must not be kept as a page, or a retry would read it again.
@@ -225,7 +230,10 @@ export class PageReader {
   }
 
   async #send(work: PageWork, bare: PageRequest, validators?: Validators): Promise<PageResponse> {
-    const request = await this.#credentials.addTo(bare, work);
+    const request = await this.#credentials.addTo(
+      work.sendAs ? { ...bare, url: work.sendAs, knownAs: bare.url } : bare,
+      work,
+    );
     if (work.via === "rule" && request.method === "GET" && !request.fields && work.token === undefined)
       return this.#sendToStart(request, validators);
     if (work.via !== "download") return this.context.fetcher.fetch(request, validators);
@@ -275,6 +283,12 @@ export class PageReader {
       (ancestors[filter] ??= {})[key] = valueIn(lineage, filter, key);
     return ancestors;
   }
+}
+
+/** Only for a page of a `<follow>`, which may have been redirected to an address with a session. */
+function addressWithoutSession({ url, sendAs, depth }: PageWork, finalUrl: string): string | undefined {
+  if (depth === undefined) return undefined;
+  return finalUrl === sendAs ? url : withoutSessionIds(finalUrl);
 }
 
 /** Where a class keeps its state for a site. */

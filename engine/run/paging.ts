@@ -17,9 +17,12 @@ import { type Gate, isShort, type PageWork, type Series } from "./work.ts";
 
 /** A server that fails past its last page would otherwise be asked for ever. */
 const MAX_FAILURES_IN_A_ROW = 3;
+/** So would an API that gives a new cursor with every answer. */
+const MAX_BARREN_IN_A_ROW = 100;
 
 /** How one page of a series turned out. Only one that was `read` gives rows. */
-export type Turn = { kind: "read"; result: FilterResult } | { kind: "empty" | "repeated" | "absent" | "failed" };
+export type Turn =
+  { kind: "read"; result: FilterResult } | { kind: "empty" | "repeated" | "absent" | "failed"; cursor?: string[] };
 
 /** Says that a page below a list's page has waited for the run's other pages. */
 export const unsureMark = (gate: Gate): string => `unsure ${gate.id}`;
@@ -49,7 +52,7 @@ export class Pager {
   /** Under `until="known"`: whether this page is not to be read, or not yet. */
   async stopsHere(outcome: Outcome): Promise<boolean> {
     const { context, series, work } = this;
-    if (!series.after) return false;
+    if (!series.after || context.plan.replayAt !== undefined) return false;
     // The page that waited was woken together with this one, and has yet to give its records.
     if (!work.hasWaited && (await context.state.marked([unsureMark(series.after)])).size > 0) {
       outcome.addJob({ ...work, hasWaited: true }, { priority: 0.5, waitsFor: [series.after.id], impatient: true });
@@ -62,9 +65,10 @@ export class Pager {
 
   async judge(outcome: Outcome, result: FilterResult): Promise<Turn> {
     if (this.page.kind === "dates") return { kind: "read", result };
-    if (result.matched === 0) return { kind: "empty" };
+    const cursor = hasCursor(this.page) ? result.next : undefined;
+    if (result.matched === 0) return { kind: "empty", cursor };
     const mark = rowsMark(this.series, result);
-    if ((await this.context.state.marked([mark])).size > 0) return { kind: "repeated" };
+    if ((await this.context.state.marked([mark])).size > 0) return { kind: "repeated", cursor };
     outcome.changes.marks.push(mark);
     return { kind: "read", result };
   }
@@ -74,7 +78,9 @@ export class Pager {
     const { page, series } = this;
     // A pager's link back to page 1, under another address, is not one of the pages that were asked for.
     const counted = series.counted + (turn.kind === "repeated" ? 0 : 1);
-    const room = (page.count ?? Infinity) - counted;
+    const barrenInARow = turn.kind !== "read" && turn.cursor ? (series.barrenInARow ?? 0) + 1 : undefined;
+    const isEndless = barrenInARow === MAX_BARREN_IN_A_ROW;
+    const room = isEndless ? 0 : (page.count ?? Infinity) - counted;
     const failuresInARow = turn.kind === "failed" ? series.failuresInARow + 1 : 0;
     if (turn.kind === "failed" && !this.#outlives(failuresInARow)) return false;
     const matched = turn.kind === "read" ? turn.result.matched : undefined;
@@ -85,6 +91,10 @@ export class Pager {
     const ahead = Math.max(1, Math.min(room, page.untilKnown ? 1 : this.context.plan.http.concurrency));
     const coming = await this.#comingPages(turn, ahead, finalUrl);
     const [next] = coming;
+    if (next && isEndless)
+      this.context.warn(
+        `filter "${this.filter.id}" left its list after ${MAX_BARREN_IN_A_ROW} pages in a row without a new row, though the cursor still moves on`,
+      );
     if (!next || room <= 0) {
       const isCut = next !== undefined || (turn.kind === "read" && turn.result.isCut === true);
       this.#end(outcome, isBroken ? "broken" : isCut ? "cut" : isShort({ rows }) ? "last" : "vague", series.index + 1);
@@ -98,6 +108,7 @@ export class Pager {
       index: series.index + 1,
       counted,
       failuresInARow,
+      barrenInARow,
       frontier,
       after: this.gate,
       rows,
@@ -145,20 +156,21 @@ export class Pager {
 
   async #comingPages(turn: Turn, ahead: number, finalUrl: string | undefined): Promise<PageWork[]> {
     const { page, series, context } = this;
-    const work: PageWork = { ...this.work, via: this.work.via === "rule" ? "input" : this.work.via };
+    const work: PageWork = { ...this.work, sendAs: undefined, via: this.work.via === "rule" ? "input" : this.work.via };
     const result = turn.kind === "read" ? turn.result : undefined;
+    const next = turn.kind === "read" ? turn.result.next : turn.cursor;
     const tokenAfter = (distance: number): string | null =>
       tokenAt(page, series.index + distance, context.clock) ?? null;
     switch (page.kind) {
       case "links": {
         const known = [work.url, finalUrl ?? ""].map(withRouteOnly);
-        const links = mergeInOrder(series.frontier ?? [], result?.next ?? []).filter((url) => !known.includes(url));
+        const links = mergeInOrder(series.frontier ?? [], next ?? []).filter((url) => !known.includes(url));
         const marks = links.map((url) => visitMark(work, this.filter.id, url));
         const read = await context.state.marked(marks);
         return links.filter((_, index) => !read.has(marks[index] ?? "")).map((url) => ({ ...work, url, via: "link" }));
       }
       case "cursor": {
-        const cursor = result?.next?.[0];
+        const cursor = next?.[0];
         const isNew = cursor && (await context.state.marked([digestOf([series.id, cursor])])).size === 0;
         return isNew ? this.#numbered(work, cursor) : [];
       }
@@ -182,6 +194,12 @@ export class Pager {
     const url = input && "template" in input ? addressAt(this.context, this.filter, input, work, token) : work.url;
     return url === null ? [] : [{ ...work, url, token }];
   }
+}
+
+/** An API's next address is as good as a cursor. A site's pager may well lead on past the end for ever. */
+function hasCursor(page: PagePlan): boolean {
+  const select = page.kind === "links" ? page.pick.select : undefined;
+  return page.kind === "cursor" || select?.kind === "json" || select?.kind === "value";
 }
 
 /** If the page after the one that ended a list has rows of its own, the list was not read whole. */

@@ -63,7 +63,7 @@ const BODY_TYPES: [type: string, opening: RegExp, escape: (text: string) => stri
   ["application/x-www-form-urlencoded", /^[^\s=]+=/, escapeAscii],
 ];
 
-function addBody(request: PageRequest, template: Template, scope: Scope): void {
+export function addBody(request: PageRequest, template: Template, scope: Scope): void {
   const declared = request.headers["content-type"];
   const opening = typeof template[0] === "string" ? template[0] : "";
   const [type = "text/plain", , escape] =
@@ -124,6 +124,7 @@ export function requestFor(work: PageWork, filter: FilterPlan, clock: Clock): Pa
     render: renderingFor(work, filter, scope),
     expect,
     isUrgent: leadsOn(work),
+    now: clock.now,
   };
   if (work.form) {
     const form = fillForm(work.form, pairs(filter.page?.kind === "form" ? filter.page.fields : []));

@@ -26,7 +26,9 @@ function digestWithSecrets(plan: Plan): string {
     isNamed: undefined,
     missing: undefined,
   }));
-  return digestOf([plan.timezone, plan.filters.map(definitionOf), blocks]);
+  // A replay and a run on the web never take up each other's work.
+  const replay = plan.replayAt === undefined ? [] : [plan.replayAt];
+  return digestOf([plan.timezone, plan.filters.map(definitionOf), blocks, ...replay]);
 }
 
 /** Changes when the same pages might give other records, or give them to another block. */

@@ -1,5 +1,6 @@
 import { setMaxListeners } from "node:events";
 import type { BlockPlan, Plan } from "../../rdf/plan.ts";
+import type { FinishHook } from "../contracts/run-summary.ts";
 import type { Fetcher } from "../contracts/fetcher.ts";
 import type { ReviewDesk } from "../contracts/review-desk.ts";
 import type { Changes, Collision, RunState, RunStore, StoredRun, TaskLease } from "../contracts/run-store.ts";
@@ -21,6 +22,7 @@ import { count } from "./changes.ts";
 import type { RunContext, RunEvent } from "./context.ts";
 import { dispatch } from "./dispatcher.ts";
 import { endRun } from "./end-run.ts";
+import { callFinishHooks } from "./finish.ts";
 import { Journal } from "./journal.ts";
 import { type OpenOptions, openRun, recordFailedLogin } from "./open-run.ts";
 import { PageKeeper } from "./page-keeper.ts";
@@ -52,6 +54,8 @@ export interface Surroundings {
   checkOwner(): Promise<void>;
   createFetcher(signal: AbortSignal, sharing?: Sharing): Promise<Fetcher>;
   createTarget(block: BlockPlan, signal?: AbortSignal): Promise<Target>;
+  /** Those of the filters' classes. */
+  loadFinishHooks?(): Promise<FinishHook[]>;
   /** They follow the task's first database. */
   openSinks(): Promise<RecordSink[]>;
   /** Called only for a task whose records may have to wait for a person. */
@@ -75,6 +79,7 @@ export class TaskRun {
   #publishers: Publisher[] = [];
   #run: StoredRun | undefined;
   #isOver = false;
+  #hasEndedIt = false;
   #isFollowing = false;
 
   constructor(
@@ -127,6 +132,7 @@ export class TaskRun {
       const context = await this.#open(lease);
       await this.#work(context);
       this.#run = await alone(context.state, () => this.#end(context));
+      if (this.#hasEndedIt) await this.#finish(context, summarize(this.#run));
       // Other processes met some of them.
       if (lease.shared) this.#reporter.problems(await this.world.store.problems(this.#run.id), { onlyUntold: true });
       return summarize(this.#run);
@@ -188,7 +194,7 @@ export class TaskRun {
       plan,
       topology,
       layout: state.run.layout,
-      clock: { now: state.run.startedAt, timezone: plan.timezone },
+      clock: { now: plan.replayAt ?? state.run.startedAt, timezone: plan.timezone },
       store,
       state,
       journal,
@@ -256,7 +262,13 @@ export class TaskRun {
     const before = await shared?.outcome();
     if (before) return before;
     const ended = await endRun(context, this.#publishers, this.options.mode === "retry");
+    this.#hasEndedIt = true;
     return (await shared?.outcome()) ?? ended;
+  }
+
+  async #finish({ targets, signal }: RunContext, summary: RunSummary): Promise<void> {
+    const ofDatabases = [...targets.values()].flatMap(({ finishHook }) => finishHook ?? []);
+    await callFinishHooks([...((await this.world.loadFinishHooks?.()) ?? []), ...ofDatabases], summary, signal);
   }
 
   /** The progress of a shared run is that of all its processes. */

@@ -25,6 +25,8 @@ export interface Series {
   index: number;
   counted: number;
   failuresInARow: number;
+  /** Pages without a new row, which only a cursor goes on from. */
+  barrenInARow?: number;
   /** The pager's links that are still to be read. */
   frontier?: string[];
   /** The gate of the page before. */
@@ -50,6 +52,8 @@ export interface PageWork extends Place, Pick<ClassRequest, "data" | "headers" |
   order: string;
   /** `rule`: the rule file names it. `input`: a row asked for it. The others were found on one of the filter's pages. */
   via: "rule" | "input" | "download" | "link" | "class";
+  /** The address as its page wrote it, with a session id that `url` is without. */
+  sendAs?: string;
   /** The value of `{page}`. */
   token?: string;
   form?: FormSubmission;

@@ -59,6 +59,8 @@ export interface FilterResult {
   blankLink?: string;
   /** The addresses for `<follow>`. */
   links?: string[];
+  /** Those of them that the page wrote with a session id, and how. */
+  sessionLinks?: Record<string, string>;
   /** With a topic: how much each of `links` promises, and whether the page's rows are to be dropped. */
   scores?: number[];
   isOffTopic?: boolean;

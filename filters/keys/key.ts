@@ -26,6 +26,7 @@ export function runSteps(context: Piece[], steps: Steps, limit: number, scope: S
   const { select: selector, cut: markers, regex } = steps;
   let pieces = context;
   if (isComputed(selector)) pieces = fromExpression(selector, limit, scope);
+  else if (selector?.kind === "value" && selector.header) pieces = fromHeader(selector.header, scope);
   else if (selector?.kind === "value") pieces = fromTemplate(selector.template, limit, scope);
   else if (selector) pieces = pieces.flatMap((piece) => select(piece, selector, limit));
   const removesFirst = remove !== undefined && selector !== undefined;
@@ -41,6 +42,11 @@ function fromTemplate(template: Template, limit: number, scope: Scope): Piece[] 
   if (keys.length > 0 && keys.every((reference) => asList(scope.key?.(reference)).length === 0)) return [];
   const values = limit > 1 ? asList(evaluate(template, scope)) : [expand(template, scope)];
   return values.map((value) => new Plain(String(value)));
+}
+
+function fromHeader(name: string, { headers = {} }: Scope): Piece[] {
+  const value = Object.hasOwn(headers, name) ? headers[name] : undefined;
+  return value ? [new Plain(value)] : [];
 }
 
 function fromExpression(select: Computed, limit: number, scope: Scope): Piece[] {

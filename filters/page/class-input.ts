@@ -34,6 +34,8 @@ export function inputFor(page: OpenPage, piece: Piece | undefined, settings: Inp
     url: page.url,
     contentType: piece ? "text/html; charset=utf-8" : page.contentType,
     status: page.status,
+    httpStatus: page.httpStatus,
+    headers: page.headers ?? {},
     values: settings.values ?? {},
     data: settings.data,
     state: settings.state ?? {},

@@ -1,6 +1,7 @@
 import type { Element, ParentNode } from "domhandler";
 import type { Scope } from "../../engine/templates.ts";
 import { hostOf, withoutFragment, withRouteOnly } from "../../engine/web/address.ts";
+import { nextLinksIn } from "../../engine/web/link-header.ts";
 import { scriptPagerWarning } from "../../engine/web/rendered.ts";
 import type { FilterResult } from "../../engine/workers/protocol.ts";
 import type { FilterPlan, Steps, TopicPlan } from "../../rdf/plan.ts";
@@ -8,10 +9,11 @@ import { selectCss } from "../html/css.ts";
 import { isElement } from "../html/nodes.ts";
 import { convert, type Surroundings } from "../keys/convert.ts";
 import { runSteps } from "../keys/key.ts";
-import { Markup, NodePiece, type Piece } from "../keys/piece.ts";
+import { Markup, NodePiece, type Piece, Plain } from "../keys/piece.ts";
 import { regexOf } from "../keys/steps.ts";
 import { readBrowserNotes } from "./browser-notes.ts";
 import type { OpenPage } from "./open-page.ts";
+import { avoidTraps } from "./traps.ts";
 import { type ScriptLink, scriptLinkOf, scriptLinksIn } from "../html/script-links.ts";
 
 const LINKS = "a[href], area[href], frame[src], iframe[src]";
@@ -19,7 +21,10 @@ const LINKS = "a[href], area[href], frame[src], iframe[src]";
 const NOT_A_PAGE =
   /\.(jpe?g|png|gif|webp|svg|ico|bmp|css|js|mp[34]|avi|flv|mov|wmv|zip|rar|7z|exe|apk|dmg|iso|pdf|docx?|xlsx?|pptx?)(\?|$)/i;
 
-type WaysOn = Pick<FilterResult, "next" | "form" | "links" | "scores" | "isOffTopic" | "isCut" | "blankLink">;
+type WaysOn = Pick<
+  FilterResult,
+  "next" | "form" | "links" | "sessionLinks" | "scores" | "isOffTopic" | "isCut" | "blankLink"
+>;
 
 function linksIn(node: ParentNode, isXml: boolean): string[] {
   const addressOf = ({ name, attribs }: Element): string | undefined =>
@@ -37,7 +42,11 @@ export function findWaysOn(
 ): WaysOn | Promise<WaysOn> {
   const ways: WaysOn = readBrowserNotes(filter, page, around);
   if (filter.page?.kind === "links") {
-    const picked = runSteps([page.piece], filter.page.pick, Infinity, scope);
+    const { select } = filter.page.pick;
+    const picked =
+      select?.kind === "value" && select.header === "link"
+        ? nextLinksIn(page.headers?.link ?? "").map((link) => new Plain(link))
+        : runSteps([page.piece], filter.page.pick, Infinity, scope);
     ways.next = absolute(
       picked.flatMap((piece) => pagerLinks(piece, around)),
       page,
@@ -70,11 +79,11 @@ export function findWaysOn(
     );
     const isWanted = (url: string): boolean =>
       regex === undefined ? css !== undefined || !NOT_A_PAGE.test(url) : regexOf(regex).test(url);
-    ways.links = absolute(written, page, filter).filter((url) => hostOf(url) === hostOf(page.url) && isWanted(url));
+    const found = absolute(written, page, filter).filter((url) => hostOf(url) === hostOf(page.url) && isWanted(url));
+    Object.assign(ways, avoidTraps(found, filter.follow, around));
     // Most pages have a link that prints or shares. It matters where the rule picked it, or where there is no other.
     const coded =
-      (css ?? ways.links.length === 0) &&
-      written.map((link) => scriptLinkOf(link)).find((link) => link?.isBlank === false);
+      (css ?? found.length === 0) && written.map((link) => scriptLinkOf(link)).find((link) => link?.isBlank === false);
     if (coded) around.warn("script-link", `cannot follow the link ${coded.code}, which runs a script`);
     if (topic) return withScores(ways, topic, page);
   }
@@ -84,7 +93,8 @@ export function findWaysOn(
 /** The scoring needs the search's analysis, which a plain crawl does not load. */
 async function withScores(ways: WaysOn, topic: TopicPlan, { piece, url, resolve }: OpenPage): Promise<WaysOn> {
   const { scorePage } = await import("../topic/score-page.ts");
-  const { scores, isAbout } = scorePage(topic.keywords, { root: piece.anchor.node, url, resolve }, ways.links ?? []);
+  const written = ways.links?.map((link) => ways.sessionLinks?.[link] ?? link) ?? [];
+  const { scores, isAbout } = scorePage(topic.keywords, { root: piece.anchor.node, url, resolve }, written);
   return { ...ways, scores, isOffTopic: topic.dropsOffTopic && !isAbout };
 }
 

@@ -37,8 +37,17 @@ export class OpenPage {
     /** The elements that will be selected from it, where that is known. */
     private readonly wanted?: Wanted,
   ) {
-    ({ url: this.url, contentType: this.contentType } = page);
+    this.url = page.knownAs ?? page.url;
+    this.contentType = page.contentType;
     this.bytes = page.bytes[0] === 0x1f && page.bytes[1] === 0x8b ? unpack(page.bytes, page.maxBytes) : page.bytes;
+  }
+
+  get headers(): Page["headers"] {
+    return this.page.headers;
+  }
+
+  get httpStatus(): number {
+    return this.page.httpStatus ?? this.status;
   }
 
   get charset(): string {
@@ -61,7 +70,7 @@ export class OpenPage {
   }
 
   readonly resolve = (link: string): string | null => {
-    this.#base ??= resolveAddress(baseIn(this.piece.undecoded) ?? "", this.url) ?? this.url;
+    this.#base ??= resolveAddress(baseIn(this.piece.undecoded) ?? "", this.page.url) ?? this.page.url;
     return resolveAddress(link, this.#base, this.charset);
   };
 
@@ -74,7 +83,11 @@ export class OpenPage {
   /** Without a selector, the form that looks like a login. */
   readForm(selector: string | undefined, byEnter = false): FormSubmission | undefined {
     const { root, source } = this.piece.anchor.tree;
-    return readForm({ root, source, url: this.url, charset: this.charset, resolve: this.resolve }, selector, byEnter);
+    return readForm(
+      { root, source, url: this.page.url, charset: this.charset, resolve: this.resolve },
+      selector,
+      byEnter,
+    );
   }
 
   #read(): SourceText {

@@ -55,6 +55,7 @@ export class RowMaker {
   scopeOf(values: Values): Scope {
     return {
       clock: this.clock,
+      headers: this.page.headers,
       key: ({ filter, key }) => (filter === this.filter.id ? values : this.ancestors[filter])?.[key],
       computed: this.#computed.size > 0 ? this.#computed.get(values) : undefined,
     };
@@ -239,7 +240,7 @@ export class RowMaker {
     const onRelative = (): void => {
       if (!draft.relative?.includes(key.id)) draft.relative = [...(draft.relative ?? []), key.id];
     };
-    const { clock, key: valueOf, computed } = this.scopeOf(draft.values);
+    const { clock, key: valueOf, computed, headers } = this.scopeOf(draft.values);
     const read = (reference: KeyReference): Value | undefined => {
       const relative = reference.filter === this.filter.id ? draft.relative : this.relativeAbove[reference.filter];
       if (relative?.includes(reference.key)) onRelative();
@@ -247,7 +248,7 @@ export class RowMaker {
     };
     const around = this.around(key);
     around.onRelative = onRelative;
-    return takeKey(key, context, { clock, key: read, computed }, around, opener);
+    return takeKey(key, context, { clock, key: read, computed, headers }, around, opener);
   }
 
   #blank(): Draft {

@@ -99,7 +99,7 @@ export class Context {
     );
     try {
       const info = await this.host.describeClass(name.value, base, options);
-      return { plan: { name: name.value, options, version: info.version }, info };
+      return { plan: { name: name.value, options, version: info.version, hasOnRunEnd: info.hasOnRunEnd }, info };
     } catch (error) {
       const hint = `name a subclass of ${base}: a built-in, ./file.ts, ./file.js#Export or an npm package`;
       this.report.error(

@@ -5,7 +5,7 @@ import type { Given, RuleElement } from "../read.ts";
 import type * as schema from "../schema.ts";
 import type { Context } from "./context.ts";
 import { compileExpression, type Row } from "./expression.ts";
-import { type Allowed, compileTemplate } from "./references.ts";
+import { type Allowed, checkHeaderName, compileTemplate } from "./references.ts";
 
 /** Joined, they would be text that their column cannot hold. */
 const CANNOT_BE_JOINED: KeyType[] = ["integer", "decimal", "boolean", "json", "day", "datetime"];
@@ -36,6 +36,27 @@ export function compileSelector(context: Context, element: HasSelectors): Select
   return json && { kind: "json", path: json.value };
 }
 
+/** `rival` is whatever else the element takes its value from. */
+export function compileHeader(context: Context, header: Given<string> | undefined, rival: unknown): Steps["select"] {
+  if (!header) return undefined;
+  checkHeaderName(context, header);
+  if (rival)
+    context.report.error(
+      header.at,
+      "conflict",
+      "a header is read without a selector, value or expr",
+      "keep one of them",
+    );
+  if (/^set-cookie$/i.test(header.value))
+    context.report.error(
+      header.at,
+      "bad-value",
+      "cookies are secrets, and cannot be read",
+      "they are sent back by themselves",
+    );
+  return { kind: "value", template: [], header: header.value.toLowerCase() };
+}
+
 export function markersOf(start: string | undefined, end: string | undefined): Markers | undefined {
   return start === undefined && end === undefined ? undefined : { start, end };
 }
@@ -64,7 +85,8 @@ export function compileRows(context: Context, element: RuleElement<typeof schema
 function compileSteps(context: Context, element: RuleElement<typeof schema.or>, allowed: Allowed, row: Row): Steps {
   const selector = compileSelector(context, element);
   const expr = element.given("expr");
-  const hasOtherStep = selector ?? expr ?? element.get("start") ?? element.get("end") ?? element.get("regex");
+  const header = element.given("header");
+  const hasOtherStep = selector ?? expr ?? header ?? element.get("start") ?? element.get("end") ?? element.get("regex");
   // An empty <value/> beside another step is a blank in a form; alone it is a constant.
   const value = element.get("value") === "" && hasOtherStep ? undefined : element.given("value");
   if (selector && value)
@@ -81,7 +103,8 @@ function compileSteps(context: Context, element: RuleElement<typeof schema.or>, 
       "a key with an expr has no selector or value",
       "read that into an earlier key, and name it in the expr",
     );
-  const given = expr ? compileExpression(context, expr, row, allowed) : selector;
+  const fromHeader = compileHeader(context, header, selector ?? value ?? expr);
+  const given = expr ? compileExpression(context, expr, row, allowed) : (selector ?? fromHeader);
   return {
     select: value ? { kind: "value", template: compileTemplate(context, value, allowed) } : given,
     cut: markersOf(element.get("start"), element.get("end")),

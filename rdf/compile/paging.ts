@@ -3,7 +3,7 @@ import { hasReference, type PageForm, type PagePlan, type Template } from "../pl
 import type { RuleElement } from "../read.ts";
 import type * as schema from "../schema.ts";
 import type { Context } from "./context.ts";
-import { compileSelector, markersOf } from "./keys.ts";
+import { compileHeader, compileSelector, markersOf } from "./keys.ts";
 import { type Allowed, compilePairs, compileTemplate, parsePeriod } from "./references.ts";
 import { compileTarget } from "./steps.ts";
 
@@ -56,7 +56,7 @@ export function compilePage(
 function compileForm(context: Context, element: PageElement, hasPlaceholder: boolean, allowed: Allowed): PageForm {
   const click = compileTarget(context, element.given("click"));
   if (click !== undefined) {
-    const others = ["form", "css", "xpath", "json", "start", "end", "step", "format"] as const;
+    const others = ["form", "header", "css", "xpath", "json", "start", "end", "step", "format"] as const;
     const other = others.find((name) => element.has(name)) ?? (hasPlaceholder ? "{page}" : undefined);
     if (other)
       context.report.error(
@@ -70,6 +70,13 @@ function compileForm(context: Context, element: PageElement, hasPlaceholder: boo
   const form = element.given("form");
   if (form) {
     context.checkSyntax("css", form);
+    if (element.has("header"))
+      context.report.error(
+        element.where("header"),
+        "conflict",
+        "form and header both turn the page",
+        "keep one of them",
+      );
     const fields = compilePairs(context, element.children("field"), { ...allowed, page: true });
     return { kind: "form", selector: form.value, fields, ...numbers(context, element) };
   }
@@ -82,7 +89,15 @@ function compileForm(context: Context, element: PageElement, hasPlaceholder: boo
       'add form="#id" to <page>, or move them to <request>',
     );
 
-  const select = compileSelector(context, element);
+  const selector = compileSelector(context, element);
+  const select = compileHeader(context, element.given("header"), selector) ?? selector;
+  if (hasPlaceholder && element.get("header")?.toLowerCase() === "link")
+    context.report.error(
+      element.where("header"),
+      "conflict",
+      "a Link header gives the whole next address",
+      "take {page} out of the filter",
+    );
   const [start, end] = (["start", "end"] as const).map((name) => {
     const given = element.given(name);
     return given && context.substitute(given.value, given.at);
@@ -94,7 +109,7 @@ function compileForm(context: Context, element: PageElement, hasPlaceholder: boo
     return { kind: hasPlaceholder ? "cursor" : "links", pick: { select, cut: markersOf(start, end), replace: [] } };
   if (!hasPlaceholder) {
     const hint =
-      "put {page} in the filter's address or request, or pick the next link with css, xpath, json or start and end";
+      "put {page} in the filter's address or request, or pick the next link with css, xpath, json, header or start and end";
     context.report.error(element.at, "missing-setting", "<page> does not say how to reach the next page", hint);
   }
   if (areDates) return dates(context, element, start, end);

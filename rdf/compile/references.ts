@@ -142,20 +142,17 @@ export function compilePairs(
   });
 }
 
+export function checkHeaderName(context: Context, name: Given<string> | undefined): void {
+  if (name && !/^[\w!#$%&'*+.^`|~-]*$/.test(name.value))
+    context.report.error(name.at, "bad-value", "this is not a header's name", "write it without spaces or a colon");
+}
+
 export function compileHeaders(
   context: Context,
   elements: RuleElement<typeof schema.header>[],
   allowed: Allowed = {},
 ): NamedTemplate[] {
-  for (const element of elements) {
-    if (!/^[\w!#$%&'*+.^`|~-]*$/.test(element.get("name") ?? ""))
-      context.report.error(
-        element.where("name"),
-        "bad-value",
-        "this is not a header's name",
-        "write it without spaces or a colon",
-      );
-  }
+  for (const element of elements) checkHeaderName(context, element.given("name"));
   return compilePairs(context, elements, allowed).map(({ name, value }, index) => {
     const hosts = elements[index]?.given("hosts");
     return { name: name.toLowerCase(), value, hosts: hosts && compileHosts(context, hosts) };

@@ -1,10 +1,11 @@
+import type { Span } from "../diagnostic.ts";
 import { hostAndPort } from "../host-and-port.ts";
 import { DEFAULT_MAX_BYTES, type FilterPlan, type HttpPlan, type LoginPlan, type Template } from "../plan.ts";
 import { proxyAddress } from "../proxy-address.ts";
 import type { Given, RuleElement } from "../read.ts";
 import type * as schema from "../schema.ts";
 import type { Context } from "./context.ts";
-import { compileHeaders, compilePairs } from "./references.ts";
+import { checkHeaderName, compileHeaders, compilePairs, compileTemplate } from "./references.ts";
 import { compileLoginSteps } from "./steps.ts";
 
 /** A host that a reference after it cannot be meant to go on with, as in `http://10.0.0.5:8080${list.path}`. */
@@ -26,11 +27,45 @@ export function compileLogin(context: Context, element: RuleElement<typeof schem
   const fields = compilePairs(context, element.children("field"));
   return {
     url: checkAddress(context, element.given("url")) ?? "",
+    api: compileApiLogin(context, element),
     form: element.get("form"),
     fields,
     steps: compileLoginSteps(context, element, fields),
     success: element.get("success"),
     loggedOut: element.get("loggedout"),
+  };
+}
+
+function compileApiLogin(context: Context, element: RuleElement<typeof schema.login>): LoginPlan["api"] {
+  const [body, token, tokenHeader] = [element.given("body"), element.given("token"), element.given("tokenheader")];
+  const [headers, fields] = [element.children("header"), element.children("field")];
+  const conflict = (at: Span, message: string, hint: string): void =>
+    context.report.error(at, "conflict", message, hint);
+  for (const name of ["tokenheader", "hosts"] as const)
+    if (element.has(name) && !element.has("token"))
+      conflict(element.where(name), `${name} goes with a token`, 'add token="$.access_token"');
+  if (!body && !token) {
+    if (headers[0])
+      conflict(headers[0].at, "a login through a form takes no headers", "move them to <http>, or add body or token");
+    return undefined;
+  }
+  for (const name of ["form", "render"] as const)
+    if (element.get(name))
+      conflict(element.where(name), `a login with a body or a token has no ${name}`, "keep one of them");
+  if (body && fields[0]) conflict(fields[0].at, "a login sends either a body or fields", "keep one of them");
+  context.checkSyntax("json", token);
+  checkHeaderName(context, tokenHeader);
+  return {
+    method: element.get("method") ?? (body || fields.length > 0 ? "POST" : "GET"),
+    headers: compileHeaders(context, headers),
+    body: body && compileTemplate(context, body),
+    token: token?.value,
+    tokenHeader: tokenHeader?.value.toLowerCase(),
+    hosts:
+      element
+        .get("hosts")
+        ?.toLowerCase()
+        .match(/[^\s,，]+/g) ?? undefined,
   };
 }
 
@@ -99,6 +134,7 @@ export function compileHttp(
     robots: element?.get("robots") ?? true,
     userAgent: element?.get("useragent"),
     proxies: element && compileProxies(context, element),
+    archiveMs: element?.get("archive") || undefined,
     maxBytes: element?.get("maxsize") ?? DEFAULT_MAX_BYTES,
     blocked: element?.each("blocked").map(({ value }) => value) ?? [],
     headers: compileHeaders(context, element?.children("header") ?? []),

@@ -1,10 +1,11 @@
 // Decides which values of a task are secrets, and which origins each was written for.
 import { writtenAddress } from "../compile/web.ts";
-import type { FilterPlan, KeyReference, NamedTemplate, Plan, Template } from "../plan.ts";
+import type { FilterPlan, KeyReference, LoginPlan, NamedTemplate, Plan, Template } from "../plan.ts";
 import { keysIn, templatesOfKey } from "../plan.ts";
 import type { Step } from "../steps.ts";
 import {
   isCredentialHeader,
+  LOGIN_TOKEN,
   looksLikeAKey,
   namesAPassword,
   namesASecret,
@@ -32,6 +33,7 @@ export function markSecrets(task: Omit<Plan, "secrets">, env: Record<string, str
     marker.address([{ kind: "constant", value: login.url }], { origins: originsOf([[login.url]]) });
     for (const field of login.steps ? enteredBy(login.steps) : login.fields)
       marker.field("login", field, "login", site);
+    if (login.api) marker.apiLogin(login.api, originsOf([[login.url]]), site);
     marker.session([...site.origins, ...originsOf(task.filters.flatMap(addressesOf))]);
   }
   for (const filter of task.filters) markFilter(marker, task, filter);
@@ -187,6 +189,13 @@ class Marker {
       const label = labelIn(before);
       if (namesAToken(label.replace(/^\W+|\W+$/g, ""))) this.#token(reference, { place, label, ...audience });
     }
+  }
+
+  apiLogin({ headers, body, tokenHeader, hosts }: NonNullable<LoginPlan["api"]>, own: string[], site: Audience): void {
+    for (const header of headers) this.header("login", header, { origins: own });
+    if (body) this.body(body, "login", { origins: own });
+    const label = tokenHeader ?? "authorization";
+    this.#add({ name: LOGIN_TOKEN, value: "", place: "header", label, isNamed: true, ...site, hosts });
   }
 
   /** The `user:password` of a start address, which is sent as Basic authentication. */

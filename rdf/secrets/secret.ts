@@ -28,6 +28,9 @@ export interface Secret {
 /** The name of a login's session. Each of its cookies is `cookie.NAME`. */
 export const SESSION = "cookie";
 
+/** The name of the token that a `<login>` fetches. No filter's key can have it. */
+export const LOGIN_TOKEN = "login.token.0";
+
 export function placeholderOf({ name }: Pick<Secret, "name">): string {
   return `\${${name}}`;
 }

@@ -14,6 +14,7 @@ export function addRunCommands(program: Command): void {
       "also write the run's records: .jsonl, .json, .csv, .xlsx or .parquet, also with .gz or in s3://, or - for standard output",
     )
     .option("--fresh", "abandon a run that was cut short, and start again")
+    .option("--replay", "read the responses that <http archive> has kept, and make no request")
     .option("--accept-drift", "take this run's row counts and fill rates as the new normal")
     .option("--json", "print each task's summary as a line of JSON")
     .addHelpText("after", examples("sluice run news.xml --param city=上海 --out news.csv"))

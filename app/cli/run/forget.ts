@@ -50,7 +50,7 @@ async function find(
 function describe({ task, runs, records, inReview, databases }: Inventory): string {
   return [
     `${task}: this deletes`,
-    `  the state's ${plural(runs, "run")} and ${plural(records, "record")}, with their history, cached pages, cookies and index entries`,
+    `  the state's ${plural(runs, "run")} and ${plural(records, "record")}, with their history, cached and archived pages, cookies and index entries`,
     ...(inReview > 0 ? [`  ${plural(inReview, "record")} in review`] : []),
     ...databases.map((database) => `  its hashcodes in ${database}`),
     "  Your tables and downloaded files stay. The next run takes every record for new.",

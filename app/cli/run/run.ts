@@ -6,7 +6,7 @@ import type { RunEvent } from "../../../engine/run/context.ts";
 import type { TaskRun, TaskRunOptions } from "../../../engine/run/task-run.ts";
 import type { ExportedRecord } from "../../../engine/values.ts";
 import { renderDiagnostic } from "../../../rdf/diagnostic.ts";
-import { type LoadedRules, loadRules } from "../../load.ts";
+import { type LoadedRules, type LoadedTask, loadRules } from "../../load.ts";
 import { Runtime } from "../../runtime.ts";
 import { StateFolder } from "../../state-folder.ts";
 import { print, printJson, say, warn } from "../output.ts";
@@ -20,6 +20,7 @@ export interface RunOptions {
   state: string;
   out?: string;
   fresh?: boolean;
+  replay?: boolean;
   acceptDrift?: boolean;
   json?: boolean;
 }
@@ -28,7 +29,12 @@ export async function run(files: string[], options: RunOptions): Promise<void> {
   if (options.json && options.out === "-")
     throw new UsageError("usage", "--json and --out - would both write to standard output; give --out a file");
   if (options.out !== undefined && options.out !== "-") await checkOutput(options.out);
-  await runTasks(await loadRules(files, options.param), options, options.fresh ? "fresh" : undefined);
+  const rules = await loadRules(files, options.param);
+  if (options.replay) {
+    const { forReplay } = await import("../../archive.ts");
+    rules.tasks = await Promise.all(rules.tasks.map((task) => forReplay(task, new StateFolder(options.state))));
+  }
+  await runTasks(rules, options, options.fresh ? "fresh" : undefined);
 }
 
 export async function retry(name: string, options: RunOptions): Promise<void> {
@@ -60,7 +66,7 @@ async function runTasks(
   try {
     const printing = out === "-" ? runs.map((each) => print(encodeRecords("jsonl", [], each.records(), warn))) : [];
     const statuses = await Promise.all(
-      runs.map((each, index) => conclude(each, tasks[index]?.plan.id ?? "", signal, json)),
+      runs.map((each, index) => conclude(each, tasks[index] as LoadedTask, signal, json)),
     );
     await Promise.all(printing);
     // Half a run's records must not replace a whole file.
@@ -76,7 +82,12 @@ async function runTasks(
 }
 
 /** Tells how a run ended, and gives its exit status. */
-async function conclude(taskRun: TaskRun, task: string, signal: AbortSignal, json = false): Promise<number> {
+async function conclude(
+  taskRun: TaskRun,
+  { plan: { id: task }, replay }: LoadedTask,
+  signal: AbortSignal,
+  json = false,
+): Promise<number> {
   try {
     const summary = await taskRun.done;
     // A run that was resumed is timed from this process's start.
@@ -88,7 +99,7 @@ async function conclude(taskRun: TaskRun, task: string, signal: AbortSignal, jso
       say(`${task}: nothing is lost; run the same command again to go on, or add --fresh to start over`);
       return statusAfter(signal);
     }
-    if (summary.pages.failed + summary.records.failed > 0)
+    if (summary.pages.failed + summary.records.failed > 0 && !replay)
       say(`${task}: "sluice retry ${task}" takes up only the failures`);
     if (summary.drift.length > 0)
       say(`${task}: if the site has changed, "sluice repair" proposes a new rule; if all is well, add --accept-drift`);

@@ -34,7 +34,7 @@ export async function run(
   };
   process.on("uncaughtException", (error) => void end(failure(error)));
   pinCode(task.code);
-  const runtime = new Runtime(new StateFolder(state.location, state.node));
+  const runtime = new Runtime(new StateFolder(state.location, state.node), { sharesHosts: true });
   const started = runtime.start(task, {
     trigger,
     mode,

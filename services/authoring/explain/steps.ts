@@ -59,6 +59,10 @@ export function traceSteps(steps: Steps, limit: number, scene: Scene, scope: Sco
       result instanceof Error ? 'arithmetic needs keys of type="number"' : "mend those keys, or give it a default";
     return { step: "value", message, hint, reach: 0 };
   }
+  if (select?.kind === "value" && select.header && selected.length === 0) {
+    const message = `the response has no header "${select.header}"`;
+    return { step: "value", message, hint: "check its name, which curl -i shows, or give it a default", reach: 0 };
+  }
   if (select?.kind === "value" && selected.length === 0) {
     const message = `the keys that its value is made from are null: ${listed(keysIn(select.template).map(({ filter, key }) => `${filter}.${key}`))}`;
     return { step: "value", message, hint: "mend those keys first", reach: 0 };

@@ -4,7 +4,7 @@ import { writeWhole } from "../../../adapters/files/write-whole.ts";
 import { diskError } from "../../../engine/errors.ts";
 import { digestOf } from "../../../engine/values.ts";
 import { hostOf } from "../../../engine/web/address.ts";
-import type { Plan } from "../../../rdf/plan.ts";
+import { headersReadBy, type Plan } from "../../../rdf/plan.ts";
 import { Masks } from "./masks.ts";
 import { type Question, Shelf } from "./shelf.ts";
 
@@ -32,6 +32,8 @@ export class TrialCache {
       http.blocked,
       http.maxBytes,
       login,
+      // A page is kept with only the headers that the rule reads.
+      ...headersReadBy(filters),
     ];
     const circumstances = ({ kind, subject, detail }: Question): unknown => {
       if (kind === "query") return [blocks.find(({ id }) => id === subject)?.connection, detail];

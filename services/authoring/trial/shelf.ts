@@ -23,6 +23,8 @@ const answerSchema = z.object({
   contentType: z.string().optional(),
   charset: z.string().optional(),
   status: z.number().optional(),
+  httpStatus: z.number().optional(),
+  headers: z.record(z.string(), z.string()).optional(),
   /** The site had set cookies by then. */
   hadCookies: z.boolean().optional(),
   fetchedAt: z.number(),
@@ -48,8 +50,13 @@ export class Shelf {
   async get(question: Question): Promise<Answer | undefined> {
     try {
       const read = (name: string): Promise<string> => readFile(path.join(this.folder, `${name}.json`), "utf8");
+      // Version 0.1.0 did not tell pages apart by their requests' headers.
+      const older =
+        question.kind === "page"
+          ? { ...question, detail: { ...(question.detail as object), headers: undefined } }
+          : question;
       const text = await read(this.nameOf(question)).catch(() =>
-        read(this.nameOf(question, this.masks.hideAsFirstRelease(question))),
+        read(this.nameOf(older, this.masks.hideAsFirstRelease(older))),
       );
       const { opener, body, ...answer } = entrySchema.parse(JSON.parse(text.replace(/^\ufeff/, "")));
       const bytes = this.masks.restore(await readFile(path.join(this.folder, body)), opener);
@@ -65,7 +72,8 @@ export class Shelf {
     const opener = Masks.openerFor(Buffer.concat([bytes, Buffer.from(answer.text)]));
     const body = `${name}.${/html|xml|csv|pdf/.exec(answer.contentType ?? "")?.[0] ?? (/\.html?$/i.test(answer.text) ? "html" : "txt")}`;
     const [asked, text] = this.masks.hideIn([question.subject, answer.text], opener);
-    const entry = { ...answer, version: FORMAT_VERSION, asked, text, opener, body };
+    const headers = this.masks.secrets.maskIn(answer.headers);
+    const entry = { ...answer, headers, version: FORMAT_VERSION, asked, text, opener, body };
     await writeWhole(path.join(this.folder, body), this.masks.hide(bytes, opener));
     await writeWhole(path.join(this.folder, `${name}.json`), `${JSON.stringify(entry, null, 2)}\n`);
     return [body, `${name}.json`];

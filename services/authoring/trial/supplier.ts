@@ -37,8 +37,8 @@ export interface Exchange {
 const FAILURE_STANDS_MS = 30_000;
 const NO_BYTES = new Uint8Array();
 
-export function questionOf({ method, url, fields, body, charset, render }: PageRequest): Question {
-  return { kind: "page", subject: url, detail: { method, fields, body, charset, render } };
+export function questionOf({ method, url, fields, body, charset, render, headers }: PageRequest): Question {
+  return { kind: "page", subject: url, detail: { method, fields, body, charset, render, headers } };
 }
 
 /** A trial's fetcher. It logs in, or starts a browser, only when it must ask for something that is not on the shelf. */
@@ -77,12 +77,15 @@ export class Supplier implements Fetcher {
         hostOf(url),
         once(async () => (await this.#connect()).fetcher.fetch(request).catch(() => undefined)),
       );
-    const { outcome, text, contentType = "", charset, status, bytes } = answer;
+    const { outcome, text, contentType = "", charset, status, httpStatus, headers, bytes } = answer;
     const { secrets } = this.supply.shelf.masks;
     // Whoever reads a page's bytes uses them up.
     const copy = Buffer.from(request.givesToken ? bytes : secrets.maskBytes(bytes, contentType));
     return outcome === "found"
-      ? { kind: "page", page: { url: secrets.mask(text), contentType, charset, status, bytes: copy } }
+      ? {
+          kind: "page",
+          page: { url: secrets.mask(text), contentType, charset, status, httpStatus, headers, bytes: copy },
+        }
       : { kind: outcome, reason: text };
   }
 
