@@ -65,7 +65,7 @@ function guessRank({ page }: Places, { clue, score, text }: Mention, name: Clue,
     [-0.2, clue.index === name.index + 1 && !isOnDateLine],
     [-0.5, isRowHeader(page, clue)],
     [-0.5, HINTS.notName.test(clue.hints)],
-    [-0.5, headingOf(clue) !== undefined && clue.index > day.index],
+    [-0.5, headingOf(clue) && headingOf(clue)?.tag !== headingOf(day)?.tag && clue.index > day.index],
     [-0.5, clue.index < Math.min(name.index, day.index)],
     [-0.5, clue.box.tag === "button" || clue.box.tag === "figcaption"],
   );

@@ -20,7 +20,7 @@ export function addLabels(clues: Clue[], boxes: Box[]): void {
     else if (isLabel(clue)) clue.value = "";
   }
   for (const clue of clues) {
-    const value = clue.value === "" && clue.box.tag !== "label" ? valueOf(clue, clues) : undefined;
+    const value = clue.value === "" && !isFormLabel(clue) ? valueOf(clue, clues) : undefined;
     if (value?.value && !value.field)
       Object.assign(value, {
         field: fieldNamed(clue.text),
@@ -49,6 +49,13 @@ function isLabel({ text, box }: Clue): boolean {
       /^(?:dt|th)$/.test(box.tag) ||
       !isAmbiguous)
   );
+}
+
+/** Some sites use `<label>` for a fact and its value. In a form, what follows is a choice or another field. */
+function isFormLabel({ box }: Clue): boolean {
+  if (box.tag !== "label") return false;
+  const isPair = box.parent && sizeOf(box.parent) === 2 && box.parent.first === box.first;
+  return !isPair || "for" in box.attributes || closest(box, ({ tag }) => tag === "form", 4) !== undefined;
 }
 
 /** The leaf after a label, unless the label is a caption below its value: "19:00 / Doors". */
@@ -80,7 +87,10 @@ function readColumnHeaders(clues: Clue[], boxes: Box[]): void {
     const cells = clues.slice(row.first, row.end);
     const named = cells.filter(({ text }) => fieldNamed(text));
     if (named.length < 2 || cells.some(({ text }) => /\d/.test(text))) continue;
-    headers.set(table, new Map(named.map((cell) => [cell.box.column, cell])));
+    // Where no column has names, that of the type does: "Regular Meeting".
+    const hasNames = named.some(({ text }) => fieldNamed(text) === "name");
+    const telling = named.filter(({ text }) => hasNames || !/^type$/i.test(text));
+    headers.set(table, new Map(telling.map((cell) => [cell.box.column, cell])));
     for (const cell of cells) headerLeaves.add(cell);
   }
   for (const clue of headers.size > 0 ? clues : []) {

@@ -70,7 +70,7 @@ export class Places {
       const isAbove =
         line &&
         below?.clue.index === clue.index + 1 &&
-        line.score >= POSSIBLE &&
+        Math.min(line.score, below.score) >= POSSIBLE &&
         clue.rest === clue.value &&
         !POSTCODE.test(line.text) &&
         (STREET.test(below.text.split(/[,•·]/, 1)[0] ?? "")
@@ -129,12 +129,15 @@ export class Places {
     return { text: trimMarks(joinLeaves(parts)), score };
   }
 
-  /** Whether two neighbours are marked up alike, or share a box that has no date. */
+  /** Whether two neighbours share a line, are marked up alike, or share a box that has no date. */
   #areOneBlock(first: Clue, second: Clue): boolean {
     const box = commonBox(first, second.index);
     const inside = sizeOf(box) <= 2 * MAX_PLACE_LEAVES ? this.page.clues.slice(box.first, box.end) : undefined;
     return (
-      slotOf(first) === slotOf(second) || first.field === "place" || !!inside?.every(({ days }) => days.length === 0)
+      first.line === second.line ||
+      slotOf(first) === slotOf(second) ||
+      first.field === "place" ||
+      !!inside?.every(({ days }) => days.length === 0)
     );
   }
 

@@ -42,9 +42,11 @@ export function fieldNamed(label: string): Field | undefined {
   const bare =
     label.length < 32 ? label.replace(/[\s:：?？|｜丨【】[\]]|^[^\p{L}]+|^[一二三四五六七八九]、/gu, "") : "";
   const fieldOf = (word: string): Field | undefined => LABELS.find(([, words]) => words.test(word))?.[0];
-  // "Venue / Room" is a label as each of its halves is.
-  const halves = bare.includes("/") ? bare.split("/").map(fieldOf) : [];
-  return (bare ? fieldOf(bare) : undefined) ?? (halves.every((field) => field === halves[0]) ? halves[0] : undefined);
+  // "Venue / Room" is a label as each of its halves is. Under "Date and place", the date comes first.
+  const halves = bare ? label.toLowerCase().split(/[/&]| (?:and|und) /) : [];
+  const [first, second] = halves.length === 2 ? halves.map(fieldNamed) : [];
+  const isPair = first === second || (first === "when" && second === "place");
+  return (bare ? fieldOf(bare) : undefined) ?? (isPair ? first : undefined);
 }
 
 export const TITLE_SEPARATOR = /\s+[|–—·•/»:-]+\s+|[|_｜]|(?<=[\u4e00-\u9fff])-+/;

@@ -84,6 +84,10 @@ const FILLER = each(
 test.each([
   ["a name beside the date", `${WHEN}<p>Remise</p><p>Free with museum admission</p>`, "Remise"],
   ["a name among the facts", `${WHEN}<p>£10</p><p>All ages</p><p>Remise</p>`, "Remise"],
+  ["the value of a <label>", `${WHEN}${FILLER}<p><label>Venue</label><span>Remise</span></p>`, "Remise"],
+  ["the name before a street", `<p>6 March 2026, 8pm<br><b>Remise</b>, Kirchgasse 5</p>`, "Remise, Kirchgasse 5"],
+  ["the line below a joint label's date", `<h2>Termin und Ort</h2><p>06.03.2026, 20:00 Uhr<br>Remise</p>`, "Remise"],
+  ["no contact person", `${WHEN}<h2>Kontakt</h2><p>Anna Berg<br>Campusallee 3</p>`, null],
   ["the end of the date's line", `<p>Friday 6 March 2026, 8pm, Remise</p>`, "Remise"],
   ["a name with its town", `<p>Remise, Berlin</p>${WHEN}`, "Remise, Berlin"],
   [
@@ -122,6 +126,17 @@ test.each([
   ["no teaser's address", `${WHEN}<h2>More events</h2><p>Low Tide</p><p>4 Mill Road</p>`, null],
 ])("a detail page gives %s", async (_source, body, place) => {
   expect(await placesOf(page(`<h1>Paper Lanterns</h1>${body}`, { title: "Paper Lanterns" }))).toEqual([place]);
+});
+
+test("a table without a column of names is named by its column of types", async () => {
+  const rows = each(
+    [["Board Meeting"], ["Public Hearing"], ["Budget Workshop"]],
+    (type, at) => `<tr><td>March ${at + 6}, 2026</td><td>${type}</td><td>Remise</td></tr>`,
+  );
+  const [first] = await briefsOf(
+    page(`<h1>Schedule</h1><table><tr><th>Date</th><th>Type</th><th>Location</th></tr>${rows}</table>`),
+  );
+  expect(first).toBe("Board Meeting | 2026-03-06 | Remise");
 });
 
 test("a title's “at” is no place", async () => {
