@@ -15,6 +15,8 @@ const FLAGS = [
   "--disable-component-update",
   "--disable-sync",
   "--disable-gpu",
+  // Sites still get a process each. Without it a spare one is started, and thrown away, at every page.
+  "--renderer-process-limit=1",
 ];
 
 export function findChromium(env: NodeJS.ProcessEnv): string {

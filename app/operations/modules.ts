@@ -2,6 +2,7 @@
 // takes one input and an AbortSignal. What it takes and gives must survive a structured clone.
 const MODULES = {
   explain: () => import("./explain.ts"),
+  forget: () => import("./forget.ts"),
   init: () => import("./init.ts"),
   discovery: () => import("./discovery.ts"),
   previews: () => import("./previews.ts"),

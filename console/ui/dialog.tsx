@@ -30,25 +30,27 @@ export function Dialog({ title, onClose, wide, children }: DialogProps): VNode {
   );
 }
 
-/** Asks before something that cannot be undone. */
-export function confirmed(title: string, consequence: string, verb: string): Promise<boolean> {
+/** Shows a dialog until it answers. */
+export function asked<Answer>(dialog: (answer: (value: Answer) => void) => VNode): Promise<Answer> {
   const holder = document.body.appendChild(document.createElement("div"));
-  return new Promise<boolean>((answer) =>
-    render(
-      <Dialog title={title} onClose={() => answer(false)}>
-        <Form
-          submit={verb}
-          isDangerous
-          onSubmit={() => answer(true)}
-          beside={<Button onClick={() => answer(false)}>{t("Cancel", "取消")}</Button>}
-        >
-          <p>{consequence}</p>
-        </Form>
-      </Dialog>,
-      holder,
-    ),
-  ).finally(() => {
+  return new Promise<Answer>((answer) => render(dialog(answer), holder)).finally(() => {
     render(null, holder);
     holder.remove();
   });
+}
+
+/** Asks before something that cannot be undone. */
+export function confirmed(title: string, consequence: string, verb: string): Promise<boolean> {
+  return asked<boolean>((answer) => (
+    <Dialog title={title} onClose={() => answer(false)}>
+      <Form
+        submit={verb}
+        isDangerous
+        onSubmit={() => answer(true)}
+        beside={<Button onClick={() => answer(false)}>{t("Cancel", "取消")}</Button>}
+      >
+        <p>{consequence}</p>
+      </Form>
+    </Dialog>
+  ));
 }

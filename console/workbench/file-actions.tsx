@@ -8,10 +8,12 @@ import { Button } from "../ui/button.tsx";
 import { confirmed } from "../ui/dialog.tsx";
 import { Notice } from "../ui/states.tsx";
 import { toast } from "../ui/toasts.tsx";
+import { settleInheritance } from "./inheritance.tsx";
 import type { OpenRule } from "./rule-file.ts";
 
-/** Gives the ids of the file's tasks. */
-export async function saveRule(rule: OpenRule, overwrite = false): Promise<string[]> {
+/** Gives the ids of the file's tasks, or nothing if the user thought better of it. */
+export async function saveRule(rule: OpenRule, overwrite = false): Promise<string[] | undefined> {
+  if (!(await settleInheritance(rule.file, rule.text))) return undefined;
   const { tasks, diagnostics } = await rule.save(overwrite).catch((error: unknown) => {
     const [first] = error instanceof ApiError ? error.diagnostics.filter(({ severity }) => severity === "error") : [];
     throw first
@@ -43,6 +45,7 @@ export function FileActions({ file, rule, task, isOneOfSeveral }: FileActionsPro
   };
   const run = async (): Promise<void> => {
     const tasks = await saveRule(rule);
+    if (!tasks) return;
     // An edit may have renamed it, and its old id may be another file's by now.
     const id = tasks.length === 1 ? tasks[0] : tasks.find((each) => each === (task ?? tasks[0]));
     if (id === undefined) throw new Error(t("Choose the task to run.", "请选择要运行的任务。"));

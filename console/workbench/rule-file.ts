@@ -5,6 +5,7 @@ import { queryString } from "../lib/location.ts";
 import { type Draft, keepDraft, readDraft } from "./drafts.ts";
 
 export interface OpenRule {
+  file: string;
   text: string;
   /** The file as the server has it. */
   saved: RuleDocument | undefined;
@@ -66,6 +67,7 @@ export function useRuleFile(file: string, opened: RuleDocument | undefined): Ope
   }
 
   return {
+    file,
     text,
     saved,
     isChanged: draft !== undefined,

@@ -54,6 +54,33 @@ describeWith("writing rules in the console", CHROMIUM, () => {
     expect(new Set(tables).size).toBe(3);
   });
 
+  test.each([
+    ["Start empty", ["two"]],
+    ["Go on from its records", ["one", "two"]],
+  ])("a task that takes a deleted one's id: %s", async (choice, words) => {
+    const rule = (word) => `<task id="news"><filter id="f" in="text:${word}"><key id="word"/></filter></task>`;
+    const { server, page, button, field, dialog, editor, see } = await openBench(rule("one"));
+    const site = await serveSite({ "/": LIST });
+    await runTask(server, "news");
+    await button("Delete the file").click();
+    await button("Delete", dialog).click();
+    await field("The list page's address").fill(site.url);
+    await button("Write it myself").click();
+    await editor.fill(rule("two"));
+    await button("Save and run").click();
+    await button(choice, dialog).click();
+    await see("OK", page.locator("header"));
+    const stored = async () =>
+      (await server.api("GET", "/api/tasks/news/records")).items.map(({ values }) => values.word).sort();
+    await expect.poll(stored, PATIENT).toEqual(words);
+    const again = await server.as("admin")("POST", "/api/rules/forget", {
+      name: "task.xml",
+      text: rule("two"),
+      task: "news",
+    });
+    expect(again.status).toBe(409);
+  });
+
   test("a site that has begun to fail is not shown as it was", async () => {
     let isDown = false;
     const site = await serveSite({ "/": (...args) => (isDown ? answer(403)(...args) : LIST) });

@@ -1,16 +1,27 @@
+import path from "node:path";
 import * as z from "zod";
+import { ConflictError } from "../../../../engine/errors.ts";
 import { type Route, route } from "../../route.ts";
 import type { TasksContext } from "./context.ts";
-import { ruleCheck, ruleDocument, ruleFile } from "./schemas.ts";
+import { ruleDocument, ruleFile, type RuleValidation, ruleValidation } from "./schemas.ts";
 
 // The name is in the query, since proxies tamper with an escaped slash in a path.
 const name = z.string().min(1).max(1000).describe("The file's name within the served folder, such as news/RDF.xml");
 const text = z.string();
 const { revision } = ruleDocument.shape;
 
+const FORGET_TIMEOUT_MS = 600_000;
+
 /** All are for admins: a rule can run code, and may hold passwords. */
 export function ruleRoutes(context: TasksContext): Route[] {
   const { catalogue, editor } = context.tasks;
+  async function validate(file: string, rule: string): Promise<RuleValidation> {
+    const check = await editor.check(file, rule);
+    const inherited: string[] = [];
+    for (const task of check.isBroken ? [] : check.tasks)
+      if (!catalogue.find(task) && (await context.store.runs({ task, limit: 1 })).length > 0) inherited.push(task);
+    return { ...check, inherited };
+  }
   return [
     route({
       method: "GET",
@@ -39,8 +50,23 @@ export function ruleRoutes(context: TasksContext): Route[] {
       summary: "Check a rule's text as if it were that file, without saving it",
       access: "admin",
       body: z.strictObject({ name: name.default("untitled.xml"), text }),
-      response: ruleCheck,
-      handle: ({ body }) => editor.check(body.name, body.text),
+      response: ruleValidation,
+      handle: ({ body }) => validate(body.name, body.text),
+    }),
+    route({
+      method: "POST",
+      path: "/api/rules/forget",
+      summary: "Drop what a deleted task has left, before a rule that takes its id is saved. Its tables stay",
+      access: "admin",
+      body: z.strictObject({ name, text, task: z.string() }),
+      async handle({ body: { name: file, text: rule, task }, caller }) {
+        if (!(await validate(file, rule)).inherited.includes(task))
+          throw new ConflictError("not-inherited", `the rule takes over nothing from a deleted task "${task}"`);
+        const { location, node } = context.state;
+        const order = { state: { location, node }, task, file: path.resolve(context.rulesFolder, file), text: rule };
+        await context.operations.call("forget", "forget", order, { timeoutMs: FORGET_TIMEOUT_MS });
+        await context.audit({ by: caller.name, action: "task.forget", subject: task });
+      },
     }),
     route({
       method: "GET",

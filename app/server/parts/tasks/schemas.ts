@@ -122,6 +122,12 @@ export const ruleCheck = z.object({
   isBroken: z.boolean(),
   diagnostics: z.array(DIAGNOSTIC),
 });
+export const ruleValidation = ruleCheck.extend({
+  inherited: z
+    .array(z.string())
+    .describe("Those of its tasks that would go on from the records of a deleted task of that id"),
+});
+export type RuleValidation = z.infer<typeof ruleValidation>;
 export const ruleFile = ruleCheck.extend({ name: z.string() });
 export const ruleDocument = ruleFile.extend({
   text: z.string(),

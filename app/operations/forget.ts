@@ -1,0 +1,16 @@
+import { forgetTask } from "../forget.ts";
+import { StateFolder } from "../state-folder.ts";
+import { chooseTasks, compileText } from "../workbench.ts";
+
+export interface ForgetOrder {
+  state: Pick<StateFolder, "location" | "node">;
+  task: string;
+  /** The rule that is to have the task's id, whose databases may hold its hashcodes. `file` is absolute. */
+  file: string;
+  text: string;
+}
+
+export async function forget({ state, task, file, text }: ForgetOrder): Promise<void> {
+  const [plan] = chooseTasks((await compileText(file, text)).plans, { task });
+  await forgetTask(new StateFolder(state.location, state.node), task, { plan, source: { file, params: {} } });
+}
