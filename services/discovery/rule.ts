@@ -51,14 +51,14 @@ export function writeRule(discovery: Discovery): DiscoveryRule {
   const text = `<!-- To repeat it under "sluice serve", set autotime: "07:30", "every 6h" or a cron expression. -->
 <task id="${task}" autotime="-1">
 ${(from.length > 0 ? crawl(checked) : search(checked)).map((line) => `  ${line}\n`).join("")}
-  <!-- Makes each article searchable, with the task's id as its source. -->
+  <!-- Makes each page searchable, with the task's id as its source. -->
   <filter id="searchable" in="story.body" class="index">
     <key id="title" value="\${story.title}"/>
     <key id="url" value="\${story._url}"/>
     <key id="author" value="\${story.author}"/>
     <key id="date" value="\${story.date}"/>
     <key id="keywords" value="\${story.keywords}"/>
-    <key id="kind" value="article"/>
+    <key id="kind" value="\${story.kind}"/>
   </filter>
 
   <database table="${tableOf(task)}" hashcode="story._url"/>
@@ -91,8 +91,8 @@ function search({ keywords, library, provider, count = DEFAULT_RESULTS, allow }:
     ...option("results", String(count)),
     ...(isBrave ? ['  <request><header name="X-Subscription-Token" value="${env.BRAVE_API_KEY}"/></request>'] : []),
     "</filter>",
-    "<!-- Takes the article from each address that it gives. -->",
-    '<filter id="story" in="hit.url" class="article"/>',
+    "<!-- Takes the main content from each address that it gives. -->",
+    '<filter id="story" in="hit.url" class="content"/>',
   ];
 }
 
@@ -100,8 +100,10 @@ function crawl({ keywords, library, from, count = DEFAULT_TOPIC_PAGES, allow }: 
   const topic = [...new Set([...keywords, ...(library?.keywords ?? [])])].join(", ");
   return [
     ...http(allow, ""),
-    "<!-- Reads the most promising links first, and takes the articles that are about the topic. -->",
-    '<filter id="story" class="article">',
+    "<!-- Reads the most promising links first, and takes the pages that are about the topic. -->",
+    '<filter id="story" class="content">',
+    "  <!-- Lists are read only for their links. -->",
+    '  <option name="kinds" value="article, forum, product, documentation, service"/>',
     ...from.map((address) => `  <in>${escape(address)}</in>`),
     `  <follow topic="${escape(topic)}" count="${count}" offtopic="drop"/>`,
     "</filter>",

@@ -22,7 +22,12 @@ export interface InitFlags {
 }
 
 const SHOWN_WIDTH = 80;
-const DETAILS = { article: "; each links to an article", keys: "; each links to a page with more keys", none: "" };
+const DETAILS = {
+  article: "; each links to an article",
+  content: "; each links to a thread or another page of text",
+  keys: "; each links to a page with more keys",
+  none: "",
+};
 
 const SOURCES = {
   page: [],

@@ -30,7 +30,7 @@ const WRITTEN_RULE = z.object({
   source: z
     .enum(["page", "data", "browser"])
     .describe("The list is read from the page's source, from the JSON that the page loads, or in a browser"),
-  detail: z.enum(["article", "keys", "none"]).describe("How the pages that the rows link to are read"),
+  detail: z.enum(["article", "content", "keys", "none"]).describe("How the pages that the rows link to are read"),
   records: z.array(z.record(z.string(), z.unknown())).describe("A few records, as the rule gave them"),
   notes: z.array(z.string()),
 });

@@ -2,13 +2,15 @@
 import type { FilterThread } from "../../../engine/contracts/filter-thread.ts";
 import type { Page } from "../../../engine/contracts/fetcher.ts";
 import type { FilterResult } from "../../../engine/workers/protocol.ts";
-import Article from "../../../filters/article/article.ts";
 import { Extractor } from "../../../filters/page/extractor.ts";
 import type { Plan } from "../../../rdf/plan.ts";
+import { READERS } from "./draft.ts";
 
 /** One filter's work on one page. An article's further pages are not read. */
 export async function runFilter(plan: Plan, filter: string, page: Page): Promise<FilterResult> {
-  const instantiate = (): Promise<FilterThread> => Promise.resolve(new Article({}, plan.directory));
+  const Reader =
+    plan.filters.find(({ id }) => id === filter)?.class?.name === "content" ? READERS.content : READERS.article;
+  const instantiate = (): Promise<FilterThread> => Promise.resolve(new Reader({}, plan.directory));
   const job = {
     filters: [filter],
     source: { kind: "page" as const, status: 200, ...page },

@@ -1,12 +1,11 @@
 // What the pages behind a list's rows add to them.
 import type { Element } from "domhandler";
 import type { Values } from "../../../engine/values.ts";
-import Article from "../../../filters/article/article.ts";
 import type { OpenPage } from "../../../filters/page/open-page.ts";
 import { shareOf } from "../samples.ts";
 import { childrenOf } from "../selectors/tree.ts";
 import { jsonFields } from "./data-list.ts";
-import type { DetailDraft, Field, KeyDraft, Want } from "./draft.ts";
+import { READERS, type DetailDraft, type Field, type KeyDraft, type Want } from "./draft.ts";
 import { jsonOf } from "./find-list.ts";
 import { furnitureIn } from "./furniture.ts";
 import { htmlFields } from "./html-fields.ts";
@@ -20,8 +19,9 @@ export interface DetailPage {
   page: OpenPage;
   /** The texts of the row that links to it. */
   known: string[];
-  /** What the article filter makes of it. */
+  /** What the article and content classes make of it. */
   article: Values | undefined;
+  content: Values | undefined;
 }
 
 const MIN_ARTICLE_WEIGHT = 150;
@@ -53,6 +53,15 @@ function tells(field: Field, pages: DetailPage[]): boolean {
   );
 }
 
+/** The class that suits most of the pages. Products and lists are left to selectors, which find more of their fields. */
+function readerOf(pages: DetailPage[]): DetailDraft["reader"] {
+  const isLong = (row: Values | undefined): boolean => weightOf(String(row?.body ?? "")) >= MIN_ARTICLE_WEIGHT;
+  const isOtherText = ({ content }: DetailPage): boolean =>
+    isLong(content) && /^(?:forum|documentation|service)$/.test(String(content?.kind));
+  if (shareOf(pages, isOtherText) >= 0.6) return "content";
+  return shareOf(pages, ({ article }) => isLong(article)) >= 0.6 ? "article" : undefined;
+}
+
 /** Nothing, if the pages add nothing. `listKeys` are those of the rows, whose ids are taken. */
 export function studyDetails(pages: DetailPage[], wants: Want[], listKeys: KeyDraft[]): DetailDraft | undefined {
   const opened = pages.map(({ page }) => page);
@@ -63,13 +72,12 @@ export function studyDetails(pages: DetailPage[], wants: Want[], listKeys: KeyDr
   const isProse = ({ values }: Field): boolean => shareOf(present(values), (value) => SENTENCE.test(value)) > 0.5;
   const facts = fields.filter((field) => field.label && !BYLINE.test(nameOf(field) ?? "") && !isProse(field));
   const isGoods = [...fields, ...listKeys.map(({ field }) => field)].some((field) => shapeOfValues(field) === "price");
-  const readsAsArticles =
-    shareOf(pages, ({ article }) => weightOf(String(article?.body ?? "")) >= MIN_ARTICLE_WEIGHT) >= 0.6;
+  const reader = readerOf(pages);
+  const classKeys = reader ? READERS[reader].keys : [];
   // The class would put a key of its own beside a wanted one of the list, and both would lose their plain names.
-  const clashes = listKeys.some(({ id, isWanted }) => isWanted && Article.keys.includes(id));
+  const clashes = listKeys.some(({ id, isWanted }) => isWanted && classKeys.includes(id));
   const listIds = listKeys.map(({ id }) => id);
-  if (readsAsArticles && !isGoods && !clashes)
-    return { isArticle: true, keys: addKeys(wanted, facts, [...listIds, ...Article.keys]) };
+  if (reader && !isGoods && !clashes) return { reader, keys: addKeys(wanted, facts, [...listIds, ...classKeys]) };
   const isNew = (field: Field): boolean =>
     field.label !== undefined || !listIds.includes(nameOf(field) ?? "") || usualWeight(field) > 70;
   const described = fields
@@ -82,5 +90,5 @@ export function studyDetails(pages: DetailPage[], wants: Want[], listKeys: KeyDr
   const keys = addKeys(wanted, described, listIds).filter(
     ({ id, field, isWanted }) => isWanted ?? field.label ?? !/\d$/.test(id),
   );
-  return keys.length > 0 ? { isArticle: false, keys } : undefined;
+  return keys.length > 0 ? { keys } : undefined;
 }

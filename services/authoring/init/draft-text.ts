@@ -52,17 +52,17 @@ function loginLines(start: string, login?: LoginDraft): string[] {
   ];
 }
 
-function detailLines({ isArticle, keys }: DetailDraft, request: string[]): string[] {
+const DETAIL_COMMENTS = {
+  article: "Each row links to an article, which gives title, body, html, author, source, date and keywords.",
+  content:
+    "Each row links to a page that gives its kind, title, body, html, markdown, author and date, and a thread's posts.",
+  keys: "The page that each row links to.",
+};
+
+function detailLines({ reader, keys }: DetailDraft, request: string[]): string[] {
   return [
-    comment(
-      isArticle
-        ? "Each row links to an article, which gives title, body, html, author, source, date and keywords."
-        : "The page that each row links to.",
-    ),
-    ...element("filter", { id: DETAIL, in: `${LIST}.url`, class: isArticle ? "article" : undefined }, [
-      ...request,
-      ...keys.flatMap(keyLines),
-    ]),
+    comment(DETAIL_COMMENTS[reader ?? "keys"]),
+    ...element("filter", { id: DETAIL, in: `${LIST}.url`, class: reader }, [...request, ...keys.flatMap(keyLines)]),
   ];
 }
 

@@ -1,4 +1,6 @@
 // A rule while it is being worked out.
+import Article from "../../../filters/article/article.ts";
+import Content from "../../../filters/content/content.ts";
 import type { Element } from "domhandler";
 
 /** The attributes of an element of the rule, in the order in which they are written. */
@@ -57,8 +59,11 @@ export interface ListDraft {
   keys: KeyDraft[];
 }
 
+export const READERS = { article: Article, content: Content };
+
 export interface DetailDraft {
-  isArticle: boolean;
+  /** The built-in class that reads the pages, if selectors do not. */
+  reader?: keyof typeof READERS;
   keys: KeyDraft[];
 }
 

@@ -4,14 +4,13 @@ import { codeOf, messageOf, PageError } from "../../../engine/errors.ts";
 import type { Values } from "../../../engine/values.ts";
 import { fillForm, hostOf, withRouteOnly } from "../../../engine/web/address.ts";
 import type { FilterResult } from "../../../engine/workers/protocol.ts";
-import Article from "../../../filters/article/article.ts";
 import { OpenPage } from "../../../filters/page/open-page.ts";
 import type { Plan } from "../../../rdf/plan.ts";
 import { shareOf, spread } from "../samples.ts";
 import { runFilter } from "./check.ts";
 import { readSurvey, type Survey } from "./data-source.ts";
 import { type DetailPage, studyDetails, wantedOnPages } from "./details.ts";
-import type { PagerDraft, RuleDraft, Want } from "./draft.ts";
+import { READERS, type PagerDraft, type RuleDraft, type Want } from "./draft.ts";
 import { DETAIL, LIST, ruleText } from "./draft-text.ts";
 import { needsBrowser } from "./find-list.ts";
 import { camelCase } from "./vocabulary.ts";
@@ -141,8 +140,9 @@ export class Study {
           ...Object.values(links.get(url) ?? {}),
           ...this.draft.list.keys.map(({ field }) => field.values[at]),
         ].map((value) => fold(String(value)));
-        const article = (await this.run(DETAIL, page, { detail: { isArticle: true, keys: [] } })).rows[0]?.values;
-        pages.push({ page: opened, known, article });
+        const content = (await this.run(DETAIL, page, { detail: { reader: "content", keys: [] } })).rows[0]?.values;
+        const article = (await this.run(DETAIL, page, { detail: { reader: "article", keys: [] } })).rows[0]?.values;
+        pages.push({ page: opened, known, article, content });
       }
       missing = stillMissing;
     }
@@ -153,12 +153,12 @@ export class Study {
     );
     this.draft.list.keys = listKeys;
     this.draft.detail = studyDetails(pages, wants, listKeys);
-    if (this.draft.detail?.isArticle) this.#makeWayForArticle();
+    if (this.draft.detail?.reader) this.#makeWayFor(READERS[this.draft.detail.reader].keys);
   }
 
   /** Two keys with one id would be the columns `list.title` and `detail.title`. */
-  #makeWayForArticle(): void {
-    for (const key of this.draft.list.keys.filter(({ id }) => Article.keys.includes(id)))
+  #makeWayFor(classKeys: string[]): void {
+    for (const key of this.draft.list.keys.filter(({ id }) => classKeys.includes(id)))
       key.id = camelCase([LIST, key.id]) ?? key.id;
   }
 

@@ -50,7 +50,7 @@ export interface WrittenRule {
   /** Where the list is read: in the page's source, in the JSON that the page loads, or in a browser. */
   source: "page" | "data" | "browser";
   /** What became of the rows' links. */
-  detail: "article" | "keys" | "none";
+  detail: "article" | "content" | "keys" | "none";
   /** A few records, as the rule gave them. */
   records: Values[];
   /** What the user should know or check. */
@@ -260,7 +260,7 @@ async function draftRule(order: Approach, host: StudyHost): Promise<WrittenRule>
   // Without the login, so that what came from the page is never compiled with the password at hand.
   await host.compile(ruleText(draft));
   const rule = ruleText({ ...draft, login: order.login });
-  const detail = draft.detail ? (draft.detail.isArticle ? "article" : "keys") : "none";
+  const detail = draft.detail ? (draft.detail.reader ?? "keys") : "none";
   return {
     id: order.id,
     rule,

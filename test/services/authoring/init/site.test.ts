@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { describeWith, findProgram } from "../../../support/needs.ts";
 import { answer } from "../../../support/site.ts";
+import { EN_POSTS, phpbb } from "../../../filters/content/forums.ts";
 import { workspace } from "../../../support/workspace.ts";
 import { each, framed, init, NAMES } from "./support.ts";
 
@@ -92,6 +93,13 @@ test("articles are read by the article filter, and a row with a dead link keeps 
     5,
   );
   expect(records).toHaveLength(6);
+});
+
+test("threads are read by the content class", async () => {
+  const { rule, detail } = await init({ "/": list(1), "*": phpbb(EN_POSTS) });
+  expect(detail).toBe("content");
+  const { records } = await workspace().run(rule);
+  expect(records[0]).toMatchObject({ kind: "forum", body: expect.stringContaining(EN_POSTS[4].text) });
 });
 
 test("other pages give keys for their labels and for what varies", async () => {
