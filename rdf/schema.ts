@@ -377,7 +377,9 @@ export const task = {
     timezone: is.timezone(
       "The IANA zone of its dates and its schedule. Without one, dates stay as written and the schedule is the machine's.",
     ),
-    files: is.text("The folder for downloaded files. Default: `files/` in the state folder."),
+    files: is.text(
+      "The folder for downloaded files, or a place in S3 such as `s3://bucket/files`. Default: `files/` in the state folder.",
+    ),
     ondrift: is.oneOf(
       ["warn", "hold"],
       "When rows or keys fall sharply: only report it, or also send the run's records to review. Default: `warn`.",

@@ -1,4 +1,5 @@
 // Tells a better reading of the same text, after an edit of a key or an upgrade, from another text on the site.
+import { decodeHTMLStrict } from "entities/decode";
 import { asList, type Scalar, type Value } from "../values.ts";
 
 const DAY_MS = 86_400_000;
@@ -7,6 +8,11 @@ const NUMBER = /^-?\d+(\.\d+)?(e[+-]?\d+)?$/;
 /** Below this length, two texts that share most of their letters may well be two things. */
 const LONG_TEXT = 200;
 const SHARED_SHINGLES = 0.8;
+/** What a PDF gave in place of a Chinese character. */
+const RADICAL = /[\u2e80-\u2ef3戶靑黃]/;
+const TABLE_CODE_OR_PICTURE = /\| --- \||```|!\[|<img /;
+/** The end of an address, if that tells it from others. */
+const LAST_SEGMENT = /^https?:\/\/\S+\/(?!index\.|default\.)([^/\s]{4,})$/;
 
 const isDate = (value: Scalar): value is string => typeof value === "string" && DATE.test(value);
 const hasOffset = (value: Scalar): value is string => isDate(value) && /T.*[Z+-]/.test(value);
@@ -76,8 +82,20 @@ function mayCorrectNumber(before: string, now: string): boolean {
 }
 
 function mayCorrectText(before: string, now: string): boolean {
-  const [was = "", is = ""] = [before, now].map((text) => text.normalize("NFKC").replace(/[\s\p{Cf}]/gu, ""));
+  const [was = "", is = ""] = [before, now].map((text) =>
+    decodeHTMLStrict(text)
+      .normalize("NFKC")
+      .replace(/[\s\p{Cf}]/gu, ""),
+  );
   if (isSubsequence(is, was)) return true;
+  // A feed's text has got back the tags that it names.
+  if (is.includes("<") && is.replace(/<[^<>]*>/g, "") === was) return true;
+  // Markup has gained a picture or the cells of a span.
+  const lettersOf = (text: string): string => text.replace(/[^\p{L}\p{N}]/gu, "");
+  if (TABLE_CODE_OR_PICTURE.test(now) && isSubsequence(lettersOf(was), lettersOf(is))) return true;
+  // A link has found its xml:base.
+  const segment = LAST_SEGMENT.exec(before)?.[1];
+  if (segment !== undefined && segment === LAST_SEGMENT.exec(now)?.[1]) return true;
   if (Math.min(was.length, is.length) < LONG_TEXT) return false;
   const [these, those] = [shinglesOf(was), shinglesOf(is)];
   const shared = [...these].filter((shingle) => those.has(shingle)).length;
@@ -86,7 +104,8 @@ function mayCorrectText(before: string, now: string): boolean {
 
 function isSubsequence(part: string, whole: string): boolean {
   let found = 0;
-  for (let at = 0; at < whole.length && found < part.length; at++) if (whole[at] === part[found]) found++;
+  for (let at = 0; at < whole.length && found < part.length; at++)
+    if (whole[at] === part[found] || RADICAL.test(whole.charAt(at))) found++;
   return found === part.length;
 }
 

@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import type { Column } from "../../rdf/plan.ts";
+import { isS3Address } from "../../rdf/s3-address.ts";
 import type { Absence, StoredFile } from "../contracts/fetcher.ts";
 import { PageError } from "../errors.ts";
 import { type RecordPayload, rowsIn } from "../records/record-view.ts";
@@ -20,6 +21,9 @@ interface Wanted {
   column: Column;
   urls: string[];
 }
+
+/** A bucket is not asked about a file that nothing else asks about. */
+const isStillThere = ({ path }: StoredFile): boolean => isS3Address(path) || existsSync(path);
 
 /** Downloads the files and assets of records, each address once in a run. */
 export class Downloads {
@@ -109,10 +113,10 @@ export class Downloads {
     const before = earlier && (JSON.parse(earlier.text) as Outcome);
     if (before && earlier.run === state.run.id) return before;
     const copy = before?.kind === "file" ? before : undefined;
-    const fresh = copy && need === "skipped" && existsSync(copy.path) ? copy : await this.#download(url, referer, copy);
+    const fresh = copy && need === "skipped" && isStillThere(copy) ? copy : await this.#download(url, referer, copy);
     // A file that is not to be had says nothing about the stored copy.
     const isAway = fresh.kind !== "file" && (fresh.kind !== "failed" || need === "asset");
-    const outcome = isAway && copy && existsSync(copy.path) ? copy : fresh;
+    const outcome = isAway && copy && isStillThere(copy) ? copy : fresh;
     if (outcome !== fresh) this.context.warn(`${url} cannot be downloaded now, so its earlier copy stays`);
     const isFile = outcome.kind === "file";
     const entry = {

@@ -1,4 +1,3 @@
-import { readFile } from "node:fs/promises";
 import { promisify } from "node:util";
 import zlib from "node:zlib";
 import type { Absence, Page, PageRequest, PageResponse, Validators } from "../contracts/fetcher.ts";
@@ -239,7 +238,10 @@ export class PageReader {
     if (work.via !== "download") return this.context.fetcher.fetch(request, validators);
     const file = await this.downloads.get(work.url, String(work.lineage.at(-1)?.values._url));
     return file.kind === "file"
-      ? { kind: "page", page: { url: work.url, contentType: file.contentType, bytes: await readFile(file.path) } }
+      ? {
+          kind: "page",
+          page: { url: work.url, contentType: file.contentType, bytes: await this.context.fetcher.readStored(file) },
+        }
       : file;
   }
 

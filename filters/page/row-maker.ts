@@ -121,7 +121,7 @@ export class RowMaker {
 
   /** It needs no time limit of its own, since the thread is ended at the filter's. */
   #compute(key: KeyPlan, { values }: Draft): Promise<void> {
-    const results: Results = this.#computed.get(values) ?? new Map();
+    const results = this.#computed.get(values) ?? (new Map() as Results);
     this.#computed.set(values, results);
     return computeKey(key, this.scopeOf(values), results);
   }

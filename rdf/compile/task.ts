@@ -4,6 +4,7 @@ import type { Report } from "../diagnostic.ts";
 import type { RuleHost } from "../host.ts";
 import type { BlockPlan, Plan, Schedule } from "../plan.ts";
 import { RuleElement } from "../read.ts";
+import { hasOtherScheme, isS3Address, parseS3Address, S3_HINT } from "../s3-address.ts";
 import * as schema from "../schema.ts";
 import { markSecrets } from "../secrets/mark.ts";
 import type { XmlElement } from "../xml.ts";
@@ -49,18 +50,18 @@ export async function compileTask(
   const login = loginElement && compileLogin(context, loginElement);
   const http = compileHttp(context, element.child("http"), filters, login);
   const schedule = compileSchedule(context, element);
+  const files = compileFiles(context, element);
   await context.finishChecks();
   const params = [...context.params.keys()];
   if (!blocks[0]) return { params };
 
   const output = outputBlock(tree, blocks[0]);
-  const files = element.get("files");
   const plan: Omit<Plan, "secrets"> = {
     id,
     directory: host.directory,
     schedule,
     timezone: element.get("timezone"),
-    files: files && path.resolve(host.directory, files),
+    files,
     onDrift: element.get("ondrift") ?? "warn",
     http,
     login,
@@ -150,6 +151,21 @@ function declareBlocks(context: Context, task: TaskElement, taskId: string): Blo
     return { id, element, connection: compileConnection(context, element) };
   });
   return blocks.length > 0 ? blocks : [{ id: taskId, connection: { dialect: "sqlite" } }];
+}
+
+function compileFiles({ report, host }: Context, task: TaskElement): string | undefined {
+  const given = task.given("files");
+  if (!given) return undefined;
+  if (!isS3Address(given.value) && !hasOtherScheme(given.value)) return path.resolve(host.directory, given.value);
+  const prefix = given.value.replace(/\/$/, "");
+  if (!parseS3Address(prefix))
+    report.error(
+      given.at,
+      "bad-value",
+      `"${given.value}" is no folder and no place in S3`,
+      `name a folder, or ${S3_HINT}`,
+    );
+  return prefix;
 }
 
 function compileSchedule(context: Context, task: TaskElement): Schedule {

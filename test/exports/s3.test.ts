@@ -1,13 +1,15 @@
 import { randomBytes } from "node:crypto";
-import { existsSync } from "node:fs";
+import { existsSync, readdirSync } from "node:fs";
 import path from "node:path";
 import { gunzipSync } from "node:zlib";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { S3Object } from "../../adapters/files/s3.ts";
 import { copyExample } from "../examples/support.ts";
+import { runToEnd } from "../server/tasks/support.ts";
 import { describeWith } from "../support/needs.ts";
 import { DUCKDB, duckdb, startS3, WEED } from "../support/s3.ts";
-import { serve } from "../support/site.ts";
+import { serve as startService } from "../support/server.ts";
+import { answer, serve } from "../support/site.ts";
 import { jsonLines, workspace } from "../support/workspace.ts";
 
 const MB = 1024 * 1024;
@@ -69,6 +71,47 @@ describeWith("S3", WEED, () => {
           { id: 1002, placed: "2026-03-02 08:30", skus: 2, total: 27.75 },
         ]);
     });
+  });
+
+  /** A task that stores two copies of one file, and reads them. */
+  async function notices(prefix) {
+    const file = (request, response) =>
+      (request.headers["if-none-match"]
+        ? answer(304)
+        : answer(200, { etag: '"1"', "content-type": "text/plain" }, "清淤通知"))(request, response);
+    const site = await serve({ "/": '<a href="/a">a</a><a href="/b">b</a>', "*": file });
+    const rule = `<task id="t" files="s3://data/${prefix}/">
+      <filter id="f" in="${site.url}/"><rows css="a"/><key id="name"/><key id="file" css="@href" type="file"/></filter>
+      <filter id="d" in="f.file" class="document"/><database hashcode="f.name"/></task>`;
+    return { site, rule };
+  }
+
+  test("downloads are stored once, read back, and fetched again when the bucket has lost them", async () => {
+    const [{ site, rule }, { sluice, write, dir }] = [await notices("files"), workspace()];
+    write("RDF.xml", rule);
+    write("tmp/.keep", "");
+    const env = { ...s3.env, TMPDIR: path.join(dir, "tmp") };
+    const run = async () => jsonLines((await sluice(["run", "RDF.xml", "--out", "-"], { env })).stdout);
+    const records = await run();
+    const keys = await s3.keys("list-type=2&prefix=files/");
+    expect(keys).toEqual([expect.stringMatching(/^files\/(\w\w)\/\1\w{30}\.txt$/)]);
+    expect(records).toMatchObject(Array(2).fill({ file: `s3://data/${keys[0]}`, text: "清淤通知" }));
+    expect(readdirSync(env.TMPDIR).filter((name) => name.startsWith("sluice-"))).toEqual([]);
+
+    await run();
+    expect(site.requests.at(-1).headers["if-none-match"]).toBe('"1"');
+    await s3.ask(`data/${keys[0]}`, { method: "DELETE" });
+    await run();
+    expect(String(await s3.read(keys[0]))).toBe("清淤通知");
+  });
+
+  test("the server previews a file that is in a bucket", async () => {
+    const server = await startService({ env: s3.env, files: { "rules/t.xml": (await notices("served")).rule } });
+    await runToEnd(server, "t");
+    const [{ hashcode }] = (await server.api("GET", "/api/tasks/t/records")).items;
+    const [{ key, bytes }] = (await server.api("GET", `/api/previews?id=${hashcode}`)).files;
+    const { body } = await server.as("reader")("GET", `/api/previews/file?id=${hashcode}&file=${key}`);
+    expect([bytes, String(body)]).toEqual([12, "清淤通知"]);
   });
 
   test("a large object goes in parts, and a failed one leaves the old object and no parts", async () => {

@@ -115,6 +115,13 @@ test.each([
   ["2026-06-10T10:00:00", "2026-06-10T11:00:00", false],
   ["Gold SECRET pan", "Gold pan", true],
   ["Gold pan", "Steel pan", false],
+  ["&frac12; off", "½ off", true],
+  ["Use\nand", "Use <br> and <p>", true],
+  ["\u2ed3 江", "长江", true],
+  ["\u2ed3 江", "长城", false],
+  ["| a | b |\n| --- | --- |\n| c |", "| a | b |\n| --- | --- |\n| a | c |", true],
+  ["https://feeds.example/frost", "https://blog.example/2026/frost", true],
+  ["https://a.example/1/index.html", "https://a.example/2/index.html", false],
 ])("%j may be a misreading of %j: %s", (before, now, expected) => {
   expect([mayCorrect(before, now, Date.UTC(2026, 5, 10, 12)), isRespelled(before, now)]).toEqual([expected, false]);
 });
