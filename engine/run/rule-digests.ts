@@ -1,4 +1,4 @@
-import type { FilterPlan, Plan } from "../../rdf/plan.ts";
+import type { FilterPlan, Plan, Reference } from "../../rdf/plan.ts";
 import { addressOf } from "../records/block-match.ts";
 import { secretsOf } from "../secrets/secrets.ts";
 import { digestOf, digestOfText } from "../values.ts";
@@ -11,9 +11,29 @@ export function planDigestOf(plan: Plan): string {
   return digestWithSecrets(withPlaceholders(plan));
 }
 
-/** A run of 0.1.0 has a digest that covers the secrets in its addresses too. */
+/** A run of 0.1.0 has a digest that covers the secrets in its addresses too, and lacks the keys that came later. */
 export function isDigestOf(plan: Plan, digest: string | undefined): boolean {
-  return digest === planDigestOf(plan) || digest === digestWithSecrets(plan);
+  return digest === planDigestOf(plan) || digest === digestWithSecrets(withoutLaterKeys(plan));
+}
+
+/** The class `events` had no key `status` in 0.1.0. */
+function withoutLaterKeys(plan: Plan): Plan {
+  const gained = plan.filters.filter(
+    (filter) => filter.class?.name === "events" && !filter.keys.some(({ id }) => id === "status"),
+  );
+  const wasThere = (reference: Reference): boolean =>
+    reference.kind !== "key" || reference.key !== "status" || !gained.some(({ id }) => id === reference.filter);
+  return {
+    ...plan,
+    filters: plan.filters.map((filter) =>
+      gained.includes(filter) ? { ...filter, columns: filter.columns.filter(({ id }) => id !== "status") } : filter,
+    ),
+    blocks: plan.blocks.map((block) => ({
+      ...block,
+      hashcode: block.hashcode.filter(wasThere),
+      uses: block.uses.filter(wasThere),
+    })),
+  };
 }
 
 function digestWithSecrets(plan: Plan): string {
