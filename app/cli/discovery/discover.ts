@@ -49,11 +49,11 @@ export async function discover(keywords: string[], options: DiscoverOptions): Pr
   if (!last?.endedAt || last.endedAt < startedAt) return;
   const { new: added, changed, unchanged } = summarize(last).records;
   const found = added + changed + unchanged;
-  if (found === 0) return say("No article was found.");
+  if (found === 0) return say("No page was found.");
   const query = keywords[0] ?? library?.keywords[0] ?? "";
   const where = state === ".sluice" ? [] : ["--state", folder.url === undefined ? state : folder.name];
   const command = ["sluice", "search", query, "--source", rule.task, ...where].map(quoted).join(" ");
-  say(`${plural(found, "article")} found. Search ${found === 1 ? "it" : "them"} with:\n  ${command}`);
+  say(`${plural(found, "page")} found. Search ${found === 1 ? "it" : "them"} with:\n  ${command}`);
 }
 
 /** The rule names files relative to its own folder. */

@@ -23,7 +23,7 @@ test("keywords are typed, imported, drawn and searched for; the saved rule follo
   const { stderr } = await sluice(["discover", "xyzzy", "--library", "energy", "--name", "e", "--save", "e.xml"], {
     env,
   });
-  expect(stderr).toMatch(/no results for "xyzzy"[^]*1 article found.*\n {2}sluice search \S+ --source e\n$/);
+  expect(stderr).toMatch(/no results for "xyzzy"[^]*1 page found.*\n {2}sluice search \S+ --source e\n$/);
   const found = JSON.parse((await sluice(["search", "roofs", "--source", "e", "--json"])).stdout);
   expect(found.hits).toMatchObject([{ fields: { title: "Solar roofs", url: `${site.url}/solar` } }]);
 
@@ -39,7 +39,7 @@ test("keywords are typed, imported, drawn and searched for; the saved rule follo
 test("a crawl keeps each article about the topic under its own address, and the own index finds them again", async () => {
   const next = (to) => `<a href="${to}" rel="next">Next page</a>`;
   const site = await serve({
-    "/": '<a href="/story">Solar roofs</a> <a href="/other">Bees</a>',
+    "/": '<title>News</title><article><h1>News</h1><p><a href="/story">Solar roofs</a></p><p><a href="/other">Bees</a></p></article>',
     "/story": article("Solar roofs", next("/story_2")),
     "/story_2": article("Solar farms"),
     "/other": article("Bees"),
