@@ -26,7 +26,10 @@ export function compileExpression(
     info = context.host.describeExpression(text);
   } catch (error) {
     const reason = report.redact(text) === text ? `: ${(error as Error).message}` : "";
-    report.error(at, "bad-expr", `"${text}" is not valid${reason}`, "write a JSONata expression, such as price * 2");
+    const hint = text.includes("${")
+      ? "name a key without ${…}, as in price * 2"
+      : "write a JSONata expression, such as price * 2";
+    report.error(at, "bad-expr", `"${text}" is not valid${reason}`, hint);
     return select;
   }
   const own = context.keysOf.get(row.filter);

@@ -63,6 +63,7 @@ test.each(["$process", "$globalThis", "$fetch", "name.constructor", "tags.constr
 test.each([
   ['expr="price +"', /bad-expr/],
   ['expr="pirce * 2"', /no key "pirce"[^]*did you mean "price"/],
+  ['expr="${f.price} * 2"', /name a key without/],
   ['expr="later"', /later-key/],
   ['expr="f"', /name one of its keys/],
   ['expr="f.no"', /no key "no"/],
