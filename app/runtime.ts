@@ -64,6 +64,7 @@ export class Runtime {
         (await import("./review.ts")).openDesk(known, folder, this.surroundings(task), { signal, warn }),
       store: this.store,
       checkOwner: () => checkOwner(task, this.store, folder.url !== undefined),
+      scrub: async (known, warn) => (await import("./scrub.ts")).scrub(known, folder, this.store, warn),
       get workers() {
         return startWorkers();
       },

@@ -71,7 +71,7 @@ function openPostgres(url: string): Knex {
   return knex({ client: "pg", connection: { ...settings } as Knex.PgConnectionConfig, pool, ...DISCREET });
 }
 
-function openSqlite(filename: string): Knex {
+export function openSqlite(filename: string): Knex {
   return knex({
     client: "better-sqlite3",
     connection: { filename },

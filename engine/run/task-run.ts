@@ -38,6 +38,7 @@ import { alone } from "./turns.ts";
 
 const READER_POLL_MS = 1000;
 const SHARED_PROGRESS_MS = 1000;
+const SCRUBBED_SPACE = "scrubbed 1";
 
 export interface Sharing {
   shared: SharedTask;
@@ -52,6 +53,8 @@ export interface Surroundings {
   maxRequests?: number;
   /** Throws if the task's records in the store are another rule file's. */
   checkOwner(): Promise<void>;
+  /** Takes the task's secrets out of what 0.1.0 stored. */
+  scrub?(plan: KnownPlan, warn: (message: string) => void): Promise<void>;
   createFetcher(signal: AbortSignal, sharing?: Sharing): Promise<Fetcher>;
   createTarget(block: BlockPlan, signal?: AbortSignal): Promise<Target>;
   /** Those of the filters' classes. */
@@ -183,6 +186,11 @@ export class TaskRun {
       this.#onCommit(changes);
       for (const collision of collisions) this.#onCollision(plan, journal, collision);
     });
+    const isUpgraded = plan.secrets.length > 0 && plan.blocks.some(({ past }) => past.upgradedAt !== undefined);
+    if (isUpgraded && !(await state.recall(SCRUBBED_SPACE)).isDone) {
+      await world.scrub?.(plan, warn);
+      journal.add({ memory: [{ space: SCRUBBED_SPACE, key: "isDone", value: true }] });
+    }
     journal.add({ memory: memoryOf(plan) });
     await journal.commit();
     const mayHold = plan.onDrift === "hold" || plan.blocks.some(({ review }) => review);

@@ -64,24 +64,30 @@ export class Secrets {
   }
 
   /** For data, such as a page or a value. */
-  readonly mask = (text: string): string => {
+  readonly mask = (text: string): string => this.#mask(text, true);
+
+  #mask(text: string, masksSettings: boolean): string {
     const { masked, mask, clues } = this.#compiled();
     if (!clues.some((clue) => text.includes(clue))) return text;
-    return text.replace(mask, (_, ...groups: unknown[]) => {
+    return text.replace(mask, (match, ...groups: unknown[]) => {
       const secret = masked.find((_, index) => groups[index] !== undefined) as Secret;
+      if (secret.place === "setting" && !masksSettings) return match;
       const at = groups[masked.length] as number;
       this.#noteEcho(secret, text.slice(Math.max(0, at - 200), at));
       return placeholderOf(secret);
     });
-  };
+  }
 
-  /** Gives the same bytes if they have no secret, or are no text. */
+  /**
+   * Gives the same bytes if they have no secret, or are no text. A class's options stay, since it may follow a link
+   * that repeats one, and the rule names no origin at which to put that back.
+   */
   maskBytes<Bytes extends Uint8Array>(bytes: Bytes, contentType = ""): Bytes | Buffer {
     const { clues } = this.#compiled();
     if (clues.length === 0 || !TEXT.test(contentType)) return bytes;
     const buffer = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
     if (!clues.some((clue) => buffer.includes(clue))) return bytes;
-    return Buffer.from(this.mask(buffer.toString("latin1")), "latin1");
+    return Buffer.from(this.#mask(buffer.toString("latin1"), false), "latin1");
   }
 
   /** Masks every string of some plain data. */

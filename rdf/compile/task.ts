@@ -70,7 +70,16 @@ export async function compileTask(
     blocks: blocks.includes(output) ? blocks : [...blocks, output],
     output: output.id,
   };
-  return { plan: { ...plan, secrets: markSecrets(plan, context.env) }, params };
+  const secrets = markSecrets(plan, context.env);
+  for (const { place, label, filter, origins, hosts } of secrets)
+    if (place === "header" && filter === undefined && origins.length === 0 && !hosts)
+      report.warn(
+        element.child("http")?.at ?? element.at,
+        "unsent-header",
+        `the header ${label} holds a secret, and the rule names no site to send it to`,
+        'add hosts="…" to the <header>',
+      );
+  return { plan: { ...plan, secrets }, params };
 }
 
 function readParams(context: Context, task: XmlElement): void {

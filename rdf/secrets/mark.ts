@@ -42,7 +42,7 @@ export function markSecrets(task: Omit<Plan, "secrets">, env: Record<string, str
     marker.password(connection?.password);
     marker.passwordIn(connection?.location);
   }
-  return marker.finish();
+  return marker.finish(task.filters.flatMap(dataOf));
 }
 
 function markFilter(marker: Marker, task: Omit<Plan, "secrets">, filter: FilterPlan): void {
@@ -71,6 +71,14 @@ function enteredBy(steps: Step<Template>[] = []): NamedTemplate[] {
   return steps.flatMap((step) =>
     "value" in step ? { name: /([\w-]*)\W*$/.exec(step.css)?.[1] ?? "", value: step.value } : [],
   );
+}
+
+/** The templates that put their values into rows. */
+function dataOf({ keys, inputs }: FilterPlan): Template[] {
+  return [
+    ...keys.flatMap(templatesOfKey),
+    ...inputs.flatMap((input) => (input.kind === "text" ? [input.template] : [])),
+  ];
 }
 
 function addressesOf({ inputs }: FilterPlan): Template[] {
@@ -222,11 +230,20 @@ class Marker {
     this.password(decoded(/[?&]password=([^&]*)/i.exec(address)?.[1] ?? ""));
   }
 
-  finish(): Secret[] {
+  /** A variable that the rule only puts into `data` is meant to be there, whatever its name. */
+  finish(data: Template[]): Secret[] {
+    const inData = data.flatMap((template) => this.#variablesIn(template)).map(({ name }) => name);
     for (const [variable, value] of Object.entries(this.env)) {
       const name = `env.${variable}`;
       if (!this.#secrets.some((secret) => secret.name === name))
-        this.#add({ name, value, place: "setting", label: "", origins: [], isNamed: namesASecret(variable) });
+        this.#add({
+          name,
+          value,
+          place: "setting",
+          label: "",
+          origins: [],
+          isNamed: namesASecret(variable) && !inData.includes(variable),
+        });
     }
     return this.#secrets;
   }

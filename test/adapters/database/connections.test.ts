@@ -176,11 +176,11 @@ describeWith("behind PgBouncer", PGBOUNCER, () => {
     await Promise.all([1, 2, 3].map(() => pooler.query("select pg_sleep(0.1)")));
     const { write, sluice } = workspace();
     write("RDF.xml", rule(`${pooler.url}?currentSchema=shop&amp;statement_timeout=9000`));
-    for (const _ of [1, 2]) await sluice(["run", "RDF.xml", "--state", pooler.sessionUrl]);
+    for (let runs = 0; runs < 2; runs++) await sluice(["run", "RDF.xml", "--state", pooler.sessionUrl]);
     expect(await postgres.query("select k from shop.letters join shop.log using (k) order by k")).toEqual(
       [..."abc"].map((k) => ({ k })),
     );
-    for (const _ of [1, 2, 3])
+    for (let sessions = 0; sessions < 3; sessions++)
       expect(
         await pooler.query("select current_schema() as schema, current_setting('statement_timeout') as ms"),
       ).toEqual([{ schema: "sluice", ms: "0" }]);

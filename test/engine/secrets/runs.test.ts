@@ -1,4 +1,5 @@
 import { beforeEach, expect, test, vi } from "vitest";
+import { loadRules } from "../../../app/load.ts";
 import { follow, redirect } from "../../adapters/http/fetcher.ts";
 import { answer, linksTo, serve } from "../../support/site.ts";
 import { workspace } from "../../support/workspace.ts";
@@ -105,11 +106,14 @@ test("a field with a secret is not posted to a scraped address elsewhere", async
 test("ordinary words from the environment stay in the records", async () => {
   vi.stubEnv("CITY", "beijing");
   vi.stubEnv("PASSWORD", "sunshine");
+  vi.stubEnv("BATCH_KEY", "spring-2026-a1");
   const site = await serve({ "/": "<h1>sunshine in beijing</h1>" });
   const { records } = await workspace()
     .run(`<task id="t"><filter id="f" in="${site.url}/?city=\${env.CITY}&amp;pwd=\${env.PASSWORD}">
-    <key id="h" css="h1"/><key id="at" value="\${f._url}"/></filter></task>`);
-  expect(records).toEqual([{ h: "sunshine in beijing", at: `${site.url}/?city=beijing&pwd=\${env.PASSWORD}` }]);
+    <key id="h" css="h1"/><key id="batch" value="\${env.BATCH_KEY}"/><key id="at" value="\${f._url}"/></filter></task>`);
+  expect(records).toEqual([
+    { h: "sunshine in beijing", batch: "spring-2026-a1", at: `${site.url}/?city=beijing&pwd=\${env.PASSWORD}` },
+  ]);
   expect(site.paths()).toEqual(["/?city=beijing&pwd=sunshine"]);
 });
 
@@ -161,4 +165,30 @@ test("a login that fails is in the history, and its retry begins the run", async
   expect((await sluice(["runs", "t", "--json"])).stdout).toMatch(/"status":\s*"failed"/);
   vi.stubEnv("KEY", "right");
   expect((await run(rule, { mode: "retry" })).records).toEqual([{ h: "in" }]);
+});
+
+test("a class may follow a link that repeats the key in its options, and its rows hide it", async () => {
+  const site = await serve({ "/": "start", "/a": `/b?k=${IN_QUERY}`, "/b": "end" });
+  const { write, run } = workspace();
+  write(
+    "api.js",
+    `import { FilterThread } from "sluicebox";
+     export default class extends FilterThread {
+       static keys = ["at"];
+       run({ text, url, resolve }) {
+         if (text === "end") return [{ at: url }];
+         return [this.request(resolve(text === "start" ? "/a?k=" + encodeURIComponent(this.options.key) : text))];
+       }
+     }`,
+  );
+  const { records } = await run(
+    `<task id="t"><filter id="f" in="${site.url}/" class="./api.js"><option name="key" value="\${env.KEY}"/></filter></task>`,
+  );
+  expect([site.paths().at(-1), records]).toEqual([`/b?k=${IN_QUERY}`, [{ at: `${site.url}/b?k=\${env.KEY}` }]]);
+});
+
+test("a secret header that no site would get is pointed out", async () => {
+  const rule =
+    '<task id="t"><http><header name="X-Api-Key" value="${env.KEY}"/></http><filter id="f" in="urls:shops"><key id="k"/></filter></task>';
+  expect((await loadRules([workspace().write("RDF.xml", rule)])).warnings).toMatchObject([{ code: "unsent-header" }]);
 });
