@@ -3,6 +3,9 @@
 /** As `times`: until nothing more comes. */
 export const UNLIMITED = -1;
 
+/** The most clicks or scrolls of a step that has no limit of its own. A feed may have no end. */
+export const MAX_TIMES = 1000;
+
 /** `Value` is a template in a plan, and text in a request. */
 export type Step<Value = unknown> =
   | { kind: "fill" | "select"; css: string; value: Value }
@@ -15,6 +18,12 @@ export type Step<Value = unknown> =
 export function describeStep(step: Step): string {
   const key = step.kind === "press" ? ` key="${step.key}"` : "";
   return `<${step.kind}${key}${step.css === undefined ? "" : ` css="${step.css}"`}>`;
+}
+
+/** How often a step acts at most. */
+export function mostTimesOf(step: Step): number {
+  if (!("times" in step)) return 1;
+  return step.times === UNLIMITED ? MAX_TIMES : step.times;
 }
 
 export function withValues<From, To>(steps: Step<From>[], convert: (value: From) => To): Step<To>[] {

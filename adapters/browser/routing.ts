@@ -8,7 +8,7 @@ import { type Exchange, isSuccess, type Reply, type Send } from "../http/exchang
 import { MAX_REDIRECTS, tooManyRedirects } from "../http/redirects.ts";
 import { withRetries } from "../http/retries.ts";
 import type { CookieBridge } from "./cookie-bridge.ts";
-import { DataRequests, isData } from "./data-requests.ts";
+import { DataRequests, isData, mayBeData } from "./data-requests.ts";
 import type { ResourceCache } from "./resource-cache.ts";
 
 /** What the browser has in place of a network. */
@@ -72,7 +72,7 @@ export class Router {
     private readonly sendPage: Send,
     private readonly end: AbortController,
   ) {
-    this.data = new DataRequests(exchange.render ?? {}, network.settings.maxBytes);
+    this.data = new DataRequests(exchange.render ?? {}, document.url, network.settings.maxBytes);
     this.#held.set(document.url.href, document);
     tab.cookies.forgetDocuments();
     end.signal.addEventListener("abort", () => this.resume());
@@ -173,7 +173,7 @@ export class Router {
     };
     const isShared = request.resourceType() === "script" || request.resourceType() === "stylesheet";
     const answer = isShared ? this.network.cache.get(request.url(), send) : send();
-    const reply = await this.data.watch(request, this.exchange.url.origin, this.#askedHosts !== undefined, answer);
+    const reply = await this.data.watch(request, this.#askedHosts !== undefined, answer);
     if (reply.status >= 400) this.firstFailure ??= `${request.url()}: HTTP ${reply.status}`;
     await route.fulfill({ status: reply.status, headers: headersFor(reply), body: reply.bytes });
   }
@@ -184,7 +184,8 @@ export class Router {
     const isOwn = url.origin === this.exchange.url.origin;
     const asked = Object.entries(request.headers()).filter(([name]) => !SET_BY_THE_CHAIN.test(name));
     // What a step asks for is the next page of a list by another name, so it is as polite.
-    const hosts = isMain || isData(request) || request.isNavigationRequest() ? this.#askedHosts : undefined;
+    const isContent = (mayBeData(request) || request.isNavigationRequest()) && this.data.mayBeContent(url);
+    const hosts = isMain || isContent ? this.#askedHosts : undefined;
     const isPaced = hosts !== undefined && !hosts.has(url.host);
     hosts?.add(url.host);
     const exchange: Exchange = {
@@ -200,7 +201,7 @@ export class Router {
     const { settings, sendOnce } = this.network;
     const send = isMain || hosts ? this.sendPage : sendOnce;
     // A page is not kept waiting for the retries of an advertiser.
-    const retries = withRetries(isOwn && !isMain ? settings.retries : 0, this.end.signal);
+    const retries = withRetries(isOwn || hosts ? settings.retries : 0, this.end.signal);
     if (isPaced) this.#paced++;
     try {
       await this.tab.cookies.sync();

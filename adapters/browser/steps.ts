@@ -2,15 +2,13 @@ import type { Frame, Locator, Page } from "playwright-core";
 import type { Rendering } from "../../engine/contracts/fetcher.ts";
 import { messageOf, PageError } from "../../engine/errors.ts";
 import type { BrowserNotes } from "../../engine/web/rendered.ts";
-import { describeStep, type Step, UNLIMITED } from "../../rdf/steps.ts";
+import { describeStep, MAX_TIMES, type Step, UNLIMITED } from "../../rdf/steps.ts";
 import { firstLineOf } from "./chromium.ts";
 import { ask, type Frames, ignoreNavigation } from "./frames.ts";
 import type { Content, Keeping } from "./probe.ts";
 import type { Router } from "./routing.ts";
 import { ANSWERED, LOADED, PAINTED, type Settling } from "./settling.ts";
 
-/** The most clicks or scrolls of one step without a limit of its own. A feed may have no end. */
-export const MAX_TIMES = 1000;
 /** For an element to stop moving, and to come out from under whatever covers it. */
 const CLICKABLE_WITHIN_MS = 2000;
 /** An element that a page lacks after so long at rest will not come. */

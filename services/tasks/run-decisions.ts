@@ -1,7 +1,8 @@
 // What the supervisor decides, as pure functions.
 import type { StoredRun } from "../../engine/contracts/run-store.ts";
 import type { RunSummary } from "../../engine/run/summary.ts";
-import type { Plan } from "../../rdf/plan.ts";
+import type { FilterPlan, Plan } from "../../rdf/plan.ts";
+import { MAX_TIMES, mostTimesOf } from "../../rdf/steps.ts";
 import type { RunRequest } from "./run-requests.ts";
 
 /** The waits before the second attempt, the third, and so on. After them a run is given up. */
@@ -85,5 +86,12 @@ export function hasRoom(idleTimesMs: number[], maxRuns: number): boolean {
 /** How long a run may get nowhere: the setting, or more if the rule's own timeouts allow one page to take longer. */
 export function stallLimitMs({ http, filters }: Pick<Plan, "http" | "filters">, settingMs: number): number {
   const filtersMs = filters.reduce((total, { timeoutMs }) => total + timeoutMs, 0);
-  return Math.max(settingMs, 2 * ((http.timeoutMs + http.delayMs) * (http.retries + 1) + filtersMs));
+  // Each action of a browser has a timeout of its own, and a resumed run clicks through the pages that it has read.
+  const actionsOf = ({ request, page }: FilterPlan): number =>
+    (request.render?.steps ?? []).reduce(
+      (total, step) => total + mostTimesOf(step),
+      page?.kind === "click" ? MAX_TIMES : 1,
+    );
+  const requestMs = (http.timeoutMs + http.delayMs) * Math.max(1, ...filters.map(actionsOf));
+  return Math.max(settingMs, 2 * (requestMs * (http.retries + 1) + filtersMs));
 }

@@ -1,5 +1,6 @@
 import type { Work } from "../../../engine/run/work.ts";
-import { filterOf, type Plan } from "../../../rdf/plan.ts";
+import { filterOf, type FilterPlan, type Plan } from "../../../rdf/plan.ts";
+import { mostTimesOf } from "../../../rdf/steps.ts";
 
 /** How many times its pages a filter may read where many give no rows, or where a class asks for them. */
 const PATIENCE = 5;
@@ -34,6 +35,17 @@ export class Budget {
     const inHand = new Set<Spent>();
     for (const item of items) parts[this.#decide(item.work, inHand)].push(item);
     return parts;
+  }
+
+  /** The filters as the trial runs them: a feed without an end is not scrolled for as long as a run would. */
+  get filters(): FilterPlan[] {
+    return this.plan.filters.map((filter) => {
+      const { render } = filter.request;
+      const steps = render?.steps?.map((step) =>
+        "times" in step ? { ...step, times: Math.min(mostTimesOf(step), this.pages * PATIENCE) } : step,
+      );
+      return steps ? { ...filter, request: { ...filter.request, render: { ...render, steps } } } : filter;
+    });
   }
 
   noteEmpty(work: Work): void {

@@ -3,6 +3,7 @@ import type { Clock } from "../../../engine/time.ts";
 import type { Values } from "../../../engine/values.ts";
 import type { Piece } from "../../../filters/keys/piece.ts";
 import { divideIntoRows } from "../../../filters/keys/rows.ts";
+import { capturedBy } from "../../../filters/page/browser-notes.ts";
 import { readable } from "../../../filters/page/extractor.ts";
 import { OpenPage } from "../../../filters/page/open-page.ts";
 import { RowMaker } from "../../../filters/page/row-maker.ts";
@@ -50,7 +51,7 @@ export class Workpiece {
 
   /** What a filter reads here: the page, or the source behind a key. None where that takes a class to know. */
   inputsOf(filter: FilterPlan): Piece[] {
-    if (this.specimen.readers.includes(filter.id)) return [this.page.piece];
+    if (this.specimen.readers.includes(filter.id)) return capturedBy(filter, this.page) ?? [this.page.piece];
     return filter.inputs.flatMap((input) => {
       const parent = input.kind === "key" && input.use !== "fetch" ? filterOf(this.plan, input.filter) : undefined;
       if (input.kind !== "key" || !parent || parent.class) return [];

@@ -86,7 +86,7 @@ export async function runTrial(plan: Plan, options: TrialOptions): Promise<Trial
   try {
     const layout = layoutOf(plan);
     const state = await lease.begin({ planDigest: "", layout, source: { file: "", params: {} }, startedAt: now });
-    const withoutRecords = { ...plan, blocks: [] };
+    const withoutRecords = { ...plan, filters: budget.filters, blocks: [] };
     const { redact, notice, warn } = reporter;
     await work(trial, budget, supplier, {
       ...{ plan: withoutRecords, topology: new Topology(withoutRecords), layout, state, signal, redact, notice, warn },
@@ -134,6 +134,8 @@ async function work(trial: Trial, budget: Budget, supplier: Supplier, shared: Sh
     )) {
       addChanges(all, changes);
       if (visit) trial.visits.push(visit);
+      for (const { filter, isCut, next } of visit?.result.results ?? [])
+        if (isCut && !next) budget.cutShort.add(filter);
       if (!visit?.result.results.some(({ rows }) => rows.length > 0)) budget.noteEmpty(done);
     }
     trial.problems.push(...all.problems);

@@ -174,6 +174,25 @@ describeWith("browser steps", { found, install: "Chromium (apt install chromium)
     expect(records).toEqual([]);
   });
 
+  test("a counter that robots.txt forbids fails no list, and a list that was left early loses no record", async () => {
+    const counted = `<button onclick="more(); fetch('/count')">More</button><script>fetch("/count")</script>`;
+    const routes = {
+      "/robots.txt": "User-agent: *\nDisallow: /count",
+      "/": growing(counted),
+      "/api": batches,
+      "/count": "ok",
+    };
+    const site = await serve(routes);
+    const { run, sqlite } = workspace();
+    const database = `<database url="sqlite:s.db" table="t" hashcode="f.v" missing="delete"/></task>`;
+    const rule = task(`${site.url}/`, render(`<click css="button" times="2"/>`) + LI).replace("</task>", database);
+    await run(rule);
+    // Two new items push the last two beyond the clicks.
+    routes["/api"] = (request, response) => json({ items: range(5, pageOf(request) * 5 - 1) })(request, response);
+    await run(rule);
+    expect(sqlite("s.db", "select v from t")).toHaveLength(17);
+  });
+
   test("clicks keep the delay, which does not count towards the timeout", async () => {
     const times = [];
     const site = await serve({
