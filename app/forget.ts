@@ -81,6 +81,7 @@ export async function forgetTask(
       if (services && inventory.inReview > 0) await review.forgetTask(services, task);
       await rm(folder.cookieFile(task), { force: true });
       await rm(folder.archiveFolder(task), { force: true, recursive: true });
+      await rm(folder.columnsFolder(task), { force: true, recursive: true });
       await lease.erase();
     } finally {
       await lease.release();

@@ -85,6 +85,11 @@ export class StateFolder {
     );
   }
 
+  /** The copies of a task's values that the server filters and sorts. */
+  columnsFolder(task: string): string {
+    return path.join(this.path, "columns", digestOf(task));
+  }
+
   cookieFile(task: string): string {
     return path.join(this.path, "cookies", `${digestOf(task)}.json`);
   }

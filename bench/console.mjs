@@ -1,13 +1,11 @@
 // How long the console's lists take to appear in Chromium, with few records and with many.
 // Usage: node bench/console.mjs [RECORDS]
-import { execFileSync, spawn } from "node:child_process";
-import { once } from "node:events";
+import { execFileSync } from "node:child_process";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import path from "node:path";
-import { chromium } from "playwright-core";
+import { median, SLUICE, withConsole } from "./support/console.mjs";
 
-const SLUICE = path.join(import.meta.dirname, "../dist/app/sluice.js");
 const SIZES = [100, Number(process.argv[2] ?? 100_000)];
 const ROUNDS = 7;
 const LISTS = {
@@ -32,52 +30,34 @@ function prepare(folder, count) {
     execFileSync(process.execPath, [SLUICE, ...args], { cwd: folder, stdio: "ignore" });
 }
 
-async function timeLists(browser, folder) {
-  const server = spawn(process.execPath, [SLUICE, "serve", ".", "--port", "0"], {
-    cwd: folder,
-    stdio: ["ignore", "pipe", "ignore"],
-  });
-  try {
-    let printed = "";
-    while (!/token=\S+\s/.test(printed)) printed += (await once(server.stdout, "data"))[0];
-    const [, url, token] = /(http\S+)\/#\/setup\?token=(\S+)/.exec(printed);
-    const page = await browser.newPage();
-    await page.request.post(`${url}/api/setup`, { data: { token, name: "bench", password: "a long enough password" } });
-    const medians = {};
-    for (const [name, [address, selector]] of Object.entries(LISTS)) {
-      const times = [];
-      for (let round = 0; round < ROUNDS; round++) {
-        await page.goto("about:blank");
-        await page.goto(`${url}/${address}`, { waitUntil: "commit" });
-        const shownAt = await page.waitForFunction(
-          (wanted) => globalThis.document.querySelector(wanted) && performance.now(),
-          selector,
-        );
-        times.push(await shownAt.jsonValue());
-      }
-      medians[name] = times.sort((a, b) => a - b)[ROUNDS >> 1];
+async function timeLists(page, url) {
+  const medians = {};
+  for (const [name, [address, selector]] of Object.entries(LISTS)) {
+    const times = [];
+    for (let round = 0; round < ROUNDS; round++) {
+      await page.goto("about:blank");
+      await page.goto(`${url}/${address}`, { waitUntil: "commit" });
+      const shownAt = await page.waitForFunction(
+        (wanted) => globalThis.document.querySelector(wanted) && performance.now(),
+        selector,
+      );
+      times.push(await shownAt.jsonValue());
     }
-    await page.close();
-    return medians;
-  } finally {
-    server.kill();
-    await once(server, "close");
+    medians[name] = median(times);
   }
+  return medians;
 }
 
-const executablePath = execFileSync("which", ["chromium"], { encoding: "utf8" }).trim();
-const browser = await chromium.launch({ executablePath, args: ["--disable-gpu", "--no-proxy-server"] });
 const results = [];
 for (const count of SIZES) {
   const folder = mkdtempSync(path.join(tmpdir(), "sluice-console-"));
   try {
     prepare(folder, count);
-    results.push(await timeLists(browser, folder));
+    results.push(await withConsole(folder, [], timeLists));
   } finally {
     rmSync(folder, { recursive: true, force: true });
   }
 }
-await browser.close();
 for (const name of Object.keys(LISTS)) {
   const [few, many] = results.map((medians) => medians[name]);
   console.log(

@@ -92,9 +92,9 @@ export class SqliteRunStore implements RunStore {
     return this.#sql.read(() => this.#sql.all<StoredRecord>(query, afterId, run, block, limit));
   }
 
-  published(task: string, block: string, afterId: number, limit: number): Promise<StoredRecord[]> {
-    const query = `${RECORDS} where task = ? and block = ? and state = 'published' and id > ? order by id limit ?`;
-    return this.#sql.read(() => this.#sql.all<StoredRecord>(query, task, block, afterId, limit));
+  published(task: string, block: string, afterId: number, limit: number): Promise<PublishedRecord[]> {
+    const query = `${PUBLISHED} where task = ? and block = ? and state = 'published' and id > ? order by id limit ?`;
+    return this.#sql.read(() => this.#sql.all<PublishedRecord>(query, task, block, afterId, limit));
   }
 
   held(task: string, block: string, afterId: number, limit: number): Promise<OutboxRecord[]> {

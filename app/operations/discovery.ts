@@ -2,6 +2,10 @@ import { PageError } from "../../engine/errors.ts";
 import { type LibraryKind, toEntry } from "../../services/discovery/entries.ts";
 import { type ListFile, readListFile } from "../../services/discovery/list-file.ts";
 import { DirectExtraction } from "../direct-extraction.ts";
+import { forgetTask } from "../forget.ts";
+import type { LoadedTask } from "../load.ts";
+import { Runtime } from "../runtime.ts";
+import { StateFolder } from "../state-folder.ts";
 
 export interface DrawnKeywords {
   /** Those of most pages first. */
@@ -37,4 +41,29 @@ export async function drawKeywords({ pages }: { pages: string[] }, signal?: Abor
     await extraction.close();
   }
   return { keywords: [...found.values()].sort((a, b) => b.pages - a.pages), failures };
+}
+
+/** Forgets a task, and drops its tables too. */
+export async function dropTask({
+  state,
+  task,
+}: {
+  state: { location: string; node?: string };
+  task: LoadedTask;
+}): Promise<void> {
+  const folder = new StateFolder(state.location, state.node);
+  await forgetTask(folder, task.plan.id, task);
+  const runtime = new Runtime(folder);
+  try {
+    for (const block of task.plan.blocks.filter(({ table }) => table !== undefined)) {
+      const target = await runtime.surroundings(task).createTarget(block);
+      const drop = { texts: [`drop table if exists "${block.table}"`], values: [] };
+      await target
+        .connect()
+        .then(() => target.setUp(drop))
+        .finally(() => target.close());
+    }
+  } finally {
+    await runtime.close();
+  }
 }

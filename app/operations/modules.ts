@@ -5,6 +5,7 @@ const MODULES = {
   forget: () => import("./forget.ts"),
   init: () => import("./init.ts"),
   discovery: () => import("./discovery.ts"),
+  records: () => import("./records.ts"),
   previews: () => import("./previews.ts"),
 };
 

@@ -3,6 +3,7 @@ import { useState } from "preact/hooks";
 import type { DrawnKeywords } from "../../app/server/parts/discovery/discover.ts";
 import type { LibraryAddition, LibraryEntries } from "../../app/server/parts/discovery/libraries.ts";
 import { path, send } from "../lib/api.ts";
+import { href } from "../lib/location.ts";
 import { useRole } from "../lib/session.ts";
 import { t } from "../lib/text.ts";
 import { Button } from "../ui/button.tsx";
@@ -50,6 +51,11 @@ export function Library({ kind, name, onChange }: { kind: string; name: string; 
       hint={`in="${kind}:${name}"`}
       actions={
         <>
+          {kind === "keywords" && (
+            <a class="button" href={href(["discovery"], { library: name })}>
+              {t("Discover", "开始发现")}
+            </a>
+          )}
           {mayDraw && <Button onClick={() => setDialog("draw")}>{t("Draw from pages", "从网页提取")}</Button>}
           <Button icon="upload" onClick={() => setDialog("import")}>
             {t("Import", "导入")}

@@ -8,7 +8,6 @@ import { Page } from "../ui/layout.tsx";
 import { Tabs } from "../ui/tabs.tsx";
 import { Caches } from "./caches.tsx";
 import { Cluster } from "./cluster.tsx";
-import { Discovery } from "./discovery.tsx";
 import { IndexedResources } from "./indexed-resources.tsx";
 import { Libraries } from "./libraries.tsx";
 import { Logs } from "./logs.tsx";
@@ -21,7 +20,6 @@ const sections = (): [id: string, title: string, role: Role, Content: FunctionCo
   ["users", t("Users and tokens", "用户与令牌"), "admin", Users],
   ["keywords", t("Keywords", "关键词库"), "editor", Libraries],
   ["urls", t("URLs", "网址库"), "editor", Libraries],
-  ["discovery", t("Discovery", "主题发现"), "admin", Discovery],
   ["words", t("Dictionaries", "词典与屏蔽词"), "editor", WordLists],
   ["index", t("Index", "索引"), "editor", IndexedResources],
   ["caches", t("Caches", "缓存"), "admin", Caches],

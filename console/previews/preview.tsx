@@ -8,7 +8,7 @@ import { t } from "../lib/text.ts";
 import { Button } from "../ui/button.tsx";
 import { Card, OutsideLink, Page } from "../ui/layout.tsx";
 import { SafeFrame } from "../ui/safe-frame.tsx";
-import { Empty, Loaded, Notice } from "../ui/states.tsx";
+import { Loaded, Notice } from "../ui/states.tsx";
 import { Tabs } from "../ui/tabs.tsx";
 import { FileView } from "./file-view.tsx";
 
@@ -18,19 +18,22 @@ const LONGEST_DETAIL = 300;
 /** A document or a record, with its stored pages and files. */
 export function Preview({ id }: { id: string }): VNode {
   const preview = useGet<PreviewAnswer>(path`previews`, { id });
-  const back = history.length > 1 && (
-    <Button icon="left" onClick={() => history.back()}>
-      {t("Back", "返回")}
-    </Button>
-  );
   return (
-    <Page title={preview.data?.title ?? t("Preview", "预览")} actions={back}>
+    <Page title={preview.data?.title ?? t("Preview", "预览")} actions={<BackButton />}>
       <Loaded from={preview}>{(data) => <Parts id={id} preview={data} />}</Loaded>
     </Page>
   );
 }
 
-function Parts({ id, preview: { values, pages, files } }: { id: string; preview: PreviewAnswer }): VNode {
+export function BackButton(): VNode | null {
+  return history.length < 2 ? null : (
+    <Button icon="left" onClick={() => history.back()}>
+      {t("Back", "返回")}
+    </Button>
+  );
+}
+
+export function Parts({ id, preview: { values, pages, files } }: { id: string; preview: PreviewAnswer }): VNode {
   const { segments, query } = usePlace();
   const isAdmin = useRole("admin");
   const isText = ([name, text]: [string, string]): boolean => name === "body" || text.length > LONGEST_DETAIL;
@@ -61,7 +64,7 @@ function Parts({ id, preview: { values, pages, files } }: { id: string; preview:
     isCurrent: key === current?.key,
   }));
   return (
-    <div class="preview">
+    <div class={current ? "preview" : "stack"}>
       <div class="stack">
         {isAdmin && values.url?.startsWith("file:") && files[0]?.key !== "original" && (
           <Notice tone="info">
@@ -71,7 +74,7 @@ function Parts({ id, preview: { values, pages, files } }: { id: string; preview:
           </Notice>
         )}
         {parts.length > 1 && <Tabs label={t("Parts", "内容")} tabs={tabs} replaces />}
-        {current?.content ?? <Empty icon="file" title={t("It has no text, page or file", "没有正文、页面或文件")} />}
+        {current?.content}
       </div>
       <Card title={t("Details", "详情")}>
         <dl class="facts">

@@ -13,6 +13,7 @@ import { FieldEditor } from "./fields.tsx";
 import { type OpenRecord, useOpenRecord } from "./open-record.ts";
 import { LinkDialog, RelativeList } from "./relatives.tsx";
 import { useShortcuts } from "./shortcuts.ts";
+import { actionNames } from "./words.tsx";
 
 interface RecordPaneProps {
   opened: ReviewDetail;
@@ -24,7 +25,7 @@ interface RecordPaneProps {
 
 export function RecordPane({ opened, handle, onChange }: RecordPaneProps): VNode {
   const record = (handle.current = useOpenRecord(opened, onChange));
-  const { fields, links, duplicates, downloads, problem, status, log } = record.detail;
+  const { fields, links, duplicates, downloads, problem, status, presence, log } = record.detail;
   const isEditable = useRole("editor") && status === "pending";
   const [isLinking, setLinking] = useState(false);
   const pane = useRef<HTMLElement>(null);
@@ -46,6 +47,14 @@ export function RecordPane({ opened, handle, onChange }: RecordPaneProps): VNode
           {t(
             "This record was decided on before your edits were saved. They are kept: put it back in the queue to save them.",
             "你的修改尚未保存，这条记录就已被处理。修改仍然保留：把记录放回队列即可保存。",
+          )}
+        </Notice>
+      )}
+      {presence === "published" && status !== "published" && (
+        <Notice tone="info">
+          {t(
+            "An earlier version of this record is published: it is in the table, the index and the feeds.",
+            "这条记录的早先版本仍在发布中：它还在数据表、索引和订阅源里。",
           )}
         </Notice>
       )}
@@ -94,7 +103,10 @@ export function RecordPane({ opened, handle, onChange }: RecordPaneProps): VNode
         <details>
           <summary>{t("History", "历史")}</summary>
           {log.map(({ id, at, by, action, detail }) => (
-            <p key={id} class="muted address">{`${formatTime(at)} · ${by} · ${action} ${detail}`}</p>
+            <p
+              key={id}
+              class="muted address"
+            >{`${formatTime(at)} · ${by} · ${actionNames()[action] ?? action} ${detail}`}</p>
           ))}
         </details>
       )}

@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { useRef, useState } from "preact/hooks";
-import type { Choice, Decided, Paged, ReviewDetail, ReviewItem } from "../../services/review/types.ts";
+import type { Decided, Paged, ReviewDetail, ReviewItem } from "../../services/review/types.ts";
 import { path, send } from "../lib/api.ts";
 import { useDrafts } from "../lib/drafts.ts";
 import { go, href, type Place } from "../lib/location.ts";
@@ -20,8 +20,9 @@ import { Queue, type QueueFilter, QueueFilters, toggled } from "./queue.tsx";
 import { RecordPane, SourcePane } from "./record-pane.tsx";
 import { useShortcuts } from "./shortcuts.ts";
 import { useTicks } from "./ticks.ts";
+import { askToUnpublish } from "./unpublish-dialog.tsx";
 
-type Decision = "approve" | "reject" | "reopen";
+type Decision = "approve" | "reject" | "unpublish" | "reopen";
 
 export default function Review({ segments, query }: Place): VNode {
   const filter = Object.fromEntries(
@@ -48,9 +49,12 @@ export default function Review({ segments, query }: Place): VNode {
   const hasDraft = (item: ReviewItem): boolean => drafts.read(draftNameOf(item)) !== undefined;
 
   /** The ticked records or else the open one, each in the version that was seen. */
-  async function choose(decision: Decision): Promise<Choice[]> {
+  async function choose(decision: Decision): Promise<ReviewItem[]> {
     const open = handle.current?.detail.id === current ? handle.current : null;
-    const isOpenChosen = open && (ticks.ticked.length === 0 || ticks.ticked.some(({ id }) => id === current));
+    // A narrow window shows only the queue until a record is named.
+    const isInView = Boolean(document.querySelector<HTMLElement>(".record")?.offsetParent);
+    const isOpenChosen =
+      open && ((ticks.ticked.length === 0 && isInView) || ticks.ticked.some(({ id }) => id === current));
     const own = isOpenChosen ? [await (decision === "approve" ? open.saveAsSeen() : open.saveIfPossible())] : [];
     const others = ticks.ticked.filter(({ id }) => !own.some((each) => each.id === id));
     const unsaved = others.find(hasDraft);
@@ -61,16 +65,22 @@ export default function Review({ segments, query }: Place): VNode {
           `“${unsaved.title}”有未保存的修改，请先打开它。`,
         ),
       );
-    return [...own, ...others].map(({ id, version }) => ({ id, version }));
+    return [...own, ...others];
   }
 
-  async function decideNow(decision: Decision): Promise<void> {
-    const chosen = await choose(decision);
-    if (chosen.length === 0) return;
-    const { done, refused } = await send<Decided>("POST", path`review/${decision}`, { items: chosen });
+  async function decideNow(wanted: Decision): Promise<void> {
+    const chosen = await choose(wanted);
+    const live = chosen.filter(({ presence }) => presence === "published").length;
+    const asks = live > 0 && (wanted === "reject" || wanted === "unpublish");
+    const decision = asks ? await askToUnpublish(live, wanted === "reject") : wanted;
+    if (chosen.length === 0 || decision === undefined) return;
+    const { done, refused } = await send<Decided>("POST", path`review/${decision}`, {
+      items: chosen.map(({ id, version }) => ({ id, version })),
+    });
     const outcome = {
       approve: t("approved", "已通过"),
       reject: t("rejected", "已拒绝"),
+      unpublish: t("being unpublished", "正在下架"),
       reopen: t("back in the queue", "已放回队列"),
     }[decision];
     if (done.length > 0) toast(`${counted(done.length, "record", "条记录")} ${outcome}`);
@@ -100,7 +110,8 @@ export default function Review({ segments, query }: Place): VNode {
     if (next) go(hrefOf(next.id), { replace: true });
   };
   const tickedIds = ticks.ticked.map(({ id }) => id);
-  const isPending = (ticks.ticked[0] ?? record?.detail ?? opened.data ?? items[0])?.status === "pending";
+  const subjects = ticks.ticked.length > 0 ? ticks.ticked : [record?.detail ?? opened.data ?? items[0]];
+  const isPending = subjects[0]?.status === "pending";
   const mayDecide = isEditor && current !== undefined;
   const deciding = { a: () => decide("approve"), r: () => decide("reject") };
   useShortcuts({
@@ -120,9 +131,16 @@ export default function Review({ segments, query }: Place): VNode {
       </Button>
     </>
   ) : (
-    <Button icon="retry" waits={pause.isOn} onClick={() => decide("reopen")}>
-      {t("Back to the queue", "放回队列") + howMany}
-    </Button>
+    <>
+      {subjects.some((item) => item?.presence === "published") && (
+        <Button kind="danger" icon="close" waits={pause.isOn} onClick={() => decide("unpublish")}>
+          {t("Unpublish", "下架") + howMany}
+        </Button>
+      )}
+      <Button icon="retry" waits={pause.isOn} onClick={() => decide("reopen")}>
+        {t("Back to the queue", "放回队列") + howMany}
+      </Button>
+    </>
   );
 
   return (

@@ -24,6 +24,13 @@ export const screens = (): Screen[] => [
     load: () => import("../workbench/screen.tsx"),
   },
   {
+    id: "discovery",
+    title: t("Discovery", "主题发现"),
+    icon: "compass",
+    role: "editor",
+    load: () => import("../discovery/screen.tsx"),
+  },
+  {
     id: "review",
     title: t("Review", "审核"),
     icon: "review",

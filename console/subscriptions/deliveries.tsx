@@ -37,7 +37,7 @@ export function Deliveries({
 }): VNode {
   const { id, paused, pausedBy } = subscription;
   const address = path`subscriptions/${id}`;
-  const page = usePages<DeliveryPageAnswer>(`${address}/deliveries`, { limit: 10 }, REFRESH_MS);
+  const page = usePages<DeliveryPageAnswer>(`${address}/deliveries`, { limit: 10 }, { refreshMs: REFRESH_MS });
   const changed = (): void => [page.reload, onChange].forEach((tell) => tell());
   const pause = (isPaused: boolean) => () => send("PATCH", address, { paused: isPaused }).then(changed);
   const nextAttempt = ({ nextAttemptAt }: Delivery): VNode | string =>

@@ -44,7 +44,9 @@ export function Subscriptions(): VNode {
                 title: t("Follows", "订阅内容"),
                 kind: "clip",
                 cell: ({ task, search }) =>
-                  (task ?? search) && (
+                  !task && !search ? (
+                    t("The runs of every task", "所有任务的运行")
+                  ) : (
                     <a href={task ? href(["tasks", task]) : href(["search"], search ?? {})}>
                       {task ?? `“${search?.q}”`}
                     </a>

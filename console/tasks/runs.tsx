@@ -21,6 +21,16 @@ const numbers = (title: string, of: (run: RunEntry) => number): Column<RunEntry>
 
 export function Runs({ task }: { task: string }): VNode {
   const page = usePages<RunPage>(path`runs`, { task, limit: 25 });
+  const changes = (title: string, change: "new" | "changed" | "missing"): Column<RunEntry> => ({
+    title,
+    kind: "number",
+    cell: ({ run, records }) =>
+      records[change] ? (
+        <a href={href(["tasks", task, "changes"], { run, change })}>{formatNumber(records[change])}</a>
+      ) : (
+        "0"
+      ),
+  });
   const columns: Column<RunEntry>[] = [
     { title: t("Started", "开始时间"), kind: "tight", cell: ({ startedAt }) => formatTime(startedAt) },
     { title: t("Outcome", "结果"), cell: ({ status }) => <ConditionBadge condition={status} /> },
@@ -31,8 +41,9 @@ export function Runs({ task }: { task: string }): VNode {
       cell: ({ startedAt, endedAt }) => endedAt && formatDuration(Date.parse(endedAt) - Date.parse(startedAt)),
     },
     numbers(t("Pages", "页面"), ({ pages }) => pages.fetched),
-    numbers(t("New", "新增"), ({ records }) => records.new),
-    numbers(t("Changed", "更新"), ({ records }) => records.changed),
+    changes(t("New", "新增"), "new"),
+    changes(t("Changed", "更新"), "changed"),
+    changes(t("Missing", "消失"), "missing"),
     numbers(t("Unchanged", "未变"), ({ records }) => records.unchanged),
     numbers(t("To review", "待审核"), ({ review }) => review.waiting),
     {

@@ -1,13 +1,13 @@
 import type { VNode } from "preact";
 import type { Place } from "../lib/location.ts";
-import { Preview } from "../previews/preview.tsx";
+import { RecordPage } from "../records/record-page.tsx";
 import { TaskPage } from "./task-page.tsx";
 import { TaskTable } from "./task-table.tsx";
 
 export default function Tasks({ segments: [, id, tab = "overview"], query }: Place): VNode {
   if (id === undefined) return <TaskTable />;
   return tab === "record" ? (
-    <Preview id={query.get("id") ?? ""} />
+    <RecordPage task={id} hashcode={query.get("id") ?? ""} />
   ) : (
     <TaskPage key={id} id={id} tab={tab} query={query} />
   );

@@ -6,6 +6,8 @@ import { href } from "../lib/location.ts";
 import { useGet } from "../lib/resource.ts";
 import { useRole } from "../lib/session.ts";
 import { t } from "../lib/text.ts";
+import { Changes } from "../records/changes.tsx";
+import { Records } from "../records/records.tsx";
 import { SubscribeButton } from "../subscriptions/subscribe-button.tsx";
 import { Button } from "../ui/button.tsx";
 import { Page, When } from "../ui/layout.tsx";
@@ -15,7 +17,6 @@ import { DriftWarning } from "./drift-warning.tsx";
 import { Failures } from "./failures.tsx";
 import { useLive } from "./live.ts";
 import { Overview } from "./overview.tsx";
-import { Records } from "./records.tsx";
 import { EditLink, RuleMistakes, unevenCopies } from "./rule-mistakes.tsx";
 import { Runs } from "./runs.tsx";
 import { ScheduleButton } from "./schedule-button.tsx";
@@ -104,8 +105,9 @@ function Sections({ task, tab, query }: { task: TaskDetail; tab: string; query: 
     {
       name: "records",
       text: t("Records", "记录"),
-      content: <Records key={moment} task={task} database={query.get("database")} />,
+      content: <Records task={task} query={query} moment={moment} />,
     },
+    { name: "changes", text: t("Changes", "变更"), content: <Changes key={moment} task={task} query={query} /> },
     { name: "runs", text: t("Runs", "运行历史"), content: <Runs key={moment} task={id} /> },
     {
       name: "failures",

@@ -12,7 +12,7 @@ type Cursor = string | number;
 export function usePages<Answer extends { next?: Cursor | null }>(
   address: string | undefined,
   query: Query = {},
-  refreshMs?: number,
+  { refreshMs, keepsLast = false }: { refreshMs?: number; keepsLast?: boolean } = {},
 ): Resource<Answer> & { pager: VNode | null; page: number } {
   const list = JSON.stringify([address, query]);
   const [walked, setWalked] = useState({ list, cursors: [] as Cursor[] });
@@ -22,7 +22,7 @@ export function usePages<Answer extends { next?: Cursor | null }>(
   const resource = useGet<Answer>(
     address,
     { ...query, after: cursors.at(-1) },
-    { keepsLast: cursors.length > 0, refreshMs },
+    { keepsLast: keepsLast || cursors.length > 0, refreshMs },
   );
   const next = resource.data?.next ?? undefined;
   const turn = (to: Cursor[]) => (): void => setWalked({ list, cursors: to });

@@ -1,5 +1,6 @@
 import type { ComponentChildren, VNode } from "preact";
 import { formatValue, t } from "../lib/text.ts";
+import { Icon } from "./icon.tsx";
 import { OutsideLink } from "./layout.tsx";
 
 const LONGEST_CELL = 400;
@@ -10,6 +11,9 @@ export interface Column<Row> {
   /** Stands in place of the title. */
   header?: ComponentChildren;
   cell: (row: Row) => ComponentChildren;
+  /** Its title is then a button. */
+  onSort?: () => void;
+  order?: "ascending" | "descending";
   /** `clip` keeps a long value to one line. */
   kind?: "number" | "clip" | "long" | "actions" | "tight";
 }
@@ -32,9 +36,16 @@ export function Table<Row>({ label, columns, rows, empty, keyOf, stacks }: Table
       <table>
         <thead>
           <tr>
-            {columns.map(({ title, header, kind }) => (
-              <th scope="col" class={kind}>
-                {header ?? (title || <span class="unseen">{t("Actions", "操作")}</span>)}
+            {columns.map(({ title, header, kind, order, onSort }) => (
+              <th scope="col" class={kind} aria-sort={order}>
+                {onSort ? (
+                  <button type="button" class="sort" data-repeats onClick={onSort}>
+                    {title}
+                    {order && <Icon name={order === "ascending" ? "up" : "down"} />}
+                  </button>
+                ) : (
+                  (header ?? (title || <span class="unseen">{t("Actions", "操作")}</span>))
+                )}
               </th>
             ))}
           </tr>

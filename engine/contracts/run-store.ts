@@ -303,7 +303,7 @@ export interface RunStore {
   /** A page of the records that a run extracted, in order. */
   extracted(run: number, block: string, afterId: number, limit: number): Promise<StoredRecord[]>;
   /** A page of the latest published version of each of a block's records. */
-  published(task: string, block: string, afterId: number, limit: number): Promise<StoredRecord[]>;
+  published(task: string, block: string, afterId: number, limit: number): Promise<PublishedRecord[]>;
   /** The same for the versions that were kept back for review. */
   held(task: string, block: string, afterId: number, limit: number): Promise<OutboxRecord[]>;
   /** The same records, the most recently published first. `before` is the `position` of the last page's last one. */

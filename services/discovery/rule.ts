@@ -21,12 +21,17 @@ export interface Discovery {
   count?: number;
   /** Private hosts that results may lie on. */
   allow: string[];
+  /** The start addresses are a stranger's. They are written as text, so the address guard checks them as it does links. */
+  guardsStart?: boolean;
+  /** Its table is dropped with it, and so gets a name that no other task's can have. */
+  temporary?: boolean;
   /** The task's id. */
   name?: string;
 }
 
 export interface DiscoveryRule {
   task: string;
+  table: string;
   text: string;
 }
 
@@ -48,6 +53,7 @@ export function writeRule(discovery: Discovery): DiscoveryRule {
   const task = discovery.name ?? nameOf(checked);
   if (!/^[\p{L}\p{N}_][\p{L}\p{N}_-]{0,49}$/u.test(task))
     throw new UsageError("task-name", `"${task}" cannot name a task; use up to 50 letters, digits, _ and -`);
+  const table = tableOf(task) + (discovery.temporary ? `_${markOf(task)}` : "");
   const text = `<!-- To repeat it under "sluice serve", set autotime: "07:30", "every 6h" or a cron expression. -->
 <task id="${task}" autotime="-1">
 ${(from.length > 0 ? crawl(checked) : search(checked)).map((line) => `  ${line}\n`).join("")}
@@ -61,10 +67,10 @@ ${(from.length > 0 ? crawl(checked) : search(checked)).map((line) => `  ${line}\
     <key id="kind" value="\${story.kind}"/>
   </filter>
 
-  <database table="${tableOf(task)}" hashcode="story._url"/>
+  <database table="${table}" hashcode="story._url"/>
 </task>
 `;
-  return { task, text };
+  return { task, table, text };
 }
 
 function search({ keywords, library, provider, count = DEFAULT_RESULTS, allow }: Discovery): string[] {
@@ -96,15 +102,17 @@ function search({ keywords, library, provider, count = DEFAULT_RESULTS, allow }:
   ];
 }
 
-function crawl({ keywords, library, from, count = DEFAULT_TOPIC_PAGES, allow }: Discovery): string[] {
+function crawl({ keywords, library, from, count = DEFAULT_TOPIC_PAGES, allow, guardsStart }: Discovery): string[] {
   const topic = [...new Set([...keywords, ...(library?.keywords ?? [])])].join(", ");
+  const inputs = (kind: string): string[] => from.map((address) => `  <in>${kind}${escape(address)}</in>`);
   return [
     ...http(allow, ""),
+    ...(guardsStart ? ['<filter id="start">', ...inputs("text:"), '  <key id="site" type="url"/>', "</filter>"] : []),
     "<!-- Reads the most promising links first, and takes the pages that are about the topic. -->",
-    '<filter id="story" class="content">',
+    `<filter id="story"${guardsStart ? ' in="start.site"' : ""} class="content">`,
     "  <!-- Lists are read only for their links. -->",
     '  <option name="kinds" value="article, forum, product, documentation, service"/>',
-    ...from.map((address) => `  <in>${escape(address)}</in>`),
+    ...(guardsStart ? [] : inputs("")),
     `  <follow topic="${escape(topic)}" count="${count}" offtopic="drop"/>`,
     "</filter>",
   ];
@@ -142,11 +150,11 @@ function nameOf({ keywords, library, from }: Discovery): string {
     .toString()
     .replace(/[-\ufffd]+$/, "");
   const saysItAll = from.length === 0 && slug.replaceAll("-", " ") === subject.join(", ").toLowerCase();
-  const mark = digestOf([subject, from.map(hostOf)])
-    .replace(/[\W_]/g, "")
-    .slice(0, 4)
-    .toLowerCase();
-  return `discover-${slug}${saysItAll ? "" : `-${mark}`}`;
+  return `discover-${slug}${saysItAll ? "" : `-${markOf([subject, from.map(hostOf)])}`}`;
+}
+
+function markOf(subject: unknown): string {
+  return digestOf(subject).replace(/[\W_]/g, "").slice(0, 4).toLowerCase();
 }
 
 function tableOf(task: string): string {

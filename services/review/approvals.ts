@@ -8,8 +8,13 @@ const PAGE_SIZE = 100;
 
 export const approvalIn = (entry: Pick<ApprovalRow, "approval">): Approval => JSON.parse(entry.approval) as Approval;
 
+/** Also those with records to unpublish. */
 export async function tasksWithApprovals({ db }: Review): Promise<string[]> {
-  return (await table(db, "approvals").distinct("task")).map(({ task }) => task);
+  const [approved, removed] = [
+    await table(db, "approvals").distinct("task"),
+    await table(db, "removals").distinct("task"),
+  ];
+  return [...new Set([...approved, ...removed].map(({ task }) => task))];
 }
 
 /** A task's entries, a page at a time: those whose files are stored, or the others. */
@@ -45,6 +50,7 @@ export function sendBack(review: Review, entry: ApprovalRow, problem: string): P
 /** Says why a task's approved records are still waiting. They are tried again. */
 export async function noteDelay({ db }: Review, task: string, problem: string): Promise<void> {
   await table(db, "items").where({ task, status: "approved" }).update({ problem });
+  await table(db, "items").whereIn("id", table(db, "removals").where({ task }).select("item")).update({ problem });
 }
 
 /** Does nothing if another process has settled the entry, or has got further with it. */

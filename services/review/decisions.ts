@@ -1,4 +1,4 @@
-// Approving, rejecting and reopening. Each takes many records, does what it can, and says why not the rest.
+// The decisions on records. Each takes many records, does what it can, and says why not the rest.
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { Knex } from "knex";
 import { ConflictError, UsageError } from "../../engine/errors.ts";
@@ -7,6 +7,7 @@ import { inChunks } from "../rows.ts";
 import { change, expectStatus, transact } from "./changes.ts";
 import { type Draft, type Edits, loadDraft, noSuchRecord, viewOf } from "./draft.ts";
 import { missingFiles } from "./files.ts";
+import { publishedVersions } from "./presence.ts";
 import { destinationOf, type Resolved, resolveRef } from "./relatives.ts";
 import { type ItemRow, type Review, table } from "./tables.ts";
 import type { Choice, Decided, Status } from "./types.ts";
@@ -29,8 +30,39 @@ interface Candidate {
   links: Resolved[];
 }
 
-export function reject(review: Review, choices: Choice[], by: string, note?: string): Promise<Decided> {
-  return move(review, choices, ["pending"], "rejected", { by, action: "reject", detail: note });
+/** A version that was published earlier stays so. */
+export async function reject(review: Review, choices: Choice[], by: string, note?: string): Promise<Decided> {
+  const decided = await move(review, choices, ["pending"], "rejected", { by, action: "reject", detail: note });
+  const published = await publishedVersions(review, await table(review.db, "items").whereIn("id", decided.done));
+  return published.size > 0 ? { ...decided, stillPublished: [...published.keys()] } : decided;
+}
+
+/** Rejects records, and commits to taking away whatever is published of them. `publishApproved` does the rest. */
+export async function unpublish(review: Review, choices: Choice[], by: string, note?: string): Promise<Decided> {
+  const items = await table(review.db, "items").whereIn(
+    "id",
+    choices.map(({ id }) => id),
+  );
+  const published = await publishedVersions(review, items);
+  // What was found to be published holds only for the versions that it was looked up for.
+  const seen = choices.map(({ id, version }) => ({
+    id,
+    version: version ?? items.find((item) => item.id === id)?.version,
+  }));
+  const act = { by, action: "unpublish", detail: note };
+  return move(review, seen, ["pending", "published", "rejected"], "rejected", act, async ({ db }, { id, task }) => {
+    if (await table(db, "approvals").where({ item: id }).first())
+      throw new ConflictError("wrong-status", `record ${id} is being published; unpublish it once that is done`);
+    const stored = published.get(id);
+    if (!stored) return;
+    const last = (JSON.parse(stored.payload) as RecordPayload).lineage.at(-1)?.at ?? 0;
+    await table(db, "removals").insert({
+      item: id,
+      task,
+      hashcode: stored.hashcode,
+      at: Math.max(Date.now(), last + 1),
+    });
+  });
 }
 
 /** Puts records back in the queue. One that is published stays so until it is approved again. */
@@ -45,6 +77,7 @@ async function move(
   from: Status[],
   status: Status,
   act: Parameters<typeof change>[3],
+  before?: (review: Review, item: ItemRow) => Promise<void>,
 ): Promise<Decided> {
   const decided: Decided = { done: [], refused: [] };
   await transact(review, async (tx) => {
@@ -52,6 +85,8 @@ async function move(
       await attempt(decided, id, async () => {
         const item = await lock(tx, id);
         await expectStatus(tx.db, item, from, version);
+        await refuseWhileLeaving(tx, id);
+        await before?.(tx, item);
         // Until its files are stored, an approval can be taken back. After that it may be in the database already.
         const taken = await table(tx.db, "approvals").where({ item: id, version: item.version, final: null }).delete();
         if (item.status === "approved" && taken === 0)
@@ -78,6 +113,7 @@ export async function approve(review: Review, choices: Choice[], by: string, not
     for (const [id, candidate] of candidates) {
       const isSound = await attempt(decided, id, async () => {
         await expectStatus(tx.db, await lock(tx, id), ["pending"], candidate.draft.item.version);
+        await refuseWhileLeaving(tx, id);
         await refuseDuplicate(tx, candidate, taken);
       });
       if (!isSound) candidates.delete(id);
@@ -167,6 +203,11 @@ async function commit(
     .onConflict("item")
     .merge();
   if (draft.changed.length > 0) await table(review.db, "contents").where({ item: item.id }).update({ changed: "[]" });
+}
+
+async function refuseWhileLeaving({ db }: Review, id: number): Promise<void> {
+  if (await table(db, "removals").where({ item: id }).first())
+    throw new ConflictError("wrong-status", `record ${id} is being unpublished; wait until that is done`);
 }
 
 async function lock({ db }: Review, id: number): Promise<ItemRow> {

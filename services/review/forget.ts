@@ -13,6 +13,8 @@ export async function forgetTask(db: Knex, task: string): Promise<void> {
     const ids = (): Knex.QueryBuilder => table(tx, "items").where({ task }).select("id");
     for (const name of ["contents", "approvals", "bands", "twins", "subpages", "log"] as const)
       await table(tx, name).whereIn("item", ids()).delete();
+    // No server of this version may have opened these tables yet.
+    if (await tx.schema.hasTable("review_removals")) await table(tx, "removals").where({ task }).delete();
     await table(tx, "twins").whereIn("other", ids()).delete();
     await table(tx, "subpages").whereIn("subpage", ids()).delete();
     await table(tx, "items").where({ task }).delete();

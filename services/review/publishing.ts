@@ -12,6 +12,7 @@ import type { Equipment } from "./equipment.ts";
 import { FileFetcher } from "./files.ts";
 import { followEdits } from "./follow-edits.ts";
 import { type ApprovalRow, type Review, table } from "./tables.ts";
+import { type Unpublished, unpublishRejected } from "./unpublishing.ts";
 
 const STALE = "the database has a later version of it; if no other process publishes this task, check the clock";
 
@@ -25,6 +26,7 @@ export interface Publication {
   published: number[];
   /** Back in the queue. */
   returned: { id: number; message: string }[];
+  unpublished: Unpublished[];
   /** Whether anything moved, which may have freed records of other tasks that link to these. */
   hasAdvanced: boolean;
   /** Why the rest have to wait, such as a database that is down. */
@@ -46,7 +48,7 @@ export async function publishApproved(review: Review, equipment: Equipment): Pro
 }
 
 class ApprovalPublisher {
-  readonly result: Publication = { published: [], returned: [], hasAdvanced: false };
+  readonly result: Publication = { published: [], returned: [], unpublished: [], hasAdvanced: false };
 
   constructor(
     private readonly review: Review,
@@ -54,6 +56,7 @@ class ApprovalPublisher {
   ) {}
 
   async run(): Promise<void> {
+    for await (const outcome of unpublishRejected(this.review, this.equipment)) this.result.unpublished.push(outcome);
     for await (const entries of approvalsOf(this.review.db, this.equipment.plan.id, false)) {
       const files = new FileFetcher(this.equipment.fetcher);
       const outcomes = await Promise.allSettled(entries.map((entry) => this.#finalize(entry, files)));

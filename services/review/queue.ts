@@ -9,9 +9,10 @@ import { keyOf, loadDraft, viewOf } from "./draft.ts";
 import { downloadsOf } from "./files.ts";
 import { patternOf } from "./numerals.ts";
 import { outlinksOf } from "./outlinks.ts";
+import { presenceOf } from "./presence.ts";
 import { matching, resolveRef, toRelative, withoutDetails } from "./relatives.ts";
 import { type ItemRow, type LogRow, type Review, table } from "./tables.ts";
-import type { Block, Duplicate, LogEntry, Paged, ReviewDetail, ReviewItem, Status } from "./types.ts";
+import type { Block, Duplicate, LogEntry, Paged, Presence, ReviewDetail, ReviewItem, Status } from "./types.ts";
 
 const MAX_DUPLICATES = 50;
 const LOG_IN_DETAIL = 100;
@@ -32,7 +33,8 @@ export interface QueueFilter {
 }
 
 /** The oldest first. */
-export async function listItems({ db }: Review, filter: QueueFilter): Promise<Paged<ReviewItem>> {
+export async function listItems(review: Review, filter: QueueFilter): Promise<Paged<ReviewItem>> {
+  const { db } = review;
   const { status = "pending", task, run, q, duplicates, after = 0, limit } = filter;
   const query = table(db, "items").where({ status }).where("id", ">", after);
   if (task !== undefined) void query.where({ task });
@@ -43,11 +45,12 @@ export async function listItems({ db }: Review, filter: QueueFilter): Promise<Pa
     .select("*", db.raw(`${HAS_DUPLICATES} as flagged`))
     .orderBy("id")
     .limit(limit + 1)) as (ItemRow & { flagged: unknown })[];
+  const presence = await presenceOf(review, rows);
   return pageOf(
     rows,
     limit,
     ({ id }) => id,
-    (row) => toItem(row, Boolean(row.flagged)),
+    (row) => toItem(row, Boolean(row.flagged), presence(row)),
   );
 }
 
@@ -71,7 +74,7 @@ export async function showItem(review: Review, id: number): Promise<ReviewDetail
   const [values, originals] = [record.values, flatten(form.layout.columns, draft.source)];
   const duplicates = await duplicatesOf(review.db, item);
   return {
-    ...toItem(item, duplicates.length > 0),
+    ...toItem(item, duplicates.length > 0, (await presenceOf(review, [item]))(item)),
     hashcode: item.hashcode,
     fields: form.layout.columns.map((column) => ({
       name: column.name,
@@ -125,7 +128,7 @@ async function duplicatesOf(db: Knex, { id, hashcode }: ItemRow): Promise<Duplic
     .sort((a, b) => Number(b.isExact) - Number(a.isExact) || b.similarity - a.similarity);
 }
 
-function toItem(row: ItemRow, hasDuplicates: boolean): ReviewItem {
+function toItem(row: ItemRow, hasDuplicates: boolean, presence: Presence): ReviewItem {
   const { id, version, task, block, run, status, reason, title, url, problem } = row;
   return {
     id,
@@ -134,6 +137,7 @@ function toItem(row: ItemRow, hasDuplicates: boolean): ReviewItem {
     database: block,
     run,
     status,
+    presence,
     reason,
     title,
     url,

@@ -60,6 +60,15 @@ export interface ApprovalRow {
   final: string | null;
 }
 
+/** A published record on its way out of its database. */
+export interface RemovalRow {
+  item: number;
+  task: string;
+  hashcode: string;
+  /** Later than the version that goes, and earlier than any that is approved afterwards. */
+  at: number;
+}
+
 export interface LogRow {
   id: number;
   item: number;
@@ -74,6 +83,7 @@ interface Tables {
   contents: ContentRow;
   forms: { id: string; form: string };
   approvals: ApprovalRow;
+  removals: RemovalRow;
   pages: { id: string; head: string; bytes: Buffer };
   bands: { band: number; item: number };
   twins: { item: number; other: number; similarity: number };
@@ -125,6 +135,12 @@ const MIGRATIONS: Migration[] = [
       for (const name of ["actor", "action", "detail"]) log.text(name).notNullable();
     });
   },
+  ({ schema }) =>
+    schema.createTable("review_removals", (removals) => {
+      removals.integer("item").primary();
+      for (const name of ["task", "hashcode"]) removals.text(name).notNullable();
+      removals.double("at").notNullable();
+    }),
 ];
 
 export async function openReview(review: Review): Promise<Review> {

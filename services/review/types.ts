@@ -15,6 +15,10 @@ export type Status = (typeof STATUSES)[number];
 export const REASONS = ["new", "changed", "drift", "subpage"] as const;
 export type Reason = (typeof REASONS)[number];
 
+/** Whether some version of a record is in its database. One that is `leaving` is being unpublished. */
+export const PRESENCES = ["absent", "published", "leaving"] as const;
+export type Presence = (typeof PRESENCES)[number];
+
 export interface ReviewItem {
   id: number;
   /** Rises with every change. Send it back with an edit or a decision. */
@@ -23,12 +27,13 @@ export interface ReviewItem {
   database: string;
   run: number;
   status: Status;
+  presence: Presence;
   reason: Reason;
   title: string;
   url: string;
   isEdited: boolean;
   hasDuplicates: boolean;
-  /** Why an approved record could not be published. */
+  /** Why it could not be published, or unpublished. */
   problem: string | null;
   receivedAt: string;
   updatedAt: string;
@@ -116,6 +121,8 @@ export interface Choice {
 
 export interface Decided {
   done: number[];
+  /** Of rejected records, those of which an earlier version stays published. */
+  stillPublished?: number[];
   refused: { id: number; code: string; message: string }[];
 }
 

@@ -45,6 +45,11 @@ export class RunControl {
     if (!(await this.#ask(task, { requestedBy: by, mode }))) throw running;
   }
 
+  async expectIdle(id: string): Promise<void> {
+    if (await this.#isBusy(id))
+      throw new ConflictError("already-running", `task "${id}" is already running; wait for it, or stop it`);
+  }
+
   async stop({ plan }: ServedTask): Promise<void> {
     const { db, store } = this.options;
     const wasOpen = await db.transaction(async (transaction) => {

@@ -130,7 +130,6 @@ describeWith("the console's entrance and administration", CHROMIUM, () => {
     await inspect("settings");
 
     for (const [section, text] of [
-      ["Discovery", "Where to look"],
       ["Caches", "Trial pages"],
       ["Cluster", "works alone"],
       ["Logs", "setting.change"],

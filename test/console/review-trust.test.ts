@@ -142,4 +142,39 @@ describeWith("nobody's work is lost in review", CHROMIUM, () => {
     const found = async (q) => (await server.api("GET", `/api/search?rewrite=false&q=${q}`)).total;
     expect([await found("Retitled"), await found("优惠券")]).toEqual([1, 0]);
   });
+
+  test("rejecting a published record asks whether it goes, and the screen says what stays", async () => {
+    const { server, ann, items, rows, count } = await reviewDesk();
+    const { page, button, dialog, see, holds } = ann;
+    const { feeds } = await server.api("POST", "/api/subscriptions", { task: "news" });
+    const everywhere = async () => [
+      rows().length,
+      (await server.api("GET", "/api/index")).documents,
+      (await server.request("GET", feeds.json)).body.items.length,
+    ];
+    const two = { items: items.slice(0, 2).map(({ id }) => ({ id })) };
+    await server.api("POST", "/api/review/approve", two);
+    await expect.poll(count, PATIENT).toMatchObject({ published: 2 });
+    await server.api("POST", "/api/review/reopen", two);
+
+    await page.reload();
+    await see("An earlier version of this record is published");
+    await button("Reject").click();
+    await see("These stay", dialog);
+    await ann.inspect("review-unpublish");
+    await button("Unpublish", dialog).click();
+    await holds("title", items[1].title);
+    await expect.poll(everywhere, PATIENT).toEqual([1, 1, 1]);
+
+    await button("Reject").click();
+    await button("leave it published", dialog).click();
+    await holds("title", items[2].title);
+    await ann.field("Status").selectOption("rejected");
+    await see("Still published", ann.link(items[1].title));
+    expect(await everywhere()).toEqual([1, 1, 1]);
+    await ann.link(items[1].title).click();
+    await button("Unpublish").click();
+    await button("Unpublish", dialog).click();
+    await expect.poll(everywhere, PATIENT).toEqual([0, 0, 0]);
+  });
 });

@@ -123,8 +123,8 @@ export class PostgresRunStore implements RunStore {
     return this.#sql.all(query, [run, block, afterId, limit]);
   }
 
-  published(task: string, block: string, afterId: number, limit: number): Promise<StoredRecord[]> {
-    const query = `select id, ${PAYLOAD} from records
+  published(task: string, block: string, afterId: number, limit: number): Promise<PublishedRecord[]> {
+    const query = `${PUBLISHED}
       where task = $1 and block = $2 and state = 'published' and id > $3 order by id limit $4`;
     return this.#sql.all(query, [task, block, afterId, limit]);
   }

@@ -60,6 +60,7 @@ export function addReviewCommands(program: Command): void {
   for (const [name, description, example] of [
     ["approve", "check records, download their files and publish them", "--all --task news --no-duplicates"],
     ["reject", "turn records down for good", "--all --duplicates"],
+    ["unpublish", "reject records, and take them out of the table, the index and the feeds", "--all --run 12"],
     ["reopen", "put records that were decided on back in the queue", "--all --run 12"],
   ] as const) {
     const decision = withFilters(command(name, description, "7 8@3", example))

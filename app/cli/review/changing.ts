@@ -2,7 +2,7 @@ import { userInfo } from "node:os";
 import { messageOf, UsageError } from "../../../engine/errors.ts";
 import { decodeText } from "../../../engine/web/charset.ts";
 import { noteDelay, tasksWithApprovals } from "../../../services/review/approvals.ts";
-import { approve, reject, reopen } from "../../../services/review/decisions.ts";
+import { approve, reject, reopen, unpublish } from "../../../services/review/decisions.ts";
 import { loadDraft } from "../../../services/review/draft.ts";
 import { editItem } from "../../../services/review/editing.ts";
 import { type Publication, publishApproved } from "../../../services/review/publishing.ts";
@@ -20,15 +20,17 @@ import { filterOf, type FilterOptions, type ReviewOptions, withReview } from "./
 
 const BATCH_SIZE = 500;
 const MAX_BLOCKS = 100_000;
-const DECISIONS = { approve, reject, reopen };
-const PAST = { approve: "approved", reject: "rejected", reopen: "reopened" };
+const DECISIONS = { approve, reject, reopen, unpublish };
+const PAST = { approve: "approved", reject: "rejected", reopen: "reopened", unpublish: "taken back" };
 /** A kill at any moment is safe, so nothing needs to stop cleanly. */
 const NEVER = new AbortController().signal;
 
 type Pairs = [field: string, text: string][];
 type EditOptions = Partial<Record<"set" | "setFile" | "cut", Pairs> & Record<"reset" | "link" | "unlink", string[]>>;
 export type DecideOptions = ReviewOptions & FilterOptions & { all?: boolean; note?: string; status?: Status };
-type Published = Pick<Publication, "published" | "returned"> & { delayed: { task: string; message: string }[] };
+type Published = Pick<Publication, "published" | "returned" | "unpublished"> & {
+  delayed: { task: string; message: string }[];
+};
 
 export async function edit(record: string, options: ReviewOptions & EditOptions): Promise<void> {
   const { id, version } = toChoice(record);
@@ -65,12 +67,20 @@ export function decide(name: keyof typeof DECISIONS, records: string[], options:
     throw new UsageError("no-records", `name the records to ${name} by their ids, or else with --all and its options`);
   const named = records.map(toChoice);
   return withReview(options, async (review, folder) => {
-    const choices = all ? await everyMatch(review, options.status ?? "pending", options) : named;
+    const choices = all
+      ? await everyMatch(review, options.status ?? (name === "unpublish" ? "published" : "pending"), options)
+      : named;
     const decided = await inBatches(choices, (batch) => DECISIONS[name](review, batch, actor(), note));
     for (const { id, message } of decided.refused) say(`record ${id} is not ${PAST[name]}: ${message}`);
     say(`${PAST[name]} ${plural(decided.done.length, "record")}`);
     if (decided.refused.length > 0) process.exitCode = 1;
-    const published = name === "approve" && decided.done.length > 0 ? await publishAll(review, folder) : {};
+    const staying = decided.stillPublished?.join(" ");
+    if (staying)
+      say(
+        `an earlier version of record ${staying} stays published; "sluice review unpublish ${staying}" takes it away`,
+      );
+    const published =
+      (name === "approve" || name === "unpublish") && decided.done.length > 0 ? await publishAll(review, folder) : {};
     if (options.json) await printJson({ ...decided, ...published });
   });
 }
@@ -104,14 +114,15 @@ async function inBatches(choices: Choice[], act: (batch: Choice[]) => Promise<De
     results.push(await act(choices.slice(from, from + BATCH_SIZE)));
   const [done, refused] = [results.flatMap((each) => each.done), results.flatMap((each) => each.refused)];
   const early = new Set(refused.filter(({ code }) => code === "broken-link" && results.length > 1).map(({ id }) => id));
-  if (early.size === 0) return { done, refused };
+  const stillPublished = results.flatMap((each) => each.stillPublished ?? []);
+  if (early.size === 0) return { done, refused, ...(stillPublished.length > 0 && { stillPublished }) };
   const again = await act(choices.filter(({ id }) => early.has(id)));
   return { done: [...done, ...again.done], refused: [...refused.filter(({ id }) => !early.has(id)), ...again.refused] };
 }
 
 /** Goes round the tasks until nothing moves, since a record waits for those of other tasks that it links to. */
 async function publishAll(review: Review, folder: StateFolder): Promise<Published> {
-  const total: Published = { published: [], returned: [], delayed: [] };
+  const total: Published = { published: [], returned: [], unpublished: [], delayed: [] };
   for (let hasAdvanced = true; hasAdvanced;) {
     hasAdvanced = false;
     for (const task of await tasksWithApprovals(review)) {
@@ -119,17 +130,20 @@ async function publishAll(review: Review, folder: StateFolder): Promise<Publishe
       const result = await publishTask(review, folder, task);
       total.published = total.published.concat(result.published);
       total.returned = total.returned.concat(result.returned);
+      total.unpublished = total.unpublished.concat(result.unpublished);
       if (result.delay !== undefined) total.delayed.push({ task, message: result.delay });
       hasAdvanced ||= result.hasAdvanced;
     }
   }
   for (const { id, message } of total.returned) say(`record ${id} is back in review: ${message}`);
   for (const { task, message } of total.delayed)
-    say(
-      `${task}: ${message}\n${task}: its records stay approved; "sluice review publish" or its next run publishes them`,
-    );
-  say(`published ${plural(total.published.length, "record")}`);
-  if (total.returned.length + total.delayed.length > 0) process.exitCode = 1;
+    say(`${task}: ${message}\n${task}: the decisions stand; "sluice review publish" or its next run carries them out`);
+  const staying = total.unpublished.filter(({ problem }) => problem !== null);
+  for (const { id, problem } of staying) say(`record ${id} is still published: ${problem}`);
+  if (total.unpublished.length > 0) say(`unpublished ${plural(total.unpublished.length - staying.length, "record")}`);
+  if (total.unpublished.length === 0 || total.published.length > 0)
+    say(`published ${plural(total.published.length, "record")}`);
+  if (staying.length + total.returned.length + total.delayed.length > 0) process.exitCode = 1;
   return total;
 }
 
@@ -140,7 +154,7 @@ async function publishTask(review: Review, folder: StateFolder, id: string): Pro
   } catch (error) {
     const delay = messageOf(error);
     await noteDelay(review, id, delay);
-    return { published: [], returned: [], hasAdvanced: false, delay };
+    return { published: [], returned: [], unpublished: [], hasAdvanced: false, delay };
   }
 }
 

@@ -8,8 +8,15 @@ const shorten = (text: string): string => clip(text, TITLE_WIDTH);
 const section = (heading: string, rows: string[][]): string =>
   rows.length > 0 ? `\n${heading}\n${table(rows.map((row) => ["", ...row]))}` : "";
 
-function notesOn({ reason, isEdited, hasDuplicates, problem }: ReviewItem): string {
-  const notes = [reason !== "new" && reason, isEdited && "edited", hasDuplicates && "duplicate", problem && "problem"];
+function notesOn({ status, presence, reason, isEdited, hasDuplicates, problem }: ReviewItem): string {
+  const isLive = presence !== "absent" && status !== "published" && "still published";
+  const notes = [
+    reason !== "new" && reason,
+    isEdited && "edited",
+    hasDuplicates && "duplicate",
+    problem && "problem",
+    isLive,
+  ];
   return notes.filter(Boolean).join(", ");
 }
 

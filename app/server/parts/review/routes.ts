@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { approve, reject, reopen } from "../../../../services/review/decisions.ts";
+import { approve, reject, reopen, unpublish } from "../../../../services/review/decisions.ts";
 import { loadDraft } from "../../../../services/review/draft.ts";
 import { editItem } from "../../../../services/review/editing.ts";
 import { countItems, listItems, listLog, showItem } from "../../../../services/review/queue.ts";
@@ -78,7 +78,12 @@ export function readingRoutes({ search }: ServerContext, review: Review): Route[
 export function changingRoutes(review: Review, processes: ReviewProcesses): Route[] {
   const decisions = [
     ["approve", approve, "Approve records, which are then published in the background"],
-    ["reject", reject, "Reject records, so that no later run brings them back"],
+    ["reject", reject, "Reject records, so that no later run brings them back. What is published of them stays"],
+    [
+      "unpublish",
+      unpublish,
+      "Reject records, and take what is published of them out of the table, the index and the feeds",
+    ],
     ["reopen", reopen, "Put rejected, dropped or published records back in the queue"],
   ] as const;
   return [
@@ -105,7 +110,7 @@ export function changingRoutes(review: Review, processes: ReviewProcesses): Rout
         response: schemas.decided,
         async handle({ body, caller }) {
           const decided = await decide(review, body.items, caller.name, body.note);
-          if (decide === approve) await processes.publish();
+          if (decide === approve || decide === unpublish) await processes.publish();
           return decided;
         },
       }),

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { KEY_TYPES } from "../../../../rdf/schema.ts";
 import type * as review from "../../../../services/review/types.ts";
-import { REASONS, STATUSES } from "../../../../services/review/types.ts";
+import { PRESENCES, REASONS, STATUSES } from "../../../../services/review/types.ts";
 import { pageOf } from "../../paging.ts";
 
 const MAX_BULK = 500;
@@ -29,12 +29,13 @@ const item = z.object({
   database: z.string(),
   run: z.number(),
   status: z.enum(STATUSES),
+  presence: z.enum(PRESENCES).describe("Whether some version of it is published, or is being unpublished"),
   reason: z.enum(REASONS),
   title: z.string(),
   url: z.string(),
   isEdited: z.boolean(),
   hasDuplicates: z.boolean(),
-  problem: z.string().nullable().describe("Why it could not be published after its approval"),
+  problem: z.string().nullable().describe("Why it could not be published, or unpublished"),
   receivedAt: z.string(),
   updatedAt: z.string(),
 });
@@ -113,6 +114,10 @@ export const decision = z.strictObject({
 
 export const decided: z.ZodType<review.Decided> = z.object({
   done: z.array(z.number()),
+  stillPublished: z
+    .array(z.number())
+    .optional()
+    .describe("Rejected records of which an earlier version stays published"),
   refused: z.array(z.object({ id: z.number(), code: z.string(), message: z.string() })),
 });
 

@@ -4,8 +4,9 @@ import { FORMATS } from "../../../../adapters/files/export.ts";
 import type { PublishedRecord } from "../../../../engine/contracts/run-store.ts";
 import { NotFoundError } from "../../../../engine/errors.ts";
 import { flatten, type Layout, layoutOf, type RecordPayload } from "../../../../engine/records/record-view.ts";
+import type { RecordBrowser } from "../../../../services/records/browser.ts";
+import { OPERATORS, PUBLISHED } from "../../../../services/records/query.ts";
 import { type ChangeQuery, listChanges } from "../../../../services/tasks/changes.ts";
-import { chooseBlock, encodePublished } from "../../../../services/tasks/records.ts";
 import { offerDownload } from "../../disposition.ts";
 import { cutPage, paging } from "../../paging.ts";
 import { type Route, route } from "../../route.ts";
@@ -14,8 +15,28 @@ import { type ChangePage, changePage, recordPage, taskParams, type TaskRecord, t
 import { columnsOf, isoTime } from "./views.ts";
 
 const database = z.string().optional().describe("The id of a <database> of the task");
+const repeatable = (most: number): z.ZodType<string[] | undefined> =>
+  z
+    .union([
+      z
+        .string()
+        .max(1000)
+        .transform((one) => [one]),
+      z.array(z.string().max(1000)).max(most),
+    ])
+    .optional();
+const selection = {
+  database,
+  q: z.string().max(200).optional().describe("Words, each of which must stand in some column"),
+  where: repeatable(20).describe(`Repeatable: column:operator:value, with one of ${OPERATORS.join(", ")}`),
+  sort: z.string().optional().describe(`A column or ${PUBLISHED}, after a - for the greatest first`),
+};
 
-export function recordRoutes({ store, tasks, log }: TasksContext): Route[] {
+export function recordRoutes(
+  { store, tasks, log }: TasksContext,
+  browser: RecordBrowser,
+  prepare: (task: string) => void,
+): Route[] {
   /** The last run's, since the rule may have been edited after the records were made. */
   async function layoutFor(id: string): Promise<Layout> {
     const { plan } = tasks.get(id);
@@ -33,22 +54,17 @@ export function recordRoutes({ store, tasks, log }: TasksContext): Route[] {
     route({
       method: "GET",
       path: "/api/tasks/:id/records",
-      summary: "List a task's published records, the most recently new or changed first",
+      summary: "List a task's published records, by default the most recently new or changed first",
       access: "reader",
       params: taskParams,
-      query: z.object({ database, ...paging }),
+      query: z.object({ ...selection, ...paging }),
       response: recordPage,
       async handle({ params: { id }, query }) {
         const layout = await layoutFor(id);
-        const block = chooseBlock(layout, query.database);
-        const found = await store.latest(id, block, query.after, query.limit + 1);
-        const { items, next } = cutPage(found, query.limit, ({ position }) => position);
-        return {
-          items: items.map((record) => viewOf(record, layout)),
-          next,
-          total: await store.countPublished(id, block),
-          columns: columnsOf(layout.columns),
-        };
+        const { items, ...rest } = await browser.list(layout, query);
+        // Whoever opens the list is likely to filter it next.
+        if (query.after === undefined) prepare(id);
+        return { ...rest, items: items.map((record) => viewOf(record, layout)), columns: columnsOf(layout.columns) };
       },
     }),
     route({
@@ -108,15 +124,17 @@ export function recordRoutes({ store, tasks, log }: TasksContext): Route[] {
     route({
       method: "GET",
       path: "/api/tasks/:id/export",
-      summary: "Download all of a task's published records",
+      summary: "Download a task's published records: all, or those that the list gives for the same query",
       access: "reader",
       params: taskParams,
-      query: z.object({ database, format: z.enum(FORMATS).default("jsonl") }),
+      query: z.object({
+        ...selection,
+        columns: repeatable(2000).describe("Repeatable. Default: all"),
+        format: z.enum(FORMATS).default("jsonl"),
+      }),
       produces: "application/octet-stream",
       async handle({ params: { id }, query, reply }) {
-        const content = encodePublished(store, await layoutFor(id), query, (warning) =>
-          log.warn({ task: id }, warning),
-        );
+        const content = await browser.export(await layoutFor(id), query, (warning) => log.warn({ task: id }, warning));
         offerDownload(reply, id, query.format);
         return Readable.from(content, { objectMode: false });
       },
