@@ -6,10 +6,14 @@
     <proxy url="${param.first}"/>
     <proxy url="${param.second}"/>
   </http>
-  <filter id="page" in="${param.site}/">
-    <follow/>
-    <key id="sku" css=".sku" required="true"/>
-    <key id="name" css="h1"/>
+  <filter id="list" in="${param.site}/">
+    <page css="a.next@href"/>
+    <rows css="ul.items li"/>
+    <key id="name" css="a"/>
+    <key id="url" css="a@href"/>
   </filter>
-  <database url="sqlite:shop.db" table="items" hashcode="page.sku"/>
+  <filter id="item" in="list.url">
+    <key id="sku" css=".sku"/>
+  </filter>
+  <database url="sqlite:shop.db" table="items" hashcode="item.sku"/>
 </task>

@@ -30,6 +30,8 @@ export interface Call extends Readable {
   readonly response?: unknown;
 }
 
+export const nameOf = ({ host, port, servername = "" }: Endpoint): string => `${host} ${port} ${servername}`;
+
 export function endpointOf({ hostname, port, protocol }: URL): Endpoint {
   const defaultPort = protocol === "https:" ? 443 : protocol === "http:" ? 80 : 1080;
   return { host: hostname.replace(/^\[|\]$/g, ""), port: Number(port || defaultPort) };

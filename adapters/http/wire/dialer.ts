@@ -3,7 +3,7 @@ import net, { type LookupFunction, type Socket } from "node:net";
 import tls, { type ConnectionOptions, type TLSSocket } from "node:tls";
 import { codeOf } from "../../../engine/errors.ts";
 import { once } from "../../../engine/lazy.ts";
-import { type Endpoint, endpointOf } from "./call.ts";
+import { type Endpoint, endpointOf, nameOf } from "./call.ts";
 import { ProxyError } from "./network-errors.ts";
 
 const MAX_TLS_SESSIONS = 200;
@@ -73,8 +73,8 @@ export class Dialer {
   }
 
   async #tls(endpoint: Endpoint, protocols: string[], connect: () => Promise<Socket>): Promise<TLSSocket> {
-    const { host, port, servername } = endpoint;
-    const name = `${host} ${port} ${servername}`;
+    const { host, servername } = endpoint;
+    const name = nameOf(endpoint);
     const shakeHands = async (options: ConnectionOptions): Promise<TLSSocket> =>
       tls.connect({ host, servername, socket: await connect(), ALPNProtocols: protocols, ...options });
     const verified = async (secureContext = defaultContext()): Promise<TLSSocket> => {

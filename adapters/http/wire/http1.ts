@@ -1,70 +1,151 @@
-import http from "node:http";
+import { type ClientRequest, validateHeaderName, validateHeaderValue } from "node:http";
 import type { Socket } from "node:net";
-import type { Duplex } from "node:stream";
-import got, { type Method, type RequestFunction } from "got";
-import { codeOf } from "../../../engine/errors.ts";
-import type { Call, Endpoint, WireRequest } from "./call.ts";
-import { MAX_HEAD_BYTES, tidyNextHead } from "./response-head.ts";
-
-export const IDLE_MS = 15_000;
+import { Readable, Writable } from "node:stream";
+import got, { type Method } from "got";
+import { type Call, type Endpoint, nameOf, type WireRequest } from "./call.ts";
+import { IDLE_MS, IdleSockets } from "./idle-sockets.ts";
+import type { Http1Head } from "./response-head.ts";
+import { type ResponseListener, ResponseReader } from "./response-reader.ts";
 
 // The chain does all of these itself: got's own lose cookies, re-send bodies and put no cap on decompression.
-const client = got.extend({ followRedirect: false, retry: { limit: 0 }, decompress: false, throwHttpErrors: false });
+const client = got.extend({
+  isStream: true,
+  followRedirect: false,
+  retry: { limit: 0 },
+  decompress: false,
+  throwHttpErrors: false,
+});
+/** So that a request does not leave just as the server closes the connection. */
+const IDLE_MARGIN_MS = 1000;
 
 /** Speaks HTTP/1.1 over the sockets that `connect` makes, and keeps them for the next request. */
-export class Http1Agent extends http.Agent {
-  constructor(private readonly connect: (endpoint: Endpoint) => Promise<Socket>) {
-    super({ keepAlive: true, timeout: IDLE_MS });
-  }
+export class Http1Client {
+  readonly idle = new IdleSockets();
 
-  /** `path` is the request's target: a whole address, if the endpoint is a proxy. */
-  send({ method, url, headers, body, onSent }: WireRequest, { host, port, servername }: Endpoint, path: string): Call {
-    // got's own options for Node are some thirty, nearly all unset, and Node would copy them over and over.
-    const request: RequestFunction = (_url, { headers: added }) => {
-      const options = {
-        agent: this,
-        host,
-        port,
-        servername,
-        method,
-        path,
-        headers: { host: url.host, ...(added as http.OutgoingHttpHeaders), ...headers },
-        // Old servers send malformed headers, and some sites huge ones. Browsers put up with both.
-        insecureHTTPParser: true,
-        maxHeaderSize: MAX_HEAD_BYTES,
-      };
-      const native = http.request(options).on("socket", tidyNextHead).on("response", ignoreJunkAfter);
-      return onSent ? native.once("finish", onSent) : native;
-    };
-    // Without a body, got.stream waits for one to be written.
-    return client.stream(
-      url,
+  constructor(readonly connect: (endpoint: Endpoint) => Promise<Socket>) {}
+
+  /** `target` is a path or, if the endpoint is a proxy, a whole address. */
+  send(wire: WireRequest, endpoint: Endpoint, target: string): Call {
+    const { method, url, body } = wire;
+    const request = (): ClientRequest => new Http1Request(this, wire, endpoint, target) as unknown as ClientRequest;
+    // Without a body, got waits for one to be written.
+    const options =
       method === "GET" && !body
         ? { request }
-        : { request, method: method as Method, body: method === "HEAD" ? undefined : (body ?? ""), allowGetBody: true },
-    );
-  }
-
-  override getName(options?: http.ClientRequestArgs): string {
-    const { host, port, servername } = options as Endpoint;
-    return `${host} ${port} ${servername}`;
-  }
-
-  override createConnection(
-    options: http.ClientRequestArgs,
-    done?: (error: Error | null, socket: Duplex) => void,
-  ): undefined {
-    this.connect(options as Endpoint).then(
-      (socket) => done?.(null, socket),
-      (error: unknown) => done?.(error as Error, undefined as never),
-    );
+        : { request, method: method as Method, body: method === "HEAD" ? undefined : (body ?? ""), allowGetBody: true };
+    return client(url, options as typeof options & { isStream: true });
   }
 }
 
-/** Node takes bytes after a whole response for a broken next one, and fails the request. Other errors stand. */
-function ignoreJunkAfter(this: http.ClientRequest, response: http.IncomingMessage): void {
-  const listeners = this.listeners("error") as ((error: Error) => void)[];
-  this.removeAllListeners("error").on("error", (error) => {
-    if (!(response.complete && codeOf(error).startsWith("HPE_"))) for (const listener of listeners) listener(error);
-  });
+/** What got's `request` option gives in place of Node's ClientRequest, which costs more and accepts less. */
+class Http1Request extends Writable implements ResponseListener {
+  reusedSocket = false;
+  readonly #reader: ResponseReader;
+  readonly #head: string;
+  readonly #body: Buffer[] = [];
+  #socket: Socket | undefined;
+  #response: Readable | undefined;
+  #idleMs = 0;
+
+  constructor(
+    private readonly client: Http1Client,
+    private readonly wire: WireRequest,
+    private readonly endpoint: Endpoint,
+    target: string,
+  ) {
+    super({ autoDestroy: false });
+    this.#reader = new ResponseReader(this, wire.method === "HEAD");
+    this.#head = headOf(wire, target);
+  }
+
+  override _write(chunk: Buffer, _encoding: string, done: () => void): void {
+    this.#body.push(chunk);
+    done();
+  }
+
+  override _final(done: () => void): void {
+    const idle = this.client.idle.take(nameOf(this.endpoint));
+    this.reusedSocket = idle !== undefined && idle.bytesRead > 0;
+    if (idle) this.#sendOver(idle);
+    else this.client.connect(this.endpoint).then((socket) => this.#sendOver(socket), this.#fail);
+    done();
+  }
+
+  override _destroy(error: Error | null, done: (error: Error | null) => void): void {
+    this.#letGo()?.destroy();
+    done(error);
+  }
+
+  onHead({ statusCode, headers, keepsAlive }: Http1Head): void {
+    const hintMs = Number(/timeout=(\d+)/.exec(String(headers["keep-alive"]))?.[1] ?? Infinity) * 1000;
+    const mayStay = keepsAlive && !/close/i.test(this.wire.headers.connection ?? "");
+    this.#idleMs = mayStay ? Math.min(IDLE_MS, hintMs - IDLE_MARGIN_MS) : 0;
+    this.#response = Object.assign(new Readable({ read: () => this.#socket?.resume() }), { statusCode, headers });
+    this.emit("response", this.#response);
+  }
+
+  onBody(bytes: Buffer): void {
+    if (!this.#response?.push(bytes)) this.#socket?.pause();
+  }
+
+  onEnd(isClean: boolean): void {
+    const socket = this.#letGo();
+    if (socket && isClean && this.#idleMs > 0 && socket.writableLength === 0)
+      this.client.idle.add(nameOf(this.endpoint), socket, this.#idleMs);
+    else socket?.destroy();
+    this.#response?.push(null);
+  }
+
+  #sendOver(socket: Socket): void {
+    if (this.destroyed) return void socket.destroy();
+    this.#socket = socket
+      .on("data", this.#receive)
+      .on("end", this.#receive)
+      .on("error", this.#fail)
+      .on("close", this.#onClose)
+      .resume();
+    const { onSent } = this.wire;
+    if (this.#body.length === 0) socket.write(this.#head, "latin1", onSent);
+    else socket.write(Buffer.concat([Buffer.from(this.#head, "latin1"), ...this.#body]), onSent);
+  }
+
+  #letGo(): Socket | undefined {
+    const socket = this.#socket;
+    this.#socket = undefined;
+    return socket
+      ?.off("data", this.#receive)
+      .off("end", this.#receive)
+      .off("error", this.#fail)
+      .off("close", this.#onClose);
+  }
+
+  /** No bytes stand for the connection's end. */
+  readonly #receive = (bytes?: Buffer): void => {
+    try {
+      if (bytes) this.#reader.push(bytes);
+      else this.#reader.end();
+    } catch (error) {
+      this.#fail(error);
+    }
+  };
+
+  readonly #onClose = (): void =>
+    this.#fail(Object.assign(new Error("the connection was closed"), { code: "ECONNRESET" }));
+
+  readonly #fail = (error: unknown): void => {
+    this.#letGo()?.destroy();
+    (this.#response ?? this).destroy(error as Error);
+  };
+}
+
+function headOf({ method, url, headers, body }: WireRequest, target: string): string {
+  let head = `${method} ${target} HTTP/1.1\r\nHost: ${headers.host ?? url.host}\r\n`;
+  for (const name in headers) {
+    validateHeaderName(name);
+    validateHeaderValue(name, headers[name] ?? "");
+    if (name !== "host" && name !== "content-length" && name !== "transfer-encoding")
+      head += `${name}: ${headers[name]}\r\n`;
+  }
+  if (body || method.startsWith("P")) head += `content-length: ${body?.length ?? 0}\r\n`;
+  return `${head}${headers.connection ? "" : "Connection: keep-alive\r\n"}\r\n`;
 }

@@ -3,7 +3,7 @@ import { Readable } from "node:stream";
 import type { TLSSocket } from "node:tls";
 import { codeOf } from "../../../engine/errors.ts";
 import type { Call, ResponseHead, WireRequest } from "./call.ts";
-import { IDLE_MS } from "./http1.ts";
+import { IDLE_MS } from "./idle-sockets.ts";
 
 const { NGHTTP2_CANCEL, NGHTTP2_REFUSED_STREAM, NGHTTP2_PROTOCOL_ERROR, NGHTTP2_HTTP_1_1_REQUIRED } = http2.constants;
 /** RFC 9113 §8.2.2 */

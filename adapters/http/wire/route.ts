@@ -1,9 +1,8 @@
 import { isIP } from "node:net";
-import type { TLSSocket } from "node:tls";
 import { proxyAuthorization } from "../proxy.ts";
-import { type Call, type Endpoint, endpointOf, type WireRequest } from "./call.ts";
+import { type Call, type Endpoint, endpointOf, nameOf, type WireRequest } from "./call.ts";
 import { Dialer, type DialerOptions } from "./dialer.ts";
-import { Http1Agent } from "./http1.ts";
+import { Http1Client } from "./http1.ts";
 import type { Http2Connection } from "./http2.ts";
 
 const MAX_KNOWN_ORIGINS = 10_000;
@@ -14,25 +13,18 @@ export type Sender = (request: WireRequest) => Call;
 /** One way to servers, direct or through a proxy, with its open connections. HTTPS uses HTTP/2 where it is offered. */
 export class Route {
   readonly #dialer: Dialer;
-  readonly #plain: Http1Agent;
-  readonly #secure: Http1Agent;
+  readonly #plain: Http1Client;
+  readonly #secure: Http1Client;
   /** These are all by the endpoint's name. */
   readonly #http1 = new Set<string>();
   readonly #http2 = new Map<string, Http2Connection>();
   readonly #negotiations = new Map<string, Promise<void>>();
-  /** The sockets on which servers chose HTTP/1.1, until the first request takes them. */
-  readonly #spare = new Map<string, TLSSocket>();
 
   constructor(private readonly options: DialerOptions) {
     const dialer = (this.#dialer = new Dialer(options));
     const forwarder = this.#forwarder;
-    this.#plain = new Http1Agent((endpoint) => (forwarder ? dialer.toProxy(forwarder) : dialer.plain(endpoint)));
-    this.#secure = new Http1Agent(async (endpoint) => {
-      const name = this.#secure.getName(endpoint);
-      const spare = this.#spare.get(name);
-      this.#spare.delete(name);
-      return spare?.writable ? spare : dialer.secure(endpoint, ["http/1.1"]);
-    });
+    this.#plain = new Http1Client((endpoint) => (forwarder ? dialer.toProxy(forwarder) : dialer.plain(endpoint)));
+    this.#secure = new Http1Client((endpoint) => dialer.secure(endpoint, ["http/1.1"]));
   }
 
   /** Gives a promise if it must first ask the server which protocol it speaks. */
@@ -50,7 +42,7 @@ export class Route {
         );
     }
     endpoint.servername = serverNameOf(headers.host?.replace(/:\d+$/, "") ?? url.hostname);
-    const name = this.#secure.getName(endpoint);
+    const name = nameOf(endpoint);
     const sender: Sender = (request) => {
       const connection = this.#http2.get(name);
       return connection?.isOpen ? connection.send(request) : this.#secure.send(request, endpoint, path);
@@ -66,7 +58,7 @@ export class Route {
   }
 
   close(): void {
-    for (const pool of [this.#plain, this.#secure, ...this.#http2.values()]) pool.destroy();
+    for (const connection of this.#http2.values()) connection.destroy();
     this.#dialer.close();
   }
 
@@ -79,7 +71,7 @@ export class Route {
   async #negotiate(origin: string, endpoint: Endpoint, name: string): Promise<void> {
     const socket = await this.#dialer.secure(endpoint, ["h2", "http/1.1"]);
     if (socket.alpnProtocol !== "h2") {
-      this.#spare.set(name, socket);
+      this.#secure.idle.add(name, socket);
       return this.#keepToHttp1(name);
     }
     const { Http2Connection } = await import("./http2.ts");

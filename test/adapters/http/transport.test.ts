@@ -104,6 +104,29 @@ test.each([
   expect([await text("/reset", { method }).catch(({ code }) => code), site.hits("/reset")]).toEqual([outcome, hits]);
 });
 
+test.each([
+  ["HTTP/1.1 200 OK", "", 1],
+  ["HTTP/1.1 200 OK", "stray", 2],
+  ["HTTP/1.1 200 OK\r\nConnection: close", "", 2],
+  ["HTTP/1.1 200 OK\r\nKeep-Alive: timeout=1", "", 2],
+  ["HTTP/1.0 200 OK", "", 2],
+])("after %j and %j, two requests take %i connections", async (head, after, connections) => {
+  let made = 0;
+  const server = net.createServer((socket) => {
+    made++;
+    socket.on("error", () => {}).on("data", () => socket.write(`${head}\r\nContent-Length: 2\r\n\r\nok${after}`));
+  });
+  const { text } = await fetcherFor({ url: `http://127.0.0.1:${await listen(server)}` }, ONCE);
+  expect([await text("/"), await text("/"), made]).toEqual(["ok", "ok", connections]);
+});
+
+test("a header cannot add a line to its request", async () => {
+  const site = await serve({ "/": ({ headers }) => `${headers["x-a"]} ${headers["x-b"]}` });
+  const { text } = await fetcherFor(site, ONCE);
+  expect(await text("/", { headers: { "x-a": "1\r\nx-b: 2" } })).toBe("1 x-b: 2 undefined");
+  await expect(text("/", { headers: { "x-b: 2\r\nx-a": "1" } })).rejects.toThrow(/check the <header>/);
+});
+
 test("zstd is asked for and read where Node has it", async () => {
   const site = await serve({ "/": ({ headers }) => headers["accept-encoding"] });
   const zstd = zlib.zstdCompressSync;
