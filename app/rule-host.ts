@@ -3,6 +3,7 @@ import { pathExists } from "../adapters/files/local-pages.ts";
 import { codeOf, messageOf } from "../engine/errors.ts";
 import { describeExpression } from "../engine/expressions.ts";
 import { formatDate } from "../engine/time.ts";
+import { decodeText } from "../engine/web/charset.ts";
 import type { ClassInfo, RuleHost, Syntax } from "../rdf/host.ts";
 import { MAX_RULE_BYTES } from "../rdf/source.ts";
 
@@ -48,6 +49,7 @@ export function createRuleHost(directory: string, params: Record<string, string>
     directory,
     params,
     env: process.env,
+    decode: decodeText,
     pathExists: (pattern) => pathExists(pattern, directory),
     readFragment: readRuleBytes,
     describeExpression,

@@ -36,5 +36,7 @@ export interface RuleHost {
   describeExpression(expression: string): ExpressionInfo;
   /** Reads a file by its absolute path. Rejects with the reason, for the user. */
   readFragment(file: string): Promise<Uint8Array>;
+  /** The text of a file, in whatever charset it was saved. */
+  decode: (bytes: Uint8Array) => string;
   pathExists(path: string): boolean;
 }

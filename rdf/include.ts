@@ -91,7 +91,7 @@ export class Includer {
   }
 
   #parse(shown: string, bytes: Uint8Array, via: Span): XmlElement | undefined {
-    const source = openSource(shown, bytes);
+    const source = openSource(shown, bytes, this.host.decode);
     const parsed = source.errorCount === 0 ? parseXml(source, "fragment") : undefined;
     this.report.adopt(source, via);
     const root = parsed && placedIn(source, parsed);

@@ -18,7 +18,7 @@ export interface CompiledRules {
 
 /** Compiles a rule file, or throws a RuleError that holds every mistake in it. */
 export async function compileRules(file: string, content: Uint8Array | string, host: RuleHost): Promise<CompiledRules> {
-  const report = openSource(file, content);
+  const report = openSource(file, content, host.decode);
   const written = report.errorCount === 0 ? parseXml(report) : undefined;
   const includer = new Includer(report, host);
   const root = written && (await includer.expandRoot(written, written.name === "tasks" ? schema.tasks : schema.task));

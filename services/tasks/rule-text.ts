@@ -1,3 +1,4 @@
+import { decodeText } from "../../engine/web/charset.ts";
 import { closest } from "../../rdf/diagnostic.ts";
 import { openSource } from "../../rdf/source.ts";
 
@@ -7,7 +8,7 @@ const BOM = "\ufeff";
 
 /** A rule file's text as the compiler reads it, whatever its encoding and its line ends. */
 export function decodeRule(bytes: Uint8Array): string {
-  return openSource("", bytes).text;
+  return openSource("", bytes, decodeText).text;
 }
 
 /** The bytes to save: UTF-8, declared as such, with the line ends and the BOM of the file that they replace. */

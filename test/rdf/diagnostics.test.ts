@@ -25,7 +25,6 @@ test.each([
   ["<task>\n <!-- x</task>", "2:2 this <!-- never ends"],
   ["<task/>\n<task/>", /^2:\d .*root/],
   ['<!DOCTYPE t [<!ENTITY a "b">]><task/>', "1:1 a DOCTYPE may not declare entities"],
-  ['<?xml version="1.0" encoding="klingon"?><task/>', '1:1 unknown encoding "klingon"'],
   ["<task>\n</task/>", "2:7 the tag </task> is not well-formed"],
   ["<task>\n<constructor/></task>", "2:2 a rule has no element <constructor>"],
   ["```xml\n<task/>\n```", "1:1 this text stands outside the <task>"],

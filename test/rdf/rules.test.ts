@@ -78,18 +78,18 @@ test.each([
 });
 
 test.each([
-  ["utf-8", "\ufeff", 0],
-  ["utf-8", '\n<?xml version="1.0"?><!DOCTYPE task SYSTEM "task.dtd">', 0],
-  ["utf-16le", "\ufeff", 0],
-  ["utf-16be", '\ufeff<?xml version="1.0" encoding="UTF-16"?>', 0],
-  ["big5", "<?xml version='1.0' encoding='Big5'?>", 0],
-  ["gb18030", '<?xml version="1.0" encoding="gb2312"?>', 0],
-  ["gb18030", "", 1],
-  ["gb18030", '<?xml version="1.0" encoding="UTF-8"?>', 1],
-  ["utf-8", '<?xml version="1.0" encoding="GBK"?>', 1],
-])("reads %s that begins with %j", async (encoding, head, warningCount) => {
+  ["utf-8", "\ufeff"],
+  ["utf-8", '\n<?xml version="1.0"?><!DOCTYPE task SYSTEM "task.dtd">'],
+  ["utf-16le", "\ufeff"],
+  ["utf-16be", '\ufeff<?xml version="1.0" encoding="UTF-16"?>'],
+  ["big5", "<?xml version='1.0' encoding='Big5'?>"],
+  ["gb18030", '<?xml version="1.0" encoding="gb2312"?>'],
+  ["gb18030", ""],
+  ["gb18030", '<?xml version="1.0" encoding="UTF-8"?>'],
+  ["utf-8", '<?xml version="1.0" encoding="GBK"?>'],
+])("reads %s that begins with %j", async (encoding, head) => {
   const { plans, warnings } = await compile(iconv.encode(head + taskWith('<key id="k" start="中文字"/>'), encoding));
-  expect([startOf(plans[0]), warnings.length]).toEqual(["中文字", warningCount]);
+  expect([startOf(plans[0]), warnings.length]).toEqual(["中文字", 0]);
 });
 
 test.each([

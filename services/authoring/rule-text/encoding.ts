@@ -1,6 +1,6 @@
 import iconv from "iconv-lite";
 import { UsageError } from "../../../engine/errors.ts";
-import { encodingOf } from "../../../rdf/source.ts";
+import { detectCharset } from "../../../engine/web/charset.ts";
 
 /** A rule file's text with its line ends, and the way back to the same bytes. */
 export interface RuleFile {
@@ -10,7 +10,7 @@ export interface RuleFile {
 
 export function decodeRuleFile(content: Uint8Array): RuleFile {
   const bytes = Buffer.from(content);
-  const { encoding } = encodingOf(bytes);
+  const encoding = detectCharset(bytes).replace("gbk", "gb18030");
   const text = iconv.decode(bytes, encoding);
   const addBOM = iconv.decode(bytes, encoding, { stripBOM: false }).startsWith("\ufeff");
   const bytesOf = (content: string): Buffer =>
