@@ -105,6 +105,10 @@ export interface RowsPlan {
   cut?: Markers;
   regex?: string;
   csv: boolean;
+  /** Of a workbook. */
+  sheet?: string;
+  /** What `select` picks are tables, and the rows are those of their bodies. */
+  table?: true;
 }
 
 export type Input =

@@ -118,7 +118,9 @@ export const rows = {
     start: is.literal("The text before each row. Beside a selector, the markers first narrow the input."),
     end: is.literal("The text after each row. Without it or a selector, a row runs up to the next `start`."),
     regex: is.regex("Each match is a row. If it has just one group, that is the row."),
-    csv: is.flag('Each line of a CSV file is a row, whose columns keys read with `json="$.column"`.'),
+    csv: is.flag('Each line of a CSV file or a workbook is a row, whose columns keys read with `json="$.column"`.'),
+    sheet: is.text("The sheet of a workbook. Default: the first that has the keys' columns."),
+    table: is.text("A CSS selector for a table. Each row of its body is a row, whose columns keys read as in CSV."),
   },
   children: {},
 } satisfies ElementSchema;

@@ -1,7 +1,8 @@
 // What Office saves as one file of text, and sites export under the names .doc and .xls.
 import { decodeText } from "../../engine/web/charset.ts";
 import type { Contents } from "./contents.ts";
-import { readOfficeParts, visit } from "./office-xml.ts";
+import { visit } from "./office-parts.ts";
+import { readOfficeParts } from "./office-xml.ts";
 
 /** Reads Excel 2003 XML, Word 2003 XML, or a docx or pptx whose parts are written out in one XML file. */
 export async function readOfficeText(root: string, text: string): Promise<Contents> {

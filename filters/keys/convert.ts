@@ -1,4 +1,4 @@
-import type { ParentNode } from "domhandler";
+import type { Element, ParentNode } from "domhandler";
 import { decodeHTMLAttribute } from "entities/decode";
 import { escapeText } from "entities/escape";
 import type { Scalar } from "../../engine/values.ts";
@@ -6,6 +6,7 @@ import { isWebAddress } from "../../engine/web/address.ts";
 import { isDateType, isNumberType } from "../../rdf/key-types.ts";
 import type { KeyPlan, Steps } from "../../rdf/plan.ts";
 import { cleanHtml } from "../html/clean.ts";
+import { selectCss } from "../html/css.ts";
 import { resolverFor } from "../html/feeds.ts";
 import { scriptLinkOf } from "../html/script-links.ts";
 import { isElement, SourceElement } from "../html/nodes.ts";
@@ -13,6 +14,7 @@ import { parseFragment } from "../html/parse.ts";
 import { sourceOf } from "../html/pictures.ts";
 import { textOfMarkup } from "../html/text.ts";
 import { toBoolean } from "./booleans.ts";
+import { TableCell } from "./cells.ts";
 import { parseExactly, stringifyExactly } from "./json.ts";
 import { toMarkdown } from "./markdown.ts";
 import { withRaisedDigits } from "./numbers.ts";
@@ -44,7 +46,9 @@ function linkOf(piece: Piece): string {
   const { text } = piece;
   // The words of a link are no address, and Atom's <link> and an image have none.
   if (!(piece instanceof NodePiece) || !isElement(piece.node) || isWebAddress(text)) return text;
-  return (piece.node.attribs.href ?? sourceOf(piece.node, piece.tree))?.trim() ?? text;
+  const inner = (selector: string): Element | undefined => selectCss(selector, piece.node, piece.tree.isXml, 1)[0];
+  const link = /^t[dh]$/.test(piece.node.name) ? (inner("a[href]") ?? inner("img") ?? piece.node) : piece.node;
+  return (link.attribs.href ?? sourceOf(link, piece.tree))?.trim() ?? text;
 }
 
 function written(piece: Piece, type: KeyPlan["type"], { resolve }: Surroundings): string {
@@ -74,12 +78,13 @@ function isShown(piece: Piece, { isCell = false }: Surroundings): boolean {
 
 /** The last step: cleans what was found and converts it to the key's type. */
 export function convert(
-  piece: Piece,
+  found: Piece,
   key: Pick<KeyPlan, "type" | "format" | "decimal">,
   replacements: Steps["replace"],
   around: Surroundings,
 ): Scalar {
   const { type, decimal } = key;
+  const piece = found instanceof TableCell && type !== "text" && type !== "json" ? found.element : found;
   if (type === "json" && replacements.length === 0) return readNested(piece, around);
   const isJsonNumber = piece instanceof JsonPiece && typeof piece.value === "number" && replacements.length === 0;
   if (isJsonNumber && isNumberType(type)) return checkWhole(piece.value, type, piece.text, around);

@@ -1,12 +1,10 @@
-import { suggest } from "../../rdf/diagnostic.ts";
 import type { FilterPlan, KeyPlan, RowsPlan } from "../../rdf/plan.ts";
 import { partOf } from "../html/source-text.ts";
-import type { Surroundings } from "./convert.ts";
-import { readCsv } from "./csv.ts";
 import { limitOf } from "./key.ts";
 import { findMarked, splitAtMarker, textFor } from "./markers.ts";
 import { JsonPiece, type Piece } from "./piece.ts";
 import { cut, globalRegex, groupsOf, select } from "./steps.ts";
+import { type TableListener, tableRows } from "./table-rows.ts";
 
 /** The part of the input from which all the keys of one row are taken. */
 export interface RowContext {
@@ -17,8 +15,6 @@ export interface RowContext {
   earlier?: { before: Piece; including: Piece };
 }
 
-type Warn = Surroundings["warn"];
-
 /** Whether the matches of the first key's markers open the rows. */
 export function hasOpener({ rows, keys: [first], class: plugin }: FilterPlan): boolean {
   if (rows || plugin || !first || limitOf(first) > 1) return false;
@@ -26,8 +22,8 @@ export function hasOpener({ rows, keys: [first], class: plugin }: FilterPlan): b
   return steps?.cut !== undefined && !steps.select && steps.regex === undefined;
 }
 
-export function divideIntoRows(filter: FilterPlan, input: Piece, warn?: Warn): RowContext[] {
-  if (filter.rows) return byRows(filter.rows, input, filter.keys, warn).map((piece) => ({ piece }));
+export function divideIntoRows(filter: FilterPlan, input: Piece, listener: TableListener = {}): RowContext[] {
+  if (filter.rows) return byRows(filter.rows, input, filter.keys, listener).map((piece) => ({ piece }));
   const [first] = filter.keys;
   const readsOneValue = (key: KeyPlan): boolean => limitOf(key) === 1 && key.attempts[0]?.select?.kind === "json";
   if (filter.keys.some(readsOneValue) && input.jsonValues.length > 1)
@@ -51,17 +47,13 @@ export function divideIntoRows(filter: FilterPlan, input: Piece, warn?: Warn): R
   });
 }
 
-function byRows(
-  { select: selector, cut: markers, regex, csv }: RowsPlan,
-  input: Piece,
-  keys: KeyPlan[],
-  warn?: Warn,
-): Piece[] {
+function byRows(plan: RowsPlan, input: Piece, keys: KeyPlan[], listener: TableListener): Piece[] {
+  const { select: selector, cut: markers, regex, csv, table } = plan;
   if (markers?.start !== undefined && markers.end === undefined && !selector && !csv && regex === undefined)
     return splitAtMarker(input.source, markers.start).map((part) => input.part(part));
   let pieces = markers ? cut(input, markers, Infinity) : [input];
   if (selector) pieces = pieces.flatMap((piece) => select(piece, selector, Infinity));
-  if (csv) pieces = pieces.flatMap((piece) => byCsvLine(piece, keys, warn));
+  if (csv || table) pieces = tableRows(plan, pieces, keys, listener);
   return regex === undefined ? pieces : pieces.flatMap((piece) => byRegex(piece, regex));
 }
 
@@ -70,29 +62,5 @@ function byRegex(piece: Piece, pattern: string): Piece[] {
   return Array.from(piece.source.matchAll(globalRegex(pattern)), (found) => {
     const [group = found[0], ...others] = groupsOf(found);
     return piece.part(others.length > 0 ? found[0] : group);
-  });
-}
-
-function byCsvLine(piece: Piece, keys: KeyPlan[], warn?: Warn): Piece[] {
-  const rows = readCsv(piece.source, keys.flatMap(columnsReadBy), (cells) => {
-    const line = JSON.stringify(cells.join(" | ").slice(0, 80));
-    warn?.(
-      "excess",
-      `reads a CSV whose line ${line} has more values than there are columns; put "quotes" around a value that holds the delimiter`,
-    );
-  });
-  const names = Object.keys(rows[0] ?? {});
-  for (const columns of rows.length > 0 ? keys.map(columnsReadBy) : []) {
-    const [column] = columns;
-    if (column !== undefined && !columns.some((name) => names.includes(name)))
-      warn?.(column, `reads a CSV that has no column "${column}"; ${suggest(column, names, "its columns are")}`);
-  }
-  return rows.map((row) => new JsonPiece(row));
-}
-
-function columnsReadBy({ attempts }: KeyPlan): string[] {
-  return attempts.flatMap(({ select: selector }) => {
-    const member = selector?.kind === "json" ? /^\$(?:\.([^.[*]+)|\[["']([^"'\\]+)["']\])$/.exec(selector.path) : null;
-    return member?.[1] ?? member?.[2] ?? [];
   });
 }

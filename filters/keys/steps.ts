@@ -6,6 +6,7 @@ import { attributeOf, selectCss } from "../html/css.ts";
 import { isElement } from "../html/nodes.ts";
 import { sourceOf } from "../html/pictures.ts";
 import { partOf } from "../html/source-text.ts";
+import { TableRow } from "./cells.ts";
 import { selectJson } from "./json.ts";
 import { findMarked, textFor } from "./markers.ts";
 import { baseAt, JsonPiece, NodePiece, type Piece, Plain } from "./piece.ts";
@@ -16,6 +17,8 @@ export const regexOf = memoize((pattern) => compileRegex(pattern));
 
 export function select(piece: Piece, selector: Selector, limit: number): Piece[] {
   if (selector.kind === "json") {
+    const cell = piece instanceof TableRow && piece.cellAt(selector.path);
+    if (cell) return [cell];
     const { path } = selector;
     const matchesIn = (json: Json): Json[] => {
       const found = selectJson(path, json);

@@ -200,8 +200,10 @@ export class Extractor {
     const { source, state, data, now } = pass.extraction;
     if (!piece && source.kind === "merge") return [maker.fromPages(source.rows)];
     const inputs = inputsOf(pass, filter, piece);
+    if (filter.rows?.csv && !piece) await pass.page.convertWorkbook();
+    const listener = { warn: maker.around().warn, onEmpty: () => maker.emptyInputs++ };
     const contextsIn = (input: Piece | undefined): RowContext[] =>
-      divideIntoRows(filter, input ?? pass.page.piece, maker.around().warn);
+      divideIntoRows(filter, input ?? pass.page.piece, listener);
     if (!instance && !filter.keys.some(hasExpression))
       return inputs.flatMap((input) => maker.fromKeys(contextsIn(input)));
     const drafts: Draft[][] = [];

@@ -6,6 +6,7 @@ import { type FormSubmission, resolveAddress } from "../../engine/web/address.ts
 import { once } from "../../engine/lazy.ts";
 import { asBuffer, decodeBytes, detectCharset } from "../../engine/web/charset.ts";
 import { DEFAULT_MAX_BYTES } from "../../rdf/plan.ts";
+import { containerOf } from "../document/signature.ts";
 import { readForm } from "../html/forms.ts";
 import { looksLikeXml } from "../html/parse.ts";
 import { parseAttributes, Scanner } from "../html/scanner.ts";
@@ -13,12 +14,17 @@ import { afterServerMessages } from "../html/server-messages.ts";
 import { type SourceText, Utf8Text } from "../html/source-text.ts";
 import { UNSEEN } from "../html/text.ts";
 import type { Wanted } from "../html/wanted.ts";
+import { WorkbookFile } from "../keys/cells.ts";
 import { Markup, type Piece, PrunedPage, XmlPage } from "../keys/piece.ts";
 
 /** More than the characters that `looksLikeXml` reads can take up. */
 const HEAD_BYTES = 16_000;
 const LANGUAGE =
   /<(?:html|feed)\b[^<>]{0,500}?[\s:]lang\s*=\s*["']?([a-z][\w-]{1,20})|<(?:dc:)?language>\s*([a-z][\w-]{1,20})/i;
+const OTHER_WORKBOOKS: [RegExp, string][] = [
+  [/^PK[^]{28}mimetype[^]{0,60}opendocument\.spreadsheet/, "ods"],
+  [/<(?:\w+:)?Workbook\s[^>]*office:spreadsheet/, "xml"],
+];
 const BASE_TAG = /<base[\t\n\f\r ]/i;
 
 /** A page on a worker. It is decoded only when its text is asked for, which a class that reads bytes never does. */
@@ -61,6 +67,7 @@ export class OpenPage {
 
   get piece(): Piece {
     if (this.#piece) return this.#piece;
+    if (containerOf(this.bytes) === "zip") return (this.#piece = new WorkbookFile(this.bytes));
     const text = this.#read();
     if (this.#isXml(text)) {
       const source = text.toString();
@@ -73,6 +80,16 @@ export class OpenPage {
     this.#base ??= resolveAddress(baseIn(this.piece.undecoded) ?? "", this.page.url) ?? this.page.url;
     return resolveAddress(link, this.#base, this.charset);
   };
+
+  /** Has LibreOffice turn an .xls or .ods file into the one kind of workbook that is read here. */
+  async convertWorkbook(): Promise<void> {
+    const head = asBuffer(this.bytes).toString("latin1", 0, 2000);
+    const from =
+      containerOf(this.bytes) === "compound" ? "xls" : OTHER_WORKBOOKS.find(([sign]) => sign.test(head))?.[1];
+    if (!from) return;
+    const { convertWithLibreOffice } = await import("../document/libreoffice.ts");
+    this.#piece = new WorkbookFile(await convertWithLibreOffice(Buffer.from(this.bytes), from, "xlsx"));
+  }
 
   /** The tag that the markup declares, or empty. */
   readonly language = once(() => {

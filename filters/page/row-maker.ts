@@ -68,7 +68,7 @@ export class RowMaker {
       resolve: this.page.resolve,
       language: this.page.language,
       column: key && this.#columns.get(key),
-      isCell: this.filter.rows?.csv,
+      isCell: this.filter.rows?.table ?? this.filter.rows?.csv,
       warn: (topic, message) => this.warn(`${subject} ${topic}`, `${subject} ${message}`),
     };
   }

@@ -64,7 +64,7 @@ export function markersOf(start: string | undefined, end: string | undefined): M
 export function compileRows(context: Context, element: RuleElement<typeof schema.rows>): RowsPlan {
   const select = compileSelector(context, element);
   const csv = element.get("csv") ?? false;
-  const ways = ["css", "xpath", "json", "regex", "start", "end", "csv"] as const;
+  const ways = ["css", "xpath", "json", "regex", "start", "end", "csv", "table"] as const;
   if (!ways.some((name) => element.has(name)))
     context.report.error(
       element.at,
@@ -79,7 +79,19 @@ export function compileRows(context: Context, element: RuleElement<typeof schema
       "CSV rows take no selector or regex",
       'read columns with <key json="$.column"/>',
     );
-  return { select, cut: markersOf(element.get("start"), element.get("end")), regex: element.get("regex"), csv };
+  const [table, sheet] = [element.given("table"), element.given("sheet")];
+  if (table && (select || csv || element.has("regex")))
+    context.report.error(table.at, "conflict", "table takes no other selector, regex or csv", "keep one of them");
+  if (sheet && !csv) context.report.error(sheet.at, "conflict", "sheet applies only to a workbook", 'add csv="true"');
+  context.checkSyntax("css", table);
+  return {
+    select: table ? { kind: "css", selector: table.value } : select,
+    cut: markersOf(element.get("start"), element.get("end")),
+    regex: element.get("regex"),
+    csv,
+    sheet: sheet?.value,
+    table: table && true,
+  };
 }
 
 function compileSteps(context: Context, element: RuleElement<typeof schema.or>, allowed: Allowed, row: Row): Steps {

@@ -45,6 +45,8 @@ export function* layoutsFor(search: Search): Generator<FilterPlan> {
   });
   if (filter.rows) yield* [renamed(filter.rows, renames())].flatMap((rows) => [rows, loosened(rows)]).map(withRows);
   else if (opener?.attempts[0]) yield withOpener(renamed(opener.attempts[0], renames()).cut);
+  // Keys that read columns by name would find nothing in rows of another kind.
+  if (filter.rows?.table) return;
 
   // The input with the most known records in it speaks for all.
   const tokens = [...distinctTokens(known).values()].flatMap((own) =>

@@ -20,7 +20,10 @@ export function rewriteFilter(rule: RuleText, task: string, before: FilterPlan, 
     if (Object.keys(settings).length > 0) edited = changeSettings(edited, target, settings);
   };
 
-  if (before.rows && after.rows)
+  if (before.rows?.table && after.rows) {
+    const { css, ...others } = differenceOf(before.rows, after.rows);
+    change({ ...address, part: "rows" }, css === undefined ? others : { ...others, table: css });
+  } else if (before.rows && after.rows)
     change(
       { ...address, part: "rows" },
       { ...differenceOf(before.rows, after.rows), ...(before.rows.csv && !after.rows.csv ? { csv: null } : {}) },

@@ -38,7 +38,7 @@ export function pick(rule: RuleText, plan: Plan, filter: FilterPlan, workpiece: 
     const css = pickRows(twinIn(inputs, clicked, piece)?.element, filter);
     const part = { ...address, part: "rows" };
     const edited = filter.rows
-      ? changeSettings(rule, part, { css, ...OTHER_STEPS, csv: null })
+      ? changeSettings(rule, part, { css, ...OTHER_STEPS, csv: null, sheet: null, table: null })
       : addElement(rule, address, "rows", { css });
     return { css, text: edited.text };
   }

@@ -1,4 +1,3 @@
-import { readFileSync } from "node:fs";
 import { gunzipSync, gzipSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
 import { extract, SITE } from "./extract.ts";
@@ -120,11 +119,6 @@ test("a gzip file may not unpack to more than maxsize", async () => {
     extract('<key id="k" regex="a"/>', gzipSync("a".repeat(length)), { params: '<http maxsize="1KB"/>' });
   expect((await read(1024)).rows).toEqual([{ k: "a" }]);
   await expect(read(1025)).rejects.toMatchObject({ code: "maxsize", message: expect.stringContaining("maxsize") });
-});
-
-test.each(["levels.xlsx", "levels.xls"])("%s is refused as no CSV", async (name) => {
-  const bytes = gunzipSync(readFileSync(new URL(`../document/fixtures/${name}.gz`, import.meta.url)));
-  await expect(extract('<rows csv="true"/><key id="v" json="$.a"/>', bytes)).rejects.toThrow("save it as CSV");
 });
 
 test("a value that an unquoted delimiter cuts short draws a warning", async () => {
