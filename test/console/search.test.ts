@@ -14,6 +14,16 @@ const ruleFor = (site, content) => `<task id="news">
 </task>`;
 
 describeWith("the console's search", CHROMIUM, () => {
+  test("a facet says how many more values it has, and shows them", async () => {
+    const server = await serve();
+    const documents = Array.from({ length: 13 }, (_, n) => ({ id: `d${n}`, title: "ore", source: `site${n + 10}` }));
+    await server.api("POST", "/api/index/documents", { documents });
+    const { page, see } = await openConsole(server, { role: "reader", at: "#/search?q=ore" });
+    await page.locator(".facets").getByText("3 more").click();
+    await page.locator(".facets").getByRole("link", { name: "site22" }).click();
+    await see("1 result", page.getByRole("status"));
+  });
+
   test("typing, suggestions, narrowing, a subscription, and a hostile page that does nothing", async () => {
     const site = await newsSite({ hostile: true });
     const server = await serve({ files: { "rules/news.xml": ruleFor(site, 'type="raw"') } });
