@@ -24,7 +24,9 @@ export async function readScreened(context: RunContext, reader: PageReader, work
     if (work.series && isShort(work.series) && result.results.every(({ matched }) => matched === 0)) return reading;
     const finding = await suspects.examine(work, result, attempt > 0 || isLastCall(context, work));
     if (finding.kind === "ordinary") return reading;
-    if (finding.kind === "unsure") return { ...reading, unsure: finding.changes };
+    // What a class learns from a page with rows is meant for the pages that it links to, so that page cannot wait for them.
+    const teaches = result.remembered.length > 0 && result.results.some(({ rows }) => rows.length > 0);
+    if (finding.kind === "unsure") return teaches ? reading : { ...reading, unsure: finding.changes };
 
     await reader.discard(work);
     // The address of the page after a list's end moves as the list grows.

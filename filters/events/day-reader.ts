@@ -1,4 +1,3 @@
-import { exists, type WrittenDay } from "../../dates/calendar.ts";
 import { type CalendarWords, foldWord, weekdayNumber } from "../../dates/calendar-words.ts";
 import { type Chooser, type DayFinder, dayFinder, type FoundDay } from "../../dates/day-finder.ts";
 import { ORDINAL, yearIn } from "../../dates/day-forms.ts";

@@ -91,8 +91,11 @@ function ownEvents(
     : fallback;
 
   const [event] = detail?.events ?? [];
+  const isVouchedFor = event !== undefined && isKnown(event.name);
+  // A page that nothing else can read still shows the name and the day that its list gave.
+  if (listed && sample && !isVouchedFor && !isMatch && lists.length === 0 && (detail?.evidence ?? 0) < MIN_EVIDENCE)
+    return [{ ...listed, url: page.url }];
   if (!detail || !event) return undefined;
-  const isVouchedFor = isKnown(event.name);
   if (detail.evidence + Number(isAtVenue(event, isVenue)) < MIN_EVIDENCE && !isVouchedFor) return undefined;
   if (others.length > 0 && !isAboutOne(page, detail, others, isVouchedFor)) return undefined;
   if (!isVouchedFor && !isMatch && isPartOfList(page, detail, lists)) return undefined;

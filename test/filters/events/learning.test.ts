@@ -27,7 +27,7 @@ describe("patterns", () => {
     const { read } = site();
     await read(list);
     expect(await read(unlisted, "/s/9")).toEqual([]);
-    await read(detail(...SHOWS[0]), "/s/0");
+    expect((await read(detail(...SHOWS[0]), "/s/0")).map(brief)).toEqual(["长夜灯 | 2026-03-06 19:30 | 糖盒子"]);
     await read(detail(...SHOWS[1]), "/s/1");
     const rows = await read(unlisted, "/s/9");
     expect(rows.map(brief)).toEqual(["雨巷 | 2026-05-01 19:30 | 老船坞"]);
