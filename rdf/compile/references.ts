@@ -154,12 +154,13 @@ export function compileHeaders(
 ): NamedTemplate[] {
   for (const element of elements) checkHeaderName(context, element.given("name"));
   return compilePairs(context, elements, allowed).map(({ name, value }, index) => {
-    const hosts = elements[index]?.given("hosts");
-    return { name: name.toLowerCase(), value, hosts: hosts && compileHosts(context, hosts) };
+    return { name: name.toLowerCase(), value, hosts: compileHosts(context, elements[index]?.given("hosts")) };
   });
 }
 
-function compileHosts(context: Context, { value, at }: Given<string>): string[] {
+export function compileHosts(context: Context, given: Given<string> | undefined): string[] | undefined {
+  if (!given) return undefined;
+  const { value, at } = given;
   return value
     .split(/[\s,;，]+/)
     .filter(Boolean)

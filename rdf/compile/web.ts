@@ -5,7 +5,7 @@ import { proxyAddress } from "../proxy-address.ts";
 import type { Given, RuleElement } from "../read.ts";
 import type * as schema from "../schema.ts";
 import type { Context } from "./context.ts";
-import { checkHeaderName, compileHeaders, compilePairs, compileTemplate } from "./references.ts";
+import { checkHeaderName, compileHeaders, compileHosts, compilePairs, compileTemplate } from "./references.ts";
 import { compileLoginSteps } from "./steps.ts";
 
 /** A host that a reference after it cannot be meant to go on with, as in `http://10.0.0.5:8080${list.path}`. */
@@ -61,11 +61,7 @@ function compileApiLogin(context: Context, element: RuleElement<typeof schema.lo
     body: body && compileTemplate(context, body),
     token: token?.value,
     tokenHeader: tokenHeader?.value.toLowerCase(),
-    hosts:
-      element
-        .get("hosts")
-        ?.toLowerCase()
-        .match(/[^\s,，]+/g) ?? undefined,
+    hosts: compileHosts(context, element.given("hosts")),
   };
 }
 
