@@ -58,6 +58,6 @@ export function dayForms({ month: names, weekday }: CalendarWords, setting: Sett
     String.raw`${month}(?: ?| ?[/•·] ?|-(?=\d\d?-)|(?<=${weekday}, \w+), | ${weekday} )(?<d>\d\d?)${NO_TIME}${ORDINAL}(?:(?: ?,? ?| ?[/•·-] ?)${YEAR}|${shortYear})?`,
     String.raw`(?<![\d$€£¥#]|\d[.,/:])(?<d>\d\d?)${ORDINAL} ?${month}(?:,? ${YEAR})?`,
     String.raw`(?:^|(?<=${weekday}[.,]{0,2} |[[(【]|${DASH} ?${isValue ? String.raw`|\D[: ]|[㐀-鿿]` : ""}))(?<![\d$€£¥#]|\d[.,/:])${short}(?: ${YEAR})?(?=$|[ ,\])】(\0~至-])(?! ?[元万€])`,
-    String.raw`(?:(?<=${weekday}[.,]{0,2} )|^(?=\d\d\.\d\d(?:${isValue ? "" : "$|"} ${weekday}| \d\d:)))(?<a>\d\d?)(?<mark>\.)(?<b>\d\d?)(?!\d| ?(?:uhr|[ap]m|€))`,
+    String.raw`(?:(?<=${weekday}[.,]{0,2} )|^(?=\d\d\.\d\d(?:${isValue ? "" : "$|"} ${weekday}| \d\d:)))(?<a>\d\d?)${isValue ? String.raw`\.` : String.raw`(?<mark>\.)`}(?<b>\d\d?)(?!\d| ?(?:uhr|[ap]m|€))`,
   ];
 }

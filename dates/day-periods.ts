@@ -6,22 +6,26 @@ import { anyOf, plainSpelling } from "./spelling.ts";
 interface DayPeriods {
   /** The hours, from 0 to 23, that each phrase is used for. */
   hours: Map<string, number[]>;
+  /** The phrases as they are written. */
+  spellings: Set<string>;
   before: RegExp;
   after: RegExp;
 }
 
 const periodsOf = cached((language): DayPeriods => {
   const hours = new Map<string, number[]>();
+  const spellings = new Set<string>();
   for (const dayPeriod of [undefined, "long", "short"] as const) {
     const format = new Intl.DateTimeFormat(language, { hour: "numeric", hour12: true, dayPeriod, timeZone: "UTC" });
     for (let hour = 0; hour < 24; hour++) {
       const part = format.formatToParts((hour + 0.5) * 3_600_000).find(({ type }) => type === "dayPeriod");
       const phrase = foldWord(plainSpelling(part?.value ?? ""));
+      spellings.add(plainSpelling(part?.value ?? ""));
       if (phrase) hours.set(phrase, [...(hours.get(phrase) ?? []), hour]);
     }
   }
   const phrase = `(${anyOf(hours.keys())}\\.?)`;
-  return { hours, before: new RegExp(`${phrase} ?$`, "i"), after: new RegExp(`^ ?${phrase}`, "i") };
+  return { hours, spellings, before: new RegExp(`${phrase} ?$`, "i"), after: new RegExp(`^ ?${phrase}`, "i") };
 });
 
 export interface Period {
@@ -41,7 +45,9 @@ export function periodBeside(hour: number, before: string, after: string, langua
     const following = /^[a-z]{2}$/.test(phrase?.[1] ?? "") && /^ ?.. (?!.*tid)\p{L}\p{Ll}/u.test(after) ? null : phrase;
     const match = following ?? periods.before.exec(before);
     const used = periods.hours.get(foldWord(match?.[1] ?? ""));
-    if (!match || !used) return [];
+    const written = match?.[1] ?? "";
+    // Short ones are other words too: the Finnish "ip." is not the IP of an address.
+    if (!match || !used || (/^(?![ap]m)[a-z]{2,3}\.?$/i.test(written) && !periods.spellings.has(written))) return [];
     const distance = (candidate: number): number =>
       Math.min(...used.map((other) => Math.min((candidate - other + 24) % 24, (other - candidate + 24) % 24)));
     const [early, late] = [hour % 12, (hour % 12) + 12];

@@ -10,7 +10,7 @@ import { inCommonEra, isOtherCalendar } from "./eras.ts";
 import { knownLanguage, languagesOfScript } from "./languages.ts";
 import { expandCompact, isZeroDate, readMachineDate, readSerial } from "./machine-dates.ts";
 import { applyAmounts, findRelative, type FoundRelative } from "./relative.ts";
-import { arabicNumerals, mask, plainSpelling } from "./spelling.ts";
+import { arabicNumerals, mask, plainSpelling, unglued } from "./spelling.ts";
 import { type TimeRefusal, withTimeBeside } from "./time-beside.ts";
 import { type Clock, today, writeDay, writeInstant } from "./zones.ts";
 
@@ -53,7 +53,7 @@ export function readDate(written: string, given: DateContext): DateReading {
   if (value) return { value };
   const declared = knownLanguage(given.language ?? "");
   const context = { ...given, written, language: declared };
-  const text = inCommonEra(arabicNumerals(expandCompact(plain)), written, declared);
+  const text = inCommonEra(arabicNumerals(unglued(expandCompact(plain))), written, declared);
   const absolute = inAnyLanguage(text, context);
   // The "tra 13" of "tra 13 giorni" would be a day in Croatian.
   const relative = !absolute || (absolute.isOpen && absolute.value) ? readRelative(text, context) : undefined;

@@ -24,6 +24,14 @@ export function plainSpelling(text: string): string {
   return plain.replace(/\s+/g, " ").trim();
 }
 
+/** Puts back the space that is lost between two elements: "PublishedDec 19, 20254:34 AM". */
+export function unglued(text: string): string {
+  return text.replace(
+    /(?<=[a-z]{2}|\d ?[AP]M)(?=[A-Z][a-z]{2})|(?<=[a-z,] (?:19|20)\d\d)(?=\d\d?(?::\d\d| [A-Z][a-z]{2}))/g,
+    " ",
+  );
+}
+
 const HAN_NUMBER =
   /(?<![期周週拜])[〇○零O一二两兩三四五六七八九十廿卅百]+(?=[年月日号號时時点點分秒天周週个個小刻]|星期|[钟鐘]头)/g;
 

@@ -12,9 +12,12 @@ export type TimeRefusal = "time" | "zone";
 /** At most this many letters join a day and its time: "at", "г. в", "a les". */
 const LONGEST_JOINT = 14;
 /** What would be a time, if it could be read. */
-const UNREAD_TIME = /\d:\d|\0 ?T\d|\d{4} ?(?:Z|hrs|UTC|GMT)\b|\d ?[ap]\.?m\b|\0 ?\d\d[-_]\d\d[-_]\d\d/i;
+const UNREAD_TIME =
+  /\0 0\d[0-5]\d$|\d midnight|\d:\d|\0 ?T\d|\d{4} ?(?:Z|hrs|UTC|GMT)\b|\d ?[ap]\.?m\b|\0 ?\d\d[-_]\d\d[-_]\d\d/i;
 /** These move a time by some minutes: "half past 3", "halb 8", 差5分3点. */
 const MOVES_TIME = /(?:past|quarter to|halb|viertel \w+|差\d+分) ?$/i;
+
+const BEFORE_DOTTED = /^[\0 ,.|·•–-]*(?:at|um|ab|om|kl|klo|kell|pukul|jam|(?:alle )?ore|alle|à|godz)?[. ]*$/i;
 
 function isJoint(text: string): boolean {
   const words = text.replaceAll(READ, "");
@@ -22,11 +25,9 @@ function isJoint(text: string): boolean {
 }
 
 function nearestTime(rest: string, day: Span): FoundTime | undefined {
-  const isTime = ({ isDotted, from, to }: FoundTime): boolean =>
-    !isDotted ||
-    (from >= day.to
-      ? isJoint(rest.slice(day.to, from)) && !/:|[A-Z]{3} $/.test(rest.slice(day.to, from))
-      : isJoint(rest.slice(to, day.from)));
+  // 12.50 after any other word is more likely a price.
+  const isTime = ({ isDotted, hasSeconds, from, to }: FoundTime): boolean =>
+    !isDotted || hasSeconds || BEFORE_DOTTED.test(from >= day.to ? rest.slice(day.to, from) : rest.slice(to, day.from));
   const times = findTimes(rest).filter(isTime);
   return times.find(({ from }) => from >= day.to) ?? times.at(-1);
 }
@@ -60,7 +61,13 @@ export function withTimeBeside(
   // 2026-03-01-05:00 may be a day with an offset.
   const mayBeOffset =
     before.endsWith(`${READ}-`) && after === "" && !time.hasSeconds && minutes <= 720 && minutes % 30 === 0;
-  if (mayBeOffset || MOVES_TIME.test(before) || /^[:.]\d/.test(after)) return { refusal: "time" };
+  if (
+    mayBeOffset ||
+    /^24 ?h$/i.test(rest.slice(time.from, time.to)) ||
+    MOVES_TIME.test(before) ||
+    /^[:.]\d/.test(after)
+  )
+    return { refusal: "time" };
   const wall = day * DAY_MS + minutes * 60_000 + time.milliseconds;
   const afterFirst = time.firstEnd < time.to ? rest.slice(time.firstEnd) : after;
   const zone = findZone({ time, before, afterFirst, after, text, wall }, hints);

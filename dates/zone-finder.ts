@@ -26,13 +26,18 @@ export interface ZoneHints {
 /** `offset` is undefined where no zone is written. `lead` is how much of the text before the time names the zone. */
 export type FoundZone = { offset: number | undefined; lead?: number } | "unknown";
 
-const OFFSET = String.raw`(?<sign>[+-])(?<hours>\d\d?)(?:(?<colon>[:.])?(?<minutes>\d\d))?(?![:.]?\d)`;
+const OFFSET = String.raw`(?<sign>[+-])(?:(?<=[TC] ?[+-]) )?(?<hours>\d\d?)(?:(?<colon>[:.])?(?<minutes>\d\d))?(?![:.]?\d)`;
 /** Some languages spell "GMT" in their own letters. */
 const BASE = String.raw`(?<base>GMT|UTC?|Гринуич|غرينتش)`;
 const OFFSET_AFTER = new RegExp(String.raw`^(?<gap>[ ,]*)[([]?(?:${BASE} ?)?${OFFSET}`, "i");
 const OFFSET_BEFORE = new RegExp(String.raw`[([]?${BASE} ?${OFFSET}[)\] ]*$`, "i");
 const WORD_AFTER = /^[ ,]*[([]?(?<name>[A-Za-z]+(?:\/[\w+-]+)+|[A-Za-zÀ-žА-я]{1,5})(?![\wÀ-žА-я])/;
 const WORD_BEFORE = /(?<![\wÀ-ž])[([]?(?<name>[A-Z]{2,4})[)\]]? ?$/;
+const AREA = /^(?:Africa|America|Asia|Australia|Europe|Pacific)\//;
+const FAR_OFFSET = new RegExp(String.raw`(?:\b${BASE} ?|\0 ?(?=[+-]\d\d:?\d\d))${OFFSET}`);
+/** Away from the time, only what can be no other word counts. */
+const FAR_WORD =
+  /\b(?<name>GMT|UTC|[ECMP][SD]T|[CE]ES?T|MES?Z|[BIJK]ST|HKT|SGT|MSK|A[CEW][SD]T|(?<=\0,? \(?)[A-Z]{1,3}T)\b/;
 /** The word "time" in the names of zones. */
 const TIME_WORD =
   /\b(?:time|hora|horário|heure|temps|tempo|tiempo|timpul|zaman|ora|czas|saati|waktu|giờ|oras|laiks|laikas|aeg|vrijeme|vreme)(?![a-z])|(?:zeit|tijd|tid|aika|idő|čas|время|времени|час|време|ώρα|توقيت|وقت|زمان|समय|সময়|நேரம்|שעון|זמן|เวลา|时间|時間|標準時|世界[时時]|시간|표준시|세계시)/i;
@@ -57,7 +62,7 @@ function offsetAfter({ time, before, afterFirst, after }: TimeInText): FoundZone
 
 function abbreviated(name: string, wall: number, { timezone, language }: ZoneHints): FoundZone | undefined {
   // In lower case, "et", "cat" and "art" are words.
-  const isZone = name === name.toUpperCase() || /^(?:z|utc|gmt|мск|[ecmp][sd]t|ces?t)$/i.test(name);
+  const isZone = name === name.toUpperCase() || /^(?:z|utc|gmt|мск|[ecmp][sd]t|[cm]es?[tz])$/i.test(name);
   const meaning = name.includes("/")
     ? name
     : isZone
@@ -91,32 +96,45 @@ function spelledOut({ before, after, text, wall }: TimeInText, { language }: Zon
   return TIME_WORD.test(beside) ? "unknown" : { offset: undefined };
 }
 
-export function findZone(found: TimeInText, hints: ZoneHints): FoundZone {
-  const { before, after, wall } = found;
-  const offset = offsetAfter(found);
-  if (offset) return offset;
-  const leading = OFFSET_BEFORE.exec(before);
-  const leadingOffset = leading && minutesOf(leading.groups ?? {});
-  if (leadingOffset) return leadingOffset === "unknown" ? leadingOffset : { ...leadingOffset, lead: leading[0].length };
+function offsetBefore({ before }: TimeInText): FoundZone | undefined {
+  const match = OFFSET_BEFORE.exec(before);
+  const zone = match && minutesOf(match.groups ?? {});
+  return zone && zone !== "unknown" ? { ...zone, lead: match[0].length } : (zone ?? undefined);
+}
+
+/** Capitals that end in T or Z, or that end the text, may be a zone that is not known here. */
+function wordAfter({ after, wall }: TimeInText, hints: ZoneHints): FoundZone | undefined {
   const [word = "", name = ""] = WORD_AFTER.exec(after) ?? [];
   const rest = after.slice(word.length);
+  if (!name) return undefined;
   // As in "EST-5", which could be meant in two ways.
-  if (name && /^[+-]\d/.test(rest)) return "unknown";
-  const known = name && abbreviated(name, wall, hints);
-  if (known) return known;
-  const [leadingWord = "", leadingName = ""] = WORD_BEFORE.exec(before) ?? [];
-  const knownBefore = leadingName && abbreviated(leadingName, wall, hints);
-  if (knownBefore) return knownBefore === "unknown" ? knownBefore : { ...knownBefore, lead: leadingWord.length };
-  const isCapitals = (text: string): boolean => /^[A-ZÀ-ÞĀ-žА-Я]+$/.test(text) && text === text.toUpperCase();
-  const mayBeZone = name.length > 1 && isCapitals(name) && (/[TZ]$/.test(name) || /^[)\]]?(?: \d{4})?$/.test(rest));
-  const isOddOffset = /^[^\d\0]{0,12}[+]\d\d?(?::?\d\d)?(?!\d)/.test(after);
-  if (
-    mayBeZone ||
-    isOddOffset ||
-    /^[A-Z]$/.test(after) ||
-    /^[A-Z]{1,3}T$/.test(leadingName) ||
-    /^(?:Africa|America|Asia|Australia|Europe|Pacific)\//.test(name)
-  )
-    return "unknown";
-  return spelledOut(found, hints);
+  if (/^[+-]\d/.test(rest)) return "unknown";
+  const isCapitals = name === name.toUpperCase() && name !== "AT" && !/^[㐀-鿿]/.test(rest);
+  const mayBeZone =
+    isCapitals && (name.length > 1 ? /[TZ]$/.test(name) || /^[)\]]?(?: \d{4})?$/.test(rest) : rest === "");
+  return abbreviated(name, wall, hints) ?? (mayBeZone || AREA.test(name) ? "unknown" : undefined);
+}
+
+function wordBefore({ before, wall }: TimeInText, hints: ZoneHints): FoundZone | undefined {
+  const [word = "", name = ""] = WORD_BEFORE.exec(before) ?? [];
+  const zone = name ? abbreviated(name, wall, hints) : undefined;
+  return zone && zone !== "unknown" ? { ...zone, lead: word.length } : zone;
+}
+
+/** As in "10:00, 1 March 2026 EST". */
+function furtherOff({ before, after, wall }: TimeInText, hints: ZoneHints): FoundZone | undefined {
+  const groups = (FAR_OFFSET.exec(after) ?? FAR_WORD.exec(`${after}|${before.replace(/\0[^]*/, "")}`))?.groups;
+  if (!groups) return /^ ?[^\d\0 ]{2,12}\+\d\d?(?::?\d\d)?(?!\d)(?<![㐀-鿿].*)/.test(after) ? "unknown" : undefined;
+  return groups.sign ? minutesOf(groups) : (abbreviated(groups.name ?? "", wall, hints) ?? "unknown");
+}
+
+export function findZone(found: TimeInText, hints: ZoneHints): FoundZone {
+  return (
+    offsetAfter(found) ??
+    offsetBefore(found) ??
+    wordAfter(found, hints) ??
+    wordBefore(found, hints) ??
+    furtherOff(found, hints) ??
+    spelledOut(found, hints)
+  );
 }

@@ -20,7 +20,7 @@ const powers = (table: Record<number, string>): Map<string, number> =>
 const HAN = powers({ 1: "十", 2: "百 백", 3: "千 천", 4: "万 萬 만", 8: "亿 億 억", 12: "兆 조" });
 /** 千克 is a kilogram, and 兆 is also "mega". */
 const HAN_UNIT =
-  /^ ?(?:[十百千천백]?[万萬만]?[亿億억]|[十百千천백]?[万萬만]|[千천](?![克米瓦卡焦帕赫伏字])|百(?![分度科克米帕])|[兆조](?=[円원\d]|$))/;
+  /^ ?(?:[十百千천백]?[万萬만]?[亿億억]|[十百千천백]?[万萬만]|[千천](?![克米瓦卡焦帕赫伏字])|百(?![分度科克米帕])|[兆조](?=[円원元\d]|$))/;
 /** What means the same in every language that has it. */
 const WORDS = powers({
   3: "thousand tsd tausend tys тыс тис хил mila ribu rb nghìn",
@@ -84,15 +84,20 @@ function letterScale(plain: string, before: string, after: string): Scale {
   // 12 m are metres, 512 B bytes, 300 K a temperature and 2T a disk.
   const counts = "mbT".includes(letter)
     ? !space && (isMoney() || /^. (?:views|followers|subscribers|users|people|likes|downloads)/.test(after))
-    : !space || "kM".includes(letter) || (letter !== "w" && (isMoney() || (letter === "B" && plain.includes("."))));
+    : !space || "kM".includes(letter) || (letter !== "w" && (isMoney() || plain.includes(".")));
   const power = { k: 3, w: 4, m: 6, b: 9, t: 12 }[letter.toLowerCase()] ?? 0;
   return counts ? { power, length: taken.length } : NONE;
 }
 
 /** Undefined for a word whose meaning depends on a language that is not known. */
 export function readScale(plain: string, before: string, after: string, tag = ""): Scale | undefined {
+  // The unit of 3-5万 serves both ends.
+  const [range, end = ""] = /^ ?[-~至到] ?(\d+(?:\.\d+)?)(?= ?\p{L})/u.exec(after) ?? [];
+  if (range && Number(plain) < Number(end))
+    return { power: readScale(end, before, after.slice(range.length), tag)?.power ?? 0, length: 0 };
   if (!/^ ?\p{L}/u.test(after)) return NONE;
-  const han = hanScale(plain, after);
+  // On the mainland a lone 兆 is a megabyte.
+  const han = /^ ?兆$/.test(after) && !/^(?:ja|zh-(?:tw|hk|hant))/i.test(tag) ? undefined : hanScale(plain, after);
   if (han) return han;
   const language = /^(?:en(?!-IN)|zh|ja|ko|$)/i.test(tag) ? "" : knownLanguage(tag);
   const own = language ? wordsOf(language) : undefined;

@@ -54,6 +54,7 @@ function fileRows(input: Piece, { sheet }: RowsPlan, wanted: string[], { warn }:
   if (!isWorkbook && /^\s*<(?:!doctype|html|head|meta|body|table)\b[^]*<\/table>/i.test(input.source))
     return tablesIn(input, wanted);
   const lines: CellValue[][] = isWorkbook ? sheetOf(input, sheet, wanted, warn) : readCells(input.source, wanted);
+  if (lines.length === 0) warn?.("empty", "reads a file that is empty, without even a header");
   const { columns, records, excess } = tableOf(lines, wanted);
   if (excess && !isWorkbook) {
     const line = JSON.stringify(excess.join(" | ").slice(0, 80));
