@@ -4,10 +4,12 @@ import type { Page } from "../../engine/contracts/fetcher.ts";
 import { UsageError } from "../../engine/errors.ts";
 import { decodeText } from "../../engine/web/charset.ts";
 import { readDocument } from "../../filters/document/read-document.ts";
+import { readSheets } from "../../filters/document/workbook.ts";
 import { looksLikeXml } from "../../filters/html/parse.ts";
+import { readCells } from "../../filters/keys/csv.ts";
 import { kindOf } from "../../services/previews/kinds.ts";
 import { sanitizePage } from "../../services/previews/sanitize.ts";
-import { type Sheet, sheetsInPage } from "../../services/previews/sheets.ts";
+import { type Sheet, sheetsInPage, sheetsOfValues } from "../../services/previews/sheets.ts";
 import { storedNameIn } from "../../services/previews/subject.ts";
 
 const MOST_BYTES = 50_000_000;
@@ -37,9 +39,13 @@ export async function pageOf(file: string): Promise<string> {
   return sanitizePage(decodeText(await contentOf(file)));
 }
 
-/** Of the page that a workbook was converted to. */
+/** Of a CSV file, an .xlsx file, or the page that LibreOffice has made of a workbook. */
 export async function sheetsOf(file: string): Promise<Sheet[]> {
-  return sheetsInPage(decodeText(await contentOf(file)));
+  const bytes = await contentOf(file);
+  if (kindOf(file) === "page") return sheetsInPage(decodeText(bytes));
+  if (kindOf(file) === "text") return sheetsOfValues([{ name: "", rows: readCells(decodeText(bytes)) }]);
+  const shown = readSheets(bytes).filter(({ isHidden }) => !isHidden);
+  return sheetsOfValues(shown.map((sheet) => ({ name: sheet.name, rows: sheet.rows({ once: true }) })));
 }
 
 export async function textOf(file: string): Promise<string> {

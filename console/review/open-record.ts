@@ -6,6 +6,7 @@ import { type Drafts, useDrafts } from "../lib/drafts.ts";
 import { t } from "../lib/text.ts";
 import { toast } from "../ui/toasts.tsx";
 import {
+  asTyped,
   type Changes,
   conflictsOf,
   draftNameOf,
@@ -131,7 +132,11 @@ export class OpenRecord {
       });
     } catch (error) {
       if (!(error instanceof ApiError) || error.status !== 409) throw error;
+      const restored = (): string[] => (more?.reset ?? []).map((name) => asTyped(this.#field(name).value));
+      const before = restored();
       await this.reload();
+      // Restoring a field would undo what someone else has just put there.
+      if (restored().some((value, index) => value !== before[index])) throw error;
       if (this.detail.status !== "pending" || attempt === MOST_ATTEMPTS) throw error;
       if (countCuts(this.changes) < countCuts(sent))
         toast(

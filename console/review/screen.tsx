@@ -24,11 +24,15 @@ import { askToUnpublish } from "./unpublish-dialog.tsx";
 
 type Decision = "approve" | "reject" | "unpublish" | "reopen";
 
+const REFRESH_MS = 3000;
+
 export default function Review({ segments, query }: Place): VNode {
   const filter = Object.fromEntries(
     ["status", "task", "q", "duplicates"].map((name) => [name, query.get(name) ?? ""]),
   ) as QueueFilter;
-  const queue = usePages<Paged<ReviewItem>>(path`review`, filter);
+  // Publishing and unpublishing go on in the background. The waiting records do not move under a person's hand.
+  const isSettling = filter.status === "approved" || filter.status === "rejected";
+  const queue = usePages<Paged<ReviewItem>>(path`review`, filter, { refreshMs: isSettling ? REFRESH_MS : undefined });
   const isEditor = useRole("editor");
   const drafts = useDrafts<Changes>();
   /** The version of each record that was decided on here. It leaves the list at once, ahead of the server's word. */

@@ -23,7 +23,7 @@ export interface Sheet {
 }
 
 /** Gathers as much of a workbook as a browser can show at once. */
-export class Sheets {
+class Sheets {
   readonly all: Sheet[] = [];
   #cells = 0;
 
@@ -42,6 +42,22 @@ export class Sheets {
     this.#cells += Math.min(cells.length, MOST_COLUMNS);
     sheet.rows.push(cells.slice(0, MOST_COLUMNS).map((cell) => ({ ...cell, text: shortened(cell.text) })));
   }
+}
+
+/** Values without their formats, as a CSV file has them, or a workbook that is read without LibreOffice. */
+export function sheetsOfValues(given: { name: string; rows: (string | number | boolean | undefined)[][] }[]): Sheet[] {
+  const sheets = new Sheets();
+  for (const { name, rows } of given) {
+    sheets.begin(name);
+    for (const values of rows)
+      sheets.addRow(
+        Array.from(values, (value = "") => ({
+          text: String(value),
+          isNumber: /^-?\d[\d,]*(\.\d+)?$/.test(String(value)) || undefined,
+        })),
+      );
+  }
+  return sheets.all;
 }
 
 /** Reads the page that LibreOffice makes of a workbook: a table for each sheet, under its name if there are several. */

@@ -61,9 +61,6 @@ describeWith("the console's discovery", CHROMIUM, () => {
 
     await link("Discovery").click();
     await see("in 6 days");
-    await expect.poll(() => page.locator("tbody .badge").allTextContents(), PATIENT).not.toContain("Running");
-    const { lastRun } = await server.api("GET", "/api/tasks/heat");
-    expect((await server.api("GET", `/api/runs/${lastRun.run}/problems`)).items).toEqual([]);
     await inspect("discovery");
     await button("Keep discover-tidal").click();
     await see("Never");

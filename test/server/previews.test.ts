@@ -145,6 +145,12 @@ test("without ffmpeg and LibreOffice a view says what to install, and shows what
     content: expect.stringMatching(/\p{Script=Han}{4}/u),
     problem: { message: expect.stringContaining("libreoffice-writer") },
   });
+  const levels = [
+    [{ text: "站名" }, { text: "水位" }],
+    [{ text: "东闸" }, { text: "3.25", isNumber: true }],
+  ];
+  expect((await view("a.xlsx", officeFile("levels.xlsx"))).sheets[0].rows).toEqual(levels);
+  expect((await view("a.csv", "站名;水位\r\n东闸;3.25\r\n")).sheets[0].rows).toEqual(levels);
 });
 
 describeWith("converting with LibreOffice", SOFFICE, () => {

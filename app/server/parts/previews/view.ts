@@ -46,12 +46,15 @@ export async function viewOf(file: string, settings: PreviewSettings, tools: Too
   const kind = kindOf(file);
   try {
     if (kind === "image" || kind === "pdf") return { shownAs: kind };
+    if (/^[ct]sv$/.test(extensionOf(file))) return await readSheets(file, tools).catch(() => read("text", file, tools));
     if (kind === "page" || kind === "text") return await read(kind, file, tools);
     return kind === "other" ? { shownAs: "nothing" } : await converted(file, settings, tools);
   } catch (error) {
     if (!(error instanceof SluiceError) || error instanceof UnavailableError) throw error;
     const problem = { code: codeOf(error), message: messageOf(error) };
     const nothing = { shownAs: "nothing" } as const;
+    const plain = extensionOf(file) === "xlsx" && (await readSheets(file, tools).catch(() => undefined));
+    if (plain) return plain;
     if (kind === "office" || kind === "sheet")
       return { ...(await read("text", file, tools).catch(() => nothing)), problem };
     const mayPlay = problem.code === "missing-program" && USUALLY_PLAYABLE.includes(extensionOf(file));
