@@ -12,6 +12,8 @@ export interface Sample {
   page: PageFeatures;
   lines: Table;
   sizes: number[];
+  /** Whether each line is in the densest text, which is what the article class would give. */
+  isDense: boolean[];
   /** The dated lines below the headline, and the notices outside the densest text. */
   notices: number[];
   /** For each line, the first line that is the same text in another place, such as a version for phones, or else itself. */
@@ -62,6 +64,7 @@ export function sampleOf(survey: Survey, layout: Layout, url: string): Sample {
     lines: lineFeatures(survey, layout, thread),
     sizes: lines.map((line) => line.size),
     notices: lines.filter(isNoticeLine).map(({ index }) => index),
+    isDense: lines.map((line) => dense.has(line)),
     copies: copiesIn(layout),
     parts: parts.map(({ parent, words, box }) => ({
       parent: parent ? placeOf(parent) : -1,

@@ -71,10 +71,13 @@ export function likeliestKind(chances: number[]): Kind {
 
 /** Losing content does more harm than keeping a line too many. */
 const LENIENCE = 0.8;
+/** On articles, the densest text is the safer guide for markup unlike that of the training pages. */
+const DENSEST_TEXT_VOTE = 0.35;
 
 /** The lines to keep: the best ones, as long as each raises the F1 that the scores lead one to expect. */
-export function chooseLines({ kind, scores }: Prediction, { sizes, copies, notices }: Sample): number[] {
-  const scoreOf = (line: number): number => scores[line] ?? 0;
+export function chooseLines({ kind, scores }: Prediction, { sizes, isDense, copies, notices }: Sample): number[] {
+  const vote = kind === "article" ? DENSEST_TEXT_VOTE : 0;
+  const scoreOf = (line: number): number => (1 - vote) * (scores[line] ?? 0) + vote * Number(isDense[line]);
   const expected = sizes.reduce((sum, size, line) => sum + size * scoreOf(line), 0);
   const chosen: number[] = [];
   // An article's credits have keys of their own.
