@@ -64,7 +64,7 @@ export function authorOf(metadata: Metadata, byline: Byline, isChinese: boolean)
   const namesOf = (texts: Candidate): string => peopleIn(texts.filter(isNoSite)).filter(isNoSite).join("; ");
   const candidates: Candidate[] = isChinese
     ? [...chineseCredits(byline).map((text) => [text]), ...declared.map((texts) => texts.filter(isPerson))]
-    : [...declared, ...latinCredits(byline), ...bareNames(byline).map((text) => [text])];
+    : [...declared, ...latinCredits(byline), ...bareNames(byline)];
   const found = candidates.map(namesOf).filter(Boolean);
   const [best] = found;
   if (isChinese && !best) return undefined;
@@ -122,11 +122,14 @@ const signedLines = (lines: Line[]): string[] =>
 /** Elements that are called "author" also hold labels, dates and topics. */
 const looksLikeName = ([text = ""]: Candidate): boolean => {
   const [name = ""] = namesIn(text);
-  return HAN.test(name) || !(/^\p{Lu}\S* \p{Ll}{4,}$/u.test(name) || (NO_NAME.test(name) && !/^the /i.test(name)));
+  return (
+    HAN.test(name) ||
+    !(/^\p{Lu}\S*(?: \p{Ll}+)* \p{Ll}{4,}$/u.test(name) || (NO_NAME.test(name) && !/^the /i.test(name)))
+  );
 };
 
-/** Full names without a label or a class: beside the date or a portrait below the headline, or as the text's last line. */
-function bareNames({ head, last }: Byline): string[] {
+/** Full names without a label or a class: beside the date or a portrait below the headline, or in bold at either end of the text. */
+function bareNames({ head, opening, last }: Byline): Candidate[] {
   const isName = (text: string): boolean => FULL_NAME.test(text) && /\p{Ll}/u.test(text) && !NO_NAME.test(text);
   const isDated = ({ index }: Line): boolean =>
     head.some((near) => Math.abs(near.index - index) <= 1 && near.size < 80 && /\b20\d\d\b/.test(near.text));
@@ -145,8 +148,10 @@ function bareNames({ head, last }: Byline): string[] {
   const credits = head
     .slice(0, 8)
     .filter((line) => line.size < 80 && !isTopic(line) && (isDated(line) || hasPortrait(line)));
-  const signature = last.slice(0, 1).filter((line) => !isTopic(line) && /^(?:b|strong|em|i)$/.test(line.inner.name));
-  return [...credits, ...signature].flatMap(({ text }) => text.split(/\s?[|•·⋅]\s?/)).filter(isName);
+  const signature = [...opening.slice(0, 1), ...last.slice(0, 1)].filter(
+    (line) => !isTopic(line) && /^(?:b|strong|em|i)$/.test(line.inner.name),
+  );
+  return [...credits, ...signature].map(({ text }) => text.split(/\s?[|•·⋅/]\s?/).filter(isName));
 }
 
 function latinCredits({ head, headBoxes, foot, footBoxes }: Byline): Candidate[] {

@@ -74,6 +74,8 @@ test.each([
     null,
   ],
   [{ byline: "By Centre for Island Studies" }, "Centre for Island Studies", null],
+  [{ texts: ["<b>Ann Lee/Bo Chan</b>", ...EN] }, "Ann Lee; Bo Chan", null],
+  [{ after: '<a class="author" href="/me">View my whole profile</a>' }, null, null],
   [{ byline: "By Ann and Bo" }, "Ann; Bo", null],
   [{ byline: "By Ann Lee", head: meta("author", "Web Master") }, "Ann Lee", null],
   [{ byline: "By Ann Lee and Bo Chan", head: meta("author", "Ann Lee") }, "Ann Lee; Bo Chan", null],
