@@ -63,6 +63,7 @@ export class Runtime {
       openDesk: async (known, signal, warn) =>
         (await import("./review.ts")).openDesk(known, folder, this.surroundings(task), { signal, warn }),
       store: this.store,
+      call: async (...values) => (await import("../adapters/http/call.ts")).call(...values),
       checkOwner: () => checkOwner(task, this.store, folder.url !== undefined),
       scrub: async (known, warn) => (await import("./scrub.ts")).scrub(known, folder, this.store, warn),
       get workers() {

@@ -61,7 +61,7 @@ async function measure({ name, folders, keys, content }) {
     const suspects = Array.from(stderr.matchAll(/page failed: \S+\/(\d+) .*suspect/g), ([, number]) => Number(number));
     const missed = numbers.filter((number) => !suspects.includes(number));
     const wrong = suspects.filter((number) => !notices.has(number));
-    for (const number of wrong) console.error(`false alarm: ${files[number]}`);
+    for (const number of wrong.slice(0, 5)) console.error(`false alarm: ${files[number]}`);
     if (missed.length > 0)
       console.error(`missed: notices ${[...new Set(missed.map((number) => notices.get(number)))]}`);
     return {
@@ -77,12 +77,17 @@ async function measure({ name, folders, keys, content }) {
   rmSync(path.join(folder, ".sluice"), { recursive: true });
   results.push(await run("first", 0));
   site.stop();
-  return { results, share: await shareOfCpu(pages, keys, folder) };
+  return { results, share: await shareOfCpu(pages, folder) };
 }
 
 /** What describing the pages adds to the workers' part of a crawl alone, which is less than half of its CPU. */
-async function shareOfCpu(pages, keys, folder) {
-  const { Extractor, loadRules } = await loadSource("suspects", ["filters/page/extractor.ts", "app/load.ts"]);
+async function shareOfCpu(pages, folder) {
+  const { allTraits, emptyProfile, Extractor, learn, loadRules, traitsOf, wishOf } = await loadSource("suspects", [
+    "filters/page/extractor.ts",
+    "engine/suspects/look.ts",
+    "engine/suspects/profile.ts",
+    "app/load.ts",
+  ]);
   const [{ plan }] = (await loadRules([path.join(folder, "RDF.xml")])).tasks;
   const extractor = new Extractor(plan, {});
   const sources = pages.map((page) => ({
@@ -92,14 +97,16 @@ async function shareOfCpu(pages, keys, folder) {
     contentType: "text/html",
     bytes: Buffer.from(page),
   }));
-  const traits = Object.keys(keys).map((id) => `page.${id}`);
-  const wishes = [undefined, { common: traits.slice(0, 3), usual: traits.slice(0, 2), isSampling: false }];
+  const [filter, profile] = [plan.filters[1], emptyProfile()];
+  const extract = (source, look) =>
+    extractor.extract({ filters: ["page"], source, now: 0, ancestors: {}, state: {}, look });
+  for (const source of sources) learn(profile, traitsOf([filter], (await extract(source)).results));
+  const wishes = [undefined, wishOf(profile, allTraits([filter]), false)];
   const best = wishes.map(() => Infinity);
   for (let round = 0; round < 5; round++)
     for (const [index, look] of wishes.entries()) {
       const before = process.cpuUsage();
-      for (const source of sources)
-        await extractor.extract({ filters: ["page"], source, now: 0, ancestors: {}, state: {}, look });
+      for (const source of sources) await extract(source, look);
       best[index] = Math.min(best[index], process.cpuUsage(before).user);
     }
   return {

@@ -222,6 +222,14 @@ export interface FlatColumn extends Column {
   filter: string;
 }
 
+export interface AlertPlan {
+  on: ("new" | "changed" | "missing" | "failure" | "drift")[];
+  when?: string;
+  url: Template;
+  body?: Template;
+  headers: NamedTemplate[];
+}
+
 export type MissingMode = "keep" | "mark" | "delete";
 
 /** A `<database>` block. One without a connection only keeps records, for `--out` and the library. */
@@ -246,6 +254,7 @@ export interface BlockPlan {
   columns?: FlatColumn[];
   /** None means `keep`. */
   missing?: MissingMode;
+  alerts?: AlertPlan[];
   /** The rule gives its id. */
   isNamed?: boolean;
 }
@@ -309,6 +318,8 @@ export interface Plan {
   onDrift: "warn" | "hold";
   http: HttpPlan;
   login?: LoginPlan;
+  /** Those about runs. */
+  alerts?: AlertPlan[];
   /** Set if the run reads its archive in place of the web: the `${now}` of the last run that the archive has. */
   replayAt?: number;
   /** Parents before their children. */

@@ -275,6 +275,19 @@ export const sql = {
   children: {},
 } satisfies ElementSchema;
 
+export const alert = {
+  doc: "Calls an address for each matching change of a `<database>`'s records or, under `<task>`, when a run goes wrong.",
+  settings: {
+    on: is.text(
+      "In a `<database>`, any of `new`, `changed` and `missing`. Under `<task>`, `failure` (the default), `drift` or both.",
+    ),
+    when: is.text("A JSONata condition over the record's keys, `old` and `change`, such as `price < old.price`."),
+    url: is.template("The address to post to.", required),
+    body: is.template("The message. Default: the change or the failure, as JSON."),
+  },
+  children: { header },
+} satisfies ElementSchema;
+
 export const database = {
   doc: "Where records are published.",
   settings: {
@@ -306,7 +319,7 @@ export const database = {
       "With `review`, what becomes of a record whose text is nearly another's. Default: `flag`.",
     ),
   },
-  children: { sql, option, include },
+  children: { sql, option, alert, include },
 } satisfies ElementSchema;
 
 export const allow = {
@@ -387,7 +400,7 @@ export const task = {
       "When rows or keys fall sharply: only report it, or also send the run's records to review. Default: `warn`.",
     ),
   },
-  children: { param, http, login, filter, page, database, include },
+  children: { param, http, login, filter, page, database, alert, include },
 } satisfies ElementSchema;
 
 export const tasks = {

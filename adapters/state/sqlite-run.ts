@@ -34,6 +34,13 @@ export function recall(sql: StateConnection, task: string, space: string): Recor
   return Object.fromEntries(rows.map(({ key, value }) => [key, JSON.parse(value) as Json]));
 }
 
+export function remember(sql: StateConnection, task: string, memory: Changes["memory"]): void {
+  for (const { space, key, value } of memory) {
+    if (value === null) sql.run("delete from memory where task = ? and space = ? and key = ?", task, space, key);
+    else sql.run("insert or replace into memory values (?, ?, ?, ?)", task, space, key, JSON.stringify(value));
+  }
+}
+
 /** A run in the SQLite store, which one process works on alone. */
 export class SqliteRun implements RunState {
   readonly #queue: JobQueue;
@@ -71,10 +78,7 @@ export class SqliteRun implements RunState {
       const collisions = changes.records.flatMap((record) => this.#addRecord(record) ?? []);
       for (const { alias, rank, hashcode } of changes.aliases)
         sql.run("insert or ignore into aliases values (?, ?, ?, ?)", alias, rank, hashcode, task);
-      for (const { space, key, value } of changes.memory) {
-        if (value === null) sql.run("delete from memory where task = ? and space = ? and key = ?", task, space, key);
-        else sql.run("insert or replace into memory values (?, ?, ?, ?)", task, space, key, JSON.stringify(value));
-      }
+      remember(sql, task, changes.memory);
       this.#report(changes.problems, changes.counts);
       return collisions;
     });

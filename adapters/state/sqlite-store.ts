@@ -22,7 +22,7 @@ import { StateConnection } from "./connection.ts";
 import { clearWork, erase, forgetPagesOf, shrink } from "./pruning.ts";
 import { changeClauses, CHANGES, type ProblemRow, type RunRow, toProblem, toRun } from "./rows.ts";
 import { addPublished } from "./sqlite-outbox.ts";
-import { countsOf, recall, SqliteRun } from "./sqlite-run.ts";
+import { countsOf, recall, remember, SqliteRun } from "./sqlite-run.ts";
 import { isLocked, tryLock } from "./task-lock.ts";
 
 const RECORDS = "select id, json as payload from records join payloads using (id)";
@@ -132,6 +132,11 @@ export class SqliteRunStore implements RunStore {
 
   recall(task: string, space: string): Promise<Record<string, Json>> {
     return this.#sql.read(() => recall(this.#sql, task, space));
+  }
+
+  remember(task: string, space: string, values: Record<string, Json>): Promise<void> {
+    const memory = Object.entries(values).map(([key, value]) => ({ space, key, value }));
+    return this.#sql.write(() => remember(this.#sql, task, memory));
   }
 
   forget(task: string, space: string): Promise<void> {

@@ -316,6 +316,8 @@ export interface RunStore {
   /** Makes each the published version of its hashcode, outside any run. The same payload again changes nothing. */
   addPublished(task: string, records: Omit<NewRecord, "quiet">[], history?: NewChange[]): Promise<void>;
   recall(task: string, space: string): Promise<Record<string, Json>>;
+  /** Sets some of the values in a space, outside any run. A null value deletes. */
+  remember(task: string, space: string, values: Record<string, Json>): Promise<void>;
   forget(task: string, space: string): Promise<void>;
   close(): Promise<void>;
 }

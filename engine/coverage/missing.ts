@@ -14,10 +14,14 @@ const LEAST_OUTAGE = 10;
 /** A filter under this count did not read all that its inputs lead to. */
 export const partialCount = (filter: string): string => `partial ${filter}`;
 
-/** For a run without drift whose own records are all published. Doing it again adds nothing. */
-export async function findMissing(context: RunContext, unread: UnreadPages, pages: UnreadPage[]): Promise<void> {
+/**
+ * For a run without drift whose own records are all published. Doing it again adds nothing. Gives the addresses of the
+ * records whose own pages are gone.
+ */
+export async function findMissing(context: RunContext, unread: UnreadPages, pages: UnreadPage[]): Promise<Set<string>> {
   const { plan, state, topology } = context;
   const counts = await state.counts();
+  const ownPages = new Set<string>();
   for (const block of plan.blocks) {
     const { path, follow } = topology.filter(block.for);
     const above = pages.filter(({ filters }) => filters.some((id) => path.includes(id)));
@@ -36,6 +40,7 @@ export async function findMissing(context: RunContext, unread: UnreadPages, page
     )
       continue;
     const met = await markUnmet(context, block, { sources: [], pages: gone.map(({ url }) => pageDigest(url)) });
+    for (const url of met) ownPages.add(url);
 
     // Under <follow> any page may lead to others, but one that was a record of its own is taken to be just that.
     const leadsOn = (page: UnreadPage): boolean => !gone.includes(page) || (follow !== undefined && !met.has(page.url));
@@ -44,6 +49,7 @@ export async function findMissing(context: RunContext, unread: UnreadPages, page
     if (!isHidden && !hasFailed && !path.some((id) => counts[partialCount(id)]))
       await markUnmet(context, block, { sources: await sourcesOfRun(context), pages: [] });
   }
+  return ownPages;
 }
 
 function isOutage({ warn, acceptsDrift }: RunContext, block: KnownBlock, counts: Counts, gone: UnreadPage[]): boolean {

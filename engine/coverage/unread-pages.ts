@@ -21,8 +21,8 @@ type Spell = {
   since: number;
   runs: number;
   lastRun: number;
-  /** It was unread before any record was stored, so none was found by way of it. */
-  isFromStart: boolean;
+  /** It was unread before any record was stored, or was a record of its own, so none lies behind it. */
+  hidesNothing: boolean;
 };
 
 export const keyOfPage = ({ filters, url, token }: PageWork): string => digestOf([filters, url, token]);
@@ -49,7 +49,7 @@ export class UnreadPages {
 
   /** Whether stored records may lie behind it, of which the run can say nothing. */
   mayHideRecords(key: string): boolean {
-    return !this.isLasting(key) && !this.spells[key]?.isFromStart;
+    return !this.isLasting(key) && !this.spells[key]?.hidesNothing;
   }
 
   async all(): Promise<UnreadPage[]> {
@@ -57,12 +57,21 @@ export class UnreadPages {
   }
 
   /** What the next run is to know. A page's time counts only while the other pages of its filter are well. */
-  memoryAfter(pages: UnreadPage[], isWell: (page: UnreadPage) => boolean, isFirstRun: boolean): Changes["memory"] {
+  memoryAfter(
+    pages: UnreadPage[],
+    isWell: (page: UnreadPage) => boolean,
+    hidesNothing: (page: UnreadPage) => boolean,
+  ): Changes["memory"] {
     const { id, startedAt } = this.state.run;
     const memory = new Map<string, Spell | null>(Object.keys(this.spells).map((key) => [key, null]));
     for (const page of pages.filter((each) => each.kind !== "suspect" || isWell(each))) {
-      const spell = this.spells[page.key] ?? { since: startedAt, runs: 0, lastRun: 0, isFromStart: isFirstRun };
-      memory.set(page.key, { ...spell, runs: spell.runs + Number(spell.lastRun !== id), lastRun: id });
+      const spell = this.spells[page.key] ?? { since: startedAt, runs: 0, lastRun: 0, hidesNothing: false };
+      memory.set(page.key, {
+        ...spell,
+        runs: spell.runs + Number(spell.lastRun !== id),
+        lastRun: id,
+        hidesNothing: spell.hidesNothing || hidesNothing(page),
+      });
     }
     return [...memory].map(([key, value]) => ({ space: SPACE, key, value }));
   }

@@ -73,8 +73,11 @@ export function identify(read: RecordView, candidates: Candidate[], isLast: bool
   if (same) return same.record;
   // Once a record has been read anew under the present rule, its older versions are history, and no misreadings.
   const mayBeCorrected = !judged.some(({ record, isMet }) => !isMet && !record.isOfEarlierRule);
+  // In a run that an upgrade has interrupted, a list that moves has a record read twice, by the old and the new reader.
+  const isRepeat = ({ isOfFirstFormat, payload }: RecordView): boolean =>
+    isOfFirstFormat && payload.now === read.payload.now;
   const free = (wanted: Agreement): RecordView | undefined =>
-    judged.find(({ agreement, isMet }) => agreement === wanted && !isMet)?.record;
+    judged.find(({ record, agreement, isMet }) => agreement === wanted && (!isMet || isRepeat(record)))?.record;
   const partial = free("overlap") ?? (mayBeCorrected ? free("corrected") : undefined);
   // An empty key may turn out to have drifted, and then the record may be a stored one after all.
   const isUnsure = partial !== undefined || identityKeys(read.block).some((key) => read.isEmpty(key));

@@ -71,11 +71,13 @@ async function judgeCoverage(context: RunContext, drift: Drift[]): Promise<void>
   if (!unread || context.plan.replayAt !== undefined) return;
   const [pages, counts] = [await unread.all(), await state.counts()];
   await extendCoverage(context, drift.length > 0);
-  if (drift.length === 0) await findMissing(context, unread, pages);
+  const ownPages = drift.length === 0 ? await findMissing(context, unread, pages) : undefined;
   const suspects: Counts = {};
   for (const { kind, filters } of pages) if (kind === "suspect") count(suspects, filters[0] ?? "");
   const isWell = ({ filters: [id = ""] }: UnreadPage): boolean => (counts[`inputs ${id}`] ?? 0) >= (suspects[id] ?? 0);
-  journal.add({ memory: unread.memoryAfter(pages, isWell, context.isFirstRun) });
+  journal.add({
+    memory: unread.memoryAfter(pages, isWell, ({ url }) => context.isFirstRun || ownPages?.has(url) === true),
+  });
 }
 
 /** A mistyped selector beside keys that work gives a column of nulls, and no failure. */

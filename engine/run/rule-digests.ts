@@ -45,6 +45,7 @@ function digestWithSecrets(plan: Plan): string {
     timeoutMs: undefined,
     isNamed: undefined,
     missing: undefined,
+    alerts: undefined,
   }));
   // A replay and a run on the web never take up each other's work.
   const replay = plan.replayAt === undefined ? [] : [plan.replayAt];

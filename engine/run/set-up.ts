@@ -30,14 +30,19 @@ async function onceInRun(context: RunContext, mark: string, step: () => Promise<
   await journal.commit();
 }
 
-async function runSetup({ targets, clock }: RunContext, block: KnownBlock, statement: Statement): Promise<void> {
+async function runSetup(
+  { targets, clock, resumedAt }: RunContext,
+  block: KnownBlock,
+  statement: Statement,
+): Promise<void> {
   try {
     await targets.get(block.name)?.setUp(bind(statement, { clock }));
   } catch (error) {
     if (!(error instanceof SluiceError) || error.code !== "sql") throw error;
-    const hint = /already exists/i.test(error.message)
-      ? '; it runs at the start of every run, so write "if not exists"'
-      : "";
+    // The kill may have come between this statement and its mark.
+    const isThere = /already exists/i.test(error.message);
+    if (isThere && resumedAt !== undefined) return;
+    const hint = isThere ? '; it runs at the start of every run, so write "if not exists"' : "";
     throw new SluiceError("setup", `the <setup> of database "${block.name}" failed: ${error.message}${hint}`);
   }
 }

@@ -1,6 +1,8 @@
 import { setMaxListeners } from "node:events";
 import type { BlockPlan, Plan } from "../../rdf/plan.ts";
 import type { FinishHook } from "../contracts/run-summary.ts";
+import type { Alerts } from "../alerts/alerts.ts";
+import type { Caller } from "../contracts/caller.ts";
 import type { Fetcher } from "../contracts/fetcher.ts";
 import type { ReviewDesk } from "../contracts/review-desk.ts";
 import type { Changes, Collision, RunState, RunStore, StoredRun, TaskLease } from "../contracts/run-store.ts";
@@ -59,6 +61,8 @@ export interface Surroundings {
   createTarget(block: BlockPlan, signal?: AbortSignal): Promise<Target>;
   /** Those of the filters' classes. */
   loadFinishHooks?(): Promise<FinishHook[]>;
+  /** For alerts. */
+  call: Caller;
   /** They follow the task's first database. */
   openSinks(): Promise<RecordSink[]>;
   /** Called only for a task whose records may have to wait for a person. */
@@ -126,21 +130,27 @@ export class TaskRun {
     const { signal } = this.options;
     const stop = (): void => this.#stop.abort(signal?.reason);
     let lease: TaskLease | undefined;
+    let alerts: Alerts | undefined;
     signal?.addEventListener("abort", stop);
     try {
       signal?.throwIfAborted();
       const { plan } = this;
       const { notice } = this.#reporter;
       lease = await this.world.store.lease(plan.id, { version: versionOf(plan), signal: this.#stop.signal, notice });
+      alerts = await this.#openAlerts();
       const context = await this.#open(lease);
+      if (alerts) await alone(lease, async () => alerts?.begin(context.plan));
       await this.#work(context);
       this.#run = await alone(context.state, () => this.#end(context));
+      if (alerts) await alone(lease, async () => alerts?.send());
       if (this.#hasEndedIt) await this.#finish(context, summarize(this.#run));
       // Other processes met some of them.
       if (lease.shared) this.#reporter.problems(await this.world.store.problems(this.#run.id), { onlyUntold: true });
       return summarize(this.#run);
     } catch (error) {
       if (signal?.aborted && (error === signal.reason || !this.#run)) return this.#interrupted();
+      // What ended the run may well be the state itself, and is the error to report.
+      if (lease && alerts) await this.#alertOfBreak(lease, alerts, error).catch(() => undefined);
       if (error instanceof Error)
         Object.defineProperty(error, "message", { value: this.#reporter.redact(error.message) });
       throw error;
@@ -149,6 +159,26 @@ export class TaskRun {
       await Promise.allSettled(this.#resources.map((resource) => resource.close()));
       await lease?.release();
     }
+  }
+
+  async #openAlerts(): Promise<Alerts | undefined> {
+    const { plan, world, options } = this;
+    if (![plan, ...plan.blocks].some(({ alerts }) => alerts)) return undefined;
+    const { Alerts } = await import("../alerts/alerts.ts");
+    // An error that stops the run must not stop the alert which tells of it.
+    const signal = options.signal ?? new AbortController().signal;
+    const alerts = new Alerts(plan, { store: world.store, call: world.call, signal, warn: this.#reporter.warn });
+    await alerts.begin();
+    return alerts;
+  }
+
+  async #alertOfBreak(lease: TaskLease, alerts: Alerts, error: unknown): Promise<void> {
+    if (codeOf(error) === "nothing-to-join" || codeOf(error) === "other-version") return;
+    await alone(lease, async () => {
+      if (this.#run?.status !== "failed")
+        await alerts.noteBreak(this.#run?.id ?? null, this.#reporter.redact(messageOf(error)));
+      await alerts.send();
+    });
   }
 
   /** Connects first, so that a database that fails leaves no run behind, and a login that fails spoils none. */
@@ -233,11 +263,12 @@ export class TaskRun {
     this.#publishers = publishers;
     // Under ondrift="hold" records stay in the outbox until the run can be judged.
     const live = plan.onDrift === "hold" ? [] : publishers;
-    await setUp(context, async () => {
-      // What an abandoned run finished is stored first, so that this run's records are compared with it.
+    // What was finished before an interruption is stored first, so that the records to come are compared with it.
+    const catchUp = async (): Promise<void> => {
       for (const publisher of live) await publisher.drain();
-      return performer.seed();
-    });
+    };
+    await setUp(context, () => catchUp().then(() => performer.seed()));
+    if (context.resumedAt !== undefined) await catchUp();
     const publishing = Promise.all(
       live.map((publisher) => publisher.run().catch((error: unknown) => this.#stop.abort(error))),
     );

@@ -30,6 +30,8 @@ const PAGES_REMEMBERED = 50;
 const [COMMON, USUAL] = [0.5, 0.85];
 const IN_FRAME = 0.75;
 const MOST_OF_FRAME = 0.3;
+/** One class such as `container` may be chance. Two of the frame's own classes or files make a page the site's. */
+const OWN_PARTS_OF_SITE = 2;
 const LEAST_FRAME_OF_LIST = 3;
 
 export const emptyProfile = (): Profile => ({ pages: 0, having: {}, samples: [] });
@@ -89,12 +91,11 @@ function isUnlike(look: Look, models: Sample[], isList: boolean): boolean {
     return false;
   const kept = frame.filter((part) => look.parts.includes(part));
   const isOwn = (part: number): boolean => part % 2 === 1;
-  const keepsFrame =
-    kept.length > MOST_OF_FRAME * frame.length ||
-    kept.filter(isOwn).length > Math.max(1, frame.filter(isOwn).length / 5);
-  return (
-    !keepsFrame && (hasNewParts(look, models) || (look.parts.length === 0 && isOfKind("markup")) || frame.length > 10)
-  );
+  const keepsFrame = kept.length > MOST_OF_FRAME * frame.length || kept.filter(isOwn).length >= OWN_PARTS_OF_SITE;
+  // A bare page, or JSON, may have lost most of its parts just for being empty.
+  const hasLostFrame =
+    isOfKind("markup") && (look.parts.length === 0 || frame.filter(isOwn).length > OWN_PARTS_OF_SITE);
+  return !keepsFrame && (hasLostFrame || hasNewParts(look, models));
 }
 
 function hasNewParts({ parts }: Look, models: Sample[]): boolean {

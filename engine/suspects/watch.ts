@@ -62,8 +62,9 @@ export class SuspectWatch {
     const { look } = page;
     const isCounted = look !== undefined && counted.has(look.digest ?? page.url);
     const isList = filters.some(({ rows }) => rows) || work.series !== undefined;
-    // <follow> meets files of every kind.
-    const isJudged = look && (look.kind === "markup" || !filters[0]?.follow);
+    // <follow> meets files of every kind, and pages that are nothing but the way to others.
+    const isHub = (page.results[0]?.links?.length ?? 0) >= (work.via === "rule" ? 1 : SEVERAL);
+    const isJudged = look && (!filters[0]?.follow || (look.kind === "markup" && !(isHub && look.isSparse)));
     const verdict = isJudged ? judge(profile, watched.traits, { traits, look, isList }, isCounted) : undefined;
     if (verdict?.kind === "unlike")
       return { kind: "suspect", reason: `${lacks(verdict.lacks)} and looks unlike the filter's other pages` };

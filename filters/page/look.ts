@@ -7,14 +7,16 @@ import type { SourceText } from "../html/source-text.ts";
 
 const MOST_PARTS = 150;
 const MOST_TAGS = 400;
-const SPARSE = { characters: 2000, links: 20 };
+const SPARSE = { characters: 1000, links: 20 };
 /** No notice has more text than this, even inside a site's own frame. */
 const LONGEST_NOTICE = 20_000;
-const HEAD = 4000;
-/** Every page has these. */
+const LONGEST_SPARSE_DATA = 2000;
+const HEAD = 2000;
+/** Every page has these, so they count only with a name or an address of their own. */
 const EVERYWHERE = new Set(["html", "head", "body", "meta", "title", "script", "style", "link", "br"]);
 const RAW_TEXT = new Set(["script", "style", "textarea", "title", "noscript"]);
 const NAMED = /(?:^|\s)(?:class|id)\s*=\s*["']?\s*([a-z_-]+)/i;
+const LOADED = /(?:href|src)\s*=\s*["']?([^\s"'?>]+)/i;
 const MEMBER = /"([^"\\]{1,40})"\s*:\s*("[^"\\]{0,40}"|[\w.-]{1,8}(?![\w.]))?/g;
 /** A time, an address or the id of a request. */
 const SERIAL = /(?=[\w.:-]{0,40}\d)[\w.:-]{5,}/g;
@@ -32,16 +34,17 @@ export function lookOf(
   const head = (typeof text === "string" ? text.slice(0, HEAD) : text.window(0, HEAD)).trimStart();
   const opening = /^(?:[\w$.]+\s*\(\s*)?([[{])/.exec(head)?.[1];
   const isMarkup = !opening && /<[a-z!]/i.test(head);
-  const reach = lacks(wish.usual) ? "text" : wish.isSampling ? "parts" : "sparse";
-  const survey = isMarkup ? surveyMarkup(text, reach) : surveyData(text, head);
-  if (reach === "sparse" && !survey.isSparse) return undefined;
+  const isSparse = isMarkup ? isSparseMarkup(text) : text.length <= LONGEST_SPARSE_DATA;
+  const needsText = lacks(wish.usual);
+  if (!isSparse && !needsText && !wish.isSampling) return undefined;
+  const survey = isMarkup ? surveyMarkup(text, needsText) : surveyData(head, isSparse);
   const parts = [...survey.parts];
   const values = results.map(({ rows }) => Object.values({ ...rows[0]?.values, _url: null }));
   return {
     kind: isMarkup ? "markup" : opening ? (opening === "{" ? "object" : "array") : head ? "text" : "blank",
     parts: parts.map(([part]) => part),
     singles: parts.flatMap(([part, count]) => (count === 1 ? part : [])),
-    isSparse: survey.isSparse,
+    isSparse,
     digest: survey.text === undefined ? undefined : digestOf([survey.text.replace(SERIAL, ""), values]),
   };
 }
@@ -49,39 +52,46 @@ export function lookOf(
 interface Survey {
   /** How often each part occurs. */
   parts: Map<number, number>;
-  isSparse: boolean;
   /** All that it says, if that was asked for and is not long. */
   text?: string;
 }
 
-/** `reach` is how far it reads a page that is not sparse: no further, until it has the parts, or for the text. */
-function surveyMarkup(source: SourceText, reach: "sparse" | "parts" | "text"): Survey {
-  const parts = new Map<number, number>();
-  let [text, links, tags] = ["", 0, 0];
-  const isSparse = (): boolean => text.length <= SPARSE.characters && links <= SPARSE.links;
+/** Many pages are asked this, so it reads no more of one than it must. */
+function isSparseMarkup(source: SourceText): boolean {
+  let [characters, links] = [0, 0];
   for (const scanner = new Scanner(source); scanner.next();) {
-    if (scanner.kind === "text" && !scanner.isBlank) text += scanner.text.trim();
-    if (scanner.kind === "start") {
-      const { name } = scanner;
-      if (name === "a") links++;
-      if (!EVERYWHERE.has(name) && tags++ < MOST_TAGS) add(parts, name, NAMED.exec(scanner.inner)?.[1]);
-      if (RAW_TEXT.has(name)) scanner.nextRawText();
-    }
-    const hasEnough =
-      reach === "sparse" || (reach === "parts" ? tags >= MOST_TAGS : false) || text.length > LONGEST_NOTICE;
-    if (hasEnough && !isSparse()) return { parts, isSparse: false };
+    if (scanner.kind === "text" && !scanner.isBlank) characters += scanner.text.trim().length;
+    if (scanner.kind === "start" && scanner.name === "a") links++;
+    if (characters > SPARSE.characters || links > SPARSE.links) return false;
+    if (scanner.kind === "start" && RAW_TEXT.has(scanner.name)) scanner.nextRawText();
   }
-  return { parts, isSparse: isSparse(), text };
+  return true;
 }
 
-function surveyData(source: SourceText, head: string): Survey {
+function surveyMarkup(source: SourceText, needsText: boolean): Survey {
+  const parts = new Map<number, number>();
+  let [text, tags] = ["", 0];
+  for (const scanner = new Scanner(source); scanner.next();) {
+    if (scanner.kind === "text" && needsText && !scanner.isBlank) text += scanner.text.trim();
+    if (tags >= MOST_TAGS && (!needsText || text.length > LONGEST_NOTICE)) return { parts };
+    if (scanner.kind !== "start") continue;
+    const { name } = scanner;
+    if (tags++ < MOST_TAGS) {
+      const own = (name === "link" || name === "script" ? LOADED : NAMED).exec(scanner.inner)?.[1];
+      if (own !== undefined || !EVERYWHERE.has(name)) add(parts, name, own);
+    }
+    if (RAW_TEXT.has(name)) scanner.nextRawText();
+  }
+  return { parts, text: needsText ? text : undefined };
+}
+
+function surveyData(head: string, isWhole: boolean): Survey {
   const parts = new Map<number, number>();
   for (const [, name = "", value] of head.matchAll(MEMBER)) {
     add(parts, name);
     if (value !== undefined) add(parts, name, value);
   }
-  const isSparse = source.length <= SPARSE.characters;
-  return { parts, isSparse, text: isSparse ? head : undefined };
+  return { parts, text: isWhole ? head : undefined };
 }
 
 function add(parts: Map<number, number>, name: string, own?: string): void {

@@ -13,6 +13,7 @@ import {
 import type { RuleElement } from "../read.ts";
 import type * as schema from "../schema.ts";
 import { endOfTransactionIn } from "../sql-effects.ts";
+import { compileRecordAlerts } from "./alerts.ts";
 import { chooseColumns } from "./columns.ts";
 import type { Context } from "./context.ts";
 import { compileReference, compileSql } from "./references.ts";
@@ -94,6 +95,16 @@ export async function compileBlock(
   // A value from the record's own line is one value, however it was reached.
   const onOwnLine = (reference: KeyReference): KeyReference =>
     recordFilter.path.includes(reference.filter) ? { ...reference, all: false } : reference;
+  const told: KeyReference[] = [];
+  const shape = { columns: tree.columns, hasHashcode: hashcode !== undefined };
+  const alerts = compileRecordAlerts(
+    context,
+    element?.children("alert") ?? [],
+    shape,
+    (reference) => void told.push(reference),
+  );
+  // A key that only an alert reads can change, but is no part of a default hashcode.
+  if (hashcode) uses.push(...told);
   const used = distinct(uses.map(onOwnLine));
   const wholeBranches = [
     ...sqls.flatMap((sql) => sql.for ?? []),
@@ -113,7 +124,7 @@ export async function compileBlock(
     needs: needsOf(
       tree,
       recordFilter,
-      [...used, ...direct, ...shown],
+      [...used, ...direct, ...shown, ...told],
       [...wholeBranches, ...(className ? tree.filters.map(({ id }) => id) : [])],
     ),
     table,
@@ -124,6 +135,7 @@ export async function compileBlock(
     review,
     columns,
     missing: compileMissing(context, source, table),
+    alerts,
     isNamed: element?.has("id") || undefined,
   };
 }
@@ -171,6 +183,7 @@ export function outputBlock(tree: Tree, first: BlockPlan): BlockPlan {
     class: undefined,
     review: undefined,
     columns: undefined,
+    alerts: undefined,
   };
 }
 

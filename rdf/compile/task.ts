@@ -8,6 +8,7 @@ import { hasOtherScheme, isS3Address, parseS3Address, S3_HINT } from "../s3-addr
 import * as schema from "../schema.ts";
 import { markSecrets } from "../secrets/mark.ts";
 import type { XmlElement } from "../xml.ts";
+import { compileRunAlerts } from "./alerts.ts";
 import { type BlockSource, compileBlock, outputBlock } from "./blocks.ts";
 import { flatColumns } from "./columns.ts";
 import { compileConnection } from "./connection.ts";
@@ -51,6 +52,7 @@ export async function compileTask(
   const http = compileHttp(context, element.child("http"), filters, login);
   const schedule = compileSchedule(context, element);
   const files = compileFiles(context, element);
+  const alerts = compileRunAlerts(context, element.children("alert"));
   await context.finishChecks();
   const params = [...context.params.keys()];
   if (!blocks[0]) return { params };
@@ -65,6 +67,7 @@ export async function compileTask(
     onDrift: element.get("ondrift") ?? "warn",
     http,
     login,
+    alerts,
     filters,
     columns: tree.columns,
     blocks: blocks.includes(output) ? blocks : [...blocks, output],

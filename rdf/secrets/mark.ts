@@ -38,6 +38,13 @@ export function markSecrets(task: Omit<Plan, "secrets">, env: Record<string, str
   }
   for (const filter of task.filters) markFilter(marker, task, filter);
   for (const proxy of http.proxies ?? []) marker.passwordIn(proxy);
+  for (const { url, body, headers } of [task, ...task.blocks].flatMap(({ alerts = [] }) => alerts)) {
+    const receiver = { origins: originsOf([url]) };
+    marker.address(url, receiver);
+    marker.passwordIn(textOf(url));
+    for (const header of headers) marker.header("alert", header, receiver);
+    if (body) marker.body(body, "body", receiver);
+  }
   for (const { connection } of task.blocks) {
     marker.password(connection?.password);
     marker.passwordIn(connection?.location);

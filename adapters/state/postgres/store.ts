@@ -28,7 +28,7 @@ import { PostgresLease } from "./lease.ts";
 import { Member } from "./member.ts";
 import { addPublished, PAYLOAD } from "./outbox.ts";
 import { formatOf, prepareSchema } from "./schema.ts";
-import { numbered, parseMemory, readMemory, runById, selectRuns } from "./tables.ts";
+import { numbered, parseMemory, readMemory, remember, runById, selectRuns } from "./tables.ts";
 
 export interface PostgresStoreOptions {
   /** How long a process may be silent before its work is taken over. */
@@ -164,6 +164,12 @@ export class PostgresRunStore implements RunStore {
 
   async recall(task: string, space: string): Promise<Record<string, Json>> {
     return parseMemory((await readMemory(this.#sql, task, [space]))[0]);
+  }
+
+  async remember(task: string, space: string, values: Record<string, Json>): Promise<void> {
+    const memory = Object.entries(values).map(([key, value]) => ({ space, key, value }));
+    await this.#prepared();
+    await this.#reader.transaction(task, (sql) => remember(sql, task, memory));
   }
 
   async forget(task: string, space: string): Promise<void> {

@@ -1,13 +1,8 @@
 import { isNamedInRule, isPlainlyPrivate } from "../../../adapters/http/address-guard.ts";
-import { basicAuthorization } from "../../../adapters/http/proxy.ts";
-import { Transport } from "../../../adapters/http/transport.ts";
+import { call, CALL_TIMEOUT_MS } from "../../../adapters/http/call.ts";
 import { codeOf, messageOf, UsageError } from "../../../engine/errors.ts";
-import { version } from "../../../engine/package.ts";
 import { hostAndPort } from "../../../rdf/host-and-port.ts";
 import { signedHeaders } from "./signature.ts";
-
-export const CALL_TIMEOUT_MS = 15_000;
-const LARGEST_ANSWER_BYTES = 2 * 1024 * 1024;
 
 export interface Message {
   url: string;
@@ -42,19 +37,10 @@ export async function callWebhook(
   allowedHosts: string[],
 ): Promise<Outcome> {
   const url = new URL(address);
-  const headers = {
-    "content-type": "application/json",
-    "user-agent": `Sluicebox/${version}`,
-    ...((url.username || url.password) && { authorization: basicAuthorization(`${url.username}:${url.password}`) }),
-    ...signedHeaders(secret, id, body, Date.now()),
-  };
-  url.username = url.password = url.hash = "";
-  const settings = { allowedHosts, timeoutMs: CALL_TIMEOUT_MS, maxBytes: LARGEST_ANSWER_BYTES };
-  let transport: Transport | undefined;
+  const headers = { "content-type": "application/json", ...signedHeaders(secret, id, body, Date.now()) };
   try {
-    transport = new Transport(settings, new AbortController().signal);
-    const reply = await transport.send({ method: "POST", url, headers, body: Buffer.from(body), purpose: "resource" });
-    return { status: reply.status, description: `HTTP ${reply.status}`, retryAfter: reply.headers["retry-after"] };
+    const { status, retryAfter } = await call({ url: address, headers, body }, allowedHosts);
+    return { status, description: `HTTP ${status}`, retryAfter };
   } catch (error) {
     // The transport's own advice is about rule files.
     const description = {
@@ -63,7 +49,5 @@ export async function callWebhook(
       maxsize: "the answer is over 2 MB",
     }[codeOf(error)];
     return { description: description ?? messageOf(error) };
-  } finally {
-    transport?.close();
   }
 }

@@ -1,11 +1,12 @@
 import type { Knex } from "knex";
+import { CALL_TIMEOUT_MS } from "../../../adapters/http/call.ts";
 import { SluiceError } from "../../../engine/errors.ts";
 import { Doorbell } from "../../../engine/run/signals.ts";
 import type { Keyring } from "../../keys/keyring.ts";
 import { subscriptionOf } from "../subscription.ts";
 import { type DeliveryRow, PAUSED, type SubscriptionRow } from "../tables.ts";
 import { afterAttempt, type NextStep } from "./backoff.ts";
-import { CALL_TIMEOUT_MS, callWebhook } from "./call.ts";
+import { callWebhook } from "./call.ts";
 
 const POLL_MS = 1000;
 const POLL_AFTER_ERROR_MS = 10_000;

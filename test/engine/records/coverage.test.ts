@@ -1,5 +1,7 @@
 // Pages that were not read, what a run has covered, and records that are missing.
 import { expect, test } from "vitest";
+import { linksTo, serve } from "../../support/site.ts";
+import { workspace } from "../../support/workspace.ts";
 import { openShop } from "./shop.ts";
 
 const range = (count) => Array.from({ length: count }, (_, index) => index + 1);
@@ -212,4 +214,21 @@ test("forget says what goes, and leaves the table", async () => {
   expect([it.sqlite("s.db", "select * from sluice_hashcode"), it.ids()]).toEqual([[], range(3)]);
   expect((await it.sluice(["search", "Item", "--json"])).stdout).not.toContain("Item 1");
   expect([(await it.run(rule)).summary.records.new, it.ids()]).toEqual([3, range(3)]);
+});
+
+test("under <follow>, a page that is gone is missing, and keeps no other from being found so", async () => {
+  const page = (text, ...links) => `<h1>${text}</h1>${linksTo(...links)}`;
+  const routes = { "/": page("home", "/a", "/b", "/never"), "/a": page("a"), "/b": page("b") };
+  const [site, { run, sqlite }] = [await serve(routes), workspace()];
+  const titles = async () => {
+    await run(
+      `<task id="t"><filter id="f" in="${site.url}/"><follow/><key id="title" css="h1"/></filter><database missing="delete"/></task>`,
+    );
+    return sqlite(".sluice/data.db", "select title from t order by 1").map(({ title }) => title);
+  };
+  await titles();
+  delete routes["/a"];
+  expect(await titles()).toEqual(["b", "home"]);
+  routes["/"] = page("home", "/a", "/never");
+  expect(await titles()).toEqual(["home"]);
 });
