@@ -9,7 +9,7 @@ import type { StateFolder } from "./state-folder.ts";
  */
 export async function shareHosts(politeness: Politeness, folder: StateFolder): Promise<() => Promise<void>> {
   if (folder.url === undefined) {
-    const ledger = new SqliteHosts(folder.path, takeoverMs());
+    const ledger = new SqliteHosts(folder.hostsFolder, takeoverMs());
     await politeness.share(ledger);
     return () => Promise.resolve(ledger.close());
   }

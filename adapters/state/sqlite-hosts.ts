@@ -18,7 +18,7 @@ export class SqliteHosts implements HostLedger {
     folder: string,
     readonly termMs: number,
   ) {
-    this.#file = path.join(folder, "hosts-1.db");
+    this.#file = path.join(folder, "shares-1.db");
   }
 
   read<State>(hosts: string[]): Promise<{ now: number; entries: HostEntry<State>[] }> {

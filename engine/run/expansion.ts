@@ -10,6 +10,7 @@ import { secretsOf } from "../secrets/secrets.ts";
 import { expand } from "../templates.ts";
 import { asList, asText, digestOf } from "../values.ts";
 import { isWebAddress, resolveAddress, withRouteOnly } from "../web/address.ts";
+import { withoutSessionIds } from "../web/session-ids.ts";
 import type { ExtractedRow, FilterResult } from "../workers/protocol.ts";
 import type { RunContext } from "./context.ts";
 import type { Outcome } from "./outcome.ts";
@@ -22,7 +23,7 @@ export type Origin = Pick<PlacedRow, "at" | "charset" | "page" | "revisit" | "so
 
 /** Names a page among those that one filter reads under one parent row. */
 export function visitMark(place: Place, filter: string, url: string): string {
-  return digestOf([place.lineage.at(-1)?.id, filter, withRouteOnly(url)]);
+  return digestOf([place.lineage.at(-1)?.id, filter, withoutSessionIds(withRouteOnly(url))]);
 }
 
 export function levelGathering(place: Place, filter: string, depth: number): string {

@@ -1,8 +1,7 @@
 // Some sites write the visitor's session into every link, so that each visit finds addresses that it has never seen.
 
 /** The names that web frameworks give a session, and nothing else has. */
-const FRAMEWORK_NAME =
-  /^(phpsessid|jsessionid|aspsessionid\w*|asp\.net_sessionid|cfid|cftoken|oscsid|zenid|cgisessid)$/i;
+const FRAMEWORK_NAME = /^(phpsessid|jsessionid|aspsessionid\w*|asp\.net_sessionid|cftoken|oscsid|zenid|cgisessid)$/i;
 /** Sites also give these names to the ids of stories, shops and the sessions of a conference. */
 const COMMON_NAME = /^(s|sid|_?sess(ion)?[_-]?(id|key)?)$/i;
 const RANDOM = /^(?=.*\d)(?=.*[a-z])[\w.-]{20,}$/i;
@@ -15,7 +14,8 @@ const HINT = /[?&;]|\/\(/;
 export function withoutSessionIds(url: string, names: readonly string[] = []): string {
   if (!HINT.test(url)) return url;
   const rest = url.replace(IN_PATH, "").replace(PARAMETER, (whole, before: string, name: string) => {
-    if (!FRAMEWORK_NAME.test(name) && !names.includes(name)) return whole;
+    const isColdFusion = /^cfid$/i.test(name) && /cftoken=/i.test(url);
+    if (!FRAMEWORK_NAME.test(name) && !isColdFusion && !names.includes(name)) return whole;
     return before === "?" ? "?" : "";
   });
   return rest === url ? url : rest.replace(/\?[&;]/, "?").replace(/\?(?=#|$)/, "");

@@ -82,7 +82,7 @@ class Http2Call extends Readable implements Call {
       size += chunk.length;
       if (!this.push(chunk)) stream.pause();
     });
-    stream.on("error", (error) => (failure = error));
+    stream.on("error", (error: Error) => (failure = error));
     stream.once("close", () => {
       const { response } = this;
       const length =

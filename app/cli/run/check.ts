@@ -52,11 +52,21 @@ async function describeTask(plan: Plan): Promise<string> {
   return [
     `task ${plan.id} is valid`,
     `schedule: ${await describeSchedule(plan)}`,
+    ...describeWeb(plan),
     "filters:",
     ...describeBranches(plan, roots, ""),
     ...plan.blocks.filter(({ connection }) => connection).flatMap(describeBlock),
     "",
   ].join("\n");
+}
+
+function describeWeb({ http: { proxies = [], archiveMs }, login }: Plan): string[] {
+  const { token, tokenHeader = "Authorization: Bearer" } = login?.api ?? {};
+  return [
+    token && `login: takes a token from ${token}, and sends it as ${tokenHeader}`,
+    proxies.length > 0 && `proxies: ${proxies.map((proxy) => new URL(proxy).host).join(", ")}`,
+    archiveMs && `archive: keeps responses for ${inWords(archiveMs).replace(/^(?=\D)/, "one ")}`,
+  ].filter((line) => typeof line === "string");
 }
 
 async function describeSchedule({ schedule, timezone }: Plan): Promise<string> {
@@ -92,7 +102,7 @@ function describeBranches(plan: Plan, filters: FilterPlan[], indent: string): st
       ...filter.inputs.map(describeInput),
       request.render && ["in a browser", ...(request.render.steps ?? []).map(describeStep)].join(" "),
       request.render?.capture !== undefined && `reads the responses that match ${request.render.capture}`,
-      page && `further pages ${PAGING[page.kind]}${page.count ? ` (at most ${page.count})` : ""}`,
+      page && `further pages ${describePaging(page)}${page.count ? ` (at most ${page.count})` : ""}`,
       follow && (follow.topic ? `follows links about ${follow.topic.keywords.join(", ")}` : "follows links"),
       plugin && `class ${plugin.name}`,
     ];
@@ -109,6 +119,11 @@ function describeBranches(plan: Plan, filters: FilterPlan[], indent: string): st
       ),
     ];
   });
+}
+
+function describePaging(page: NonNullable<FilterPlan["page"]>): string {
+  const select = "pick" in page ? page.pick.select : undefined;
+  return select?.kind === "value" ? `by the header ${select.header}` : PAGING[page.kind];
 }
 
 function describeInput(input: Input): string {

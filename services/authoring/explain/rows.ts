@@ -59,6 +59,13 @@ export function explainPage(page: PagePlan, scene: Scene, scope: Scope): Miss | 
   const shown = piece instanceof NodePiece && isElement(piece.node) ? startTagOf(piece.node) : glimpse(piece.source);
   const { select } = page.pick;
   const step = select?.kind ?? "end";
+  if (select?.kind === "value" && page.kind === "links")
+    return {
+      step,
+      message: `the header is ${shown}, which names no next page`,
+      hint: "if there are more, look for a cursor in the body",
+      reach: 1,
+    };
   if (page.kind === "cursor")
     return {
       step,

@@ -30,7 +30,8 @@ export function repairPager(
   const { page } = filter;
   const olds = before.map(({ workpiece }) => workpiece);
   if (page?.kind === "form") return repairForm(page, olds, today);
-  if (!page || !("pick" in page)) return undefined;
+  // A header is no part of the page, so nothing on the page can stand in for it.
+  if (!page || !("pick" in page) || page.pick.select?.kind === "value") return undefined;
   const follow = (pick: Steps, workpiece: Workpiece): string[] => {
     const maker = workpiece.makerFor(filter);
     const pagerOnly = { ...filter, page: { ...page, pick }, follow: undefined };

@@ -141,6 +141,21 @@ test("requests that differ only in a header do not share an answer, in a run or 
   expect((await sluice(["test", "RDF.xml", "--pages", "3"])).stdout).toMatch(/p1[^]*p2[^]*p3/);
 });
 
+test("check names the settings, and a trial explains a header that is missing or leads nowhere", async () => {
+  const site = await serve({ "/": json({ items: ["a"] }, { link: `</>; rel="first"` }) });
+  const { write, sluice, start } = workspace();
+  write(
+    "RDF.xml",
+    list(site.url, `<page header="Link"/>${ITEMS}<key id="n" header="X-Total"/>`, `<http archive="7d"/>`),
+  );
+  expect((await sluice(["check", "RDF.xml"])).stdout).toMatch(
+    /keeps responses for (7 days|one week)[^]*by the header link/,
+  );
+  const { stdout } = await start(["test", "RDF.xml"]).done;
+  expect(stdout).toContain(`the response has no header "x-total"`);
+  expect(stdout).toContain("names no next page");
+});
+
 test("plug-ins see the status and the headers, and are told when the run has ended", async () => {
   const site = await serve({ "/": answer(202, { "X-Left": "7", "set-cookie": "sid=1" }, "x") });
   const { dir, write, run, sqlite } = workspace();

@@ -13,7 +13,7 @@ test.each([
   ["/a?PHPSESSID=1&b=2#c", "/a?b=2#c"],
   ["/a;jsessionid=1.node?b=2&CFID=3&CFTOKEN=4&c", "/a?b=2&c"],
   ["/(S(abcdefghij0123456789abcd))/a.aspx", "/a.aspx"],
-  ["/a?sid=1&sessionid=2&", "/a?sid=1&sessionid=2&"],
+  ["/a?sid=1&sessionid=2&cfid=3&", "/a?sid=1&sessionid=2&cfid=3&"],
 ])("%s is %s without its session", (url, plain) => {
   expect(withoutSessionIds(`http://h${url}`)).toBe(`http://h${plain}`);
 });
@@ -41,6 +41,15 @@ test.each([";jsessionid", "?sid"])("follow sends %s as it was written, and knows
   ]);
   expect((await run(crawl(site))).summary.records).toMatchObject({ new: 0, unchanged: 3 });
   expect(site.requests).toHaveLength(6);
+});
+
+test("a pager with session ids has each page read once", async () => {
+  const pager = () => linksTo(...[1, 2, 3].map((page) => `/${page}?PHPSESSID=${newId()}`));
+  const site = await serve({ "*": ({ url }) => `<h1>${url[1]}</h1><nav>${pager()}</nav>` });
+  await workspace().run(
+    `<task id="t"><filter id="f" in="${site.url}/1"><page css="nav"/><key id="h" css="h1"/></filter></task>`,
+  );
+  expect(site.paths().map((path) => path[1])).toEqual(["1", "2", "3"]);
 });
 
 test("follow stops at a path that repeats itself and says so, unless it has a depth", async () => {
