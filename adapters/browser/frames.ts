@@ -57,6 +57,15 @@ export class Frames {
     return Object.fromEntries(names.map((name) => [name, sum(all, name)])) as Record<keyof Content, number>;
   }
 
+  /** Whether the page has been parsed, and has a match. The probe is quicker, but knows only standard CSS. */
+  async has(css: string): Promise<boolean> {
+    const answers = await this.each((frame) => ask(frame, "has", css));
+    if (answers[0] === "loading") return false;
+    return (
+      answers.includes("yes") || (answers[0] === "unsure" && (await this.find(css, { visible: false })) !== undefined)
+    );
+  }
+
   /** The matches in the first frame that has any, and how many they are. */
   async find(
     css: string,

@@ -28,6 +28,8 @@ export type Keeping = "none" | "scrolled" | "replaced";
 /** `Node` is an element, which the caller knows only by a handle. */
 export interface Probe<Node = unknown> {
   look(): Look;
+  /** It is unsure of a selector that may cross into a shadow root, or that is no standard CSS. */
+  has(css: string): "loading" | "yes" | "no" | "unsure";
   /** What the page has under way by now is its background, and no answer to the action that follows. */
   beginAction(): void;
   content(rows: Selector | undefined, keeping: Keeping): Content;
@@ -38,6 +40,8 @@ export interface Probe<Node = unknown> {
   isDisabled(element: Node): boolean;
   /** Null if it is too long. A framed page gives only its body. The content of each of `frames` is a `frameMark`. */
   markup(options: { frames: Node[]; isFramed: boolean; maxLength: number }): string | null;
+  /** Ends the page's loading and its timers. Gives false if it is to forget what it stored, and cannot. */
+  stop(forgets: boolean): boolean;
 }
 
 /** The name of the probe among the page's globals. */

@@ -115,6 +115,11 @@ export class Router {
   async answer(route: Route): Promise<void> {
     const request = route.request();
     const isMain = request.isNavigationRequest() && request.frame() === this.tab.page.mainFrame();
+    // The tab's last page is there until this one has taken its place.
+    const isOfLastPage = isMain
+      ? this.documents === 0 && !this.#held.has(new URL(request.url()).href)
+      : this.origins.size === 0;
+    if (isOfLastPage) return route.abort("aborted").catch(() => undefined);
     this.#inFlight++;
     try {
       if (this.#pause) await this.#pause.over;

@@ -1,12 +1,13 @@
-import type { Browser, BrowserContext, CDPSession, Page } from "playwright-core";
+import type { Browser, BrowserContext, Page } from "playwright-core";
 import { packageFile } from "../../engine/package.ts";
+import { withoutFragment } from "../../engine/web/address.ts";
 import { CookieBridge } from "./cookie-bridge.ts";
+import { ask, ignoreNavigation } from "./frames.ts";
 import type { Network, Router } from "./routing.ts";
 
 const HUNG_AFTER_MS = 15_000;
 /** A page's process grows with every page that it has shown. */
 const MAX_USES = 200;
-const STORAGE = "local_storage,indexeddb,cache_storage,file_systems";
 
 /** What a login left in the browser. Its cookies are in the task's jar. */
 export interface LoginStorage {
@@ -20,7 +21,6 @@ export class Tab {
   router: Router | undefined;
   readonly cookies: CookieBridge;
   #uses = 0;
-  #devtools: Promise<CDPSession> | undefined;
 
   private constructor(
     readonly browser: Browser,
@@ -43,7 +43,6 @@ export class Tab {
     });
     await context.addInitScript({ path: packageFile("dist/in-page.js") });
     if (login) await context.addInitScript(restoreSession, login.session);
-    await context.routeWebSocket(/^/, (socket) => socket.close());
     // A popup is closed as it opens. Until then its requests go to the context, not the page.
     await context.route(/^/, (route) => route.abort().catch(() => undefined));
     const page = await context.newPage();
@@ -63,26 +62,26 @@ export class Tab {
     return { lasting: origins, session };
   }
 
-  /** Leaves the page, and empties its storage unless that holds a login. Gives whether the tab can be used again. */
+  /**
+   * Brings the page to a stop, and has it empty its storage as it is left, unless that holds a login. Going to a blank
+   * page would cost as much as loading the next. Gives whether the tab can be used again.
+   */
   async clear(): Promise<boolean> {
-    const [origin, ...others] = this.router?.origins ?? [];
+    const origins = this.router?.origins.size;
     this.router = undefined;
-    if (!origin || others.length > 0 || ++this.#uses >= MAX_USES) return false;
-    const { page } = this;
-    const leave = async (): Promise<boolean> => {
-      // A page may write to its storage as it is left, so this goes last among its listeners.
-      if (!this.login)
-        await page.evaluate(`addEventListener("pagehide", () => { sessionStorage.clear(); name = ""; })`);
-      await page.goto("about:blank", { waitUntil: "commit", timeout: 0 });
-      if (this.login) return true;
-      const devtools = await (this.#devtools ??= page.context().newCDPSession(page));
-      await devtools.send("Storage.clearDataForOrigin", { origin, storageTypes: STORAGE });
-      return true;
-    };
+    if (origins !== 1 || ++this.#uses >= MAX_USES) return false;
     const timer = setTimeout(() => void this.close(), HUNG_AFTER_MS);
-    return leave()
+    return ask(this.page.mainFrame(), "stop", this.login === undefined)
       .catch(() => false)
       .finally(() => clearTimeout(timer));
+  }
+
+  /** Loads the page anew, also if its address differs from the last one's only after the `#`. */
+  async load(address: string): Promise<void> {
+    const { page } = this;
+    const isSameDocument = withoutFragment(page.url()) === withoutFragment(address);
+    for (const url of isSameDocument ? ["about:blank", address] : [address])
+      await page.goto(url, { waitUntil: "commit", timeout: 0 }).catch(ignoreNavigation);
   }
 
   /** A browser that does not even answer this is hung, and is closed so that another takes its place. */

@@ -9,7 +9,7 @@ import { stepsAfterTurn } from "../../rdf/steps.ts";
 import { tooLarge } from "../http/decompress.ts";
 import { type Exchange, type Reply, type Send, TransientError } from "../http/exchange.ts";
 import { firstLineOf } from "./chromium.ts";
-import { ask, Frames, ignoreNavigation } from "./frames.ts";
+import { Frames, ignoreNavigation } from "./frames.ts";
 import { type Network, Router } from "./routing.ts";
 import { saveScreenshot } from "./screenshots.ts";
 import { LOADED, Settling } from "./settling.ts";
@@ -122,7 +122,7 @@ export class Visit {
   async #load(): Promise<void> {
     const { steps = [], wait, pager } = this.#rendering;
     const address = this.document.url.href + (this.exchange.render?.fragment ?? "");
-    await this.tab.page.goto(address, { waitUntil: "commit", timeout: 0 }).catch(ignoreNavigation);
+    await this.tab.load(address);
     if (steps.length === 0 && !pager?.turn) return;
     // What `wait` names may come only with the steps.
     await this.#settling.until(async () => (await this.#has(wait)) || this.#settling.isStill(LOADED));
@@ -158,8 +158,7 @@ export class Visit {
 
   async #has(css: string | undefined): Promise<boolean> {
     if (css === undefined || this.#router.isNavigating) return false;
-    if (!(await this.#frames.find(css, { visible: false }))) return false;
-    return !(await ask(this.tab.page.mainFrame(), "look")).isLoading;
+    return this.#frames.has(css);
   }
 
   /** A block page or a logged-out page will never have what is waited for, and is told at once. */

@@ -10,8 +10,12 @@ function wrap(owner: object, name: string, around: (call: Method, self: unknown,
 /** The page's own timer, for waits that are no activity of the page. */
 export const plainTimeout = window.setTimeout.bind(window);
 
+const plainClear = window.clearTimeout.bind(window);
+
 /** Knows what a page has under way: its requests, and the timers that may yet add to it. */
 export class Activity {
+  /** Whether the page has opened a store that it cannot be made to empty at once. */
+  hasDatabase = false;
   /** The delay of each timer that is still to fire. */
   readonly #timers = new Map<unknown, number>();
   /** The delays of the timers that ran before the action. A clock or a poll always has one of its own pending. */
@@ -37,6 +41,9 @@ export class Activity {
       this.#requests.add(answer);
       return answer.finally(() => this.#requests.delete(answer));
     };
+    // Only a page that is served over HTTPS has caches.
+    for (const store of [window.indexedDB, window.CacheStorage?.prototype].filter(Boolean))
+      wrap(store, "open", (call, self, args) => ((this.hasDatabase = true), call.apply(self, args)));
     wrap(window, "fetch", awaited);
     for (const name of ["json", "text", "arrayBuffer"]) wrap(Response.prototype, name, awaited);
     wrap(XMLHttpRequest.prototype, "send", (call, self, args) => {
@@ -51,6 +58,12 @@ export class Activity {
   get pending(): Pick<Look, "requests" | "timerMs"> {
     const delays = [...new Set(this.#timers.values())].filter((delay) => !this.#background.has(delay));
     return { requests: this.#requests.size, timerMs: delays.length > 0 ? Math.min(...delays) : null };
+  }
+
+  /** Timers and frames are numbered from 1, intervals among them. */
+  end(): void {
+    for (let id = plainTimeout(() => undefined); id > 0; id--) plainClear(id);
+    for (let id = requestAnimationFrame(() => undefined); id > 0; id--) cancelAnimationFrame(id);
   }
 
   begin(): void {

@@ -15,6 +15,14 @@ const scroller = new Scroller();
 
 const probe: Probe<Element> = {
   look: () => ({ ...activity.pending, isLoading: document.readyState === "loading", elements: findAll("*").length }),
+  has(css) {
+    if (document.readyState === "loading") return "loading";
+    try {
+      return document.querySelector(css) ? "yes" : roots().length > 1 ? "unsure" : "no";
+    } catch {
+      return "unsure";
+    }
+  },
   beginAction: () => activity.begin(),
   content(selector, keeping) {
     const text = roots().map((root) => (root === document ? document.body : root)?.textContent);
@@ -35,6 +43,21 @@ const probe: Probe<Element> = {
   markup({ frames, isFramed, maxLength }) {
     const markup = markupOf(frames, keeper.gone(), isFramed);
     return markup.length > maxLength ? null : markup;
+  },
+  stop(forgets) {
+    window.stop();
+    activity.end();
+    for (const frame of findAll("iframe, frame")) frame.remove();
+    if (!forgets) return true;
+    const forget = (): void => {
+      localStorage.clear();
+      sessionStorage.clear();
+      window.name = "";
+    };
+    forget();
+    // A page may write to its storage as it is left, so this goes last among the listeners.
+    for (const event of ["pagehide", "visibilitychange", "unload"]) addEventListener(event, forget);
+    return !activity.hasDatabase;
   },
 };
 
