@@ -4,10 +4,9 @@ import tls, { type ConnectionOptions, type TLSSocket } from "node:tls";
 import { codeOf } from "../../../engine/errors.ts";
 import { once } from "../../../engine/lazy.ts";
 import { type Endpoint, endpointOf, nameOf } from "./call.ts";
-import { ProxyError } from "./network-errors.ts";
+import { LACKS_ISSUER, ProxyError } from "./network-errors.ts";
 
 const MAX_TLS_SESSIONS = 200;
-const LACKS_ISSUER = /^UNABLE_TO_(VERIFY_LEAF_SIGNATURE|GET_ISSUER_CERT_LOCALLY)$/;
 
 /** Like browsers, it accepts a server from before RFC 5746, which OpenSSL 3 would refuse. */
 const contextOf = (ca?: string[]): tls.SecureContext =>

@@ -9,6 +9,7 @@ export const WRONG_PASSWORD = "it asks for a login (HTTP 407 or SOCKS); put the 
 export class ProxyError extends Error {}
 
 const CERTIFICATE = /CERT|SELF_SIGNED|UNABLE_TO_VERIFY|INVALID_CA|INVALID_PURPOSE/;
+export const LACKS_ISSUER = /^UNABLE_TO_(VERIFY_LEAF_SIGNATURE|GET_ISSUER_CERT_LOCALLY)$/;
 const UNKNOWN_AUTHORITY = /SELF_SIGNED|UNABLE_TO/;
 const OLD_TLS =
   /unsupported protocol|protocol version|key too small|handshake failure|legacy sigalg|wrong signature type|no ciphers/i;
@@ -47,7 +48,10 @@ function tlsFailure(error: unknown, server: string): PageError | undefined {
     const hint = UNKNOWN_AUTHORITY.test(code)
       ? "; for a private authority, set NODE_EXTRA_CA_CERTS to its PEM file"
       : "";
-    return new PageError("certificate", `the certificate of ${server} is not trusted (${messageOf(error)})${hint}`);
+    const cause = LACKS_ISSUER.test(code)
+      ? "its chain lacks an intermediate certificate that could not be fetched, or its authority is unknown"
+      : messageOf(error);
+    return new PageError("certificate", `the certificate of ${server} is not trusted (${cause})${hint}`);
   }
   // OpenSSL's message is a dump, in which the reason is one field.
   const reason = /:SSL routines:[^:]*:([^:]+):/.exec(messageOf(error))?.[1];

@@ -98,15 +98,15 @@ describeWith("HTTPS", { found: findProgram("openssl"), install: "openssl" }, () 
 
   test.each([
     ["its authority's", "root", "<h1>1.1</h1>"],
-    ["a stranger's", "stranger", "certificate"],
-    ["its own root", "", "certificate"],
+    ["a stranger's", "stranger", "chain lacks an intermediate"],
+    ["its own root", "", "chain lacks an intermediate"],
   ])("a missing intermediate certificate is fetched, and is %s", async (_name, issuer, outcome) => {
     certify(dir, "stranger");
     const middle = new X509Certificate(certify(dir, "middle", { issuer }).cert);
     const authority = await serve({ "/middle.cer": answer(200, {}, middle.raw) });
     const extensions = [LOOPBACK, `authorityInfoAccess=caIssuers;URI:${authority.url}/middle.cer`];
     const { text } = await fetcherAt(https.createServer(certify(dir, "leaf", { issuer: "middle", extensions }), greet));
-    expect(await text("/").catch(({ code }) => code)).toBe(outcome);
+    expect(await text("/").catch(({ message }) => message)).toContain(outcome);
     expect(authority.paths()).toEqual(["/middle.cer"]);
   });
 
