@@ -5,7 +5,8 @@ import { Politeness } from "../adapters/http/politeness.ts";
 import type { Fetcher, Page } from "../engine/contracts/fetcher.ts";
 import { codeOf, messageOf, PageError, UsageError } from "../engine/errors.ts";
 import { packageFile } from "../engine/package.ts";
-import type { Json, Values } from "../engine/values.ts";
+import { exported } from "../engine/records/stored.ts";
+import type { ExportedRecord, Json } from "../engine/values.ts";
 import { hostOf, isWebAddress } from "../engine/web/address.ts";
 import { FilterRunner } from "../engine/workers/filter-runner.ts";
 import type { PageResult } from "../engine/workers/protocol.ts";
@@ -61,12 +62,14 @@ export class DirectExtraction {
   }
 
   /** Further pages that the class asks for are fetched only for a source that is itself an address. */
-  async rowsOf(source: DirectSource, warn: (message: string) => void): Promise<Values[]> {
+  async rowsOf(source: DirectSource, warn: (message: string) => void): Promise<ExportedRecord[]> {
     const { className } = this;
     const isRemote = isWebAddress(source.page);
     const queue: { url: string; data?: Json }[] = [{ url: source.page }];
-    const rows: Values[] = [];
+    const rows: ExportedRecord[] = [];
     for (const [index, { url, data }] of queue.entries()) {
+      if (index === MAX_FURTHER_PAGES)
+        warn(`${source.page}: only ${MAX_FURTHER_PAGES} pages were read; a rule file reads on`);
       const found =
         index === 0 && !isRemote
           ? await readPage(source)
@@ -92,7 +95,9 @@ export class DirectExtraction {
         else state[key] = value;
       }
       for (const { values } of results[0]?.rows ?? [])
-        rows.push(Object.fromEntries(this.plan.columns.map(({ id }) => [id, values[id] ?? null])));
+        rows.push(
+          exported(this.plan.columns, Object.fromEntries(this.plan.columns.map(({ id }) => [id, values[id] ?? null]))),
+        );
       for (const request of found ? (results[0]?.requests ?? []) : [])
         if (request.data !== undefined || !queue.some((earlier) => earlier.url === request.url)) queue.push(request);
     }

@@ -1,4 +1,5 @@
 import { PageError } from "../../engine/errors.ts";
+import { asText } from "../../engine/values.ts";
 import { type LibraryKind, toEntry } from "../../services/discovery/entries.ts";
 import { type ListFile, readListFile } from "../../services/discovery/list-file.ts";
 import { DirectExtraction } from "../direct-extraction.ts";
@@ -27,7 +28,7 @@ export async function drawKeywords({ pages }: { pages: string[] }, signal?: Abor
       signal?.throwIfAborted();
       try {
         for (const { keyword } of await extraction.rowsOf({ page }, () => undefined)) {
-          const entry = toEntry("keywords", String(keyword));
+          const entry = toEntry("keywords", asText(keyword));
           if (!("value" in entry)) continue;
           const known = found.get(entry.identity) ?? { keyword: entry.value, pages: 0 };
           found.set(entry.identity, { ...known, pages: known.pages + 1 });

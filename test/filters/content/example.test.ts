@@ -2,6 +2,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
 import { example, served } from "../../examples/support.ts";
+import { jsonLines, ROOT, workspace } from "../../support/workspace.ts";
 
 test("the example stores each post of a paged thread once, and a later run adds a new reply", async () => {
   const { dir, run, sqlite } = example("forum");
@@ -30,4 +31,15 @@ test("the example stores each post of a paged thread once, and a later run adds 
   await run({ site });
   expect(posts()).toHaveLength(7);
   expect(posts()[5]).toMatchObject({ author: "ash", text: "Ducks." });
+});
+
+test("the command prints a thread's posts as JSON, and not as a text of JSON", async () => {
+  const { stdout } = await workspace().sluice([
+    "extract",
+    "content",
+    path.join(ROOT, "examples/forum/site/thread-17.html"),
+  ]);
+  expect(jsonLines(stdout)).toMatchObject([
+    { kind: "forum", posts: [{ author: "hazel" }, { author: "plot9" }, { author: "wren" }] },
+  ]);
 });
