@@ -43,8 +43,11 @@ export function judge(run: number, measures: Measure[], before: Baseline): Judge
   for (const measure of measures) {
     const { kind, filter, key, definition, whole } = measure;
     const name = `${kind} ${filter}${key === undefined ? "" : `.${key}`}`;
-    const track =
-      whole > 0 ? advance(run, { ...measure, isFull: isFull(filter, measures, before) }, before[name]) : before[name];
+    const judged = { ...measure, isFull: isFull(filter, measures, before) };
+    const tracks = [judged, ...(measure.sinceStops ?? [])].flatMap((stretch) =>
+      stretch.whole > 0 ? advance(run, { ...judged, ...stretch }, before[name]) : [],
+    );
+    const track = tracks.find(({ drift }) => drift) ?? tracks[0] ?? before[name];
     if (!track) continue;
     judgement.baseline[name] = track;
     // A run that read nothing does not end a break, unless the rule was edited meanwhile.

@@ -18,6 +18,8 @@ export interface Measure {
   part: number;
   /** 0 if the run has nothing to say about it. */
   whole: number;
+  /** The same for what was read since each time that the run was resumed, as a site may change while a run stands still. */
+  sinceStops?: Pick<Measure, "part" | "whole">[];
 }
 
 /** Adds what a filter made of one input that was really read, and not skipped by `revisit`. */
@@ -44,8 +46,19 @@ export function countSample(counts: Counts, filter: FilterPlan, result: FilterRe
   }
 }
 
-export function measure(plan: Pick<Plan, "filters">, counts: Counts): Measure[] {
-  return plan.filters.filter(({ sink }) => !sink).flatMap((filter) => measureFilter(plan, filter, counts));
+/** `stops` are the run's counts at each time that it was resumed. */
+export function measure(plan: Pick<Plan, "filters">, counts: Counts, stops: Counts[] = []): Measure[] {
+  const of = (counted: Counts): Measure[] =>
+    plan.filters.filter(({ sink }) => !sink).flatMap((filter) => measureFilter(plan, filter, counted));
+  const before = stops.map(of);
+  return of(counts).map((all, index) => {
+    if (all.kind !== "key" || stops.length === 0) return all;
+    const since = before.map((measures) => ({
+      part: all.part - (measures[index]?.part ?? 0),
+      whole: all.whole - (measures[index]?.whole ?? 0),
+    }));
+    return { ...all, sinceStops: since.filter(({ whole }) => whole > 0) };
+  });
 }
 
 function measureFilter(plan: Pick<Plan, "filters">, filter: FilterPlan, counts: Counts): Measure[] {

@@ -4,7 +4,7 @@ import { findMissing } from "../coverage/missing.ts";
 import type { UnreadPage } from "../coverage/unread-pages.ts";
 import { type Baseline, judge } from "../drift/judge.ts";
 import { measure } from "../drift/measures.ts";
-import { BASELINE_SPACE } from "../drift/memory.ts";
+import { BASELINE_SPACE, stopsOf } from "../drift/memory.ts";
 import { admitWaiting } from "../publish/admit.ts";
 import { revisitKeys } from "../publish/versions.ts";
 import { count } from "./changes.ts";
@@ -27,7 +27,8 @@ export async function endRun(context: RunContext, publishers: Publisher[], isRet
     for (const publisher of publishers) await publisher.drain();
   };
   const before = (await state.recall(BASELINE_SPACE)) as Baseline;
-  const { drift, fallen, baseline } = judge(state.run.id, measure(plan, await state.counts()), before);
+  const measures = measure(plan, await state.counts(), await stopsOf(state));
+  const { drift, fallen, baseline } = judge(state.run.id, measures, before);
   // Under ondrift="hold" a person is shown what the run read.
   const goesToReview = plan.onDrift === "hold" && drift.length > 0;
   for (const publisher of publishers) publisher.hasDrifted = goesToReview;

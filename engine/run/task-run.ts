@@ -9,7 +9,7 @@ import type { Changes, Collision, RunState, RunStore, StoredRun, TaskLease } fro
 import type { SharedTask } from "../contracts/sharing.ts";
 import type { RecordSink, Target } from "../contracts/target.ts";
 import { UnreadPages } from "../coverage/unread-pages.ts";
-import { BASELINE_SPACE } from "../drift/memory.ts";
+import { BASELINE_SPACE, noteStop } from "../drift/memory.ts";
 import { codeOf, messageOf } from "../errors.ts";
 import { Candidates } from "../publish/candidates.ts";
 import { describeCollision } from "../publish/collisions.ts";
@@ -222,6 +222,7 @@ export class TaskRun {
       journal.add({ memory: [{ space: SCRUBBED_SPACE, key: "isDone", value: true }] });
     }
     journal.add({ memory: memoryOf(plan) });
+    if (timeline.resumedAt !== undefined) journal.add({ memory: await noteStop(state) });
     await journal.commit();
     const mayHold = plan.onDrift === "hold" || plan.blocks.some(({ review }) => review);
     const desk = mayHold ? await world.openDesk?.(plan, this.#stop.signal, warn) : undefined;

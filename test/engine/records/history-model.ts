@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 
 const PER_PAGE = 4;
+const LEAST_PAGES_OF_DRIFT = 5;
 const framed = (body) =>
   `<title>Shop</title><nav class="top"><a href="#home">Home</a> <a href="#help">Help</a></nav><main>${body}</main><footer class="legal">Shop Ltd</footer>`;
 const NOTICES = ["<center><h1>Slow down</h1></center><hr>Try again soon.", '<div id="wait"><h2>系统维护中</h2></div>'];
@@ -29,6 +30,8 @@ export class Shop {
   items = new Map();
   faults = new Map();
   isRedesigned = false;
+  /** The items that were sent in the new design. */
+  redesigned = new Set();
   /** Called before each answer. */
   onRequest = () => undefined;
   #top = 0;
@@ -51,6 +54,7 @@ export class Shop {
     const [, kind, number] = path.split("/");
     const [n, item] = [Number(number), this.items.get(Number(number))];
     if (kind === "item" && item) {
+      if (this.isRedesigned) this.redesigned.add(n);
       const price =
         item.price === null
           ? "<p>Sold out</p>"
@@ -106,10 +110,14 @@ export async function playHistory(seed, world) {
   /** The prices that each item has had, and the items that the shop has dropped. */
   const [prices, removed] = [new Map(), new Set()];
   let rows = [];
+  let isRedesignLate = false;
 
   async function run(killAfter?) {
     for (const [id, { price }] of shop.items) prices.set(id, new Set([...(prices.get(id) ?? []), price]));
     const status = await world.run(ruleOf(rule, world), killAfter);
+    // Where a run meets a redesign only in its last few pages, they look just like items that are sold out.
+    if (isRedesignLate && shop.redesigned.size < LEAST_PAGES_OF_DRIFT)
+      for (const id of shop.redesigned) prices.get(id).add(null);
     story.push(`ran: ${status}`);
     const before = rows;
     rows = (await world.query(`select * from ${task}`)).map((row) => ({
@@ -177,6 +185,8 @@ export async function playHistory(seed, world) {
   function breakSite() {
     const { pages, items } = shop.paths;
     shop.isRedesigned = !rule.count && !isUntilKnown && random.chance(0.15);
+    shop.redesigned.clear();
+    isRedesignLate = story.findLast((line) => line.startsWith("ran:")) === "ran: killed";
     for (let left = shop.isRedesigned ? 0 : random.below(4); left > 0; left--) {
       const path = random.chance(0.35) ? random.pick(pages) : random.pick(items);
       const fault = random.pick(FAULTS);
