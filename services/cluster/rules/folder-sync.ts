@@ -32,7 +32,7 @@ export interface FolderSyncOptions {
   cipher: Cipher;
   /** The rules that have no mistake, with their fragments and plug-ins. */
   good(): Source[];
-  warn(message: string): void;
+  warn: (message: string) => void;
 }
 
 const digestOf = (bytes: Uint8Array): string => createHash("sha256").update(bytes).digest("hex");

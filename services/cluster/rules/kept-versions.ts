@@ -15,9 +15,9 @@ export interface KeptVersionsOptions {
   db: Knex;
   cipher: Cipher;
   compile: Compile;
-  warn(message: string): void;
+  warn: (message: string) => void;
   /** Called when a version that was asked for has been loaded, or could not be. */
-  onLoaded(): void;
+  onLoaded: () => void;
 }
 
 /** Each version of a rule that a run may be on, so that any node can join that run whatever its folder holds by then. */
