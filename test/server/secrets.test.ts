@@ -23,13 +23,14 @@ const IN_ENVIRONMENT = [
   "PROXY",
   "TYPED_PASSWORD",
   "DATABASE",
+  "ALERT_HEADER",
 ];
-const ELSEWHERE = ["LITERAL_QUERY", "LITERAL_HEADER", "LITERAL_FIELD", "SESSION", "FETCHED", "LOGIN_TOKEN", "HOOK"];
+const ELSEWHERE = ["LITERAL_QUERY", "LITERAL_HEADER", "LITERAL_FIELD", "SESSION", "FETCHED", "LOGIN_TOKEN", "HOOK", "ALERT_PATH"];
 /** What is looked for is in every spelling of its marker, while the signs after it have to be escaped. */
 const coreOf = (name) => `m4rk${name.replace("_", "")}x7`;
 const MARKER = Object.fromEntries([...IN_ENVIRONMENT, ...ELSEWHERE].map((name) => [name, `${coreOf(name)}-end`]));
 for (const name of ["QUERY", "FIELD", "BODY", "PASSWORD", "FETCHED"]) MARKER[name] += "+/=";
-const env = Object.fromEntries(IN_ENVIRONMENT.map((name) => [name, MARKER[name]]));
+const markersInEnv = Object.fromEntries(IN_ENVIRONMENT.map((name) => [name, MARKER[name]]));
 
 /** The names of the markers in some bytes: as they are, in Base64 or hex, or compressed, at any depth. */
 function markersIn(bytes, depth = 2) {
@@ -90,7 +91,8 @@ async function startSites() {
     },
   });
   const proxy = await serve({ "*": "<h1>by proxy</h1>" });
-  return { site, other, proxy, state };
+  const pager = await serve({ "*": (seen, response) => answer(state.isDown ? 400 : 200, {}, echo(seen))(seen, response) });
+  return { site, other, proxy, pager, state };
 }
 
 const rulesFor = ({ site, other, proxy }) => `<tasks>
@@ -113,7 +115,10 @@ const rulesFor = ({ site, other, proxy }) => `<tasks>
       <key id="title" css="h1"/><key id="body" css="p"/><key id="pdf" css="a@href" type="file"/>
     </filter>
     <filter id="i" class="index" in="item.title"><key id="body" value="\${item.title} \${item.body}"/></filter>
-    <database table="items"/>
+    <alert url="\${env.PAGER}"/>
+    <database table="items">
+      <alert on="new" url="\${env.PAGER}"><header name="X-Pager" value="\${env.ALERT_HEADER}"/></alert>
+    </database>
     <database id="reviewed" table="reviewed" for="item" review="true"/>
   </task>
   <task id="api">
@@ -151,7 +156,8 @@ const rulesFor = ({ site, other, proxy }) => `<tasks>
 
 async function searchEverywhere() {
   const sites = await startSites();
-  const { site, other, proxy, state } = sites;
+  const { site, other, proxy, pager, state } = sites;
+  const env = { ...markersInEnv, PAGER: `${pager.url}/${MARKER.ALERT_PATH}` };
   const receiver = await serve({ "*": "ok" });
   const space = workspace();
   const outputs = new Map();
@@ -238,10 +244,11 @@ async function searchEverywhere() {
     "the webhooks",
     receiver.requests.map(({ headers, body }) => [headers, body]),
   );
+  keep("the alerts", pager.requests.map(({ headers, body }) => [{ ...headers, "x-pager": "" }, body]));
   keep("the other host", other.requests);
   keepFiles();
 
-  expect(markersIn(Buffer.from(JSON.stringify([site.requests, proxy.requests, receiver.paths()]))).sort()).toEqual(
+  expect(markersIn(Buffer.from(JSON.stringify([site.requests, proxy.requests, pager.requests, receiver.paths()]))).sort()).toEqual(
     Object.keys(MARKER)
       .filter((name) => name !== "DATABASE")
       .sort(),
