@@ -4,6 +4,7 @@ import { defineConfig } from "vitest/config";
 const SYSTEM = [
   "test/{console,exports,server}/**/*.test.ts",
   "test/adapters/browser/**/*.test.ts",
+  "test/adapters/database/{connections,plugin-call}.test.ts",
   "test/adapters/state/shared-run.test.ts",
   "test/cluster/{serve,one-system}.test.ts",
 ];

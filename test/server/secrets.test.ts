@@ -25,7 +25,16 @@ const IN_ENVIRONMENT = [
   "DATABASE",
   "ALERT_HEADER",
 ];
-const ELSEWHERE = ["LITERAL_QUERY", "LITERAL_HEADER", "LITERAL_FIELD", "SESSION", "FETCHED", "LOGIN_TOKEN", "HOOK", "ALERT_PATH"];
+const ELSEWHERE = [
+  "LITERAL_QUERY",
+  "LITERAL_HEADER",
+  "LITERAL_FIELD",
+  "SESSION",
+  "FETCHED",
+  "LOGIN_TOKEN",
+  "HOOK",
+  "ALERT_PATH",
+];
 /** What is looked for is in every spelling of its marker, while the signs after it have to be escaped. */
 const coreOf = (name) => `m4rk${name.replace("_", "")}x7`;
 const MARKER = Object.fromEntries([...IN_ENVIRONMENT, ...ELSEWHERE].map((name) => [name, `${coreOf(name)}-end`]));
@@ -91,7 +100,9 @@ async function startSites() {
     },
   });
   const proxy = await serve({ "*": "<h1>by proxy</h1>" });
-  const pager = await serve({ "*": (seen, response) => answer(state.isDown ? 400 : 200, {}, echo(seen))(seen, response) });
+  const pager = await serve({
+    "*": (seen, response) => answer(state.isDown ? 400 : 200, {}, echo(seen))(seen, response),
+  });
   return { site, other, proxy, pager, state };
 }
 
@@ -244,11 +255,16 @@ async function searchEverywhere() {
     "the webhooks",
     receiver.requests.map(({ headers, body }) => [headers, body]),
   );
-  keep("the alerts", pager.requests.map(({ headers, body }) => [{ ...headers, "x-pager": "" }, body]));
+  keep(
+    "the alerts",
+    pager.requests.map(({ headers, body }) => [{ ...headers, "x-pager": "" }, body]),
+  );
   keep("the other host", other.requests);
   keepFiles();
 
-  expect(markersIn(Buffer.from(JSON.stringify([site.requests, proxy.requests, pager.requests, receiver.paths()]))).sort()).toEqual(
+  expect(
+    markersIn(Buffer.from(JSON.stringify([site.requests, proxy.requests, pager.requests, receiver.paths()]))).sort(),
+  ).toEqual(
     Object.keys(MARKER)
       .filter((name) => name !== "DATABASE")
       .sort(),
