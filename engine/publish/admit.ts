@@ -69,11 +69,21 @@ export async function admitWaiting(context: RunContext, drift: Drift[]): Promise
       counts: {},
     };
     const taken = new Set<string>();
+    const pairs = await state.marked(
+      open.flatMap(({ read, candidates = [] }) => candidates.map(({ record }) => pairOf(read, record))),
+    );
     for (const { read, candidates } of open) {
-      const free = candidates?.map(({ record, isMet }) => ({ record, isMet: isMet || taken.has(record.hashcode) }));
+      const free = candidates?.map(({ record, isMet }) => ({
+        record,
+        isMet: (isMet || taken.has(keyOf(record))) && !pairs.has(pairOf(read, record)),
+      }));
       const decision = decideAmong(read, free, drift) as Decision;
       const { record } = decision;
-      taken.add(record.hashcode);
+      taken.add(keyOf(record));
+      if (record.hashcode !== read.hashcode) {
+        pairs.add(pairOf(read, record));
+        changes.marks.push(pairOf(read, record));
+      }
       changes.records.push(...recordsOf(decision));
       const isKept = read.block.uses.some((key) => read.isEmpty(key) && !record.isEmpty(key));
       if (isKept && drift.length > 0) count(changes.counts, `held ${read.block.id}`);
@@ -82,6 +92,11 @@ export async function admitWaiting(context: RunContext, drift: Drift[]): Promise
     await journal.commit();
   }
 }
+
+const keyOf = ({ block, hashcode }: RecordView): string => `${block.id} ${hashcode}`;
+
+/** A list that moves has one record read twice, and the second reading must go where the first went. */
+const pairOf = (read: RecordView, stored: RecordView): string => `paired ${keyOf(stored)} ${read.hashcode}`;
 
 /** Gives nothing while the record cannot be told yet. Without `drift` the run is still going on. */
 function decideAmong(read: RecordView, candidates: Candidate[] | undefined, drift?: Drift[]): Decision | undefined {

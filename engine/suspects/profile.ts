@@ -57,10 +57,17 @@ export function learn(profile: Profile, traits: string[], look?: Look): void {
 }
 
 /** Earlier runs count as this many pages at most, so that the profile follows a site as it changes. */
-export function faded({ pages, having, samples }: Profile): Profile {
-  const scale = Math.min(1, PAGES_REMEMBERED / pages);
+export function faded({ pages, having, samples }: Profile, most = PAGES_REMEMBERED): Profile {
+  const scale = Math.min(1, most / pages);
   const scaled = Object.entries(having).map(([trait, count]): [string, number] => [trait, count * scale]);
   return { pages: pages * scale, having: Object.fromEntries(scaled), samples };
+}
+
+/** Earlier runs never looked for a new key, so they must not outvote the pages of this one that have it. */
+export function withTraits(profile: Profile, traits: string[]): Profile {
+  if (traits.every((trait) => trait in profile.having)) return profile;
+  const { having, ...rest } = faded(profile, LEAST_PAGES);
+  return { ...rest, having: { ...Object.fromEntries(traits.map((trait) => [trait, 0])), ...having } };
 }
 
 /** `isCounted` says that the page, or one that is the same, is among those of the profile. */
@@ -68,12 +75,12 @@ export function judge(profile: Profile, all: string[], sighting: Sighting, isCou
   const { traits, look, isList } = sighting;
   const others = profile.pages - Number(isCounted);
   const lacking = all.filter((trait) => !traits.includes(trait));
-  const lacks = (share: number): string | undefined =>
-    lacking.find((trait) => others > 0 && (profile.having[trait] ?? 0) >= share * others);
-  const [common, usual] = [lacks(COMMON), lacks(USUAL)];
-  const models = profile.samples.filter((sample) => common !== undefined && sample.traits.includes(common));
-  if (common !== undefined && models.length > 0 && isUnlike(look, models, isList))
-    return { kind: "unlike", lacks: common };
+  const lacks = (share: number): string[] =>
+    lacking.filter((trait) => others > 0 && (profile.having[trait] ?? 0) >= share * others);
+  const having = (trait = ""): Sample[] => profile.samples.filter((sample) => sample.traits.includes(trait));
+  const [common, usual] = [lacks(COMMON).find((trait) => having(trait).length > 0), lacks(USUAL)[0]];
+  const models = having(common);
+  if (common !== undefined && isUnlike(look, models, isList)) return { kind: "unlike", lacks: common };
   // Every empty list is the same page, and so is every answer of an API that has only nulls.
   const mayRepeat = !isList && look.digest !== undefined && (look.kind === "markup" || hasNewParts(look, models));
   if (usual !== undefined && mayRepeat) return { kind: "repeated", lacks: usual };

@@ -8,7 +8,7 @@ import { digestOf } from "../values.ts";
 import { hostOf } from "../web/address.ts";
 import type { PageResult } from "../workers/protocol.ts";
 import { allTraits, type LookWish, traitsOf } from "./look.ts";
-import { emptyProfile, faded, judge, learn, type Profile, SAMPLES, wishOf } from "./profile.ts";
+import { emptyProfile, faded, judge, learn, type Profile, SAMPLES, wishOf, withTraits } from "./profile.ts";
 
 const MOST_PROFILES = 200;
 const SEVERAL = 3;
@@ -126,12 +126,12 @@ export class SuspectWatch {
     if (this.#watched.has(name) || this.#watched.size >= MOST_PROFILES) return this.#watched.get(name);
     const filters = ids.map((id) => this.topology.filter(id));
     const key = digestOf([name, filters.map(({ rows, class: plugin }) => [rows, plugin?.name])]);
-    const profile = this.past[key] ?? emptyProfile();
+    const traits = allTraits(filters);
     const watched = {
       key,
       filters,
-      traits: allTraits(filters),
-      profile,
+      traits,
+      profile: withTraits(this.past[key] ?? emptyProfile(), traits),
       hasPast: key in this.past,
       wanted: SAMPLES,
       counted: new Set<string>(),

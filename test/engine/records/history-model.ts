@@ -111,6 +111,8 @@ export async function playHistory(seed, world) {
   const [prices, removed] = [new Map(), new Set()];
   let rows = [];
   let isRedesignLate = false;
+  /** A relative date keeps its first reading only for as long as the rule has its key. */
+  let hasLeftPosted = false;
 
   async function run(killAfter?) {
     for (const [id, { price }] of shop.items) prices.set(id, new Set([...(prices.get(id) ?? []), price]));
@@ -143,7 +145,7 @@ export async function playHistory(seed, world) {
       if (!row || (row._missing_since && !old._missing_since))
         assert.ok(mayBeMissing, `item ${old.id} is wrongly missing`);
       if (!row) assert.equal(rule.missing, "delete", `item ${old.id} is deleted`);
-      for (const column of row ? ["name", "sku", "stock", "posted"] : [])
+      for (const column of row ? ["name", "sku", "stock", ...(hasLeftPosted ? [] : ["posted"])] : [])
         if ((old[column] ?? null) !== null) assert.deepEqual(row[column], old[column], `${column} of item ${old.id}`);
       if (row && row.price !== old.price)
         assert.ok(prices.get(old.id).has(row.price), `item ${old.id} has the price ${row.price}`);
@@ -178,7 +180,9 @@ export async function playHistory(seed, world) {
       () => (rule.hashcode &&= random.pick(["list.id", "list.url", "list.url, list.id"])),
       () => (rule.count = rule.count ? undefined : 1 + random.below(2)),
     ];
+    const hadPosted = rule.keys.includes("posted");
     random.pick(edits)();
+    hasLeftPosted ||= hadPosted && !rule.keys.includes("posted");
     story.push(JSON.stringify(rule));
   }
 
