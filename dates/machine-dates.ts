@@ -55,10 +55,10 @@ export function expandCompact(text: string): string {
 }
 
 /** A spreadsheet counts days from the end of 1899, and the time as a fraction of a day. */
-export function readSerial(text: string, timezone: string | undefined): string | undefined {
+export function readSerial(text: string, timezone: string | undefined, hasTime?: () => boolean): string | undefined {
   if (!/^[1-7]\d{4}(?:[.,]\d+)?$/.test(text)) return undefined;
   const days = dayNumber(1899, 12, 30) + Number(text.replace(",", "."));
-  return Number.isInteger(days)
+  return Number.isInteger(days) && !hasTime?.()
     ? writeDay(days)
     : writeTime(Math.round((days * DAY_MS) / 1000) * 1000, undefined, timezone);
 }

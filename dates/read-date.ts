@@ -21,6 +21,8 @@ export interface DateContext extends Clock {
   columnOrders?: () => DayOrder[];
   /** The text is a spreadsheet's cell, in which a plain number counts days. */
   isCell?: boolean;
+  /** Other cells of its column count fractions of days. */
+  hasSerialTimes?: () => boolean;
 }
 
 export interface ReadDate {
@@ -49,7 +51,8 @@ export function readDate(written: string, given: DateContext): DateReading {
   const plain = plainSpelling(written.slice(0, MAX_LENGTH));
   if (isZeroDate(plain)) return { refusal: "blank" };
   const value =
-    readMachineDate(plain, given.timezone) ?? (given.isCell ? readSerial(plain, given.timezone) : undefined);
+    readMachineDate(plain, given.timezone) ??
+    (given.isCell ? readSerial(plain, given.timezone, given.hasSerialTimes) : undefined);
   if (value) return { value };
   const declared = knownLanguage(given.language ?? "");
   const context = { ...given, written, language: declared };

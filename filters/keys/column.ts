@@ -12,6 +12,8 @@ export interface Column {
   mark: () => ColumnMark;
   /** The mark of all the filter's numbers. */
   pageMark: () => ColumnMark;
+  /** Some of a spreadsheet's serial days have a time, so a whole one is midnight. */
+  hasSerialTimes: () => boolean;
   brackets: () => "some" | "all" | undefined;
 }
 
@@ -29,6 +31,7 @@ export function columnOf(key: KeyPlan, keys: KeyPlan[], textsOf: (key: KeyPlan) 
     }),
     mark: once(() => markOfTexts(own())),
     pageMark: once(() => markOfTexts(all())),
+    hasSerialTimes: once(() => own().some((text) => /^\d{5}[.,]\d+$/.test(text))),
     brackets: once(() => bracketsOfTexts(own())),
   };
 }

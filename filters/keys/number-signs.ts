@@ -31,13 +31,13 @@ export function isNegative(
   plain: string,
   before: string,
   after: string,
-  { columnBrackets }: { columnBrackets?: () => "some" | "all" | undefined },
+  { isCell = false, columnBrackets }: { isCell?: boolean; columnBrackets?: () => "some" | "all" | undefined },
 ): boolean | undefined {
   if (!/[-(负負下]/.test(before) && after !== "-") return false;
   const { minus, opens, closes, bare } = patterns();
   if (minus.test(before) || (before === "- " && bare.test(after))) return true;
-  // Ledgers put the minus last, but "100-" may be an open range.
-  if (after === "-") return plain.includes(".") || undefined;
+  // Ledgers put the minus last, but outside a table "100-" may be an open range.
+  if (after === "-") return isCell || plain.includes(".") || undefined;
   if (!opens.test(before) || !closes.test(after)) return false;
   if (hasCurrency(before, after)) return true;
   // A count of reviews stands in brackets too, and then every one of them does.

@@ -14,6 +14,8 @@ export interface NumberContext {
   language?: string;
   /** What the column and the page say. It is asked only about a number that needs it. */
   settleMark?: () => ColumnMark;
+  /** The text is a table's cell. */
+  isCell?: boolean;
   /** Whether the column has numbers without brackets, or several that all have them. */
   columnBrackets?: () => "some" | "all" | undefined;
 }

@@ -49,6 +49,7 @@ export function dateOf(text: string, format: string | undefined, around: Surroun
     ...clock,
     isCell,
     language: around.language?.(),
+    hasSerialTimes: column?.hasSerialTimes,
     columnOrders: column?.orders,
   };
   const reading = format ? readByFormat(text, format, context) : readDate(text, context);
@@ -77,6 +78,7 @@ export function numberOf(
     language,
     // A point among the page's other numbers says little, since ratings and coordinates have one everywhere.
     settleMark: () => column?.mark() ?? (isShown && column?.pageMark() === "," ? "," : markOfLanguage(language ?? "")),
+    isCell: around.isCell,
     columnBrackets: column?.brackets,
   };
   const reading = readNumber(text, context);

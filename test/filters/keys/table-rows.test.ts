@@ -39,7 +39,16 @@ test("a CSV's dates may be dotted, or a spreadsheet's serial days", async () => 
     '<rows csv="true"/><key id="at" json="$.at" type="date"/>',
     "at\n01.03.2026\n46082\n46082.4375",
   );
-  expect(rows.map(({ at }) => at)).toEqual(["2026-03-01", "2026-03-01", "2026-03-01T10:30:00+08:00"]);
+  expect(rows.map(({ at }) => at)).toEqual(["2026-03-01", "2026-03-01T00:00:00+08:00", "2026-03-01T10:30:00+08:00"]);
+});
+
+test.each([
+  ["date", "46082", "2026-03-01"],
+  ["number", "1500-", -1500],
+])("a cell of type %s reads %s", async (type, cell, v) => {
+  expect((await extract(`<rows csv="true"/><key id="v" json="$.v" type="${type}"/>`, `v\n${cell}`)).rows).toEqual([
+    { v },
+  ]);
 });
 
 const BODY = "<tr><td>pan<td>1,200<tr><td>sieve<td>$18<sup>50</sup>";
