@@ -35,7 +35,7 @@ export function resolve(reference: Reference, scope: Scope): Value {
     case "page":
       return scope.page ?? "";
     case "now": {
-      const now = inZone(scope.clock.now, scope.clock.timezone);
+      const now = inZone(scope.clock.now, scope.clock.timezone ?? scope.clock.localZone);
       return formatDate(reference.offset ? shift(now, reference.offset) : now, reference.format ?? ISO_TIME);
     }
   }

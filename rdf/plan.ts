@@ -312,8 +312,10 @@ export interface Plan {
   /** The rule file's folder, to which its paths are relative. */
   directory: string;
   schedule: Schedule;
-  /** None means the machine's. */
+  /** Without one, a site's times stay as written, and the clock is the machine's. */
   timezone?: string;
+  /** Stands in for the machine's zone, when pages that were saved on another machine are read again. */
+  localZone?: string;
   files?: string;
   onDrift: "warn" | "hold";
   http: HttpPlan;

@@ -138,10 +138,11 @@ export class FilterRunner {
   #share(plan: Plan): WorkerJob["plan"] {
     let shared = this.#plans.get(plan);
     if (!shared) {
-      const { directory, timezone, filters } = plan;
+      const { directory, timezone, localZone, filters } = plan;
       const text = JSON.stringify({
         directory,
         timezone,
+        localZone,
         filters,
         http: { maxBytes: plan.http.maxBytes },
       } satisfies WorkerPlan);

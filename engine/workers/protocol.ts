@@ -6,7 +6,9 @@ import type { Look, LookWish } from "../suspects/look.ts";
 import type { Json, Values } from "../values.ts";
 import type { FormSubmission } from "../web/address.ts";
 
-export type WorkerPlan = Pick<Plan, "directory" | "timezone" | "filters"> & { http: Pick<Plan["http"], "maxBytes"> };
+export type WorkerPlan = Pick<Plan, "directory" | "timezone" | "localZone" | "filters"> & {
+  http: Pick<Plan["http"], "maxBytes">;
+};
 
 export type Source =
   | ({ kind: "page"; status: number } & Page)

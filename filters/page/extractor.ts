@@ -100,7 +100,7 @@ export class Extractor {
     const pass: Pass = {
       extraction,
       page,
-      clock: { now: extraction.now, timezone: this.plan.timezone },
+      clock: { now: extraction.now, timezone: this.plan.timezone, localZone: this.plan.localZone },
       result,
       spentMs: new Map(),
       sightings: extraction.inspect ? [] : undefined,

@@ -42,7 +42,7 @@ export class Workpiece {
     const { page, readers, now } = specimen;
     const charset = page.charset ?? filterOf(plan, readers[0] ?? "").request.charset;
     this.page = new OpenPage({ ...page, charset, maxBytes: plan.http.maxBytes });
-    this.clock = { now, timezone: plan.timezone };
+    this.clock = { now, timezone: plan.timezone, localZone: plan.localZone };
   }
 
   makerFor(filter: FilterPlan): RowMaker {

@@ -9,6 +9,7 @@ import { writeWhole } from "../../../adapters/files/write-whole.ts";
 import type { RunContext } from "../../../engine/run/context.ts";
 import { codeOf, ConflictError, diskError, messageOf, NotFoundError, UsageError } from "../../../engine/errors.ts";
 import { digestOf, type Values } from "../../../engine/values.ts";
+import { machineZone } from "../../../engine/time.ts";
 import { decodeText } from "../../../engine/web/charset.ts";
 import { filterOf, type Plan } from "../../../rdf/plan.ts";
 import type { RuleText } from "../rule-text/rule-text.ts";
@@ -26,6 +27,7 @@ const expectedSchema = z.object({
   version: z.literal(FORMAT_VERSION),
   now: z.iso.datetime(),
   timezone: z.string().optional(),
+  localZone: z.string().optional(),
   pages: z.number().int().positive(),
   filter: z.string().optional(),
   rows: z.record(z.string(), z.array(valuesSchema)),
@@ -83,6 +85,7 @@ export class SavedTest {
       version: FORMAT_VERSION,
       now: new Date(trial.now).toISOString(),
       timezone: this.plan.timezone,
+      localZone: machineZone(),
       pages: trial.pages,
       filter: trial.filter,
       rows: this.#rowsOf(trial),
@@ -100,8 +103,8 @@ export class SavedTest {
 
   /** Runs the rule on the saved pages alone, at the time when they were saved. */
   async replay(workers: RunContext["workers"], only?: string, signal?: AbortSignal): Promise<Replay> {
-    const { now, timezone, pages, filter: saved, rows } = await this.#expected();
-    const plan = { ...this.plan, timezone: this.plan.timezone ?? timezone };
+    const { now, timezone, localZone, pages, filter: saved, rows } = await this.#expected();
+    const plan = { ...this.plan, timezone: this.plan.timezone ?? timezone, localZone };
     const isKnown = (id: string | undefined): boolean => plan.filters.some((filter) => filter.id === id);
     if (only !== undefined && isKnown(only) && !Object.hasOwn(rows, only))
       throw new UsageError(

@@ -90,7 +90,7 @@ export async function runTrial(plan: Plan, options: TrialOptions): Promise<Trial
     const { redact, notice, warn } = reporter;
     await work(trial, budget, supplier, {
       ...{ plan: withoutRecords, topology: new Topology(withoutRecords), layout, state, signal, redact, notice, warn },
-      clock: { now, timezone: plan.timezone },
+      clock: { now, timezone: plan.timezone, localZone: plan.localZone },
       fetcher: supplier,
       workers: options.workers,
       targets: new Map(plan.blocks.map(({ id }) => [id, queriedOnly(id, supplier)])),
