@@ -6,9 +6,10 @@ const MAY_IMPORT = {
   engine: ["rdf", "dates"],
   filters: ["engine", "rdf", "search", "dates"],
   adapters: ["engine", "rdf", "search", "dates"],
-  cluster: ["engine", "rdf", "search", "dates"],
+  cluster: ["adapters", "engine", "rdf", "search", "dates"],
+  authoring: ["filters", "adapters", "engine", "rdf", "search", "dates"],
   services: ["filters", "adapters", "cluster", "engine", "rdf", "search", "dates"],
-  app: ["services", "filters", "adapters", "cluster", "engine", "rdf", "search", "dates"],
+  app: ["services", "authoring", "filters", "adapters", "cluster", "engine", "rdf", "search", "dates"],
 };
 
 module.exports = {

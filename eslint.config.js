@@ -3,7 +3,7 @@ import { defineConfig } from "eslint/config";
 import globals from "globals";
 import typescript from "typescript-eslint";
 
-const SOURCE = "{rdf,engine,filters,adapters,search,cluster,services,app,console}/**/*.{ts,tsx}";
+const SOURCE = "{rdf,engine,filters,adapters,search,cluster,authoring,services,app,console}/**/*.{ts,tsx}";
 
 export default defineConfig(
   { ignores: ["dist", "bench/.peers"] },

@@ -1,4 +1,5 @@
 import { troubleIn } from "../adapters/database/failures.ts";
+import type { SharedStore } from "../cluster/search/shared-store.ts";
 import type { Published, RecordSink } from "../engine/contracts/target.ts";
 import { diskError, SluiceError } from "../engine/errors.ts";
 import { type RecordView, rowsIn } from "../engine/records/record-view.ts";
@@ -8,13 +9,12 @@ import { type Content, contentOf, digestOfContent, tagSource, textOf } from "../
 import { SearchError } from "../search/errors.ts";
 import { INDEX_FILE, Store } from "../search/store/schema.ts";
 import { type Entry, Writer } from "../search/store/writer.ts";
-import type { SharedStore } from "../services/cluster/search/shared-store.ts";
 import type { StateFolder } from "./state-folder.ts";
 
 /** Keeps the search index of a state, on one machine or shared, in step with a task's published records. */
 export async function openIndexSink(state: StateFolder): Promise<RecordSink> {
   if (state.url === undefined) return new IndexSink(state.path);
-  const { SharedStore } = await import("../services/cluster/search/shared-store.ts");
+  const { SharedStore } = await import("../cluster/search/shared-store.ts");
   const db = await state.openServices();
   let store: SharedStore | undefined;
   return {

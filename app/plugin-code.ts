@@ -1,8 +1,8 @@
 import { existsSync, readFileSync, statSync } from "node:fs";
 import path from "node:path";
 import { getEnvironmentData, setEnvironmentData } from "node:worker_threads";
+import type { PluginCode } from "../engine/contracts/rule-version.ts";
 import { digestOf } from "../engine/values.ts";
-import type { PluginCode } from "../services/tasks/rule-version.ts";
 
 const IMPLIED_ENDINGS = [".ts", ".js", ".json", "/index.ts", "/index.js"];
 const PINNED = "sluicebox.pinnedCode";

@@ -1,10 +1,10 @@
+import { repairTask } from "../authoring/repair/repair.ts";
+import type { RepairReport } from "../authoring/repair/report.ts";
+import type { GoodSpecimen } from "../authoring/trial/inputs.ts";
+import { SavedTest } from "../authoring/trial/saved.ts";
 import { codeOf } from "../engine/errors.ts";
 import { once } from "../engine/lazy.ts";
 import type { Plan } from "../rdf/plan.ts";
-import { repairTask } from "../services/authoring/repair/repair.ts";
-import type { RepairReport } from "../services/authoring/repair/report.ts";
-import type { GoodSpecimen } from "../services/authoring/trial/inputs.ts";
-import { SavedTest } from "../services/authoring/trial/saved.ts";
 import { goodPages } from "../services/drift/good-pages.ts";
 import { chooseTasks, compileText, type TryOptions, type Workbench } from "./workbench.ts";
 

@@ -5,6 +5,11 @@ import path from "node:path";
 import { pathToFileURL } from "node:url";
 import { Politeness } from "../adapters/http/politeness.ts";
 import { WebFetcher } from "../adapters/http/web-fetcher.ts";
+import { fetchingRule } from "../authoring/init/draft-text.ts";
+import type { LoginDraft, Want } from "../authoring/init/draft.ts";
+import { draftLogin, passwordVariable } from "../authoring/init/login.ts";
+import { checkWants, taskIdFor } from "../authoring/init/order.ts";
+import { writeRule, type WrittenRule } from "../authoring/init/write-rule.ts";
 import type { Page, PageRequest, Rendering } from "../engine/contracts/fetcher.ts";
 import { codeOf, messageOf, PageError, SluiceError, UsageError } from "../engine/errors.ts";
 import { isWebAddress } from "../engine/web/address.ts";
@@ -12,11 +17,6 @@ import { readLoginForm } from "../filters/page/login-form.ts";
 import { OpenPage } from "../filters/page/open-page.ts";
 import type { Plan } from "../rdf/plan.ts";
 import { compileRules } from "../rdf/rules.ts";
-import type { LoginDraft, Want } from "../services/authoring/init/draft.ts";
-import { draftLogin, passwordVariable } from "../services/authoring/init/login.ts";
-import { checkWants, taskIdFor } from "../services/authoring/init/order.ts";
-import { fetchingRule } from "../services/authoring/init/draft-text.ts";
-import { writeRule, type WrittenRule } from "../services/authoring/init/write-rule.ts";
 import { createRuleHost } from "./rule-host.ts";
 
 export interface InitOptions {

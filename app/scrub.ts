@@ -4,6 +4,7 @@ import path from "node:path";
 import type { Knex } from "knex";
 import { rewrite, type StoredTexts, textsOfState } from "../adapters/state/rewrite.ts";
 import { openSqlite, SERVICES_FILE, wipeFreeSpace } from "../adapters/state/service-database.ts";
+import { TrialCache } from "../authoring/trial/cache.ts";
 import type { RunStore } from "../engine/contracts/run-store.ts";
 import type { RecordSink } from "../engine/contracts/target.ts";
 import { messageOf } from "../engine/errors.ts";
@@ -13,7 +14,6 @@ import { layoutOf } from "../engine/records/record-view.ts";
 import { Scrubber } from "../engine/secrets/scrubber.ts";
 import { ANALYSED } from "../filters/index/analysed.ts";
 import type { Content } from "../search/document.ts";
-import { TrialCache } from "../services/authoring/trial/cache.ts";
 import type { StateFolder } from "./state-folder.ts";
 
 const PAGE_SIZE = 500;

@@ -1,10 +1,10 @@
 // Answers the searches that the `index` provider makes of a shared state's index.
 import path from "node:path";
+import { visitSearch } from "../cluster/search/visit.ts";
 import type { Fetcher, PageResponse } from "../engine/contracts/fetcher.ts";
 import { messageOf } from "../engine/errors.ts";
 import { KeyedQueue } from "../engine/run/signals.ts";
 import { SHARED_INDEX_ORIGIN } from "../filters/websearch/providers/own-index.ts";
-import { visitSearch } from "../services/cluster/search/visit.ts";
 import type { StateFolder } from "./state-folder.ts";
 
 export function sharedIndexFetcher(fetcher: Fetcher, state: StateFolder): Fetcher {

@@ -1,17 +1,17 @@
 import path from "node:path";
 import { HostMemory } from "../adapters/http/host-memory.ts";
 import { Politeness } from "../adapters/http/politeness.ts";
+import { TrialCache } from "../authoring/trial/cache.ts";
+import { fetchAgain } from "../authoring/trial/fetch-again.ts";
+import type { Specimen } from "../authoring/trial/inputs.ts";
+import type { Outside, Supply } from "../authoring/trial/supplier.ts";
+import { runTrial, type Trial } from "../authoring/trial/trial.ts";
 import { UsageError } from "../engine/errors.ts";
 import { packageFile } from "../engine/package.ts";
 import { FilterRunner } from "../engine/workers/filter-runner.ts";
 import { type Diagnostic, suggest } from "../rdf/diagnostic.ts";
 import type { Plan } from "../rdf/plan.ts";
 import { compileRules } from "../rdf/rules.ts";
-import { TrialCache } from "../services/authoring/trial/cache.ts";
-import { fetchAgain } from "../services/authoring/trial/fetch-again.ts";
-import type { Specimen } from "../services/authoring/trial/inputs.ts";
-import type { Outside, Supply } from "../services/authoring/trial/supplier.ts";
-import { runTrial, type Trial } from "../services/authoring/trial/trial.ts";
 import { withLibraries } from "./library-inputs.ts";
 import { createRuleHost } from "./rule-host.ts";
 import { shareHosts } from "./shared-hosts.ts";
@@ -86,12 +86,7 @@ export class Workbench {
       fetcher: await withLibraries(web, plan, folder),
       hasCookies: () => web.hasCookies,
       query: async (database, statements) =>
-        (await import("../services/authoring/trial/queries.ts")).queryReadOnly(
-          plan,
-          database,
-          statements,
-          folder.dataFile,
-        ),
+        (await import("../authoring/trial/queries.ts")).queryReadOnly(plan, database, statements, folder.dataFile),
     };
   }
 }

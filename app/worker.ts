@@ -27,8 +27,7 @@ function createExtractor(json: Uint8Array): Extractor {
       const { loadClass } = await import("./classes.ts");
       return new (await loadClass(name, "FilterThread", plan.directory)).Class(options, plan.directory);
     },
-    inspect: async (sightings, page) =>
-      (await import("../services/authoring/explain/inspect.ts")).inspect(sightings, page),
+    inspect: async (sightings, page) => (await import("../authoring/explain/inspect.ts")).inspect(sightings, page),
     onTurn(filter, remainingMs) {
       board.note(slot, { filter: plan.filters.indexOf(filter), thread: threadId, deadline: Date.now() + remainingMs });
     },

@@ -1,16 +1,16 @@
 // What the explain part of the server does in its child processes.
+import type { RepairReport } from "../../authoring/repair/report.ts";
+import { RuleText } from "../../authoring/rule-text/rule-text.ts";
+import { schedule, type Scheduled, type Timing } from "../../authoring/rule-text/schedule.ts";
+import { describeTrial } from "../../authoring/trial/describe.ts";
+import { specimenOf, Workpiece } from "../../authoring/trial/inputs.ts";
+import { pick } from "../../authoring/trial/pick.ts";
+import type { Check, Choice, Picked, TrialReport } from "../../authoring/trial/report.ts";
+import { SavedTest } from "../../authoring/trial/saved.ts";
+import type { Trial } from "../../authoring/trial/trial.ts";
 import { codeOf, messageOf, NotFoundError, UsageError } from "../../engine/errors.ts";
 import { type Diagnostic, RuleError } from "../../rdf/diagnostic.ts";
 import { filterOf } from "../../rdf/plan.ts";
-import type { RepairReport } from "../../services/authoring/repair/report.ts";
-import { RuleText } from "../../services/authoring/rule-text/rule-text.ts";
-import { schedule, type Scheduled, type Timing } from "../../services/authoring/rule-text/schedule.ts";
-import { describeTrial } from "../../services/authoring/trial/describe.ts";
-import { specimenOf, Workpiece } from "../../services/authoring/trial/inputs.ts";
-import { pick } from "../../services/authoring/trial/pick.ts";
-import type { Check, Choice, Picked, TrialReport } from "../../services/authoring/trial/report.ts";
-import { SavedTest } from "../../services/authoring/trial/saved.ts";
-import type { Trial } from "../../services/authoring/trial/trial.ts";
 import type { RepairOrder } from "../repair.ts";
 import { StateFolder } from "../state-folder.ts";
 import { chooseTasks, compileText, Workbench } from "../workbench.ts";
@@ -84,7 +84,7 @@ export async function showPage(
   const { page } = workpieceIn((await run(order, signal)).trial, order.page);
   const { source } = page.piece;
   const { sanitizePage } = await import("../../services/previews/sanitize.ts");
-  const { isHtml } = await import("../../services/authoring/explain/inspect.ts");
+  const { isHtml } = await import("../../authoring/explain/inspect.ts");
   return { source, html: isHtml(page) ? sanitizePage(source, { numbered: true }) : undefined };
 }
 

@@ -1,5 +1,5 @@
+import type { WrittenRule } from "../../authoring/init/write-rule.ts";
 import { SluiceError, UsageError } from "../../engine/errors.ts";
-import type { WrittenRule } from "../../services/authoring/init/write-rule.ts";
 import { type InitOptions, initRule } from "../rule-writer.ts";
 
 /** A page that cannot be read, or has no list, is no fault of the server's. */

@@ -1,5 +1,6 @@
 import { readFile, stat } from "node:fs/promises";
 import { escapeText } from "entities/escape";
+import { storedNameIn } from "../../adapters/files/stored-files.ts";
 import type { Page } from "../../engine/contracts/fetcher.ts";
 import { UsageError } from "../../engine/errors.ts";
 import { decodeText } from "../../engine/web/charset.ts";
@@ -10,7 +11,6 @@ import { readCells } from "../../filters/keys/csv.ts";
 import { kindOf } from "../../services/previews/kinds.ts";
 import { sanitizePage } from "../../services/previews/sanitize.ts";
 import { type Sheet, sheetsInPage, sheetsOfValues } from "../../services/previews/sheets.ts";
-import { storedNameIn } from "../../services/previews/subject.ts";
 
 const MOST_BYTES = 50_000_000;
 const MOST_CHARACTERS = 1_000_000;

@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import type { ClusterAnswer } from "../../app/server/parts/cluster.ts";
-import type { NodeStatus } from "../../services/cluster/status.ts";
+import type { NodeStatus } from "../../cluster/node/status.ts";
 import { path, send } from "../lib/api.ts";
 import { useGet } from "../lib/resource.ts";
 import { formatNumber, t } from "../lib/text.ts";

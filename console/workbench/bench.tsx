@@ -3,7 +3,7 @@ import { useEffect, useMemo, useRef, useState } from "preact/hooks";
 import type { Language } from "../../app/server/parts/console/language.ts";
 import type { TrialAnswer } from "../../app/server/parts/explain/trials.ts";
 import type { RuleDocument } from "../../app/server/parts/tasks/schemas.ts";
-import type { FilterReport, TrialReport } from "../../services/authoring/trial/report.ts";
+import type { FilterReport, TrialReport } from "../../authoring/trial/report.ts";
 import { ApiError, get, path, send } from "../lib/api.ts";
 import { useResource } from "../lib/resource.ts";
 import { t } from "../lib/text.ts";

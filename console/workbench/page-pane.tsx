@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import type { PageAnswer } from "../../app/server/parts/explain/trials.ts";
-import type { Choice, PageReport, Picked } from "../../services/authoring/trial/report.ts";
+import type { Choice, PageReport, Picked } from "../../authoring/trial/report.ts";
 import { ApiError, path, send } from "../lib/api.ts";
 import { useResource } from "../lib/resource.ts";
 import { t } from "../lib/text.ts";

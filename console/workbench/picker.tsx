@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { useStateOf } from "../lib/state.ts";
-import type { Choice as Pick } from "../../services/authoring/trial/report.ts";
+import type { Choice as Pick } from "../../authoring/trial/report.ts";
 import { t } from "../lib/text.ts";
 import { Button } from "../ui/button.tsx";
 import { Choice, type Entered, Form } from "../ui/form.tsx";

@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import type { Scheduled, Timing } from "../../services/authoring/rule-text/schedule.ts";
+import type { Scheduled, Timing } from "../../authoring/rule-text/schedule.ts";
 import { ApiError, path, send } from "../lib/api.ts";
 import { useResource } from "../lib/resource.ts";
 import { formatTime, t } from "../lib/text.ts";

@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import type { StepChoice } from "../../services/authoring/trial/report.ts";
+import type { StepChoice } from "../../authoring/trial/report.ts";
 import { t } from "../lib/text.ts";
 import { Choice, type Entered, Form } from "../ui/form.tsx";
 

@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import type { FilterReport, TrialReport } from "../../services/authoring/trial/report.ts";
+import type { FilterReport, TrialReport } from "../../authoring/trial/report.ts";
 import { counted, t } from "../lib/text.ts";
 import { Button } from "../ui/button.tsx";
 import { Choice } from "../ui/form.tsx";

@@ -1,7 +1,7 @@
 import { BucketStore } from "../../adapters/files/bucket-store.ts";
 import type { S3Object } from "../../adapters/files/s3.ts";
+import { type Stored, storedPath } from "../../adapters/files/stored-files.ts";
 import { writeWhole } from "../../adapters/files/write-whole.ts";
-import { type Stored, storedPath } from "./subject.ts";
 
 /** The downloads that tasks keep in S3. One is copied into a folder when someone first opens it. */
 export class BucketFiles {

@@ -1,6 +1,7 @@
-import { realpath, stat } from "node:fs/promises";
+import { realpath } from "node:fs/promises";
 import path from "node:path";
 import { fileURLToPath } from "node:url";
+import { findStored, sizeOf, type Stored, STORED_NAME } from "../../adapters/files/stored-files.ts";
 import type { Value } from "../../engine/values.ts";
 
 /** A file that belongs to a document or a record. */
@@ -17,19 +18,11 @@ export interface SubjectFile {
   isElsewhere?: boolean;
 }
 
-export type Stored = Pick<SubjectFile, "path" | "bytes">;
-
-const STORED_NAME = /[\da-f]{32}\.\w{1,5}/;
 /** A stored file as a whole value, or as an attribute in one, with the text that follows a link. */
 const STORED = new RegExp(
   String.raw`(?:^|<(\w+)\s[^<>]*?=")[^"<>\n]*[\\/](${STORED_NAME.source})(?:$|"[^<>]*>([^<]*))`,
   "g",
 );
-
-export function storedNameIn(address: string): string | undefined {
-  const name = path.win32.basename(address);
-  return STORED_NAME.exec(name)?.[0] === name ? name : undefined;
-}
 
 /**
  * The stored files that some values name. A scraped value could name any path, so only a content hash is taken from
@@ -55,18 +48,6 @@ export async function storedFilesIn(
   });
 }
 
-export function storedPath(folder: string, key: string): string {
-  return path.join(folder, key.slice(0, 2), key);
-}
-
-export async function findStored(key: string, folders: string[]): Promise<Stored | undefined> {
-  for (const file of folders.map((folder) => storedPath(folder, key))) {
-    const bytes = await sizeOf(file);
-    if (bytes !== undefined) return { path: file, bytes };
-  }
-  return undefined;
-}
-
 /** The indexed file at a `file:` address, if it really lies in one of the folders, links followed. */
 export async function originalAt(url: string, folders: string[]): Promise<SubjectFile | undefined> {
   const real = (place: string): Promise<string | undefined> => realpath(place).catch(() => undefined);
@@ -82,11 +63,6 @@ export async function originalAt(url: string, folders: string[]): Promise<Subjec
   return bytes === undefined
     ? undefined
     : { key: "original", name: path.basename(file), path: file, bytes, isInline: false };
-}
-
-async function sizeOf(file: string): Promise<number | undefined> {
-  const found = await stat(file).catch(() => undefined);
-  return found?.isFile() ? found.size : undefined;
 }
 
 function withExtension(name: string, extension: string): string {

@@ -1,11 +1,11 @@
 import type { Knex } from "knex";
 import { isPostgres } from "../../adapters/state/service-database.ts";
+import { SharedStore } from "../../cluster/search/shared-store.ts";
 import type { Fields } from "../../search/document.ts";
 import { SearchError } from "../../search/errors.ts";
 import { SearchIndex } from "../../search/search-index.ts";
 import { IN_MEMORY, INDEX_FILE, Store } from "../../search/store/schema.ts";
 import { Settings } from "../../search/store/settings.ts";
-import { SharedStore } from "../cluster/search/shared-store.ts";
 import { asSearch, type SavedSearch } from "./subscription.ts";
 
 const NO_DOCUMENT = "fields";

@@ -1,12 +1,13 @@
 import type { Logger } from "pino";
+import { MISSING, readStamp } from "../../adapters/files/stamps.ts";
+import { type Compile, type Edition, mistakeIn, type ServedTask } from "../../engine/contracts/rule-version.ts";
 import { codeOf, messageOf, NotFoundError } from "../../engine/errors.ts";
 import { KeyedQueue } from "../../engine/run/signals.ts";
 import { type Diagnostic, suggest } from "../../rdf/diagnostic.ts";
 import { isUnedited, type LastGood } from "./last-good.ts";
-import { clashesOf, type Edition, editionOf, hasMistake, type RuleEntry } from "./rule-entry.ts";
-import { MISSING, readStamp, type RuleFolder } from "./rule-folder.ts";
+import { clashesOf, editionOf, hasMistake, type RuleEntry } from "./rule-entry.ts";
+import type { RuleFolder } from "./rule-folder.ts";
 import { HEAD_BYTES, isMeantAsRule } from "./rule-text.ts";
-import { type Compile, mistakeIn, type ServedTask } from "./rule-version.ts";
 
 /** A mistake may lie outside the files that are watched, as a missing data file does. */
 const FIRST_RETRY_MS = 10_000;

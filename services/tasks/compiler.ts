@@ -1,9 +1,9 @@
 import type { ChildProcess } from "node:child_process";
+import { type Compilation, mistakeIn, type RuleSource } from "../../engine/contracts/rule-version.ts";
 import { messageOf, UnavailableError } from "../../engine/errors.ts";
 import { KeyedQueue } from "../../engine/run/signals.ts";
 import { formatDuration } from "../../engine/time.ts";
 import { describeExit } from "./child-process.ts";
-import { type Compilation, mistakeIn, type RuleSource } from "./rule-version.ts";
 
 /** Files take turns in one process, but one that takes longer than this holds up the next no further. */
 const TURN_MS = 2000;

@@ -3,11 +3,11 @@ import path from "node:path";
 import type { Logger } from "pino";
 import * as z from "zod";
 import { writeWhole } from "../../adapters/files/write-whole.ts";
+import type { RuleSource } from "../../engine/contracts/rule-version.ts";
 import { once } from "../../engine/lazy.ts";
 import { Cipher } from "../../engine/secrets/cipher.ts";
 import { digestOf } from "../../engine/values.ts";
 import { readKeyFile } from "../keys/passphrases.ts";
-import type { RuleSource } from "./rule-version.ts";
 
 /** From format 2 on, a copy is encrypted, since a rule may hold a password. */
 const FORMAT = 2;

@@ -1,4 +1,5 @@
 import { existsSync } from "node:fs";
+import type { RuleSharing } from "../../engine/contracts/rule-version.ts";
 import { ConflictError, NotFoundError } from "../../engine/errors.ts";
 import { KeyedQueue } from "../../engine/run/signals.ts";
 import { digestOfText } from "../../engine/values.ts";
@@ -6,7 +7,6 @@ import { RuleError } from "../../rdf/diagnostic.ts";
 import type { Catalogue, RuleFile } from "./catalogue.ts";
 import type { RuleFolder } from "./rule-folder.ts";
 import { decodeRule, encodeRule } from "./rule-text.ts";
-import type { RuleSource } from "./rule-version.ts";
 
 export interface RuleDocument extends RuleFile {
   text: string;
@@ -16,14 +16,6 @@ export interface RuleDocument extends RuleFile {
 
 /** What a change expects to find: a revision, no file at all, or anything. */
 export type Expected = { revision: string } | "nothing" | "anything";
-
-/** How the files of a folder reach the other nodes of a cluster. */
-export interface RuleSharing {
-  /** Takes in the others' changes, and passes on this folder's. */
-  sync(): Promise<void>;
-  /** Saves or removes a rule by `action` while no other node changes any, and passes that on at once. */
-  change(what: { source?: Required<RuleSource>; removed?: string }, action: () => Promise<void>): Promise<void>;
-}
 
 const UNSHARED: RuleSharing = { sync: () => Promise.resolve(), change: (_, action) => action() };
 

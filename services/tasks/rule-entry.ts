@@ -1,14 +1,8 @@
 import path from "node:path";
+import type { Compilation, Edition, RuleSource } from "../../engine/contracts/rule-version.ts";
 import { digestOf } from "../../engine/values.ts";
 import { type Diagnostic, Report } from "../../rdf/diagnostic.ts";
 import { decodeRule } from "./rule-text.ts";
-import type { Compilation, RuleSource, ServedTask } from "./rule-version.ts";
-
-/** A rule file at one time, compiled. */
-export interface Edition extends Required<RuleSource> {
-  tasks: ServedTask[];
-  diagnostics: Diagnostic[];
-}
 
 /** What is known of one rule file. */
 export interface RuleEntry {

@@ -1,4 +1,4 @@
-import { existsSync, type Stats } from "node:fs";
+import { existsSync } from "node:fs";
 import { open, realpath, rm, stat } from "node:fs/promises";
 import path from "node:path";
 import { buffer } from "node:stream/consumers";
@@ -10,7 +10,6 @@ import { MAX_RULE_BYTES } from "../../rdf/source.ts";
 /** The name of a downloaded file. A site must not be able to hand the server a rule. */
 const DOWNLOADED = /(^|\/)([\da-f]{2})\/\2[\da-f]{30}\.xml$/;
 const LONGEST_NAME_BYTES = 255;
-export const MISSING = "missing";
 
 /** The files of the served folder, by their names within it, such as `news/RDF.xml`. */
 export class RuleFolder {
@@ -67,13 +66,4 @@ export class RuleFolder {
       throw diskError(error, `the rule file ${name}`) ?? error;
     });
   }
-}
-
-/** Differs when the file has changed, come or gone. */
-export function stampOf(stats: Stats | undefined): string {
-  return stats ? `${stats.ino} ${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}` : MISSING;
-}
-
-export async function readStamp(file: string): Promise<string> {
-  return stampOf(await stat(file).catch(() => undefined));
 }

@@ -1,9 +1,9 @@
 import type { Knex } from "knex";
 import type { Leadership } from "../../cluster/leadership.ts";
+import type { ServedTask } from "../../engine/contracts/rule-version.ts";
 import type { RunStore } from "../../engine/contracts/run-store.ts";
 import { ConflictError } from "../../engine/errors.ts";
 import { isDigestOf } from "../../engine/run/rule-digests.ts";
-import type { ServedTask } from "./rule-version.ts";
 import { isStopping, type NewRequest, RunRequests } from "./run-requests.ts";
 import { ScheduleBook, scheduleName } from "./schedule-book.ts";
 import type { Scheduled } from "./scheduler.ts";

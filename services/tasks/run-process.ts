@@ -1,12 +1,12 @@
 import type { ChildProcess } from "node:child_process";
 import type { Logger } from "pino";
+import type { ServedTask } from "../../engine/contracts/rule-version.ts";
 import { messageOf } from "../../engine/errors.ts";
 import type { RunEvent } from "../../engine/run/context.ts";
 import type { RunSummary } from "../../engine/run/summary.ts";
 import { secretsOf } from "../../engine/secrets/secrets.ts";
 import { formatDuration } from "../../engine/time.ts";
 import { describeExit, onOutput } from "./child-process.ts";
-import type { ServedTask } from "./rule-version.ts";
 import { type Outcome, stallLimitMs } from "./run-decisions.ts";
 
 export const HEARTBEAT_MS = 500;

@@ -1,10 +1,10 @@
 import type { ChildProcess } from "node:child_process";
 import type { Logger } from "pino";
 import type { Leadership } from "../../cluster/leadership.ts";
+import type { ServedTask } from "../../engine/contracts/rule-version.ts";
 import type { RunStore, StoredRun } from "../../engine/contracts/run-store.ts";
 import { type RunSummary, summarize } from "../../engine/run/summary.ts";
 import { Loop } from "./loop.ts";
-import type { ServedTask } from "./rule-version.ts";
 import { afterFailure, hasRoom, isGivenUp, nextStep, type Outcome, type Setback } from "./run-decisions.ts";
 import { type Patience, type RunOrder, RunProcess } from "./run-process.ts";
 import type { RunRequest, RunRequests } from "./run-requests.ts";

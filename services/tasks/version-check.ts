@@ -1,8 +1,8 @@
 import type { Knex } from "knex";
 import type { Logger } from "pino";
 import type { Leadership, OtherNode } from "../../cluster/leadership.ts";
+import { mistakeIn, type ServedTask } from "../../engine/contracts/rule-version.ts";
 import type { Diagnostic } from "../../rdf/diagnostic.ts";
-import { mistakeIn, type ServedTask } from "./rule-version.ts";
 import { ScheduleBook, scheduleName } from "./schedule-book.ts";
 
 const SPREADS_WITHIN_MS = 15_000;

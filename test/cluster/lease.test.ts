@@ -1,9 +1,9 @@
 import { afterAll, beforeAll, beforeEach, expect, onTestFinished, test } from "vitest";
 import { openServiceDatabase } from "../../adapters/state/service-database.ts";
-import { fenced, Lease } from "../../services/cluster/lease.ts";
-import { ClusterNode } from "../../services/cluster/node.ts";
-import { readStatus } from "../../services/cluster/status.ts";
-import { migrateCluster } from "../../services/cluster/tables.ts";
+import { fenced, Lease } from "../../cluster/node/lease.ts";
+import { ClusterNode } from "../../cluster/node/node.ts";
+import { readStatus } from "../../cluster/node/status.ts";
+import { migrateCluster } from "../../cluster/node/tables.ts";
 import { POSTGRES, startPostgres } from "../support/databases.ts";
 import { describeWith } from "../support/needs.ts";
 

@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test, vi } from "vitest";
-import { socketsFrom } from "../../app/server/cluster/sockets.ts";
+import { socketsFrom } from "../../cluster/node/options.ts";
 import { workspace } from "../support/workspace.ts";
 
 const listen = "127.0.0.1:7400";

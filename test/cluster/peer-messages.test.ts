@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { messageSchema } from "../../cluster/protocol/messages.ts";
-import { searchRequestIn } from "../../services/cluster/search/requests.ts";
-import { socketLink } from "../../services/cluster/search/share-links.ts";
+import { searchRequestIn } from "../../cluster/search/requests.ts";
+import { socketLink } from "../../cluster/search/share-links.ts";
 
 const referral = (...ids) => ({ type: "referral", members: ids.map((id) => ({ id, priority: 0, isDraining: false })) });
 

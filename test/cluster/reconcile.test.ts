@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { reconcile } from "../../services/cluster/rules/reconcile.ts";
+import { reconcile } from "../../cluster/rules/reconcile.ts";
 
 /** `a2` is the content a at revision 2, and `-a2` says that it was deleted. */
 const file = (text) =>

@@ -5,7 +5,7 @@ import { CHROMIUM, openConsole, PATIENT } from "../support/console.ts";
 import { describeWith } from "../support/needs.ts";
 import { serve } from "../support/server.ts";
 import { answer, serve as serveSite } from "../support/site.ts";
-import { each, NAMES } from "../services/authoring/init/support.ts";
+import { each, NAMES } from "../authoring/init/support.ts";
 import { runTask } from "./news-site.ts";
 
 const LIST = `<ul>${each((name, n) => `<li><a href="/story/${n}">${name}</a> <time>2026-03-0${n}</time></li>`)}</ul>`;

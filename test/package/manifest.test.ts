@@ -11,7 +11,7 @@ const textsOf = (...patterns) => globSync(patterns, { cwd: ROOT }).map(read);
 const manifest = JSON.parse(read("package.json"));
 const lock = JSON.parse(read("package-lock.json"));
 const DEPENDENCIES = Object.keys({ ...manifest.dependencies, ...manifest.optionalDependencies });
-const SOURCE = textsOf("{rdf,engine,filters,adapters,search,cluster,services,app}/**/*.ts");
+const SOURCE = textsOf("{rdf,engine,filters,adapters,search,cluster,authoring,services,app}/**/*.ts");
 
 function packagesIn(specifiers) {
   const bare = specifiers.filter((specifier) => !specifier.startsWith(".") && !isBuiltin(specifier));

@@ -1,5 +1,5 @@
+import type { Difference, Explanation, FilterReport, TrialReport } from "../../../authoring/trial/report.ts";
 import { asText } from "../../../engine/values.ts";
-import type { Difference, Explanation, FilterReport, TrialReport } from "../../../services/authoring/trial/report.ts";
 import { clip, lines, plural, table, width } from "../output.ts";
 
 const ROWS_SHOWN = 10;

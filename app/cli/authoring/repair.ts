@@ -1,8 +1,8 @@
 import { readFile } from "node:fs/promises";
 import { writeWhole } from "../../../adapters/files/write-whole.ts";
+import type { Part, RepairReport } from "../../../authoring/repair/report.ts";
+import { decodeRuleFile } from "../../../authoring/rule-text/encoding.ts";
 import { codeOf, messageOf, SluiceError } from "../../../engine/errors.ts";
-import type { Part, RepairReport } from "../../../services/authoring/repair/report.ts";
-import { decodeRuleFile } from "../../../services/authoring/rule-text/encoding.ts";
 import { loadRules } from "../../load.ts";
 import { proposeRepair } from "../../repair.ts";
 import { StateFolder } from "../../state-folder.ts";

@@ -1,13 +1,13 @@
 import { readFile } from "node:fs/promises";
 import path from "node:path";
 import { fileURLToPath } from "node:url";
+import { decodeRuleFile } from "../../../authoring/rule-text/encoding.ts";
+import { RuleText } from "../../../authoring/rule-text/rule-text.ts";
+import { describeTrial } from "../../../authoring/trial/describe.ts";
+import { SavedTest } from "../../../authoring/trial/saved.ts";
 import { ConflictError, SluiceError } from "../../../engine/errors.ts";
 import { renderDiagnostic, RuleError } from "../../../rdf/diagnostic.ts";
 import type { Plan } from "../../../rdf/plan.ts";
-import { decodeRuleFile } from "../../../services/authoring/rule-text/encoding.ts";
-import { RuleText } from "../../../services/authoring/rule-text/rule-text.ts";
-import { describeTrial } from "../../../services/authoring/trial/describe.ts";
-import { SavedTest } from "../../../services/authoring/trial/saved.ts";
 import { loadRules } from "../../load.ts";
 import { StateFolder } from "../../state-folder.ts";
 import { chooseTasks, Workbench } from "../../workbench.ts";

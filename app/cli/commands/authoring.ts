@@ -1,5 +1,5 @@
 import { type Command, Option } from "commander";
-import type { Want } from "../../../services/authoring/init/draft.ts";
+import type { Want } from "../../../authoring/init/draft.ts";
 import { deferred } from "../deferred.ts";
 import { assignment, examples, paramOption, positiveInteger, stateOption } from "../options.ts";
 

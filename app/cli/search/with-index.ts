@@ -32,7 +32,7 @@ export async function withIndex({ state }: StateOptions, access: "create" | "exi
 }
 
 async function withSharedIndex(state: StateFolder, use: Use): Promise<void> {
-  const { visitSearch } = await import("../../../services/cluster/search/visit.ts");
+  const { visitSearch } = await import("../../../cluster/search/visit.ts");
   const secret = process.env.SLUICE_CLUSTER_SECRET?.trim();
   const why = secret ? "the nodes do not all answer" : "without SLUICE_CLUSTER_SECRET no node can be asked";
   const onCopy = (): void =>

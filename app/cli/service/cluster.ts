@@ -1,5 +1,5 @@
+import { type NodeStatus, readStatus } from "../../../cluster/node/status.ts";
 import { UsageError } from "../../../engine/errors.ts";
-import { type NodeStatus, readStatus } from "../../../services/cluster/status.ts";
 import { StateFolder } from "../../state-folder.ts";
 import { plural, print, printJson, table } from "../output.ts";
 import { withServices } from "../with-services.ts";

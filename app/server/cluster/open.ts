@@ -1,13 +1,13 @@
 import { Gauge, type Registry } from "prom-client";
 import { type Leadership, soleLeadership } from "../../../cluster/leadership.ts";
+import { ClusterNode } from "../../../cluster/node/node.ts";
+import { type ClusterOptions, socketsFrom } from "../../../cluster/node/options.ts";
+import { openNodeSearch } from "../../../cluster/search/node-search.ts";
 import { diskError } from "../../../engine/errors.ts";
 import { Cipher } from "../../../engine/secrets/cipher.ts";
 import { LocalSearch } from "../../../search/local-service.ts";
 import type { SearchService } from "../../../search/service.ts";
-import { ClusterNode } from "../../../services/cluster/node.ts";
-import { openNodeSearch } from "../../../services/cluster/search/node-search.ts";
 import type { ServerContext } from "../context.ts";
-import { type ClusterOptions, socketsFrom } from "./sockets.ts";
 
 const GOOD_SECRET_LENGTH = 16;
 

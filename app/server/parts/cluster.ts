@@ -1,8 +1,8 @@
 import * as z from "zod";
+import { ClusterNode } from "../../../cluster/node/node.ts";
+import { Roster } from "../../../cluster/node/roster.ts";
+import { clusterStatusSchema, readStatus } from "../../../cluster/node/status.ts";
 import { ConflictError } from "../../../engine/errors.ts";
-import { ClusterNode } from "../../../services/cluster/node.ts";
-import { Roster } from "../../../services/cluster/roster.ts";
-import { clusterStatusSchema, readStatus } from "../../../services/cluster/status.ts";
 import type { PartFactory, ServerContext } from "../context.ts";
 import { type Route, route } from "../route.ts";
 

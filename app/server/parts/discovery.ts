@@ -1,9 +1,9 @@
 import path from "node:path";
+import type { ServedTask } from "../../../engine/contracts/rule-version.ts";
 import { SHARED_INDEX } from "../../../filters/websearch/providers/own-index.ts";
 import { Discoveries } from "../../../services/discovery/discoveries.ts";
 import { Libraries } from "../../../services/discovery/libraries.ts";
 import { SYSTEM } from "../../../services/review/changes.ts";
-import type { ServedTask } from "../../../services/tasks/rule-version.ts";
 import type { PartFactory } from "../context.ts";
 import { FolderTasks } from "../tasks/open.ts";
 import { discoverRoutes } from "./discovery/discover.ts";

@@ -1,7 +1,7 @@
 import { readdir } from "node:fs/promises";
 import * as z from "zod";
+import { taskIdFor } from "../../../authoring/init/order.ts";
 import { isWebAddress } from "../../../engine/web/address.ts";
-import { taskIdFor } from "../../../services/authoring/init/order.ts";
 import type { PartFactory, ServerContext } from "../context.ts";
 import { route } from "../route.ts";
 

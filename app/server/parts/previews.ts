@@ -1,10 +1,10 @@
 import * as z from "zod";
+import { storedNameIn } from "../../../adapters/files/stored-files.ts";
+import { PeerFiles } from "../../../cluster/node/peer-files.ts";
 import { NotFoundError } from "../../../engine/errors.ts";
-import { PeerFiles } from "../../../services/cluster/peer-files.ts";
 import { PreviewCache } from "../../../services/previews/cache.ts";
 import { Converter } from "../../../services/previews/converter.ts";
 import { FILE_KINDS, kindOf } from "../../../services/previews/kinds.ts";
-import { storedNameIn } from "../../../services/previews/subject.ts";
 import { sourcePage } from "../../../services/review/source-pages.ts";
 import { Operations } from "../../operations/pool.ts";
 import type { PartFactory, ServerContext } from "../context.ts";

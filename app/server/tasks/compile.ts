@@ -1,11 +1,16 @@
 import { statSync } from "node:fs";
 import path from "node:path";
+import { MISSING, stampOf } from "../../../adapters/files/stamps.ts";
+import {
+  type Compilation,
+  mistakeIn,
+  type PluginCode,
+  type RuleSource,
+} from "../../../engine/contracts/rule-version.ts";
 import { messageOf } from "../../../engine/errors.ts";
 import { RuleError } from "../../../rdf/diagnostic.ts";
 import { compileRules } from "../../../rdf/rules.ts";
 import type { CompileMessage } from "../../../services/tasks/compiler.ts";
-import { MISSING, stampOf } from "../../../services/tasks/rule-folder.ts";
-import { type Compilation, mistakeIn, type PluginCode, type RuleSource } from "../../../services/tasks/rule-version.ts";
 import { BUILT_INS } from "../../built-ins.ts";
 import { filesBehind, observePlugins, pinCode } from "../../plugin-code.ts";
 import { createRuleHost } from "../../rule-host.ts";

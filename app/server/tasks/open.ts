@@ -1,9 +1,10 @@
 import { hostname } from "node:os";
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { FolderSync } from "../../../cluster/rules/folder-sync.ts";
+import { KeptVersions } from "../../../cluster/rules/kept-versions.ts";
+import type { ServedTask } from "../../../engine/contracts/rule-version.ts";
 import { packageFile } from "../../../engine/package.ts";
-import { FolderSync } from "../../../services/cluster/rules/folder-sync.ts";
-import { KeptVersions } from "../../../services/cluster/rules/kept-versions.ts";
 import { Catalogue } from "../../../services/tasks/catalogue.ts";
 import { lowerPriority, startChild } from "../../../services/tasks/child-process.ts";
 import { ScheduledChore } from "../../../services/tasks/chores.ts";
@@ -11,8 +12,8 @@ import { Compiler } from "../../../services/tasks/compiler.ts";
 import { LastGood } from "../../../services/tasks/last-good.ts";
 import { Loop } from "../../../services/tasks/loop.ts";
 import { RuleEditor } from "../../../services/tasks/rule-editor.ts";
+import { editionOf } from "../../../services/tasks/rule-entry.ts";
 import { RuleFolder } from "../../../services/tasks/rule-folder.ts";
-import type { ServedTask } from "../../../services/tasks/rule-version.ts";
 import { RunControl } from "../../../services/tasks/run-control.ts";
 import { RunRequests } from "../../../services/tasks/run-requests.ts";
 import { Scheduler } from "../../../services/tasks/scheduler.ts";
@@ -84,7 +85,11 @@ export class FolderTasks implements Tasks {
         warn: (text: string) => cluster.node.warn(text),
       };
       this.#sync = new FolderSync({ ...common, good: () => this.catalogue.editions() });
-      this.#kept = new KeptVersions({ ...common, compile, onLoaded: wake });
+      this.#kept = new KeptVersions({
+        ...common,
+        compile: async (name, source) => editionOf(name, source, await compile(source)),
+        onLoaded: wake,
+      });
     }
     this.editor = new RuleEditor(folder, this.catalogue, this.#sync);
     this.control = new RunControl({ db, store, leadership, sharesVersions: cluster !== undefined, wake });

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { init } from "../../services/authoring/init/support.ts";
+import { init } from "../../authoring/init/support.ts";
 import { describeWith, findProgram } from "../../support/needs.ts";
 import { answer } from "../../support/site.ts";
 import { workspace } from "../../support/workspace.ts";

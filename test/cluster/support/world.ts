@@ -16,7 +16,7 @@ export function randomFrom(seed) {
   };
 }
 
-/** The lease row and the transactions that it fences, as services/cluster/lease.ts has them. */
+/** The lease row and the transactions that it fences, as cluster/node/lease.ts has them. */
 class Database {
   lease = { epoch: 0, holder: undefined, expiresAt: 0 };
   /** Open transactions, each of which holds the lease row's lock until it commits or idles out. */

@@ -1,9 +1,9 @@
 import { readFile } from "node:fs/promises";
 import path from "node:path";
 import * as z from "zod";
+import { type RepairReport, repairReportSchema } from "../../../../authoring/repair/report.ts";
 import { ConflictError } from "../../../../engine/errors.ts";
 import { digestOf } from "../../../../engine/values.ts";
-import { type RepairReport, repairReportSchema } from "../../../../services/authoring/repair/report.ts";
 import { decodeRule } from "../../../../services/tasks/rule-text.ts";
 import type { ServerContext } from "../../context.ts";
 import { type Route, route } from "../../route.ts";

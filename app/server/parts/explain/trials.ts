@@ -1,17 +1,17 @@
 import path from "node:path";
 import * as z from "zod";
-import { UsageError } from "../../../../engine/errors.ts";
-import { mapStrings } from "../../../../engine/secrets/secrets.ts";
-import { MAX_RULE_BYTES } from "../../../../rdf/source.ts";
-import { scheduledSchema, timingSchema } from "../../../../services/authoring/rule-text/schedule.ts";
-import { TrialCache } from "../../../../services/authoring/trial/cache.ts";
+import { scheduledSchema, timingSchema } from "../../../../authoring/rule-text/schedule.ts";
+import { TrialCache } from "../../../../authoring/trial/cache.ts";
 import {
   checkSchema,
   choiceSchema,
   pickedSchema,
   type TrialReport,
   trialReportSchema,
-} from "../../../../services/authoring/trial/report.ts";
+} from "../../../../authoring/trial/report.ts";
+import { UsageError } from "../../../../engine/errors.ts";
+import { mapStrings } from "../../../../engine/secrets/secrets.ts";
+import { MAX_RULE_BYTES } from "../../../../rdf/source.ts";
 import type { Order } from "../../../operations/explain.ts";
 import type { ServerContext } from "../../context.ts";
 import { DIAGNOSTIC } from "../../errors.ts";

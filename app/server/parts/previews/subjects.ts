@@ -1,8 +1,8 @@
+import type { PeerFiles } from "../../../../cluster/node/peer-files.ts";
 import { NotFoundError } from "../../../../engine/errors.ts";
 import { flatten, type RecordPayload, rowsIn } from "../../../../engine/records/record-view.ts";
 import type { Value, Values } from "../../../../engine/values.ts";
 import { isS3Address } from "../../../../rdf/s3-address.ts";
-import type { PeerFiles } from "../../../../services/cluster/peer-files.ts";
 import type { BucketFiles } from "../../../../services/previews/bucket-files.ts";
 import { originalAt, storedFilesIn, type SubjectFile } from "../../../../services/previews/subject.ts";
 import type { ServerContext } from "../../context.ts";

@@ -1,10 +1,10 @@
 // The entry point of the processes in which a server publishes approved records and fetches sub-pages. Both run a
 // rule's plug-ins and regexes, which may hang or crash.
+import type { ServedTask } from "../../../../engine/contracts/rule-version.ts";
 import { answerPool } from "../../../../engine/workers/process-protocol.ts";
 import { type Publication, publishApproved } from "../../../../services/review/publishing.ts";
 import { fetchSubpages } from "../../../../services/review/subpages.ts";
 import type { Subpage } from "../../../../services/review/types.ts";
-import type { ServedTask } from "../../../../services/tasks/rule-version.ts";
 import { pinCode } from "../../../plugin-code.ts";
 import { withEquipment } from "../../../review-equipment.ts";
 import { loadReviewedTask } from "../../../review.ts";

@@ -1,8 +1,8 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
+import type { ServedTask } from "../../../../engine/contracts/rule-version.ts";
 import { type RunSummary, summarize } from "../../../../engine/run/summary.ts";
 import { machineZone } from "../../../../engine/time.ts";
 import { summaryOf } from "../../../../services/tasks/history.ts";
-import type { ServedTask } from "../../../../services/tasks/rule-version.ts";
 import { isStopping, type RunRequest, RunRequests } from "../../../../services/tasks/run-requests.ts";
 import { ScheduleBook, scheduleName } from "../../../../services/tasks/schedule-book.ts";
 import { decide } from "../../../../services/tasks/timetable.ts";

@@ -1,0 +1,51 @@
+import type * as z from "zod";
+import { SluiceError } from "../../engine/errors.ts";
+import { peerMessage } from "../node/peer-messages.ts";
+import type { ShareLink } from "./shards/panel.ts";
+import type { Share } from "./shards/share.ts";
+import { answersTo, HOLDINGS, MEASURE, type SHARE_REQUEST, SLOT_LIST } from "./share-shapes.ts";
+
+/** A node that takes longer to say what it holds is left out of the query. */
+const ROLL_CALL_MS = 1500;
+const ANSWER_MS = 5000;
+
+export type Ask = (id: string, request: object, timeoutMs: number) => Promise<unknown>;
+
+export function ownLink(
+  id: string,
+  share: Share,
+  reach: (sequence: number, waitMs: number) => Promise<void>,
+): ShareLink {
+  return {
+    id,
+    async holdings(sequence, waitMs) {
+      const holdings = share.holdings();
+      if (holdings.sequence >= sequence && holdings.slots.length > 0) return holdings;
+      await reach(sequence, waitMs);
+      return share.holdings();
+    },
+    answer: (questions) => Promise.resolve().then(() => share.answer(questions)),
+    measure: () => Promise.resolve().then(() => share.measure()),
+  };
+}
+
+/** An answer of the wrong shape counts as none, so that the query goes on without that node. */
+export function socketLink(id: string, ask: Ask): ShareLink & { kept(): Promise<number[]> } {
+  async function call<Result>(
+    method: z.infer<typeof SHARE_REQUEST>["method"],
+    args: unknown[],
+    shape: z.ZodType<Result>,
+    timeoutMs = ANSWER_MS,
+  ): Promise<Result> {
+    const answer = shape.safeParse(await ask(id, peerMessage("share", { method, args }), timeoutMs));
+    if (answer.success) return answer.data;
+    throw new SluiceError("bad-answer", `the node ${id} answered "${method}" in the wrong shape`);
+  }
+  return {
+    id,
+    holdings: (sequence, waitMs) => call("holdings", [sequence, waitMs], HOLDINGS, waitMs + ROLL_CALL_MS),
+    answer: (asked) => call("answer", [asked], answersTo(asked.questions)),
+    measure: () => call("measure", [], MEASURE),
+    kept: () => call("kept", [], SLOT_LIST, ROLL_CALL_MS),
+  };
+}
