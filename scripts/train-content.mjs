@@ -1,6 +1,6 @@
 // Trains the model of the content class, and prints its cross-validation:
 //   node scripts/train-content.mjs FOLDER... [--out FILE]
-// docs/content.md describes the folders.
+// filters/content/README.md describes the folders.
 import { writeFileSync } from "node:fs";
 import path from "node:path";
 import { parseArgs } from "node:util";

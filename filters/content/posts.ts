@@ -21,8 +21,19 @@ const MAX_PAGES = 10_000;
 const RECENT_PAGES = 20;
 
 /**
- * Yields each post of a forum thread, from the page that it is given to the thread's last.
+ * Gives a row for each post of a forum thread, and follows the thread to its last page, for up to 10,000 pages (200
+ * under `sluice extract posts`). It takes every page that it is given for a thread.
+ * [The forum guide](../guides/forum.md) has a complete example.
+ *
+ * No two posts of a thread have the same number. A post that the forum repeats at the top of every page is given once.
  * @example <filter id="post" in="board.url" class="posts"/>
+ * @key thread The address of the first page that was read.
+ * @key title The thread's subject.
+ * @key number The number that the forum shows (`#5`, `5楼`, `沙发`), or else the post's place in the thread.
+ * @key author The name of who wrote the post.
+ * @key time When it was posted. A time such as "3 hours ago" is counted from the start of the run.
+ * @key text What the author wrote, without quotations, signature or buttons. It is null for a picture alone.
+ * @key quotes A JSON array with the text of each quotation.
  */
 export default class Posts extends FilterThread {
   static override keys = ["thread", "title", "number", "author", "time", "text", "quotes"];

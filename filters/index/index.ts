@@ -7,7 +7,14 @@ import { ANALYSED } from "./analysed.ts";
 import { plainText, withIsoDate } from "./fields.ts";
 
 /**
- * Makes its input searchable, with its keys as fields, once the record is published.
+ * Puts its input into [the search index](search.md) as a document's body, with the filter's keys as the document's
+ * [fields](search.md#fields). It adds no columns, and does not change which filter the records come from.
+ *
+ * If the input is an address, the page or file there is read, and gives the title and the kind too.
+ *
+ * A document becomes searchable when the task's first database has published its record, and is replaced when that
+ * record changes. A crash neither loses nor doubles it. Without a `hashcode` on the database, a changed record is a new
+ * record, so its old document stays unless the filter has an `id` key.
  * @example <filter id="i" class="index" in="story.body"><key id="title" value="${story.title}"/></filter>
  */
 export default class Index extends FilterThread {

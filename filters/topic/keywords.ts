@@ -11,8 +11,14 @@ const POST_FRAME =
   /(?:^|[\s_-])(?:sign?|signature|quote|(?:user|author|poster|post)[-_]?(?:info|profile))(?:$|[\s_-])/i;
 
 /**
- * Yields the keywords of a page: an article, or a forum thread with all its replies.
+ * Gives a row for each keyword of an article or a forum thread, in Chinese or English. `sluice keywords draw` does the
+ * same.
+ *
+ * The keywords are the page's eight most telling words, and those of its declared keywords that its text uses. In a
+ * thread, all the posts on the page count, without quotations, signatures and lines that recur. The class reads no
+ * further pages, so name each page of a long thread.
  * @example <filter id="word" in="list.url" class="keywords"/>
+ * @key keyword One keyword.
  */
 export default class Keywords extends FilterThread {
   static override keys = ["keyword"];

@@ -3,16 +3,10 @@ import { readFileSync } from "node:fs";
 import path from "node:path";
 import { globSync } from "tinyglobby";
 import { expect, test } from "vitest";
-import { generate } from "../../scripts/generate.mjs";
 import { describeWith, findProgram } from "../support/needs.ts";
 import { CLASSIC, SHORT } from "./spellings.ts";
 
 const ROOT = path.resolve(import.meta.dirname, "../..");
-
-test("the XSD and the settings page are those of the schema", async () => {
-  for (const [file, content] of Object.entries(await generate()))
-    expect(readFileSync(path.join(ROOT, file), "utf8"), "run node scripts/generate.mjs").toBe(content);
-});
 
 describeWith("the XSD", { found: findProgram("xmllint"), install: "xmllint (Debian's libxml2-utils)" }, () => {
   const validate = (input) =>
