@@ -3,7 +3,8 @@ import { defineConfig } from "eslint/config";
 import globals from "globals";
 import typescript from "typescript-eslint";
 
-const SOURCE = "{rdf,engine,filters,adapters,search,cluster,authoring,services,app,console}/**/*.{ts,tsx}";
+const SOURCE =
+  "{dates,storage,rdf,engine,filters,adapters,search,cluster,authoring,services,app,console}/**/*.{ts,tsx}";
 
 export default defineConfig(
   { ignores: ["dist", "bench/.peers"] },

@@ -1,31 +1,21 @@
-import type Database from "better-sqlite3";
+import { mkdirSync } from "node:fs";
+import path from "node:path";
 import { diskError } from "../../engine/errors.ts";
-import { memoize } from "../../engine/lazy.ts";
-import { openStateDatabase } from "./schema.ts";
+import { SqliteFile } from "../../storage/sqlite-file.ts";
+import { stateFormat } from "./schema.ts";
 
-/** The state database, with prepared statements kept and the disk's troubles explained. */
-export class StateConnection {
-  readonly db: Database.Database;
-  readonly #statement: (sql: string) => Database.Statement;
-  readonly #transaction: Database.Transaction<(action: () => unknown) => unknown>;
+/** The state database, with the disk's troubles explained. */
+export class StateConnection extends SqliteFile {
+  readonly folder: string;
 
-  constructor(readonly folder: string) {
-    this.db = openStateDatabase(folder);
-    this.#statement = memoize((sql) => this.db.prepare(sql));
-    this.#transaction = this.db.transaction((action: () => unknown) => action());
-  }
-
-  run(sql: string, ...values: unknown[]): Database.RunResult {
-    return this.#statement(sql).run(...values);
-  }
-
-  // eslint-disable-next-line @typescript-eslint/no-unnecessary-type-parameters -- the caller knows its query's columns
-  get<Row>(sql: string, ...values: unknown[]): Row | undefined {
-    return this.#statement(sql).get(...values) as Row | undefined;
-  }
-
-  all<Row>(sql: string, ...values: unknown[]): Row[] {
-    return this.#statement(sql).all(...values) as Row[];
+  constructor(folder: string) {
+    try {
+      mkdirSync(folder, { recursive: true, mode: 0o700 });
+      super(path.join(folder, "state.db"), stateFormat(folder));
+      this.folder = folder;
+    } catch (error) {
+      throw diskError(error, `the state folder ${folder}`) ?? error;
+    }
   }
 
   /** Gives a synchronous action the contract's asynchronous form. */
@@ -39,6 +29,6 @@ export class StateConnection {
 
   /** Takes the write lock at once: a reader that turns writer would fail instead of waiting for another process. */
   write<Result>(action: () => Result): Promise<Result> {
-    return this.read(() => this.#transaction.immediate(action) as Result);
+    return this.read(() => this.transaction.immediate(action) as Result);
   }
 }

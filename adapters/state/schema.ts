@@ -1,10 +1,7 @@
-import { mkdirSync } from "node:fs";
-import path from "node:path";
-import Database from "better-sqlite3";
-import { diskError, UsageError } from "../../engine/errors.ts";
+import { UsageError } from "../../engine/errors.ts";
+import type { SqliteFormat } from "../../storage/sqlite-file.ts";
 import { FIRST_FORMAT_DATA } from "./rows.ts";
 
-/** Each entry takes the format from its index to the next version. One that is released never changes. */
 const MIGRATIONS = [
   `create table runs (
      id integer primary key autoincrement, task text not null, status text not null,
@@ -61,45 +58,23 @@ const MIGRATIONS = [
    ${FIRST_FORMAT_DATA}`,
 ];
 
-export function openStateDatabase(folder: string): Database.Database {
-  try {
-    mkdirSync(folder, { recursive: true, mode: 0o700 });
-    const db = new Database(path.join(folder, "state.db"), { timeout: 60_000 });
-    const versionOf = (): number => db.pragma("user_version", { simple: true }) as number;
-    if (versionOf() > MIGRATIONS.length) {
-      const message = `the state in ${folder} has format ${versionOf()}, from a newer Sluicebox; upgrade, or choose another --state folder`;
-      db.close();
-      throw new UsageError("newer-state", message);
-    }
-    if (versionOf() === 0) db.exec("pragma page_size = 8192; pragma auto_vacuum = incremental");
-    useWriteAheadLog(db);
-    // A power cut may undo the last commits but never tears one, and replaying them is harmless.
-    db.pragma("synchronous = normal");
-    // The system caches the file anyway, and a second large copy would only count as our memory.
-    db.pragma("cache_size = -4096");
-    db.pragma("journal_size_limit = 33554432");
-    db.pragma("wal_autocheckpoint = 4000");
-    db.pragma("temp_store = memory");
-    const migrate = db.transaction(() => {
-      for (const migration of MIGRATIONS.slice(versionOf())) db.exec(migration);
-      db.pragma(`user_version = ${MIGRATIONS.length}`);
-    });
-    if (versionOf() < MIGRATIONS.length) migrate.immediate();
-    return db;
-  } catch (error) {
-    throw diskError(error, `the state folder ${folder}`) ?? error;
-  }
-}
+export const newerState = (message: string): Error =>
+  new UsageError("newer-state", `${message}, or choose another --state`);
 
-/** Two processes that switch a new file at once are told that it is busy, whatever their timeout. */
-export function useWriteAheadLog(db: Database.Database): void {
-  for (let attempt = 0; ; attempt++) {
-    try {
-      db.pragma("journal_mode = wal");
-      return;
-    } catch (error) {
-      if (!(error instanceof Database.SqliteError) || error.code !== "SQLITE_BUSY" || attempt > 100) throw error;
-      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 5 + Math.random() * 20);
-    }
-  }
+export function stateFormat(folder: string): SqliteFormat {
+  return {
+    name: `the state in ${folder}`,
+    migrations: MIGRATIONS,
+    refusal: newerState,
+    firstPragmas: ["page_size = 8192", "auto_vacuum = incremental"],
+    pragmas: [
+      // A power cut may undo the last commits but never tears one, and replaying them is harmless.
+      "synchronous = normal",
+      // The system caches the file anyway, and a second large copy would only count as our memory.
+      "cache_size = -4096",
+      "journal_size_limit = 33554432",
+      "wal_autocheckpoint = 4000",
+      "temp_store = memory",
+    ],
+  };
 }

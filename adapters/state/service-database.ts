@@ -3,11 +3,13 @@ import path from "node:path";
 import type Sqlite from "better-sqlite3";
 import knex, { type Knex } from "knex";
 import type * as Pg from "pg";
-import { diskError, UsageError } from "../../engine/errors.ts";
+import { diskError } from "../../engine/errors.ts";
+import { type Format, pendingMigrations } from "../../storage/migrations.ts";
+import { useWriteAheadLog } from "../../storage/sqlite-file.ts";
 import { requireOwnSession } from "../database/pooler.ts";
 import { postgresSettings } from "../database/postgres-settings.ts";
 import { watchSilence } from "../database/silence.ts";
-import { useWriteAheadLog } from "./schema.ts";
+import { newerState } from "./schema.ts";
 
 export const SERVICES_FILE = "services.db";
 /** On PostgreSQL all state lies in this schema, apart from the user's own tables. */
@@ -23,8 +25,8 @@ const DISCREET = { log: SILENT, compileSqlOnError: false };
 /** By file. Two pools in one process would wait for each other's lock on the one thread, so all its users share one. */
 const sqlitePools = new Map<string, { db: Knex; users: number }>();
 
-/** Takes a service's tables from one version to the next. One that is released never changes. */
-export type Migration = (db: Knex.Transaction) => PromiseLike<unknown>;
+/** SQL, or a function where the two dialects differ. */
+export type Migration = string | ((db: Knex.Transaction) => PromiseLike<unknown>);
 
 /**
  * Where the services keep users, subscriptions and the like: `services.db` in the state folder, or the PostgreSQL
@@ -117,20 +119,18 @@ export async function migrate(db: Knex, service: string, migrations: Migration[]
       await transaction.raw("create schema if not exists ??", [STATE_SCHEMA]);
     }
     await transaction.raw("create table if not exists formats (name text primary key, version integer not null)");
-    const version = await storedFormat(transaction, service, migrations.length);
-    if (version === migrations.length) return;
-    for (const migration of migrations.slice(version)) await migration(transaction);
+    const pending = pendingMigrations(tablesFormat(service, migrations), await storedVersion(transaction, service));
+    if (pending.length === 0) return;
+    for (const step of pending) await (typeof step === "string" ? transaction.raw(step) : step(transaction));
     await transaction("formats").insert({ name: service, version: migrations.length }).onConflict("name").merge();
   });
 }
 
-/** Gives 0 for a service that has no tables yet, and refuses a format above `latest`. It only reads. */
-export async function storedFormat(db: Knex, service: string, latest: number): Promise<number> {
-  const { version = 0 } =
-    (await db("formats").where({ name: service }).first<{ version?: number } | undefined>()) ?? {};
-  if (version <= latest) return version;
-  throw new UsageError(
-    "newer-state",
-    `the state's ${service} tables have format ${version}, from a newer Sluicebox; upgrade, or choose another --state`,
-  );
+export function tablesFormat(service: string, migrations: Migration[]): Format<Migration> {
+  return { name: `the state's "${service}" part`, migrations, refusal: newerState };
+}
+
+/** 0 for a service that has no tables yet. */
+export async function storedVersion(db: Knex, service: string): Promise<number> {
+  return (await db("formats").where({ name: service }).first<{ version: number } | undefined>())?.version ?? 0;
 }

@@ -55,7 +55,7 @@ export class SharedStore implements ChangeSource {
   private constructor(private readonly db: Knex) {}
 
   static async open(db: Knex): Promise<SharedStore> {
-    await migrate(db, "search", [(transaction) => transaction.raw(TABLES)]);
+    await migrate(db, "search", [TABLES]);
     return new SharedStore(db);
   }
 

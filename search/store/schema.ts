@@ -1,6 +1,6 @@
 import { mkdirSync } from "node:fs";
 import path from "node:path";
-import Database from "better-sqlite3";
+import { SqliteFile } from "../../storage/sqlite-file.ts";
 import { COLUMNS } from "../document.ts";
 import { SearchError } from "../errors.ts";
 
@@ -10,7 +10,7 @@ export const USAGE_FILE = "usage.db";
 /** As a folder, it gives an index that leaves nothing on disk. */
 export const IN_MEMORY = ":memory:";
 
-/** Each file's format is the number of its migrations. Add to these lists; never change an entry, or COLUMNS. */
+/** Add to these lists; never change an entry, or COLUMNS. */
 const MIGRATIONS = {
   [INDEX_FILE]: [
     `create table totals (generation, epoch, documents, length);
@@ -45,81 +45,32 @@ const MIGRATIONS = {
   ],
 };
 
-/** A SQLite file of the index, with its statements compiled once. */
-export class Store {
-  readonly #db: Database.Database;
-  readonly #statements = new Map<string, Database.Statement>();
+const PRAGMAS = {
+  [INDEX_FILE]: ["synchronous = full"],
+  [USAGE_FILE]: ["synchronous = normal", "secure_delete = on"],
+};
 
+/** A SQLite file of the index. */
+export class Store extends SqliteFile {
   constructor(folder: string, name: keyof typeof MIGRATIONS) {
     if (folder !== IN_MEMORY) mkdirSync(folder, { recursive: true, mode: 0o700 });
     const file = folder === IN_MEMORY ? folder : path.join(folder, name);
-    this.#db = new Database(file, { timeout: 60_000 });
-    try {
-      this.#migrate(file, MIGRATIONS[name]);
-      this.#db.pragma(`synchronous = ${name === INDEX_FILE ? "full" : "normal"}`);
-      this.#db.pragma("cache_size = -65536");
+    super(file, {
+      name: file,
+      migrations: MIGRATIONS[name],
+      refusal: (message) => new SearchError("newer-index", message),
       // A query reads postings from all over the file; mapped, they cost no system call each.
-      this.#db.pragma("mmap_size = 2000000000");
-      if (name === USAGE_FILE) this.#db.pragma("secure_delete = on");
-    } catch (error) {
-      this.#db.close();
-      throw error;
-    }
-  }
-
-  run(sql: string, ...values: unknown[]): { changes: number; lastInsertRowid: number | bigint } {
-    return this.#statement(sql).run(...values);
-  }
-
-  // eslint-disable-next-line @typescript-eslint/no-unnecessary-type-parameters -- the caller names the row's type
-  get<Row>(sql: string, ...values: unknown[]): Row | undefined {
-    return this.#statement(sql).get(...values) as Row | undefined;
-  }
-
-  all<Row>(sql: string, ...values: unknown[]): Row[] {
-    return this.#statement(sql).all(...values) as Row[];
-  }
-
-  /** The first column of each row. */
-  column<Value>(sql: string, ...values: unknown[]): Value[] {
-    return this.#statement(sql)
-      .pluck()
-      .all(...values) as Value[];
+      pragmas: [...PRAGMAS[name], "cache_size = -65536", "mmap_size = 2000000000"],
+    });
   }
 
   /** Sees one state of the file throughout. */
   read<Result>(work: () => Result): Result {
-    return this.#db.transaction(work).deferred();
+    return this.transaction.deferred(work) as Result;
   }
 
   write<Result>(work: () => Result): Result {
-    return this.#db.transaction(work).immediate();
-  }
-
-  close(): void {
-    this.#db.close();
-  }
-
-  #statement(sql: string): Database.Statement {
-    let statement = this.#statements.get(sql);
-    if (!statement) this.#statements.set(sql, (statement = this.#db.prepare(sql)));
-    return statement;
-  }
-
-  #migrate(file: string, migrations: string[]): void {
-    const format = (): number => this.#db.pragma("user_version", { simple: true }) as number;
-    if (format() > migrations.length)
-      throw new SearchError(
-        "newer-index",
-        `${file} is in format ${format()}, and this version reads up to format ${migrations.length}; upgrade Sluicebox`,
-      );
-    if (format() === migrations.length) return;
-    this.#db.pragma("journal_mode = wal");
-    this.write(() => {
-      // Another process may have done it in the meantime.
-      for (const migration of migrations.slice(format())) this.#db.exec(migration);
-      this.#db.pragma(`user_version = ${migrations.length}`);
-    });
+    return this.transaction.immediate(work) as Result;
   }
 }
 

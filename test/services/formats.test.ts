@@ -20,7 +20,7 @@ import { workspace } from "../support/workspace.ts";
 async function expectRefusal(db, name, open) {
   await open(db);
   await db("formats").where({ name }).update({ version: 99 });
-  await expect(open(db)).rejects.toThrow(`the state's ${name} tables have format 99, from a newer Sluicebox`);
+  await expect(open(db)).rejects.toThrow(`the state's "${name}" part is in format 99, from a newer Sluicebox`);
 }
 
 function servicesInFolder() {

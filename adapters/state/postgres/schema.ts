@@ -5,7 +5,6 @@ import type { Connections } from "./connection.ts";
 
 const FORMAT = "runs";
 
-/** Each entry takes the format from its index to the next version. One that is released never changes. */
 const MIGRATIONS = [
   `-- attempt rises when a failed run is reopened. working_version is that of the processes which may work on it.
    create table runs (
@@ -94,11 +93,7 @@ export async function prepareSchema(connections: Connections, url: string): Prom
   if ((await formatOf(connections)) === MIGRATIONS.length) return;
   const db = openServiceDatabase({ path: "", url });
   try {
-    await migrate(
-      db,
-      FORMAT,
-      MIGRATIONS.map((statements) => (transaction) => transaction.raw(statements)),
-    );
+    await migrate(db, FORMAT, MIGRATIONS);
   } catch (error) {
     throw connections.explain(error);
   } finally {
