@@ -4,7 +4,6 @@ import type {
   Changes,
   Collision,
   Counts,
-  Drift,
   Job,
   NewRecord,
   OutboxRecord,
@@ -14,6 +13,7 @@ import type {
   StoredVersion,
   UnmetFilter,
 } from "../../engine/contracts/run-store.ts";
+import type { Drift } from "../../engine/contracts/run-summary.ts";
 import type { Json } from "../../engine/values.ts";
 import type { StateConnection } from "./connection.ts";
 import { JobQueue } from "./job-queue.ts";

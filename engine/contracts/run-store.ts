@@ -2,6 +2,7 @@ import type { MissingMode } from "../../rdf/plan.ts";
 import type { Change } from "../records/decide.ts";
 import type { Layout } from "../records/record-view.ts";
 import type { Json } from "../values.ts";
+import type { Drift } from "./run-summary.ts";
 import type { LeaseOptions, SharedRun, SharedTask } from "./sharing.ts";
 
 /**
@@ -198,15 +199,6 @@ export interface RunStart {
   version?: string;
   /** The request that the run serves. A task has at most one run for each. */
   trigger?: string;
-}
-
-/** A way in which a run differs from the ones before it. */
-export interface Drift {
-  filter: string;
-  key?: string;
-  before: number;
-  now: number;
-  message: string;
 }
 
 export interface StoredRun extends RunStart {

@@ -1,4 +1,11 @@
-import type { Drift } from "./run-store.ts";
+/** A way in which a run differs from the ones before it. */
+export interface Drift {
+  filter: string;
+  key?: string;
+  before: number;
+  now: number;
+  message: string;
+}
 
 export interface RecordCounts {
   new: number;

@@ -1,10 +1,10 @@
 // Finds the stored records that a run should have met and did not, and puts a version that says so in the outbox.
 import type { MissingMode } from "../../rdf/plan.ts";
 import type { Counts, UnmetFilter } from "../contracts/run-store.ts";
-import { asMissing, asNewRecord, viewOfStored } from "../publish/versions.ts";
+import { asMissing, asNewRecord, pageDigest, viewOfStored } from "../publish/versions.ts";
 import type { KnownBlock } from "../records/block-past.ts";
 import type { RunContext } from "../run/context.ts";
-import { pageDigest, sourcesOfRun } from "./sources.ts";
+import { sourcesOfRun } from "./sources.ts";
 import type { UnreadPage, UnreadPages } from "./unread-pages.ts";
 
 const PAGE_SIZE = 500;

@@ -10,8 +10,6 @@ const GATHERING = "sources";
 
 const shortDigest = (value: unknown): string => digestOf(value).slice(0, 16);
 
-export const pageDigest = (url: string): string => shortDigest(url);
-
 /** Covers the first request of a list, whatever its place in the run. */
 export function listOf({ clock }: RunContext, work: PageWork, filter: FilterPlan): string {
   const { method, url, fields, body, render } = requestFor(work, filter, clock);

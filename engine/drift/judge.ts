@@ -1,5 +1,5 @@
 // Decides whether a run has drifted from the good ones before it. It is pure, so a run can be judged again.
-import type { Drift } from "../contracts/run-store.ts";
+import type { Drift } from "../contracts/run-summary.ts";
 import type { Measure } from "./measures.ts";
 
 const GOOD_RUNS_KEPT = 5;

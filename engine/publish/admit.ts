@@ -1,5 +1,6 @@
 // Takes a finished record to the outbox, as the next version of the stored record that it belongs to.
-import type { Changes, Drift } from "../contracts/run-store.ts";
+import type { Changes } from "../contracts/run-store.ts";
+import type { Drift } from "../contracts/run-summary.ts";
 import { meeting } from "../coverage/lists.ts";
 import type { KnownBlock } from "../records/block-past.ts";
 import { type Decision, decide, withDriftUnread } from "../records/decide.ts";

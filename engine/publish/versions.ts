@@ -1,8 +1,10 @@
 // A record between its stored form and the one that is read.
 import type { MissingMode } from "../../rdf/plan.ts";
 import type { NewRecord, OutboxRecord } from "../contracts/run-store.ts";
-import { pageDigest } from "../coverage/sources.ts";
 import { type BlockLayout, type Layout, type RecordPayload, RecordView, rowsIn } from "../records/record-view.ts";
+import { digestOf } from "../values.ts";
+
+export const pageDigest = (url: string): string => digestOf(url).slice(0, 16);
 
 export function viewOfStored(
   layout: Layout,

@@ -3,7 +3,8 @@ import type { BlockPlan, Plan } from "../../rdf/plan.ts";
 import { tablesWrittenBy } from "../../rdf/sql-effects.ts";
 import { UsageError } from "../errors.ts";
 import { digestOf } from "../values.ts";
-import { type BlockPast, type Destination, identityOf } from "./block-past.ts";
+import { identityOf } from "./advance-past.ts";
+import type { BlockPast, Destination } from "./block-past.ts";
 
 /** Whether a block's database has a table. */
 export type HasTable = (block: BlockPlan, table: string) => boolean;

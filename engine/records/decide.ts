@@ -1,6 +1,6 @@
 // What happens to a record. This is pure, and nothing else decides it.
 import type { KeyReference } from "../../rdf/plan.ts";
-import type { Drift } from "../contracts/run-store.ts";
+import type { Drift } from "../contracts/run-summary.ts";
 import { asList, asText, type Value } from "../values.ts";
 import { carryOver, withStoredDocuments } from "./carry-over.ts";
 import { isRespelled } from "./corrections.ts";

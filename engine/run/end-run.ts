@@ -1,4 +1,5 @@
-import type { Counts, Drift, StoredRun } from "../contracts/run-store.ts";
+import type { Counts, StoredRun } from "../contracts/run-store.ts";
+import type { Drift } from "../contracts/run-summary.ts";
 import { extendCoverage } from "../coverage/lists.ts";
 import { findMissing } from "../coverage/missing.ts";
 import type { UnreadPage } from "../coverage/unread-pages.ts";

@@ -7,7 +7,8 @@ import type { PageWork } from "../run/work.ts";
 import { digestOf } from "../values.ts";
 import { hostOf } from "../web/address.ts";
 import type { PageResult } from "../workers/protocol.ts";
-import { allTraits, type LookWish, traitsOf } from "./look.ts";
+import type { LookWish } from "./look.ts";
+import { allTraits, traitsOf } from "./traits.ts";
 import { emptyProfile, faded, judge, learn, type Profile, SAMPLES, wishOf, withTraits } from "./profile.ts";
 
 const MOST_PROFILES = 200;

@@ -1,7 +1,7 @@
 import type { FilterThread } from "../../engine/contracts/filter-thread.ts";
 import { codeOf, messageOf, PageError } from "../../engine/errors.ts";
 import { memoize } from "../../engine/lazy.ts";
-import { traitsOf } from "../../engine/suspects/look.ts";
+import { traitsOf } from "../../engine/suspects/traits.ts";
 import type { Clock } from "../../engine/time.ts";
 import { asList, digestOf, sourceName, type Values } from "../../engine/values.ts";
 import { isWebAddress } from "../../engine/web/address.ts";

@@ -3,12 +3,12 @@ import type {
   Acknowledgement,
   Changes,
   Collision,
-  Drift,
   Job,
   OutboxRecord,
   RunState,
   StoredRun,
 } from "../../../engine/contracts/run-store.ts";
+import type { Drift } from "../../../engine/contracts/run-summary.ts";
 import type { SharedRun } from "../../../engine/contracts/sharing.ts";
 import { ConflictError } from "../../../engine/errors.ts";
 import { pause } from "../../../engine/run/signals.ts";
