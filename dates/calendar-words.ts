@@ -40,13 +40,14 @@ const namesIn = cached((key): Name[] => {
 const allNames = (language: string, part: "month" | "weekday"): Name[] =>
   ["long", "short"].flatMap((width) => namesIn(`${language} ${part} ${width}`));
 
-/** Capitals and older sites leave accents out: FEVRIER, ΜΑΡΤΙΟΥ. */
+/** Capitals and older sites leave accents out: FEVRIER, ΜΑΡΤΙΟΥ, ARALIK. */
 const withBareSpellings = (names: Name[]): Name[] => [
   ...names.map(([name, number]): Name => [
     name
       .normalize("NFD")
       .replace(/[\u0300-\u0302]/g, "")
-      .normalize(),
+      .normalize()
+      .replaceAll("ı", "i"),
     number,
   ]),
   ...names,

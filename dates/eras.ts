@@ -18,7 +18,7 @@ const ERAS: Partial<Record<string, number>> = {
   S: 1925,
 };
 const ERA_YEAR =
-  /(民[國国]|令和|平成|昭和|大正|明治|\b[RHS](?=\d\d?(?:年|[./]\d\d?[./]\d))) ?(\d{1,3}|元)(?= ?[年./-])/g;
+  /(民[國国]|令和|平成|昭和|大正|明治|\b[RHS](?=\d\d?(?:年|[./]\d\d?[./]\d))) ?(\d{1,3}|元)(?= ?[年./(-])/g;
 const BUDDHIST_LEAD = 543;
 const OTHER_CALENDAR =
   /[农農阴陰旧舊][历曆暦]|음력|公元前|[紀纪西]元前|民[國国]前|هـ|\d ?(?:BCE?|AH)\b|\d B\.C\.|v\. Chr|av\. J/;
@@ -58,7 +58,14 @@ export function inCommonEra(text: string, written: string, language: string): st
     return text
       .replace(/(?<=\d\/\d\d?\/|[ก-๛]\. ?)[4-9]\d(?![\d:.])/, "25$&")
       .replace(/(?<![\d:.])2[4-6]\d\d(?!\d)/g, (year) => String(Number(year) - BUDDHIST_LEAD));
-  return text.replace(ERA_YEAR, (_, era: string, year: string) => ` ${(ERAS[era] ?? 0) + (Number(year) || 1)}`);
+  const common = text
+    .replace(ERA_YEAR, (_, era: string, year: string) => ` ${(ERAS[era] ?? 0) + (Number(year) || 1)}`)
+    // The year may be given in both calendars: 2024年(令和6年).
+    .replace(/(\d{4})年? ?\( ?\1年?\) ?年?/, "$1年");
+  // In Taiwan 99年 is 2010.
+  return /^zh-(?:Hant-)?TW/.test(language)
+    ? common.replace(/(?<!\d|西元 ?)[4-9]\d(?= ?年 ?\d\d? ?月)/, (year) => String(Number(year) + 1911))
+    : common;
 }
 
 /** Whether a day that was read from a text may belong to a calendar that is not converted. */

@@ -13,10 +13,12 @@ export function asciiDigits(text: string): string {
   });
 }
 
+export const withoutInvisible = (text: string): string => text.replace(/[\p{Cf}\p{DI}]/gu, "");
+
 /** Without invisible marks, and with plain digits, spaces, commas and hyphens. */
 export function plainSpelling(text: string): string {
   const plain = /[^ -~]/.test(text)
-    ? asciiDigits(text.replace(/\p{Cf}/gu, "").normalize("NFKC"))
+    ? asciiDigits(withoutInvisible(text).normalize("NFKC"))
         .replace(/[‐‑−]/g, "-")
         .replaceAll("،", ",")
         .replaceAll("∶", ":")

@@ -60,7 +60,8 @@ export function readAbbreviation(name: string, timezone = "", language = ""): nu
   const local = ELSEWHERE.find(
     ([other, zones, languages]) => other === name && (zones.test(timezone) || languages.test(language)),
   );
-  // China and North America both write CST, so it takes some sign to choose.
+  // China and North America both write CST, so it takes some sign to choose, and none against it.
+  if (name === "CST" && local && /-(?:US|CA|MX)$/.test(language) && !language.startsWith("zh")) return undefined;
   const meaning = local?.[3] ?? (name === "CST" && (timezone || language) ? -6 : meaningOf(name));
   return typeof meaning === "number" ? meaning * 60 : meaning;
 }

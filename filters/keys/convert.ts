@@ -17,8 +17,8 @@ import { toBoolean } from "./booleans.ts";
 import { TableCell } from "./cells.ts";
 import { parseExactly, stringifyExactly } from "./json.ts";
 import { toMarkdown } from "./markdown.ts";
-import { withRaisedDigits } from "./numbers.ts";
 import { JsonPiece, Markup, NodePiece, type Piece, Plain, Prose } from "./piece.ts";
+import { withRaisedDigits } from "./raised-digits.ts";
 import { dateOf, numberOf, type Surroundings, warnOfNull } from "./read-value.ts";
 import { globalRegex } from "./steps.ts";
 
@@ -87,12 +87,13 @@ export function convert(
   const piece = found instanceof TableCell && type !== "text" && type !== "json" ? found.element : found;
   if (type === "json" && replacements.length === 0) return readNested(piece, around);
   const isJsonNumber = piece instanceof JsonPiece && typeof piece.value === "number" && replacements.length === 0;
-  if (isJsonNumber && isNumberType(type)) return checkWhole(piece.value, type, piece.text, around);
+  if (isJsonNumber && isNumberType(type) && !around.keepsText) return checkWhole(piece.value, type, piece.text, around);
   // `replace` sees the digits as they stand.
   let text = isNumberType(type) && replacements.length === 0 ? withCents(piece) : written(piece, type, around);
   for (const step of replacements) text = text.replace(globalRegex(step.regex), step.with);
   if (replacements.length > 0 && type !== "raw") text = text.trim();
   if (text === "") return null;
+  if (around.keepsText) return text;
   if (type === "url" || type === "file") {
     const link = resolverFor(piece.base, around.resolve)(text);
     if (link !== null || scriptLinkOf(text)?.isBlank !== false) return link;

@@ -77,16 +77,24 @@ function hanScale(plain: string, after: string): Scale | undefined {
   return scale;
 }
 
-function letterScale(plain: string, before: string, after: string): Scale {
-  const [taken = "", space, letter = ""] = /^( ?)([kKwmMbBT])(?![A-Za-zà-ž²³\d]|\/s)/.exec(after) ?? [];
-  if (!letter) return NONE;
+/** What traders write after money: $4MM, ₹1.2 Cr. */
+const TRADE_WORDS = powers({ 5: "L lac lacs Lac Lacs", 6: "MM mm", 7: "Cr cr" });
+const COUNTED = /^(?: (?:views|followers|subscribers|users|people|likes|downloads)| ?(?:播放|阅读|粉丝|点赞|[人次]))/;
+
+function letterScale(plain: string, before: string, after: string): Scale | undefined {
+  const [taken = "", space, word = ""] = /^( ?)([A-Za-z]{1,4})(?![A-Za-zà-ž²³\d]|\/s)/.exec(after) ?? [];
   const isMoney = (): boolean => hasCurrency(before, after.slice(taken.length));
-  // 12 m are metres, 512 B bytes, 300 K a temperature and 2T a disk.
-  const counts = "mbT".includes(letter)
-    ? !space && (isMoney() || /^. (?:views|followers|subscribers|users|people|likes|downloads)/.test(after))
-    : !space || "kM".includes(letter) || (letter !== "w" && (isMoney() || plain.includes(".")));
-  const power = { k: 3, w: 4, m: 6, b: 9, t: 12 }[letter.toLowerCase()] ?? 0;
-  return counts ? { power, length: taken.length } : NONE;
+  const traded = TRADE_WORDS.get(word);
+  if (traded && (traded === 6 ? !space && isMoney() : /(?:₹|Rs\.?|INR) ?$/.test(before)))
+    return { power: traded, length: taken.length };
+  if (!/^[kKwWmMbBT]$/.test(word)) return NONE;
+  const scale = { power: { k: 3, w: 4, m: 6, b: 9, t: 12 }[word.toLowerCase()] ?? 0, length: taken.length };
+  // 12 m are metres, 512 B bytes, 300 K a temperature, 60W a lamp and 2T a disk.
+  if (COUNTED.test(after.slice(taken.length))) return scale;
+  if ("mbT".includes(word) && isMoney()) return space && word === "m" ? undefined : scale;
+  if (word === "b") return plain.includes(".") ? scale : NONE;
+  if ("mTW".includes(word)) return NONE;
+  return !space || "kM".includes(word) || (word !== "w" && (isMoney() || plain.includes("."))) ? scale : NONE;
 }
 
 /** Undefined for a word whose meaning depends on a language that is not known. */

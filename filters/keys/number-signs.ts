@@ -26,20 +26,34 @@ export const hasCurrency = (before: string, after: string): boolean =>
 
 export const isBracketed = (text: string): boolean => /^\D{0,5}\(.*\d.*\)\D{0,5}$/.test(text);
 
+export interface SignContext {
+  /** The page's language tag. */
+  language?: string;
+  /** The text is a table's cell. */
+  isCell?: boolean;
+  /** Whether the column has numbers without brackets, or several that all have them. */
+  columnBrackets?: () => "some" | "all" | undefined;
+}
+
 /** Undefined where it cannot be told. */
 export function isNegative(
   plain: string,
   before: string,
   after: string,
-  { isCell = false, columnBrackets }: { isCell?: boolean; columnBrackets?: () => "some" | "all" | undefined },
+  { isCell = false, language, columnBrackets }: SignContext,
 ): boolean | undefined {
+  // Before a count, an arrow is a button for votes.
+  if (/[▼▽↓] ?$/.test(before) && /^ ?%/.test(after)) return true;
+  // Japanese accounts mark a loss with a triangle, which elsewhere marks a rise.
+  if (/[▲△] ?$/.test(before) && language?.startsWith("ja")) return undefined;
   if (!/[-(负負下]/.test(before) && after !== "-") return false;
   const { minus, opens, closes, bare } = patterns();
   if (minus.test(before) || (before === "- " && bare.test(after))) return true;
   // Ledgers put the minus last, but outside a table "100-" may be an open range.
   if (after === "-") return isCell || plain.includes(".") || undefined;
   if (!opens.test(before) || !closes.test(after)) return false;
-  if (hasCurrency(before, after)) return true;
+  // No count has a fraction, and no rating is so large.
+  if (hasCurrency(before, after) || after === ")%" || (after === ")" && /\d{3}\.\d/.test(plain))) return true;
   // A count of reviews stands in brackets too, and then every one of them does.
   const column = after.endsWith(")") || after.endsWith("%") ? columnBrackets?.() : "all";
   return column === "some" || (column === undefined && /\.\d\d$/.test(plain) && !after.includes("%"));

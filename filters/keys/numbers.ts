@@ -1,23 +1,18 @@
-import { asciiDigits } from "../../dates/spelling.ts";
+import { asciiDigits, withoutInvisible } from "../../dates/spelling.ts";
 import { fitsDouble } from "../../engine/exact-numbers.ts";
 import { readScale } from "./number-scales.ts";
-import { hasCurrency, isBracketed, isNegative } from "./number-signs.ts";
+import { hasCurrency, isBracketed, isNegative, type SignContext } from "./number-signs.ts";
+import { lowered, raised } from "./raised-digits.ts";
 
 export type DecimalMark = "." | ",";
 /** What the other numbers of a column say of its decimal mark. */
 export type ColumnMark = DecimalMark | "both" | undefined;
 
-export interface NumberContext {
+export interface NumberContext extends SignContext {
   /** The mark that the rule names. */
   decimal?: DecimalMark;
-  /** The page's language tag. */
-  language?: string;
   /** What the column and the page say. It is asked only about a number that needs it. */
   settleMark?: () => ColumnMark;
-  /** The text is a table's cell. */
-  isCell?: boolean;
-  /** Whether the column has numbers without brackets, or several that all have them. */
-  columnBrackets?: () => "some" | "all" | undefined;
 }
 
 /** `none` is a text without a number, `mark` one that contradicts the rule's decimal mark. */
@@ -31,7 +26,6 @@ const WELL_FORMED = {
   ".": /^(?:[1-9]\d{0,2}(?:(?:,\d\d)*,\d{3}|(?:[,'’ ]\d{3})+)|\d*)(?:\.\d+)?$/,
   ",": /^(?:[1-9]\d{0,2}(?:[.'’ ]\d{3})+|\d+)(?:,\d+)?$/,
 };
-const RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹";
 const FRACTIONS: Partial<Record<string, string>> = { "¼": ".25", "½": ".5", "¾": ".75" };
 /** Those who write these currencies put a point between thousands. */
 const COMMA_CURRENCY = /^ ?(?:€|kr|zł|Kč|₫|đ|TL|₺)|(?:R\$|Rp\.?|₺) ?$/;
@@ -39,13 +33,23 @@ const COMMA_CURRENCY = /^ ?(?:€|kr|zł|Kč|₫|đ|TL|₺)|(?:R\$|Rp\.?|₺) ?$
 /** NFKC as a whole would make 5½ into 51 and 10² into 102. */
 function plainSpelling(text: string): string {
   if (!/[^ -~]/.test(text)) return text;
-  return asciiDigits(text.replace(/\p{Cf}/gu, ""))
+  return asciiDigits(withoutInvisible(text))
     .replace(/，(?!\d{3}(?!\d))/g, ";")
     .replace(/[\uff01-\uff5e\uffe0-\uffe6\ufe63\u00a0\u2000-\u200a\u202f]/g, (character) => character.normalize("NFKC"))
     .replace(/[−–‐‑‒]/g, "-")
     .replace(/[٬ʼ]/g, "'")
     .replace(/٫(\d+)/g, ".$10")
     .replace(/(?<=\.)\s+(?=\d\d(?!\d))(?<=\d\.\s*\n\s*)/g, "");
+}
+
+/** 5½, 1 1/2 and the French 19€99. */
+function withDecimalFractions(text: string): string {
+  return text
+    .replace(/(?<![\d.,])(\d*) ?([¼½¾])/, (_, whole: string, part: string) => `${whole || "0"}${FRACTIONS[part] ?? ""}`)
+    .replace(/^(\D*\d+) (\d\d?)[/⁄]([248]|16|32)(?![\d/])/, (all, whole: string, part: string, of: string) =>
+      Number(part) < Number(of) ? whole + String(Number(part) / Number(of)).slice(1) : all,
+    )
+    .replace(/(?<=\d)€(\d\d)(?![\d.,]?\d| ?[€%])/, (_, cents: string) => `${raised(cents)}€`);
 }
 
 /** The decimal marks with which some digits make sense. */
@@ -104,16 +108,10 @@ function shifted(plain: string, power: number): number | string {
   return fitsDouble(plain) && (fitsDouble(text) || power > 15) ? Number(text) : text;
 }
 
-const lowered = (raised: string): string =>
-  Array.from(raised, (sign) => (sign === "⁻" ? "-" : RAISED.indexOf(sign))).join("");
-
 /** The first number in a text. */
 export function readNumber(written: string, context: NumberContext = {}): NumberReading {
   if (context.decimal !== "," && PLAIN.test(written)) return { value: Number(written) + 0 };
-  const text = plainSpelling(written).replace(
-    /(?<![\d.,])(\d*) ?([¼½¾])/,
-    (_, whole: string, part: string) => `${whole || "0"}${FRACTIONS[part] ?? ""}`,
-  );
+  const text = withDecimalFractions(plainSpelling(written));
   const match = DIGITS.exec(text);
   // A spreadsheet's #DIV/0! is no zero.
   if (!match || text.startsWith("#DIV/0")) return { refusal: "none" };
@@ -131,7 +129,7 @@ export function readNumber(written: string, context: NumberContext = {}): Number
     if (mark !== "." && mark !== ",") return { refusal: mark };
     plain = match[0].replace(mark === "." ? /[^\d.]/g : /[^\d,]/g, "").replace(",", ".");
   }
-  const [exponentText = "", exponent, raised] =
+  const [exponentText = "", exponent, superscript] =
     /^(?:[eE]([-+]?\d{1,3})(?!\w)| ?[×x*] ?10(?:\^([-+]?\d{1,3})|(⁻?[⁰¹²³⁴-⁹]{1,3})))/.exec(after)?.filter(Boolean) ??
     [];
   after = after.slice(exponentText.length);
@@ -139,7 +137,7 @@ export function readNumber(written: string, context: NumberContext = {}): Number
   if (!scale) return { refusal: "scale" };
   const negative = isNegative(plain, before, after.slice(scale.length), context);
   if (negative === undefined) return { refusal: "sign" };
-  const written10 = raised ?? exponent ?? "0";
+  const written10 = superscript ?? exponent ?? "0";
   const power = Number(/\d/.test(written10) ? written10 : lowered(written10)) + scale.power;
   const size = scale.rest ? Number(`${plain}e${power}`) + scale.rest : shifted(plain, power);
   if (typeof size === "string") return { value: negative ? `-${size}` : size };
@@ -149,21 +147,4 @@ export function readNumber(written: string, context: NumberContext = {}): Number
 /** A number that a person typed or a rule gave, with nothing around it to help. */
 export function toNumber(written: string, decimal?: DecimalMark): number | string | null {
   return readNumber(written, { decimal }).value ?? null;
-}
-
-const RAISED_ELEMENT = /<sup\b[^<>]*>\s*([.,]?)(-?\d{1,3})\s*<\/sup>/gi;
-const CENTS_ELEMENT =
-  /[.,]?((?:\s*<\/?\w+(?:\s[^<>]*)?>[.,]?){0,4}?)\s*<(\w+)\s[^<>]*(?:cents?\b|fraction|decimals?\b|\bsup(?:er(?:script)?)?\b)[^<>]*>\s*[.,]?(\d\d)\s*<\/\2>/gi;
-
-/** Writes the digits that markup raises as raised characters, so that they are not taken for more of the number. */
-export function withRaisedDigits(markup: string): string {
-  const raise = (digits: string): string => Array.from(digits, (digit) => RAISED[Number(digit)] ?? "⁻").join("");
-  const marked = markup.replace(RAISED_ELEMENT, (_, point: string, digits: string) => point + raise(digits));
-  return /cent|fraction|decimal|sup/i.test(marked)
-    ? marked.replace(CENTS_ELEMENT, (whole, tags: string, _, digits: string, at: number) =>
-        /\d(?<![.,]\d\d?)$/.test(marked.slice(Math.max(0, at - 3), at))
-          ? `.${raise(digits)}${tags.replace(/(?<=>)[.,]/g, "")}`
-          : whole,
-      )
-    : marked;
 }

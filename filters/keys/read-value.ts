@@ -19,6 +19,8 @@ export interface Surroundings {
   column?: Column;
   /** The row is a line of a table. */
   isCell?: boolean;
+  /** A date or a number is given as the text that it would be read from. */
+  keepsText?: boolean;
 }
 
 const DATE_REASONS: Record<Exclude<Refusal, "blank">, string> = {
@@ -35,7 +37,7 @@ const NUMBER_REASONS: Record<Exclude<NumberRefusal, "none" | "mark">, string> = 
   malformed: "whose points and commas make no number; take the number out with regex",
   raised: "whose raised digits may be cents, an exponent or a footnote; use remove or <replace>",
   scale: "whose word or letter may or may not mean thousands or millions; use <replace>",
-  sign: "whose closing hyphen may be a minus; use <replace>",
+  sign: "whose closing hyphen or triangle may be a minus; use <replace>",
 };
 
 export function warnOfNull(around: Surroundings, topic: string, text: string, reason: string): null {

@@ -110,11 +110,11 @@ export class RowMaker {
   }
 
   #textsOf(key: KeyPlan, contexts: RowContext[], drafts: Draft[]): string[] {
-    const asText: KeyPlan = { ...key, type: "text", array: limitOf(key) > 1, join: undefined, default: undefined };
-    const around = { ...this.around(key), warn: () => undefined };
+    const asFound: KeyPlan = { ...key, array: limitOf(key) > 1, join: undefined, default: undefined };
+    const around = { ...this.around(key), warn: () => undefined, keepsText: true };
     return contexts.flatMap(({ piece, opener }, position) => {
       const scope = this.scopeOf(drafts[position]?.values ?? {});
-      const { value } = takeKey(asText, [piece], scope, around, key === this.filter.keys[0] ? opener : undefined);
+      const { value } = takeKey(asFound, [piece], scope, around, key === this.filter.keys[0] ? opener : undefined);
       return asList(value).map(String);
     });
   }

@@ -337,6 +337,10 @@ test.each([
   expect(readDate(text, CLOCK)).toEqual({ refusal });
 });
 
+test("refuses CST where the task's zone and the page's country disagree", () => {
+  expect(readDate("March 5, 2026 10:30 AM CST", { ...CLOCK, language: "en-US" })).toEqual({ refusal: "zone" });
+});
+
 test.each([
   ["pl", "5 listopada 2026", "2026-11-05"],
   ["hr", "5 listopada 2026", "2026-10-05"],
@@ -348,6 +352,11 @@ test.each([
   ["zh-CN", "Sun Mar 01 10:00:00 CST 2026", "2026-03-01T10:00:00+08:00"],
   ["en-US", "Sun Mar 01 10:00:00 CST 2026", "2026-03-01T10:00:00-06:00"],
   ["", "Sun Mar 01 10:00:00 CST 2026", null],
+  ["zh-TW", "99年12月31日", "2010-12-31"],
+  ["zh-CN", "99年12月31日", "1999-12-31"],
+  ["ja", "2024年(令和6年)1月5日", "2024-01-05"],
+  ["ja", "令和6(2024)年1月5日", "2024-01-05"],
+  ["", "12 ARALIK 2024", "2024-12-12"],
   ["no such language!", "6 March 2026", "2026-03-06"],
 ])("in the language %s reads %s", (language, text, expected) => {
   expect(toDate(text, { now: CLOCK.now, language })).toBe(expected);
