@@ -15,11 +15,29 @@ export interface Delivery extends Published {
   verdict: Verdict | undefined;
 }
 
+/** Records that wait for one database: a run's from its outbox, or those that a person approved or withdrew. */
+export interface Batch {
+  records: RecordView[];
+  route: Route;
+  /** Notes durably what became of each record. Until it has, the same records must be offered again. */
+  acknowledge(deliveries: Delivery[], history: NewChange[]): Promise<void>;
+}
+
+type Attempt = (action: () => Promise<Delivery[]>) => Promise<Delivery[]>;
+
 /**
- * Writes records to their database, and then to the sinks those that it took. The store moves on only afterwards, so
- * doing it again meets the same earlier versions, and changes nothing.
+ * The one way by which records are published. A batch is acknowledged only after its database and the sinks have
+ * committed, so doing it again meets the same earlier versions, and changes nothing. The next is asked for after that.
  */
-export async function deliver(records: RecordView[], { store, target, sinks }: Route): Promise<Delivery[]> {
+export async function publish(batches: AsyncIterable<Batch>, attempt: Attempt = (action) => action()): Promise<void> {
+  for await (const batch of batches) {
+    const deliveries = await attempt(() => deliver(batch.records, batch.route));
+    await batch.acknowledge(deliveries, historyOf(deliveries));
+  }
+}
+
+/** Writes records to their database, and then to the sinks those that it took. */
+async function deliver(records: RecordView[], { store, target, sinks }: Route): Promise<Delivery[]> {
   const decisions = await decideAll(records, store);
   const verdicts = (await target?.publish(decisions)) ?? [];
   const deliveries = decisions.map((decision, index): Delivery => {
@@ -39,7 +57,7 @@ export function isTaken(verdict: Verdict | undefined): boolean {
   return verdict?.status !== "refused" && !verdict?.stale;
 }
 
-export function historyOf(deliveries: Delivery[]): NewChange[] {
+function historyOf(deliveries: Delivery[]): NewChange[] {
   return deliveries.flatMap(({ record: { block, hashcode, before }, news: change }) => {
     // What the index holds of a version is large, and of no use once it is replaced.
     const old = before

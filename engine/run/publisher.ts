@@ -6,7 +6,7 @@ import type { KnownBlock } from "../records/block-past.ts";
 import { type RecordPayload, RecordView } from "../records/record-view.ts";
 import { count } from "./changes.ts";
 import type { RunContext } from "./context.ts";
-import { deliver, type Delivery, historyOf } from "./delivery.ts";
+import { type Batch, type Delivery, publish } from "./delivery.ts";
 import { patiently } from "./patience.ts";
 import { Doorbell } from "./signals.ts";
 
@@ -60,19 +60,23 @@ export class Publisher {
   }
 
   /** Publishes until a batch has fewer than `least` records. */
-  async drain(least = 1): Promise<void> {
+  drain(least = 1): Promise<void> {
+    return publish(this.#batches(least), (action) => patiently(this.context, action));
+  }
+
+  async *#batches(least: number): AsyncGenerator<Batch> {
     for (let size = least; size >= least; await nextTurn()) {
       this.context.signal.throwIfAborted();
       const batch = await this.context.state.outbox(this.block.id, BATCH_SIZE);
       size = batch.length;
       // Doubles within a run never enter the outbox, so the count is set right whenever its end is in sight.
       if (size < BATCH_SIZE) this.#backlog = size;
-      if (size > 0) await this.#publish(batch);
+      if (size > 0) yield await this.#prepare(batch);
       this.#backlog = Math.max(0, this.#backlog - size);
     }
   }
 
-  async #publish(batch: OutboxRecord[]): Promise<void> {
+  async #prepare(batch: OutboxRecord[]): Promise<Batch> {
     const { context, block } = this;
     const done: Acknowledgement = {
       published: [],
@@ -93,17 +97,16 @@ export class Publisher {
       ),
     );
     const entries = read.filter((entry) => isMissing(entry) || free.has(entry));
-    const route = { store: context.store, target: context.targets.get(block.name), sinks: this.sinks };
-    const deliveries = await patiently(context, () =>
-      deliver(
-        entries.map(({ record }) => record),
-        route,
-      ),
-    );
-    for (const [index, { id }] of entries.entries()) this.#note(id, deliveries[index] as Delivery, done);
-    done.history = historyOf(deliveries);
-    await context.state.acknowledge(done);
-    this.onAcknowledge(done);
+    return {
+      records: entries.map(({ record }) => record),
+      route: { store: context.store, target: context.targets.get(block.name), sinks: this.sinks },
+      acknowledge: async (deliveries, history) => {
+        for (const [index, { id }] of entries.entries()) this.#note(id, deliveries[index] as Delivery, done);
+        done.history = history;
+        await context.state.acknowledge(done);
+        this.onAcknowledge(done);
+      },
+    };
   }
 
   /** Shows records to the review desk, if the task has one, and gives those that may be published now. */

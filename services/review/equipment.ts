@@ -3,6 +3,7 @@ import type { RecordSink, Target } from "../../engine/contracts/target.ts";
 import { once } from "../../engine/lazy.ts";
 import type { KnownBlock, KnownPlan } from "../../engine/records/block-past.ts";
 import type { Lineage } from "../../engine/records/rows.ts";
+import type { Route } from "../../engine/run/delivery.ts";
 import type { Surroundings } from "../../engine/run/task-run.ts";
 import type { Json } from "../../engine/values.ts";
 import type { PageResult, Source } from "../../engine/workers/protocol.ts";
@@ -26,13 +27,19 @@ export class Equipment {
     return fetcher;
   });
 
-  readonly sinks = once(async (): Promise<RecordSink[]> => {
+  readonly #sinks = once(async (): Promise<RecordSink[]> => {
     const sinks = await this.world.openSinks();
     this.#opened.push(...sinks);
     return sinks;
   });
 
-  target(block: KnownBlock): Promise<Target> {
+  /** Where a block's records go. Only the first block's reach the sinks. */
+  async route(block: KnownBlock, store: Route["store"]): Promise<Route> {
+    const sinks = block === this.plan.blocks[0] ? await this.#sinks() : [];
+    return { store, sinks, target: block.connection && (await this.#target(block)) };
+  }
+
+  #target(block: KnownBlock): Promise<Target> {
     const target = this.#targets.get(block.id) ?? this.#openTarget(block);
     this.#targets.set(block.id, target);
     return target;

@@ -1,10 +1,11 @@
 // Publishes approved records. It needs no lock: a record is made final once, and delivering that again changes nothing.
+import type { NewChange } from "../../engine/contracts/run-store.ts";
 import { messageOf, PageError } from "../../engine/errors.ts";
 import { asNewRecord } from "../../engine/publish/versions.ts";
 import type { KnownBlock } from "../../engine/records/block-past.ts";
 import { layoutOf, type Link, type RecordPayload, RecordView } from "../../engine/records/record-view.ts";
 import type { PlacedRow } from "../../engine/records/rows.ts";
-import { deliver, historyOf } from "../../engine/run/delivery.ts";
+import { type Batch, type Delivery, isTaken, publish } from "../../engine/run/delivery.ts";
 import { secretsOf } from "../../engine/secrets/secrets.ts";
 import { approvalIn, approvalOf, approvalsOf, markPublished, noteDelay, sendBack } from "./approvals.ts";
 import { loadForm, withEdits } from "./draft.ts";
@@ -12,7 +13,7 @@ import type { Equipment } from "./equipment.ts";
 import { FileFetcher } from "./files.ts";
 import { followEdits } from "./follow-edits.ts";
 import { type ApprovalRow, type Review, table } from "./tables.ts";
-import { type Unpublished, unpublishRejected } from "./unpublishing.ts";
+import { removals, type Unpublished } from "./unpublishing.ts";
 
 const STALE = "the database has a later version of it; if no other process publishes this task, check the clock";
 
@@ -35,19 +36,20 @@ export interface Publication {
 
 /** Publishes all that can be published of one task's approved records. */
 export async function publishApproved(review: Review, equipment: Equipment): Promise<Publication> {
-  const publisher = new ApprovalPublisher(review, equipment);
+  const outbox = new ReviewOutbox(review, equipment);
   try {
-    await publisher.run();
-    return publisher.result;
+    await publish(outbox.batches());
+    return outbox.result;
   } catch (error) {
     equipment.signal.throwIfAborted();
     const delay = secretsOf(equipment.plan).redact(messageOf(error));
     await noteDelay(review, equipment.plan.id, delay);
-    return { ...publisher.result, delay };
+    return { ...outbox.result, delay };
   }
 }
 
-class ApprovalPublisher {
+/** What people have approved or withdrawn, in the order in which it may be published. */
+class ReviewOutbox {
   readonly result: Publication = { published: [], returned: [], unpublished: [], hasAdvanced: false };
 
   constructor(
@@ -55,15 +57,15 @@ class ApprovalPublisher {
     private readonly equipment: Equipment,
   ) {}
 
-  async run(): Promise<void> {
-    for await (const outcome of unpublishRejected(this.review, this.equipment)) this.result.unpublished.push(outcome);
+  async *batches(): AsyncGenerator<Batch> {
+    yield* removals(this.review, this.equipment, this.result.unpublished);
     for await (const entries of approvalsOf(this.review.db, this.equipment.plan.id, false)) {
       const files = new FileFetcher(this.equipment.fetcher);
       const outcomes = await Promise.allSettled(entries.map((entry) => this.#finalize(entry, files)));
       for (const outcome of outcomes) if (outcome.status === "rejected") throw outcome.reason;
     }
     // Linked records go before those that link to them, and records that link to each other go together.
-    while ((await this.#publishReady(false)) || (await this.#publishReady(true)));
+    while ((yield* this.#ready(false)) || (yield* this.#ready(true)));
   }
 
   async #finalize(entry: ApprovalRow, files: FileFetcher): Promise<void> {
@@ -95,7 +97,7 @@ class ApprovalPublisher {
   }
 
   /** Gives whether any record left. */
-  async #publishReady(takesCircles: boolean): Promise<boolean> {
+  async *#ready(takesCircles: boolean): AsyncGenerator<Batch, boolean> {
     const count = (): number => this.result.published.length + this.result.returned.length;
     const before = count();
     for await (const entries of approvalsOf(this.review.db, this.equipment.plan.id, true)) {
@@ -108,7 +110,7 @@ class ApprovalPublisher {
       }
       for (const [id, batch] of byBlock) {
         const block = this.#blockOf(id);
-        if (block) await this.#publish(block, batch);
+        if (block) yield await this.#batchOf(block, batch);
         else for (const [entry] of batch) await this.#sendBack(entry, `the rule no longer has a database "${id}"`);
       }
     }
@@ -137,33 +139,44 @@ class ApprovalPublisher {
     return false;
   }
 
-  async #publish(block: KnownBlock, batch: [ApprovalRow, Final][]): Promise<void> {
-    const { review, equipment } = this;
-    const { plan } = equipment;
-    const layout = layoutOf(plan);
-    const records = batch.map(
-      ([entry, { payload, digest }]) =>
-        new RecordView(layout, block, payload, { hashcode: approvalIn(entry).hashcode, digest }),
-    );
-    const sinks = block === plan.blocks[0] ? await equipment.sinks() : [];
-    const deliveries = await deliver(records, { store: review.store, target: await equipment.target(block), sinks });
-    const problems = deliveries.map(({ verdict }) => {
-      if (verdict?.status === "refused") return `database "${block.name}" refused it: ${verdict.message}`;
-      return verdict?.stale ? STALE : undefined;
-    });
-    const isTaken = (_: unknown, index: number): boolean => problems[index] === undefined;
-    const versions = deliveries.map(({ record }, index) => {
+  async #batchOf(block: KnownBlock, batch: [ApprovalRow, Final][]): Promise<Batch> {
+    const layout = layoutOf(this.equipment.plan);
+    const entries = batch.map(([entry]) => entry);
+    return {
+      records: batch.map(
+        ([entry, { payload, digest }]) =>
+          new RecordView(layout, block, payload, { hashcode: approvalIn(entry).hashcode, digest }),
+      ),
+      route: await this.equipment.route(block, this.review.store),
+      acknowledge: (deliveries, history) => this.#acknowledge(block, entries, deliveries, history),
+    };
+  }
+
+  async #acknowledge(
+    block: KnownBlock,
+    entries: ApprovalRow[],
+    deliveries: Delivery[],
+    history: NewChange[],
+  ): Promise<void> {
+    const outcomes = deliveries.map((delivery, index) => ({ ...delivery, entry: entries[index] as ApprovalRow }));
+    const taken = outcomes.filter(({ verdict }) => isTaken(verdict));
+    const versions = taken.map(({ record, entry }) => {
       // No run meets a record under a hashcode that a person's edit gave it, so such a one never counts as missing.
-      const { source } = approvalIn((batch[index] as [ApprovalRow, Final])[0]);
-      const isMet = new RecordView(layout, block, source).ownHashcode === record.hashcode;
+      const isMet = new RecordView(record.layout, block, approvalIn(entry).source).ownHashcode === record.hashcode;
       return { ...asNewRecord(record, true), source: isMet ? record.source : undefined };
     });
-    await review.store.addPublished(plan.id, versions.filter(isTaken), historyOf(deliveries));
-    const taken = batch.filter(isTaken).map(([entry]) => entry);
-    await markPublished(review, taken);
-    this.result.published.push(...taken.map(({ item }) => item));
+    await this.review.store.addPublished(this.equipment.plan.id, versions, history);
+    await markPublished(
+      this.review,
+      taken.map(({ entry }) => entry),
+    );
+    this.result.published.push(...taken.map(({ entry }) => entry.item));
     this.result.hasAdvanced = true;
-    for (const [index, [entry]] of batch.entries()) if (problems[index]) await this.#sendBack(entry, problems[index]);
+    for (const { entry, verdict } of outcomes) {
+      if (verdict?.status === "refused")
+        await this.#sendBack(entry, `database "${block.name}" refused it: ${verdict.message}`);
+      else if (verdict?.stale) await this.#sendBack(entry, STALE);
+    }
   }
 
   async #sendBack(entry: ApprovalRow, reason: string): Promise<void> {

@@ -1,6 +1,7 @@
+import { Readable } from "node:stream";
 import { expect, test } from "vitest";
 import { RecordView } from "../../../engine/records/record-view.ts";
-import { deliver } from "../../../engine/run/delivery.ts";
+import { publish } from "../../../engine/run/delivery.ts";
 
 test("the sinks get no record that the database refused or has in a later version, and no news of one that it knew", async () => {
   const verdicts = {
@@ -10,14 +11,18 @@ test("the sinks get no record that the database refused or has in a later versio
     d: { status: "unchanged" },
   };
   const records = Object.keys(verdicts).map(
-    (hashcode) => new RecordView({}, {}, { lineage: [], branches: {} }, { hashcode }),
+    (hashcode) => new RecordView({}, { id: "items" }, { lineage: [], branches: {} }, { hashcode }),
   );
   const accepted = [];
-  await deliver(records, {
+  const route = {
     store: { publishedRecords: async () => [] },
     target: { publish: async () => Object.values(verdicts) },
     sinks: [{ accept: async (taken) => void accepted.push(...taken) }],
-  });
+  };
+  let acceptedBeforeAcknowledging;
+  const acknowledge = async () => void (acceptedBeforeAcknowledging = accepted.length);
+  await publish(Readable.from([{ records, route, acknowledge }]));
+  expect(acceptedBeforeAcknowledging).toBe(2);
   expect(accepted.map(({ record, news }) => [record.hashcode, news])).toEqual([
     ["a", "new"],
     ["d", undefined],
