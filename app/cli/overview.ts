@@ -15,6 +15,8 @@ const OVERVIEW = {
     retry: "take up only the failures of the last run",
     review: "edit, approve and reject records that wait",
     export: "write a task's records to a file",
+    changes: "write what is new, changed or missing",
+    forget: "delete a task's state, and leave its tables",
     extract: "read a page's content, events or stock comments, with no rule",
   },
   "Search and discover:": {

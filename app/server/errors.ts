@@ -31,14 +31,17 @@ export const DIAGNOSTIC = z.object({
     .describe("For one in a fragment: the include in the rule file that led to it"),
 });
 
-export const ERROR_BODY = z.object({
-  error: z.object({
-    code: z.string().describe("Stable, for programs"),
-    message: z.string().describe("The cause and the cure, for people"),
-    field: z.string().optional().describe("The field whose value was refused"),
-    diagnostics: z.array(DIAGNOSTIC).optional().describe("The mistakes in a rule"),
-  }),
-});
+export const ERROR_BODY = z
+  .object({
+    error: z.object({
+      code: z.string().describe("Stable, for programs"),
+      message: z.string().describe("The cause and the cure, for people"),
+      field: z.string().optional().describe("The field whose value was refused"),
+      diagnostics: z.array(DIAGNOSTIC).optional().describe("The mistakes in a rule"),
+    }),
+  })
+  .meta({ id: "Error" });
+
 export type ErrorBody = z.infer<typeof ERROR_BODY>;
 
 /** Subclasses come before their parents. */

@@ -2,6 +2,8 @@ import { isUtf8 } from "node:buffer";
 import { isIP } from "node:net";
 import cookie from "@fastify/cookie";
 import Fastify, { type FastifyInstance, type FastifyReply, type FastifyRequest } from "fastify";
+import { validatorCompiler } from "fastify-type-provider-zod";
+import ipaddr from "ipaddr.js";
 import type { Logger } from "pino";
 import { Histogram, type Registry } from "prom-client";
 import { messageOf, NotFoundError, UsageError } from "../../engine/errors.ts";
@@ -40,6 +42,7 @@ export async function createHttp({ log, metrics, addresses, trustProxy }: HttpOp
     frameworkErrors: sendError,
   });
   app.decorateRequest("caller", undefined);
+  app.setValidatorCompiler(validatorCompiler);
   app.setErrorHandler(sendError);
   app.setNotFoundHandler(({ method }) => {
     throw new NotFoundError(
@@ -64,10 +67,9 @@ export async function createHttp({ log, metrics, addresses, trustProxy }: HttpOp
 
 function rangesIn(text: string): string[] {
   const ranges = text.split(",").map((range) => range.trim());
-  const isRange = (range: string): boolean => {
-    const [, address = "", bits = 1] = /^([^/]+)(?:\/([1-9]\d*))?$/.exec(range) ?? [];
-    return Number(bits) <= ({ 4: 32, 6: 128 }[isIP(address)] ?? 0);
-  };
+  // ipaddr.js alone would also take "10" for an address. A range of every address would let anyone claim any.
+  const isRange = (range: string): boolean =>
+    isIP(range.replace(/\/[1-9]\d*$/, "")) !== 0 && (ipaddr.isValid(range) || ipaddr.isValidCIDR(range));
   if (ranges.every(isRange)) return ranges;
   throw new UsageError("trust-proxy", "--trust-proxy takes IP addresses or ranges, such as 127.0.0.1,10.0.0.0/8");
 }

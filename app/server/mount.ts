@@ -1,10 +1,10 @@
-import type { FastifyInstance, FastifyReply, FastifyRequest } from "fastify";
+import type { FastifyInstance, FastifyReply, FastifyRequest, FastifySchemaValidationError } from "fastify";
 import * as z from "zod";
 import { SluiceError, UsageError } from "../../engine/errors.ts";
-import { UnauthorizedError, ForbiddenError } from "../../services/users/errors.ts";
+import { ForbiddenError, UnauthorizedError } from "../../services/users/errors.ts";
 import type { Gate } from "./gate.ts";
 import { checkPath } from "./guards.ts";
-import type { Caller, Route } from "./route.ts";
+import { type Caller, requestSchemaOf, type Route } from "./route.ts";
 
 declare module "fastify" {
   interface FastifyRequest {
@@ -39,17 +39,22 @@ export function mount(app: FastifyInstance, route: Route, gate: Gate, stopping: 
   app.route({
     method: route.method,
     url: route.path,
+    schema: requestSchemaOf(route),
+    schemaErrorFormatter,
     async onRequest(request) {
       request.caller = await gate.admit(request, route.access);
       checkPath(request);
+      checkQueryNames(route, request);
+    },
+    preValidation(request, _reply, done) {
+      if (request.body === undefined) request.body = {};
+      done();
     },
     async handler(request, reply) {
-      checkQueryNames(route, request);
-      const sent = request.body === undefined && !route.body?.safeParse(undefined).success ? {} : request.body;
       const result = await route.handle({
-        params: checked("path", route.params, request.params),
-        query: checked("query", route.query, request.query),
-        body: checked("body", route.body, sent),
+        params: request.params,
+        query: request.query,
+        body: request.body,
         caller: request.caller,
         signal: signalFor(request, reply),
         request,
@@ -81,13 +86,12 @@ function checkQueryNames({ path, query }: Route, request: FastifyRequest): void 
     );
 }
 
-function checked(place: string, schema: z.ZodType | undefined, value: unknown): unknown {
-  const result = schema?.safeParse(value);
-  if (!result?.error) return result?.data;
-  const issues = result.error.issues
+function schemaErrorFormatter(issues: FastifySchemaValidationError[], part: string): Error {
+  const place = { params: "path", querystring: "query" }[part] ?? part;
+  const described = issues
     .slice(0, MOST_ISSUES_SHOWN)
-    .map(({ path, message }) => `${[place, ...path.map(String)].join(".")}: ${message}`);
-  throw new UsageError("bad-request", issues.join("; "));
+    .map(({ instancePath, message }) => `${place}${instancePath.replace(/\/$/, "").replaceAll("/", ".")}: ${message}`);
+  return new UsageError("bad-request", described.join("; "));
 }
 
 /** Keeps `/openapi.json` honest in tests. */

@@ -4,7 +4,6 @@ import { SETTINGS } from "../../services/settings/settings.ts";
 import { readAudit } from "../../services/users/audit.ts";
 import type { ServerContext } from "./context.ts";
 import { LOG_LEVELS, type LogLine } from "./log.ts";
-import { describeApi } from "./openapi.ts";
 import { cutPage, pageOf, paging } from "./paging.ts";
 import { type Route, route } from "./route.ts";
 
@@ -42,7 +41,7 @@ interface Inside {
 
 /** The routes about the server itself. */
 export function ownRoutes({ db, metrics, settings }: ServerContext, inside: Inside): Route[] {
-  let description: Record<string, unknown> | undefined;
+  let description: Promise<Record<string, unknown>> | undefined;
   return [
     route({
       method: "GET",
@@ -78,7 +77,7 @@ export function ownRoutes({ db, metrics, settings }: ServerContext, inside: Insi
       summary: "Describe this API",
       access: "anyone",
       response: z.record(z.string(), z.unknown()),
-      handle: () => (description ??= describeApi(inside.groups)),
+      handle: () => (description ??= import("./openapi.ts").then(({ describeApi }) => describeApi(inside.groups))),
     }),
     route({
       method: "GET",

@@ -1,4 +1,4 @@
-import type { FastifyReply, FastifyRequest } from "fastify";
+import type { FastifyReply, FastifyRequest, FastifySchema } from "fastify";
 import type * as z from "zod";
 import type { Caller, Role } from "../../services/users/roles.ts";
 
@@ -43,4 +43,9 @@ export function route<Params, Query, Body, Result, Least extends Access>(
   definition: Route<Params, Query, Body, Result, Least>,
 ): Route {
   return definition;
+}
+
+/** Fastify warns of a schema that is named and undefined. */
+export function requestSchemaOf({ params, query, body }: Route): FastifySchema {
+  return { ...(params && { params }), ...(query && { querystring: query }), ...(body && { body }) };
 }

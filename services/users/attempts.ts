@@ -1,4 +1,5 @@
 import { isIPv6 } from "node:net";
+import ipaddr from "ipaddr.js";
 import type { Knex } from "knex";
 import { TooManyAttemptsError } from "./errors.ts";
 import { fingerprintOf } from "./secrets.ts";
@@ -36,14 +37,11 @@ function limitsOf({ name, address, proof }: Attempt): { key: string; user_name: 
 
 /** One subscriber has a whole IPv6 /64. */
 export function networkOf(address: string): string {
-  const bare = address.replace(/^::ffff:(?=\d+\.)|%.*/gi, "");
-  if (!isIPv6(bare)) return fingerprintOf(bare);
-  const [head = [], tail = []] = new URL(`http://[${bare}]`).hostname
-    .slice(1, -1)
-    .split("::")
-    .map((half) => half.split(":").filter(Boolean));
-  const groups = [...head, ...Array<string>(8 - head.length - tail.length).fill("0"), ...tail];
-  return fingerprintOf(groups.slice(0, 4).join(":"));
+  if (!isIPv6(address)) return fingerprintOf(address);
+  const parsed = ipaddr.process(address.replace(/%.*/, ""));
+  return fingerprintOf(
+    parsed.kind() === "ipv4" ? parsed.toString() : parsed.toNormalizedString().split(":", 4).join(":"),
+  );
 }
 
 /** Limits the guessing of passwords. The counts are in the database, so they hold across nodes and restarts. */

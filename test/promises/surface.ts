@@ -53,10 +53,10 @@ function environmentFacts() {
 async function routeFacts() {
   const server = await serve();
   const { paths, components } = await server.api("GET", "/openapi.json");
-  const errorBody = components.responses.Error.content["application/json"].schema;
+  const errorBody = components.schemas.Error;
   const facts = fieldsOf(errorBody, "answer").map((fact) => ["every error", fact]);
   for (const [template, methods] of Object.entries(paths))
-    for (const [method, { parameters, requestBody, responses, "x-access": access }] of Object.entries(methods)) {
+    for (const [method, { parameters = [], requestBody, responses, "x-access": access }] of Object.entries(methods)) {
       const [type, { schema = {} } = {}] = Object.entries(responses[200]?.content ?? {})[0] ?? ["nothing"];
       const own = [
         `is open to ${access}`,

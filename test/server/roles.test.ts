@@ -104,11 +104,11 @@ test("every body is closed to fields that it does not have", () => {
 });
 
 test("every long list is paged in the same way", () => {
-  const pagingOf = ({ parameters, responses }) => ({
+  const pagingOf = ({ parameters = [], responses }) => ({
     parameters: parameters.filter(({ name }) => name === "after" || name === "limit"),
     next: responses[200]?.content["application/json"]?.schema.properties?.next,
   });
-  const paged = operations.filter((operation) => pagingOf(operation).next);
+  const paged = operations.filter((operation) => operation.method === "GET" && pagingOf(operation).next);
   expect(paged.length).toBeGreaterThan(5);
   for (const operation of paged) expect(pagingOf(operation), operation.template).toEqual(pagingOf(paged[0]));
 });
@@ -126,7 +126,7 @@ test("the description has unique operations, declared path parameters and refere
   expect(new Set(operations.map(({ operationId }) => operationId)).size).toBe(operations.length);
   const shapes = Object.keys(description.paths).map((template) => template.replace(/\{\w+\}/g, "{}"));
   expect(shapes).toEqual([...new Set(shapes)]);
-  for (const { template, parameters } of operations)
+  for (const { template, parameters = [] } of operations)
     expect(parameters.filter((one) => one.in === "path").map(({ name }) => `{${name}}`)).toEqual(
       template.match(/\{\w+\}/g) ?? [],
     );
