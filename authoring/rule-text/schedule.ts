@@ -1,7 +1,7 @@
 // Reads and sets when a task runs, in the rule's text.
 import * as z from "zod";
 import { UsageError } from "../../engine/errors.ts";
-import { nextDue } from "../../engine/schedule.ts";
+import { nextDue } from "../../engine/due-times.ts";
 import { machineZone } from "../../engine/time.ts";
 import { AUTOTIME_HINT, parseAutotime } from "../../rdf/autotime.ts";
 import { task as taskSchema } from "../../rdf/schema.ts";

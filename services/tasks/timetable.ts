@@ -1,5 +1,5 @@
 // What the scheduler decides, as pure functions of the time.
-import { nextDue } from "../../engine/schedule.ts";
+import { nextDue } from "../../engine/due-times.ts";
 import type { Schedule } from "../../rdf/plan.ts";
 
 /** A clock that goes back by more than this was wrong, and what was planned by it is dropped. */

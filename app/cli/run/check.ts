@@ -77,7 +77,7 @@ async function describeSchedule({ schedule, timezone }: Plan): Promise<string> {
   if (minute && hour) return `every day at ${hour.padStart(2, "0")}:${minute.padStart(2, "0")} (${zone})`;
   const [{ default: cronstrue }, { nextCronTime }] = await Promise.all([
     import("cronstrue"),
-    import("../../../engine/schedule.ts"),
+    import("../../../engine/due-times.ts"),
   ]);
   const words = cronstrue.toString(schedule.expression, {
     use24HourTimeFormat: true,

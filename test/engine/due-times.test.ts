@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { nextCronTime, nextDue } from "../../engine/schedule.ts";
+import { nextCronTime, nextDue } from "../../engine/due-times.ts";
 import { parseAutotime } from "../../rdf/autotime.ts";
 
 const NEW_YORK = "America/New_York";
