@@ -62,6 +62,8 @@ export async function scrub(
     if (wasIndexed) await wipe(compactIndex(folder, scrubber.values));
     if (existsSync(path.join(folder.path, SERVICES_FILE))) await rewriteIn(await folder.openServices(), SERVICES);
     const state = openSqlite(path.join(folder.path, "state.db"));
+    // Each row commits by itself, and need not wait for the disk: the run's own commits follow it in the same log.
+    await state.raw("pragma synchronous = normal");
     await rewriteIn(state, textsOfState(state));
   }
   if (plan.secrets.some(({ source }) => source)) await new TrialCache(folder.path).clear();

@@ -42,9 +42,9 @@ export async function rewrite(db: Knex, task: string, texts: StoredTexts[], rewr
   const changed = new Set<string>();
   for (const [table, where, keys, columns] of texts) {
     if (!(await db.schema.hasTable(table))) continue;
-    const rows = (from: Knex): Knex.QueryBuilder => from(table).whereRaw(where, [task]);
+    const rows = (): Knex.QueryBuilder => db(table).whereRaw(where, [task]);
     for (let last: Row | undefined, page: Row[]; ; last = page.at(-1)) {
-      const query = rows(db)
+      const query = rows()
         .select([...keys, ...columns])
         .orderBy(keys)
         .limit(PAGE_SIZE);
@@ -55,20 +55,19 @@ export async function rewrite(db: Knex, task: string, texts: StoredTexts[], rewr
         ]);
       page = (await query) as Row[];
       if (page.length === 0) break;
-      await db.transaction(async (transaction) => {
-        for (const row of page)
-          for (const column of columns) {
-            const before = asStored(row[column]);
-            const after = Buffer.isBuffer(before) ? rewriter.deflated(before) : before && rewriter.text(before);
-            if (after === before) continue;
-            // Another process of a shared run may have replaced it meanwhile.
-            const same = { ...Object.fromEntries(keys.map((key) => [key, row[key]])), [column]: before };
-            await rows(transaction)
-              .where(same)
-              .update({ [column]: after });
-            changed.add(table);
-          }
-      });
+      // No transaction: on SQLite another task would wait for its lock, on the very thread that it needs to finish.
+      for (const row of page)
+        for (const column of columns) {
+          const before = asStored(row[column]);
+          const after = Buffer.isBuffer(before) ? rewriter.deflated(before) : before && rewriter.text(before);
+          if (after === before) continue;
+          // Another process of a shared run may have replaced it meanwhile.
+          const same = { ...Object.fromEntries(keys.map((key) => [key, row[key]])), [column]: before };
+          await rows()
+            .where(same)
+            .update({ [column]: after });
+          changed.add(table);
+        }
     }
   }
   return [...changed];

@@ -48,6 +48,22 @@ test("the first run after an upgrade takes out the earlier secrets, and every re
   expect((await space.sluice(["search", "black", "--json"])).stdout).toContain("k=${env.KEY}");
 });
 
+test("the tasks of one file are scrubbed side by side", async () => {
+  const space = workspace();
+  const site = await serve({ "/": ({ url }) => `<a href="/a${url.slice(1)}">tea</a>` });
+  const ids = ["a", "b", "c"];
+  const task = (id, key) =>
+    `<task id="${id}"><filter id="f" in="${site.url}/?k=${key}"><key id="url" css="a@href"/></filter></task>`;
+  const run = (key) =>
+    space.sluice(["run", space.write("RDF.xml", `<tasks>${ids.map((id) => task(id, key)).join("")}</tasks>`)], {
+      env: { KEY },
+    });
+  await run(KEY);
+  space.sqlite(".sluice/state.db", "delete from memory where space = 'blocks 1'");
+  await run("${env.KEY}");
+  expect(readFileSync(path.join(space.dir, ".sluice/state.db")).includes(KEY)).toBe(false);
+});
+
 describeWith("on PostgreSQL", POSTGRES, () => {
   test("the same holds for a shared state", async () => {
     const server = await startPostgres();
