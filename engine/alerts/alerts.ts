@@ -16,8 +16,6 @@ import { receiverAt, refusalIn } from "./receivers.ts";
 const SPACE = "alerts 1";
 const PAGE_SIZE = 100;
 const FIRST_BACKOFF_MS = 400;
-/** The receiver is well, and will never take this very message. */
-const BAD_MESSAGE = [400, 413, 415, 422];
 
 type Cursor = {
   /** The block's id, or "" for the task. */
@@ -117,14 +115,14 @@ export class Alerts {
         messageOf,
       );
       signal.throwIfAborted();
-      const refusal = typeof answer === "string" ? answer : refusalIn(answer);
+      const refusal = typeof answer === "string" ? { reason: answer, isFinal: false } : refusalIn(answer);
       if (refusal === undefined) return true;
+      const { reason, isFinal } = refusal;
       // The rest of the address is often the very key to the receiver.
-      const isBad = typeof answer !== "string" && BAD_MESSAGE.includes(answer.status);
-      if (isBad) warn(`${url.host} refuses an alert's message (${refusal}), which is dropped; check the alert's body`);
+      if (isFinal) warn(`${url.host} refuses an alert's message (${reason}), which is dropped; check the alert's body`);
       else if (attempt >= this.plan.http.retries)
-        warn(`${url.host} did not take an alert (${refusal}); it is sent again after the next run`);
-      if (isBad || attempt >= this.plan.http.retries) return isBad;
+        warn(`${url.host} did not take an alert (${reason}); it is sent again after the next run`);
+      if (isFinal || attempt >= this.plan.http.retries) return isFinal;
       await pause(Math.max(gapMs, FIRST_BACKOFF_MS * 2 ** Math.min(attempt, 6)), signal);
     }
   }

@@ -50,8 +50,6 @@ export function callFor(alert: AlertPlan, occasion: Occasion, timezone: string |
     old: (reference) => inText(scope.old?.(reference)),
     result: (sql, name) => inText(scope.result?.(sql, name)),
   };
-  const inAddress = (text: string, before: string, { kind }: Reference): string =>
-    kind === "constant" && !before.includes("?") ? text : encodeURIComponent(text.toWellFormed());
   const headers = Object.fromEntries(alert.headers.map(({ name, value }) => [name, expand(value, scope)]));
   const request: PageRequest = {
     method: "POST",
@@ -61,6 +59,15 @@ export function callFor(alert: AlertPlan, occasion: Occasion, timezone: string |
   if (alert.body) addBody(request, alert.body, escaped);
   request.headers["content-type"] ??= "application/json";
   return { url: request.url, headers: request.headers, body: request.body ?? JSON.stringify(wholeOf(occasion)) };
+}
+
+function inAddress(text: string, before: string, { kind }: Reference): string {
+  const isInPath = !before.includes("?");
+  if (isInPath && kind === "constant") return text;
+  // A part that is only dots would climb the path, also as %2E, so it is escaped twice.
+  return isInPath && /^\.\.?$/.test(text) && before.endsWith("/")
+    ? text.replaceAll(".", "%252E")
+    : encodeURIComponent(text.toWellFormed());
 }
 
 function wholeOf({ task, id, change, message, at, record }: Occasion): Json {

@@ -23,9 +23,19 @@ export function receiverAt({ hostname }: URL): Receiver {
   return RECEIVERS.find(([host]) => host.test(hostname))?.[1] ?? { gapMs: 0, escape: (text) => text };
 }
 
+const FINAL_STATUSES = [400, 413, 415, 422];
+/** A message that is too long, at WeCom and at DingTalk. */
+const FINAL_ERRORS = [40058, 101002, 460101];
+
+interface Refusal {
+  reason: string;
+  /** The receiver is well, and will never take this very message. */
+  isFinal: boolean;
+}
+
 /** Why a message was not taken, if it was not. The Chinese services answer 200 with an error's number. */
-export function refusalIn({ status, text }: CallAnswer): string | undefined {
-  if (status < 200 || status >= 300) return `HTTP ${status}`;
+export function refusalIn({ status, text }: CallAnswer): Refusal | undefined {
+  if (status < 200 || status >= 300) return { reason: `HTTP ${status}`, isFinal: FINAL_STATUSES.includes(status) };
   try {
     const { errcode, errmsg, code, msg } = JSON.parse(text) as {
       errcode?: unknown;
@@ -33,11 +43,15 @@ export function refusalIn({ status, text }: CallAnswer): string | undefined {
       code?: unknown;
       msg?: string;
     };
-    if (typeof errcode === "number" && errcode !== 0) return `error ${errcode}: ${errmsg}`.slice(0, 200);
+    if (typeof errcode === "number" && errcode !== 0) return numbered(errcode, errmsg);
     // Other services say 1 or 200 for success. Feishu's errors have four digits or more.
-    if (typeof code === "number" && code >= 1000 && msg !== undefined) return `error ${code}: ${msg}`.slice(0, 200);
+    if (typeof code === "number" && code >= 1000 && msg !== undefined) return numbered(code, msg);
   } catch {
     // Most answers are no JSON object.
   }
   return undefined;
+}
+
+function numbered(code: number, message: string | undefined): Refusal {
+  return { reason: `error ${code}: ${message}`.slice(0, 200), isFinal: FINAL_ERRORS.includes(code) };
 }

@@ -90,6 +90,27 @@ test("an alert that is added tells nothing of the past, and scraped text stays t
   expect(it.calls()).toMatchObject([{ url: `/hook/${text}?q=${text}`, body: `text=${text}` }]);
 });
 
+test("a value of dots does not climb out of the address's path", () => {
+  const alert = { url: ["http://a.test/hook/", { kind: "result", sql: "run", column: "message" }, "/x"], headers: [] };
+  expect(new URL(callFor(alert, { at: 0, message: ".." }).url).pathname).toMatch(/^\/hook\/[^/]+\/x$/);
+});
+
+test.each([
+  ["its status", answer(413)],
+  ["DingTalk's number", '{"errcode":460101,"errmsg":"message too long"}'],
+  ["WeCom's number", '{"errcode":40058,"errmsg":"text.content exceed max length"}'],
+])("a message that is too long by %s does not hold up the next", async (_, refusal) => {
+  const it = await open();
+  it.routes["/"] = list({ long: 1, short: 2 });
+  it.routes["/long"] = refusal;
+  it.routes["/short"] = "ok";
+  const { messages } = await it.run(it.rule(`<alert url="${it.site.url}/\${f.name}"/>`));
+  expect([it.calls().map(({ url }) => url), messages]).toEqual([
+    ["/long", "/short"],
+    [expect.stringContaining("dropped")],
+  ]);
+});
+
 test("a run that cannot begin is a failure too", async () => {
   const it = await open();
   it.write("file", "");
