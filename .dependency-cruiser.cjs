@@ -7,7 +7,7 @@ const MAY_IMPORT = {
   filters: ["engine", "rdf", "search", "dates"],
   adapters: ["engine", "rdf", "search", "dates"],
   cluster: ["adapters", "engine", "rdf", "search", "dates"],
-  authoring: ["filters", "adapters", "engine", "rdf", "search", "dates"],
+  authoring: ["services", "filters", "adapters", "engine", "rdf", "search", "dates"],
   services: ["filters", "adapters", "cluster", "engine", "rdf", "search", "dates"],
   app: ["services", "authoring", "filters", "adapters", "cluster", "engine", "rdf", "search", "dates"],
 };

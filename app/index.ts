@@ -1,5 +1,5 @@
 // The library. Everything exported here is kept working in every later release.
-export * from "./plugin-api.ts";
+export * from "../services/rules/plugin-api.ts";
 export * from "./search-api.ts";
 export {
   loadTask,

@@ -1,10 +1,10 @@
+import { explainAddon } from "../adapters/state/sqlite-addon.ts";
 import type { Problem as StoredProblem } from "../engine/contracts/run-store.ts";
 import { UsageError } from "../engine/errors.ts";
 import type { RunSummary } from "../engine/run/summary.ts";
 import type { ExportedRecord } from "../engine/values.ts";
 import { type Diagnostic, suggest } from "../rdf/diagnostic.ts";
-import type { LoadedTask } from "./load.ts";
-import { explainAddon } from "./sqlite-addon.ts";
+import type { LoadedTask } from "../services/rules/load.ts";
 
 /** A page or record that failed, or a page that is gone or forbidden. */
 export type Problem = Pick<StoredProblem, "kind" | "filter" | "url" | "code" | "message">;
@@ -48,7 +48,7 @@ export interface Task {
 /** Reads and checks a rule file. Rejects with a RuleError that holds every mistake in it. */
 export async function loadTask(file: string, { task: id, params }: LoadOptions = {}): Promise<Task> {
   // Loaded here, so that a plug-in which imports the base classes does not load the engine.
-  const { loadRules } = await import("./load.ts");
+  const { loadRules } = await import("../services/rules/load.ts");
   const { tasks, warnings } = await loadRules([file], params);
   const ids = tasks.map(({ plan }) => plan.id);
   const task = id === undefined && tasks.length === 1 ? tasks[0] : tasks.find(({ plan }) => plan.id === id);
@@ -60,10 +60,10 @@ export async function loadTask(file: string, { task: id, params }: LoadOptions =
 }
 
 function startRun(task: LoadedTask, { state, signal, fresh, replay, onEvent }: RunOptions): Run {
-  const started = Promise.all([import("./runtime.ts"), import("./state-folder.ts")])
+  const started = Promise.all([import("../services/run/runtime.ts"), import("../adapters/state/state-folder.ts")])
     .then(async ([{ Runtime }, { StateFolder }]) => {
       const folder = new StateFolder(state);
-      const ready = replay ? await (await import("./archive.ts")).forReplay(task, folder) : task;
+      const ready = replay ? await (await import("../services/run/archive.ts")).forReplay(task, folder) : task;
       const runtime = new Runtime(folder);
       return { folder, runtime, run: runtime.start(ready, { signal, onEvent, mode: fresh ? "fresh" : undefined }) };
     })

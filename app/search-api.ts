@@ -1,6 +1,6 @@
+import { explainAddon } from "../adapters/state/sqlite-addon.ts";
 import { SearchError } from "../search/errors.ts";
 import type { SearchIndex as WholeIndex } from "../search/search-index.ts";
-import { explainAddon } from "./sqlite-addon.ts";
 
 export type { Suggestion } from "../search/assist/suggestions.ts";
 export type { SearchDocument } from "../search/document.ts";
@@ -16,7 +16,7 @@ export interface SearchIndex extends Omit<WholeIndex, "settings"> {
 export async function openIndex(state = ".sluice", options: { create?: boolean } = {}): Promise<SearchIndex> {
   const [search, { StateFolder }] = await Promise.all([
     import("../search/search-index.ts"),
-    import("./state-folder.ts"),
+    import("../adapters/state/state-folder.ts"),
   ]);
   const { path, url } = new StateFolder(state);
   if (url !== undefined)

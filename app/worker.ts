@@ -24,7 +24,7 @@ function createExtractor(json: Uint8Array): Extractor {
   const plan = JSON.parse(Buffer.from(json).toString()) as WorkerPlan;
   return new Extractor(plan, {
     async instantiate({ class: { name = "", options = {} } = {} }) {
-      const { loadClass } = await import("./classes.ts");
+      const { loadClass } = await import("../services/rules/classes.ts");
       return new (await loadClass(name, "FilterThread", plan.directory)).Class(options, plan.directory);
     },
     inspect: async (sightings, page) => (await import("../authoring/explain/inspect.ts")).inspect(sightings, page),

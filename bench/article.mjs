@@ -41,7 +41,7 @@ const pages = positionals.flatMap(pagesIn);
 if (pages.length === 0) fail("name a folder that holds some .html files");
 
 const { BUILT_INS, inputFor, OpenPage } = await loadSource("article", [
-  "app/built-ins.ts",
+  "filters/built-ins.ts",
   "filters/page/class-input.ts",
   "filters/page/open-page.ts",
 ]);

@@ -10,7 +10,7 @@ const PER_PAGE = 100;
 const ROUNDS = 20;
 const records = Number(process.argv[2] ?? 100_000);
 const modules = ["tables", "queue", "editing", "decisions", "relatives"].map((name) => `services/review/${name}.ts`);
-const source = await loadSource("review", [...modules, "app/state-folder.ts"]);
+const source = await loadSource("review", [...modules, "adapters/state/state-folder.ts"]);
 
 const text = (id) => range(0, 150).map((word) => ((id * 7919 + word * word * 104_729) % 1_000_003).toString(36));
 const row = (id) => `<li id="${id}"><h2>Story ${id}</h2><p>${text(id).join(" ")}</p></li>`;

@@ -86,7 +86,7 @@ async function shareOfCpu(pages, folder) {
     "filters/page/extractor.ts",
     "engine/suspects/look.ts",
     "engine/suspects/profile.ts",
-    "app/load.ts",
+    "services/rules/load.ts",
   ]);
   const [{ plan }] = (await loadRules([path.join(folder, "RDF.xml")])).tasks;
   const extractor = new Extractor(plan, {});

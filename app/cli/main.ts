@@ -1,6 +1,6 @@
 import { Console } from "node:console";
+import { refuseTooNewAddon } from "../../adapters/state/sqlite-addon.ts";
 import { codeOf, SluiceError } from "../../engine/errors.ts";
-import { refuseTooNewAddon } from "../sqlite-addon.ts";
 import { createProgram } from "./program.ts";
 import { report } from "./report.ts";
 

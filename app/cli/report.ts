@@ -1,7 +1,7 @@
 import { CommanderError } from "commander";
+import { explainAddon } from "../../adapters/state/sqlite-addon.ts";
 import { messageOf, SluiceError, UsageError } from "../../engine/errors.ts";
 import { RuleError } from "../../rdf/diagnostic.ts";
-import { explainAddon } from "../sqlite-addon.ts";
 import { say } from "./output.ts";
 
 /** Tells the user of an error, and gives the exit status for it. */

@@ -1,6 +1,6 @@
 import type { Knex } from "knex";
+import type { StateFolder } from "../../adapters/state/state-folder.ts";
 import { codeOf, diskError, messageOf, UnavailableError, UsageError } from "../../engine/errors.ts";
-import type { StateFolder } from "../state-folder.ts";
 
 /** Opens the service database for one command. */
 export async function withServices<Result>(state: StateFolder, use: (db: Knex) => Promise<Result>): Promise<Result> {

@@ -1,6 +1,6 @@
-import { forgetTask } from "../forget.ts";
-import { StateFolder } from "../state-folder.ts";
-import { chooseTasks, compileText } from "../workbench.ts";
+import { StateFolder } from "../../adapters/state/state-folder.ts";
+import { chooseTasks, compileText } from "../../authoring/workbench.ts";
+import { forgetTask } from "../../services/run/forget.ts";
 
 export interface ForgetOrder {
   state: Pick<StateFolder, "location" | "node">;

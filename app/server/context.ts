@@ -2,6 +2,7 @@ import type { FastifyRequest } from "fastify";
 import type { Knex } from "knex";
 import type { Logger } from "pino";
 import type { Registry } from "prom-client";
+import type { StateFolder } from "../../adapters/state/state-folder.ts";
 import type { Leadership } from "../../cluster/leadership.ts";
 import type { ClusterNode } from "../../cluster/node/node.ts";
 import type { ServedTask } from "../../engine/contracts/rule-version.ts";
@@ -11,7 +12,6 @@ import type { Cipher } from "../../engine/secrets/cipher.ts";
 import type { SearchService } from "../../search/service.ts";
 import type { Settings } from "../../services/settings/settings.ts";
 import type { Operations } from "../operations/pool.ts";
-import type { StateFolder } from "../state-folder.ts";
 import type { Route } from "./route.ts";
 
 /** The tasks of the served folder, each in its last good version. */

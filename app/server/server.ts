@@ -3,15 +3,16 @@ import type { AddressInfo } from "node:net";
 import type { FastifyInstance } from "fastify";
 import type { Logger } from "pino";
 import { collectDefaultMetrics, Registry } from "prom-client";
+import type { StateFolder } from "../../adapters/state/state-folder.ts";
 import { tryLock } from "../../adapters/state/task-lock.ts";
+import { openNode } from "../../cluster/node/open.ts";
 import type { ClusterOptions } from "../../cluster/node/options.ts";
 import { codeOf, ConflictError, diskError, UsageError } from "../../engine/errors.ts";
 import { Settings } from "../../services/settings/settings.ts";
+import { openTasks } from "../../services/tasks/served-tasks.ts";
 import { audit } from "../../services/users/audit.ts";
 import { Users } from "../../services/users/users.ts";
 import { Operations } from "../operations/pool.ts";
-import type { StateFolder } from "../state-folder.ts";
-import { openNode } from "./cluster/open.ts";
 import type { ServerContext, ServerPart } from "./context.ts";
 import { Gate } from "./gate.ts";
 import { Addresses } from "./guards.ts";
@@ -22,7 +23,6 @@ import { ownRoutes } from "./own-routes.ts";
 import { PARTS } from "./parts.ts";
 import { usersPart } from "./parts/users.ts";
 import type { Route } from "./route.ts";
-import { openTasks } from "./tasks/open.ts";
 
 /** No task can have this id. */
 const SERVER_LOCK = "\0server";

@@ -1,5 +1,5 @@
 // What the benchmark uses of the product, which it bundles from the source.
-export { compileText } from "../../app/workbench.ts";
+export { compileText } from "../../authoring/workbench.ts";
 export { judge } from "../../engine/drift/judge.ts";
 export { countSample, measure } from "../../engine/drift/measures.ts";
 export { decodeText } from "../../engine/web/charset.ts";

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { BUILT_INS } from "../../app/built-ins.ts";
+import { BUILT_INS } from "../../filters/built-ins.ts";
 import { generate } from "../../scripts/generate.mjs";
 import { classComments } from "../../scripts/generated/classes.mjs";
 import { ROOT } from "../support/workspace.ts";

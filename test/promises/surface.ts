@@ -1,7 +1,7 @@
 // What users name in their programs, scripts and rules, as facts that are read from the code of today.
 import { readFileSync } from "node:fs";
 import { globSync } from "tinyglobby";
-import { BUILT_INS } from "../../app/built-ins.ts";
+import { BUILT_INS } from "../../filters/built-ins.ts";
 import { createProgram } from "../../app/cli/program.ts";
 import { ALIASES, tasks } from "../../rdf/schema.ts";
 import { serve } from "../support/server.ts";

@@ -1,4 +1,4 @@
-import { createRuleHost } from "../../app/rule-host.ts";
+import { createRuleHost } from "../../services/rules/rule-host.ts";
 import { RuleError } from "../../rdf/diagnostic.ts";
 import { compileRules } from "../../rdf/rules.ts";
 

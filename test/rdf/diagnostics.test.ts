@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
-import { createRuleHost } from "../../app/rule-host.ts";
+import { createRuleHost } from "../../services/rules/rule-host.ts";
 import { compile, refusalOf, taskWith } from "./compile.ts";
 
 const FIXTURES = path.join(import.meta.dirname, "fixtures");

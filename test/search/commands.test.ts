@@ -1,7 +1,7 @@
 import path from "node:path";
 import iconv from "iconv-lite";
 import { expect, test } from "vitest";
-import { readCatalogue, readJsonLines, readTable, withStandardNames } from "../../app/cli/search/catalogues.ts";
+import { readCatalogue, readJsonLines, readTable, withStandardNames } from "../../services/search/catalogues.ts";
 import { contentOf } from "../../search/document.ts";
 import { jsonLines, workspace } from "../support/workspace.ts";
 import { BOOKS, found, open } from "./support.ts";

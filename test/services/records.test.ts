@@ -1,7 +1,7 @@
 import path from "node:path";
 import fc from "fast-check";
 import { expect, onTestFinished, test } from "vitest";
-import { StateFolder } from "../../app/state-folder.ts";
+import { StateFolder } from "../../adapters/state/state-folder.ts";
 import { RecordBrowser } from "../../services/records/browser.ts";
 import { catchUp, fileOf } from "../../services/records/catch-up.ts";
 import { ColumnCache } from "../../services/records/column-cache.ts";

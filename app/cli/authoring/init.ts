@@ -3,12 +3,12 @@ import { mkdir, writeFile } from "node:fs/promises";
 import path from "node:path";
 import { fileURLToPath } from "node:url";
 import type { Want } from "../../../authoring/init/draft.ts";
+import { initRule } from "../../../authoring/init/init.ts";
 import { passwordVariable } from "../../../authoring/init/login.ts";
 import { taskIdFor } from "../../../authoring/init/order.ts";
 import type { WrittenRule } from "../../../authoring/init/write-rule.ts";
 import { codeOf, diskError, UsageError } from "../../../engine/errors.ts";
 import { isWebAddress } from "../../../engine/web/address.ts";
-import { initRule } from "../../rule-writer.ts";
 import { clip, plural, print, printJson, say, table } from "../output.ts";
 import { readPassword } from "../password.ts";
 

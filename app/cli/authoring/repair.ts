@@ -1,12 +1,12 @@
 import { readFile } from "node:fs/promises";
 import { writeWhole } from "../../../adapters/files/write-whole.ts";
+import { StateFolder } from "../../../adapters/state/state-folder.ts";
+import { proposeRepair } from "../../../authoring/repair/propose.ts";
 import type { Part, RepairReport } from "../../../authoring/repair/report.ts";
 import { decodeRuleFile } from "../../../authoring/rule-text/encoding.ts";
+import { chooseTasks, Workbench } from "../../../authoring/workbench.ts";
 import { codeOf, messageOf, SluiceError } from "../../../engine/errors.ts";
-import { loadRules } from "../../load.ts";
-import { proposeRepair } from "../../repair.ts";
-import { StateFolder } from "../../state-folder.ts";
-import { chooseTasks, Workbench } from "../../workbench.ts";
+import { loadRules } from "../../../services/rules/load.ts";
 import { lines, plural, print, printJson, say } from "../output.ts";
 import { untilInterrupted } from "../signals.ts";
 import { renderTrial } from "./render.ts";

@@ -2,15 +2,15 @@ import { existsSync, readFileSync } from "node:fs";
 import path from "node:path";
 import { Readable } from "node:stream";
 import { writeWhole } from "../../../adapters/files/write-whole.ts";
+import { StateFolder } from "../../../adapters/state/state-folder.ts";
 import { UsageError } from "../../../engine/errors.ts";
 import { summarize } from "../../../engine/run/summary.ts";
+import { SHARED_INDEX } from "../../../filters/websearch/providers/own-index.ts";
 import { RuleError, suggest } from "../../../rdf/diagnostic.ts";
 import { compileRules } from "../../../rdf/rules.ts";
-import { SHARED_INDEX } from "../../../filters/websearch/providers/own-index.ts";
 import { chooseProvider } from "../../../services/discovery/providers.ts";
 import { type Discovery, type DiscoveryRule, PROVIDERS, writeRule } from "../../../services/discovery/rule.ts";
-import { createRuleHost } from "../../rule-host.ts";
-import { StateFolder } from "../../state-folder.ts";
+import { createRuleHost } from "../../../services/rules/rule-host.ts";
 import { plural, say } from "../output.ts";
 import { run } from "../run/run.ts";
 

@@ -1,11 +1,11 @@
 import { existsSync } from "node:fs";
 import path from "node:path";
 import { writeWhole } from "../../../adapters/files/write-whole.ts";
+import { StateFolder } from "../../../adapters/state/state-folder.ts";
 import { UsageError } from "../../../engine/errors.ts";
 import type { LibraryKind } from "../../../services/discovery/entries.ts";
 import { Libraries, type Library } from "../../../services/discovery/libraries.ts";
 import { encodeList, LIST_FORMATS, readListFile } from "../../../services/discovery/list-file.ts";
-import { StateFolder } from "../../state-folder.ts";
 import { readInput } from "../input.ts";
 import { plural, print, printJson, say, table } from "../output.ts";
 import { withServices } from "../with-services.ts";
@@ -87,7 +87,9 @@ export async function exportFile(library: Library, { out = "-", ...options }: Li
 }
 
 export async function draw(pages: string[], options: LibraryOptions): Promise<void> {
-  const { keywords, failures } = await (await import("../../operations/discovery.ts")).drawKeywords({ pages });
+  const { keywords, failures } = await (
+    await import("../../../services/discovery/operations.ts")
+  ).drawKeywords({ pages });
   const values = keywords.map(({ keyword }) => keyword);
   await (options.json ? printJson(keywords) : print(encodeList("keywords", values, "txt")));
   for (const { page, message } of failures) say(`page failed: ${page}: ${message}`);

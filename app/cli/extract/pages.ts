@@ -4,7 +4,7 @@ import { fromWallClock } from "../../../engine/time.ts";
 import type { Json } from "../../../engine/values.ts";
 import { hostOf, isWebAddress } from "../../../engine/web/address.ts";
 import { groupBy } from "../../../filters/structure/runs.ts";
-import { DirectExtraction, type DirectSource } from "../../direct-extraction.ts";
+import { DirectExtraction, type DirectSource } from "../../../services/rules/direct-extraction.ts";
 import { readBatch } from "../batch.ts";
 import { say, warn } from "../output.ts";
 import { withRowsOut, type WriteRows } from "./rows-out.ts";

@@ -1,8 +1,8 @@
+import { StateFolder } from "../../../adapters/state/state-folder.ts";
+import { UsageError } from "../../../engine/errors.ts";
+import { suggest } from "../../../rdf/diagnostic.ts";
 import type { QueueFilter } from "../../../services/review/queue.ts";
 import { openReview, type Review } from "../../../services/review/tables.ts";
-import { suggest } from "../../../rdf/diagnostic.ts";
-import { UsageError } from "../../../engine/errors.ts";
-import { StateFolder } from "../../state-folder.ts";
 import { withServices } from "../with-services.ts";
 
 export interface ReviewOptions {

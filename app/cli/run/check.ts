@@ -13,7 +13,7 @@ import {
   type Template,
 } from "../../../rdf/plan.ts";
 import { describeStep } from "../../../rdf/steps.ts";
-import { loadRules } from "../../load.ts";
+import { loadRules } from "../../../services/rules/load.ts";
 import { print, printJson, say } from "../output.ts";
 
 const UNITS_MS = { day: 86_400_000, hour: 3_600_000, minute: 60_000, second: 1000 };

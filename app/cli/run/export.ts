@@ -1,10 +1,10 @@
 import { type Format, formatOf } from "../../../adapters/files/export.ts";
 import { writeOutput } from "../../../adapters/files/output.ts";
+import { StateFolder } from "../../../adapters/state/state-folder.ts";
 import type { RunStore, StoredRun } from "../../../engine/contracts/run-store.ts";
 import { UsageError } from "../../../engine/errors.ts";
 import { encodeChanges, stretchSince } from "../../../services/tasks/changes.ts";
 import { encodePublished } from "../../../services/tasks/records.ts";
-import { StateFolder } from "../../state-folder.ts";
 import { print, warn } from "../output.ts";
 import { lastRunOf } from "./history.ts";
 

@@ -1,9 +1,9 @@
 import { existsSync } from "node:fs";
 import { createInterface } from "node:readline/promises";
+import { StateFolder } from "../../../adapters/state/state-folder.ts";
 import { UsageError } from "../../../engine/errors.ts";
-import { forgetTask, type Inventory } from "../../forget.ts";
-import { type LoadedTask, loadRules } from "../../load.ts";
-import { StateFolder } from "../../state-folder.ts";
+import { type LoadedTask, loadRules } from "../../../services/rules/load.ts";
+import { forgetTask, type Inventory } from "../../../services/run/forget.ts";
 import { plural, say } from "../output.ts";
 import { lastRunOf } from "./history.ts";
 

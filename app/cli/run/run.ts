@@ -1,14 +1,14 @@
 import { checkOutput, encodeRecords, formatOf } from "../../../adapters/files/export.ts";
 import { writeOutput } from "../../../adapters/files/output.ts";
+import { StateFolder } from "../../../adapters/state/state-folder.ts";
 import { acceptDrift } from "../../../engine/drift/memory.ts";
 import { UsageError } from "../../../engine/errors.ts";
 import type { RunEvent } from "../../../engine/run/context.ts";
 import type { TaskRun, TaskRunOptions } from "../../../engine/run/task-run.ts";
 import type { ExportedRecord } from "../../../engine/values.ts";
 import { renderDiagnostic } from "../../../rdf/diagnostic.ts";
-import { type LoadedRules, type LoadedTask, loadRules } from "../../load.ts";
-import { Runtime } from "../../runtime.ts";
-import { StateFolder } from "../../state-folder.ts";
+import { type LoadedRules, type LoadedTask, loadRules } from "../../../services/rules/load.ts";
+import { Runtime } from "../../../services/run/runtime.ts";
 import { print, printJson, say, warn } from "../output.ts";
 import { report } from "../report.ts";
 import { statusAfter, stopOnSignals } from "../signals.ts";
@@ -31,7 +31,7 @@ export async function run(files: string[], options: RunOptions): Promise<void> {
   if (options.out !== undefined && options.out !== "-") await checkOutput(options.out);
   const rules = await loadRules(files, options.param);
   if (options.replay) {
-    const { forReplay } = await import("../../archive.ts");
+    const { forReplay } = await import("../../../services/run/archive.ts");
     rules.tasks = await Promise.all(rules.tasks.map((task) => forReplay(task, new StateFolder(options.state))));
   }
   await runTasks(rules, options, options.fresh ? "fresh" : undefined);

@@ -1,9 +1,9 @@
+import { StateFolder } from "../../../adapters/state/state-folder.ts";
 import type { RunSummary } from "../../../engine/run/summary.ts";
 import { formatDate, formatDuration } from "../../../engine/time.ts";
 import { type ShownProblem, shownProblem, summaryOf } from "../../../services/tasks/history.ts";
-import { StateFolder } from "../../state-folder.ts";
-import { lastRunOf } from "./history.ts";
 import { lines, print, printJson, table } from "../output.ts";
+import { lastRunOf } from "./history.ts";
 import { describeProblem } from "./progress.ts";
 
 export interface RunsOptions {

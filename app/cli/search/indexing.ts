@@ -1,12 +1,12 @@
 import { existsSync } from "node:fs";
 import path from "node:path";
+import { StateFolder } from "../../../adapters/state/state-folder.ts";
 import { UsageError } from "../../../engine/errors.ts";
 import type { SearchDocument } from "../../../search/document.ts";
 import type { Operations } from "../../../search/operations.ts";
 import type { AddResult } from "../../../search/store/writer.ts";
-import { StateFolder } from "../../state-folder.ts";
+import { Importer } from "../../../services/search/importer.ts";
 import { plural, print, printJson, say, table } from "../output.ts";
-import { Importer } from "./importer.ts";
 import { type StateOptions, withIndex } from "./with-index.ts";
 
 type SourceOptions = StateOptions & { source?: string };

@@ -1,8 +1,8 @@
+import { StateFolder } from "../../../adapters/state/state-folder.ts";
 import { diskError, UsageError } from "../../../engine/errors.ts";
 import { SearchError } from "../../../search/errors.ts";
 import { type Operations, operationsOn } from "../../../search/operations.ts";
 import { SearchIndex } from "../../../search/search-index.ts";
-import { StateFolder } from "../../state-folder.ts";
 import { say } from "../output.ts";
 import { withServices } from "../with-services.ts";
 

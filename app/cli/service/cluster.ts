@@ -1,6 +1,6 @@
+import { StateFolder } from "../../../adapters/state/state-folder.ts";
 import { type NodeStatus, readStatus } from "../../../cluster/node/status.ts";
 import { UsageError } from "../../../engine/errors.ts";
-import { StateFolder } from "../../state-folder.ts";
 import { plural, print, printJson, table } from "../output.ts";
 import { withServices } from "../with-services.ts";
 

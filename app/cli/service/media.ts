@@ -1,11 +1,11 @@
 import { existsSync, statSync } from "node:fs";
 import { glob } from "tinyglobby";
+import { StateFolder } from "../../../adapters/state/state-folder.ts";
 import { SluiceError, UsageError } from "../../../engine/errors.ts";
 import { PreviewCache } from "../../../services/previews/cache.ts";
 import { Converter } from "../../../services/previews/converter.ts";
 import { isMedia } from "../../../services/previews/renditions.ts";
 import { Settings } from "../../../services/settings/settings.ts";
-import { StateFolder } from "../../state-folder.ts";
 import { plural, say, warn } from "../output.ts";
 import { withServices } from "../with-services.ts";
 

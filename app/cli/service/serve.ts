@@ -1,8 +1,8 @@
 import { once } from "node:events";
 import { statSync } from "node:fs";
 import path from "node:path";
+import { StateFolder } from "../../../adapters/state/state-folder.ts";
 import { UsageError } from "../../../engine/errors.ts";
-import { StateFolder } from "../../state-folder.ts";
 import type { ServerOptions } from "../../server/server.ts";
 import { print } from "../output.ts";
 import { stopOnSignals } from "../signals.ts";

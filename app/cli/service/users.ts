@@ -1,11 +1,11 @@
 import { existsSync } from "node:fs";
 import path from "node:path";
 import { SERVICES_FILE } from "../../../adapters/state/service-database.ts";
+import { StateFolder } from "../../../adapters/state/state-folder.ts";
 import { UsageError } from "../../../engine/errors.ts";
 import type { NewToken } from "../../../services/users/credentials.ts";
 import type { Role } from "../../../services/users/roles.ts";
 import { Users } from "../../../services/users/users.ts";
-import { StateFolder } from "../../state-folder.ts";
 import { print, printJson, say, table } from "../output.ts";
 import { readPassword } from "../password.ts";
 import { withServices } from "../with-services.ts";

@@ -4,8 +4,8 @@ import { SHARED_INDEX } from "../../../filters/websearch/providers/own-index.ts"
 import { Discoveries } from "../../../services/discovery/discoveries.ts";
 import { Libraries } from "../../../services/discovery/libraries.ts";
 import { SYSTEM } from "../../../services/review/changes.ts";
+import { FolderTasks } from "../../../services/tasks/served-tasks.ts";
 import type { PartFactory } from "../context.ts";
-import { FolderTasks } from "../tasks/open.ts";
 import { discoverRoutes } from "./discovery/discover.ts";
 import { libraryRoutes } from "./discovery/libraries.ts";
 

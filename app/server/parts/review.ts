@@ -1,7 +1,7 @@
+import { ReviewProcesses } from "../../../services/review/background.ts";
 import { prunePages } from "../../../services/review/source-pages.ts";
 import { openReview } from "../../../services/review/tables.ts";
 import type { PartFactory } from "../context.ts";
-import { ReviewProcesses } from "./review/processes.ts";
 import { changingRoutes, readingRoutes } from "./review/routes.ts";
 
 export const reviewPart: PartFactory = async (context) => {

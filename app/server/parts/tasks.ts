@@ -1,5 +1,5 @@
+import { FolderTasks } from "../../../services/tasks/served-tasks.ts";
 import type { PartFactory } from "../context.ts";
-import { FolderTasks } from "../tasks/open.ts";
 import { progressRoute } from "./tasks/progress.ts";
 import { openRecordBrowser } from "./tasks/record-browser.ts";
 import { recordRoutes } from "./tasks/record-routes.ts";

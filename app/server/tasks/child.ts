@@ -24,6 +24,8 @@ const tell = (message: object): Promise<void> => new Promise((sent) => send?.(me
 
 process.on("message", (message) => {
   if (message === "stop") stop.abort("stop");
-  else if (role === "compile") void import("./compile.ts").then(({ compile }) => compile(message as never, tell));
-  else void import("./run.ts").then(({ run }) => run(message as never, tell, stop.signal));
+  else if (role === "compile")
+    void import("../../../services/tasks/compile-operation.ts").then(({ compile }) => compile(message as never, tell));
+  else
+    void import("../../../services/tasks/run-operation.ts").then(({ run }) => run(message as never, tell, stop.signal));
 });

@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import path from "node:path";
 import { afterAll, beforeAll, expect, onTestFinished, test, vi } from "vitest";
 import { SqlTarget } from "../../../adapters/database/sql-target.ts";
-import { loadRules } from "../../../app/load.ts";
+import { loadRules } from "../../../services/rules/load.ts";
 import { MARIADB, PGBOUNCER, POSTGRES, startMariaDb, startPgBouncer, startPostgres } from "../../support/databases.ts";
 import { describeWith, findProgram } from "../../support/needs.ts";
 import { workspace } from "../../support/workspace.ts";

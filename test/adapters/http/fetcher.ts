@@ -3,7 +3,7 @@ import path from "node:path";
 import { onTestFinished } from "vitest";
 import { Politeness } from "../../../adapters/http/politeness.ts";
 import { WebFetcher } from "../../../adapters/http/web-fetcher.ts";
-import { loadRules } from "../../../app/load.ts";
+import { loadRules } from "../../../services/rules/load.ts";
 import { decodeText } from "../../../engine/web/charset.ts";
 import { readLoginForm } from "../../../filters/page/login-form.ts";
 import { answer } from "../../support/site.ts";

@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { Politeness } from "../../../adapters/http/politeness.ts";
-import { shareHosts } from "../../../app/shared-hosts.ts";
-import { StateFolder } from "../../../app/state-folder.ts";
+import { shareHosts } from "../../../adapters/state/shared-hosts.ts";
+import { StateFolder } from "../../../adapters/state/state-folder.ts";
 import { workspace } from "../../support/workspace.ts";
 
 test("those who share a state folder's hosts keep to a host's concurrency together", async () => {

@@ -1,4 +1,4 @@
-import { initRule } from "../../../app/rule-writer.ts";
+import { initRule } from "../../../authoring/init/init.ts";
 import { serve } from "../../support/site.ts";
 
 export const NAMES = [

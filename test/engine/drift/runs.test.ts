@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
-import { StateFolder } from "../../../app/state-folder.ts";
+import { StateFolder } from "../../../adapters/state/state-folder.ts";
 import { goodPages } from "../../../services/drift/good-pages.ts";
 import { serve } from "../../support/site.ts";
 import { workspace } from "../../support/workspace.ts";

@@ -5,7 +5,7 @@ import path from "node:path";
 import Database from "better-sqlite3";
 import { SqlTarget } from "../../../adapters/database/sql-target.ts";
 import { SqliteRunStore } from "../../../adapters/state/sqlite-store.ts";
-import { loadRules } from "../../../app/load.ts";
+import { loadRules } from "../../../services/rules/load.ts";
 import { PageError } from "../../../engine/errors.ts";
 import { TaskRun } from "../../../engine/run/task-run.ts";
 import { Extractor } from "../../../filters/page/extractor.ts";

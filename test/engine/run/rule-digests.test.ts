@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { loadRules } from "../../../app/load.ts";
+import { loadRules } from "../../../services/rules/load.ts";
 import { versionOf } from "../../../engine/run/rule-digests.ts";
 import { workspace } from "../../support/workspace.ts";
 

@@ -1,5 +1,5 @@
 import { beforeEach, expect, test, vi } from "vitest";
-import { loadRules } from "../../../app/load.ts";
+import { loadRules } from "../../../services/rules/load.ts";
 import { follow, redirect } from "../../adapters/http/fetcher.ts";
 import { answer, linksTo, serve } from "../../support/site.ts";
 import { workspace } from "../../support/workspace.ts";

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { createRuleHost } from "../../../app/rule-host.ts";
+import { createRuleHost } from "../../../services/rules/rule-host.ts";
 import { isDigestOf } from "../../../engine/run/rule-digests.ts";
 import { compileRules } from "../../../rdf/rules.ts";
 

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
-import { createRuleHost } from "../../../app/rule-host.ts";
+import { createRuleHost } from "../../../services/rules/rule-host.ts";
 import { compileRules } from "../../../rdf/rules.ts";
 import { writeRule } from "../../../services/discovery/rule.ts";
 import { serve } from "../../support/site.ts";

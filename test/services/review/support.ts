@@ -1,8 +1,8 @@
 import path from "node:path";
 import { onTestFinished } from "vitest";
-import { withEquipment } from "../../../app/review-equipment.ts";
-import { loadReviewedTask } from "../../../app/review.ts";
-import { StateFolder } from "../../../app/state-folder.ts";
+import { withEquipment } from "../../../services/review/with-equipment.ts";
+import { loadReviewedTask } from "../../../services/review/open-desk.ts";
+import { StateFolder } from "../../../adapters/state/state-folder.ts";
 import { approve } from "../../../services/review/decisions.ts";
 import { editItem } from "../../../services/review/editing.ts";
 import { publishApproved } from "../../../services/review/publishing.ts";

@@ -1,6 +1,6 @@
 import * as z from "zod";
+import { BUILT_INS } from "../../../../filters/built-ins.ts";
 import { type ElementSchema, tasks } from "../../../../rdf/schema.ts";
-import { BUILT_INS } from "../../../built-ins.ts";
 import { route } from "../../route.ts";
 
 const LANGUAGE = z.array(

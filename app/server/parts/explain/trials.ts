@@ -1,5 +1,6 @@
 import path from "node:path";
 import * as z from "zod";
+import type { Order } from "../../../../authoring/operations.ts";
 import { scheduledSchema, timingSchema } from "../../../../authoring/rule-text/schedule.ts";
 import { TrialCache } from "../../../../authoring/trial/cache.ts";
 import {
@@ -12,7 +13,6 @@ import {
 import { UsageError } from "../../../../engine/errors.ts";
 import { mapStrings } from "../../../../engine/secrets/secrets.ts";
 import { MAX_RULE_BYTES } from "../../../../rdf/source.ts";
-import type { Order } from "../../../operations/explain.ts";
 import type { ServerContext } from "../../context.ts";
 import { DIAGNOSTIC } from "../../errors.ts";
 import { type Route, route } from "../../route.ts";

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import type { ReviewProcesses } from "../../../../services/review/background.ts";
 import { approve, reject, reopen, unpublish } from "../../../../services/review/decisions.ts";
 import { loadDraft } from "../../../../services/review/draft.ts";
 import { editItem } from "../../../../services/review/editing.ts";
@@ -9,7 +10,6 @@ import { STATUSES } from "../../../../services/review/types.ts";
 import type { ServerContext } from "../../context.ts";
 import { paging } from "../../paging.ts";
 import { type Route, route } from "../../route.ts";
-import type { ReviewProcesses } from "./processes.ts";
 import * as schemas from "./schemas.ts";
 
 const params = z.object({ id: schemas.id });

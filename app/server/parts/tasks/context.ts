@@ -1,5 +1,5 @@
+import type { FolderTasks } from "../../../../services/tasks/served-tasks.ts";
 import type { ServerContext } from "../../context.ts";
-import type { FolderTasks } from "../../tasks/open.ts";
 
 export interface TasksContext extends ServerContext {
   tasks: FolderTasks;

@@ -1,0 +1,156 @@
+import { HostMemory } from "../../adapters/http/host-memory.ts";
+import type { FormReader } from "../../adapters/http/login.ts";
+import { Politeness } from "../../adapters/http/politeness.ts";
+import type { WebFetcherOptions } from "../../adapters/http/web-fetcher.ts";
+import { maxRequests } from "../../adapters/process-settings.ts";
+import type { StateFolder } from "../../adapters/state/state-folder.ts";
+import type { RunStore, TaskLease } from "../../engine/contracts/run-store.ts";
+import type { FinishHook } from "../../engine/contracts/run-summary.ts";
+import type { SharedTask } from "../../engine/contracts/sharing.ts";
+import type { Target } from "../../engine/contracts/target.ts";
+import { packageFile } from "../../engine/package.ts";
+import { type Surroundings, TaskRun, type TaskRunOptions } from "../../engine/run/task-run.ts";
+import { FilterRunner } from "../../engine/workers/filter-runner.ts";
+import type { BlockPlan, Plan } from "../../rdf/plan.ts";
+import type { LoadedTask } from "../rules/load.ts";
+import { withLibraries } from "./library-inputs.ts";
+import { openSinks } from "./sinks.ts";
+import { checkOwner } from "./task-owner.ts";
+
+const readLoginForm: FormReader = async (page, selector) =>
+  (await import("../../filters/page/login-form.ts")).readLoginForm(page, selector);
+
+async function finishHooksOf({ filters, directory }: Plan): Promise<FinishHook[]> {
+  const hooks: FinishHook[] = [];
+  for (const { name, options } of filters.flatMap((filter) => (filter.class?.hasOnRunEnd ? filter.class : []))) {
+    const { Class } = await (await import("../rules/classes.ts")).loadClass(name, "FilterThread", directory);
+    hooks.push({ name, finish: (summary) => new Class(options, directory).onRunEnd?.(summary) });
+  }
+  return hooks;
+}
+
+/** Connects the engine to its adapters. The tasks that run in one share its workers and its politeness towards each host. */
+export class Runtime {
+  readonly store: RunStore;
+  /** Publishing an approved record needs no threads. */
+  #workers: FilterRunner | undefined;
+  readonly #maxRequests = maxRequests();
+  readonly #politeness: Politeness;
+  readonly #visits: TaskLease[] = [];
+  #leaveHosts: Promise<() => Promise<void>> | undefined;
+
+  constructor(
+    readonly folder: StateFolder,
+    /** `sharesHosts`: it keeps to the hosts' limits together with a server's other processes, as with a shared state. */
+    private readonly options: { sharesHosts?: boolean } = {},
+  ) {
+    this.store = folder.openStore();
+    this.#politeness = new Politeness(this.#maxRequests, new HostMemory(folder.hostsFolder));
+  }
+
+  start(task: LoadedTask, options: Omit<TaskRunOptions, "source"> = {}): TaskRun {
+    // The threads start while the run connects.
+    this.#startWorkers();
+    return new TaskRun(task.plan, this.surroundings(task, true), { ...options, source: task.source });
+  }
+
+  /** For a run, and for publishing what a person has approved. */
+  surroundings(task: LoadedTask, isRun = false): Surroundings {
+    const { folder } = this;
+    const { plan } = task;
+    const startWorkers = (): FilterRunner => this.#startWorkers();
+    return {
+      openDesk: async (known, signal, warn) =>
+        (await import("../review/open-desk.ts")).openDesk(known, folder, this.surroundings(task), { signal, warn }),
+      store: this.store,
+      call: async (...values) => (await import("../../adapters/http/call.ts")).call(...values),
+      checkOwner: () => checkOwner(task, this.store, folder.url !== undefined),
+      scrub: async (known, warn) => (await import("./scrub.ts")).scrub(known, folder, this.store, warn),
+      get workers() {
+        return startWorkers();
+      },
+      maxRequests: this.#maxRequests,
+      openSinks: () => openSinks(plan, folder),
+      loadFinishHooks: () => finishHooksOf(plan),
+      createTarget: (block, signal) => this.#createTarget(plan, block, signal),
+      createFetcher: async (signal, sharing) => {
+        const { WebFetcher } = await import("../../adapters/http/web-fetcher.ts");
+        const places = { filesFolder: plan.files ?? folder.filesFolder, cookieFile: folder.cookieFile(plan.id) };
+        if (sharing)
+          await (
+            await import("../../cluster/shared-places.ts")
+          ).checkFilesFolder(plan, places.filesFolder, sharing.shared, sharing.warn);
+        const shared = sharing?.shared ?? (await this.#visit(plan, signal));
+        const shareCookies = shared && (await this.#share(shared));
+        if (!shared && this.options.sharesHosts)
+          await (this.#leaveHosts ??= import("../../adapters/state/shared-hosts.ts").then(({ shareHosts }) =>
+            shareHosts(this.#politeness, folder),
+          ));
+        const keepMs = isRun && !task.replay ? plan.http.archiveMs : undefined;
+        const fetcher = new WebFetcher({
+          archive: keepMs ? await (await import("./archive.ts")).openRecorder(task, folder, keepMs) : task.replay,
+          plan,
+          politeness: this.#politeness,
+          shareCookies,
+          signal,
+          readForm: readLoginForm,
+          screenshots: folder.screenshots,
+          ...places,
+        });
+        return withLibraries(fetcher, plan, folder);
+      },
+    };
+  }
+
+  async close(): Promise<void> {
+    await this.#workers?.close();
+    await this.#politeness.close();
+    await (
+      await this.#leaveHosts
+    )?.();
+    for (const lease of this.#visits.splice(0)) await lease.release();
+    await this.store.close();
+  }
+
+  #startWorkers(): FilterRunner {
+    return (this.#workers ??= new FilterRunner(packageFile("dist/app/worker.js")));
+  }
+
+  /** What is fetched outside a run, such as an approved record's files, keeps to a shared state's limits too. */
+  async #visit(plan: Plan, signal: AbortSignal): Promise<SharedTask | undefined> {
+    if (this.folder.url === undefined) return undefined;
+    const lease = await this.store.lease(plan.id, { isVisitor: true, signal });
+    this.#visits.push(lease);
+    return lease.shared;
+  }
+
+  /** Joins the other processes in their politeness towards each host, and gives the way to join them in their cookies. */
+  async #share(shared: SharedTask): Promise<WebFetcherOptions["shareCookies"]> {
+    await this.#politeness.share(shared.hosts);
+    const { SharedCookies } = await import("../../adapters/http/shared-cookies.ts");
+    return (cookies) => new SharedCookies(cookies, shared.sessions);
+  }
+
+  async #createTarget(plan: Plan, block: BlockPlan, signal?: AbortSignal): Promise<Target> {
+    const { SqlTarget } = await import("../../adapters/database/sql-target.ts");
+    const loaded =
+      block.class &&
+      (await (await import("../rules/classes.ts")).loadClass(block.class.name, "DatabaseTask", plan.directory));
+    const { url } = this.folder;
+    const connection =
+      url !== undefined
+        ? (await import("../../cluster/shared-places.ts")).sharedConnection(plan, block, url)
+        : {
+            dialect: "sqlite" as const,
+            ...block.connection,
+            location: block.connection?.location ?? this.folder.dataFile,
+          };
+    return new SqlTarget(
+      plan,
+      block,
+      connection,
+      loaded && new loaded.Class(block.class?.options ?? {}, plan.directory),
+      signal,
+    );
+  }
+}
