@@ -59,7 +59,7 @@ function withStoredValues(rows: PlacedRow[], stored: PlacedRow[]): PlacedRow[] {
   );
   const digest = ({ values }: PlacedRow): string => digestOf(firm.map((key) => values[key]));
   const alike = new Map<string, PlacedRow[]>();
-  for (const row of stored) alike.get(digest(row))?.push(row) ?? alike.set(digest(row), [row]);
+  for (const row of stored) if (!alike.get(digest(row))?.push(row)) alike.set(digest(row), [row]);
   return rows.map((row, index) => {
     const twin = alike.get(digest(row))?.shift() ?? (rows.length === stored.length ? stored[index] : undefined);
     return twin ? takeFrom(twin, row) : row;
