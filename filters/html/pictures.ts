@@ -24,7 +24,7 @@ const isLazy = ({ attribs }: Element): boolean =>
   [...LAZY_SOURCES, ...LAZY_SETS].some((name) => isAddress(attribs[name]));
 
 /** An element's attributes as they are once the page's script has loaded it. */
-export function loadedAttributes({ name, attribs }: Element): Record<string, string> {
+export function loadedAttributes({ name, attribs, parent }: Element): Record<string, string> {
   if (!MEDIA.has(name)) return attribs;
   const [source, set] = [LAZY_SOURCES, LAZY_SETS].map((names) => names.find((each) => isAddress(attribs[each])));
   const isReplaced = (each: string): boolean =>
@@ -34,7 +34,18 @@ export function loadedAttributes({ name, attribs }: Element): Record<string, str
   if (source) loaded.src = attribs[source] ?? "";
   else if (name === "img" && isAddress(loaded.srcset) && (set || PLACEHOLDER.test(attribs.src ?? "")))
     loaded.src = largestIn(loaded.srcset ?? "");
+  else if (name === "img" && PLACEHOLDER.test(attribs.src ?? "")) {
+    const offered = setInPicture(parent);
+    if (offered) loaded.src = largestIn(offered);
+  }
   return loaded;
+}
+
+/** What the last `<source>` of a `<picture>` offers, which is the one that most browsers can show. */
+function setInPicture(parent: AnyNode | null): string | undefined {
+  if (!parent || !isElement(parent) || parent.name !== "picture") return undefined;
+  const sources = parent.children.filter(isElement).filter(({ name }) => name === "source");
+  return sources.map((source) => loadedAttributes(source).srcset).findLast(isAddress);
 }
 
 function largestIn(srcset: string): string {
@@ -55,7 +66,8 @@ export function sourceOf(element: Element, tree: Tree): string | undefined {
   const before = slice(Math.max(0, element.outerStart - NEAR), element.outerStart);
   const markup =
     /^\s*<noscript[^>]*>([^]*?)<\/noscript/i.exec(after)?.[1] ??
-    /<noscript[^>]*>([^<]*<img[^<]*)<\/noscript>\s*$/i.exec(before)?.[1];
+    /<noscript[^>]*>([^<]*<img[^<]*)<\/noscript>\s*$/i.exec(before)?.[1] ??
+    /<picture\b[^<]*(?:<source\b[^<]*)+$/i.exec(before)?.[0].concat("<img >");
   return loadedAttributes(picturesIn(markup ?? "")[0] ?? element).src;
 }
 

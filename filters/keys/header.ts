@@ -5,7 +5,8 @@ export type CellValue = string | number | boolean;
 
 const HEADER_LINES = 20;
 const TOTAL =
-  /^(?:(?:grand ?|sub-?)?totals?|sum|summe|gesamt(?:summe)?|insgesamt|totale|totaal|total général|suma|razem|итого|всего|[合总總小共][计計]|合计数|汇总|匯總|합계|총계)(?: ?\(.*\))? ?:?$/;
+  /^(?:(?:grand ?|sub-?)?totals?|sum|(?:zwischen)?summe|sous-total|gesamt(?:summe)?|insgesamt|totale|totaal|total général|suma|razem|итого|всего|[合总總小共][计計]|合计数|汇总|匯總|합계|총계)(?: ?\(.*\))? ?:?$/;
+const SUBTOTAL = /^\s*(?:sub-?total|zwischensumme|sous-total|小\s*[计計])/i;
 const NOTE =
   /^(?:[*#]|(?:sources?|notes?|generated|exported|printed|(?:数据|资料)?来源|备?注|说明|单位|制表人?|导出时间)(?: ?:| on | by | at ))/;
 
@@ -51,19 +52,16 @@ export function positionsOf(written: CellValue[], wanted: string[]): Map<string,
   return new Map([...positions].sort(([, a], [, b]) => a - b));
 }
 
+const labelOf = (line: CellValue[]): string =>
+  textOf(filledIn(line)[0])
+    .normalize("NFKC")
+    .toLowerCase()
+    .replace(/(?<=[一-鿿]) +/g, "");
+
 /** A firm may be called Total, so the line must also add up or leave out what every other line has. */
 function isTotal(line: CellValue[], above: CellValue[][]): boolean {
   const [label = ""] = filledIn(line);
-  if (
-    above.length === 0 ||
-    !TOTAL.test(
-      textOf(label)
-        .normalize("NFKC")
-        .toLowerCase()
-        .replace(/(?<=[一-鿿]) +/g, ""),
-    )
-  )
-    return false;
+  if (above.length === 0 || !TOTAL.test(labelOf(line))) return false;
   const numberIn = (cell: CellValue | undefined): number =>
     Number(typeof cell === "number" ? cell : (toNumber(textOf(cell)) ?? NaN));
   return (
@@ -78,11 +76,25 @@ function isTotal(line: CellValue[], above: CellValue[][]): boolean {
   );
 }
 
-/** The lines below a header that are records: not the header again, and not a closing total or note. */
+function withoutSubtotals<Line>(lines: Line[], cellsOf: (line: Line) => CellValue[]): Line[] {
+  let group: CellValue[][] = [];
+  return lines.filter((line) => {
+    const cells = cellsOf(line);
+    const isSubtotal = cells.some((cell) => typeof cell === "string" && SUBTOTAL.test(cell)) && isTotal(cells, group);
+    if (isSubtotal) group = [];
+    else group.push(cells);
+    return !isSubtotal;
+  });
+}
+
+/** The lines below a header that are records: not the header again, a subtotal, or a closing total or note. */
 export function recordLines<Line>(header: CellValue[], lines: Line[], cellsOf: (line: Line) => CellValue[]): Line[] {
   const isHeader = (cells: CellValue[]): boolean =>
     header.length > 1 && header.every((name, index) => textOf(name) === textOf(cells[index]));
-  const records = lines.filter((line) => !isHeader(cellsOf(line)));
+  const records = withoutSubtotals(
+    lines.filter((line) => !isHeader(cellsOf(line))),
+    cellsOf,
+  );
   const isNote = (cells: CellValue[]): boolean =>
     filledIn(header).length > 1 &&
     new Set(filledIn(cells)).size === 1 &&

@@ -45,6 +45,7 @@ const WARNINGS = [
   "<br>\n<b>Deprecated</b>:  f() in <b>a.php</b> on line <b>3</b><br>\n".repeat(400),
   "\nNotice: Undefined index: [页] in /srv/a.php on line 9\n",
   "<br />\n<font size='1'><table class='xdebug-error xe-notice'><tr><th>Notice: x</th></tr></table></font>\n",
+  '<div style="border:1px solid #990000">\n<h4>A PHP Error was encountered</h4>\n<p>Severity: Notice</p></div>',
 ];
 
 test.each(WARNINGS)("a server's warning %# leaves a feed a feed, and JSON JSON", async (warning) => {

@@ -68,6 +68,7 @@ const DOT = "data:image/gif;base64,R0lGOD";
 
 test.each([
   [`<img src="${DOT}" data-srcset="/s.jpg 300w, /a.jpg 900w">`],
+  [`<picture><source data-srcset="/a.avif"><source data-srcset="/a.jpg 2x"><img src="${DOT}"></picture>`],
   ['<img src="/blur.jpg" data-lazy-srcset="/a.jpg">'],
   [`<img src="${DOT}" srcset="/a.jpg 2x">`],
   [`<img src="${DOT}" srcset="${DOT}" data-src="/a.jpg">`],

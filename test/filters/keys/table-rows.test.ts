@@ -16,6 +16,7 @@ test.each([
   ["bars", "Name|Unit_Price\npan|1200\nsieve|18.5"],
   ["a total", "name,unit price\npan,1200\nsieve,18.5\nTotal,1218.5"],
   ["a total and notes", "name,sku,unit price\npan,a,1200\nsieve,b,18.5\n合 计：,,9\n\n数据来源：门店"],
+  ["subtotals", "name,unit price\npan,1200\nSubtotal,1200\nsieve,18.5\n小计,18.5\nTOTAL:,1218.5"],
   ["a repeated header", "name,unit price\npan,1200\nname,unit price\nsieve,18.5"],
   ["a page in its place", "<html><table><tr><td>name<td>unit price<tr><td>pan<td>1200<tr><td>sieve<td>18.5</table>"],
 ])("a CSV with %s", async (_, text) => {
