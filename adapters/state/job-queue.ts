@@ -11,7 +11,7 @@ const parseList = (json: string | null | undefined): string[] => JSON.parse(json
 
 /** One run's jobs and gatherings in SQLite. The caller provides the transaction. */
 export class JobQueue {
-  /** Lanes take turns: each claim goes on after the lane where the last one stopped. */
+  /** HostQueues take turns: each claim goes on after the lane where the last one stopped. */
   #lastLane: string | undefined;
 
   constructor(

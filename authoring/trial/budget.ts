@@ -1,4 +1,4 @@
-import type { Work } from "../../engine/run/work.ts";
+import type { Work } from "../../engine/schedule/work.ts";
 import { filterOf, type FilterPlan, type Plan } from "../../rdf/plan.ts";
 import { mostTimesOf } from "../../rdf/steps.ts";
 

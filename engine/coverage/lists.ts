@@ -10,9 +10,9 @@ import {
   recordsAfter,
 } from "../records/coverage.ts";
 import type { RunContext } from "../run/context.ts";
-import { patiently } from "../run/patience.ts";
+import { withBackoff } from "../backoff.ts";
 import { definitionOfLists } from "../run/rule-digests.ts";
-import type { Gate, Series } from "../run/work.ts";
+import type { Gate, Series } from "../schedule/work.ts";
 
 const ENDED = "ended lists";
 const PROOF_RECORDS = 50;
@@ -100,5 +100,5 @@ async function pageAt({ state }: RunContext, gate: Gate): Promise<ListPage> {
 
 async function held(context: RunContext, database: string, hashcodes: string[]): Promise<string[]> {
   const target = context.targets.get(database);
-  return target && hashcodes.length > 0 ? patiently(context, () => target.holds(hashcodes)) : [];
+  return target && hashcodes.length > 0 ? withBackoff(context, () => target.holds(hashcodes)) : [];
 }

@@ -3,7 +3,7 @@ import { type FilterPlan, hasReference, templatesOfRequest } from "../../rdf/pla
 import type { Changes } from "../contracts/run-store.ts";
 import type { RunContext } from "../run/context.ts";
 import { requestFor } from "../run/requests.ts";
-import type { PageWork } from "../run/work.ts";
+import type { PageWork } from "../schedule/work.ts";
 import { digestOf } from "../values.ts";
 
 const GATHERING = "sources";

@@ -1,5 +1,5 @@
 import type { Changes, RunState } from "../contracts/run-store.ts";
-import type { PageWork } from "../run/work.ts";
+import type { PageWork } from "../schedule/work.ts";
 import { digestOf } from "../values.ts";
 
 const SPACE = "unread pages 1";

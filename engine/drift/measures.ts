@@ -1,7 +1,7 @@
 // What a run counts in order to notice that a site has changed under its rule.
 import { type FilterPlan, filterOf, type Plan } from "../../rdf/plan.ts";
 import type { Counts } from "../contracts/run-store.ts";
-import { count } from "../run/changes.ts";
+import { count } from "../publish/changes.ts";
 import { digestOf } from "../values.ts";
 import type { FilterResult } from "../workers/protocol.ts";
 

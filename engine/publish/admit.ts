@@ -6,9 +6,9 @@ import type { KnownBlock } from "../records/block-past.ts";
 import { type Decision, decide, withDriftUnread } from "../records/decide.ts";
 import { type Candidate, freeHashcodes, identify } from "../records/identity.ts";
 import { identityKeys, type RecordPayload, RecordView, rowsIn } from "../records/record-view.ts";
-import { count } from "../run/changes.ts";
+import { count } from "./changes.ts";
 import type { RunContext } from "../run/context.ts";
-import type { Gate } from "../run/work.ts";
+import type { Gate } from "../schedule/work.ts";
 import { asList } from "../values.ts";
 import { asNewRecord, revisitKeys } from "./versions.ts";
 

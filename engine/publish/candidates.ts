@@ -10,7 +10,7 @@ import {
   probesOf,
 } from "../records/identity.ts";
 import { type Layout, nameOf, type RecordView } from "../records/record-view.ts";
-import { noChanges } from "../run/changes.ts";
+import { noChanges } from "./changes.ts";
 import { digestOf, type Json } from "../values.ts";
 import { viewOfStored } from "./versions.ts";
 

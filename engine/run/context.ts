@@ -9,10 +9,10 @@ import type { Layout } from "../records/record-view.ts";
 import type { SuspectWatch } from "../suspects/watch.ts";
 import type { Clock } from "../time.ts";
 import type { FilterRunner } from "../workers/filter-runner.ts";
-import type { Journal } from "./journal.ts";
+import type { Journal } from "../publish/journal.ts";
 import type { Timeline } from "./open-run.ts";
-import type { PageKeeper } from "./page-keeper.ts";
-import type { Topology } from "./topology.ts";
+import type { PageKeeper } from "../schedule/page-keeper.ts";
+import type { Topology } from "../read/topology.ts";
 
 export type RunEvent = { kind: "notice" | "warning"; message: string } | { kind: "problem"; problem: Problem };
 

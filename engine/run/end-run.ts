@@ -8,12 +8,12 @@ import { measure } from "../drift/measures.ts";
 import { BASELINE_SPACE, stopsOf } from "../drift/memory.ts";
 import { admitWaiting } from "../publish/admit.ts";
 import { revisitKeys } from "../publish/versions.ts";
-import { count } from "./changes.ts";
+import { count } from "../publish/changes.ts";
 import type { RunContext } from "./context.ts";
-import { branchesOf } from "./outcome.ts";
-import type { Publisher } from "./publisher.ts";
+import { branchesOf } from "../read/job-output.ts";
+import type { Publisher } from "../publish/publisher.ts";
 import { findUnmatched } from "./summary.ts";
-import type { Work } from "./work.ts";
+import type { Work } from "../schedule/work.ts";
 
 /** In fewer rows, an optional key may well be missing. */
 const ROWS_TO_JUDGE_A_KEY = 3;

@@ -3,9 +3,9 @@ import type { Problem, RunStart, RunState, RunStore, StoredRun, TaskLease } from
 import type { SharedTask } from "../contracts/sharing.ts";
 import { ConflictError, UsageError } from "../errors.ts";
 import type { Layout } from "../records/record-view.ts";
-import { noChanges } from "./changes.ts";
+import { noChanges } from "../publish/changes.ts";
 import { isDigestOf, planDigestOf, versionOf } from "./rule-digests.ts";
-import { alone } from "./turns.ts";
+import { alone } from "./lock.ts";
 
 const RUNS_LOOKED_BACK = 100;
 const LOGIN_FAILED = "failed login";

@@ -4,7 +4,7 @@ import { SluiceError } from "../errors.ts";
 import type { KnownBlock } from "../records/block-past.ts";
 import { bind } from "../templates.ts";
 import type { RunContext } from "./context.ts";
-import { alone } from "./turns.ts";
+import { alone } from "./lock.ts";
 
 /** Readies a run's databases, and queues its first jobs. No process of the run gets past this before that is done. */
 export function setUp(context: RunContext, seed: () => Promise<Changes>): Promise<void> {

@@ -2,9 +2,9 @@ import type { Changes } from "../contracts/run-store.ts";
 import { keyOfPage, UnreadPages } from "../coverage/unread-pages.ts";
 import { PageError } from "../errors.ts";
 import type { RunContext } from "../run/context.ts";
-import type { PageReader, Reading } from "../run/page-reader.ts";
+import type { PageReader, Reading } from "../schedule/page-reader.ts";
 import { pause } from "../run/signals.ts";
-import { isShort, type PageWork } from "../run/work.ts";
+import { isShort, type PageWork } from "../schedule/work.ts";
 import { digestOf } from "../values.ts";
 
 const FIRST_BACKOFF_MS = 400;

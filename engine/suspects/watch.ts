@@ -1,9 +1,9 @@
 import type { FilterPlan } from "../../rdf/plan.ts";
 import type { Changes, RunState } from "../contracts/run-store.ts";
 import { PROFILES_SPACE } from "../drift/memory.ts";
-import type { Journal } from "../run/journal.ts";
-import type { Topology } from "../run/topology.ts";
-import type { PageWork } from "../run/work.ts";
+import type { Journal } from "../publish/journal.ts";
+import type { Topology } from "../read/topology.ts";
+import type { PageWork } from "../schedule/work.ts";
 import { digestOf } from "../values.ts";
 import { hostOf } from "../web/address.ts";
 import type { PageResult } from "../workers/protocol.ts";

@@ -3,7 +3,7 @@ import type { RecordSink, Target } from "../../engine/contracts/target.ts";
 import { once } from "../../engine/lazy.ts";
 import type { KnownBlock, KnownPlan } from "../../engine/records/block-past.ts";
 import type { Lineage } from "../../engine/records/rows.ts";
-import type { Route } from "../../engine/run/delivery.ts";
+import type { Route } from "../../engine/publish/delivery.ts";
 import type { Surroundings } from "../../engine/run/task-run.ts";
 import type { Json } from "../../engine/values.ts";
 import type { PageResult, Source } from "../../engine/workers/protocol.ts";

@@ -5,7 +5,7 @@ import { asNewRecord } from "../../engine/publish/versions.ts";
 import type { KnownBlock } from "../../engine/records/block-past.ts";
 import { layoutOf, type Link, type RecordPayload, RecordView } from "../../engine/records/record-view.ts";
 import type { PlacedRow } from "../../engine/records/rows.ts";
-import { type Batch, type Delivery, isTaken, publish } from "../../engine/run/delivery.ts";
+import { type Batch, type Delivery, isTaken, publish } from "../../engine/publish/delivery.ts";
 import { secretsOf } from "../../engine/secrets/secrets.ts";
 import { approvalIn, approvalOf, approvalsOf, markPublished, noteDelay, sendBack } from "./approvals.ts";
 import { loadForm, withEdits } from "./draft.ts";

@@ -1,7 +1,7 @@
 // Takes published records out of the table, the index and the feeds. An entry leaves only once that is done.
 import { asMissing, asNewRecord, viewOfStored } from "../../engine/publish/versions.ts";
 import { layoutOf } from "../../engine/records/record-view.ts";
-import type { Batch } from "../../engine/run/delivery.ts";
+import type { Batch } from "../../engine/publish/delivery.ts";
 import { log, SYSTEM, transact } from "./changes.ts";
 import type { Equipment } from "./equipment.ts";
 import { type RemovalRow, type Review, table } from "./tables.ts";

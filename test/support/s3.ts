@@ -66,10 +66,10 @@ export async function startS3() {
     if (!response.ok) throw new Error(`${place}: ${response.status}`);
     return response;
   }
-  const patiently = (action) => vi.waitFor(action, { timeout: 80_000, interval: 300 });
+  const withBackoff = (action) => vi.waitFor(action, { timeout: 80_000, interval: 300 });
   try {
-    await patiently(() => ask("data", { method: "PUT" }));
-    await patiently(() => ask("data/ready", { method: "PUT", body: "x" }));
+    await withBackoff(() => ask("data", { method: "PUT" }));
+    await withBackoff(() => ask("data/ready", { method: "PUT", body: "x" }));
   } catch (error) {
     await stop();
     throw error;

@@ -1,6 +1,6 @@
 // pg-boss orders a queue by priority alone, and its groups find the next host's job by reading past every job of the
 // busy hosts, so a claim would cost as much as the queue is long. Instead each lane has a band of the priorities, and a
-// fetch within a band is one descent of the index. Lanes that hash to the same band queue behind one another.
+// fetch within a band is one descent of the index. HostQueues that hash to the same band queue behind one another.
 import { digestOf } from "../../../engine/values.ts";
 import type { Sql } from "./connection.ts";
 

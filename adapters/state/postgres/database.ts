@@ -34,7 +34,7 @@ export class Database implements Sql {
 
   /** For statements that may be repeated. */
   all<Row>(text: string, values?: unknown[]): Promise<Row[]> {
-    return this.#patiently((sql) => sql.all<Row>(text, values));
+    return this.#withBackoff((sql) => sql.all<Row>(text, values));
   }
 
   /**
@@ -54,7 +54,7 @@ export class Database implements Sql {
     let result: Result;
     let mayHaveCommitted = false;
     try {
-      return await this.#patiently(async (sql) => {
+      return await this.#withBackoff(async (sql) => {
         const opened = sql.all(opening);
         if (!mayHaveCommitted) result = await provided(opened, action(sql));
         else if ((await opened).length > 0) result = await action(sql);
@@ -69,7 +69,7 @@ export class Database implements Sql {
     }
   }
 
-  async #patiently<Result>(action: (sql: Sql) => Promise<Result>): Promise<Result> {
+  async #withBackoff<Result>(action: (sql: Sql) => Promise<Result>): Promise<Result> {
     const { limitMs, notice } = this.patience;
     for (let attempt = 0, since = performance.now(); ; attempt++) {
       try {

@@ -54,7 +54,7 @@ export class JobQueue {
   readonly #inHand = new Map<number, Claim>();
   #lastId = 0;
   #lastIdAtRenewal = 0;
-  /** Lanes take turns: each claim goes on after the band where the last one stopped. */
+  /** HostQueues take turns: each claim goes on after the band where the last one stopped. */
   #lastBand: number | undefined;
 
   constructor(

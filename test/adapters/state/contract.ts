@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { noChanges } from "../../../engine/run/changes.ts";
+import { noChanges } from "../../../engine/publish/changes.ts";
 
 export const START = {
   planDigest: "d",

@@ -5,7 +5,7 @@ import { Connections } from "../../../adapters/state/postgres/connection.ts";
 import { Database } from "../../../adapters/state/postgres/database.ts";
 import { RUNS_KEPT } from "../../../adapters/state/pruning.ts";
 import { Politeness } from "../../../adapters/http/politeness.ts";
-import { Journal } from "../../../engine/run/journal.ts";
+import { Journal } from "../../../engine/publish/journal.ts";
 import { latch } from "../../engine/rules.ts";
 import { POSTGRES } from "../../support/databases.ts";
 import { describeWith } from "../../support/needs.ts";

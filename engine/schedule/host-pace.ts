@@ -4,7 +4,7 @@ const WINDOW_MS = 1000;
  * How many jobs each lane has finished in the last second or two. A process that shares a run holds no more than that in
  * reserve, or on a slow host the jobs that it takes over from a dead one would wait long behind its own.
  */
-export class LanePace {
+export class HostPace {
   #current = new Map<string, number>();
   #previous = new Map<string, number>();
   #since = performance.now();

@@ -3,13 +3,13 @@ import { hostOf } from "../web/address.ts";
 import type { FilterResult } from "../workers/protocol.ts";
 import { furtherOrder, levelGathering, visitMark } from "./expansion.ts";
 import { offerLinks } from "./frontier.ts";
-import type { JobOptions, Outcome } from "./outcome.ts";
-import { newSeries, type PageWork } from "./work.ts";
+import type { JobOptions, JobOutput } from "./job-output.ts";
+import { newSeries, type PageWork } from "../schedule/work.ts";
 
 /** Adds a job for each link that a filter's `<follow>` found on a page, unless the run has had one for it. */
 export function followLinks(
   work: PageWork,
-  outcome: Outcome,
+  output: JobOutput,
   filter: FilterPlan,
   { links = [], scores = [], sessionLinks }: Pick<FilterResult, "links" | "scores" | "sessionLinks">,
   finalUrl: string,
@@ -19,7 +19,7 @@ export function followLinks(
   // A link that redirects to another host does not take the crawl there, but a start address may.
   const hasStrayed = work.depth > 0 && hostOf(finalUrl) !== hostOf(work.url);
   const goesOn = !hasStrayed && depth <= (filter.follow.depth ?? Infinity);
-  if (filter.follow.topic) return offerLinks(work, outcome, filter.id, goesOn ? links : [], scores, sessionLinks);
+  if (filter.follow.topic) return offerLinks(work, output, filter.id, goesOn ? links : [], scores, sessionLinks);
   if (!goesOn) return;
   // With a limit, one level ends before the next begins, so that each page is first reached by its shortest way.
   const inLevels: JobOptions = filter.follow.depth
@@ -35,7 +35,7 @@ export function followLinks(
     const unique = visitMark(work, filter.id, url);
     const series = filter.page?.kind === "links" ? newSeries(unique, 0) : undefined;
     const order = furtherOrder(firstOrder, index, unique);
-    outcome.addJob(
+    output.addJob(
       { kind, filters, lineage, gates, source, url, sendAs: sessionLinks?.[url], via: "link", depth, series, order },
       { unique, ...inLevels },
     );

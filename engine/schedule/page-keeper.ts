@@ -6,7 +6,7 @@ import type { Changes, StoredRun } from "../contracts/run-store.ts";
 import { goodPagesSpace, type KeptPage } from "../drift/memory.ts";
 import type { Json, Values } from "../values.ts";
 import type { FilterResult, PageResult } from "../workers/protocol.ts";
-import type { Journal } from "./journal.ts";
+import type { Journal } from "../publish/journal.ts";
 
 const deflate = promisify(zlib.deflateRaw);
 const GOOD_PAGES = 3;

@@ -1,6 +1,6 @@
 import type { NewChange, RunStore } from "../contracts/run-store.ts";
 import type { Published, RecordSink, Target, Verdict } from "../contracts/target.ts";
-import { viewOfStored } from "../publish/versions.ts";
+import { viewOfStored } from "./versions.ts";
 import { type Decision, decide, newsOf } from "../records/decide.ts";
 import type { RecordView } from "../records/record-view.ts";
 

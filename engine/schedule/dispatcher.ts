@@ -1,9 +1,9 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { Changes, Job, NewJob, RunState } from "../contracts/run-store.ts";
-import type { Journal } from "./journal.ts";
-import { LanePace } from "./lane-pace.ts";
-import { Lanes } from "./lanes.ts";
-import { Doorbell } from "./signals.ts";
+import type { Journal } from "../publish/journal.ts";
+import { HostPace } from "./host-pace.ts";
+import { HostQueues } from "./host-queues.ts";
+import { Doorbell } from "../run/signals.ts";
 
 /** The most finished work that a kill can cost. */
 const COMMIT_INTERVAL_MS = 50;
@@ -32,9 +32,9 @@ export async function dispatch(options: DispatchOptions): Promise<void> {
   const fullLane = options.concurrency * 2 + 16;
   // Jobs that this process cannot start soon are better left to others.
   const mostInHand = Math.min(MAX_JOBS_IN_HAND, (options.maxRequests ?? Infinity) * 3 + 16);
-  const lanes = new Lanes(options.concurrency);
+  const lanes = new HostQueues(options.concurrency);
   const { inHand } = lanes;
-  const pace = state.shared && new LanePace();
+  const pace = state.shared && new HostPace();
   const running = new Set<Promise<void>>();
   const doorbell = new Doorbell();
 

@@ -3,10 +3,10 @@ interface InLane {
 }
 
 /** Counts the jobs in hand by lane, and says when one needs more so soon that it is worth an early commit. */
-export class Lanes {
+export class HostQueues {
   readonly #inHand = new Map<string, number>();
   readonly #finishedSinceClaim = new Map<string, number>();
-  /** Lanes of which the store may have ready jobs. */
+  /** HostQueues of which the store may have ready jobs. */
   readonly #stocked = new Set<string>();
 
   /** `concurrency` is the requests at once to one host. */

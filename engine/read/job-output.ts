@@ -7,11 +7,11 @@ import type { RecordPayload } from "../records/record-view.ts";
 import { gatheringOf, type Lineage, type PlacedRow } from "../records/rows.ts";
 import { hostOf } from "../web/address.ts";
 import type { PageResult } from "../workers/protocol.ts";
-import { addChanges, count, noChanges } from "./changes.ts";
-import type { RunContext } from "./context.ts";
-import type { Downloads } from "./downloads.ts";
-import { classSpace } from "./page-reader.ts";
-import { filtersOf, type Gate, type Place, type Work } from "./work.ts";
+import { addChanges, count, noChanges } from "../publish/changes.ts";
+import type { RunContext } from "../run/context.ts";
+import type { Downloads } from "../schedule/downloads.ts";
+import { classSpace } from "../schedule/page-reader.ts";
+import { filtersOf, type Gate, type Place, type Work } from "../schedule/work.ts";
 
 // Above any filter's depth: open records are finished before new ones are opened.
 const RECORD_PRIORITY = 1000;
@@ -44,7 +44,7 @@ interface Complete {
 }
 
 /** Everything that one job brings about: further jobs, rows that records wait for, and records. */
-export class Outcome {
+export class JobOutput {
   readonly changes: Changes = noChanges();
   readonly #drafts: { block: KnownBlock; place: Place }[] = [];
   readonly #gathered = new Map<string, { anchor: string; rows: PlacedRow[] }>();

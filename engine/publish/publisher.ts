@@ -1,14 +1,14 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { Acknowledgement, OutboxRecord } from "../contracts/run-store.ts";
 import type { RecordSink } from "../contracts/target.ts";
-import { revisitKeys } from "../publish/versions.ts";
+import { revisitKeys } from "./versions.ts";
 import type { KnownBlock } from "../records/block-past.ts";
 import { type RecordPayload, RecordView } from "../records/record-view.ts";
 import { count } from "./changes.ts";
-import type { RunContext } from "./context.ts";
+import type { RunContext } from "../run/context.ts";
 import { type Batch, type Delivery, publish } from "./delivery.ts";
-import { patiently } from "./patience.ts";
-import { Doorbell } from "./signals.ts";
+import { withBackoff } from "../backoff.ts";
+import { Doorbell } from "../run/signals.ts";
 
 const BATCH_SIZE = 200;
 /** Each transaction waits for the disk, so a steady trickle of records is collected for this long. */
@@ -61,7 +61,7 @@ export class Publisher {
 
   /** Publishes until a batch has fewer than `least` records. */
   drain(least = 1): Promise<void> {
-    return publish(this.#batches(least), (action) => patiently(this.context, action));
+    return publish(this.#batches(least), (action) => withBackoff(this.context, action));
   }
 
   async *#batches(least: number): AsyncGenerator<Batch> {

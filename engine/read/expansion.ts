@@ -12,11 +12,11 @@ import { asList, asText, digestOf } from "../values.ts";
 import { isWebAddress, resolveAddress, withRouteOnly } from "../web/address.ts";
 import { withoutSessionIds } from "../web/session-ids.ts";
 import type { ExtractedRow, FilterResult } from "../workers/protocol.ts";
-import type { RunContext } from "./context.ts";
-import type { Outcome } from "./outcome.ts";
+import type { RunContext } from "../run/context.ts";
+import type { JobOutput } from "./job-output.ts";
 import { tokenAt } from "./page-tokens.ts";
-import { expandAddress, listedAddresses, requestFor, scopeOf } from "./requests.ts";
-import { newSeries, type PageWork, type Place } from "./work.ts";
+import { expandAddress, listedAddresses, requestFor, scopeOf } from "../run/requests.ts";
+import { newSeries, type PageWork, type Place } from "../schedule/work.ts";
 
 /** What the rows of one page have in common. */
 export type Origin = Pick<PlacedRow, "at" | "charset" | "page" | "revisit" | "source" | "unread">;
@@ -32,7 +32,7 @@ export function levelGathering(place: Place, filter: string, depth: number): str
 
 export async function placeRows(
   context: RunContext,
-  outcome: Outcome,
+  output: JobOutput,
   place: Place,
   order: string,
   result: FilterResult,
@@ -40,16 +40,16 @@ export async function placeRows(
 ): Promise<void> {
   const { filter } = result;
   const position = ordinal(context.plan.filters.indexOf(context.topology.filter(filter)));
-  outcome.count(`inputs ${filter}`);
-  outcome.count(`matched ${filter}`, result.matched + (result.requests ? 1 : 0));
-  outcome.count(`rows ${filter}`, result.rows.length);
-  outcome.count(`dropped ${filter}`, result.dropped);
-  if (!origin.revisit?.skipped) countSample(outcome.changes.counts, context.topology.filter(filter), result);
+  output.count(`inputs ${filter}`);
+  output.count(`matched ${filter}`, result.matched + (result.requests ? 1 : 0));
+  output.count(`rows ${filter}`, result.rows.length);
+  output.count(`dropped ${filter}`, result.dropped);
+  if (!origin.revisit?.skipped) countSample(output.changes.counts, context.topology.filter(filter), result);
   for (const { id } of context.topology.filter(filter).keys)
-    if (result.rows.some(({ values }) => values[id] !== null)) outcome.count(`filled ${filter}.${id}`);
+    if (result.rows.some(({ values }) => values[id] !== null)) output.count(`filled ${filter}.${id}`);
   const { limit, follow } = context.topology.filter(filter);
   const isLimited = result.rows.length === limit && result.matched > limit;
-  if (isLimited || result.isCut || follow?.topic) outcome.count(partialCount(filter));
+  if (isLimited || result.isCut || follow?.topic) output.count(partialCount(filter));
   const twins = rankTwins(result.rows);
   for (const [index, extracted] of result.rows.entries()) {
     const { values, documents, relative, children = [] } = extracted;
@@ -63,10 +63,10 @@ export async function placeRows(
       ...origin,
     };
     const below = { lineage: [...place.lineage, row], gates: place.gates };
-    outcome.addRow(below);
+    output.addRow(below);
     for (const [nth, child] of children.entries())
-      await placeRows(context, outcome, below, `!${ordinal(nth)}`, child, originBelow(context, origin, child));
-    await openFilters(context, outcome, below);
+      await placeRows(context, output, below, `!${ordinal(nth)}`, child, originBelow(context, origin, child));
+    await openFilters(context, output, below);
   }
   for (const [index, { url, priority, data, headers, api }] of (result.requests ?? []).entries()) {
     const mark = visitMark(place, filter, url);
@@ -82,7 +82,7 @@ export async function placeRows(
       source: origin.source,
       order: furtherOrder(order, index, digestOf([order, url, data])),
     };
-    outcome.addJob(work, {
+    output.addJob(work, {
       unique: data === undefined ? mark : undefined,
       priority: Math.max(0, Math.min(1, priority)),
     });
@@ -117,14 +117,14 @@ export function furtherOrder(order: string, index: number, digest: string): stri
 }
 
 /** Makes the jobs of the filters below a row, or of the root filters. */
-export async function openFilters(context: RunContext, outcome: Outcome, place: Place): Promise<void> {
+export async function openFilters(context: RunContext, output: JobOutput, place: Place): Promise<void> {
   const children = context.topology.childrenOf(place.lineage.at(-1)?.filter);
   /** Filters that send the same request share one job, and so one parse of the page. */
   const works = new Map<string, PageWork>();
   for (const filter of children) {
     let position = 0;
     for (const [inputIndex, input] of filter.inputs.entries()) {
-      if (input.kind === "query") outcome.addJob({ kind: "query", filter: filter.id, ...place });
+      if (input.kind === "query") output.addJob({ kind: "query", filter: filter.id, ...place });
       const token = filter.page && tokenAt(filter.page, 0, context.clock);
       if (token === null) continue;
       for (const url of await firstAddresses(context, filter, input, place, token)) {
@@ -157,10 +157,10 @@ export async function openFilters(context: RunContext, outcome: Outcome, place: 
   }
   for (const work of works.values()) {
     const filter = context.topology.filter(work.filters[0] ?? "");
-    if (filter.follow || filter.page || filter.class) outcome.changes.marks.push(visitMark(place, filter.id, work.url));
-    if (work.source) outcome.changes.gathered.push(...noting(work.source));
+    if (filter.follow || filter.page || filter.class) output.changes.marks.push(visitMark(place, filter.id, work.url));
+    if (work.source) output.changes.gathered.push(...noting(work.source));
     const goesInLevels = filter.follow?.depth ?? filter.follow?.topic;
-    outcome.addJob(work, { holds: goesInLevels ? [levelGathering(place, filter.id, 0)] : [] });
+    output.addJob(work, { holds: goesInLevels ? [levelGathering(place, filter.id, 0)] : [] });
   }
 }
 

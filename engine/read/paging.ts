@@ -7,13 +7,13 @@ import { ordinal } from "../records/rows.ts";
 import { digestOf } from "../values.ts";
 import { withRouteOnly } from "../web/address.ts";
 import type { FilterResult } from "../workers/protocol.ts";
-import { addChanges } from "./changes.ts";
-import type { RunContext } from "./context.ts";
+import { addChanges } from "../publish/changes.ts";
+import type { RunContext } from "../run/context.ts";
 import { addressAt, visitMark } from "./expansion.ts";
-import type { Outcome } from "./outcome.ts";
-import type { PageReader } from "./page-reader.ts";
+import type { JobOutput } from "./job-output.ts";
+import type { PageReader } from "../schedule/page-reader.ts";
 import { tokenAt } from "./page-tokens.ts";
-import { type Gate, isShort, type PageWork, type Series } from "./work.ts";
+import { type Gate, isShort, type PageWork, type Series } from "../schedule/work.ts";
 
 /** A server that fails past its last page would otherwise be asked for ever. */
 const MAX_FAILURES_IN_A_ROW = 3;
@@ -50,31 +50,31 @@ export class Pager {
   }
 
   /** Under `until="known"`: whether this page is not to be read, or not yet. */
-  async stopsHere(outcome: Outcome): Promise<boolean> {
+  async stopsHere(output: JobOutput): Promise<boolean> {
     const { context, series, work } = this;
     if (!series.after || context.plan.replayAt !== undefined) return false;
     // The page that waited was woken together with this one, and has yet to give its records.
     if (!work.hasWaited && (await context.state.marked([unsureMark(series.after)])).size > 0) {
-      outcome.addJob({ ...work, hasWaited: true }, { priority: 0.5, waitsFor: [series.after.id], impatient: true });
+      output.addJob({ ...work, hasWaited: true }, { priority: 0.5, waitsFor: [series.after.id], impatient: true });
       return true;
     }
     const isKnown = await isPastKnown(context, series);
-    if (isKnown) this.#end(outcome, series.isBroken ? "broken" : "known", series.index);
+    if (isKnown) this.#end(output, series.isBroken ? "broken" : "known", series.index);
     return isKnown;
   }
 
-  async judge(outcome: Outcome, result: FilterResult): Promise<Turn> {
+  async judge(output: JobOutput, result: FilterResult): Promise<Turn> {
     if (this.page.kind === "dates") return { kind: "read", result };
     const cursor = hasCursor(this.page) ? result.next : undefined;
     if (result.matched === 0) return { kind: "empty", cursor };
     const mark = rowsMark(this.series, result);
     if ((await this.context.state.marked([mark])).size > 0) return { kind: "repeated", cursor };
-    outcome.changes.marks.push(mark);
+    output.changes.marks.push(mark);
     return { kind: "read", result };
   }
 
   /** Adds the next page's job, and gives whether there is one. */
-  async advance(outcome: Outcome, turn: Turn, finalUrl?: string): Promise<boolean> {
+  async advance(output: JobOutput, turn: Turn, finalUrl?: string): Promise<boolean> {
     const { page, series } = this;
     // A pager's link back to page 1, under another address, is not one of the pages that were asked for.
     const counted = series.counted + (turn.kind === "repeated" ? 0 : 1);
@@ -97,8 +97,8 @@ export class Pager {
       );
     if (!next || room <= 0) {
       const isCut = next !== undefined || (turn.kind === "read" && turn.result.isCut === true);
-      this.#end(outcome, isBroken ? "broken" : isCut ? "cut" : isShort({ rows }) ? "last" : "vague", series.index + 1);
-      if (!next && turn.kind !== "read" && turn.kind !== "repeated" && !isShort({ rows })) this.#probe(outcome);
+      this.#end(output, isBroken ? "broken" : isCut ? "cut" : isShort({ rows }) ? "last" : "vague", series.index + 1);
+      if (!next && turn.kind !== "read" && turn.kind !== "repeated" && !isShort({ rows })) this.#probe(output);
       return false;
     }
     const frontier = page.kind === "links" ? coming.slice(1).map(({ url }) => url) : undefined;
@@ -121,20 +121,20 @@ export class Pager {
     const unique = uniqueOf(next);
     // A page that is retried may lead to another page than the one that took its successor's index.
     const order = `${first}.${ordinal(nextSeries.index)}${unique.slice(0, 8)}`;
-    outcome.addJob({ ...next, order, series: nextSeries, hasWaited: undefined }, { unique, priority: 0.5, ...waiting });
+    output.addJob({ ...next, order, series: nextSeries, hasWaited: undefined }, { unique, priority: 0.5, ...waiting });
     for (const later of coming.slice(1, ahead))
-      outcome.addJob({ ...later, kind: "prefetch", series: undefined }, { unique: `ahead ${uniqueOf(later)}` });
+      output.addJob({ ...later, kind: "prefetch", series: undefined }, { unique: `ahead ${uniqueOf(later)}` });
     return true;
   }
 
-  #end(outcome: Outcome, how: Ending, pages: number): void {
+  #end(output: JobOutput, how: Ending, pages: number): void {
     const { id } = this.filter;
-    if (how !== "last" && how !== "vague") outcome.count(partialCount(id));
-    outcome.changes.gathered.push(...ending(this.series, id, pages, how));
+    if (how !== "last" && how !== "vague") output.count(partialCount(id));
+    output.changes.gathered.push(...ending(this.series, id, pages, how));
   }
 
   /** A numbered page that is away for a while looks like the list's end, but for the page after it. */
-  #probe(outcome: Outcome): void {
+  #probe(output: JobOutput): void {
     const { context, page, series, filter } = this;
     const holdsRecords = context.plan.blocks.some((block) =>
       context.topology.filter(block.for).path.includes(filter.id),
@@ -142,7 +142,7 @@ export class Pager {
     const isInDoubt = page.kind === "numbers" && !page.merge && series.index > 0 && holdsRecords;
     const token = isInDoubt && tokenAt(page, series.index + 1, context.clock);
     for (const work of token ? this.#numbered(this.work, token) : [])
-      outcome.addJob({ ...work, kind: "probe", gates: this.gate ? [this.gate] : [] });
+      output.addJob({ ...work, kind: "probe", gates: this.gate ? [this.gate] : [] });
   }
 
   /** Whether the series goes on past a page that failed. */
@@ -203,7 +203,7 @@ function hasCursor(page: PagePlan): boolean {
 }
 
 /** If the page after the one that ended a list has rows of its own, the list was not read whole. */
-export async function probe(context: RunContext, reader: PageReader, work: PageWork, outcome: Outcome): Promise<void> {
+export async function probe(context: RunContext, reader: PageReader, work: PageWork, output: JobOutput): Promise<void> {
   const { series, filters, url, gates } = work;
   const reading = await reader.read(work);
   const result = reading.kind === "read" ? reading.result.results[0] : undefined;
@@ -212,9 +212,9 @@ export async function probe(context: RunContext, reader: PageReader, work: PageW
   context.warn(
     `filter "${result.filter}" ended at a page that is missing or has no rows, though the next one has some: ${url}`,
   );
-  addChanges(outcome.changes, UnreadPages.noting({ key, url, filters, kind: "gone", isOfSeries: true }));
-  outcome.count(partialCount(result.filter));
-  if (!context.unread?.isLasting(key)) outcome.changes.gathered.push(...trouble(gates));
+  addChanges(output.changes, UnreadPages.noting({ key, url, filters, kind: "gone", isOfSeries: true }));
+  output.count(partialCount(result.filter));
+  if (!context.unread?.isLasting(key)) output.changes.gathered.push(...trouble(gates));
 }
 
 /** Puts a pager's new links among those already waiting, each before the known link that follows it on the page. */

@@ -3,16 +3,16 @@ import { PageError, SluiceError } from "../errors.ts";
 import { ordinal } from "../records/rows.ts";
 import { bind } from "../templates.ts";
 import type { ExtractedRow, PageResult, Source } from "../workers/protocol.ts";
-import type { RunContext } from "./context.ts";
+import type { RunContext } from "../run/context.ts";
 import { Downloads } from "./downloads.ts";
-import { openFilters, type Origin, placeRows } from "./expansion.ts";
-import { chooseRound } from "./frontier.ts";
-import { branchesOf, Outcome } from "./outcome.ts";
-import { PageJob } from "./page-job.ts";
+import { openFilters, type Origin, placeRows } from "../read/expansion.ts";
+import { chooseRound } from "../read/frontier.ts";
+import { branchesOf, JobOutput } from "../read/job-output.ts";
+import { PageJob } from "../read/page-job.ts";
 import { PageReader } from "./page-reader.ts";
-import { probe } from "./paging.ts";
-import { patiently } from "./patience.ts";
-import { leadsOn, scopeOf } from "./requests.ts";
+import { probe } from "../read/paging.ts";
+import { withBackoff } from "../backoff.ts";
+import { leadsOn, scopeOf } from "../run/requests.ts";
 import {
   type FilesWork,
   filtersOf,
@@ -37,9 +37,9 @@ export class Performer {
 
   /** The first jobs of a run. */
   async seed(): Promise<Changes> {
-    const outcome = new Outcome(this.context, this.#downloads);
-    await openFilters(this.context, outcome, { lineage: [], gates: [] });
-    return outcome.finish();
+    const output = new JobOutput(this.context, this.#downloads);
+    await openFilters(this.context, output, { lineage: [], gates: [] });
+    return output.finish();
   }
 
   isUrgent(job: Job): boolean {
@@ -51,62 +51,62 @@ export class Performer {
 
   async perform(job: Job): Promise<Changes> {
     const work = JSON.parse(job.work) as Work;
-    let outcome = new Outcome(this.context, this.#downloads);
+    let output = new JobOutput(this.context, this.#downloads);
     try {
-      await this.#do(work, outcome);
-      outcome.changes.finished.push(job.id);
+      await this.#do(work, output);
+      output.changes.finished.push(job.id);
     } catch (error) {
       this.context.signal.throwIfAborted();
       if (!(error instanceof PageError)) throw error;
-      outcome = new Outcome(this.context, this.#downloads);
+      output = new JobOutput(this.context, this.#downloads);
       // The failure of a page that was read ahead is cached, and counts only if the series gets that far.
-      if (work.kind === "prefetch" || work.kind === "probe") return { ...outcome.changes, finished: [job.id] };
-      outcome.changes.parked.push(job.id);
-      await this.#fail(work, outcome, error);
+      if (work.kind === "prefetch" || work.kind === "probe") return { ...output.changes, finished: [job.id] };
+      output.changes.parked.push(job.id);
+      await this.#fail(work, output, error);
     }
-    return outcome.finish();
+    return output.finish();
   }
 
-  #do(work: Work, outcome: Outcome): Promise<unknown> {
+  #do(work: Work, output: JobOutput): Promise<unknown> {
     switch (work.kind) {
       case "page":
-        return new PageJob(this.context, work, outcome).perform(this.#reader);
+        return new PageJob(this.context, work, output).perform(this.#reader);
       case "prefetch":
         return this.#reader.read(work);
       case "probe":
-        return probe(this.context, this.#reader, work, outcome);
+        return probe(this.context, this.#reader, work, output);
       case "frontier":
-        return chooseRound(this.context, work, outcome);
+        return chooseRound(this.context, work, output);
       case "query":
-        return this.#query(work, outcome);
+        return this.#query(work, output);
       case "results":
         return this.#rows(
           work,
-          outcome,
+          output,
           { kind: "query", results: work.results },
           { at: Math.max(Date.now(), this.context.earliest) },
         );
       case "merge":
-        return this.#merge(work, outcome);
+        return this.#merge(work, output);
       case "record":
-        return this.#record(work, outcome);
+        return this.#record(work, output);
       case "files":
-        return this.#files(work, outcome);
+        return this.#files(work, output);
     }
   }
 
-  async #fail(work: Work, outcome: Outcome, { code, message }: PageError): Promise<void> {
+  async #fail(work: Work, output: JobOutput, { code, message }: PageError): Promise<void> {
     const { lineage } = work.kind === "files" ? work.payload : work;
     const parent = lineage.at(-1);
     const filters = "block" in work ? [parent?.filter ?? ""] : filtersOf(work);
     const url = "url" in work ? work.url : String(parent?.values._url ?? "");
-    const page = work.kind === "page" ? new PageJob(this.context, work, outcome) : undefined;
+    const page = work.kind === "page" ? new PageJob(this.context, work, output) : undefined;
     const kind = "block" in work ? "record" : "page";
-    outcome.addProblem({ kind, url, code, message }, filters, page?.place ?? { lineage, gates: work.gates });
+    output.addProblem({ kind, url, code, message }, filters, page?.place ?? { lineage, gates: work.gates });
     await page?.goOnAfterFailure();
   }
 
-  async #merge(work: MergeWork, outcome: Outcome): Promise<void> {
+  async #merge(work: MergeWork, output: JobOutput): Promise<void> {
     const { state, topology } = this.context;
     const pages = (await state.gathered(work.series)).map(
       (row) => JSON.parse(row) as (ExtractedRow & { origin: Origin }) | null,
@@ -114,32 +114,32 @@ export class Performer {
     const rows = pages.filter((row) => row !== null);
     const unread = rows.length < pages.length ? topology.filter(work.filter).page?.merge : undefined;
     const origin = rows[0] && { ...rows[0].origin, unread };
-    if (origin) await this.#rows(work, outcome, { kind: "merge", rows, charset: origin.charset ?? "utf-8" }, origin);
+    if (origin) await this.#rows(work, output, { kind: "merge", rows, charset: origin.charset ?? "utf-8" }, origin);
   }
 
-  async #rows(work: ResultsWork | MergeWork, outcome: Outcome, source: Source, origin: Origin): Promise<void> {
+  async #rows(work: ResultsWork | MergeWork, output: JobOutput, source: Source, origin: Origin): Promise<void> {
     const page = JSON.parse(await this.#reader.extract([work.filter], work.lineage, source)) as PageResult;
-    outcome.note(page);
+    output.note(page);
     const place = { lineage: work.lineage, gates: work.gates };
-    for (const result of page.results) await placeRows(this.context, outcome, place, work.order, result, origin);
+    for (const result of page.results) await placeRows(this.context, output, place, work.order, result, origin);
   }
 
-  async #query(work: QueryWork, outcome: Outcome): Promise<void> {
+  async #query(work: QueryWork, output: JobOutput): Promise<void> {
     const { topology, targets, clock } = this.context;
     const filter = topology.filter(work.filter);
     const [input] = filter.inputs;
     const target = input?.kind === "query" ? targets.get(input.database) : undefined;
     if (input?.kind !== "query" || !target) throw new Error(`filter "${filter.id}" has no query`);
     const statements = input.statements.map((statement) => bind(statement, scopeOf(clock, work.lineage)));
-    const all = await patiently(this.context, () => target.query(statements)).catch((error: unknown) => {
+    const all = await withBackoff(this.context, () => target.query(statements)).catch((error: unknown) => {
       throw error instanceof SluiceError && error.code === "sql"
         ? new PageError("query", `its query failed: ${error.message}`)
         : error;
     });
     const results = all.slice(0, filter.limit);
-    if (results.length === 0) outcome.count(`absent ${filter.id}`);
+    if (results.length === 0) output.count(`absent ${filter.id}`);
     for (let from = 0; from < results.length; from += RESULTS_PER_JOB)
-      outcome.addJob({
+      output.addJob({
         ...work,
         kind: "results",
         order: ordinal(from),
@@ -147,15 +147,15 @@ export class Performer {
       });
   }
 
-  async #record({ block: id, lineage, gates }: RecordWork, outcome: Outcome): Promise<void> {
+  async #record({ block: id, lineage, gates }: RecordWork, output: JobOutput): Promise<void> {
     const { topology, state, clock } = this.context;
     const block = topology.block(id);
     const payload = { now: clock.now, lineage, ...(await branchesOf(state, block, lineage)) };
-    await outcome.addRecords([{ block, payload, gates }]);
+    await output.addRecords([{ block, payload, gates }]);
   }
 
-  async #files({ block, payload, gates }: FilesWork, outcome: Outcome): Promise<void> {
+  async #files({ block, payload, gates }: FilesWork, output: JobOutput): Promise<void> {
     await this.#downloads.store(payload);
-    await outcome.addFinishedRecords([{ block: this.context.topology.block(block), payload, gates }]);
+    await output.addFinishedRecords([{ block: this.context.topology.block(block), payload, gates }]);
   }
 }

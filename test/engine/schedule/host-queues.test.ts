@@ -1,11 +1,11 @@
 import { expect, test } from "vitest";
-import { Lanes } from "../../../engine/run/lanes.ts";
+import { HostQueues } from "../../../engine/schedule/host-queues.ts";
 
 const jobs = (lane, count) => Array.from({ length: count }, () => ({ lane }));
 
 /** Two requests a host, and room for six jobs a lane. */
 function claimed(counts, mayHaveMissed = false) {
-  const lanes = new Lanes(2);
+  const lanes = new HostQueues(2);
   lanes.beginClaim();
   const all = Object.entries(counts).flatMap(([lane, count]) => jobs(lane, count));
   lanes.endClaim(all, 6, mayHaveMissed);

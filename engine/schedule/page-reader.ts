@@ -9,11 +9,11 @@ import { digestOf, type Values } from "../values.ts";
 import { hostOf } from "../web/address.ts";
 import { withoutSessionIds } from "../web/session-ids.ts";
 import type { Extraction, PageResult, Source } from "../workers/protocol.ts";
-import type { RunContext } from "./context.ts";
+import type { RunContext } from "../run/context.ts";
 import { Credentials } from "./credentials.ts";
 import type { Downloads } from "./downloads.ts";
-import { leadsOn, requestFor } from "./requests.ts";
-import { KeyedQueue } from "./signals.ts";
+import { leadsOn, requestFor } from "../run/requests.ts";
+import { KeyedQueue } from "../run/signals.ts";
 import type { PageWork } from "./work.ts";
 
 const deflate = promisify(zlib.deflateRaw);

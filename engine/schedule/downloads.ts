@@ -8,10 +8,10 @@ import type { PlacedRow } from "../records/rows.ts";
 import { asList, digestOf, type Scalar } from "../values.ts";
 import { withoutFragment } from "../web/address.ts";
 import { assetsIn, mapAssets } from "../web/assets.ts";
-import type { RunContext } from "./context.ts";
-import { KeyedQueue } from "./signals.ts";
+import type { RunContext } from "../run/context.ts";
+import { KeyedQueue } from "../run/signals.ts";
 
-type Outcome = StoredFile | Absence | { kind: "failed"; code: string; message: string };
+type Download = StoredFile | Absence | { kind: "failed"; code: string; message: string };
 
 /** A `file` that fails holds back its record, and an `asset` does not. */
 type Need = "file" | "asset" | "skipped";
@@ -55,27 +55,27 @@ export class Downloads {
   }
 
   async get(url: string, referer: string): Promise<StoredFile | Absence> {
-    const outcome = await this.#outcome(url, referer, "file");
-    if (outcome.kind === "failed") throw new PageError(outcome.code, outcome.message);
-    return outcome;
+    const download = await this.#download(url, referer, "file");
+    if (download.kind === "failed") throw new PageError(download.code, download.message);
+    return download;
   }
 
   /** By address. One that is not to be had is left out, with a warning. */
   async #pathsOf(row: PlacedRow, column: Column, urls: string[]): Promise<Map<string, string>> {
     const referer = String(row.values._url);
     const need = row.revisit?.skipped ? "skipped" : column.assets ? "asset" : "file";
-    const outcomes = await Promise.all(
-      urls.map(async (url) => ({ url, outcome: await this.#outcome(url, referer, need) })),
+    const downloads = await Promise.all(
+      urls.map(async (url) => ({ url, download: await this.#download(url, referer, need) })),
     );
     const paths = new Map<string, string>();
-    for (const { url, outcome } of outcomes) {
-      if (outcome.kind === "file") {
-        paths.set(url, outcome.path);
+    for (const { url, download } of downloads) {
+      if (download.kind === "file") {
+        paths.set(url, download.path);
         continue;
       }
-      const reason = outcome.kind === "failed" ? outcome.message : outcome.reason;
-      if (outcome.kind === "failed" && !column.assets)
-        throw new PageError(outcome.code, `key "${column.id}" could not download ${url}: ${reason}`);
+      const reason = download.kind === "failed" ? download.message : download.reason;
+      if (download.kind === "failed" && !column.assets)
+        throw new PageError(download.code, `key "${column.id}" could not download ${url}: ${reason}`);
       const result = column.assets ? "keeps the remote address" : "is null for";
       this.context.warn(`key "${row.filter}.${column.id}" ${result} ${url}: ${reason}`);
     }
@@ -94,44 +94,44 @@ export class Downloads {
   }
 
   /** The files of a page that `revisit` skipped are skipped with it. */
-  async #outcome(url: string, referer: string, need: Need): Promise<Outcome> {
+  async #download(url: string, referer: string, need: Need): Promise<Download> {
     const { journal, state } = this.context;
     const key = digestOf(["download", withoutFragment(url)]);
     const leave = await this.#addresses.enter(key);
     try {
       const known = state.shared && (await journal.cached(key));
-      if (known?.run === state.run.id) return JSON.parse(known.text) as Outcome;
+      if (known?.run === state.run.id) return JSON.parse(known.text) as Download;
       return await journal.exclusively(key, () => this.#obtain(key, url, referer, need));
     } finally {
       leave();
     }
   }
 
-  async #obtain(key: string, url: string, referer: string, need: Need): Promise<Outcome> {
+  async #obtain(key: string, url: string, referer: string, need: Need): Promise<Download> {
     const { journal, state } = this.context;
     const earlier = await journal.cached(key);
-    const before = earlier && (JSON.parse(earlier.text) as Outcome);
+    const before = earlier && (JSON.parse(earlier.text) as Download);
     if (before && earlier.run === state.run.id) return before;
     const copy = before?.kind === "file" ? before : undefined;
-    const fresh = copy && need === "skipped" && isStillThere(copy) ? copy : await this.#download(url, referer, copy);
+    const fresh = copy && need === "skipped" && isStillThere(copy) ? copy : await this.#fetch(url, referer, copy);
     // A file that is not to be had says nothing about the stored copy.
     const isAway = fresh.kind !== "file" && (fresh.kind !== "failed" || need === "asset");
-    const outcome = isAway && copy && isStillThere(copy) ? copy : fresh;
-    if (outcome !== fresh) this.context.warn(`${url} cannot be downloaded now, so its earlier copy stays`);
-    const isFile = outcome.kind === "file";
+    const download = isAway && copy && isStillThere(copy) ? copy : fresh;
+    if (download !== fresh) this.context.warn(`${url} cannot be downloaded now, so its earlier copy stays`);
+    const isFile = download.kind === "file";
     const entry = {
       key,
       run: state.run.id,
       checkedAt: Date.now(),
       keep: isFile,
       failed: !isFile,
-      text: JSON.stringify(outcome),
+      text: JSON.stringify(download),
     };
-    journal.add({ cache: [entry], counts: isFile && outcome !== copy ? { files: 1 } : {} });
-    return outcome;
+    journal.add({ cache: [entry], counts: isFile && download !== copy ? { files: 1 } : {} });
+    return download;
   }
 
-  async #download(url: string, referer: string, earlier: StoredFile | undefined): Promise<Outcome> {
+  async #fetch(url: string, referer: string, earlier: StoredFile | undefined): Promise<Download> {
     try {
       return await this.context.fetcher.download(withoutFragment(url), referer, earlier);
     } catch (error) {

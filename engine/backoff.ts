@@ -1,11 +1,11 @@
-import { UnavailableError } from "../errors.ts";
-import type { RunContext } from "./context.ts";
-import { pause } from "./signals.ts";
+import { UnavailableError } from "./errors.ts";
+import type { RunContext } from "./run/context.ts";
+import { pause } from "./run/signals.ts";
 
 const MAX_WAIT_MS = 2000;
 
 /** Tries an action until its database is back, or the run is stopped. */
-export async function patiently<Result>(
+export async function withBackoff<Result>(
   context: Pick<RunContext, "signal" | "notice">,
   action: () => Promise<Result>,
 ): Promise<Result> {

@@ -1,10 +1,10 @@
 import { expect, onTestFinished, test, vi } from "vitest";
-import { LanePace } from "../../../engine/run/lane-pace.ts";
+import { HostPace } from "../../../engine/schedule/host-pace.ts";
 
 test("a lane earns room by finishing jobs, up to a bound, and loses it when it slows down", () => {
   vi.useFakeTimers({ toFake: ["performance"] });
   onTestFinished(() => void vi.useRealTimers());
-  const pace = new LanePace();
+  const pace = new HostPace();
   const busyAfter = (ms) => {
     vi.advanceTimersByTime(ms);
     return Object.fromEntries(pace.discount(new Map([["slow", 8]]), 3));

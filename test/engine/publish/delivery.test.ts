@@ -1,7 +1,7 @@
 import { Readable } from "node:stream";
 import { expect, test } from "vitest";
 import { RecordView } from "../../../engine/records/record-view.ts";
-import { publish } from "../../../engine/run/delivery.ts";
+import { publish } from "../../../engine/publish/delivery.ts";
 
 test("the sinks get no record that the database refused or has in a later version, and no news of one that it knew", async () => {
   const verdicts = {

@@ -2,10 +2,10 @@
 // for the round chooses the best links so far for the next. So the order and the budget do not depend on which response
 // comes first, on how many machines share the run, or on where it was interrupted.
 import { ordinal } from "../records/rows.ts";
-import type { RunContext } from "./context.ts";
+import type { RunContext } from "../run/context.ts";
 import { furtherOrder, levelGathering, visitMark } from "./expansion.ts";
-import type { Outcome } from "./outcome.ts";
-import type { FrontierWork, PageWork } from "./work.ts";
+import type { JobOutput } from "./job-output.ts";
+import type { FrontierWork, PageWork } from "../schedule/work.ts";
 
 type Link = [url: string, score: number, depth: number, sendAs?: string];
 
@@ -27,7 +27,7 @@ const SPARE_LINKS = 200;
 /** Leaves a page's links for the job that chooses the next round. */
 export function offerLinks(
   work: PageWork,
-  outcome: Outcome,
+  output: JobOutput,
   filter: string,
   urls: string[],
   scores: number[],
@@ -37,11 +37,11 @@ export function offerLinks(
   const links = urls.map((url, index): Link => linkOf(url, scores[index] ?? 0, depth + 1, sessionLinks?.[url]));
   const frontier: FrontierWork = { kind: "frontier", filter, lineage, gates, order: "", round };
   // Later pages were counted when they were chosen, and their round has its job.
-  addOffer(outcome, frontier, `page ${order}`, { links, pages: round === 0 ? 1 : 0 });
-  if (round === 0) awaitRound(outcome, { ...frontier, order: ordinal(0) });
+  addOffer(output, frontier, `page ${order}`, { links, pages: round === 0 ? 1 : 0 });
+  if (round === 0) awaitRound(output, { ...frontier, order: ordinal(0) });
 }
 
-export async function chooseRound(context: RunContext, work: FrontierWork, outcome: Outcome): Promise<void> {
+export async function chooseRound(context: RunContext, work: FrontierWork, output: JobOutput): Promise<void> {
   const { filter, lineage, gates } = work;
   const offers = (await context.state.gathered(gatheringOf(work))).map((row) => JSON.parse(row) as Offer);
   const spent = offers.reduce((sum, { pages }) => sum + pages, 0);
@@ -52,7 +52,7 @@ export async function chooseRound(context: RunContext, work: FrontierWork, outco
   const visited = await context.state.marked(offered.map(([url]) => visitMark(work, filter, url)));
   const links = offered.filter(([url]) => !visited.has(visitMark(work, filter, url)));
   if (links.length === 0) {
-    if (!work.isLastTry) outcome.addJob({ ...work, isLastTry: true }, { waitsFor: [gatheringOf(work)] });
+    if (!work.isLastTry) output.addJob({ ...work, isLastTry: true }, { waitsFor: [gatheringOf(work)] });
     return;
   }
   const size = Math.min(left, LARGEST_ROUND, Math.max(SMALLEST_ROUND, Math.floor(spent * ROUND_SHARE)));
@@ -61,14 +61,14 @@ export async function chooseRound(context: RunContext, work: FrontierWork, outco
   for (const [index, [url, score, depth, sendAs]] of chosen.entries()) {
     const unique = visitMark(work, filter, url);
     const order = furtherOrder(work.order, spent + index, unique);
-    outcome.addJob(
+    output.addJob(
       { kind: "page", filters: [filter], lineage, gates, url, sendAs, via: "link", depth, round: next.round, order },
       { unique, holds: [gatheringOf(next)], priority: score },
     );
   }
   const waiting = links.slice(0, Math.min(left + SPARE_LINKS, MAX_WAITING_LINKS));
-  addOffer(outcome, next, "left", { links: waiting, pages: spent + chosen.length });
-  awaitRound(outcome, next);
+  addOffer(output, next, "left", { links: waiting, pages: spent + chosen.length });
+  awaitRound(output, next);
 }
 
 /** Each link once, with the best score and the shortest way that it was found by. Of equals the older comes first. */
@@ -90,11 +90,11 @@ function gatheringOf(work: FrontierWork): string {
   return levelGathering(work, work.filter, work.round);
 }
 
-function addOffer(outcome: Outcome, work: FrontierWork, id: string, offer: Offer): void {
-  outcome.changes.gathered.push({ gathering: gatheringOf(work), id, row: JSON.stringify(offer) });
+function addOffer(output: JobOutput, work: FrontierWork, id: string, offer: Offer): void {
+  output.changes.gathered.push({ gathering: gatheringOf(work), id, row: JSON.stringify(offer) });
 }
 
-function awaitRound(outcome: Outcome, work: FrontierWork): void {
+function awaitRound(output: JobOutput, work: FrontierWork): void {
   const gathering = gatheringOf(work);
-  outcome.addJob(work, { unique: `frontier ${gathering}`, waitsFor: [gathering], impatient: true });
+  output.addJob(work, { unique: `frontier ${gathering}`, waitsFor: [gathering], impatient: true });
 }

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { mergeInOrder } from "../../../engine/run/paging.ts";
+import { mergeInOrder } from "../../../engine/read/paging.ts";
 import { answer, linksTo, serve } from "../../support/site.ts";
 import { workspace } from "../../support/workspace.ts";
 import { heading, items, itemsOf, listAndDetail, next, task, texts } from "../rules.ts";
