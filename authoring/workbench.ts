@@ -5,7 +5,7 @@ import { shareHosts } from "../adapters/state/shared-hosts.ts";
 import type { StateFolder } from "../adapters/state/state-folder.ts";
 import { UsageError } from "../engine/errors.ts";
 import { packageFile } from "../engine/package.ts";
-import { FilterRunner } from "../engine/workers/filter-runner.ts";
+import { WorkerPool } from "../engine/workers/worker-pool.ts";
 import { type Diagnostic, suggest } from "../rdf/diagnostic.ts";
 import type { Plan } from "../rdf/plan.ts";
 import { compileRules } from "../rdf/rules.ts";
@@ -27,7 +27,7 @@ export interface TryOptions {
 
 /** Connects trials to the web, the databases and the workers, as the Runtime does for runs. */
 export class Workbench {
-  readonly workers = new FilterRunner(packageFile("dist/app/worker.js"));
+  readonly workers = new WorkerPool(packageFile("dist/app/worker.js"));
   readonly #politeness: Politeness;
   readonly #failures: Supply["failures"] = new Map();
   #leaveHosts: Promise<() => Promise<void>> | undefined;

@@ -1,6 +1,6 @@
 import { UnavailableError } from "./errors.ts";
 import type { RunContext } from "./run/context.ts";
-import { pause } from "./run/signals.ts";
+import { pause } from "./waiting.ts";
 
 const MAX_WAIT_MS = 2000;
 

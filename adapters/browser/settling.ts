@@ -1,4 +1,4 @@
-import { pause } from "../../engine/run/signals.ts";
+import { pause } from "../../engine/waiting.ts";
 import { type Frames, ignoreNavigation } from "./frames.ts";
 import type { Router } from "./routing.ts";
 

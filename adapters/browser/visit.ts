@@ -1,7 +1,7 @@
 import { setMaxListeners } from "node:events";
 import type { Rendering } from "../../engine/contracts/fetcher.ts";
 import { PageError, SluiceError } from "../../engine/errors.ts";
-import { pause } from "../../engine/run/signals.ts";
+import { pause } from "../../engine/waiting.ts";
 import { formatDuration } from "../../engine/time.ts";
 import { decodeBytes, encodeText } from "../../engine/web/charset.ts";
 import { type BrowserNotes, withNotes } from "../../engine/web/rendered.ts";

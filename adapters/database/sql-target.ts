@@ -5,7 +5,7 @@ import { SluiceError, UnavailableError } from "../../engine/errors.ts";
 import type { BlockPast } from "../../engine/records/block-past.ts";
 import type { Decision } from "../../engine/records/decide.ts";
 import type { RecordView } from "../../engine/records/record-view.ts";
-import { KeyedQueue } from "../../engine/run/signals.ts";
+import { KeyedQueue } from "../../engine/waiting.ts";
 import type { BoundStatement } from "../../engine/templates.ts";
 import type { Json } from "../../engine/values.ts";
 import type { BlockPlan, Plan } from "../../rdf/plan.ts";

@@ -2,7 +2,7 @@ import type * as JsonP3 from "json-p3";
 import type { PageRequest } from "../../engine/contracts/fetcher.ts";
 import { PageError } from "../../engine/errors.ts";
 import { lazyPackage } from "../../engine/lazy.ts";
-import { addBody } from "../../engine/run/requests.ts";
+import { addBody } from "../../engine/schedule/requests.ts";
 import type { Secrets } from "../../engine/secrets/secrets.ts";
 import { expand } from "../../engine/templates.ts";
 import type { Clock } from "../../engine/time.ts";

@@ -1,5 +1,5 @@
 import { PageError } from "../../engine/errors.ts";
-import { pause } from "../../engine/run/signals.ts";
+import { pause } from "../../engine/waiting.ts";
 import { type Middleware, type Reply, TransientError } from "./exchange.ts";
 import { MAX_WAIT_MS } from "./host-throttle.ts";
 import { isOverloaded, retryAfterMs, tooLongToWait } from "./politeness.ts";

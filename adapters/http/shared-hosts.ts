@@ -3,7 +3,7 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
 import type { HostEntry, HostLedger } from "../../engine/contracts/sharing.ts";
 import { UnavailableError } from "../../engine/errors.ts";
-import { Doorbell } from "../../engine/run/signals.ts";
+import { Notifier } from "../../engine/waiting.ts";
 import type { Allowance, Demand, HostThrottle } from "./host-throttle.ts";
 import { divide, type HostState } from "./host-shares.ts";
 
@@ -29,7 +29,7 @@ export class SharedHosts {
   readonly #process = randomUUID();
   readonly #throttles = new Map<string, HostThrottle>();
   readonly #reported = new WeakMap<HostThrottle, Demand>();
-  readonly #doorbell = new Doorbell();
+  readonly #notifier = new Notifier();
   #loop: Promise<void> | undefined;
   #isClosing = false;
 
@@ -41,20 +41,20 @@ export class SharedHosts {
 
   engage(host: string, throttle: HostThrottle, isUrgent: boolean): void {
     this.#throttles.set(host, throttle);
-    if (isUrgent) this.#doorbell.ring();
+    if (isUrgent) this.#notifier.notify();
     this.#loop ??= this.#keepUp();
   }
 
   /** Gives the shares back, so that the others need not wait for them to lapse. */
   async close(): Promise<void> {
     this.#isClosing = true;
-    this.#doorbell.ring();
+    this.#notifier.notify();
     await this.#loop;
   }
 
   async #keepUp(): Promise<void> {
     for (let triesLeft = 3; this.#throttles.size > 0 && triesLeft > 0; triesLeft -= Number(this.#isClosing)) {
-      await this.#doorbell.wait(LOOK_INTERVAL_MS);
+      await this.#notifier.wait(LOOK_INTERVAL_MS);
       await nextTurn();
       await this.#negotiate().catch((error: unknown) => error instanceof UnavailableError || this.onFailure(error));
     }
@@ -71,7 +71,7 @@ export class SharedHosts {
     if (changed.length === 0) return;
     const written = await this.ledger.write(changed);
     for (const proposal of changed) if (written.has(proposal.host)) proposal.confirm();
-    if (written.size < changed.length) this.#doorbell.ring();
+    if (written.size < changed.length) this.#notifier.notify();
   }
 
   /** A share shrinks at once, and grows only when the ledger has it. Times are converted so as to err on the polite side. */

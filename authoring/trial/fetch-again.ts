@@ -2,7 +2,7 @@ import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import path from "node:path";
 import { PageError } from "../../engine/errors.ts";
-import { requestFor } from "../../engine/run/requests.ts";
+import { requestFor } from "../../engine/schedule/requests.ts";
 import { isWebAddress } from "../../engine/web/address.ts";
 import { filterOf, type Plan } from "../../rdf/plan.ts";
 import type { Specimen } from "./inputs.ts";

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { SqlTarget } from "../../adapters/database/sql-target.ts";
 import { codeOf, PageError, SluiceError } from "../../engine/errors.ts";
-import { KeyedQueue } from "../../engine/run/signals.ts";
+import { KeyedQueue } from "../../engine/waiting.ts";
 import type { BoundStatement } from "../../engine/templates.ts";
 import type { Json } from "../../engine/values.ts";
 import type { Dialect, Plan } from "../../rdf/plan.ts";

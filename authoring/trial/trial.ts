@@ -12,7 +12,7 @@ import type { RunContext } from "../../engine/run/context.ts";
 import { Journal } from "../../engine/publish/journal.ts";
 import { Performer } from "../../engine/schedule/performer.ts";
 import { Reporter } from "../../engine/run/reporter.ts";
-import { requestFor } from "../../engine/run/requests.ts";
+import { requestFor } from "../../engine/schedule/requests.ts";
 import { Topology } from "../../engine/read/topology.ts";
 import type { Work } from "../../engine/schedule/work.ts";
 import { digestOf } from "../../engine/values.ts";

@@ -7,7 +7,7 @@ import { MISSING, readStamp } from "../../adapters/files/stamps.ts";
 import { writeWhole } from "../../adapters/files/write-whole.ts";
 import type { RuleSharing, RuleSource } from "../../engine/contracts/rule-version.ts";
 import { codeOf, messageOf } from "../../engine/errors.ts";
-import { KeyedQueue } from "../../engine/run/signals.ts";
+import { KeyedQueue } from "../../engine/waiting.ts";
 import type { Cipher } from "../../engine/secrets/cipher.ts";
 import { type Move, reconcile, type Shared } from "./reconcile.ts";
 

@@ -7,7 +7,7 @@ import type { RunStore, StoredRun } from "../contracts/run-store.ts";
 import { messageOf } from "../errors.ts";
 import type { KnownBlock, KnownPlan } from "../records/block-past.ts";
 import { layoutOf, type RecordPayload, RecordView } from "../records/record-view.ts";
-import { pause } from "../run/signals.ts";
+import { pause } from "../waiting.ts";
 import { secretsOf } from "../secrets/secrets.ts";
 import { digestOf } from "../values.ts";
 import { callFor, isWanted, type Occasion } from "./message.ts";

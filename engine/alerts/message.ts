@@ -6,7 +6,7 @@ import type { PageRequest } from "../contracts/fetcher.ts";
 import { compute } from "../expressions.ts";
 import type { RecordView } from "../records/record-view.ts";
 import { exported } from "../records/stored.ts";
-import { addBody } from "../run/requests.ts";
+import { addBody } from "../schedule/requests.ts";
 import { expand, type Scope } from "../templates.ts";
 import type { Clock } from "../time.ts";
 import type { ExportedRecord, Json, Value } from "../values.ts";

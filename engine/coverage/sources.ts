@@ -2,7 +2,7 @@
 import { type FilterPlan, hasReference, templatesOfRequest } from "../../rdf/plan.ts";
 import type { Changes } from "../contracts/run-store.ts";
 import type { RunContext } from "../run/context.ts";
-import { requestFor } from "../run/requests.ts";
+import { requestFor } from "../schedule/requests.ts";
 import type { PageWork } from "../schedule/work.ts";
 import { digestOf } from "../values.ts";
 

@@ -8,7 +8,7 @@ import { count } from "./changes.ts";
 import type { RunContext } from "../run/context.ts";
 import { type Batch, type Delivery, publish } from "./delivery.ts";
 import { withBackoff } from "../backoff.ts";
-import { Doorbell } from "../run/signals.ts";
+import { Notifier } from "../waiting.ts";
 
 const BATCH_SIZE = 200;
 /** Each transaction waits for the disk, so a steady trickle of records is collected for this long. */
@@ -22,7 +22,7 @@ interface Entry {
 
 /** Moves one block's records from the outbox to its database, and acknowledges them only after that has committed. */
 export class Publisher {
-  readonly #doorbell = new Doorbell();
+  readonly #notifier = new Notifier();
   #backlog = 0;
   #isFinishing = false;
   /** Set when the run has failed its drift check under `ondrift="hold"`. */
@@ -42,21 +42,21 @@ export class Publisher {
 
   expect(records: number): void {
     this.#backlog += records;
-    if (this.#backlog >= BATCH_SIZE) this.#doorbell.ring();
+    if (this.#backlog >= BATCH_SIZE) this.#notifier.notify();
   }
 
   /** Publishes records as they come, until `finish` is called and none is left. */
   async run(): Promise<void> {
     while (!this.#isFinishing) {
       await this.drain(BATCH_SIZE);
-      await this.#doorbell.wait(BATCH_INTERVAL_MS);
+      await this.#notifier.wait(BATCH_INTERVAL_MS);
     }
     await this.drain();
   }
 
   finish(): void {
     this.#isFinishing = true;
-    this.#doorbell.ring();
+    this.#notifier.notify();
   }
 
   /** Publishes until a batch has fewer than `least` records. */

@@ -15,7 +15,7 @@ import type { ExtractedRow, FilterResult } from "../workers/protocol.ts";
 import type { RunContext } from "../run/context.ts";
 import type { JobOutput } from "./job-output.ts";
 import { tokenAt } from "./page-tokens.ts";
-import { expandAddress, listedAddresses, requestFor, scopeOf } from "../run/requests.ts";
+import { expandAddress, listedAddresses, requestFor, scopeOf } from "../schedule/requests.ts";
 import { newSeries, type PageWork, type Place } from "../schedule/work.ts";
 
 /** What the rows of one page have in common. */

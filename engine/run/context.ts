@@ -8,7 +8,7 @@ import type { KnownPlan } from "../records/block-past.ts";
 import type { Layout } from "../records/record-view.ts";
 import type { SuspectWatch } from "../suspects/watch.ts";
 import type { Clock } from "../time.ts";
-import type { FilterRunner } from "../workers/filter-runner.ts";
+import type { WorkerPool } from "../workers/worker-pool.ts";
 import type { Journal } from "../publish/journal.ts";
 import type { Timeline } from "./open-run.ts";
 import type { PageKeeper } from "../schedule/page-keeper.ts";
@@ -26,7 +26,7 @@ export interface RunContext extends Timeline {
   state: RunState;
   journal: Journal;
   fetcher: Fetcher;
-  workers: Pick<FilterRunner, "extract" | "isBacklogged">;
+  workers: Pick<WorkerPool, "extract" | "isBacklogged">;
   /** By the ids that the rule gives the blocks. */
   targets: Map<string, Target>;
   /** They follow the first block. */

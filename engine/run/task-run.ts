@@ -19,7 +19,7 @@ import { layoutOf } from "../records/record-view.ts";
 import { RecordCursor } from "../records/stored.ts";
 import { SuspectWatch } from "../suspects/watch.ts";
 import type { ExportedRecord } from "../values.ts";
-import type { FilterRunner } from "../workers/filter-runner.ts";
+import type { WorkerPool } from "../workers/worker-pool.ts";
 import { count } from "../publish/changes.ts";
 import type { RunContext, RunEvent } from "./context.ts";
 import { dispatch } from "../schedule/dispatcher.ts";
@@ -33,7 +33,7 @@ import { Publisher } from "../publish/publisher.ts";
 import { Reporter } from "./reporter.ts";
 import { versionOf } from "./rule-digests.ts";
 import { setUp } from "./set-up.ts";
-import { Doorbell } from "./signals.ts";
+import { Notifier } from "../waiting.ts";
 import { type RunSummary, summarize } from "./summary.ts";
 import { Topology } from "../read/topology.ts";
 import { alone } from "./lock.ts";
@@ -50,7 +50,7 @@ export interface Sharing {
 /** The outside world of a run. */
 export interface Surroundings {
   store: RunStore;
-  workers: FilterRunner;
+  workers: WorkerPool;
   /** The most requests that the process has in flight. */
   maxRequests?: number;
   /** Throws if the task's records in the store are another rule file's. */
@@ -80,7 +80,7 @@ export class TaskRun {
   readonly done: Promise<RunSummary>;
   readonly #stop = new AbortController();
   readonly #reporter: Reporter;
-  readonly #readers = new Set<Doorbell>();
+  readonly #readers = new Set<Notifier>();
   readonly #resources: { close(): Promise<void> }[] = [];
   readonly #collided = new Set<string>();
   #publishers: Publisher[] = [];
@@ -98,7 +98,7 @@ export class TaskRun {
     setMaxListeners(0, this.#stop.signal);
     this.done = this.#withLease().finally(() => {
       this.#isOver = true;
-      for (const reader of this.#readers) reader.ring();
+      for (const reader of this.#readers) reader.notify();
     });
   }
 
@@ -109,20 +109,20 @@ export class TaskRun {
 
   /** Each distinct record that the run extracts, as it comes. Those from before an interruption come first. */
   async *records(store = this.world.store): AsyncGenerator<ExportedRecord> {
-    const doorbell = new Doorbell();
-    this.#readers.add(doorbell);
+    const notifier = new Notifier();
+    this.#readers.add(notifier);
     try {
-      while (!this.#run && !this.#isOver) await doorbell.wait(READER_POLL_MS);
+      while (!this.#run && !this.#isOver) await notifier.wait(READER_POLL_MS);
       if (!this.#run) return;
       const { id, layout } = this.#run;
       const cursor = new RecordCursor(layout, (afterId, limit) => store.extracted(id, layout.output, afterId, limit));
       while (!this.#isOver) {
         yield* cursor;
-        await doorbell.wait(READER_POLL_MS);
+        await notifier.wait(READER_POLL_MS);
       }
       yield* cursor;
     } finally {
-      this.#readers.delete(doorbell);
+      this.#readers.delete(notifier);
     }
   }
 
@@ -332,7 +332,7 @@ export class TaskRun {
     if (changes.records.length === 0) return;
     for (const publisher of this.#publishers)
       publisher.expect(changes.records.filter(({ block }) => block === publisher.block.id).length);
-    for (const reader of this.#readers) reader.ring();
+    for (const reader of this.#readers) reader.notify();
   }
 
   /** One pair is shown for each block. */

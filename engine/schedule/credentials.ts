@@ -6,7 +6,7 @@ import { type Grant, type Secrets, secretsOf, type Token } from "../secrets/secr
 import { isWebAddress } from "../web/address.ts";
 import type { Source } from "../workers/protocol.ts";
 import type { RunContext } from "../run/context.ts";
-import { expandAddress, requestFor, scopeOf } from "../run/requests.ts";
+import { expandAddress, requestFor, scopeOf } from "./requests.ts";
 import type { PageWork } from "./work.ts";
 
 /** Readies a run's requests for their secrets. A token is never stored, so a process that lacks one fetches it again. */

@@ -3,7 +3,7 @@ import type { Changes, Job, NewJob, RunState } from "../contracts/run-store.ts";
 import type { Journal } from "../publish/journal.ts";
 import { HostPace } from "./host-pace.ts";
 import { HostQueues } from "./host-queues.ts";
-import { Doorbell } from "../run/signals.ts";
+import { Notifier } from "../waiting.ts";
 
 /** The most finished work that a kill can cost. */
 const COMMIT_INTERVAL_MS = 50;
@@ -36,7 +36,7 @@ export async function dispatch(options: DispatchOptions): Promise<void> {
   const { inHand } = lanes;
   const pace = state.shared && new HostPace();
   const running = new Set<Promise<void>>();
-  const doorbell = new Doorbell();
+  const notifier = new Notifier();
 
   const start = (job: Job): void => {
     let added: NewJob[] = [];
@@ -52,7 +52,7 @@ export async function dispatch(options: DispatchOptions): Promise<void> {
       .finally(() => {
         running.delete(done);
         pace?.finished(job.lane);
-        if (lanes.finish(job.lane, added)) doorbell.ring();
+        if (lanes.finish(job.lane, added)) notifier.notify();
       });
     running.add(done);
   };
@@ -84,7 +84,7 @@ export async function dispatch(options: DispatchOptions): Promise<void> {
           return;
         }
       }
-      await doorbell.wait(COMMIT_INTERVAL_MS);
+      await notifier.wait(COMMIT_INTERVAL_MS);
       // Jobs that are answered from the cache never touch the event loop, and would starve it.
       await nextTurn();
     }

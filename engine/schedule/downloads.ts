@@ -9,7 +9,7 @@ import { asList, digestOf, type Scalar } from "../values.ts";
 import { withoutFragment } from "../web/address.ts";
 import { assetsIn, mapAssets } from "../web/assets.ts";
 import type { RunContext } from "../run/context.ts";
-import { KeyedQueue } from "../run/signals.ts";
+import { KeyedQueue } from "../waiting.ts";
 
 type Download = StoredFile | Absence | { kind: "failed"; code: string; message: string };
 

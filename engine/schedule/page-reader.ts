@@ -12,8 +12,8 @@ import type { Extraction, PageResult, Source } from "../workers/protocol.ts";
 import type { RunContext } from "../run/context.ts";
 import { Credentials } from "./credentials.ts";
 import type { Downloads } from "./downloads.ts";
-import { leadsOn, requestFor } from "../run/requests.ts";
-import { KeyedQueue } from "../run/signals.ts";
+import { leadsOn, requestFor } from "./requests.ts";
+import { KeyedQueue } from "../waiting.ts";
 import type { PageWork } from "./work.ts";
 
 const deflate = promisify(zlib.deflateRaw);

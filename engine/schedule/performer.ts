@@ -12,7 +12,7 @@ import { PageJob } from "../read/page-job.ts";
 import { PageReader } from "./page-reader.ts";
 import { probe } from "../read/paging.ts";
 import { withBackoff } from "../backoff.ts";
-import { leadsOn, scopeOf } from "../run/requests.ts";
+import { leadsOn, scopeOf } from "./requests.ts";
 import {
   type FilesWork,
   filtersOf,

@@ -3,7 +3,7 @@ import { keyOfPage, UnreadPages } from "../coverage/unread-pages.ts";
 import { PageError } from "../errors.ts";
 import type { RunContext } from "../run/context.ts";
 import type { PageReader, Reading } from "../schedule/page-reader.ts";
-import { pause } from "../run/signals.ts";
+import { pause } from "../waiting.ts";
 import { isShort, type PageWork } from "../schedule/work.ts";
 import { digestOf } from "../values.ts";
 

@@ -6,7 +6,7 @@ import { migrate } from "../../adapters/state/service-database.ts";
 import type { ServedTask } from "../../engine/contracts/rule-version.ts";
 import type { RunStore } from "../../engine/contracts/run-store.ts";
 import { codeOf, ConflictError, FieldError, NotFoundError } from "../../engine/errors.ts";
-import { KeyedQueue } from "../../engine/run/signals.ts";
+import { KeyedQueue } from "../../engine/waiting.ts";
 import { hostAndPort } from "../../rdf/host-and-port.ts";
 import type { Settings } from "../settings/settings.ts";
 import { audit } from "../users/audit.ts";

@@ -1,7 +1,7 @@
 import type { Knex } from "knex";
 import type { Fetcher, PageResponse } from "../../engine/contracts/fetcher.ts";
 import { once } from "../../engine/lazy.ts";
-import { addressOfText } from "../../engine/run/requests.ts";
+import { addressOfText } from "../../engine/schedule/requests.ts";
 import type { LibraryKind } from "./entries.ts";
 import { Libraries } from "./libraries.ts";
 

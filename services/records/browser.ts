@@ -3,7 +3,7 @@ import { encodeRecords, type Format } from "../../adapters/files/export.ts";
 import type { PublishedRecord, RunStore } from "../../engine/contracts/run-store.ts";
 import { flatten, type Layout, type RecordPayload } from "../../engine/records/record-view.ts";
 import { exported } from "../../engine/records/stored.ts";
-import { KeyedQueue } from "../../engine/run/signals.ts";
+import { KeyedQueue } from "../../engine/waiting.ts";
 import type { ExportedRecord } from "../../engine/values.ts";
 import type { FlatColumn } from "../../rdf/plan.ts";
 import { pageOf, type Paged } from "../rows.ts";

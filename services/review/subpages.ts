@@ -2,7 +2,7 @@
 import { promisify } from "node:util";
 import zlib from "node:zlib";
 import type { Page } from "../../engine/contracts/fetcher.ts";
-import { renderingFor, scopeOf } from "../../engine/run/requests.ts";
+import { renderingFor, scopeOf } from "../../engine/schedule/requests.ts";
 import { PageError, UsageError } from "../../engine/errors.ts";
 import { layoutOf, type RecordPayload, RecordView } from "../../engine/records/record-view.ts";
 import type { Lineage, PlacedRow } from "../../engine/records/rows.ts";

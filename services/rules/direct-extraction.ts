@@ -8,7 +8,7 @@ import { packageFile } from "../../engine/package.ts";
 import { exported } from "../../engine/records/stored.ts";
 import type { ExportedRecord, Json } from "../../engine/values.ts";
 import { hostOf, isWebAddress } from "../../engine/web/address.ts";
-import { FilterRunner } from "../../engine/workers/filter-runner.ts";
+import { WorkerPool } from "../../engine/workers/worker-pool.ts";
 import type { PageResult } from "../../engine/workers/protocol.ts";
 import { RuleError } from "../../rdf/diagnostic.ts";
 import type { Plan } from "../../rdf/plan.ts";
@@ -29,7 +29,7 @@ const escapeXml = (text: string): string =>
 
 /** Runs one filter class on pages without a rule file or a state folder. What the class remembers lasts until `close`. */
 export class DirectExtraction {
-  readonly #workers = new FilterRunner(packageFile("dist/app/worker.js"));
+  readonly #workers = new WorkerPool(packageFile("dist/app/worker.js"));
   readonly #stateBySite = new Map<string, Record<string, Json>>();
   #fetcher: Promise<Fetcher> | undefined;
 

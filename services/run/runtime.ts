@@ -10,7 +10,7 @@ import type { SharedTask } from "../../engine/contracts/sharing.ts";
 import type { Target } from "../../engine/contracts/target.ts";
 import { packageFile } from "../../engine/package.ts";
 import { type Surroundings, TaskRun, type TaskRunOptions } from "../../engine/run/task-run.ts";
-import { FilterRunner } from "../../engine/workers/filter-runner.ts";
+import { WorkerPool } from "../../engine/workers/worker-pool.ts";
 import type { BlockPlan, Plan } from "../../rdf/plan.ts";
 import type { LoadedTask } from "../rules/load.ts";
 import { withLibraries } from "./library-inputs.ts";
@@ -33,7 +33,7 @@ async function finishHooksOf({ filters, directory }: Plan): Promise<FinishHook[]
 export class Runtime {
   readonly store: RunStore;
   /** Publishing an approved record needs no threads. */
-  #workers: FilterRunner | undefined;
+  #workers: WorkerPool | undefined;
   readonly #maxRequests = maxRequests();
   readonly #politeness: Politeness;
   readonly #visits: TaskLease[] = [];
@@ -58,7 +58,7 @@ export class Runtime {
   surroundings(task: LoadedTask, isRun = false): Surroundings {
     const { folder } = this;
     const { plan } = task;
-    const startWorkers = (): FilterRunner => this.#startWorkers();
+    const startWorkers = (): WorkerPool => this.#startWorkers();
     return {
       openDesk: async (known, signal, warn) =>
         (await import("../review/open-desk.ts")).openDesk(known, folder, this.surroundings(task), { signal, warn }),
@@ -112,8 +112,8 @@ export class Runtime {
     await this.store.close();
   }
 
-  #startWorkers(): FilterRunner {
-    return (this.#workers ??= new FilterRunner(packageFile("dist/app/worker.js")));
+  #startWorkers(): WorkerPool {
+    return (this.#workers ??= new WorkerPool(packageFile("dist/app/worker.js")));
   }
 
   /** What is fetched outside a run, such as an approved record's files, keeps to a shared state's limits too. */

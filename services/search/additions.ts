@@ -1,5 +1,5 @@
 import { ConflictError } from "../../engine/errors.ts";
-import { KeyedQueue } from "../../engine/run/signals.ts";
+import { KeyedQueue } from "../../engine/waiting.ts";
 import { type SearchDocument, textOf } from "../../search/document.ts";
 import type { SearchService } from "../../search/service.ts";
 import type { AddResult } from "../../search/store/writer.ts";

@@ -4,7 +4,7 @@ import type { StateFolder } from "../../adapters/state/state-folder.ts";
 import { visitSearch } from "../../cluster/search/visit.ts";
 import type { Fetcher, PageResponse } from "../../engine/contracts/fetcher.ts";
 import { messageOf } from "../../engine/errors.ts";
-import { KeyedQueue } from "../../engine/run/signals.ts";
+import { KeyedQueue } from "../../engine/waiting.ts";
 import { SHARED_INDEX_ORIGIN } from "../../filters/websearch/providers/own-index.ts";
 
 export function sharedIndexFetcher(fetcher: Fetcher, state: StateFolder): Fetcher {

@@ -2,7 +2,7 @@ import type { Logger } from "pino";
 import { MISSING, readStamp } from "../../adapters/files/stamps.ts";
 import { type Compile, type Edition, mistakeIn, type ServedTask } from "../../engine/contracts/rule-version.ts";
 import { codeOf, messageOf, NotFoundError } from "../../engine/errors.ts";
-import { KeyedQueue } from "../../engine/run/signals.ts";
+import { KeyedQueue } from "../../engine/waiting.ts";
 import { type Diagnostic, suggest } from "../../rdf/diagnostic.ts";
 import { isUnedited, type LastGood } from "./last-good.ts";
 import { clashesOf, editionOf, hasMistake, type RuleEntry } from "./rule-entry.ts";

@@ -1,7 +1,7 @@
 import type { ChildProcess } from "node:child_process";
 import { type Compilation, mistakeIn, type RuleSource } from "../../engine/contracts/rule-version.ts";
 import { messageOf, UnavailableError } from "../../engine/errors.ts";
-import { KeyedQueue } from "../../engine/run/signals.ts";
+import { KeyedQueue } from "../../engine/waiting.ts";
 import { formatDuration } from "../../engine/time.ts";
 import { describeExit } from "./child-process.ts";
 

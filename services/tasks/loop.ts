@@ -1,11 +1,11 @@
 import type { Logger } from "pino";
 import { messageOf } from "../../engine/errors.ts";
-import { Doorbell } from "../../engine/run/signals.ts";
+import { Notifier } from "../../engine/waiting.ts";
 
 /** Takes a step now and then, and whenever it is woken. A step that fails is logged, once while it fails alike. */
 export class Loop {
-  readonly #doorbell = new Doorbell();
-  readonly wake = this.#doorbell.ring;
+  readonly #notifier = new Notifier();
+  readonly wake = this.#notifier.notify;
   #running: Promise<void> | undefined;
   #isStopped = false;
 
@@ -36,7 +36,7 @@ export class Loop {
         if (messageOf(error) !== lastTrouble) this.log.error({ err: error }, `${this.name} failed, and will try again`);
         lastTrouble = messageOf(error);
       }
-      await this.#doorbell.wait(this.intervalMs());
+      await this.#notifier.wait(this.intervalMs());
     }
   }
 }

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import type { RuleSharing } from "../../engine/contracts/rule-version.ts";
 import { ConflictError, NotFoundError } from "../../engine/errors.ts";
-import { KeyedQueue } from "../../engine/run/signals.ts";
+import { KeyedQueue } from "../../engine/waiting.ts";
 import { digestOfText } from "../../engine/values.ts";
 import { RuleError } from "../../rdf/diagnostic.ts";
 import type { Catalogue, RuleFile } from "./catalogue.ts";

@@ -1,6 +1,6 @@
 import { randomBytes, scrypt, timingSafeEqual } from "node:crypto";
 import { UsageError } from "../../engine/errors.ts";
-import { KeyedQueue } from "../../engine/run/signals.ts";
+import { KeyedQueue } from "../../engine/waiting.ts";
 
 const SHORTEST_PASSWORD = 8;
 export const LONGEST_PASSWORD = 1024;

@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import pg from "pg";
 import type { LeaseOptions } from "../../../engine/contracts/sharing.ts";
 import { UnavailableError } from "../../../engine/errors.ts";
-import { KeyedQueue, pause } from "../../../engine/run/signals.ts";
+import { KeyedQueue, pause } from "../../../engine/waiting.ts";
 import { digestOf } from "../../../engine/values.ts";
 import type { Connections, Sql } from "./connection.ts";
 

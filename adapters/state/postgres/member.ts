@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { hostname } from "node:os";
 import type { Peer } from "../../../engine/contracts/sharing.ts";
-import { Doorbell, KeyedQueue, pause } from "../../../engine/run/signals.ts";
+import { Notifier, KeyedQueue, pause } from "../../../engine/waiting.ts";
 import { APPLICATION_NAME } from "../service-database.ts";
 import { lookUp } from "./batched.ts";
 import type { Sql } from "./connection.ts";
@@ -34,7 +34,7 @@ export class Member {
   onBeat: ((sql: Sql, mayTakeOver: boolean) => Promise<void>) | undefined;
   /** The turn under which its commits are made just now. */
   fence: string | undefined;
-  readonly #doorbell = new Doorbell();
+  readonly #notifier = new Notifier();
   readonly #localTurns = new KeyedQueue();
   #beating: Promise<void> | undefined;
   #hasLeft = false;
@@ -52,7 +52,7 @@ export class Member {
     await this.#beat();
     this.#beating = (async () => {
       for (;;) {
-        await this.#doorbell.wait(this.takeoverMs / BEATS_TO_TAKEOVER);
+        await this.#notifier.wait(this.takeoverMs / BEATS_TO_TAKEOVER);
         if (this.#hasLeft) return;
         // Lasting trouble also meets the run's own statements, which report it.
         await this.#beat().catch(() => undefined);
@@ -63,7 +63,7 @@ export class Member {
   /** Gives up its turns at once. If the server is away they lapse by themselves. */
   async leave(giveBack: (sql: Sql) => Promise<void>): Promise<void> {
     this.#hasLeft = true;
-    this.#doorbell.ring();
+    this.#notifier.notify();
     await this.#beating;
     await this.db
       .transaction(this.task, async (sql) => {

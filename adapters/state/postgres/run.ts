@@ -11,7 +11,7 @@ import type {
 import type { Drift } from "../../../engine/contracts/run-summary.ts";
 import type { SharedRun } from "../../../engine/contracts/sharing.ts";
 import { ConflictError } from "../../../engine/errors.ts";
-import { pause } from "../../../engine/run/signals.ts";
+import { pause } from "../../../engine/waiting.ts";
 import type { Sql } from "./connection.ts";
 import { provided } from "./database.ts";
 import { Gatherings } from "./gatherings.ts";

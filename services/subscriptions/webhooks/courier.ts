@@ -1,7 +1,7 @@
 import type { Knex } from "knex";
 import { CALL_TIMEOUT_MS } from "../../../adapters/http/call.ts";
 import { SluiceError } from "../../../engine/errors.ts";
-import { Doorbell } from "../../../engine/run/signals.ts";
+import { Notifier } from "../../../engine/waiting.ts";
 import type { Keyring } from "../../keys/keyring.ts";
 import { subscriptionOf } from "../subscription.ts";
 import { type DeliveryRow, PAUSED, type SubscriptionRow } from "../tables.ts";
@@ -26,7 +26,7 @@ export interface CourierOptions {
  * at a time, a slow one holds up no other, and the claim of a node that died runs out.
  */
 export class Courier {
-  readonly #doorbell = new Doorbell();
+  readonly #notifier = new Notifier();
   readonly #inHand = new Map<string, Promise<void>>();
   #running: Promise<void> | undefined;
   #isStopping = false;
@@ -34,7 +34,7 @@ export class Courier {
   constructor(private readonly options: CourierOptions) {}
 
   /** Says that there may be something new. Without it, that is noticed within a second. */
-  readonly wake = this.#doorbell.ring;
+  readonly wake = this.#notifier.notify;
 
   start(): void {
     this.#running ??= this.#run();
@@ -53,10 +53,10 @@ export class Courier {
       try {
         for (const id of await this.#due())
           if (!this.#inHand.has(id) && this.#inHand.size < MOST_AT_ONCE) this.#begin(id);
-        await this.#doorbell.wait(POLL_MS);
+        await this.#notifier.wait(POLL_MS);
       } catch (error) {
         this.options.onError(error);
-        await this.#doorbell.wait(POLL_AFTER_ERROR_MS);
+        await this.#notifier.wait(POLL_AFTER_ERROR_MS);
       }
     }
   }

@@ -32,7 +32,7 @@ interface Seat {
  * One core is left to the main thread, since each further thread has to load and optimise the same code again. A spare
  * thread takes that core when the filters are slow, or one spins.
  */
-export class FilterRunner {
+export class WorkerPool {
   readonly #regular: ThreadPool;
   readonly #openSpare: () => ThreadPool;
   #spare: ThreadPool | undefined;

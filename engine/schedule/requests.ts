@@ -5,8 +5,8 @@ import { type Lineage, valueIn } from "../records/rows.ts";
 import { expand, resolve, type Scope } from "../templates.ts";
 import type { Clock } from "../time.ts";
 import { encodeForeign, fillForm, hostOf, percentEncode, resolveAddress, withoutFragment } from "../web/address.ts";
-import type { RunContext } from "./context.ts";
-import type { PageWork } from "../schedule/work.ts";
+import type { RunContext } from "../run/context.ts";
+import type { PageWork } from "./work.ts";
 
 export function scopeOf(clock: Clock, lineage: Lineage, page?: string): Scope {
   return { clock, page, key: ({ filter, key }) => valueIn(lineage, filter, key) };

@@ -1,22 +1,22 @@
 import { setTimeout as sleep } from "node:timers/promises";
 
-/** Lets one loop sleep until there is something to do. A ring while it is awake is not lost. */
-export class Doorbell {
-  #rung = false;
+/** Lets one loop sleep until there is something to do. A notice while it is awake is not lost. */
+export class Notifier {
+  #isNotified = false;
   #wake: (() => void) | undefined;
 
-  readonly ring = (): void => {
-    this.#rung = true;
+  readonly notify = (): void => {
+    this.#isNotified = true;
     this.#wake?.();
   };
 
   async wait(atMostMs: number): Promise<void> {
-    if (!this.#rung) {
+    if (!this.#isNotified) {
       let timer: NodeJS.Timeout | undefined;
       await new Promise<void>((wake) => (timer = setTimeout((this.#wake = wake), atMostMs)));
       clearTimeout(timer);
     }
-    this.#rung = false;
+    this.#isNotified = false;
   }
 }
 
