@@ -1,3 +1,4 @@
+import nodeSchedule from "node-schedule";
 import pino from "pino";
 import { beforeAll, expect, onTestFinished, test, vi } from "vitest";
 import { soleLeadership } from "../../../cluster/leadership.ts";
@@ -22,6 +23,7 @@ onEachServiceDatabase((nodes) => {
     const task = { plan: { id, schedule: parseAutotime("@hourly"), timezone: "UTC" }, version: "v" };
     const control = new RunControl({ db, leadership, store: { isLeased: async () => false }, wake() {} });
     const scheduler = new Scheduler({ db, leadership, log, scheduled: () => [control.scheduled(task)] });
+    onTestFinished(() => scheduler.stop());
     return { task, control, look: (time) => scheduler.look(at(time)) };
   }
   const dueTimesOf = (task) => nodes[0]("run_requests").where({ task }).orderBy("id").pluck("due");
@@ -43,7 +45,8 @@ onEachServiceDatabase((nodes) => {
     await node(nodes[0], "failover", { isLeader: true, transaction, onChange() {} }).look("09:00");
     await node(nodes[1], "failover", { ...soleLeadership(nodes[1]), isLeader: false }).look("09:00");
     expect(await dueTimesOf("failover")).toEqual([]);
-    expect(await node(nodes[1], "failover").look("09:02")).toBe(at("10:00"));
+    await node(nodes[1], "failover").look("09:02");
+    expect(await new ScheduleBook(nodes[1]).find("task failover")).toMatchObject({ due: at("10:00") });
     expect(await dueTimesOf("failover")).toEqual([at("09:00")]);
   });
 
@@ -71,11 +74,33 @@ onEachServiceDatabase((nodes) => {
     ];
     const leadership = { ...soleLeadership(db), isLeader: false };
     const scheduler = new Scheduler({ db, leadership, log, scheduled: () => chores });
+    onTestFinished(() => scheduler.stop());
     for (const time of ["08:00", "08:01", "08:02"]) await scheduler.look(at(time));
     expect([shared.mock.calls.length, own.mock.calls.length]).toEqual([0, 1]);
     fail(new Error("the disk is full"));
     await chores[1].idle;
     expect(await new ScheduleBook(db).find(chores[1].name)).toMatchObject({ error: "the disk is full" });
+  });
+
+  test("after one look at the book, node-schedule fires each due time until the scheduler stops", async () => {
+    const [db] = nodes;
+    const fired = vi.fn();
+    const schedule = { kind: "every", intervalMs: 300 };
+    const item = { name: "often", schedule, isBusy: async () => false, record: async () => undefined, fired };
+    const scheduler = new Scheduler({ db, leadership: soleLeadership(db), log, scheduled: () => [item] });
+    // Only the test moves the clock, so no due time can pass before its job is made.
+    const start = Date.now();
+    vi.setSystemTime(start);
+    onTestFinished(() => void vi.useRealTimers());
+    const jobs = () => Object.values(nodeSchedule.scheduledJobs).map((job) => job.nextInvocation()?.getTime());
+    await scheduler.look(start);
+    for (const count of [1, 2]) {
+      await vi.waitFor(() => expect(jobs()).toContain(start + count * 300), { timeout: 20_000 });
+      vi.setSystemTime(start + count * 300);
+      await vi.waitFor(() => expect(fired).toHaveBeenCalledTimes(count), { timeout: 20_000 });
+    }
+    await scheduler.stop();
+    expect(jobs()).not.toContain(start + 900);
   });
 
   test("pruning keeps each task's newest requests", async () => {
