@@ -12,7 +12,7 @@ const CHECKS: Record<Syntax, (expression: string) => unknown> = {
   css: async (selector) => (await import("../../filters/html/css.ts")).checkCss(selector),
   xpath: async (expression) => (await import("../../filters/keys/xpath.ts")).checkXPath(expression),
   json: async (path) => (await import("../../filters/keys/json.ts")).checkJsonPath(path),
-  cron: async (expression) => (await import("../engine/due-times.ts")).nextCronTime(expression, undefined),
+  cron: async (expression) => (await import("../../engine/due-times.ts")).nextCronTime(expression, undefined),
   "date-format": checkDateFormat,
   "written-date-format": async (pattern) => {
     checkDateFormat(pattern);
