@@ -2,14 +2,15 @@
 const MAY_IMPORT = {
   rdf: [],
   dates: [],
-  search: ["dates"],
+  storage: [],
+  search: ["dates", "storage"],
   engine: ["rdf", "dates"],
   filters: ["engine", "rdf", "search", "dates"],
-  adapters: ["engine", "rdf", "search", "dates"],
-  cluster: ["adapters", "engine", "rdf", "search", "dates"],
-  authoring: ["services", "filters", "adapters", "engine", "rdf", "search", "dates"],
-  services: ["filters", "adapters", "cluster", "engine", "rdf", "search", "dates"],
-  app: ["services", "authoring", "filters", "adapters", "cluster", "engine", "rdf", "search", "dates"],
+  adapters: ["engine", "rdf", "search", "dates", "storage"],
+  cluster: ["adapters", "engine", "rdf", "search", "dates", "storage"],
+  authoring: ["services", "filters", "adapters", "engine", "rdf", "search", "dates", "storage"],
+  services: ["filters", "adapters", "cluster", "engine", "rdf", "search", "dates", "storage"],
+  app: ["services", "authoring", "filters", "adapters", "cluster", "engine", "rdf", "search", "dates", "storage"],
 };
 
 module.exports = {
