@@ -21,12 +21,16 @@ const sqlitePools = new Map<string, Pool>();
 export class Pool {
   readonly driver: Driver;
   readonly #db: Knex;
+  /** knex hears only of the failures of its own statements, and would lend these again. */
+  readonly #broken = new WeakSet<object>();
   #users = 0;
 
   private constructor(private readonly connection: LocatedConnection) {
     this.driver = DRIVERS[connection.dialect];
     try {
-      this.#db = knex({ ...this.driver.config(connection), log: SILENT });
+      const config = this.driver.config(connection);
+      const validate = (lent: object): boolean => !this.#broken.has(lent);
+      this.#db = knex({ ...config, pool: { ...config.pool, validate }, log: SILENT });
     } catch (error) {
       throw diskError(error, `the database ${describe(connection)}`) ?? error;
     }
@@ -55,9 +59,8 @@ export class Pool {
       return await action(new Session(this.driver, connection));
     } catch (error) {
       const trouble = troubleIn(error, this.connection);
-      // knex hears only of the failures of its own statements, and would lend a broken connection again.
       if ((trouble instanceof UnavailableError || error instanceof AbandonedError) && this.driver !== sqlite)
-        Object.assign(connection as object, { __knex__disposed: error });
+        this.#broken.add(connection as object);
       throw trouble ?? error;
     } finally {
       await client.releaseConnection(connection);

@@ -9,6 +9,7 @@ import { useWriteAheadLog } from "../../storage/sqlite-file.ts";
 import { requireOwnSession } from "../database/pooler.ts";
 import { postgresSettings } from "../database/postgres-settings.ts";
 import { watchSilence } from "../database/silence.ts";
+import { beginWithWriteLock, destroyWithLastUser } from "./knex-seam.ts";
 import { newerState } from "./schema.ts";
 
 export const SERVICES_FILE = "services.db";
@@ -44,10 +45,7 @@ export function openServiceDatabase({ path: folder, url }: { path: string; url?:
   const pool = sqlitePools.get(filename) ?? { db: openSqlite(filename), users: 0 };
   if (pool.users++ === 0) {
     sqlitePools.set(filename, pool);
-    const destroy = async (): Promise<void> => {
-      if (--pool.users === 0 && sqlitePools.delete(filename)) await (pool.db.client as Pick<Knex, "destroy">).destroy();
-    };
-    Object.defineProperty(pool.db, "destroy", { value: destroy });
+    destroyWithLastUser(pool.db, () => --pool.users === 0 && sqlitePools.delete(filename));
   }
   return pool.db;
 }
@@ -90,9 +88,7 @@ function prepareSqlite(db: Sqlite.Database, done: (error: unknown) => void): voi
     db.pragma("synchronous = full");
     db.pragma("foreign_keys = on");
     db.pragma("busy_timeout = 30000");
-    // knex begins deferred transactions, and a reader that turns writer fails instead of waiting for another process.
-    const prepare = db.prepare.bind(db);
-    db.prepare = (sql: string) => prepare(sql === "BEGIN;" ? "BEGIN IMMEDIATE;" : sql);
+    beginWithWriteLock(db);
     done(undefined);
   } catch (error) {
     db.close();

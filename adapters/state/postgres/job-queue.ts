@@ -3,16 +3,15 @@ import type { Db, PgBoss } from "pg-boss";
 import type { Job, NewJob } from "../../../engine/contracts/run-store.ts";
 import { StaleWorkError } from "../../../engine/contracts/sharing.ts";
 import { STATE_SCHEMA } from "../service-database.ts";
-import { bandOf, rangeOf, rankOf, readyBands } from "./bands.ts";
+import { bandOf, rangeOf, rankOf } from "./bands.ts";
 import type { Sql } from "./connection.ts";
-import { together } from "./together.ts";
+import { activeAmong, type Attempt, hasJobs, lapsedIn, readyBands, together } from "./pg-boss-seam.ts";
 
 /** A job that waits for nothing. */
 export type ReadyJob = Pick<NewJob, "work" | "lane" | "priority" | "holds">;
 
 interface Claim {
-  /** pg-boss accepts a job's end only with the `retryCount` of its latest claim. */
-  attempt: { id: string; retryCount: number };
+  attempt: Attempt;
   job: ReadyJob;
 }
 
@@ -116,9 +115,10 @@ export class JobQueue {
 
   /** Finds which of the jobs have passed to other processes. */
   async staleAmong(sql: Sql, ids: number[]): Promise<StaleWorkError> {
-    const rows = await sql.all<Claim["attempt"]>(
-      `select id, retry_count as "retryCount" from job where name = $1 and id = any($2) and state = 'active'`,
-      [this.#name, ids.flatMap((id) => this.#inHand.get(id)?.attempt.id ?? [])],
+    const rows = await activeAmong(
+      sql,
+      this.#name,
+      ids.flatMap((id) => this.#inHand.get(id)?.attempt.id ?? []),
     );
     const current = new Map(rows.map(({ id, retryCount }) => [id, retryCount]));
     const stale = ids.filter((id) => {
@@ -147,17 +147,13 @@ export class JobQueue {
 
   /** Puts back the jobs that nobody has renewed, and gives their number. */
   async takeOver(sql: Sql, afterMs: number): Promise<number> {
-    const lapsed = await sql.all<Claim["attempt"]>(
-      `select id, retry_count as "retryCount" from job
-       where name = $1 and state = 'active' and heartbeat_on < now() - $2 * interval '1 ms'`,
-      [this.#name, afterMs],
-    );
+    const lapsed = await lapsedIn(sql, this.#name, afterMs);
     if (lapsed.length > 0) await this.boss.fail(this.#name, lapsed, null, through(sql));
     return lapsed.length;
   }
 
   async isEmpty(sql: Sql): Promise<boolean> {
-    return (await sql.all("select from job where name = $1 limit 1", [this.#name])).length === 0;
+    return !(await hasJobs(sql, this.#name));
   }
 }
 
