@@ -4,7 +4,7 @@ import type Sqlite from "better-sqlite3";
 import knex, { type Knex } from "knex";
 import type * as Pg from "pg";
 import { diskError } from "../../engine/errors.ts";
-import { type Format, pendingMigrations } from "../../storage/migrations.ts";
+import { pendingMigrations } from "../../storage/migrations.ts";
 import { useWriteAheadLog } from "../../storage/sqlite-file.ts";
 import { requireOwnSession } from "../database/pooler.ts";
 import { postgresSettings } from "../database/postgres-settings.ts";
@@ -115,15 +115,12 @@ export async function migrate(db: Knex, service: string, migrations: Migration[]
       await transaction.raw("create schema if not exists ??", [STATE_SCHEMA]);
     }
     await transaction.raw("create table if not exists formats (name text primary key, version integer not null)");
-    const pending = pendingMigrations(tablesFormat(service, migrations), await storedVersion(transaction, service));
+    const format = { name: `the state's "${service}" part`, migrations, refusal: newerState };
+    const pending = pendingMigrations(format, await storedVersion(transaction, service));
     if (pending.length === 0) return;
     for (const step of pending) await (typeof step === "string" ? transaction.raw(step) : step(transaction));
     await transaction("formats").insert({ name: service, version: migrations.length }).onConflict("name").merge();
   });
-}
-
-export function tablesFormat(service: string, migrations: Migration[]): Format<Migration> {
-  return { name: `the state's "${service}" part`, migrations, refusal: newerState };
 }
 
 /** 0 for a service that has no tables yet. */

@@ -4,7 +4,13 @@ import type { OtherNode } from "../leadership.ts";
 
 /** Between a node's reports. */
 export const REPORT_MS = 1000;
-export const IS_LIVE = "seen_at > clock_timestamp() - interval '5 seconds'";
+/** A node shows that it lives as a run's process does: by a row in `processes`, though of no task. */
+const BEAT = `insert into processes
+  values (cast(md5(:id) as uuid), '', :id, null, false, clock_timestamp(), clock_timestamp() + interval '5 seconds', true)
+  on conflict (id) do update set (seen_at, dead_at) = (excluded.seen_at, excluded.dead_at)`;
+const OWN_BEAT = "from processes beat where beat.id = cast(md5(cluster_nodes.id) as uuid)";
+export const IS_LIVE = `exists (select ${OWN_BEAT} and dead_at > clock_timestamp())`;
+export const SEEN_AT = `coalesce((select seen_at ${OWN_BEAT}), started_at)`;
 /** A connection that a partition has cut would otherwise be waited on for minutes. */
 const REPORT_TIMEOUT_MS = 5000;
 const FORGET_AFTER = "7 days";
@@ -45,13 +51,15 @@ export class Roster {
   /** What an admin has set outlasts a restart. A new `--priority` replaces the admin's. */
   async register(node: { id: string; listens: boolean; priority: number }, report: Report): Promise<Orders> {
     await this.db.raw(`delete from cluster_nodes
-      where seen_at < clock_timestamp() - interval '${FORGET_AFTER}' or not (listens or ${IS_LIVE})`);
+      where ${SEEN_AT} < clock_timestamp() - interval '${FORGET_AFTER}' or not (listens or ${IS_LIVE});
+      delete from processes where task = '' and name not in (select id from cluster_nodes)`);
     const { rows } = await this.db.raw<{ rows: [Orders] }>(
-      `insert into cluster_nodes as old (id, listens, given_priority, priority, report)
+      `with beat as (${BEAT})
+       insert into cluster_nodes as old (id, listens, given_priority, priority, report)
        values (:id, :listens, :priority, :priority, :report)
        on conflict (id) do update set
          priority = case when old.given_priority = :priority then old.priority else :priority end,
-         given_priority = :priority, is_removed = false, started_at = default, seen_at = default, report = :report
+         given_priority = :priority, is_removed = false, started_at = default, report = :report
        returning ${ORDERS}`,
       { ...node, report: JSON.stringify(report) },
     );
@@ -62,8 +70,8 @@ export class Roster {
   async report(id: string, report: Report): Promise<Orders | undefined> {
     const { rows } = await this.db
       .raw<{ rows: Orders[] }>(
-        `update cluster_nodes set seen_at = default, report = ? where id = ? returning ${ORDERS}`,
-        [JSON.stringify(report), id],
+        `with beat as (${BEAT}) update cluster_nodes set report = :report where id = :id returning ${ORDERS}`,
+        { id, report: JSON.stringify(report) },
       )
       .timeout(REPORT_TIMEOUT_MS);
     return rows[0];
@@ -81,7 +89,7 @@ export class Roster {
   async signOff(id: string): Promise<void> {
     const isPlain = "(is_removed or not listens or (priority = given_priority and not is_draining))";
     await this.db("cluster_nodes").where({ id }).whereRaw(isPlain).delete();
-    await this.db.raw("update cluster_nodes set seen_at = seen_at - interval '5 seconds' where id = ?", [id]);
+    await this.db.raw("update processes set dead_at = clock_timestamp() where id = md5(?)::uuid", [id]);
   }
 
   async change(id: string, changes: { priority?: number; draining?: boolean }): Promise<void> {

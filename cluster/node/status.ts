@@ -1,7 +1,7 @@
 import type { Knex } from "knex";
 import * as z from "zod";
 import { byRank } from "../protocol/messages.ts";
-import { IS_LIVE, type Report } from "./roster.ts";
+import { IS_LIVE, type Report, SEEN_AT } from "./roster.ts";
 import { hasCluster } from "./tables.ts";
 
 const nodeSchema = z.object({
@@ -46,7 +46,7 @@ interface NodeRow {
 
 type LeaseRow = { epoch: number; leader: string | null; members: string[] };
 
-/** Gives nothing if no server has used the database. It only reads. */
+/** Gives nothing if no server has used the database. */
 export async function readStatus(db: Knex): Promise<ClusterStatus | undefined> {
   if (!(await hasCluster(db))) return undefined;
   const lease = await db("cluster_lease").first<LeaseRow>(
@@ -54,7 +54,7 @@ export async function readStatus(db: Knex): Promise<ClusterStatus | undefined> {
   );
   const rows = await db("cluster_nodes")
     .where({ is_removed: false })
-    .select<NodeRow[]>("*", "is_draining as isDraining", db.raw(`${IS_LIVE} as live`));
+    .select<NodeRow[]>("*", "is_draining as isDraining", db.raw(`${IS_LIVE} as live, ${SEEN_AT} as seen_at`));
   const expected = rows.find(({ id }) => id === lease.leader)?.report.versions;
   const nodes = rows.sort(byRank).map((row): NodeStatus => {
     const { versions, ...load } = row.report;

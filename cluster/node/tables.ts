@@ -1,12 +1,6 @@
 import type { Knex } from "knex";
-import {
-  migrate,
-  type Migration,
-  STATE_SCHEMA,
-  storedVersion,
-  tablesFormat,
-} from "../../adapters/state/service-database.ts";
-import { pendingMigrations } from "../../storage/migrations.ts";
+import { migrateRuns } from "../../adapters/state/postgres/schema.ts";
+import { migrate, type Migration, STATE_SCHEMA, storedVersion } from "../../adapters/state/service-database.ts";
 
 /** A cluster has only PostgreSQL, so this and the other SQL here is PostgreSQL's. */
 const MIGRATIONS: Migration[] = [
@@ -44,15 +38,21 @@ const MIGRATIONS: Migration[] = [
      content text not null,
      seen_at double precision not null,
      primary key (key, version))`,
+  `insert into processes select md5(id)::uuid, '', id, null, false, seen_at, seen_at + interval '5 seconds', true
+     from cluster_nodes;
+   alter table cluster_nodes drop column seen_at`,
 ];
 
-export function migrateCluster(db: Knex): Promise<void> {
-  return migrate(db, "cluster", MIGRATIONS);
+export async function migrateCluster(db: Knex): Promise<void> {
+  // A node's heartbeat lies in the runs' table of processes.
+  await migrateRuns(db);
+  await migrate(db, "cluster", MIGRATIONS);
 }
 
-/** Whether a server has used the database. It only reads, and refuses the tables of a newer Sluicebox. */
+/** Whether a server has used the database. If so, its tables are brought up to date, or refused if they are newer. */
 export async function hasCluster(db: Knex): Promise<boolean> {
   const hasFormats = await db.schema.withSchema(STATE_SCHEMA).hasTable("formats");
   const version = hasFormats ? await storedVersion(db, "cluster") : 0;
-  return pendingMigrations(tablesFormat("cluster", MIGRATIONS), version).length < MIGRATIONS.length;
+  if (version !== 0 && version !== MIGRATIONS.length) await migrateCluster(db);
+  return version !== 0;
 }

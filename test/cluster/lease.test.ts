@@ -22,7 +22,7 @@ describeWith("the lease", POSTGRES, () => {
     await Promise.all([a?.close(), b?.close(), db?.destroy()]);
     await postgres?.stop();
   });
-  beforeEach(() => db.raw("truncate writes, cluster_nodes").then(expire));
+  beforeEach(() => db.raw("truncate writes, cluster_nodes, processes").then(expire));
 
   const expire = async () => void (await db.raw("update cluster_lease set expires_at = clock_timestamp()"));
   /** So that a slow machine does not end it. */

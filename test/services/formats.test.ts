@@ -79,8 +79,20 @@ describeWith("in PostgreSQL", POSTGRES, () => {
 
   test("newer search tables are refused", () => expectRefusal(db, "search", () => SharedStore.open(db)));
 
-  test("newer cluster tables are refused, also by a look at the status", async () => {
+  test("nodes keep their settings and their last heartbeat through the upgrade from 0.1.0", async () => {
     expect(await readStatus(db)).toBeUndefined();
+    await migrateCluster(db);
+    await db.raw(`alter table cluster_nodes add column seen_at timestamptz;
+      update formats set version = 2 where name = 'cluster';
+      insert into cluster_nodes (id, listens, given_priority, priority, report, seen_at) values
+        ('gone:1', true, 0, 7, '{}', '2026-01-02Z'), ('here:1', true, 0, 0, '{}', now() + interval '1 hour')`);
+    expect(await readStatus(db)).toMatchObject({
+      members: [{ id: "here:1", status: "member" }],
+      absent: [{ id: "gone:1", status: "down", priority: 7, seenAt: "2026-01-02T00:00:00.000Z" }],
+    });
+  });
+
+  test("newer cluster tables are refused, also by a look at the status", async () => {
     await expectRefusal(db, "cluster", migrateCluster);
     await expect(readStatus(db)).rejects.toMatchObject({ code: "newer-state" });
   });

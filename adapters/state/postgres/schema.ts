@@ -1,3 +1,4 @@
+import type { Knex } from "knex";
 import { UnavailableError } from "../../../engine/errors.ts";
 import { FIRST_FORMAT_DATA } from "../rows.ts";
 import { migrate, openServiceDatabase } from "../service-database.ts";
@@ -88,12 +89,14 @@ export async function formatOf(connections: Connections): Promise<number> {
   }
 }
 
+export const migrateRuns = (db: Knex): Promise<void> => migrate(db, FORMAT, MIGRATIONS);
+
 /** Creates the tables or brings them up to date, and refuses those of a newer Sluicebox. */
 export async function prepareSchema(connections: Connections, url: string): Promise<void> {
   if ((await formatOf(connections)) === MIGRATIONS.length) return;
   const db = openServiceDatabase({ path: "", url });
   try {
-    await migrate(db, FORMAT, MIGRATIONS);
+    await migrateRuns(db);
   } catch (error) {
     throw connections.explain(error);
   } finally {
