@@ -13,7 +13,9 @@ const RANK = /rank|place|排名|名次|排行/i;
 
 /** A row's number changes whenever the list gains a row, and with it would every record. */
 function countsRows({ values, label = "", hints }: Field): boolean {
-  const numbers = values.map((value) => Number(/^\P{L}*?(\d{1,4})\P{L}*$/u.exec(value ?? "")?.[1]));
+  const numbers = values.map((value) =>
+    Number(/^[^\p{L}\p{Sc}\d]*(\d{1,4})[^\p{L}\p{Sc}\d]*$/u.exec(value ?? "")?.[1]),
+  );
   const isRun = numbers.length >= 3 && numbers.every((number, at) => number === at + 1);
   return isRun && !/^(?:id|编号)$/i.test(label) && ![label, ...hints].some((name) => RANK.test(name) || name === "id");
 }
