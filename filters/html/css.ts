@@ -142,6 +142,7 @@ export function checkCss(selector: string): void {
   if (last.some((token) => !token || isTraversal(token))) throw new Error("it ends in the middle");
   if (/::(text|attr)/.test(selector))
     throw new Error("an element gives its text by itself, and a@href reads an attribute");
+  if (/(?<!\\)@[\w:-]+$/.test(selector)) throw new Error("it must pick elements here, not an attribute");
   if (parse(selector).flat().some(hasPositionInside))
     throw new Error(":first, :eq() and the like can stand inside :not() only; write :first-child or :nth-of-type()");
   // Each stretch between positional pseudo-classes is compiled only when something reaches it, so compile them all here.

@@ -12,8 +12,11 @@ export function compileFollow(
   hasPager: boolean,
 ): FilterPlan["follow"] {
   const { report } = context;
-  context.checkSyntax("css", element.given("css"));
-  const follow = { css: element.get("css"), regex: element.get("regex"), depth: finite(element.get("depth")) };
+  const given = element.given("css");
+  // A link's address is what is followed in any case, and a pager is written so too.
+  const css = given && { ...given, value: given.value.replace(/(?<=\S)\s*@href$/, "") };
+  context.checkSyntax("css", css);
+  const follow = { css: css?.value, regex: element.get("regex"), depth: finite(element.get("depth")) };
   const topic = element.given("topic");
   if (!topic) {
     for (const name of ["count", "offtopic"] as const)

@@ -7,6 +7,7 @@ test.each([
   ["<follow/>", "a b c d"],
   ['<follow depth="2"/>', "a b c"],
   ['<follow css="nav a"/>', "a"],
+  ['<follow css="nav a@href"/>', "a"],
   ['<follow regex="/(hub|c)$"/>', "c"],
 ])("%s reads %s, each once and on one host", async (follow, expected) => {
   const elsewhere = await serve({ "*": items("elsewhere") });

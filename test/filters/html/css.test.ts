@@ -1,6 +1,6 @@
 import { load } from "cheerio";
 import { expect, test } from "vitest";
-import { selectCss } from "../../../filters/html/css.ts";
+import { checkCss, selectCss } from "../../../filters/html/css.ts";
 import { parseHtml } from "../../../filters/html/parse.ts";
 import { textOfNode } from "../../../filters/html/text.ts";
 
@@ -36,4 +36,9 @@ test("each of thousands of terms finds its definition", () => {
   const numbers = Array.from({ length: 5000 }, (_, index) => String(index));
   const { root } = parseHtml(`<dl>${numbers.map((number) => `<dt>t<dd>${number}`).join("")}</dl>`);
   expect(selectCss("dt", root, false).map((term) => textOfNode(selectCss("~ dd", term, false, 1)[0]))).toEqual(numbers);
+});
+
+test("an attribute where elements are wanted is refused, since it would match nothing", () => {
+  expect(() => checkCss("li a@data-url")).toThrow("not an attribute");
+  for (const selector of [String.raw`.\@container`, '[href$="@example"]']) checkCss(selector);
 });
