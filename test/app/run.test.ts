@@ -128,7 +128,8 @@ test("--out writes the run's records, and export the latest of all", async () =>
     await sluice(["run", "RDF.xml", "--out", "new/out.json"]);
   }
   expect(JSON.parse(readFileSync(`${dir}/new/out.json`, "utf8"))).toEqual([{ text: "b2" }]);
-  expect((await sluice(["export", "t", "--format", "csv"])).stdout).toBe("\ufefftext\r\na1\r\nb2\r\n");
+  // The order is that of the last changes, and "a" was found missing only when the run ended.
+  expect((await sluice(["export", "t", "--format", "csv"])).stdout).toBe("\ufefftext\r\nb2\r\na1\r\n");
   await sluice(["export", "RDF.xml", "--out", "all.xlsx"]);
   expect(readFileSync(`${dir}/all.xlsx`, "latin1")).toMatch(/^PK/);
   expect((await sluice(["export", "tt"], { status: 2 })).stderr).toMatch(/no task "tt"/);
