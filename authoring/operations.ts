@@ -1,8 +1,11 @@
-// What the explain part of the server does in its child processes.
-import { StateFolder } from "../adapters/state/state-folder.ts";
-import { codeOf, messageOf, NotFoundError, UsageError } from "../engine/errors.ts";
+// What a server does for the rule editor, in its child processes.
+import { type StateAddress, StateFolder } from "../adapters/state/state-folder.ts";
+import { codeOf, messageOf, NotFoundError, SluiceError, UsageError } from "../engine/errors.ts";
 import { type Diagnostic, RuleError } from "../rdf/diagnostic.ts";
 import { filterOf } from "../rdf/plan.ts";
+import { chooseTasks, compileText } from "../services/rules/load.ts";
+import type { InitOptions } from "./init/init.ts";
+import type { WrittenRule } from "./init/write-rule.ts";
 import type { RepairOrder } from "./repair/propose.ts";
 import type { RepairReport } from "./repair/report.ts";
 import { RuleText } from "./rule-text/rule-text.ts";
@@ -10,13 +13,13 @@ import { schedule, type Scheduled, type Timing } from "./rule-text/schedule.ts";
 import { describeTrial } from "./trial/describe.ts";
 import { specimenOf, Workpiece } from "./trial/inputs.ts";
 import { pick } from "./trial/pick.ts";
-import type { Check, Choice, Picked, TrialReport } from "./trial/report.ts";
+import { abridge, type Check, type Choice, type Picked, type TrialReport } from "./trial/report.ts";
 import { SavedTest } from "./trial/saved.ts";
 import type { Trial } from "./trial/trial.ts";
-import { chooseTasks, compileText, Workbench } from "./workbench.ts";
+import { Workbench } from "./workbench.ts";
 
 export interface Order {
-  state: Pick<StateFolder, "location" | "node">;
+  state: StateAddress;
   /** Absolute. */
   file: string;
   text: string;
@@ -31,7 +34,7 @@ export interface Order {
 let warm: Workbench | undefined;
 
 function workbenchFor({ state }: Pick<Order, "state">): Workbench {
-  return (warm ??= new Workbench(new StateFolder(state.location, state.node)));
+  return (warm ??= new Workbench(new StateFolder(...state)));
 }
 
 async function run(
@@ -56,7 +59,7 @@ export async function tryRule(
 ): Promise<{ diagnostics: Diagnostic[]; tasks: string[]; trial?: TrialReport }> {
   try {
     const { trial, ...rest } = await run(order, signal);
-    return { ...rest, trial: describeTrial(trial, new RuleText(order.text)) };
+    return { ...rest, trial: abridge(describeTrial(trial, new RuleText(order.text))) };
   } catch (error) {
     if (!(error instanceof RuleError)) throw error;
     return { diagnostics: error.diagnostics, tasks: [] };
@@ -118,17 +121,18 @@ export function scheduleTask({
 export async function saveTest(order: Order, signal: AbortSignal): Promise<TrialReport> {
   const { trial } = await run(order, signal);
   await new SavedTest(order.file, trial.plan).save(trial);
-  return describeTrial(trial, new RuleText(order.text));
+  return abridge(describeTrial(trial, new RuleText(order.text)));
 }
 
 export async function checkTest(order: Order, signal: AbortSignal): Promise<Check> {
   const [plan] = chooseTasks((await compileText(order.file, order.text, order.params)).plans, order);
-  return new SavedTest(order.file, plan).check(
+  const check = await new SavedTest(order.file, plan).check(
     workbenchFor(order).workers,
     new RuleText(order.text),
     order.filter,
     signal,
   );
+  return { ...check, trial: abridge(check.trial) };
 }
 
 export async function repairRule(
@@ -136,4 +140,11 @@ export async function repairRule(
   signal: AbortSignal,
 ): Promise<RepairReport> {
   return (await import("./repair/propose.ts")).proposeRepair(workbenchFor(order), { ...order, signal });
+}
+
+/** A page that cannot be read, or has no list, is no fault of the server's. */
+export async function writeRule(options: InitOptions, signal: AbortSignal): Promise<WrittenRule> {
+  return (await import("./init/init.ts")).initRule(options, signal).catch((error: unknown) => {
+    throw error instanceof SluiceError ? new UsageError(error.code, error.message) : error;
+  });
 }

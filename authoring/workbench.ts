@@ -3,13 +3,9 @@ import { HostMemory } from "../adapters/http/host-memory.ts";
 import { Politeness } from "../adapters/http/politeness.ts";
 import { shareHosts } from "../adapters/state/shared-hosts.ts";
 import type { StateFolder } from "../adapters/state/state-folder.ts";
-import { UsageError } from "../engine/errors.ts";
 import { packageFile } from "../engine/package.ts";
 import { WorkerPool } from "../engine/workers/worker-pool.ts";
-import { type Diagnostic, suggest } from "../rdf/diagnostic.ts";
 import type { Plan } from "../rdf/plan.ts";
-import { compileRules } from "../rdf/rules.ts";
-import { createRuleHost } from "../services/rules/rule-host.ts";
 import { withLibraries } from "../services/run/library-inputs.ts";
 import { TrialCache } from "./trial/cache.ts";
 import { fetchAgain } from "./trial/fetch-again.ts";
@@ -37,7 +33,7 @@ export class Workbench {
   }
 
   async try(plan: Plan, { freshSince, ...options }: TryOptions = {}): Promise<Trial> {
-    const cache = new TrialCache(this.folder.path);
+    const cache = new TrialCache(this.folder.trialsFolder);
     const supply = this.#supplyFor(plan, freshSince);
     return runTrial(plan, { ...options, supply, workers: this.workers, now: await cache.clockFor(plan, freshSince) });
   }
@@ -56,7 +52,7 @@ export class Workbench {
   }
 
   #supplyFor(plan: Plan, freshSince: number | undefined): Supply {
-    const shelf = new TrialCache(this.folder.path).shelfFor(plan);
+    const shelf = new TrialCache(this.folder.trialsFolder).shelfFor(plan);
     return {
       shelf,
       freshSince,
@@ -91,29 +87,4 @@ export class Workbench {
   }
 }
 
-/** Compiles a rule that need not be saved. Its paths are relative to `file`. */
-export async function compileText(
-  file: string,
-  text: string,
-  params: Record<string, string> = {},
-): Promise<{ plans: Plan[]; warnings: Diagnostic[] }> {
-  return compileRules(path.basename(file), text, createRuleHost(path.dirname(path.resolve(file)), params));
-}
-
-/** The tasks that are meant: the named one, else those that have the named filter, else all. */
-export function chooseTasks(plans: Plan[], { task, filter }: { task?: string; filter?: string }): [Plan, ...Plan[]] {
-  const named = plans.filter(({ id }) => task === undefined || id === task);
-  const ids = (list: { id: string }[]): string[] => list.map(({ id }) => id);
-  if (named.length === 0)
-    throw new UsageError(
-      "unknown-task",
-      `there is no task "${task}"; ${suggest(task ?? "", ids(plans), "the tasks are")}`,
-    );
-  const [first, ...others] = named.filter(({ filters }) => filter === undefined || ids(filters).includes(filter));
-  if (first) return [first, ...others];
-  const known = named.flatMap(({ filters }) => ids(filters));
-  throw new UsageError(
-    "unknown-filter",
-    `there is no filter "${filter}"; ${suggest(filter ?? "", known, "the filters are")}`,
-  );
-}
+export { chooseTasks } from "../services/rules/load.ts";

@@ -14,7 +14,7 @@ rmSync("dist", { recursive: true, force: true });
 const program = await build({
   ...COMMON,
   // Threads and child processes start from files of their own.
-  entryPoints: ["app/sluice.ts", "app/index.ts", ...globSync(["app/**/*worker.ts", "app/**/child.ts"])],
+  entryPoints: ["app/sluice.ts", "app/index.ts", "app/child.ts", ...globSync("app/*worker.ts")],
   outbase: ".",
   outdir: "dist",
   chunkNames: "chunks/[name]-[hash]",

@@ -12,11 +12,11 @@ export function* inChunks<Item>(items: Item[], size = 400): Generator<Item[]> {
 }
 
 /** `rows` were read with a limit of one more, which tells whether another page follows. */
-export function pageOf<Row, Item>(
+export function pageOf<Row, Item = Row>(
   rows: Row[],
   limit: number,
   placeOf: (row: Row) => number,
-  toItem: (row: Row) => Item,
+  toItem = (row: Row): Item => row as Row & Item,
 ): Paged<Item> {
   const last = rows.length > limit ? rows[limit - 1] : undefined;
   return { items: rows.slice(0, limit).map(toItem), next: last === undefined ? null : placeOf(last) };

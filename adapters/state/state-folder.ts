@@ -11,6 +11,9 @@ import { SqliteRunStore } from "./sqlite-store.ts";
 
 const DEFAULT_FOLDER = ".sluice";
 
+/** How one process names a state to another. It may hold a password, so it is kept off the command line. */
+export type StateAddress = [location: string, node?: string];
+
 /** Where things lie: in a state folder, or in a PostgreSQL database with a local folder beside it. */
 export class StateFolder {
   readonly path: string;
@@ -42,9 +45,8 @@ export class StateFolder {
     );
   }
 
-  /** What to give another process as its `--state`. It may hold a password, so messages use `name`. */
-  get location(): string {
-    return this.url ?? this.path;
+  get address(): StateAddress {
+    return [this.url ?? this.path, this.node];
   }
 
   /** The folder, or the database's address without its credentials. */
@@ -66,6 +68,11 @@ export class StateFolder {
   /** What hosts have asked of all tasks: their robots.txt, and pauses. */
   get hostsFolder(): string {
     return path.join(this.path, "hosts");
+  }
+
+  /** The pages that trials have fetched. */
+  get trialsFolder(): string {
+    return path.join(this.path, "trials");
   }
 
   get screenshots(): string {

@@ -2,9 +2,10 @@ import type { FastifyInstance, FastifyReply, FastifyRequest, FastifySchemaValida
 import * as z from "zod";
 import { SluiceError, UsageError } from "../../engine/errors.ts";
 import { ForbiddenError, UnauthorizedError } from "../../services/users/errors.ts";
-import type { Gate } from "./gate.ts";
+import type { Caller } from "../../services/users/roles.ts";
+import type { Authenticator } from "./authenticator.ts";
 import { checkPath } from "./guards.ts";
-import { type Caller, requestSchemaOf, type Route } from "./route.ts";
+import { requestSchemaOf, type Route } from "./route.ts";
 
 declare module "fastify" {
   interface FastifyRequest {
@@ -16,13 +17,13 @@ const READMIT_EVERY_MS = 15_000;
 const MOST_ISSUES_SHOWN = 5;
 
 /** Serves one route: who may call it is settled before its body is read. */
-export function mount(app: FastifyInstance, route: Route, gate: Gate, stopping: AbortSignal): void {
+export function mount(app: FastifyInstance, route: Route, auth: Authenticator, stopping: AbortSignal): void {
   /** A stream of events may outlast its caller's right to it. */
   function signalFor(request: FastifyRequest, reply: FastifyReply): AbortSignal {
     const controller = new AbortController();
     const abort = (): void => controller.abort();
     const readmit = (): void =>
-      void gate.admit(request, route.access).catch((error: unknown) => {
+      void auth.admit(request, route.access).catch((error: unknown) => {
         if (error instanceof UnauthorizedError || error instanceof ForbiddenError) reply.raw.destroy();
       });
     if (stopping.aborted || reply.raw.destroyed) return AbortSignal.abort();
@@ -42,7 +43,7 @@ export function mount(app: FastifyInstance, route: Route, gate: Gate, stopping: 
     schema: requestSchemaOf(route),
     schemaErrorFormatter,
     async onRequest(request) {
-      request.caller = await gate.admit(request, route.access);
+      request.caller = await auth.admit(request, route.access);
       checkPath(request);
       checkQueryNames(route, request);
     },

@@ -1,15 +1,17 @@
 import * as z from "zod";
 import { UnavailableError } from "../../engine/errors.ts";
+import { pageOf } from "../../services/rows.ts";
+import { pageSchemaOf } from "../../services/schemas.ts";
 import { SETTINGS } from "../../services/settings/settings.ts";
 import { readAudit } from "../../services/users/audit.ts";
 import type { ServerContext } from "./context.ts";
 import { LOG_LEVELS, type LogLine } from "./log.ts";
-import { cutPage, pageOf, paging } from "./paging.ts";
+import { paging } from "./paging.ts";
 import { type Route, route } from "./route.ts";
 
 const HEALTH_TIMEOUT_MS = 5000;
 
-const AUDIT_PAGE = pageOf(
+const AUDIT_PAGE = pageSchemaOf(
   z.object({
     id: z.number(),
     at: z.iso.datetime(),
@@ -21,7 +23,7 @@ const AUDIT_PAGE = pageOf(
 );
 export type AuditPage = z.infer<typeof AUDIT_PAGE>;
 
-const LOG_PAGE = pageOf(
+const LOG_PAGE = pageSchemaOf(
   z.object({
     id: z.number(),
     time: z.iso.datetime(),
@@ -126,7 +128,7 @@ export function ownRoutes({ db, metrics, settings }: ServerContext, inside: Insi
         const lines = inside.recentLog.filter(
           ({ id, level }) => id < (query.after ?? Infinity) && levels.includes(level),
         );
-        return cutPage(lines.reverse(), query.limit, ({ id }) => id);
+        return pageOf(lines.reverse(), query.limit, ({ id }) => id);
       },
     }),
   ];

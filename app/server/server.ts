@@ -8,13 +8,14 @@ import { tryLock } from "../../adapters/state/task-lock.ts";
 import { openNode } from "../../cluster/node/open.ts";
 import type { ClusterOptions } from "../../cluster/node/options.ts";
 import { codeOf, ConflictError, diskError, UsageError } from "../../engine/errors.ts";
+import { ProcessPool } from "../../engine/processes/pool.ts";
 import { Settings } from "../../services/settings/settings.ts";
 import { openTasks } from "../../services/tasks/served-tasks.ts";
 import { audit } from "../../services/users/audit.ts";
 import { Users } from "../../services/users/users.ts";
-import { Operations } from "../operations/pool.ts";
+import type { Operations } from "../operations.ts";
+import { Authenticator } from "./authenticator.ts";
 import type { ServerContext, ServerPart } from "./context.ts";
-import { Gate } from "./gate.ts";
 import { Addresses } from "./guards.ts";
 import { createHttp } from "./http.ts";
 import { type LogLevel, openLog } from "./log.ts";
@@ -74,27 +75,26 @@ export async function startServer(rulesFolder: string, state: StateFolder, optio
     const shared = { state, store, db, log, metrics };
     const node = await openNode(options, shared);
     closers.push(() => node.close());
-    const operations = new Operations();
+    const operations: Operations = new ProcessPool();
     closers.push(() => operations.close());
-    const base: Omit<ServerContext, "tasks"> = {
-      ...shared,
-      rulesFolder,
-      settings,
-      operations,
-      leadership: node.leadership,
-      cluster: node.cluster,
-      search: node.search,
-      originOf: (request) => addresses.originOf(request),
-      audit: (entry, transaction = db) => audit(transaction, entry),
-    };
+    const { leadership, cluster, search } = node;
+    const base = { ...shared, rulesFolder, leadership, cluster };
     const tasks = await openTasks(base);
     let drained: Promise<void> | undefined;
     const drain = (): Promise<void> => (drained ??= tasks.drain());
     closers.push(drain);
-    const context = { ...base, tasks };
+    const context: ServerContext = {
+      ...base,
+      tasks,
+      search,
+      settings,
+      operations,
+      originOf: (request) => addresses.originOf(request),
+      audit: ({ name }, action, subject, detail) => audit(db, { by: name, action, subject, detail }),
+    };
 
-    const gate = new Gate(users, settings, addresses);
-    const parts: Record<string, ServerPart> = { users: usersPart(context, users, gate) };
+    const auth = new Authenticator(users, settings, addresses);
+    const parts: Record<string, ServerPart> = { users: usersPart(context, users, auth) };
     for (const [name, open] of Object.entries(PARTS)) {
       const part = (parts[name] = await open(context));
       closers.push(() => part.close?.());
@@ -102,7 +102,7 @@ export async function startServer(rulesFolder: string, state: StateFolder, optio
     const groups: Record<string, Route[]> = {};
     for (const [name, { routes }] of Object.entries(parts)) groups[name] = routes;
     groups.server = ownRoutes(context, { recentLog: recent, groups, draining: draining.signal });
-    for (const route of Object.values(groups).flat()) mount(app, route, gate, stopping.signal);
+    for (const route of Object.values(groups).flat()) mount(app, route, auth, stopping.signal);
 
     // The API still answers while the runs drain, so that their end can be watched.
     closers.push(() => closeHttp(app, stopping), drain);

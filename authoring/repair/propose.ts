@@ -2,9 +2,10 @@ import { codeOf } from "../../engine/errors.ts";
 import { once } from "../../engine/lazy.ts";
 import type { Plan } from "../../rdf/plan.ts";
 import { goodPages } from "../../services/drift/good-pages.ts";
+import { chooseTasks, compileText } from "../../services/rules/load.ts";
 import type { GoodSpecimen } from "../trial/inputs.ts";
 import { SavedTest } from "../trial/saved.ts";
-import { chooseTasks, compileText, type TryOptions, type Workbench } from "../workbench.ts";
+import type { TryOptions, Workbench } from "../workbench.ts";
 import { repairTask } from "./repair.ts";
 import type { RepairReport } from "./report.ts";
 

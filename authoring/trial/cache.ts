@@ -16,8 +16,8 @@ const MAX_BYTES = 256 * 1024 * 1024;
 export class TrialCache {
   readonly #folder: string;
 
-  constructor(stateFolder: string) {
-    this.#folder = path.join(stateFolder, "trials");
+  constructor(folder: string) {
+    this.#folder = folder;
   }
 
   /** A page is asked for again once the rule would ask as someone else, or would no longer accept it. */

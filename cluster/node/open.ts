@@ -1,5 +1,7 @@
+import type { Knex } from "knex";
+import type { Logger } from "pino";
 import { Gauge, type Registry } from "prom-client";
-import type { ServerContext } from "../../app/server/context.ts";
+import type { StateFolder } from "../../adapters/state/state-folder.ts";
 import { diskError } from "../../engine/errors.ts";
 import { Cipher } from "../../engine/secrets/cipher.ts";
 import { LocalSearch } from "../../search/local-service.ts";
@@ -11,17 +13,23 @@ import { type ClusterOptions, socketsFrom } from "./options.ts";
 
 const GOOD_SECRET_LENGTH = 16;
 
+/** Of a node that listens for others. The cipher is that of the cluster's secret. */
+export interface Membership {
+  node: ClusterNode;
+  cipher: Cipher;
+}
+
 export interface OpenNode {
   leadership: Leadership;
   search: SearchService;
-  cluster?: ServerContext["cluster"];
+  cluster?: Membership;
   close(): Promise<void>;
 }
 
 /** What a server needs of the cluster, or its stand-ins on one machine. Close it before the database. */
 export async function openNode(
   options: ClusterOptions,
-  { state, db, log, metrics }: Pick<ServerContext, "state" | "db" | "log" | "metrics">,
+  { state, db, log, metrics }: { state: StateFolder; db: Knex; log: Logger; metrics: Registry },
 ): Promise<OpenNode> {
   const { url } = state;
   const sockets = await socketsFrom(options, url !== undefined);

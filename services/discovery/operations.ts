@@ -1,4 +1,4 @@
-import { StateFolder } from "../../adapters/state/state-folder.ts";
+import { type StateAddress, StateFolder } from "../../adapters/state/state-folder.ts";
 import { PageError } from "../../engine/errors.ts";
 import { asText } from "../../engine/values.ts";
 import { DirectExtraction } from "../rules/direct-extraction.ts";
@@ -45,14 +45,8 @@ export async function drawKeywords({ pages }: { pages: string[] }, signal?: Abor
 }
 
 /** Forgets a task, and drops its tables too. */
-export async function dropTask({
-  state,
-  task,
-}: {
-  state: { location: string; node?: string };
-  task: LoadedTask;
-}): Promise<void> {
-  const folder = new StateFolder(state.location, state.node);
+export async function dropTask({ state, task }: { state: StateAddress; task: LoadedTask }): Promise<void> {
+  const folder = new StateFolder(...state);
   await forgetTask(folder, task.plan.id, task);
   const runtime = new Runtime(folder);
   try {

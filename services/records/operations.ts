@@ -1,4 +1,4 @@
-import { StateFolder } from "../../adapters/state/state-folder.ts";
+import { type StateAddress, StateFolder } from "../../adapters/state/state-folder.ts";
 import type { RunStore } from "../../engine/contracts/run-store.ts";
 import { codeOf, diskError, UnavailableError } from "../../engine/errors.ts";
 import * as caches from "./catch-up.ts";
@@ -8,8 +8,8 @@ import type { RecordQuery } from "./query.ts";
 
 let store: RunStore | undefined;
 
-export async function catchUp({ state, cached }: { state: string; cached: caches.CachedBlock }): Promise<void> {
-  store ??= new StateFolder(state).openStore();
+export async function catchUp({ state, cached }: { state: StateAddress; cached: caches.CachedBlock }): Promise<void> {
+  store ??= new StateFolder(...state).openStore();
   try {
     await caches.catchUp(store, cached);
   } catch (error) {

@@ -1,9 +1,9 @@
-import type { ServerContext } from "../../app/server/context.ts";
 import { messageOf } from "../../engine/errors.ts";
-import { packageFile } from "../../engine/package.ts";
-import { ProcessPool } from "../../engine/workers/process-pool.ts";
+import type { CallOptions, Remote } from "../../engine/processes/pool.ts";
+import type { ServiceContext } from "../context.ts";
 import { noteDelay, tasksWithApprovals } from "./approvals.ts";
-import type { ReviewJob } from "./operations.ts";
+import { loadDraft } from "./draft.ts";
+import type * as Operations from "./operations.ts";
 import type { Publication } from "./publishing.ts";
 import type { Review } from "./tables.ts";
 import type { Subpage } from "./types.ts";
@@ -12,24 +12,16 @@ import type { Subpage } from "./types.ts";
 const PUBLISH_TIMEOUT_MS = 15 * 60_000;
 const FETCH_TIMEOUT_MS = 3 * 60_000;
 
-interface Pool {
-  /** The versions of the plug-ins that its processes load, which they cannot load again. */
-  code: string;
-  processes: ProcessPool;
-  calls: number;
-}
-
 /** Does in child processes the parts of review that run a rule. */
-export class ReviewProcesses {
+export class BackgroundReview {
   /** The tasks that are being published, each with whether more has been approved meanwhile. */
   readonly #publishing = new Map<string, { isStale: boolean; done: Promise<void> }>();
-  #pool: Pool | undefined;
-  readonly #pools = new Set<ProcessPool>();
   #isClosed = false;
 
   constructor(
-    private readonly context: ServerContext,
+    private readonly context: ServiceContext,
     private readonly review: Review,
+    private readonly remote: Remote<typeof Operations>,
   ) {}
 
   /** Starts publishing whatever is approved. It does not wait for that. */
@@ -39,13 +31,14 @@ export class ReviewProcesses {
     for (const task of await tasksWithApprovals(this.review)) if (!differing.includes(task)) this.#start(task);
   }
 
-  fetchSubpages(task: string, subpages: ReviewJob["subpages"], signal: AbortSignal): Promise<Subpage[]> {
-    return this.#call(task, subpages, FETCH_TIMEOUT_MS, signal) as Promise<Subpage[]>;
+  async fetchLinks(request: Operations.SubpageRequest, signal: AbortSignal): Promise<Subpage[]> {
+    const { item } = await loadDraft(this.review.db, request.id);
+    return this.remote.fetchLinks({ ...this.#orderFor(item.task), request }, this.#limits(FETCH_TIMEOUT_MS, signal));
   }
 
+  /** Resolves once the processes, which are the caller's to end, have gone. */
   async close(): Promise<void> {
     this.#isClosed = true;
-    await Promise.all([...this.#pools].map((pool) => pool.close()));
     await Promise.all([...this.#publishing.values()].map(({ done }) => done));
   }
 
@@ -57,17 +50,17 @@ export class ReviewProcesses {
 
   async #publishTask(task: string): Promise<void> {
     const { log } = this.context;
-    let outcome: Partial<Publication>;
+    let result: Partial<Publication>;
     try {
-      outcome = (await this.#call(task, undefined, PUBLISH_TIMEOUT_MS)) as Publication;
+      result = await this.remote.publishTask(this.#orderFor(task), this.#limits(PUBLISH_TIMEOUT_MS));
     } catch (error) {
-      outcome = { delay: messageOf(error) };
+      result = { delay: messageOf(error) };
     }
     const isStale = this.#publishing.get(task)?.isStale;
     this.#publishing.delete(task);
     if (this.#isClosed) return;
-    const { published = [], returned = [], delay } = outcome;
-    if (outcome.hasAdvanced)
+    const { published = [], returned = [], delay } = result;
+    if (result.hasAdvanced)
       log.info({ task, published: published.length, returned: returned.length }, "approved records");
     try {
       if (delay !== undefined) {
@@ -75,38 +68,20 @@ export class ReviewProcesses {
         await noteDelay(this.review, task, delay);
       }
       // Only progress wakes the other tasks, or two that are held up would wake each other for ever.
-      if (outcome.hasAdvanced) await this.publish();
+      if (result.hasAdvanced) await this.publish();
       else if (isStale) this.#start(task);
     } catch (error) {
       log.error({ task, err: error }, "approved records cannot be read");
     }
   }
 
-  async #call(id: string, subpages: ReviewJob["subpages"], timeoutMs: number, signal?: AbortSignal): Promise<unknown> {
+  #orderFor(id: string): Operations.ReviewOrder {
     const { state, tasks } = this.context;
-    const task = tasks.list().find(({ plan }) => plan.id === id) ?? id;
-    const job: ReviewJob = { state: { location: state.location, node: state.node }, task, subpages };
-    const pool = this.#currentPool();
-    pool.calls++;
-    try {
-      return await pool.processes.call(job, { timeoutMs, signal });
-    } finally {
-      if (--pool.calls === 0 && pool !== this.#pool) await this.#retire(pool.processes);
-    }
+    return { state: state.address, task: tasks.catalogue.find(id) ?? id };
   }
 
-  #currentPool(): Pool {
-    const plans = this.context.tasks.list().map(({ plan }) => plan);
-    const code = plans.flatMap((plan) => plan.blocks.flatMap((block) => block.class?.version ?? [])).join();
-    if (this.#pool?.code === code) return this.#pool;
-    if (this.#pool?.calls === 0) void this.#retire(this.#pool.processes);
-    const processes = new ProcessPool(packageFile("dist/app/server/parts/review/worker.js"));
-    this.#pools.add(processes);
-    return (this.#pool = { code, processes, calls: 0 });
-  }
-
-  async #retire(pool: ProcessPool): Promise<void> {
-    await pool.close();
-    this.#pools.delete(pool);
+  #limits(timeoutMs: number, signal?: AbortSignal): CallOptions {
+    const blocks = this.context.tasks.list().flatMap(({ plan }) => plan.blocks);
+    return { timeoutMs, signal, pluginVersions: blocks.flatMap((block) => block.class?.version ?? []).join() };
   }
 }

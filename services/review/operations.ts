@@ -1,38 +1,56 @@
-// The entry point of the processes in which a server publishes approved records and fetches sub-pages. Both run a
-// rule's plug-ins and regexes, which may hang or crash.
-import { StateFolder } from "../../adapters/state/state-folder.ts";
+// The parts of review that run a rule's plug-ins and regexes, which may hang or crash. A server does them in a child process.
+import { type StateAddress, StateFolder } from "../../adapters/state/state-folder.ts";
 import type { ServedTask } from "../../engine/contracts/rule-version.ts";
-import { answerPool } from "../../engine/workers/process-protocol.ts";
+import { UsageError } from "../../engine/errors.ts";
+import { recallBlocks } from "../../engine/publish/known-blocks.ts";
+import { type LoadedTask, loadTaskOfRun } from "../rules/load.ts";
 import { pinCode } from "../rules/plugin-code.ts";
-import { loadReviewedTask } from "./open-desk.ts";
+import { Runtime } from "../run/runtime.ts";
+import { Equipment } from "./equipment.ts";
 import { type Publication, publishApproved } from "./publishing.ts";
 import { fetchSubpages } from "./subpages.ts";
+import type { Review } from "./tables.ts";
 import type { Subpage } from "./types.ts";
-import { withEquipment } from "./with-equipment.ts";
 
-export interface ReviewJob {
-  state: { location: string; node?: string };
-  /** By id if the server does not have it. */
+export interface ReviewOrder {
+  state: StateAddress;
+  /** One that is given by its id is loaded as it last ran. */
   task: ServedTask | string;
-  /** Without it, the job is to publish. */
-  subpages?: Parameters<typeof fetchSubpages>[2];
 }
 
-async function perform({ state, task, subpages }: ReviewJob, signal: AbortSignal): Promise<Publication | Subpage[]> {
+export type SubpageRequest = Parameters<typeof fetchSubpages>[2];
+
+export function publishTask(order: ReviewOrder, signal: AbortSignal): Promise<Publication> {
+  return withEquipment(order, signal, publishApproved);
+}
+
+export function fetchLinks(order: ReviewOrder & { request: SubpageRequest }, signal: AbortSignal): Promise<Subpage[]> {
+  return withEquipment(order, signal, (review, equipment) => fetchSubpages(review, equipment, order.request));
+}
+
+/** Lends a task's fetcher, workers and databases. */
+export async function withEquipment<Result>(
+  { state, task }: ReviewOrder,
+  signal: AbortSignal,
+  use: (review: Review, equipment: Equipment) => Promise<Result>,
+): Promise<Result> {
   pinCode(typeof task === "string" ? undefined : task.code);
-  const folder = new StateFolder(state.location, state.node);
-  const review = { db: await folder.openServices(), store: folder.openStore() };
+  const runtime = new Runtime(new StateFolder(...state), { sharesHosts: true });
+  const review = { db: await runtime.folder.openServices(), store: runtime.store };
+  let equipment: Equipment | undefined;
   try {
-    const loaded = typeof task === "string" ? await loadReviewedTask(review, task) : task;
-    return await withEquipment<Publication | Subpage[]>(folder, loaded, signal, (equipment) =>
-      subpages ? fetchSubpages(review, equipment, subpages) : publishApproved(review, equipment),
-    );
+    const loaded = typeof task === "string" ? await loadLastRun(review, task) : task;
+    const plan = await recallBlocks(loaded.plan, loaded.source.params, runtime.store);
+    return await use(review, (equipment = new Equipment(plan, runtime.surroundings(loaded), signal)));
   } finally {
+    await equipment?.close();
     await review.db.destroy();
-    await review.store.close();
+    await runtime.close();
   }
 }
 
-await answerPool((job, signal) => perform(job as ReviewJob, signal));
-// The server has gone. Whatever was under way is taken up by the next.
-process.kill(process.pid, "SIGKILL");
+async function loadLastRun({ store }: Review, task: string): Promise<LoadedTask> {
+  const [run] = await store.runs({ task, limit: 1 });
+  if (!run) throw new UsageError("unknown-task", `task "${task}" has never run with this state`);
+  return (await loadTaskOfRun(run)).tasks[0] as LoadedTask;
+}

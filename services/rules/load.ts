@@ -1,5 +1,6 @@
 import path from "node:path";
 import type { Archive } from "../../adapters/http/exchange.ts";
+import type { StoredRun } from "../../engine/contracts/run-store.ts";
 import { messageOf, UsageError } from "../../engine/errors.ts";
 import { type Diagnostic, RuleError, suggest } from "../../rdf/diagnostic.ts";
 import type { Plan } from "../../rdf/plan.ts";
@@ -59,10 +60,45 @@ export async function loadRules(files: string[], params: Record<string, string> 
   return loaded;
 }
 
+/** Loads only the task of a run, from the file and with the parameters that the run had. */
+export async function loadTaskOfRun({ task, source }: StoredRun): Promise<LoadedRules> {
+  const rules = await loadRules([source.file], source.params);
+  const tasks = rules.tasks.filter(({ plan }) => plan.id === task);
+  if (tasks.length === 0) throw new UsageError("unknown-task", `${source.file} no longer has a task "${task}"`);
+  return { ...rules, tasks };
+}
+
 async function readRuleFile(file: string): Promise<Uint8Array> {
   try {
     return await readRuleBytes(file);
   } catch (error) {
     throw new UsageError("rule-file", `cannot read the rule file ${file}: ${messageOf(error)}`, { cause: error });
   }
+}
+
+/** Compiles a rule that need not be saved. Its paths are relative to `file`. */
+export async function compileText(
+  file: string,
+  text: string,
+  params: Record<string, string> = {},
+): Promise<{ plans: Plan[]; warnings: Diagnostic[] }> {
+  return compileRules(path.basename(file), text, createRuleHost(path.dirname(path.resolve(file)), params));
+}
+
+/** The tasks that are meant: the named one, else those that have the named filter, else all. */
+export function chooseTasks(plans: Plan[], { task, filter }: { task?: string; filter?: string }): [Plan, ...Plan[]] {
+  const named = plans.filter(({ id }) => task === undefined || id === task);
+  const ids = (list: { id: string }[]): string[] => list.map(({ id }) => id);
+  if (named.length === 0)
+    throw new UsageError(
+      "unknown-task",
+      `there is no task "${task}"; ${suggest(task ?? "", ids(plans), "the tasks are")}`,
+    );
+  const [first, ...others] = named.filter(({ filters }) => filter === undefined || ids(filters).includes(filter));
+  if (first) return [first, ...others];
+  const known = named.flatMap(({ filters }) => ids(filters));
+  throw new UsageError(
+    "unknown-filter",
+    `there is no filter "${filter}"; ${suggest(filter ?? "", known, "the filters are")}`,
+  );
 }

@@ -2,7 +2,7 @@
 import { existsSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import path from "node:path";
-import type { StateFolder } from "../../adapters/state/state-folder.ts";
+import { type StateAddress, StateFolder } from "../../adapters/state/state-folder.ts";
 import type { RunStore, StoredRun } from "../../engine/contracts/run-store.ts";
 import type { RecordSink } from "../../engine/contracts/target.ts";
 import { UsageError } from "../../engine/errors.ts";
@@ -10,7 +10,7 @@ import { asMissing, viewOfStored } from "../../engine/publish/versions.ts";
 import { addressOf } from "../../engine/records/block-match.ts";
 import type { BlockPlan, Plan } from "../../rdf/plan.ts";
 import * as review from "../review/forget.ts";
-import type { LoadedTask } from "../rules/load.ts";
+import { chooseTasks, compileText, type LoadedTask } from "../rules/load.ts";
 import { Runtime } from "./runtime.ts";
 
 const PAGE_SIZE = 500;
@@ -91,6 +91,18 @@ export async function forgetTask(
     await services?.destroy();
     await runtime.close();
   }
+}
+
+/** Forgets a deleted task whose id a rule is to take. That rule's databases may hold its hashcodes. `file` is absolute. */
+export async function forgetInherited(order: {
+  state: StateAddress;
+  task: string;
+  file: string;
+  text: string;
+}): Promise<void> {
+  const { state, task, file, text } = order;
+  const [plan] = chooseTasks((await compileText(file, text)).plans, { task });
+  await forgetTask(new StateFolder(...state), task, { plan, source: { file, params: {} } });
 }
 
 function withoutRule(id: string): LoadedTask {

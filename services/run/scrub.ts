@@ -1,11 +1,11 @@
 // Takes a task's secrets out of all that 0.1.0 stored. It needs the rule, so it is part of the task's next run.
 import { existsSync } from "node:fs";
+import { rm } from "node:fs/promises";
 import path from "node:path";
 import type { Knex } from "knex";
 import { rewrite, type StoredTexts, textsOfState } from "../../adapters/state/rewrite.ts";
 import { openSqlite, SERVICES_FILE, wipeFreeSpace } from "../../adapters/state/service-database.ts";
 import type { StateFolder } from "../../adapters/state/state-folder.ts";
-import { TrialCache } from "../../authoring/trial/cache.ts";
 import type { RunStore } from "../../engine/contracts/run-store.ts";
 import type { RecordSink } from "../../engine/contracts/target.ts";
 import { messageOf } from "../../engine/errors.ts";
@@ -66,7 +66,7 @@ export async function scrub(
     await state.raw("pragma synchronous = normal");
     await rewriteIn(state, textsOfState(state));
   }
-  if (plan.secrets.some(({ source }) => source)) await new TrialCache(folder.path).clear();
+  if (plan.secrets.some(({ source }) => source)) await rm(folder.trialsFolder, { recursive: true, force: true });
 }
 
 /** Gives whether any document had a secret. */

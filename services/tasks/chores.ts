@@ -5,9 +5,11 @@ import { parseAutotime } from "../../rdf/autotime.ts";
 import { ScheduleBook } from "./schedule-book.ts";
 import type { Scheduled } from "./scheduler.ts";
 
-export interface ChoreDefinition {
+export interface Chore {
   name: string;
+  /** As in a rule's `autotime`. */
   autotime: string;
+  /** True for work on a node's own files. Other chores run on the leader alone. */
   onEveryNode?: boolean;
   run(): Promise<void>;
 }
@@ -20,7 +22,7 @@ export class ScheduledChore implements Scheduled {
   #turn: Promise<void> | undefined;
 
   constructor(
-    readonly chore: ChoreDefinition,
+    readonly chore: Chore,
     /** Tells this node from the others that share the database. */
     node: string,
     private readonly db: Knex,

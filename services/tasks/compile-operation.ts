@@ -3,30 +3,42 @@ import path from "node:path";
 import { MISSING, stampOf } from "../../adapters/files/stamps.ts";
 import { type Compilation, mistakeIn, type PluginCode, type RuleSource } from "../../engine/contracts/rule-version.ts";
 import { messageOf } from "../../engine/errors.ts";
+import type { Emit } from "../../engine/processes/serve.ts";
 import { BUILT_INS } from "../../filters/built-ins.ts";
 import { RuleError } from "../../rdf/diagnostic.ts";
 import { compileRules } from "../../rdf/rules.ts";
 import { filesBehind, observePlugins, pinCode } from "../rules/plugin-code.ts";
 import { createRuleHost } from "../rules/rule-host.ts";
-import type { CompileMessage } from "./compiler.ts";
+
+export interface CompileEvents {
+  /** It is about to be loaded. */
+  plugin: { specifier: string; dependencies: Compilation["dependencies"] };
+}
+
+export interface Compiled {
+  compilation: Compilation;
+  /** The process may compile another file. */
+  isReusable: boolean;
+}
 
 /** Compiles one rule file, in a child process. */
 export async function compile(
   { file, bytes, code: pinned }: RuleSource,
-  tell: (message: CompileMessage) => Promise<void>,
-): Promise<void> {
+  _signal: AbortSignal,
+  emit: Emit<CompileEvents>,
+): Promise<Compiled> {
   const code: PluginCode = { entries: {}, modules: {} };
   pinCode(pinned);
   observePlugins((sighting) => {
     code.entries[sighting.specifier] = sighting.file;
     Object.assign(code.modules, sighting.modules);
     const stamps = Object.fromEntries(filesBehind(sighting).map((each) => [each, stampNow(each)]));
-    void tell({ kind: "plugin", specifier: sighting.specifier, dependencies: stamps });
+    emit("plugin", { specifier: sighting.specifier, dependencies: stamps });
   });
   const host = createRuleHost(path.dirname(file), {});
   let isReusable = true;
   const dependencies: Compilation["dependencies"] = {};
-  const outcome = await compileRules(file, bytes, {
+  const result = await compileRules(file, bytes, {
     ...host,
     async readFragment(fragment) {
       dependencies[fragment] = stampNow(fragment);
@@ -51,7 +63,7 @@ export async function compile(
           : [mistakeIn(file, "load-failed", messageOf(error), `"sluice check" may say more`)],
     }),
   );
-  await tell({ kind: "compiled", compilation: { ...outcome, code, dependencies }, isReusable });
+  return { compilation: { ...result, code, dependencies }, isReusable };
 }
 
 /** At once, since the plug-in may never give the thread back. */

@@ -1,9 +1,9 @@
 import { availableParallelism } from "node:os";
 import { UsageError } from "../../engine/errors.ts";
 import { toMilliseconds } from "../../rdf/settings.ts";
-import type { Patience } from "./run-process.ts";
+import type { RunTimeouts } from "./run-process.ts";
 
-export interface Limits extends Patience {
+export interface Limits extends RunTimeouts {
   maxRuns: number;
   /** For compiling one rule file, with its plug-ins. */
   loadMs: number;

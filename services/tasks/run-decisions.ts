@@ -45,7 +45,7 @@ export function nextStep({ mode }: Pick<RunRequest, "mode">, { own, last, isLeas
 }
 
 /** How a process ended. `lasting` is an error that another attempt would meet again. */
-export type Outcome =
+export type RunResult =
   { kind: "summary"; summary: RunSummary } | { kind: "error"; code: string; message: string; isLasting: boolean };
 
 /** This node's failed attempts at one request. */

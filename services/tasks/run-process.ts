@@ -1,13 +1,13 @@
-import type { ChildProcess } from "node:child_process";
 import type { Logger } from "pino";
+import type { StateAddress } from "../../adapters/state/state-folder.ts";
 import type { ServedTask } from "../../engine/contracts/rule-version.ts";
 import { messageOf } from "../../engine/errors.ts";
+import { Child, CrashError } from "../../engine/processes/child.ts";
 import type { RunEvent } from "../../engine/run/context.ts";
 import type { RunSummary } from "../../engine/run/summary.ts";
 import { secretsOf } from "../../engine/secrets/secrets.ts";
 import { formatDuration } from "../../engine/time.ts";
-import { describeExit, onOutput } from "./child-process.ts";
-import { type Outcome, stallLimitMs } from "./run-decisions.ts";
+import { type RunResult, stallLimitMs } from "./run-decisions.ts";
 
 export const HEARTBEAT_MS = 500;
 /** The history has every failure, and a chatty plug-in must not fill the disk. */
@@ -16,15 +16,19 @@ const MAX_LOG_LINES = 1000;
 const LEAST_START_MS = 60_000;
 
 export interface RunOrder {
+  state: StateAddress;
   task: ServedTask;
   trigger: string;
   mode: "fresh" | "retry" | "join" | undefined;
 }
 
 /** What a run's process tells the server. */
-export type RunMessage = { kind: "heartbeat"; progress?: RunSummary } | { kind: "event"; event: RunEvent } | Outcome;
+export interface RunEvents {
+  heartbeat: RunSummary | undefined;
+  event: RunEvent;
+}
 
-export interface Patience {
+export interface RunTimeouts {
   /** For a process that gives no sign of life. */
   silenceMs: number;
   /** For a run that gets nowhere. */
@@ -36,43 +40,28 @@ export interface Patience {
 /** The server's end of one run's process. It notices a hang, and ends it. */
 export class RunProcess {
   /** Resolves once the process is gone. */
-  readonly ended: Promise<Outcome>;
+  readonly ended: Promise<RunResult>;
   progress: RunSummary | undefined;
   hasProgressed = false;
   /** How long the run has got nowhere. Times are counted in ticks, so that a suspended machine looks like no hang. */
   idleMs = 0;
   #silentMs = 0;
   #stoppingMs: number | undefined;
-  #outcome: Outcome | undefined;
+  readonly #child: Child;
   #hang: string | undefined;
   #linesLogged = 0;
 
   constructor(
-    private readonly child: ChildProcess,
-    private readonly task: ServedTask,
-    private readonly patience: Patience,
+    private readonly order: RunOrder,
+    private readonly timeouts: RunTimeouts,
     private readonly log: Logger,
     private readonly onBegun: () => void,
+    script?: string,
   ) {
-    const { redact } = secretsOf(task.plan);
-    onOutput(child, (line) => this.#say("info", { from: "output" }, redact(line)));
-    child.on("message", (message) => this.#hear(message as RunMessage));
-    const watchdog = setInterval(() => this.#tick(), HEARTBEAT_MS);
-    this.ended = new Promise<string>((resolve) => {
-      child.on("error", (error) => child.pid ?? resolve(`its process could not be started: ${messageOf(error)}`));
-      // Its last message may still be on its way.
-      child.on("exit", () => {
-        const gone = (): void => resolve(`its process ${describeExit(child)}`);
-        if (child.connected) child.once("disconnect", gone);
-        setTimeout(gone, child.connected ? HEARTBEAT_MS : 0).unref();
-      });
-    }).then((how) => {
-      clearInterval(watchdog);
-      const crash: Outcome = { kind: "error", code: "crash", message: this.#hang ?? how, isLasting: false };
-      const outcome = this.#outcome ?? crash;
-      const wasCutShort = outcome.kind === "summary" && outcome.summary.status === "interrupted";
-      return this.#hang && wasCutShort ? crash : outcome;
-    });
+    const { redact } = secretsOf(order.task.plan);
+    const onOutput = (line: string): void => this.#say("info", { from: "output" }, redact(line));
+    this.#child = new Child({ script, isBackground: true, onOutput });
+    this.ended = this.#watch();
   }
 
   get wasStopped(): boolean {
@@ -83,21 +72,40 @@ export class RunProcess {
   stop(): void {
     if (this.#stoppingMs !== undefined) return;
     this.#stoppingMs = 0;
-    this.child.send("stop", () => undefined);
+    this.#child.cancel();
   }
 
-  #hear(message: RunMessage): void {
+  async #watch(): Promise<RunResult> {
+    const watchdog = setInterval(() => this.#tick(), HEARTBEAT_MS);
+    const crash = (message: string): RunResult => ({
+      kind: "error",
+      code: "crash",
+      message: this.#hang ?? message,
+      isLasting: false,
+    });
+    const result = await this.#child
+      .call<RunResult, RunEvents>("run", "run", this.order, {
+        heartbeat: (progress) => this.#note(progress),
+        event: (event) => this.#report(event),
+      })
+      .catch((error: unknown) => crash(error instanceof CrashError ? `its process ${error.how}` : messageOf(error)));
+    clearInterval(watchdog);
+    // It may have a worker thread that is stuck, or a timer that a plug-in has left.
+    this.#child.kill();
+    await this.#child.ended;
+    const wasCutShort = result.kind === "summary" && result.summary.status === "interrupted";
+    return this.#hang && wasCutShort ? crash(this.#hang) : result;
+  }
+
+  #report(event: RunEvent): void {
     this.#silentMs = 0;
-    if (message.kind === "heartbeat") this.#note(message.progress);
-    else if (message.kind === "event") {
-      const { event } = message;
-      if (event.kind !== "problem") return this.#say(event.kind === "warning" ? "warn" : "info", {}, event.message);
-      const { kind, filter, url, code } = event.problem;
-      this.#say("warn", { kind, filter, url, code }, event.problem.message);
-    } else if (["summary", "error"].includes(message.kind)) this.#outcome = message;
+    if (event.kind !== "problem") return this.#say(event.kind === "warning" ? "warn" : "info", {}, event.message);
+    const { kind, filter, url, code } = event.problem;
+    this.#say("warn", { kind, filter, url, code }, event.problem.message);
   }
 
   #note(progress: RunSummary | undefined): void {
+    this.#silentMs = 0;
     if (JSON.stringify(progress) === JSON.stringify(this.progress)) return;
     const isFirst = this.progress === undefined;
     this.progress = progress;
@@ -107,19 +115,19 @@ export class RunProcess {
   }
 
   #tick(): void {
-    const { stopMs } = this.patience;
+    const { stopMs } = this.timeouts;
     const leastMs = this.progress ? 0 : LEAST_START_MS;
-    const silenceMs = Math.max(this.patience.silenceMs, leastMs);
-    const stallMs = Math.max(this.patience.stallMs, leastMs);
+    const silenceMs = Math.max(this.timeouts.silenceMs, leastMs);
+    const stallMs = Math.max(this.timeouts.stallMs, leastMs);
     this.idleMs += HEARTBEAT_MS;
     this.#silentMs += HEARTBEAT_MS;
     if (this.#stoppingMs !== undefined) {
       this.#stoppingMs += HEARTBEAT_MS;
-      if (this.#stoppingMs > stopMs) this.child.kill("SIGKILL");
+      if (this.#stoppingMs > stopMs) this.#child.kill();
     } else if (this.#silentMs > silenceMs) {
       this.#hang = `its process gave no sign of life for ${formatDuration(silenceMs)}, and was ended`;
-      this.child.kill("SIGKILL");
-    } else if (this.idleMs > stallLimitMs(this.task.plan, stallMs)) {
+      this.#child.kill();
+    } else if (this.idleMs > stallLimitMs(this.order.task.plan, stallMs)) {
       this.#hang = `it got nowhere for ${formatDuration(this.idleMs)}, and was ended`;
       this.stop();
     }

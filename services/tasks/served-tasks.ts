@@ -1,14 +1,18 @@
 import { hostname } from "node:os";
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Chore, ServerContext, Tasks } from "../../app/server/context.ts";
+import type { Knex } from "knex";
+import type { Logger } from "pino";
+import type { Registry } from "prom-client";
+import type { StateFolder } from "../../adapters/state/state-folder.ts";
+import type { Leadership } from "../../cluster/leadership.ts";
+import type { Membership } from "../../cluster/node/open.ts";
 import { FolderSync } from "../../cluster/rules/folder-sync.ts";
 import { KeptVersions } from "../../cluster/rules/kept-versions.ts";
 import type { ServedTask } from "../../engine/contracts/rule-version.ts";
-import { packageFile } from "../../engine/package.ts";
+import type { RunStore } from "../../engine/contracts/run-store.ts";
 import { Catalogue } from "./catalogue.ts";
-import { lowerPriority, startChild } from "./child-process.ts";
-import { ScheduledChore } from "./chores.ts";
+import { type Chore, ScheduledChore } from "./chores.ts";
 import { Compiler } from "./compiler.ts";
 import { LastGood } from "./last-good.ts";
 import { type Limits, readLimits } from "./limits.ts";
@@ -18,33 +22,41 @@ import { RuleEditor } from "./rule-editor.ts";
 import { editionOf } from "./rule-entry.ts";
 import { RuleFolder } from "./rule-folder.ts";
 import { RunControl } from "./run-control.ts";
-import type { ChildOrder } from "./run-operation.ts";
 import { RunRequests } from "./run-requests.ts";
 import { Scheduler } from "./scheduler.ts";
 import { type RunEnd, Supervisor } from "./supervisor.ts";
 import { migrateTasks } from "./tables.ts";
 import { VersionCheck } from "./version-check.ts";
 
-const CHILD = packageFile("dist/app/server/tasks/child.js");
 const SCAN_INTERVAL_MS = 1000;
 /** A large folder is looked through less often, so that looking takes a small share of the time. */
 const SCAN_REST_FACTOR = 20;
 /** The server starts without a rule whose plug-in takes longer than this to load, and takes it in later. */
-const PLUGIN_PATIENCE_MS = 5000;
+const PLUGIN_WAIT_MS = 5000;
 const DRAIN_MARGIN_MS = 2000;
 
-type Base = Omit<ServerContext, "tasks">;
+export interface TaskDependencies {
+  rulesFolder: string;
+  state: StateFolder;
+  store: RunStore;
+  /** The service database. */
+  db: Knex;
+  log: Logger;
+  metrics: Registry;
+  leadership: Leadership;
+  cluster?: Membership;
+}
 
 /** Loads the rule folder. Nothing runs until `begin`. */
-export async function openTasks(base: Base): Promise<FolderTasks> {
-  const tasks = new FolderTasks(base, readLimits(process.env));
+export async function openTasks(base: TaskDependencies): Promise<ServedTasks> {
+  const tasks = new ServedTasks(base, readLimits(process.env));
   await migrateTasks(base.db);
   await tasks.load();
   return tasks;
 }
 
-/** Connects the rule folder, the scheduler and the supervisor of runs. */
-export class FolderTasks implements Tasks {
+/** The tasks of the served folder, each in its last good version, with their scheduler and the supervisor of their runs. */
+export class ServedTasks {
   readonly catalogue: Catalogue;
   readonly editor: RuleEditor;
   readonly control: RunControl;
@@ -62,7 +74,7 @@ export class FolderTasks implements Tasks {
   #scanMs = 0;
 
   constructor(
-    private readonly base: Base,
+    private readonly base: TaskDependencies,
     private readonly limits: Limits,
   ) {
     const { state, store, db, log, leadership, cluster } = base;
@@ -72,7 +84,7 @@ export class FolderTasks implements Tasks {
     };
     const folder = new RuleFolder(base.rulesFolder, state.path);
     const lastGood = new LastGood(path.join(state.path, "rules"), state.keyFile, log);
-    this.#compiler = new Compiler(() => startChild(CHILD, "compile"), limits.loadMs);
+    this.#compiler = new Compiler(limits.loadMs);
     const compile = this.#compiler.compile.bind(this.#compiler);
     this.versions = new VersionCheck(db, leadership, log, cluster !== undefined);
     const remarksOn = this.versions.remarksOn.bind(this.versions);
@@ -98,22 +110,16 @@ export class FolderTasks implements Tasks {
     const metrics = createRunMetrics(base.metrics, this.catalogue, () => this.running());
     this.onRunEnd((end) => metrics.ended(end));
     this.supervisor = new Supervisor({
+      state: state.address,
       requests: new RunRequests(db),
       store,
       leadership,
       log,
       isShared: state.url !== undefined,
       maxRuns: limits.maxRuns,
-      patience: limits,
+      timeouts: limits,
       find: (id) => this.catalogue.find(id),
       findVersion: (id, version) => this.#kept?.find(id, version),
-      launch(order) {
-        const child = startChild(CHILD, "run");
-        lowerPriority(child);
-        const whole: ChildOrder = { ...order, state: { location: state.location, node: state.node } };
-        if (child.connected) child.send(whole, () => undefined);
-        return child;
-      },
       onEnd: (end) => this.#announce(end),
       onCrash: (task) => metrics.crashed(task),
     });
@@ -125,28 +131,34 @@ export class FolderTasks implements Tasks {
     return this.catalogue.list();
   }
 
+  /** Throws a NotFoundError. */
   get(id: string): ServedTask {
     return this.catalogue.get(id);
   }
 
+  /** The ids of the tasks that have a process on this node. */
   running(): string[] {
     return this.supervisor.running();
   }
 
+  /** The ids of the tasks whose rule here differs from the cluster's. */
   differing(): string[] {
     return this.versions.differing();
   }
 
+  /** Asks for a run, which begins as soon as it can. Throws a ConflictError if the task is running. */
   async start(id: string, options: { by: string; mode?: "fresh" | "retry" }): Promise<void> {
     // It may have been saved on another node a moment ago.
     if (this.#sync) await this.load();
     await this.control.start(this.get(id), options);
   }
 
+  /** Writes a rule file, by its name within the folder, and loads it. Throws a RuleError, and writes nothing, if it is wrong. */
   async save(file: string, text: string): Promise<void> {
     await this.editor.save(file, text, "anything");
   }
 
+  /** Told of each run that this node has seen to its end. */
   onRunEnd(listener: (end: RunEnd) => void): void {
     this.#listeners.push(listener);
   }
@@ -154,7 +166,7 @@ export class FolderTasks implements Tasks {
   async load(): Promise<void> {
     await this.#sync?.sync();
     await this.catalogue.scan();
-    while (this.catalogue.isLoading && !this.#compiler.isHeldUp(PLUGIN_PATIENCE_MS))
+    while (this.catalogue.isLoading && !this.#compiler.isHeldUp(PLUGIN_WAIT_MS))
       await Promise.race([this.catalogue.loaded(), sleep(SCAN_INTERVAL_MS, undefined, { ref: false })]);
     await this.#kept?.keep(this.catalogue.editions());
   }

@@ -1,12 +1,12 @@
-import type { ChildProcess } from "node:child_process";
 import type { Logger } from "pino";
+import type { StateAddress } from "../../adapters/state/state-folder.ts";
 import type { Leadership } from "../../cluster/leadership.ts";
 import type { ServedTask } from "../../engine/contracts/rule-version.ts";
 import type { RunStore, StoredRun } from "../../engine/contracts/run-store.ts";
 import { type RunSummary, summarize } from "../../engine/run/summary.ts";
 import { Loop } from "./loop.ts";
-import { afterFailure, hasRoom, isGivenUp, nextStep, type Outcome, type Setback } from "./run-decisions.ts";
-import { type Patience, type RunOrder, RunProcess } from "./run-process.ts";
+import { afterFailure, hasRoom, isGivenUp, nextStep, type RunResult, type Setback } from "./run-decisions.ts";
+import { type RunOrder, RunProcess, type RunTimeouts } from "./run-process.ts";
 import type { RunRequest, RunRequests } from "./run-requests.ts";
 
 const LOOK_INTERVAL_MS = 400;
@@ -18,6 +18,7 @@ export interface RunEnd {
 }
 
 export interface SupervisorOptions {
+  state: StateAddress;
   requests: RunRequests;
   store: RunStore;
   leadership: Leadership;
@@ -25,11 +26,10 @@ export interface SupervisorOptions {
   /** Whether other nodes work on the same runs. */
   isShared: boolean;
   maxRuns: number;
-  patience: Patience;
+  timeouts: RunTimeouts;
   find(task: string): ServedTask | undefined;
   /** The task in a version that this node's folder does not have, if the cluster keeps it. */
   findVersion?(task: string, version: string): ServedTask | "loading" | undefined;
-  launch(order: RunOrder): ChildProcess;
   /** Of all the nodes, one is told of each request's end. */
   onEnd(end: RunEnd): void;
   onCrash(task: string): void;
@@ -38,7 +38,7 @@ export interface SupervisorOptions {
 interface Attempt {
   request: RunRequest;
   process: RunProcess;
-  outcome?: Outcome;
+  result?: RunResult;
 }
 
 /** Gives each open request a process on this node, and sees it through crashes to its end. */
@@ -66,7 +66,7 @@ export class Supervisor {
 
   /** The tasks that have a process here. */
   running(): string[] {
-    return [...this.#attempts].filter(([, { outcome }]) => !outcome).map(([task]) => task);
+    return [...this.#attempts].filter(([, { result }]) => !result).map(([task]) => task);
   }
 
   setbackOf(request: RunRequest): Setback | undefined {
@@ -84,7 +84,7 @@ export class Supervisor {
   async #look(): Promise<void> {
     const { requests, leadership } = this.options;
     for (const attempt of this.#attempts.values()) {
-      if (attempt.outcome) await this.#conclude(attempt, attempt.outcome);
+      if (attempt.result) await this.#conclude(attempt, attempt.result);
       else if (leadership.isDraining || !this.options.find(attempt.request.task)) attempt.process.stop();
     }
     const open = await requests.open();
@@ -100,7 +100,7 @@ export class Supervisor {
   }
 
   async #attend(request: RunRequest): Promise<void> {
-    const { requests, store, leadership, isShared, maxRuns } = this.options;
+    const { state, requests, store, leadership, isShared, maxRuns } = this.options;
     const current = this.options.find(request.task);
     if (!current) return;
     const isLeased = await store.isLeased(request.task);
@@ -125,31 +125,31 @@ export class Supervisor {
     if (leadership.isDraining || (setback?.retryAt ?? 0) > Date.now() || !hasRoom(idleTimesMs, maxRuns)) return;
     // A retry has no run of its own to be known by, so one node opens it and the others join.
     if (isShared && step.mode === "retry" && !(await requests.claim(request, Date.now()))) return;
-    if (!this.#isStopping) this.#launch(request, { task, trigger: request.trigger, mode: step.mode });
+    if (!this.#isStopping) this.#launch(request, { state, task, trigger: request.trigger, mode: step.mode });
   }
 
   #launch(request: RunRequest, order: RunOrder): void {
     const log = this.options.log.child({ task: request.task });
     log.info({ by: request.requestedBy, mode: order.mode }, "a run is starting");
-    const process = new RunProcess(this.options.launch(order), order.task, this.options.patience, log, this.#loop.wake);
+    const process = new RunProcess(order, this.options.timeouts, log, this.#loop.wake);
     const attempt: Attempt = { request, process };
     this.#attempts.set(request.task, attempt);
-    void process.ended.then((outcome) => {
-      attempt.outcome = outcome;
+    void process.ended.then((result) => {
+      attempt.result = result;
       this.#loop.wake();
     });
   }
 
   /** The attempt is forgotten last, so that one which the database could not be told of is concluded again. */
-  async #conclude({ request, process }: Attempt, outcome: Outcome): Promise<void> {
+  async #conclude({ request, process }: Attempt, result: RunResult): Promise<void> {
     const { log } = this.options;
     const { task } = request;
-    if (outcome.kind === "summary" && outcome.summary.status !== "interrupted")
-      await this.#close(request, { summary: outcome.summary });
+    if (result.kind === "summary" && result.summary.status !== "interrupted")
+      await this.#close(request, { summary: result.summary });
     else if (process.wasStopped) log.info({ task }, "a run was stopped, and can be resumed");
-    else if (outcome.kind !== "error" || !(await this.#isHarmless(request, outcome.code))) {
+    else if (result.kind !== "error" || !(await this.#isHarmless(request, result.code))) {
       const { message: error, isLasting } =
-        outcome.kind === "error" ? outcome : { message: "its process was stopped by a signal", isLasting: false };
+        result.kind === "error" ? result : { message: "its process was stopped by a signal", isLasting: false };
       const failure = { error, isLasting, hasProgressed: process.hasProgressed };
       const setback = afterFailure(this.#setbacks.get(request.id), failure, Date.now());
       this.#setbacks.set(request.id, setback);

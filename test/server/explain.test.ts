@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import path from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { Operations } from "../../app/operations/pool.ts";
+import { ProcessPool } from "../../engine/processes/pool.ts";
 import { startServer } from "../support/server.ts";
 import { serve } from "../support/site.ts";
 import { workspace } from "../support/workspace.ts";
@@ -78,14 +78,9 @@ test("a repair is proposed, and accepted only as it was proposed", async () => {
 test("a process that overruns is replaced", async () => {
   const { dir, write } = workspace();
   write("spin.js", "for (;;);");
-  const operations = new Operations();
+  const operations = new ProcessPool();
   const call = (text, timeoutMs) =>
-    operations.call(
-      "explain",
-      "tryRule",
-      { state: { location: dir }, file: path.join(dir, "r.xml"), text },
-      { timeoutMs },
-    );
+    operations.module("authoring").tryRule({ state: [dir], file: path.join(dir, "r.xml"), text }, { timeoutMs });
   await expect(call('<task id="t"><filter id="f" in="spin.js" class="./spin.js"/></task>', 1500)).rejects.toMatchObject(
     { code: "time-limit" },
   );

@@ -23,7 +23,7 @@ export const clusterPart: PartFactory = (context) => {
     versions: Object.fromEntries(tasks.list().map(({ plan, version }) => [plan.id, version])),
     running: tasks.running(),
   }));
-  return Promise.resolve({ routes: clusterRoutes(context, node) });
+  return { routes: clusterRoutes(context, node) };
 };
 
 function clusterRoutes(context: ServerContext, node: ClusterNode | undefined): Route[] {
@@ -35,13 +35,13 @@ function clusterRoutes(context: ServerContext, node: ClusterNode | undefined): R
   }
 
   async function act(
-    entry: Parameters<ServerContext["audit"]>[0],
+    entry: Parameters<ServerContext["audit"]>,
     action: (node: ClusterNode) => Promise<void>,
   ): Promise<ClusterAnswer> {
     if (!node)
       throw new ConflictError("no-cluster", "this server is not part of a cluster; start it with --state postgres://…");
     await action(node);
-    await context.audit(entry);
+    await context.audit(...entry);
     return status();
   }
 
@@ -60,8 +60,7 @@ function clusterRoutes(context: ServerContext, node: ClusterNode | undefined): R
       summary: "Have the leader step down, and answer once the election has a winner",
       access: "admin",
       response: clusterAnswer,
-      handle: ({ caller }) =>
-        act({ by: caller.name, action: "cluster.election", subject: "cluster" }, (own) => own.callElection()),
+      handle: ({ caller }) => act([caller, "cluster.election", "cluster"], (own) => own.callElection()),
     }),
     route({
       method: "PATCH",
@@ -72,9 +71,7 @@ function clusterRoutes(context: ServerContext, node: ClusterNode | undefined): R
       body: changes,
       response: clusterAnswer,
       handle: ({ params: { id }, body, caller }) =>
-        act({ by: caller.name, action: "cluster.change", subject: id, detail: JSON.stringify(body) }, () =>
-          roster.change(id, body),
-        ),
+        act([caller, "cluster.change", id, JSON.stringify(body)], () => roster.change(id, body)),
     }),
     route({
       method: "DELETE",
@@ -83,8 +80,7 @@ function clusterRoutes(context: ServerContext, node: ClusterNode | undefined): R
       access: "admin",
       params,
       response: clusterAnswer,
-      handle: ({ params: { id }, caller }) =>
-        act({ by: caller.name, action: "cluster.remove", subject: id }, () => roster.remove(id)),
+      handle: ({ params: { id }, caller }) => act([caller, "cluster.remove", id], () => roster.remove(id)),
     }),
   ];
 }

@@ -2,7 +2,6 @@ import type { PartFactory } from "../context.ts";
 import { repairRoutes } from "./explain/repairs.ts";
 import { trialRoutes } from "./explain/trials.ts";
 
-export const explainPart: PartFactory = (context) =>
-  Promise.resolve({
-    routes: [...trialRoutes(context), ...repairRoutes(context)],
-  });
+export const explainPart: PartFactory = (context) => ({
+  routes: [...trialRoutes(context), ...repairRoutes(context)],
+});

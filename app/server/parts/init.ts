@@ -1,8 +1,8 @@
-import { readdir } from "node:fs/promises";
 import * as z from "zod";
 import { taskIdFor } from "../../../authoring/init/order.ts";
 import { isWebAddress } from "../../../engine/web/address.ts";
-import type { PartFactory, ServerContext } from "../context.ts";
+import { freeId } from "../../../services/tasks/task-ids.ts";
+import type { PartFactory } from "../context.ts";
 import { route } from "../route.ts";
 
 const TIME_LIMIT_MS = 120_000;
@@ -36,40 +36,21 @@ const WRITTEN_RULE = z.object({
 });
 export type WrittenRuleBody = z.infer<typeof WRITTEN_RULE>;
 
-/** A deleted task leaves its state and its database file behind, and a new one must get neither. */
-async function freeId({ tasks, store, rulesFolder }: ServerContext, wish: string, drafts: string[]): Promise<string> {
-  const files = (await readdir(rulesFolder).catch(() => [])).flatMap(
-    (name) => /^(.+)\.(?:db|xml)$/i.exec(name)?.[1] ?? [],
-  );
-  const taken = new Set(
-    [...drafts, ...files, ...tasks.list().map(({ plan }) => plan.id)].map((id) => id.toLowerCase()),
-  );
-  for (let number = 1; ; number++) {
-    const id = number === 1 ? wish : `${wish}-${number}`;
-    if (!taken.has(id.toLowerCase()) && (await store.runs({ task: id, limit: 1 })).length === 0) return id;
-  }
-}
-
-export const initPart: PartFactory = (context) =>
-  Promise.resolve({
-    routes: [
-      route({
-        method: "POST",
-        path: "/api/init",
-        summary: "Write a rule for a list page, without saving it",
-        access: "admin",
-        body: ORDER,
-        response: WRITTEN_RULE,
-        async handle({ body: { url, want, render, login, taken }, signal }) {
-          const id = await freeId(context, taskIdFor(url), taken);
-          const wants = Object.entries(want).map(([id, text]) => ({ id, text }));
-          return context.operations.call(
-            "init",
-            "write",
-            { source: url, wants, render, login, id },
-            { timeoutMs: TIME_LIMIT_MS, signal },
-          );
-        },
-      }),
-    ],
-  });
+export const initPart: PartFactory = (context) => ({
+  routes: [
+    route({
+      method: "POST",
+      path: "/api/init",
+      summary: "Write a rule for a list page, without saving it",
+      access: "admin",
+      body: ORDER,
+      response: WRITTEN_RULE,
+      async handle({ body: { url, want, render, login, taken }, signal }) {
+        const id = await freeId(context, taskIdFor(url), taken);
+        const wants = Object.entries(want).map(([id, text]) => ({ id, text }));
+        const order = { source: url, wants, render, login, id };
+        return context.operations.module("authoring").writeRule(order, { timeoutMs: TIME_LIMIT_MS, signal });
+      },
+    }),
+  ],
+});

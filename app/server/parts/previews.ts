@@ -1,28 +1,18 @@
 import * as z from "zod";
-import { storedNameIn } from "../../../adapters/files/stored-files.ts";
 import { PeerFiles } from "../../../cluster/node/peer-files.ts";
 import { NotFoundError } from "../../../engine/errors.ts";
+import { ProcessPool } from "../../../engine/processes/pool.ts";
 import { PreviewCache } from "../../../services/previews/cache.ts";
 import { Converter } from "../../../services/previews/converter.ts";
-import { FILE_KINDS, kindOf } from "../../../services/previews/kinds.ts";
+import { filesFolders, findFile, findSubject, type PreviewContext } from "../../../services/previews/find-subject.ts";
+import { PREVIEW, previewOf } from "../../../services/previews/preview.ts";
+import { type PreviewTools, READING_TIMEOUT_MS, VIEW, viewOf } from "../../../services/previews/view.ts";
 import { sourcePage } from "../../../services/review/source-pages.ts";
-import { Operations } from "../../operations/pool.ts";
+import type { Operations } from "../../operations.ts";
 import type { PartFactory, ServerContext } from "../context.ts";
 import { type Route, route } from "../route.ts";
-import { sendFile } from "./previews/send-file.ts";
-import { filesFolders, findFile, findSubject, type PreviewContext } from "./previews/subjects.ts";
-import { READING_TIMEOUT_MS, type Tools, VIEW, viewOf } from "./previews/view.ts";
+import { sendFile } from "../send-file.ts";
 import { id as reviewId } from "./review/schemas.ts";
-
-const MARKUP = /<\/(p|div|td|li|h\d|span|a|section)>|<(br|img)\b[^<>]*>/i;
-
-const PREVIEW = z.object({
-  title: z.string(),
-  values: z.record(z.string(), z.string()).describe("The document's fields and its record's values, as plain text"),
-  pages: z.array(z.object({ name: z.string(), html: z.string() })).describe("The values that are markup, sanitised"),
-  files: z.array(z.object({ key: z.string(), name: z.string(), kind: z.enum(FILE_KINDS), bytes: z.number() })),
-});
-export type PreviewAnswer = z.infer<typeof PREVIEW>;
 
 const subject = z.object({ id: z.string().describe("A document's id, or a record's hashcode") });
 const oneFile = subject.extend({ file: z.string().describe("The key of one of its files") });
@@ -33,17 +23,18 @@ export const previewsPart: PartFactory = (server) => {
     peerFiles: server.cluster && new PeerFiles(server.cluster.node, () => filesFolders(server)),
   };
   const cache = new PreviewCache(context.state.path);
-  // Processes of its own, so that readers cannot keep the workbench waiting.
-  const tools = { cache, converter: new Converter(cache), operations: new Operations() };
+  // Processes of its own, so that readers cannot keep the rule editor waiting.
+  const pool: Operations = new ProcessPool();
+  const tools = { cache, converter: new Converter(cache), operations: pool.module("previews") };
   const prune = async (): Promise<void> => cache.shrinkTo((await context.settings.read()).previewCacheMb * 1e6);
-  return Promise.resolve({
+  return {
     routes: [...previewRoutes(context, tools), sourcePageRoute(context, tools), ...cacheRoutes(context, cache)],
     chores: [{ name: "preview cache", autotime: "every 1h", onEveryNode: true, run: prune }],
-    close: async () => void (await Promise.all([tools.converter.close(), tools.operations.close()])),
-  });
+    close: async () => void (await Promise.all([tools.converter.close(), pool.close()])),
+  };
 };
 
-function previewRoutes(context: PreviewContext, tools: Tools): Route[] {
+function previewRoutes(context: PreviewContext, tools: PreviewTools): Route[] {
   return [
     route({
       method: "GET",
@@ -52,27 +43,8 @@ function previewRoutes(context: PreviewContext, tools: Tools): Route[] {
       access: "search",
       query: subject,
       response: PREVIEW,
-      async handle({ query: { id }, caller, signal }) {
-        const { title, values, files } = await findSubject(context, id, caller);
-        const answer: PreviewAnswer = { title, values: {}, pages: [], files: [] };
-        const storedAt = `api/previews/file?id=${encodeURIComponent(id)}&file=`;
-        for (const [name, value] of Object.entries(values)) {
-          const text = [value]
-            .flat()
-            .filter((one) => one !== null && !storedNameIn(String(one)))
-            .join("\n");
-          if (MARKUP.test(text)) {
-            const limits = { timeoutMs: READING_TIMEOUT_MS, signal };
-            answer.pages.push({
-              name,
-              html: await tools.operations.call("previews", "sanitize", { html: text, storedAt }, limits),
-            });
-          } else if (text) answer.values[name] = text;
-        }
-        for (const { key, name, bytes, isInline, path } of files)
-          if (!isInline) answer.files.push({ key, name, bytes, kind: kindOf(path) });
-        return answer;
-      },
+      handle: async ({ query: { id }, caller, signal }) =>
+        previewOf(id, await findSubject(context, id, caller), tools, signal),
     }),
     route({
       method: "GET",
@@ -107,7 +79,7 @@ function previewRoutes(context: PreviewContext, tools: Tools): Route[] {
   ];
 }
 
-function sourcePageRoute(context: ServerContext, { operations }: Tools): Route {
+function sourcePageRoute(context: ServerContext, { operations }: PreviewTools): Route {
   return route({
     method: "GET",
     path: "/api/previews/review/:id",
@@ -116,9 +88,9 @@ function sourcePageRoute(context: ServerContext, { operations }: Tools): Route {
     params: z.object({ id: reviewId }),
     response: z.object({ html: z.string() }),
     async handle({ params: { id }, signal }) {
-      const page = await sourcePage(context, id);
+      const page = await sourcePage({ db: context.db, store: context.store }, id);
       if (!page) throw new NotFoundError("unknown-page", "no copy of the record's page is kept");
-      return { html: await operations.call("previews", "showPage", page, { timeoutMs: READING_TIMEOUT_MS, signal }) };
+      return { html: await operations.showPage(page, { timeoutMs: READING_TIMEOUT_MS, signal }) };
     },
   });
 }
@@ -140,8 +112,10 @@ function cacheRoutes(context: ServerContext, cache: PreviewCache): Route[] {
       access: "admin",
       async handle({ caller }) {
         await cache.shrinkTo(0);
-        await context.audit({ by: caller.name, action: "cache.clear", subject: "previews" });
+        await context.audit(caller, "cache.clear", "previews");
       },
     }),
   ];
 }
+
+export type { PreviewAnswer } from "../../../services/previews/preview.ts";

@@ -3,11 +3,12 @@ import { tmpdir } from "node:os";
 import path from "node:path";
 import { afterAll } from "vitest";
 import { StateFolder } from "../../../adapters/state/state-folder.ts";
-import { compileText, Workbench } from "../../../authoring/workbench.ts";
-import { Extractor } from "../../../filters/page/extractor.ts";
 import { inspect } from "../../../authoring/explain/inspect.ts";
 import { RuleText } from "../../../authoring/rule-text/rule-text.ts";
 import { describeTrial } from "../../../authoring/trial/describe.ts";
+import { Workbench } from "../../../authoring/workbench.ts";
+import { Extractor } from "../../../filters/page/extractor.ts";
+import { compileText } from "../../../services/rules/load.ts";
 
 export const URL = "https://site.example/list";
 export const ruleWith = (inside) => `<task id="t"><filter id="f" in="${URL}">${inside}</filter></task>`;

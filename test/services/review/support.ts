@@ -1,7 +1,6 @@
 import path from "node:path";
 import { onTestFinished } from "vitest";
-import { withEquipment } from "../../../services/review/with-equipment.ts";
-import { loadReviewedTask } from "../../../services/review/open-desk.ts";
+import { withEquipment } from "../../../services/review/operations.ts";
 import { StateFolder } from "../../../adapters/state/state-folder.ts";
 import { approve } from "../../../services/review/decisions.ts";
 import { editItem } from "../../../services/review/editing.ts";
@@ -45,14 +44,14 @@ export async function reviewing(location?) {
   const review = await openReview({ db: await folder.openServices(), store: folder.openStore() });
   onTestFinished(() => Promise.all([review.db.destroy(), review.store.close()]));
   const list = async (filter = {}) => (await listItems(review, { limit: 100, ...filter })).items;
-  const equipped = async (use, task = "news") =>
-    withEquipment(folder, await loadReviewedTask(review, task), new AbortController().signal, use);
+  const equipped = (use, task = "news") =>
+    withEquipment({ state: folder.address, task }, new AbortController().signal, (_, equipment) => use(equipment));
   return {
     ...space,
     review,
     list,
     equipped,
-    run: (rule, options = {}) => space.run(rule, { state: folder.location, ...options }),
+    run: (rule, options = {}) => space.run(rule, { state: folder.address[0], ...options }),
     /** By title. */
     ids: async (filter = {}) => Object.fromEntries((await list(filter)).map(({ title, id }) => [title, id])),
     show: (id) => showItem(review, id),

@@ -1,11 +1,10 @@
-import { once } from "node:events";
+import path from "node:path";
 import pino from "pino";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { startChild } from "../../../services/tasks/child-process.ts";
 import { RunProcess } from "../../../services/tasks/run-process.ts";
-import { workspace } from "../../support/workspace.ts";
+import { ROOT, workspace } from "../../support/workspace.ts";
 
-const PATIENCE = { silenceMs: 120_000, stallMs: 900_000, stopMs: 10_000 };
+const TIMEOUTS = { silenceMs: 120_000, stallMs: 900_000, stopMs: 10_000 };
 const plan = {
   http: { timeoutMs: 0, delayMs: 0, retries: 0 },
   filters: [],
@@ -14,23 +13,45 @@ const plan = {
 };
 
 /** A real process, which begins a run and then does this, under a watchdog whose clock the test moves. */
-async function begin(code, log = pino({ level: "silent" })) {
-  const script = `let pages = 0;
-    const beat = (then) => process.send({ kind: "heartbeat", progress: { pages } }, then);
-    beat(() => { ${code} });`;
-  const child = startChild(workspace().write("child.mjs", script), "run");
+async function begin(code) {
+  const lines = [];
+  let onLine;
+  const log = pino({}, { write: (line) => (lines.push(JSON.parse(line).msg), onLine?.()) });
+  const script = `import { createJiti } from ${JSON.stringify(path.join(ROOT, "node_modules/jiti/lib/jiti.mjs"))};
+    const { serveParent } = await createJiti(import.meta.url).import(${JSON.stringify(path.join(ROOT, "engine/processes/serve.ts"))});
+    function run(_order, _signal, emit) {
+      let pages = 0;
+      const heartbeat = () => emit("heartbeat", { pages, pid: process.pid });
+      let step = () => undefined;
+      process.on("SIGUSR2", () => {
+        step();
+        heartbeat();
+        // It is logged, which tells the test that the heartbeat has arrived.
+        emit("event", { kind: "notice", message: "beat" });
+      });
+      heartbeat();
+      ${code};
+      return new Promise(() => undefined);
+    }
+    serveParent({ run: async () => ({ run }) });`;
   vi.useFakeTimers({ toFake: ["setInterval", "clearInterval"] });
-  onTestFinished(() => void (vi.useRealTimers(), child.kill("SIGKILL")));
-  const run = new RunProcess(child, { plan }, PATIENCE, log, () => undefined);
-  await once(child, "message");
+  const file = workspace().write("child.mjs", script);
+  let run;
+  await new Promise((begun) => (run = new RunProcess({ task: { plan } }, TIMEOUTS, log, begun, file)));
+  onTestFinished(async () => {
+    run.stop();
+    vi.advanceTimersByTime(11_000);
+    vi.useRealTimers();
+    await run.ended;
+  });
   async function passMinutes(count) {
     for (let minute = 0; minute < count; minute++) {
-      child.send("beat");
-      await once(child, "message");
+      process.kill(run.progress.pid, "SIGUSR2");
+      await new Promise((heard) => (onLine = heard));
       vi.advanceTimersByTime(60_000);
     }
   }
-  return { run, child, passMinutes };
+  return { run, lines, passMinutes };
 }
 
 test("a process that spins is ended, as a crash", async () => {
@@ -40,16 +61,16 @@ test("a process that spins is ended, as a crash", async () => {
 });
 
 test("a run that gets nowhere is ended, though its process answers and will not stop", async () => {
-  const { run, passMinutes } = await begin(`process.on("message", () => beat())`);
+  const { run, passMinutes } = await begin("");
   await passMinutes(16);
   expect(await run.ended).toMatchObject({ message: expect.stringContaining("got nowhere"), isLasting: false });
   expect(run.wasStopped).toBe(false);
 });
 
 test("a slow run that gets somewhere is left alone, until it is stopped", async () => {
-  const { run, child, passMinutes } = await begin(`process.on("message", () => beat(void pages++))`);
+  const { run, passMinutes } = await begin("step = () => pages++");
   await passMinutes(40);
-  expect([child.killed, run.hasProgressed]).toEqual([false, true]);
+  expect(run.hasProgressed).toBe(true);
   run.stop();
   vi.advanceTimersByTime(11_000);
   await run.ended;
@@ -57,9 +78,7 @@ test("a slow run that gets somewhere is left alone, until it is stopped", async 
 });
 
 test("what a process prints is logged without its secrets, and not without end", async () => {
-  const lines = [];
-  const log = pino({}, { write: (line) => lines.push(JSON.parse(line).msg) });
-  await begin(`console.log("key hunter2\\n".repeat(2000))`, log);
+  const { lines } = await begin(`console.log("key hunter2\\n".repeat(2000))`);
   await expect.poll(() => lines.at(-1), { timeout: 60_000 }).toContain("not logged");
   expect([lines.length, lines[0]]).toEqual([1001, "key ${env.KEY}"]);
 });

@@ -118,7 +118,7 @@ export function discoverRoutes(context: ServerContext, discoveries: Discoveries)
       body: z.strictObject({ pages: z.array(address).min(1).max(20) }),
       response: drawn,
       handle: ({ body, signal }) =>
-        context.operations.call("discovery", "drawKeywords", body, { timeoutMs: DRAW_TIMEOUT_MS, signal }),
+        context.operations.module("discovery").drawKeywords(body, { timeoutMs: DRAW_TIMEOUT_MS, signal }),
     }),
   ];
 }

@@ -3,9 +3,11 @@ import * as z from "zod";
 import { LIBRARY_KINDS } from "../../../../services/discovery/entries.ts";
 import type { Addition, Libraries, Library } from "../../../../services/discovery/libraries.ts";
 import { encodeList, LIST_FORMATS } from "../../../../services/discovery/list-file.ts";
+import { pageSchemaOf } from "../../../../services/schemas.ts";
+import type { Caller } from "../../../../services/users/roles.ts";
 import type { ServerContext } from "../../context.ts";
 import { offerDownload } from "../../disposition.ts";
-import { pageOf, paging } from "../../paging.ts";
+import { paging } from "../../paging.ts";
 import { type Route, route } from "../../route.ts";
 
 const IMPORT_TIMEOUT_MS = 60_000;
@@ -15,7 +17,7 @@ const kind = z.enum(LIBRARY_KINDS);
 const library = z.object({ kind, name: z.string().max(200) });
 const named = z.strictObject({ entries: z.array(z.string()).max(100_000) });
 const summaries = z.object({ items: z.array(z.object({ name: z.string(), entries: z.number() })) });
-const entries = pageOf(z.object({ id: z.number(), value: z.string(), addedAt: z.iso.datetime() }));
+const entries = pageSchemaOf(z.object({ id: z.number(), value: z.string(), addedAt: z.iso.datetime() }));
 const addition = z.object({
   added: z.number(),
   duplicates: z.number(),
@@ -28,10 +30,10 @@ export type LibraryEntries = z.infer<typeof entries>;
 export type LibraryAddition = z.infer<typeof addition>;
 
 export function libraryRoutes(context: ServerContext, libraries: Libraries): Route[] {
-  const audit = (by: string, action: string, { kind, name }: Library, detail?: string): Promise<void> =>
-    context.audit({ by, action: `library.${action}`, subject: `${kind}:${name}`, detail });
+  const audit = (by: Caller, action: string, { kind, name }: Library, detail?: string): Promise<void> =>
+    context.audit(by, `library.${action}`, `${kind}:${name}`, detail);
 
-  async function add(by: string, to: Library, list: string[]): Promise<LibraryAddition> {
+  async function add(by: Caller, to: Library, list: string[]): Promise<LibraryAddition> {
     const { refused, ...counts }: Addition = await libraries.add(to, list);
     await audit(by, "add", to, `${counts.added} added`);
     return { ...counts, refused: refused.length, refusals: refused.slice(0, REFUSALS_SHOWN) };
@@ -73,7 +75,7 @@ export function libraryRoutes(context: ServerContext, libraries: Libraries): Rou
       params: library,
       body: named,
       response: addition,
-      handle: ({ caller, params, body }) => add(caller.name, params, body.entries),
+      handle: ({ caller, params, body }) => add(caller, params, body.entries),
     }),
     route({
       method: "POST",
@@ -85,7 +87,7 @@ export function libraryRoutes(context: ServerContext, libraries: Libraries): Rou
       response: z.object({ removed: z.number() }),
       async handle({ caller, params, body }) {
         const removed = await libraries.remove(params, body.entries);
-        await audit(caller.name, "remove", params, `${removed} removed`);
+        await audit(caller, "remove", params, `${removed} removed`);
         return { removed };
       },
     }),
@@ -97,7 +99,7 @@ export function libraryRoutes(context: ServerContext, libraries: Libraries): Rou
       params: library,
       async handle({ caller, params }) {
         await libraries.delete(params);
-        await audit(caller.name, "delete", params);
+        await audit(caller, "delete", params);
       },
     }),
     route({
@@ -115,7 +117,7 @@ export function libraryRoutes(context: ServerContext, libraries: Libraries): Rou
       async handle({ caller, params, body: { file, content, column }, signal }) {
         const input = { kind: params.kind, name: file, bytes: Buffer.from(content, "base64"), column };
         const options = { timeoutMs: IMPORT_TIMEOUT_MS, signal };
-        return add(caller.name, params, await context.operations.call("discovery", "readList", input, options));
+        return add(caller, params, await context.operations.module("discovery").readList(input, options));
       },
     }),
     route({

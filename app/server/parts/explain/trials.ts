@@ -6,20 +6,17 @@ import { TrialCache } from "../../../../authoring/trial/cache.ts";
 import {
   checkSchema,
   choiceSchema,
+  MOST_ROWS,
   pickedSchema,
-  type TrialReport,
   trialReportSchema,
 } from "../../../../authoring/trial/report.ts";
 import { UsageError } from "../../../../engine/errors.ts";
-import { mapStrings } from "../../../../engine/secrets/secrets.ts";
 import { MAX_RULE_BYTES } from "../../../../rdf/source.ts";
+import { DIAGNOSTIC } from "../../../../services/schemas.ts";
 import type { ServerContext } from "../../context.ts";
-import { DIAGNOSTIC } from "../../errors.ts";
 import { type Route, route } from "../../route.ts";
 
 const TRIAL_TIMEOUT_MS = 120_000;
-const MOST_ROWS = 200;
-const LONGEST_VALUE = 2000;
 
 const rule = z.strictObject({
   file: z
@@ -53,25 +50,11 @@ const pageAnswer = z.object({
 export type TrialAnswer = z.infer<typeof trialAnswer>;
 export type PageAnswer = z.infer<typeof pageAnswer>;
 
-/** Small enough to be sent at every pause in typing. */
-export function abridge(report: TrialReport): TrialReport {
-  const shorten = (text: string): string =>
-    text.length > LONGEST_VALUE ? `${text.slice(0, LONGEST_VALUE).toWellFormed()}…` : text;
-  return {
-    ...report,
-    filters: report.filters.map((filter) => ({
-      ...filter,
-      rows: mapStrings(filter.rows.slice(0, MOST_ROWS), shorten),
-    })),
-  };
-}
-
 export function trialRoutes(context: ServerContext): Route[] {
-  const { operations } = context;
-  const { location, node } = context.state;
+  const authoring = context.operations.module("authoring");
   const orderOf = <Body extends z.infer<typeof rule> & { refresh?: boolean }>(body: Body): Body & Order => ({
     ...body,
-    state: { location, node },
+    state: context.state.address,
     file: pathIn(context.rulesFolder, body.file),
     freshSince: body.refresh ? Date.now() : undefined,
   });
@@ -84,10 +67,7 @@ export function trialRoutes(context: ServerContext): Route[] {
       access: "admin",
       body: freshRule,
       response: trialAnswer,
-      async handle({ body, signal }) {
-        const { trial, ...rest } = await operations.call("explain", "tryRule", orderOf(body), { timeoutMs, signal });
-        return { ...rest, trial: trial && abridge(trial) };
-      },
+      handle: ({ body, signal }) => authoring.tryRule(orderOf(body), { timeoutMs, signal }),
     }),
     route({
       method: "POST",
@@ -96,7 +76,7 @@ export function trialRoutes(context: ServerContext): Route[] {
       access: "admin",
       body: pageOfRule,
       response: pageAnswer,
-      handle: ({ body, signal }) => operations.call("explain", "showPage", orderOf(body), { timeoutMs, signal }),
+      handle: ({ body, signal }) => authoring.showPage(orderOf(body), { timeoutMs, signal }),
     }),
     route({
       method: "POST",
@@ -105,7 +85,7 @@ export function trialRoutes(context: ServerContext): Route[] {
       access: "admin",
       body: pageOfRule.extend({ filter: z.string(), ...choiceSchema.shape }),
       response: pickedSchema,
-      handle: ({ body, signal }) => operations.call("explain", "pickElement", orderOf(body), { timeoutMs, signal }),
+      handle: ({ body, signal }) => authoring.pickElement(orderOf(body), { timeoutMs, signal }),
     }),
     route({
       method: "POST",
@@ -114,7 +94,7 @@ export function trialRoutes(context: ServerContext): Route[] {
       access: "admin",
       body: z.strictObject({ text: z.string().max(MAX_RULE_BYTES), task: z.string(), timing: timingSchema.optional() }),
       response: scheduledSchema,
-      handle: ({ body, signal }) => operations.call("explain", "scheduleTask", body, { timeoutMs, signal }),
+      handle: ({ body, signal }) => authoring.scheduleTask(body, { timeoutMs, signal }),
     }),
     route({
       method: "POST",
@@ -124,9 +104,9 @@ export function trialRoutes(context: ServerContext): Route[] {
       body: freshRule,
       response: trialReportSchema,
       async handle({ body, caller, signal }) {
-        const report = await operations.call("explain", "saveTest", orderOf(body), { timeoutMs, signal });
-        await context.audit({ by: caller.name, action: "test.save", subject: body.file });
-        return abridge(report);
+        const report = await authoring.saveTest(orderOf(body), { timeoutMs, signal });
+        await context.audit(caller, "test.save", body.file);
+        return report;
       },
     }),
     route({
@@ -136,17 +116,14 @@ export function trialRoutes(context: ServerContext): Route[] {
       access: "admin",
       body: rule.omit({ pages: true }),
       response: checkSchema,
-      async handle({ body, signal }) {
-        const check = await operations.call("explain", "checkTest", orderOf(body), { timeoutMs, signal });
-        return { ...check, trial: abridge(check.trial) };
-      },
+      handle: ({ body, signal }) => authoring.checkTest(orderOf(body), { timeoutMs, signal }),
     }),
     ...cacheRoutes(context),
   ];
 }
 
 function cacheRoutes(context: ServerContext): Route[] {
-  const cache = new TrialCache(context.state.path);
+  const cache = new TrialCache(context.state.trialsFolder);
   return [
     route({
       method: "GET",
@@ -163,7 +140,7 @@ function cacheRoutes(context: ServerContext): Route[] {
       access: "admin",
       async handle({ caller }) {
         await cache.clear();
-        await context.audit({ by: caller.name, action: "cache.clear", subject: "trials" });
+        await context.audit(caller, "cache.clear", "trials");
       },
     }),
   ];

@@ -1,7 +1,6 @@
 import * as z from "zod";
-import type { ReviewProcesses } from "../../../../services/review/background.ts";
+import type { BackgroundReview } from "../../../../services/review/background.ts";
 import { approve, reject, reopen, unpublish } from "../../../../services/review/decisions.ts";
-import { loadDraft } from "../../../../services/review/draft.ts";
 import { editItem } from "../../../../services/review/editing.ts";
 import { countItems, listItems, listLog, showItem } from "../../../../services/review/queue.ts";
 import { related } from "../../../../services/review/relatives.ts";
@@ -75,7 +74,7 @@ export function readingRoutes({ search }: ServerContext, review: Review): Route[
   ];
 }
 
-export function changingRoutes(review: Review, processes: ReviewProcesses): Route[] {
+export function changingRoutes(review: Review, background: BackgroundReview): Route[] {
   const decisions = [
     ["approve", approve, "Approve records, which are then published in the background"],
     ["reject", reject, "Reject records, so that no later run brings them back. What is published of them stays"],
@@ -110,7 +109,7 @@ export function changingRoutes(review: Review, processes: ReviewProcesses): Rout
         response: schemas.decided,
         async handle({ body, caller }) {
           const decided = await decide(review, body.items, caller.name, body.note);
-          if (decide === approve || decide === unpublish) await processes.publish();
+          if (decide === approve || decide === unpublish) await background.publish();
           return decided;
         },
       }),
@@ -123,10 +122,9 @@ export function changingRoutes(review: Review, processes: ReviewProcesses): Rout
       params,
       body: z.strictObject({ urls: z.array(z.string()).optional().describe("Some of its `outlinks`. Default: all") }),
       response: schemas.subpages,
-      async handle({ params: { id }, body: { urls }, caller, signal }) {
-        const { item } = await loadDraft(review.db, id);
-        return { items: await processes.fetchSubpages(item.task, { id, urls, by: caller.name }, signal) };
-      },
+      handle: async ({ params: { id }, body: { urls }, caller, signal }) => ({
+        items: await background.fetchLinks({ id, urls, by: caller.name }, signal),
+      }),
     }),
   ];
 }

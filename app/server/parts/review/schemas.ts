@@ -2,7 +2,7 @@ import * as z from "zod";
 import { KEY_TYPES } from "../../../../rdf/schema.ts";
 import type * as review from "../../../../services/review/types.ts";
 import { PRESENCES, REASONS, STATUSES } from "../../../../services/review/types.ts";
-import { pageOf } from "../../paging.ts";
+import { pageSchemaOf } from "../../../../services/schemas.ts";
 
 const MAX_BULK = 500;
 const MAX_ID = 2 ** 31 - 1;
@@ -74,8 +74,8 @@ const field = z.object({
     .describe("The parts that can be cut out, numbered from 1"),
 });
 
-export const items = pageOf(item);
-export const log = pageOf(logEntry);
+export const items = pageSchemaOf(item);
+export const log = pageSchemaOf(logEntry);
 
 export const detail: z.ZodType<review.ReviewDetail> = item.extend({
   hashcode: z.string(),

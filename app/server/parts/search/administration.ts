@@ -43,7 +43,7 @@ function documentRoutes(context: ServerContext): Route[] {
       response: z.object({ added: z.number(), replaced: z.number(), unchanged: z.number() }),
       async handle({ body, caller }) {
         const result = await additions.add(body.documents, body);
-        await context.audit({ by: caller.name, action: "index.add", subject: `${body.documents.length} documents` });
+        await context.audit(caller, "index.add", `${body.documents.length} documents`);
         return result;
       },
     }),
@@ -57,7 +57,7 @@ function documentRoutes(context: ServerContext): Route[] {
       async handle({ body, caller }) {
         const count = await ("ids" in body ? search.remove(body.ids) : search.removeSource(body.source));
         const subject = "ids" in body ? `${count} documents` : body.source;
-        await context.audit({ by: caller.name, action: "index.remove", subject });
+        await context.audit(caller, "index.remove", subject);
         return { removed: count };
       },
     }),
@@ -69,7 +69,7 @@ function documentRoutes(context: ServerContext): Route[] {
       response: z.object({ documents: z.number() }),
       async handle({ caller }) {
         const documents = await search.rebuild();
-        await context.audit({ by: caller.name, action: "index.rebuild", subject: `${documents} documents` });
+        await context.audit(caller, "index.rebuild", `${documents} documents`);
         return { documents };
       },
     }),
@@ -97,7 +97,7 @@ function wordRoutes(context: ServerContext): Route[] {
       body: entries,
       async handle({ params, body, caller }) {
         await search.addWords(params.list, body.entries);
-        await context.audit({ by: caller.name, action: "words.add", subject: params.list });
+        await context.audit(caller, "words.add", params.list);
       },
     }),
     route({
@@ -110,7 +110,7 @@ function wordRoutes(context: ServerContext): Route[] {
       response: removed,
       async handle({ params, body, caller }) {
         const count = await search.removeWords(params.list, body.entries);
-        await context.audit({ by: caller.name, action: "words.remove", subject: params.list });
+        await context.audit(caller, "words.remove", params.list);
         return { removed: count };
       },
     }),
@@ -144,12 +144,7 @@ function rankingRoutes(context: ServerContext): Route[] {
       }),
       async handle({ body: { kind, name, weight }, caller }) {
         await search.setWeight(kind, name, weight);
-        await context.audit({
-          by: caller.name,
-          action: "index.weight",
-          subject: `${kind} ${name}`,
-          detail: `${weight}`,
-        });
+        await context.audit(caller, "index.weight", `${kind} ${name}`, `${weight}`);
       },
     }),
     route({
@@ -172,12 +167,7 @@ function rankingRoutes(context: ServerContext): Route[] {
       body: z.strictObject({ logging: z.boolean() }),
       async handle({ body: { logging }, caller }) {
         await search.setLogging(logging);
-        await context.audit({
-          by: caller.name,
-          action: "index.log",
-          subject: "queries",
-          detail: logging ? "on" : "off",
-        });
+        await context.audit(caller, "index.log", "queries", logging ? "on" : "off");
       },
     }),
     route({
@@ -187,7 +177,7 @@ function rankingRoutes(context: ServerContext): Route[] {
       access: "admin",
       async handle({ caller }) {
         await search.clearLog();
-        await context.audit({ by: caller.name, action: "index.log", subject: "queries", detail: "cleared" });
+        await context.audit(caller, "index.log", "queries", "cleared");
       },
     }),
   ];

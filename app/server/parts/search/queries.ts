@@ -1,8 +1,9 @@
 import * as z from "zod";
 import { noDocument } from "../../../../search/errors.ts";
 import { searchAndLog } from "../../../../services/search/logged-search.ts";
+import type { Caller } from "../../../../services/users/roles.ts";
 import type { ServerContext } from "../../context.ts";
-import { type Caller, type Route, route } from "../../route.ts";
+import { type Route, route } from "../../route.ts";
 
 const MAX_HITS = 100;
 /** A list of results has no room for more, and a body can be megabytes. */

@@ -5,8 +5,9 @@ import type { Subscriptions, WantedWebhook } from "../../../../services/subscrip
 import { checkWebhookUrl } from "../../../../services/subscriptions/webhooks/call.ts";
 import { countUndelivered } from "../../../../services/subscriptions/webhooks/outbox.ts";
 import { ForbiddenError } from "../../../../services/users/errors.ts";
+import type { Caller } from "../../../../services/users/roles.ts";
 import type { ServerContext } from "../../context.ts";
-import { type Caller, type Route, route } from "../../route.ts";
+import { type Route, route } from "../../route.ts";
 import { NEW_SUBSCRIPTION, SUBSCRIPTION, SUBSCRIPTION_CHANGES, type SubscriptionAnswer } from "./schemas.ts";
 
 export function manageRoutes(context: ServerContext, subscriptions: Subscriptions): Route[] {

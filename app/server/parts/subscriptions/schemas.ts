@@ -1,6 +1,6 @@
 import * as z from "zod";
+import { pageSchemaOf } from "../../../../services/schemas.ts";
 import { EVENT_TYPES } from "../../../../services/subscriptions/subscription.ts";
-import { pageOf } from "../../paging.ts";
 
 const text = z.string().max(4000);
 const repeatable = z.union([text, z.array(text).max(20)]).optional();
@@ -70,7 +70,7 @@ export const SUBSCRIPTION = z.object({
 export type SubscriptionAnswer = z.infer<typeof SUBSCRIPTION>;
 
 export const DELIVERY_STATUS = z.enum(["pending", "delivered", "failed"]);
-export const DELIVERY_PAGE = pageOf(
+export const DELIVERY_PAGE = pageSchemaOf(
   z.object({
     id: z.string().describe("Its webhook-id"),
     type: z.string(),

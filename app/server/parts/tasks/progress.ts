@@ -1,58 +1,18 @@
 import { Readable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import * as z from "zod";
-import { RunRequests } from "../../../../services/tasks/run-requests.ts";
-import { ScheduleBook, scheduleName } from "../../../../services/tasks/schedule-book.ts";
-import { type Caller, type Route, route } from "../../route.ts";
-import type { TasksContext } from "./context.ts";
-import type { TaskStatus } from "./schemas.ts";
-import { brokenFilesOf, statusOf } from "./status.ts";
-import { shownTo } from "./views.ts";
+import { StatusBoard, TICK_MS } from "../../../../services/tasks/status-board.ts";
+import { brokenFilesOf } from "../../../../services/tasks/status.ts";
+import { shownTo } from "../../../../services/tasks/views.ts";
+import type { Caller } from "../../../../services/users/roles.ts";
+import type { ServerContext } from "../../context.ts";
+import { type Route, route } from "../../route.ts";
 
-const TICK_MS = 500;
-/** An idle task is read again when there is a sign of change, or else after this long. */
-const REFRESH_MS = 5000;
-const NEWEST_RUNS = 10;
 /** Proxies close a connection that stays silent. */
 const KEEP_ALIVE_MS = 15_000;
 
-/** The status of every task, read once a tick however many clients watch. */
-class Board {
-  #known = new Map<string, { status: TaskStatus; signs: string; at: number }>();
-  #reading: { statuses: Promise<TaskStatus[]>; staleAt: number } | undefined;
-
-  constructor(private readonly context: TasksContext) {}
-
-  statuses(): Promise<TaskStatus[]> {
-    if (!this.#reading || this.#reading.staleAt <= performance.now()) {
-      const statuses = this.#read().finally(() => (reading.staleAt = performance.now() + TICK_MS / 2));
-      const reading = { statuses, staleAt: Infinity };
-      this.#reading = reading;
-    }
-    return this.#reading.statuses;
-  }
-
-  async #read(): Promise<TaskStatus[]> {
-    const { db, store, tasks } = this.context;
-    const [open, entries] = [await new RunRequests(db).open(), await new ScheduleBook(db).all()];
-    const newest = await store.runs({ limit: NEWEST_RUNS });
-    const before = this.#known;
-    this.#known = new Map();
-    for (const task of tasks.list()) {
-      const { id } = task.plan;
-      const [request, run] = [open.find((each) => each.task === id), newest.find((each) => each.task === id)];
-      const file = tasks.catalogue.file(task.file);
-      const signs = JSON.stringify([request, run?.id, run?.endedAt, entries.get(scheduleName(id)), task.version, file]);
-      const [known, at] = [before.get(id), performance.now()];
-      const isCurrent = known?.signs === signs && known.status.state === "idle" && at - known.at < REFRESH_MS;
-      this.#known.set(id, isCurrent ? known : { status: await statusOf(this.context, task), signs, at });
-    }
-    return [...this.#known.values()].map(({ status }) => status);
-  }
-}
-
-export function progressRoute(context: TasksContext): Route {
-  const board = new Board(context);
+export function progressRoute(context: ServerContext): Route {
+  const board = new StatusBoard(context);
 
   /** Only what has changed is sent, and a slow client misses states instead of falling behind. */
   async function* events(only: string | undefined, caller: Caller, signal: AbortSignal): AsyncGenerator<string> {

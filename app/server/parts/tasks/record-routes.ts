@@ -1,18 +1,18 @@
 import { Readable } from "node:stream";
 import * as z from "zod";
 import { FORMATS } from "../../../../adapters/files/export.ts";
-import type { PublishedRecord } from "../../../../engine/contracts/run-store.ts";
 import { NotFoundError } from "../../../../engine/errors.ts";
-import { flatten, type Layout, layoutOf, type RecordPayload } from "../../../../engine/records/record-view.ts";
-import type { RecordBrowser } from "../../../../services/records/browser.ts";
+import { type Layout, layoutOf } from "../../../../engine/records/record-view.ts";
+import type { OpenRecords } from "../../../../services/records/open.ts";
 import { OPERATORS, PUBLISHED } from "../../../../services/records/query.ts";
+import { pageOf } from "../../../../services/rows.ts";
 import { type ChangeQuery, listChanges } from "../../../../services/tasks/changes.ts";
+import { type ChangePage, changePage, recordPage, taskParams, taskRecord } from "../../../../services/tasks/schemas.ts";
+import { columnsOf, recordViewOf } from "../../../../services/tasks/views.ts";
+import type { ServerContext } from "../../context.ts";
 import { offerDownload } from "../../disposition.ts";
-import { cutPage, paging } from "../../paging.ts";
+import { paging } from "../../paging.ts";
 import { type Route, route } from "../../route.ts";
-import type { TasksContext } from "./context.ts";
-import { type ChangePage, changePage, recordPage, taskParams, type TaskRecord, taskRecord } from "./schemas.ts";
-import { columnsOf, isoTime } from "./views.ts";
 
 const database = z.string().optional().describe("The id of a <database> of the task");
 const repeatable = (most: number): z.ZodType<string[] | undefined> =>
@@ -32,11 +32,7 @@ const selection = {
   sort: z.string().optional().describe(`A column or ${PUBLISHED}, after a - for the greatest first`),
 };
 
-export function recordRoutes(
-  { store, tasks, log }: TasksContext,
-  browser: RecordBrowser,
-  prepare: (task: string) => void,
-): Route[] {
+export function recordRoutes({ store, tasks, log }: ServerContext, { browser, prepare }: OpenRecords): Route[] {
   /** The last run's, since the rule may have been edited after the records were made. */
   async function layoutFor(id: string): Promise<Layout> {
     const { plan } = tasks.get(id);
@@ -47,7 +43,7 @@ export function recordRoutes(
   async function changesOf(id: string, query: ChangeQuery): Promise<ChangePage> {
     const layout = await layoutFor(id);
     const found = await listChanges(store, layout, { ...query, limit: query.limit + 1 });
-    return { ...cutPage(found, query.limit, (change) => change.id), columns: columnsOf(layout.columns) };
+    return { ...pageOf(found, query.limit, (change) => change.id), columns: columnsOf(layout.columns) };
   }
 
   return [
@@ -64,7 +60,11 @@ export function recordRoutes(
         const { items, ...rest } = await browser.list(layout, query);
         // Whoever opens the list is likely to filter it next.
         if (query.after === undefined) prepare(id);
-        return { ...rest, items: items.map((record) => viewOf(record, layout)), columns: columnsOf(layout.columns) };
+        return {
+          ...rest,
+          items: items.map((record) => recordViewOf(record, layout)),
+          columns: columnsOf(layout.columns),
+        };
       },
     }),
     route({
@@ -78,7 +78,7 @@ export function recordRoutes(
         const layout = await layoutFor(id);
         const record = await store.publishedRecord(hashcode);
         if (record?.task !== id) throw new NotFoundError("unknown-record", `task "${id}" has no record ${hashcode}`);
-        return viewOf(record, layout);
+        return recordViewOf(record, layout);
       },
     }),
     route({
@@ -140,16 +140,4 @@ export function recordRoutes(
       },
     }),
   ];
-}
-
-function viewOf({ hashcode, block, publishedAt, payload }: PublishedRecord, { columns, blocks }: Layout): TaskRecord {
-  const parsed = JSON.parse(payload) as RecordPayload;
-  return {
-    hashcode,
-    database: blocks.find(({ id }) => id === block)?.name ?? block,
-    publishedAt: new Date(publishedAt).toISOString(),
-    url: String(parsed.lineage.at(-1)?.values._url ?? ""),
-    missingSince: isoTime(parsed.missing?.since),
-    values: flatten(columns, parsed),
-  };
 }

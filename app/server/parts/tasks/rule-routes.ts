@@ -1,9 +1,10 @@
 import path from "node:path";
 import * as z from "zod";
 import { ConflictError } from "../../../../engine/errors.ts";
+import { ruleDocument, ruleFile, ruleValidation } from "../../../../services/tasks/schemas.ts";
+import { validateRule } from "../../../../services/tasks/task-ids.ts";
+import type { ServerContext } from "../../context.ts";
 import { type Route, route } from "../../route.ts";
-import type { TasksContext } from "./context.ts";
-import { ruleDocument, ruleFile, type RuleValidation, ruleValidation } from "./schemas.ts";
 
 // The name is in the query, since proxies tamper with an escaped slash in a path.
 const name = z.string().min(1).max(1000).describe("The file's name within the served folder, such as news/RDF.xml");
@@ -13,15 +14,8 @@ const { revision } = ruleDocument.shape;
 const FORGET_TIMEOUT_MS = 600_000;
 
 /** All are for admins: a rule can run code, and may hold passwords. */
-export function ruleRoutes(context: TasksContext): Route[] {
+export function ruleRoutes(context: ServerContext): Route[] {
   const { catalogue, editor } = context.tasks;
-  async function validate(file: string, rule: string): Promise<RuleValidation> {
-    const check = await editor.check(file, rule);
-    const inherited: string[] = [];
-    for (const task of check.isBroken ? [] : check.tasks)
-      if (!catalogue.find(task) && (await context.store.runs({ task, limit: 1 })).length > 0) inherited.push(task);
-    return { ...check, inherited };
-  }
   return [
     route({
       method: "GET",
@@ -40,7 +34,7 @@ export function ruleRoutes(context: TasksContext): Route[] {
       response: ruleDocument,
       async handle({ body, caller }) {
         const saved = await editor.save(body.name, body.text, "nothing");
-        await context.audit({ by: caller.name, action: "rule.create", subject: body.name });
+        await context.audit(caller, "rule.create", body.name);
         return saved;
       },
     }),
@@ -51,7 +45,7 @@ export function ruleRoutes(context: TasksContext): Route[] {
       access: "admin",
       body: z.strictObject({ name: name.default("untitled.xml"), text }),
       response: ruleValidation,
-      handle: ({ body }) => validate(body.name, body.text),
+      handle: ({ body }) => validateRule(context, body.name, body.text),
     }),
     route({
       method: "POST",
@@ -60,12 +54,11 @@ export function ruleRoutes(context: TasksContext): Route[] {
       access: "admin",
       body: z.strictObject({ name, text, task: z.string() }),
       async handle({ body: { name: file, text: rule, task }, caller }) {
-        if (!(await validate(file, rule)).inherited.includes(task))
+        if (!(await validateRule(context, file, rule)).inherited.includes(task))
           throw new ConflictError("not-inherited", `the rule takes over nothing from a deleted task "${task}"`);
-        const { location, node } = context.state;
-        const order = { state: { location, node }, task, file: path.resolve(context.rulesFolder, file), text: rule };
-        await context.operations.call("forget", "forget", order, { timeoutMs: FORGET_TIMEOUT_MS });
-        await context.audit({ by: caller.name, action: "task.forget", subject: task });
+        const order = { state: context.state.address, task, file: path.resolve(context.rulesFolder, file), text: rule };
+        await context.operations.module("forget").forgetInherited(order, { timeoutMs: FORGET_TIMEOUT_MS });
+        await context.audit(caller, "task.forget", task);
       },
     }),
     route({
@@ -87,7 +80,7 @@ export function ruleRoutes(context: TasksContext): Route[] {
       response: ruleDocument,
       async handle({ query, body, caller }) {
         const saved = await editor.save(query.name, body.text, { revision: body.revision });
-        await context.audit({ by: caller.name, action: "rule.save", subject: query.name });
+        await context.audit(caller, "rule.save", query.name);
         return saved;
       },
     }),
@@ -99,7 +92,7 @@ export function ruleRoutes(context: TasksContext): Route[] {
       query: z.object({ name, revision: revision.optional() }),
       async handle({ query, caller }) {
         await editor.remove(query.name, query.revision === undefined ? "anything" : { revision: query.revision });
-        await context.audit({ by: caller.name, action: "rule.delete", subject: query.name });
+        await context.audit(caller, "rule.delete", query.name);
       },
     }),
   ];

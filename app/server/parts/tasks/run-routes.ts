@@ -1,17 +1,18 @@
 import * as z from "zod";
 import type { StoredRun } from "../../../../engine/contracts/run-store.ts";
 import { NotFoundError } from "../../../../engine/errors.ts";
+import { pageOf } from "../../../../services/rows.ts";
 import { shownProblem, summaryOf } from "../../../../services/tasks/history.ts";
 import { RunRequests } from "../../../../services/tasks/run-requests.ts";
-import { cutPage, paging } from "../../paging.ts";
+import { problem, problemPage, type RunEntry, runEntry, runPage } from "../../../../services/tasks/schemas.ts";
+import { isoTime } from "../../../../services/tasks/views.ts";
+import type { ServerContext } from "../../context.ts";
+import { paging } from "../../paging.ts";
 import { type Route, route } from "../../route.ts";
-import type { TasksContext } from "./context.ts";
-import { problem, problemPage, type RunEntry, runEntry, runPage } from "./schemas.ts";
-import { isoTime } from "./views.ts";
 
 const runParams = z.object({ run: z.coerce.number().pipe(z.int32().min(1)) });
 
-export function runRoutes({ db, store }: TasksContext): Route[] {
+export function runRoutes({ db, store }: ServerContext): Route[] {
   async function entryOf(run: StoredRun): Promise<RunEntry> {
     const request = await new RunRequests(db).firstFor(run);
     return { ...(await summaryOf(store, run)), by: request?.requestedBy ?? null, due: isoTime(request?.due) };
@@ -32,7 +33,7 @@ export function runRoutes({ db, store }: TasksContext): Route[] {
       query: z.object({ task: z.string().optional(), ...paging }),
       response: runPage,
       async handle({ query: { task, after, limit } }) {
-        const page = cutPage(await store.runs({ task, beforeId: after, limit: limit + 1 }), limit, ({ id }) => id);
+        const page = pageOf(await store.runs({ task, beforeId: after, limit: limit + 1 }), limit, ({ id }) => id);
         const items: RunEntry[] = [];
         for (const run of page.items) items.push(await entryOf(run));
         return { items, next: page.next };
@@ -58,7 +59,7 @@ export function runRoutes({ db, store }: TasksContext): Route[] {
       async handle({ params, query: { kind, after, limit } }) {
         const { id } = await find(params.run);
         const { items, total } = await store.problemPage(id, { kind, afterId: after, limit: limit + 1 });
-        const page = cutPage(items, limit, (each) => each.id);
+        const page = pageOf(items, limit, (each) => each.id);
         return { items: page.items.map(shownProblem), next: page.next, total };
       },
     }),

@@ -1,18 +1,26 @@
 import * as z from "zod";
 import { acceptDrift } from "../../../../engine/drift/memory.ts";
 import { ScheduleBook } from "../../../../services/tasks/schedule-book.ts";
-import { type Caller, type Route, route } from "../../route.ts";
-import type { TasksContext } from "./context.ts";
-import { chore, taskDetail, taskList, taskParams, type TaskStatus, taskStatus } from "./schemas.ts";
-import { brokenFilesOf, statusOf } from "./status.ts";
-import { isoTime, shapeOf, shownTo } from "./views.ts";
+import {
+  chore,
+  taskDetail,
+  taskList,
+  taskParams,
+  type TaskStatus,
+  taskStatus,
+} from "../../../../services/tasks/schemas.ts";
+import { brokenFilesOf, statusOf } from "../../../../services/tasks/status.ts";
+import { isoTime, shapeOf, shownTo } from "../../../../services/tasks/views.ts";
+import type { Caller } from "../../../../services/users/roles.ts";
+import type { ServerContext } from "../../context.ts";
+import { type Route, route } from "../../route.ts";
 
-export function taskRoutes(context: TasksContext): Route[] {
+export function taskRoutes(context: ServerContext): Route[] {
   const { tasks } = context;
   const show = async (id: string, caller: Caller): Promise<TaskStatus> =>
     shownTo(caller, await statusOf(context, tasks.get(id)));
   const noted = async (id: string, caller: Caller, action: string, detail?: string): Promise<TaskStatus> => {
-    await context.audit({ by: caller.name, action, subject: id, detail });
+    await context.audit(caller, action, id, detail);
     return show(id, caller);
   };
   return [
@@ -88,7 +96,7 @@ export function taskRoutes(context: TasksContext): Route[] {
       params: taskParams,
       async handle({ params, caller }) {
         await acceptDrift(context.store, tasks.get(params.id).plan.id);
-        await context.audit({ by: caller.name, action: "drift.accept", subject: params.id });
+        await context.audit(caller, "drift.accept", params.id);
       },
     }),
     route({

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { LONGEST_PASSWORD } from "../../../../services/users/passwords.ts";
-import { ROLES } from "../../route.ts";
+import { ROLES } from "../../../../services/users/roles.ts";
 
 export const ROLE = z.enum(ROLES);
 export const PASSWORD = z.string().max(LONGEST_PASSWORD);

@@ -1,13 +1,14 @@
 import * as z from "zod";
 import { version } from "../../../../engine/package.ts";
 import { ForbiddenError, UnauthorizedError } from "../../../../services/users/errors.ts";
+import type { Caller } from "../../../../services/users/roles.ts";
 import type { Users } from "../../../../services/users/users.ts";
+import { type Authenticator, tokenIn } from "../../authenticator.ts";
 import type { ServerContext } from "../../context.ts";
-import { type Gate, tokenIn } from "../../gate.ts";
-import { type Caller, type Route, route } from "../../route.ts";
+import { type Route, route } from "../../route.ts";
 import { LOGIN, PASSWORD, SESSION, type Session } from "./schemas.ts";
 
-export function sessionRoutes(context: ServerContext, users: Users, gate: Gate): Route[] {
+export function sessionRoutes(context: ServerContext, users: Users, auth: Authenticator): Route[] {
   const sessionOf = async (caller?: Caller): Promise<Session> => ({
     user: caller ? { name: caller.name, role: caller.role } : null,
     needsSetup: await users.needsSetup(),
@@ -24,7 +25,7 @@ export function sessionRoutes(context: ServerContext, users: Users, gate: Gate):
       response: SESSION,
       async handle({ body: { token, ...login }, reply }) {
         const user = await users.setUp(token, login);
-        await gate.beginSession(reply, user);
+        await auth.beginSession(reply, user);
         return sessionOf(user);
       },
     }),
@@ -44,9 +45,9 @@ export function sessionRoutes(context: ServerContext, users: Users, gate: Gate):
       body: LOGIN,
       response: SESSION,
       async handle({ body, request, reply }) {
-        const user = await gate.verify(request, body);
-        await gate.beginSession(reply, user);
-        await context.audit({ by: user.name, action: "user.login", subject: user.name, detail: request.ip });
+        const user = await auth.verify(request, body);
+        await auth.beginSession(reply, user);
+        await context.audit(user, "user.login", user.name, request.ip);
         return sessionOf(user);
       },
     }),
@@ -55,7 +56,7 @@ export function sessionRoutes(context: ServerContext, users: Users, gate: Gate):
       path: "/api/session",
       summary: "Log out",
       access: "anyone",
-      handle: ({ reply }) => gate.endSession(reply),
+      handle: ({ reply }) => auth.endSession(reply),
     }),
     route({
       method: "PUT",
@@ -64,14 +65,14 @@ export function sessionRoutes(context: ServerContext, users: Users, gate: Gate):
       access: "reader",
       body: z.strictObject({ current: PASSWORD, password: PASSWORD }),
       async handle({ body, caller, request, reply }) {
-        await gate.verify(request, { name: caller.name, password: body.current }).catch((error: unknown) => {
+        await auth.verify(request, { name: caller.name, password: body.current }).catch((error: unknown) => {
           // A 401 would tell the client that its session has ended.
           throw error instanceof UnauthorizedError
             ? new ForbiddenError(error.code, "the current password is wrong")
             : error;
         });
         await users.update(caller.name, { password: body.password }, caller.name);
-        if (tokenIn(request) === undefined) await gate.beginSession(reply, caller);
+        if (tokenIn(request) === undefined) await auth.beginSession(reply, caller);
       },
     }),
   ];

@@ -1,8 +1,8 @@
 import * as z from "zod";
 import { ForbiddenError } from "../../../../services/users/errors.ts";
-import { ownerFilter } from "../../../../services/users/roles.ts";
+import { type Caller, ownerFilter } from "../../../../services/users/roles.ts";
 import type { Users } from "../../../../services/users/users.ts";
-import { type Caller, type Route, route } from "../../route.ts";
+import { type Route, route } from "../../route.ts";
 import { ROLE, TOKEN } from "./schemas.ts";
 
 export function tokenRoutes(users: Users): Route[] {

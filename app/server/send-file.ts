@@ -2,8 +2,8 @@ import path from "node:path";
 import type { Readable } from "node:stream";
 import send from "@fastify/send";
 import type { FastifyReply } from "fastify";
-import { kindOf } from "../../../../services/previews/kinds.ts";
-import { disposition } from "../../disposition.ts";
+import { kindOf } from "../../services/previews/kinds.ts";
+import { disposition } from "./disposition.ts";
 
 /** Anything else is only ever offered as a download. */
 const SHOWN_IN_PLACE = ["image", "audio", "video"];

@@ -1,12 +1,12 @@
-import type { PeerFiles } from "../../../../cluster/node/peer-files.ts";
-import { NotFoundError } from "../../../../engine/errors.ts";
-import { flatten, type RecordPayload, rowsIn } from "../../../../engine/records/record-view.ts";
-import type { Value, Values } from "../../../../engine/values.ts";
-import { isS3Address } from "../../../../rdf/s3-address.ts";
-import type { BucketFiles } from "../../../../services/previews/bucket-files.ts";
-import { originalAt, storedFilesIn, type SubjectFile } from "../../../../services/previews/subject.ts";
-import type { ServerContext } from "../../context.ts";
-import type { Caller } from "../../route.ts";
+import type { PeerFiles } from "../../cluster/node/peer-files.ts";
+import { NotFoundError } from "../../engine/errors.ts";
+import { flatten, type RecordPayload, rowsIn } from "../../engine/records/record-view.ts";
+import type { Value, Values } from "../../engine/values.ts";
+import { isS3Address } from "../../rdf/s3-address.ts";
+import type { ServiceContext } from "../context.ts";
+import type { Caller } from "../users/roles.ts";
+import type { BucketFiles } from "./bucket-files.ts";
+import { originalAt, storedFilesIn, type SubjectFile } from "./subject.ts";
 
 /** An indexed document, a published record, or both: a document's id is by default its record's hashcode. */
 export interface Subject {
@@ -17,23 +17,23 @@ export interface Subject {
   elsewhere: BucketFiles | PeerFiles | undefined;
 }
 
-export type PreviewContext = ServerContext & { peerFiles: PeerFiles | undefined };
+export type PreviewContext = ServiceContext & { peerFiles: PeerFiles | undefined };
 
 /** Where this node's tasks store their downloads, its own folder first. */
-export function filesFolders({ state, tasks }: ServerContext): string[] {
+export function filesFolders({ state, tasks }: ServiceContext): string[] {
   return [...new Set([state.filesFolder, ...placesOf(tasks).filter((place) => !isS3Address(place))])];
 }
 
-const placesOf = (tasks: ServerContext["tasks"]): string[] => [
+const placesOf = (tasks: ServiceContext["tasks"]): string[] => [
   ...new Set(tasks.list().flatMap(({ plan }) => plan.files ?? [])),
 ];
 
 /** Only the buckets that the values name are asked, so that one which is down spoils no other task's previews. */
-async function bucketsOf({ state, tasks }: ServerContext, values: Value[]): Promise<BucketFiles | undefined> {
+async function bucketsOf({ state, tasks }: ServiceContext, values: Value[]): Promise<BucketFiles | undefined> {
   const texts = values.flat().map(String);
   const prefixes = placesOf(tasks).filter((place) => isS3Address(place) && texts.some((text) => text.includes(place)));
   if (prefixes.length === 0) return undefined;
-  return new (await import("../../../../services/previews/bucket-files.ts")).BucketFiles(prefixes, state.filesFolder);
+  return new (await import("./bucket-files.ts")).BucketFiles(prefixes, state.filesFolder);
 }
 
 export async function findSubject(context: PreviewContext, id: string, caller: Caller | undefined): Promise<Subject> {
@@ -71,7 +71,7 @@ export async function findFile(
 
 /** A record may have many rows of one filter, such as one for each attachment, of which its columns show the first. */
 async function recordOf(
-  { store }: ServerContext,
+  { store }: ServiceContext,
   hashcode: string,
 ): Promise<{ values: Values; ofAllRows: Value[] } | undefined> {
   const record = await store.publishedRecord(hashcode);

@@ -2,15 +2,15 @@ import type { FastifyReply, FastifyRequest } from "fastify";
 import type { Settings } from "../../services/settings/settings.ts";
 import { LIFETIME_MS } from "../../services/users/credentials.ts";
 import { ForbiddenError, UnauthorizedError } from "../../services/users/errors.ts";
-import { isAtLeast } from "../../services/users/roles.ts";
+import { type Caller, isAtLeast } from "../../services/users/roles.ts";
 import type { Login, User, Users } from "../../services/users/users.ts";
 import type { Addresses } from "./guards.ts";
-import type { Access, Caller } from "./route.ts";
+import type { Access } from "./route.ts";
 
 type CookieKind = "session" | "device";
 
 /** Knows who is calling, by a token or a cookie, and whether they may. */
-export class Gate {
+export class Authenticator {
   constructor(
     private readonly users: Users,
     private readonly settings: Settings,

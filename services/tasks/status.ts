@@ -1,19 +1,19 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
-import type { ServedTask } from "../../../../engine/contracts/rule-version.ts";
-import { type RunSummary, summarize } from "../../../../engine/run/summary.ts";
-import { machineZone } from "../../../../engine/time.ts";
-import { summaryOf } from "../../../../services/tasks/history.ts";
-import { isStopping, type RunRequest, RunRequests } from "../../../../services/tasks/run-requests.ts";
-import { ScheduleBook, scheduleName } from "../../../../services/tasks/schedule-book.ts";
-import { decide } from "../../../../services/tasks/timetable.ts";
-import type { TasksContext } from "./context.ts";
+import type { ServedTask } from "../../engine/contracts/rule-version.ts";
+import { type RunSummary, summarize } from "../../engine/run/summary.ts";
+import { machineZone } from "../../engine/time.ts";
+import type { ServiceContext } from "../context.ts";
+import { summaryOf } from "./history.ts";
+import { isStopping, type RunRequest, RunRequests } from "./run-requests.ts";
+import { ScheduleBook, scheduleName } from "./schedule-book.ts";
 import type { RuleFile, TaskStatus } from "./schemas.ts";
+import { decide } from "./timetable.ts";
 import { isoTime } from "./views.ts";
 
 const RUNS_CHARTED = 30;
 
 /** It is read from the shared state, so it covers runs on other nodes and those of `sluice run` too. */
-export async function statusOf({ db, store, tasks }: TasksContext, task: ServedTask): Promise<TaskStatus> {
+export async function statusOf({ db, store, tasks }: ServiceContext, task: ServedTask): Promise<TaskStatus> {
   const { id, schedule, timezone } = task.plan;
   // SQLite answers on this thread, and a folder may have hundreds of tasks.
   await nextTurn();
@@ -61,7 +61,7 @@ export async function statusOf({ db, store, tasks }: TasksContext, task: ServedT
   };
 }
 
-export function brokenFilesOf({ tasks }: TasksContext): RuleFile[] {
+export function brokenFilesOf({ tasks }: ServiceContext): RuleFile[] {
   return tasks.catalogue.files().filter((file) => file.isBroken && file.tasks.length === 0);
 }
 

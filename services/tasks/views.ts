@@ -1,7 +1,9 @@
-import type { Diagnostic } from "../../../../rdf/diagnostic.ts";
-import type { FlatColumn, Plan } from "../../../../rdf/plan.ts";
-import type { Caller } from "../../route.ts";
-import type { TaskDetail } from "./schemas.ts";
+import type { PublishedRecord } from "../../engine/contracts/run-store.ts";
+import { flatten, type Layout, type RecordPayload } from "../../engine/records/record-view.ts";
+import type { Diagnostic } from "../../rdf/diagnostic.ts";
+import type { FlatColumn, Plan } from "../../rdf/plan.ts";
+import type { Caller } from "../users/roles.ts";
+import type { TaskDetail, TaskRecord } from "./schemas.ts";
 
 export function isoTime(instant: number | null | undefined): string | null {
   return typeof instant === "number" ? new Date(instant).toISOString() : null;
@@ -35,5 +37,20 @@ export function shapeOf(plan: Plan): Pick<TaskDetail, "filters" | "columns" | "d
       review: block.review !== undefined,
       isDefault: block.id === plan.output,
     })),
+  };
+}
+
+export function recordViewOf(
+  { hashcode, block, publishedAt, payload }: PublishedRecord,
+  { columns, blocks }: Layout,
+): TaskRecord {
+  const parsed = JSON.parse(payload) as RecordPayload;
+  return {
+    hashcode,
+    database: blocks.find(({ id }) => id === block)?.name ?? block,
+    publishedAt: new Date(publishedAt).toISOString(),
+    url: String(parsed.lineage.at(-1)?.values._url ?? ""),
+    missingSince: isoTime(parsed.missing?.since),
+    values: flatten(columns, parsed),
   };
 }

@@ -1,1 +1,0 @@
-import "../../../../services/review/operations.ts";
