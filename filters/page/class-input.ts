@@ -9,7 +9,9 @@ import type { OpenPage } from "./open-page.ts";
 // The full package also loads an HTTP client, which takes longer than a small run does.
 const cheerio = lazyPackage<typeof Cheerio>("cheerio/slim");
 
-export type InputSettings = Partial<Pick<FilterInput, "values" | "data" | "state" | "timezone">> & { now: number };
+export type InputSettings = Partial<Pick<FilterInput, "values" | "data" | "state" | "timezone" | "url">> & {
+  now: number;
+};
 
 /** What a FilterThread is given for a page, or for a piece of one. */
 export function inputFor(page: OpenPage, piece: Piece | undefined, settings: InputSettings): FilterInput {
@@ -31,7 +33,7 @@ export function inputFor(page: OpenPage, piece: Piece | undefined, settings: Inp
     get bytes() {
       return copyBytes();
     },
-    url: page.url,
+    url: settings.url ?? page.url,
     contentType: piece ? "text/html; charset=utf-8" : page.contentType,
     status: page.status,
     httpStatus: page.httpStatus,

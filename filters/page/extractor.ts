@@ -216,6 +216,7 @@ export class Extractor {
       timezone: this.plan.timezone,
       state: state[filter.class?.name ?? ""],
       data: piece ? undefined : data,
+      url: piece && maker.urlOfInput(),
     };
     const classInputs = filter.rows ? inputs.flatMap(contextsIn).map((context) => context.piece) : inputs;
     for (const input of classInputs) drafts.push(await maker.fromClass(instance, input, settings));

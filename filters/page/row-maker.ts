@@ -183,6 +183,13 @@ export class RowMaker {
     return drafts;
   }
 
+  /** The address of the row whose key the filter reads. For a row from several pages, it is not the page in hand. */
+  urlOfInput(): string | undefined {
+    const input = this.filter.inputs.find((each) => each.kind === "key");
+    const url = input && this.ancestors[input.filter]?._url;
+    return typeof url === "string" ? url : undefined;
+  }
+
   /** Makes the pages of a `<page merge>` one row. */
   fromPages(rows: ExtractedRow[]): Draft {
     const draft: Draft = {

@@ -1,9 +1,10 @@
 import { existsSync } from "node:fs";
 import path from "node:path";
 import { expect, test, vi } from "vitest";
+import { served } from "../../examples/support.ts";
 import { found, open } from "../../search/support.ts";
 import { linksTo, serve } from "../../support/site.ts";
-import { workspace } from "../../support/workspace.ts";
+import { ROOT, workspace } from "../../support/workspace.ts";
 
 const rule = (url, database = '<database table="stories" hashcode="list.url"/>') => `
   <task id="news">
@@ -39,6 +40,13 @@ test("indexes the input and the keys, adds no columns, and follows changes", asy
   routes["/1"] = "<h1>One</h1>";
   await run(rule(site.url));
   expect([found(index, "silver"), index.stats().documents]).toEqual(["", 1]);
+});
+
+test("an article on two pages is found under its first address", async () => {
+  const [url, { dir, run }] = [await served(path.join(ROOT, "examples/articles/site")), workspace()];
+  await run(`<task id="news"><filter id="story" in="${url}/news/bridge.html" class="article"/>
+    <filter id="i" class="index" in="story.body"/></task>`);
+  expect(indexIn(dir).search("步行桥").hits).toMatchObject([{ fields: { url: `${url}/news/bridge.html` } }]);
 });
 
 test("a record that the database refuses is not searchable", async () => {
