@@ -1,4 +1,4 @@
-// The race against Scrapy and Crawlee. docs/performance.md has the method.
+// The race against Scrapy and Crawlee. docs/figures.md has the method.
 import { cpus } from "node:os";
 import path from "node:path";
 import { parseArgs } from "node:util";

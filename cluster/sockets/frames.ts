@@ -1,4 +1,4 @@
-// The bytes on a connection. docs/cluster-protocol.md specifies them.
+// The bytes on a connection. docs/reference/cluster-protocol.md specifies them.
 import { createHmac, randomBytes, timingSafeEqual } from "node:crypto";
 import { SluiceError } from "../../engine/errors.ts";
 

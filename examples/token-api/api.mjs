@@ -1,4 +1,4 @@
-// A small API for the example to read: node examples/token-api/api.mjs
+// A small API for the example to read: node examples/token-api/api.mjs [PORT]
 import { randomUUID } from "node:crypto";
 import http from "node:http";
 import { json } from "node:stream/consumers";
@@ -34,5 +34,8 @@ export function createApi() {
   });
 }
 
-if (process.argv[1] === import.meta.filename)
-  createApi().listen(8080, "127.0.0.1", () => console.log("The API is at http://127.0.0.1:8080/ (Ctrl-C stops it)"));
+if (process.argv[1] === import.meta.filename) {
+  const api = createApi().listen(Number(process.argv[2] ?? 8080), "127.0.0.1", () =>
+    console.log(`The API is at http://127.0.0.1:${api.address().port}/ (Ctrl-C stops it)`),
+  );
+}

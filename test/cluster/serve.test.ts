@@ -1,5 +1,5 @@
 import { execFile } from "node:child_process";
-import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import path from "node:path";
 import { promisify } from "node:util";
@@ -123,14 +123,12 @@ describeWith("three nodes in one folder", POSTGRES, () => {
     expect(await postgres.query("select from public.find")).toHaveLength(DOCUMENTS.length);
   });
 
-  describeWith("the client in the docs", PYTHON, () => {
+  describeWith("the example client", PYTHON, () => {
     test("searches over the socket", async () => {
-      const [, client] = /```python\n([^]*?)```/.exec(
-        readFileSync(path.join(ROOT, "docs/cluster-protocol.md"), "utf8"),
-      );
+      const client = path.join(ROOT, "examples/cluster-client/search.py");
       const ask = async (query, variables = env) => {
         const options = { env: { ...process.env, ...variables } };
-        return JSON.parse((await promisify(execFile)("python3", ["-c", client, c.id, query], options)).stdout);
+        return JSON.parse((await promisify(execFile)("python3", [client, c.id, query], options)).stdout);
       };
       expect(await ask("apple and 17")).toMatchObject({ id: 1, result: { total: 1, hits: [{ id: "d17" }] } });
       expect(await ask("(apple")).toMatchObject({ error: { code: "bad-query", position: 1 } });

@@ -34,8 +34,19 @@ test.each(PAGES)("the relative links of %s resolve", (page) => {
   expect(relativeLinksIn(page).filter((link) => !resolves(page, link))).toEqual([]);
 });
 
-test("the README lists every page of the docs", () => {
-  const pages = PAGES.filter((page) => path.dirname(page) === "docs");
+test.each([
+  ["README.md", (page) => page.startsWith("docs/") && !page.startsWith("docs/zh-CN/")],
+  ["README.zh-CN.md", (page) => page.startsWith("docs/zh-CN/")],
+])("%s lists every page of the docs in its language", (readme, isListed) => {
+  const pages = PAGES.filter(isListed);
   expect(pages.length).toBeGreaterThan(5);
-  expect(relativeLinksIn("README.md")).toEqual(expect.arrayContaining(pages));
+  expect(relativeLinksIn(readme)).toEqual(expect.arrayContaining(pages));
+});
+
+test("the pages that the source names exist", () => {
+  const ignore = ["**/node_modules", "dist", "test", "bench/.peers"];
+  const files = globSync("**/*.{ts,tsx,mjs,txt}", { cwd: ROOT, ignore });
+  const named = files.flatMap((file) => readPage(file).match(/(?<![\w/])docs\/[\w/-]+\.md(#[\w-]+)?/g) ?? []);
+  expect(named.length).toBeGreaterThan(0);
+  expect(named.filter((link) => !resolves("README.md", link))).toEqual([]);
 });

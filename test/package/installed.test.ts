@@ -6,6 +6,7 @@ import path from "node:path";
 import { promisify } from "node:util";
 import { globSync } from "tinyglobby";
 import { afterAll, beforeAll, expect, test } from "vitest";
+import { follow } from "../docs/reader.ts";
 import { served } from "../examples/support.ts";
 import { CHROMIUM, openConsole } from "../support/console.ts";
 import { describeWith } from "../support/needs.ts";
@@ -57,6 +58,8 @@ test("it holds the build, its data, the manual and the licences, and nothing els
     expect.arrayContaining(["LICENSE", "CREDITS.md", "dist/THIRD-PARTY-NOTICES.txt", "dist/cmaps/LICENSE"]),
   );
 });
+
+test("the tutorial gives what it shows", () => follow("docs/tutorial.md", { installed: INSTALLED }));
 
 test("an example runs, with its TypeScript plug-ins", async () => {
   const site = await served(inProject("examples/quick-start/site"));

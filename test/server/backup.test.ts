@@ -1,4 +1,4 @@
-// Runs the commands of docs/service.md and docs/api.md as they are written.
+// Runs the commands of the docs as they are written.
 import { exec } from "node:child_process";
 import { copyFileSync, rmSync } from "node:fs";
 import { promisify } from "node:util";
@@ -11,7 +11,8 @@ import { linksTo, serve } from "../support/site.ts";
 import { workspace } from "../support/workspace.ts";
 import { rule, runsOf, runToEnd, titlesOf } from "./tasks/support.ts";
 
-const blocks = blocksOf(readPage("docs/service.md") + readPage("docs/api.md"));
+const PAGES = ["docs/guides/server.md", "docs/guides/cluster.md", "docs/reference/api.md"];
+const blocks = PAGES.flatMap((page) => blocksOf(readPage(page)));
 function shell(name, cwd, env = {}) {
   const script = blocks.find(({ file }) => file === name).text.replaceAll("http://127.0.0.1:7700", "$SERVER");
   return promisify(exec)(script, { cwd, env: { ...process.env, no_proxy: "*", ...env } });

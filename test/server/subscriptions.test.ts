@@ -71,7 +71,7 @@ test("records, matches and failures reach webhooks and feeds, whoever runs the t
   ]);
   expect(received("/search").map(({ data }) => data.fields.title)).toEqual(["Coffee and tea", "白茶 tea"]);
   const { headers, body } = receiver.requests.findLast(({ url }) => url === "/search");
-  const { text } = blocksOf(readPage("docs/subscriptions.md")).find(({ file }) => file === "verify.mjs");
+  const { text } = blocksOf(readPage("docs/reference/api.md")).find(({ file }) => file === "verify.mjs");
   const { isGenuine } = await import(server.write("verify.mjs", text));
   const isSignedFor = ({ webhook }) => isGenuine(headers, Buffer.from(body, "latin1"), webhook.secret);
   expect([isSignedFor(ofSearch), isSignedFor(ofTask)]).toEqual([true, false]);

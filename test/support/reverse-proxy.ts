@@ -1,4 +1,4 @@
-// A real nginx with TLS on loopback, set up as docs/service.md says.
+// A real nginx with TLS on loopback, set up as docs/guides/server.md says.
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
@@ -32,7 +32,7 @@ export async function reverseProxy() {
       cwd: folder,
       stdio: "ignore",
     });
-    const site = blocksOf(readPage("docs/service.md"))
+    const site = blocksOf(readPage("docs/guides/server.md"))
       .find(({ text }) => text.includes("proxy_pass"))
       .text.replace("listen 443", `listen 127.0.0.1:${port}`)
       .replace("sluice.example.com", HOST)
