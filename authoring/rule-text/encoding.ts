@@ -1,6 +1,6 @@
 import iconv from "iconv-lite";
 import { UsageError } from "../../engine/errors.ts";
-import { detectCharset } from "../../engine/web/charset.ts";
+import { decodeText, detectCharset } from "../../engine/web/charset.ts";
 
 /** A rule file's text with its line ends, and the way back to the same bytes. */
 export interface RuleFile {
@@ -10,11 +10,11 @@ export interface RuleFile {
 
 export function decodeRuleFile(content: Uint8Array): RuleFile {
   const bytes = Buffer.from(content);
+  const text = decodeText(bytes);
   const encoding = detectCharset(bytes).replace("gbk", "gb18030");
-  const text = iconv.decode(bytes, encoding);
-  const addBOM = iconv.decode(bytes, encoding, { stripBOM: false }).startsWith("\ufeff");
-  const bytesOf = (content: string): Buffer =>
-    iconv.encode((addBOM ? "\ufeff" : "") + content, encoding, { addBOM: false });
+  const encoded = (content: string): Buffer => iconv.encode(content, encoding, { addBOM: false });
+  const mark = encoded("\ufeff" + text).equals(bytes) ? "\ufeff" : "";
+  const bytesOf = (content: string): Buffer => encoded(mark + content);
   return {
     text,
     encode(edited) {

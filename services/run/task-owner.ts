@@ -6,6 +6,7 @@ import { UsageError } from "../../engine/errors.ts";
 import { pastsInState } from "../../engine/publish/known-blocks.ts";
 import { destinationOf } from "../../engine/records/block-match.ts";
 import { isDigestOf } from "../../engine/run/rule-digests.ts";
+import { decodeText } from "../../engine/web/charset.ts";
 import { type LoadedTask, loadRules } from "../rules/load.ts";
 
 const RUNS_LOOKED_AT = 200;
@@ -51,6 +52,6 @@ async function stillHasTask({ task, source }: StoredRun): Promise<boolean> {
     return (await loadRules([source.file], source.params)).tasks.some(({ plan }) => plan.id === task);
   } catch {
     // A file with a mistake, or one that needs other variables, is still that task's.
-    return (await readFile(source.file, "utf8").catch(() => "")).includes(task);
+    return (await readFile(source.file).then(decodeText, () => "")).includes(task);
   }
 }

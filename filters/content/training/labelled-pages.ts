@@ -5,6 +5,7 @@ import { gunzipSync } from "node:zlib";
 import type { ParentNode } from "domhandler";
 import { getPublicSuffix } from "tough-cookie";
 import * as z from "zod";
+import { decodeText } from "../../../engine/web/charset.ts";
 import { type Survey, surveyOf } from "../../article/survey.ts";
 import { inputFor } from "../../page/class-input.ts";
 import { OpenPage } from "../../page/open-page.ts";
@@ -45,10 +46,7 @@ function readEither(file: string): Buffer {
 /** Reads `gold.jsonl`, and the page that each of its lines names from `pages/`. */
 export function readLabelledPages(folder: string): LabelledPage[] {
   const file = path.join(folder, "gold.jsonl");
-  const rows = readEither(file)
-    .toString()
-    .replace(/^\uFEFF/, "")
-    .split("\n");
+  const rows = decodeText(readEither(file)).split("\n");
   return rows.flatMap((row, index) => {
     if (!row.trim()) return [];
     try {
