@@ -52,9 +52,9 @@ export class Workbench {
   }
 
   #supplyFor(plan: Plan, freshSince: number | undefined): Supply {
-    const shelf = new TrialCache(this.folder.trialsFolder).shelfFor(plan);
+    const answers = new TrialCache(this.folder.trialsFolder).answersFor(plan);
     return {
-      shelf,
+      answers,
       freshSince,
       failures: this.#failures,
       connect: (scratch, signal) => this.#connect(plan, scratch, signal),

@@ -5,7 +5,7 @@ import type { Store } from "./store/schema.ts";
 import type { Scope, Snapshot } from "./store/snapshot.ts";
 import { Vocabulary } from "./store/vocabulary.ts";
 
-/** What understanding and scoring a query ask about the documents as a whole, in one index or in many shares. */
+/** What understanding and scoring a query ask about the documents as a whole, in one index or in many shards. */
 export interface Corpus {
   bm25: Bm25;
   fields: ReadonlySet<string>;

@@ -14,7 +14,7 @@ export class Reader {
 
   constructor(private readonly store: Store) {}
 
-  /** `work` sees one state of the index. A share scores by the size of the `whole`. */
+  /** `work` sees one state of the index. A shard scores by the size of the `whole`. */
   read<Result>(work: (searcher: Searcher) => Result, whole?: Size): Result {
     const { store } = this;
     return store.read(() => {

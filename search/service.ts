@@ -6,9 +6,9 @@ import type { WeightKind, WordList } from "./store/settings.ts";
 import type { LoggedQuery } from "./store/usage.ts";
 import type { AddResult } from "./store/writer.ts";
 
-/** The search as a server offers it, whether one index answers or the shares of a cluster. */
+/** The search as a server offers it, whether one index answers or the shards of a cluster. */
 export interface SearchService {
-  /** `partial` is true if a share of the index did not answer in time. */
+  /** `partial` is true if a shard of the index did not answer in time. */
   search(query: string, options?: SearchOptions): Promise<SearchResult & { partial: boolean }>;
   suggest(typed: string, limit?: number, options?: SuggestOptions): Promise<Suggestion[]>;
   related(query: string, limit?: number, options?: SuggestOptions): Promise<Suggestion[]>;

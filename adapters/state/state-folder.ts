@@ -20,7 +20,7 @@ export class StateFolder {
   /** The PostgreSQL database that holds the state, if several machines share it. */
   readonly url: string | undefined;
 
-  /** With a database's address, `path` holds what is local, such as a share of the index. Each `node` has its own. */
+  /** With a database's address, `path` holds what is local, such as a shard of the index. Each `node` has its own. */
   constructor(
     location = DEFAULT_FOLDER,
     readonly node?: string,

@@ -1,7 +1,7 @@
 import { expand, type Scope } from "../../engine/templates.ts";
 import { asText, type Value } from "../../engine/values.ts";
 import { isElement } from "../../filters/html/nodes.ts";
-import { convert, type Surroundings } from "../../filters/keys/convert.ts";
+import { convert, type ValueContext } from "../../filters/keys/convert.ts";
 import { limitOf, passes, runSteps } from "../../filters/keys/key.ts";
 import { JsonPiece, NodePiece, type Piece } from "../../filters/keys/piece.ts";
 import { isDateType, isNumberType } from "../../rdf/key-types.ts";
@@ -16,7 +16,7 @@ import { REACH, traceSteps } from "./steps.ts";
 const TELLING = ["content", "value", "datetime", "src", "href", "title", "alt"];
 
 /** Why a key found no value in one row. Of a key and its `<or>`s, the one that came nearest is explained. */
-export function explainKey(key: KeyPlan, scene: Scene, scope: Scope, around: Surroundings): Miss | undefined {
+export function explainKey(key: KeyPlan, scene: Scene, scope: Scope, around: ValueContext): Miss | undefined {
   const limit = limitOf(key);
   const misses = key.attempts.map((steps) => {
     const found = traceSteps(steps, limit, scene, scope, key.remove);
@@ -31,7 +31,7 @@ export function explainKey(key: KeyPlan, scene: Scene, scope: Scope, around: Sur
 }
 
 /** Why what the steps found came to nothing. `all` is every match, with nothing removed. */
-function explainValue(key: KeyPlan, steps: Steps, piece: Piece, all: Piece[], around: Surroundings): Miss | undefined {
+function explainValue(key: KeyPlan, steps: Steps, piece: Piece, all: Piece[], around: ValueContext): Miss | undefined {
   const miss = (step: Miss["step"], message: string, hint: string, further = 0): Miss => ({
     step,
     message,
@@ -39,7 +39,7 @@ function explainValue(key: KeyPlan, steps: Steps, piece: Piece, all: Piece[], ar
     reach: REACH.value + further,
   });
   // An address that leads nowhere is still shown as it was written.
-  const lenient: Surroundings = { ...around, resolve: (link) => around.resolve(link) ?? link, warn: () => undefined };
+  const lenient: ValueContext = { ...around, resolve: (link) => around.resolve(link) ?? link, warn: () => undefined };
   const kind = isNumberType(key.type) ? "number" : isDateType(key.type) ? "date" : "other";
   const isConverted = kind !== "other" || key.type === "boolean" || key.type === "json";
   const unconverted = { ...key, type: isConverted ? "text" : key.type } as const;

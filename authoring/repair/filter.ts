@@ -32,7 +32,7 @@ export interface FilterRepair {
 }
 
 /** What one way of dividing the pages into rows comes to. */
-interface Outcome {
+interface Attempt {
   filter: FilterPlan;
   present: PresentRow[];
   pairs: Pair[];
@@ -63,7 +63,7 @@ export function repairFilter(filter: FilterPlan, before: Keepsake[], today: Work
   );
   const isOneRow = known.every(({ isPage }) => isPage);
 
-  const rowsBy = (layout: FilterPlan): Pick<Outcome, "filter" | "present" | "pairs"> => {
+  const rowsBy = (layout: FilterPlan): Pick<Attempt, "filter" | "present" | "pairs"> => {
     // On a page that is one row, a first key that fails must not take the others' row away.
     const reading =
       isOneRow && hasOpener(layout)
@@ -75,7 +75,7 @@ export function repairFilter(filter: FilterPlan, before: Keepsake[], today: Work
     });
     return { filter: layout, present, pairs: pairUp(known, present) };
   };
-  const judge = (rows: ReturnType<typeof rowsBy>): Outcome => {
+  const judge = (rows: ReturnType<typeof rowsBy>): Attempt => {
     const comparison = { ...rows, known, renames };
     const own = rows.filter.keys.filter(({ id }) => keys.some((key) => key.id === id));
     const verdicts = new Map(own.map((key) => [key.id, rows.present.length > 0 ? judgeKey(comparison, key) : NO_ROWS]));
@@ -94,9 +94,9 @@ export function repairFilter(filter: FilterPlan, before: Keepsake[], today: Work
       if (seen.add(JSON.stringify(layout)).size > MOST_LAYOUTS) break;
       const rows = rowsBy(layout);
       if (rows.present.length === 0 || rows.pairs.length < best.pairs.length * 0.8) continue;
-      const outcome = judge(rows);
+      const attempt = judge(rows);
       const lead = best === current ? LEAD_OVER_THE_RULE : 1;
-      if (missedBy(outcome, known, today) <= rows.pairs.length && isBetter(outcome, best, known, lead)) best = outcome;
+      if (missedBy(attempt, known, today) <= rows.pairs.length && isBetter(attempt, best, known, lead)) best = attempt;
       if (best !== current && isConvincing(best, known, today) && surplusOf(best, known) === 0) break;
     }
   }
@@ -111,20 +111,20 @@ export function repairFilter(filter: FilterPlan, before: Keepsake[], today: Work
 const NO_ROWS: KeyVerdict = { kind: "broken", reason: "its rows were not found" };
 
 /** The rows in which no key gives anything are dropped by a run, and do no harm. */
-function liveRows({ present, verdicts }: Outcome): PresentRow[] {
+function liveRows({ present, verdicts }: Attempt): PresentRow[] {
   const isMending = [...verdicts.values()].some(({ kind }) => kind === "mended");
   return isMending ? present : present.filter(({ values }) => [...verdicts.keys()].some((id) => values[id] !== null));
 }
 
 /** Every key reads well, and the rows hold nearly all the known records that are still on the pages. */
-function isConvincing(outcome: Outcome, known: Row[], today: Workpiece[]): boolean {
-  const { present, pairs, verdicts, working } = outcome;
+function isConvincing(attempt: Attempt, known: Row[], today: Workpiece[]): boolean {
+  const { present, pairs, verdicts, working } = attempt;
   if (present.length === 0 || working < verdicts.size) return false;
-  return missedBy(outcome, known, today) <= pairs.length * 0.1 && surplusOf(outcome, known) <= 0.1;
+  return missedBy(attempt, known, today) <= pairs.length * 0.1 && surplusOf(attempt, known) <= 0.1;
 }
 
 /** How many known records are still on the pages, and have no row of their own. */
-function missedBy({ pairs }: Outcome, known: Row[], today: Workpiece[]): number {
+function missedBy({ pairs }: Attempt, known: Row[], today: Workpiece[]): number {
   const paired = new Set(pairs.map((pair) => pair.known));
 
   return [...distinctTokens(known)].filter(([row, tokens]) => {
@@ -134,27 +134,27 @@ function missedBy({ pairs }: Outcome, known: Row[], today: Workpiece[]): number 
 }
 
 /** The share of the rows that were on the old pages too, and were no rows then. */
-function surplusOf(outcome: Outcome, known: Row[]): number {
-  const paired = new Set(outcome.pairs.map(({ present }) => present));
+function surplusOf(attempt: Attempt, known: Row[]): number {
+  const paired = new Set(attempt.pairs.map(({ present }) => present));
   const before = pagesOf(known);
   const inRows = new Set(known.flatMap(({ tokens }) => [...tokens]));
-  return shareOf(liveRows(outcome), (row) => {
+  return shareOf(liveRows(attempt), (row) => {
     const own = [...row.tokens].filter((token) => !/^https?:/.test(token));
     return !paired.has(row) && own.length > 0 && own.every((token) => !inRows.has(token) && isShownOn(before, token));
   });
 }
 
-function isBetter(outcome: Outcome, best: Outcome, known: Row[], lead: number): boolean {
-  const { pairs, working, verdicts } = outcome;
+function isBetter(attempt: Attempt, best: Attempt, known: Row[], lead: number): boolean {
+  const { pairs, working, verdicts } = attempt;
   // Without one known record to go by, only a list in which most keys find their like is believed.
   if (working === 0 || (pairs.length === 0 && (working < verdicts.size * 0.75 || (working < 2 && verdicts.size > 1))))
     return false;
-  if (surplusOf(outcome, known) > 0.3 && best.present.length === 0) return false;
-  const worth = (each: Outcome): number => each.working * (each.pairs.length + 1) * (1 - surplusOf(each, known));
-  return worth(outcome) > worth(best) * lead;
+  if (surplusOf(attempt, known) > 0.3 && best.present.length === 0) return false;
+  const worth = (each: Attempt): number => each.working * (each.pairs.length + 1) * (1 - surplusOf(each, known));
+  return worth(attempt) > worth(best) * lead;
 }
 
-function describe(old: FilterPlan, { filter, present, pairs, verdicts }: Outcome, known: Row[]): FilterRepair {
+function describe(old: FilterPlan, { filter, present, pairs, verdicts }: Attempt, known: Row[]): FilterRepair {
   const repair: FilterRepair = { filter: { ...filter, keys: [...filter.keys] }, changes: [], abstentions: [] };
   const about = (key?: string): Part =>
     key === undefined ? { filter: old.id, part: "rows" } : { filter: old.id, part: "key", key };

@@ -3,7 +3,7 @@ import { filterOf, type FilterPlan, type Plan } from "../../rdf/plan.ts";
 import { mostTimesOf } from "../../rdf/steps.ts";
 
 /** How many times its pages a filter may read where many give no rows, or where a class asks for them. */
-const PATIENCE = 5;
+const PAGES_FACTOR = 5;
 /** A row that is merged from pages is only right with all of them. */
 const MOST_PAGES_MERGED = 100;
 
@@ -42,7 +42,7 @@ export class Budget {
     return this.plan.filters.map((filter) => {
       const { render } = filter.request;
       const steps = render?.steps?.map((step) =>
-        "times" in step ? { ...step, times: Math.min(mostTimesOf(step), this.pages * PATIENCE) } : step,
+        "times" in step ? { ...step, times: Math.min(mostTimesOf(step), this.pages * PAGES_FACTOR) } : step,
       );
       return steps ? { ...filter, request: { ...filter.request, render: { ...render, steps } } } : filter;
     });
@@ -62,7 +62,7 @@ export class Budget {
     const index = work.kind === "page" ? (work.series?.index ?? 0) : 0;
     if (page?.merge && index > 0 && index < MOST_PAGES_MERGED) return "now";
     const spent = this.#spentOn(work);
-    const most = this.pages * PATIENCE;
+    const most = this.pages * PAGES_FACTOR;
     const allowed = work.kind === "page" && work.via === "class" ? most : Math.min(most, this.pages + spent.forgiven);
     if (spent.begun < allowed) {
       spent.begun++;

@@ -6,7 +6,7 @@ import { digestOf } from "../../engine/values.ts";
 import { hostOf } from "../../engine/web/address.ts";
 import { headersReadBy, type Plan } from "../../rdf/plan.ts";
 import { Masks } from "./masks.ts";
-import { type Question, Shelf } from "./shelf.ts";
+import { type Question, AnswerCache } from "./answer-cache.ts";
 
 const CLOCK_STANDS_MS = 60 * 60_000;
 const KEPT_MS = 30 * 24 * 60 * 60_000;
@@ -21,7 +21,7 @@ export class TrialCache {
   }
 
   /** A page is asked for again once the rule would ask as someone else, or would no longer accept it. */
-  shelfFor(plan: Plan): Shelf {
+  answersFor(plan: Plan): AnswerCache {
     const { http, login, filters, blocks } = plan;
     const asker = [
       http.headers,
@@ -45,7 +45,7 @@ export class TrialCache {
         .filter(([headers, expect]) => expect ?? headers?.length);
       return [subject, detail, asker, own, isAllowed, http.trustedOrigins.includes(origin)];
     };
-    return new Shelf(this.#folder, new Masks(plan), circumstances);
+    return new AnswerCache(this.#folder, new Masks(plan), circumstances);
   }
 
   /** The time that `${now}` has. It stands still for a while, or an address with the time in it would never be cached. */

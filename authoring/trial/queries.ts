@@ -11,7 +11,7 @@ const READ_ONLY: Record<Dialect, string> = {
   postgres: "begin read only",
   mysql: "start transaction read only",
 };
-const turns = new KeyedQueue();
+const locks = new KeyedQueue();
 
 /** Runs a filter's query on a connection of its own, on which nothing can be written. */
 export async function queryReadOnly(
@@ -30,7 +30,7 @@ export async function queryReadOnly(
   const cure = block.setup.length > 0 ? "; a trial runs no <setup> and writes nothing, so run the task once first" : "";
   if (connection.dialect === "sqlite" && !existsSync(connection.location))
     throw new PageError("query", `its query failed: there is no database ${connection.location}${cure}`);
-  const leave = await turns.enter(connection.location);
+  const leave = await locks.enter(connection.location);
   try {
     const target = new SqlTarget(plan, block, connection);
     try {

@@ -17,7 +17,7 @@ import { describeTrial, rowsIn } from "./describe.ts";
 import { type GoodSpecimen, specimenOf } from "./inputs.ts";
 import { Masks } from "./masks.ts";
 import { type Check, type Difference, valuesSchema } from "./report.ts";
-import { Shelf } from "./shelf.ts";
+import { AnswerCache } from "./answer-cache.ts";
 import { resultsOf, runTrial, type Trial } from "./trial.ts";
 
 const FORMAT_VERSION = 1;
@@ -46,7 +46,7 @@ export class SavedTest {
   readonly folder: string;
   readonly #expectedFile: string;
   readonly #masks: Masks;
-  readonly #shelf: Shelf;
+  readonly #answers: AnswerCache;
 
   constructor(
     ruleFile: string,
@@ -60,7 +60,7 @@ export class SavedTest {
     );
     this.#expectedFile = path.join(this.folder, "expected.json");
     this.#masks = new Masks(plan);
-    this.#shelf = new Shelf(path.join(this.folder, "pages"), this.#masks);
+    this.#answers = new AnswerCache(path.join(this.folder, "pages"), this.#masks);
   }
 
   get exists(): boolean {
@@ -78,9 +78,9 @@ export class SavedTest {
       );
     const written = new Set<string>();
     for (const { question, answer } of trial.exchanges)
-      for (const name of await this.#shelf.put(question, answer)) written.add(name);
+      for (const name of await this.#answers.put(question, answer)) written.add(name);
     // Git would otherwise change the pages' line ends on Windows.
-    await writeWhole(path.join(this.#shelf.folder, ".gitattributes"), "* -text\n");
+    await writeWhole(path.join(this.#answers.folder, ".gitattributes"), "* -text\n");
     const expected: Expected = {
       version: FORMAT_VERSION,
       now: new Date(trial.now).toISOString(),
@@ -91,8 +91,8 @@ export class SavedTest {
       rows: this.#rowsOf(trial),
     };
     await writeWhole(this.#expectedFile, `${JSON.stringify(expected, null, 2)}\n`);
-    for (const name of await readdir(this.#shelf.folder).catch(() => []))
-      if (OWN_FILE.test(name) && !written.has(name)) await rm(path.join(this.#shelf.folder, name));
+    for (const name of await readdir(this.#answers.folder).catch(() => []))
+      if (OWN_FILE.test(name) && !written.has(name)) await rm(path.join(this.#answers.folder, name));
   }
 
   async check(workers: RunContext["workers"], rule: RuleText, only?: string, signal?: AbortSignal): Promise<Check> {
@@ -113,7 +113,7 @@ export class SavedTest {
       );
     const filter = only ?? (isKnown(saved) ? saved : undefined);
     const trial = await runTrial(plan, {
-      supply: { shelf: this.#shelf },
+      supply: { answers: this.#answers },
       workers,
       now: Date.parse(now),
       pages,

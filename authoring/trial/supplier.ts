@@ -7,7 +7,7 @@ import { once } from "../../engine/lazy.ts";
 import type { BoundStatement } from "../../engine/templates.ts";
 import { digestOf, type Json } from "../../engine/values.ts";
 import { hostOf, isWebAddress } from "../../engine/web/address.ts";
-import type { Answer, Question, Shelf } from "./shelf.ts";
+import type { Answer, Question, AnswerCache } from "./answer-cache.ts";
 
 /** The real web, files and databases. */
 export interface Outside {
@@ -19,12 +19,12 @@ export interface Outside {
 
 export interface Supply {
   /** Where answers are looked for, and fresh ones are kept. */
-  shelf: Shelf;
+  answers: AnswerCache;
   /** Asks again for what was fetched before this time. */
   freshSince?: number;
   /** Recent failures, which someone who is typing should not wait for, nor a site's login be sent, again and again. */
   failures?: Map<string, { at: number; error: SluiceError }>;
-  /** Without it there is only the shelf. It may use the folder until the trial ends. */
+  /** Without it there is only the cache. It may use the folder until the trial ends. */
   connect?: (scratch: string, signal: AbortSignal) => Promise<Outside>;
 }
 
@@ -41,12 +41,12 @@ export function questionOf({ method, url, fields, body, charset, render, headers
   return { kind: "page", subject: url, detail: { method, fields, body, charset, render, headers } };
 }
 
-/** A trial's fetcher. It logs in, or starts a browser, only when it must ask for something that is not on the shelf. */
+/** A trial's fetcher. It logs in, or starts a browser, only when it must ask for something that is not in the cache. */
 export class Supplier implements Fetcher {
   /** Every answer that it gave. */
   readonly exchanges = new Map<string, Exchange>();
   readonly #asked = new Map<string, Promise<Exchange>>();
-  /** By host, the first page from the shelf that came with cookies. */
+  /** By host, the first page from the cache that came with cookies. */
   readonly #entrances = new Map<string, () => Promise<unknown>>();
   #outside: Promise<Outside> | undefined;
 
@@ -78,7 +78,7 @@ export class Supplier implements Fetcher {
         once(async () => (await this.#connect()).fetcher.fetch(request).catch(() => undefined)),
       );
     const { outcome, text, contentType = "", charset, status, httpStatus, headers, bytes } = answer;
-    const { secrets } = this.supply.shelf.masks;
+    const { secrets } = this.supply.answers.masks;
     // Whoever reads a page's bytes uses them up.
     const copy = Buffer.from(request.givesToken ? bytes : secrets.maskBytes(bytes, contentType));
     return outcome === "found"
@@ -140,13 +140,13 @@ export class Supplier implements Fetcher {
     isKept: boolean,
     live: (outside: Outside) => Promise<Omit<Answer, "fetchedAt">>,
   ): Promise<Exchange> {
-    const { shelf, freshSince = 0, connect } = this.supply;
+    const { answers, freshSince = 0, connect } = this.supply;
     const key = digestOf(question);
     const ask = async (): Promise<Exchange> => {
-      const found = !connect || isKept ? await shelf.get(question) : undefined;
+      const found = !connect || isKept ? await answers.get(question) : undefined;
       const kept = found && found.fetchedAt >= freshSince ? found : undefined;
       // Or the next trial would show a site that now fails as it was when it worked.
-      const forget = async (): Promise<void> => (found && !this.signal.aborted ? shelf.drop(question) : undefined);
+      const forget = async (): Promise<void> => (found && !this.signal.aborted ? answers.drop(question) : undefined);
       const fresh = (): Promise<Omit<Answer, "fetchedAt">> =>
         this.#unlessFailing(question, async () => live(await this.#connect())).catch(async (error: unknown) => {
           await forget();
@@ -154,7 +154,7 @@ export class Supplier implements Fetcher {
         });
       const answer = kept ?? { ...(await fresh()), fetchedAt: Date.now() };
       // An API's refusal, such as a spent quota, will not last.
-      if (!kept && isKept) await ((answer.status ?? 200) === 200 ? shelf.put(question, answer) : forget());
+      if (!kept && isKept) await ((answer.status ?? 200) === 200 ? answers.put(question, answer) : forget());
       this.exchanges.set(key, { question, answer, isFresh: !kept });
       return { question, answer, isFresh: !kept };
     };
@@ -164,11 +164,11 @@ export class Supplier implements Fetcher {
   }
 
   async #unlessFailing<Result>(question: Question, ask: () => Promise<Result>): Promise<Result> {
-    const { shelf, failures, freshSince = 0 } = this.supply;
+    const { answers, failures, freshSince = 0 } = this.supply;
     if (!failures || !isWebAddress(question.subject)) return ask();
     for (const [name, { at }] of failures)
       if (at < Math.max(freshSince, Date.now() - FAILURE_STANDS_MS)) failures.delete(name);
-    const name = shelf.nameOf(question);
+    const name = answers.nameOf(question);
     const earlier = failures.get(name);
     if (earlier) throw earlier.error;
     return ask().catch((error: unknown) => {
@@ -189,7 +189,7 @@ export class Supplier implements Fetcher {
 
   readonly #logIn = once(async () => (await this.#connect()).fetcher.open());
 
-  /** A run would come to a page with the cookies of the pages before it, which the shelf does not keep. */
+  /** A run would come to a page with the cookies of the pages before it, which the cache does not keep. */
   async #enter(url: string): Promise<void> {
     await this.#logIn();
     await this.#entrances.get(hostOf(url))?.();

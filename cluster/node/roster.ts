@@ -23,7 +23,7 @@ export interface Report {
   running: string[];
   /** The machine's load average over a minute, for each core. */
   cpu: number;
-  /** In its share of the search index. */
+  /** In its shard of the search index. */
   documents: number;
 }
 

@@ -16,7 +16,7 @@ const nodeSchema = z.object({
   load: z.object({
     running: z.array(z.string()).describe("The tasks that it is working on"),
     cpu: z.number().describe("Its machine's load average, for each core"),
-    documents: z.number().describe("In its share of the search index"),
+    documents: z.number().describe("In its shard of the search index"),
   }),
   differing: z
     .array(z.string())

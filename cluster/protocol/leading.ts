@@ -42,7 +42,7 @@ export function onAlive(step: Step, role: Leading, member: Member, canLead: bool
   const ableSince = canLead ? (role.watches[member.id]?.ableSince ?? step.now) : undefined;
   const next = watched(role, member.id, { until: step.now + MEMBER_SILENCE_MS, ableSince });
   step.node.role = next;
-  // One that has lost the database cannot keep its share of the index up to date, so the others take it on.
+  // One that has lost the database cannot keep its shard of the index up to date, so the others take it on.
   const isDraining = member.isDraining || !canLead;
   if (known.priority === member.priority && known.isDraining === isDraining) return;
   learn(step, [{ ...member, isDraining }]);

@@ -8,7 +8,7 @@ export const BEAT_MS = 500;
 export const ANSWER_MS = 400;
 /** Shorter than the lease, so that the election is over by the time that the lease is free. */
 export const LEADER_SILENCE_MS = 1500;
-/** Longer, since removing a member moves its share of the index. */
+/** Longer, since removing a member moves its shard of the index. */
 export const MEMBER_SILENCE_MS = 3000;
 /** A preferred node takes over only once it has been well for this long. */
 export const STEADY_MS = 3000;

@@ -41,7 +41,7 @@ const digestOf = (bytes: Uint8Array): string => createHash("sha256").update(byte
  * secret: a rule may hold a password, and whoever can only write to the database must not be able to hand out code.
  */
 export class FolderSync implements RuleSharing {
-  readonly #turns = new KeyedQueue();
+  readonly #lock = new KeyedQueue();
   readonly #digests = new Map<string, { stamp: string; digest: string }>();
   readonly #filesOf = new WeakMap<Source, [name: string, digest: string][]>();
   /** Some editors remove a file in order to save it, so one look proves nothing. */
@@ -50,7 +50,7 @@ export class FolderSync implements RuleSharing {
   constructor(private readonly options: FolderSyncOptions) {}
 
   async sync(): Promise<void> {
-    const leave = await this.#turns.enter("");
+    const leave = await this.#lock.enter("");
     try {
       if (!(await this.#isWritable())) return;
       const { moves, missing } = await this.#survey(this.options.db, {});
@@ -62,7 +62,7 @@ export class FolderSync implements RuleSharing {
   }
 
   async change(what: { source?: Source; removed?: string }, action: () => Promise<void>): Promise<void> {
-    const leave = await this.#turns.enter("");
+    const leave = await this.#lock.enter("");
     await this.#locked(async (transaction) => {
       await this.#carryOut(transaction, {});
       await action();

@@ -14,7 +14,7 @@ export interface KeeperHost {
   onTrouble(error: unknown): void;
 }
 
-/** Has a node's share follow the shared store, take on the slots that fall to it, and give up the others. */
+/** Has a node's shard follow the shared store, take on the slots that fall to it, and give up the others. */
 export class Keeper {
   readonly #waiting = new Set<{ sequence: number; resolve(): void }>();
   readonly #running: Promise<void>;
@@ -32,7 +32,7 @@ export class Keeper {
     this.#running = this.#run();
   }
 
-  /** Resolves once the share has the changes up to `sequence`, or when the time is up. */
+  /** Resolves once the shard has the changes up to `sequence`, or when the time is up. */
   reach(sequence: number, waitMs: number): Promise<void> {
     return new Promise((resolve) => {
       const waiter = {

@@ -10,9 +10,9 @@ import type { Host, Querying } from "./threads.ts";
 /** A node that has found no leader by then goes by the members that it knows. */
 const JOINING_MS = 2 * LEASE_MS;
 
-/** Starts a node's share of the index, and answers the search's requests on its socket. */
+/** Starts a node's shard of the index, and answers the search's requests on its socket. */
 export async function openNodeSearch(node: ClusterNode, place: { path: string; url: string }): Promise<SearchService> {
-  const { shareThread } = await import("./threads.ts");
+  const { shardThread } = await import("./threads.ts");
   let joiningUntil = performance.now() + JOINING_MS;
   const host: Host = {
     members() {
@@ -24,8 +24,8 @@ export async function openNodeSearch(node: ClusterNode, place: { path: string; u
     tidy: () => keeper.tidy(),
     warn: (message) => node.warn(message),
   };
-  const keeping = shareThread("keeping", { ...place, id: node.id }, host);
-  const querying = shareThread("querying", { ...place, id: node.id }, host);
+  const keeping = shardThread("keeping", { ...place, id: node.id }, host);
+  const querying = shardThread("querying", { ...place, id: node.id }, host);
   const keeper: Remote<Keeper> = remote<Keeper>((method, args) => keeping.call(method, args));
   const search = remote<Querying>((method, args) => querying.call(method, args));
 

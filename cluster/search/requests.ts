@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { UsageError } from "../../engine/errors.ts";
 import { checkPeerVersion } from "../node/peer-messages.ts";
-import { SHARE_REQUEST } from "./share-shapes.ts";
+import { SHARD_REQUEST } from "./shard-schemas.ts";
 
 const texts = z.union([z.string(), z.array(z.string()).max(20)]);
 
@@ -28,7 +28,7 @@ const requestSchema = z.discriminatedUnion("type", [
   /** For other programs. */
   z.object({ type: z.literal("search"), query: z.string(), options: options.optional() }),
   /** Between nodes. */
-  SHARE_REQUEST,
+  SHARD_REQUEST,
 ]);
 
 export function searchRequestIn(message: Record<string, unknown>): z.infer<typeof requestSchema> {

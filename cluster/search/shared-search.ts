@@ -19,9 +19,9 @@ import {
 import type { LoggedQuery } from "../../search/store/usage.ts";
 import type { AddResult, Entry } from "../../search/store/writer.ts";
 import type { Remote } from "../../search/threads.ts";
-import { Inquiry } from "./shards/inquiry.ts";
-import { type Moment, Panel, type ShareLink } from "./shards/panel.ts";
-import type { Preferences } from "./shards/share.ts";
+import { ShardedQuery } from "./shards/sharded-query.ts";
+import { type Moment, ShardSet, type ShardLink } from "./shards/shard-set.ts";
+import type { Preferences } from "./shards/shard.ts";
 import type { SharedStore } from "./shared-store.ts";
 import { SharedUsage } from "./shared-usage.ts";
 
@@ -29,23 +29,23 @@ const BATCH_CHARACTERS = 1_000_000;
 /** A query goes on without a database that takes longer. */
 const DATABASE_MS = 2000;
 
-/** The shares of the index, as one process reaches them. */
-export interface Shares {
-  links(): Promise<ShareLink[]>;
+/** The shards of the index, as one process reaches them. */
+export interface Shards {
+  links(): Promise<ShardLink[]>;
   preferences(): Preferences;
   /** Called after each change, so that whoever made it can search for it. */
   catchUp(): Promise<void>;
   tidy(): Promise<void>;
 }
 
-/** The search of a cluster. Changes go to the shared store, and queries to the shares. */
+/** The search of a cluster. Changes go to the shared store, and queries to the shards. */
 export class SharedSearch implements Operations {
   readonly #usage: SharedUsage;
 
   constructor(
     db: Knex,
     private readonly store: SharedStore,
-    private readonly shares: Shares,
+    private readonly shards: Shards,
   ) {
     this.#usage = new SharedUsage(db);
   }
@@ -53,8 +53,8 @@ export class SharedSearch implements Operations {
   async search(query: string, options: SearchOptions = {}): Promise<SearchResult & { partial: boolean }> {
     checkLength(query);
     const [now, clicks = []] = await Promise.all([ifPrompt(this.store.head()), ifPrompt(this.#usage.clicks(query))]);
-    const result = await this.#inquire(now, (inquiry) => inquiry.search(query, options, clicks));
-    if (now && this.shares.preferences().isLogging && options.log !== false && result.page === 1)
+    const result = await this.#inquire(now, (sharded) => sharded.search(query, options, clicks));
+    if (now && this.shards.preferences().isLogging && options.log !== false && result.page === 1)
       await ifPrompt(this.#usage.recordQuery(result.searchedFor?.query ?? query, result.total));
     return result;
   }
@@ -63,26 +63,26 @@ export class SharedSearch implements Operations {
     checkLength(typed);
     checkCount("limit", limit);
     const now = await ifPrompt(this.store.head());
-    return this.#inquire(now, (inquiry) =>
-      inquiry.suggest(typed, limit, now && log !== false ? this.#past() : undefined),
+    return this.#inquire(now, (sharded) =>
+      sharded.suggest(typed, limit, now && log !== false ? this.#past() : undefined),
     );
   }
 
   async related(query: string, limit = 8, { log }: SuggestOptions = {}): Promise<Suggestion[]> {
     checkCount("limit", limit);
     const now = await ifPrompt(this.store.head());
-    return this.#inquire(now, (inquiry) =>
-      inquiry.related(query, limit, now && log !== false ? this.#past() : undefined),
+    return this.#inquire(now, (sharded) =>
+      sharded.related(query, limit, now && log !== false ? this.#past() : undefined),
     );
   }
 
   async stats(): Promise<IndexStats> {
-    return this.#inquire(await ifPrompt(this.store.head()), (inquiry) => inquiry.stats());
+    return this.#inquire(await ifPrompt(this.store.head()), (sharded) => sharded.stats());
   }
 
   async click(query: string, id: string): Promise<boolean> {
     if (!(await this.store.document(id))) throw noDocument(id);
-    const { isLogging, lists } = this.shares.preferences();
+    const { isLogging, lists } = this.shards.preferences();
     return isLogging && !lists.isBlocked(query) && this.#usage.recordClick(query, id);
   }
 
@@ -125,7 +125,7 @@ export class SharedSearch implements Operations {
   }
 
   async tidy(): Promise<void> {
-    await this.shares.tidy();
+    await this.shards.tidy();
     await this.#usage.trim();
   }
 
@@ -135,7 +135,7 @@ export class SharedSearch implements Operations {
 
   async addWords(list: WordList, entries: string[]): Promise<void> {
     await this.store.putSettings(wordSettings(list, entries));
-    await this.shares.catchUp();
+    await this.shards.catchUp();
   }
 
   async removeWords(list: WordList, entries: string[]): Promise<number> {
@@ -150,7 +150,7 @@ export class SharedSearch implements Operations {
 
   async setWeight(kind: WeightKind, name: string, weight: number | string): Promise<void> {
     await this.store.putSettings([weightSetting(kind, name, weight)]);
-    await this.shares.catchUp();
+    await this.shards.catchUp();
   }
 
   async queryLog(limit = 100): Promise<{ logging: boolean; queries: LoggedQuery[] }> {
@@ -164,25 +164,25 @@ export class SharedSearch implements Operations {
 
   async setLogging(isOn: boolean): Promise<void> {
     await this.store.putSettings([loggingSetting(isOn)]);
-    await this.shares.catchUp();
+    await this.shards.catchUp();
   }
 
   clearLog(): Promise<void> {
     return this.#usage.clear();
   }
 
-  async #inquire<Result>(now: Moment | undefined, work: (inquiry: Inquiry) => Promise<Result>): Promise<Result> {
-    return Panel.convene(await this.shares.links(), now, (panel) =>
-      work(new Inquiry(panel, this.shares.preferences())),
+  async #inquire<Result>(now: Moment | undefined, work: (sharded: ShardedQuery) => Promise<Result>): Promise<Result> {
+    return ShardSet.use(await this.shards.links(), now, (shardSet) =>
+      work(new ShardedQuery(shardSet, this.shards.preferences())),
     );
   }
 
   #past(): Remote<PastQueries> | undefined {
-    return this.shares.preferences().isLogging ? this.#usage : undefined;
+    return this.shards.preferences().isLogging ? this.#usage : undefined;
   }
 
   async #seen<Result>(result: Result): Promise<Result> {
-    await this.shares.catchUp();
+    await this.shards.catchUp();
     return result;
   }
 }

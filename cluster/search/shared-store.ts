@@ -19,7 +19,7 @@ const TABLES = `
     store uuid primary key default gen_random_uuid(),
     sequence bigint not null default 0, settings integer not null default 0, rebuilds integer not null default 0);
   insert into search_head default values;
-  -- A removed document keeps its row, without digest and content, for the shares that have yet to hear of it.
+  -- A removed document keeps its row, without digest and content, for the shards that have yet to hear of it.
   create table search_documents (
     key text primary key, id text not null, slot smallint not null, sequence bigint not null unique,
     digest text, source text, content text);
@@ -110,7 +110,7 @@ export class SharedStore implements ChangeSource {
     return this.#write((db) => remove(db, "source = ?", digestOf(source)));
   }
 
-  /** Has every share analyse its documents again. Gives their number. */
+  /** Has every shard analyse its documents again. Gives their number. */
   async rebuild(): Promise<number> {
     await this.db.raw("update search_head set rebuilds = rebuilds + 1");
     const sql = "select count(digest)::integer from search_documents";

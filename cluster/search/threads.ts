@@ -7,13 +7,13 @@ import { Calls, type Remote, remote, Thread } from "../../search/threads.ts";
 import type { Member } from "../protocol/messages.ts";
 import { Keeper } from "./keeper.ts";
 import { Follower } from "./shards/follower.ts";
-import type { ShareLink } from "./shards/panel.ts";
-import { Share } from "./shards/share.ts";
-import { type Ask, ownLink, socketLink } from "./share-links.ts";
+import type { ShardLink } from "./shards/shard-set.ts";
+import { Shard } from "./shards/shard.ts";
+import { type Ask, ownLink, socketLink } from "./shard-links.ts";
 import { SharedSearch } from "./shared-search.ts";
 import { SharedStore } from "./shared-store.ts";
 
-const ROLE = "sluicebox:share";
+const ROLE = "sluicebox:shard";
 const CATCH_UP_MS = 10_000;
 
 export interface Place {
@@ -33,7 +33,7 @@ export interface Host {
   warn(message: string): void;
 }
 
-export type Querying = SharedSearch & Omit<ShareLink, "id">;
+export type Querying = SharedSearch & Omit<ShardLink, "id">;
 
 async function openKeeper(place: Place, host: Remote<Host>): Promise<Keeper> {
   const follower = new Follower(place.path, await SharedStore.open(openServiceDatabase(place)));
@@ -49,18 +49,18 @@ async function openKeeper(place: Place, host: Remote<Host>): Promise<Keeper> {
 async function openQuerying(place: Place, host: Remote<Host>): Promise<Querying> {
   const db = openServiceDatabase(place);
   const store = await SharedStore.open(db);
-  const share = new Share(place.path);
+  const shard = new Shard(place.path);
   // The writing thread may be busy for longer than a query can wait.
-  const own = ownLink(place.id, share, (sequence, waitMs) =>
+  const own = ownLink(place.id, shard, (sequence, waitMs) =>
     Promise.race([host.reach(sequence, waitMs), sleep(waitMs)]),
   );
-  const links = async (): Promise<ShareLink[]> => [
+  const links = async (): Promise<ShardLink[]> => [
     own,
     ...(await host.members()).slice(1).map(({ id }) => socketLink(id, host.ask)),
   ];
   const search = new SharedSearch(db, store, {
     links,
-    preferences: () => share.preferences(),
+    preferences: () => shard.preferences(),
     tidy: () => host.tidy(),
     async catchUp() {
       const { sequence } = await store.head();
@@ -85,6 +85,6 @@ if (parentPort && started?.role === ROLE)
   serve(parentPort, (host) => (started.job === "keeping" ? openKeeper : openQuerying)(started.place, host));
 
 /** SQLite blocks its thread. Neither the heartbeats nor the queries may wait for indexing, so each has its own. */
-export function shareThread(job: "keeping" | "querying", place: Place, host: Host): Thread {
+export function shardThread(job: "keeping" | "querying", place: Place, host: Host): Thread {
   return new Thread(new URL(import.meta.url), { role: ROLE, job, place }, host);
 }

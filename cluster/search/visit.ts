@@ -4,10 +4,10 @@ import { readStatus } from "../node/status.ts";
 import { isAddress } from "../sockets/address.ts";
 import { Links } from "../sockets/links.ts";
 import { Follower } from "./shards/follower.ts";
-import type { ShareLink } from "./shards/panel.ts";
-import { Share } from "./shards/share.ts";
+import type { ShardLink } from "./shards/shard-set.ts";
+import { Shard } from "./shards/shard.ts";
 import { SLOTS } from "./shards/slots.ts";
-import { ownLink, socketLink } from "./share-links.ts";
+import { ownLink, socketLink } from "./shard-links.ts";
 import { SharedSearch } from "./shared-search.ts";
 import { SharedStore } from "./shared-store.ts";
 
@@ -28,13 +28,13 @@ export interface Visitor {
 export async function visitSearch(visitor: Visitor, use: (search: Operations) => Promise<void> | void): Promise<void> {
   const { db, folder, secret } = visitor;
   const store = await SharedStore.open(db);
-  const [follower, share] = [new Follower(folder, store), new Share(folder)];
+  const [follower, shard] = [new Follower(folder, store), new Shard(folder)];
   const sockets = secret ? new Links({ secret }) : undefined;
   const follow = async (slots: number[]): Promise<void> => {
     while (!(await follower.step(slots)));
   };
 
-  async function choose(): Promise<ShareLink[]> {
+  async function choose(): Promise<ShardLink[]> {
     const nodes = sockets ? await nodesOf(db, sockets) : [];
     const { sequence } = await store.head();
     const held = await Promise.allSettled(nodes.map((link) => link.holdings(sequence, CATCH_UP_MS)));
@@ -42,28 +42,28 @@ export async function visitSearch(visitor: Visitor, use: (search: Operations) =>
     if (slots.size === SLOTS.length) return nodes;
     if (follower.progress.slots.length === 0 && sequence > 0) visitor.onCopy();
     await follow(SLOTS);
-    return [ownLink("", share, () => follow(SLOTS))];
+    return [ownLink("", shard, () => follow(SLOTS))];
   }
 
-  let chosen: Promise<ShareLink[]> | undefined;
+  let chosen: Promise<ShardLink[]> | undefined;
   try {
     await follower.followSettings();
     await use(
       new SharedSearch(db, store, {
         links: () => (chosen ??= choose()),
-        preferences: () => share.preferences(),
+        preferences: () => shard.preferences(),
         catchUp: () => Promise.resolve(),
         tidy: () => follower.tidy(),
       }),
     );
   } finally {
     sockets?.close();
-    share.close();
+    shard.close();
     await follower.close();
   }
 }
 
-async function nodesOf(db: Knex, sockets: Links): Promise<ShareLink[]> {
+async function nodesOf(db: Knex, sockets: Links): Promise<ShardLink[]> {
   const members = (await readStatus(db))?.members ?? [];
   return members.filter(({ id }) => isAddress(id)).map(({ id }) => socketLink(id, sockets.request.bind(sockets)));
 }

@@ -19,10 +19,10 @@ import { parseExactly, stringifyExactly } from "./json.ts";
 import { toMarkdown } from "./markdown.ts";
 import { JsonPiece, Markup, NodePiece, type Piece, Plain, Prose } from "./piece.ts";
 import { withRaisedDigits } from "./raised-digits.ts";
-import { dateOf, numberOf, type Surroundings, warnOfNull } from "./read-value.ts";
+import { dateOf, numberOf, type ValueContext, warnOfNull } from "./read-value.ts";
 import { globalRegex } from "./steps.ts";
 
-export type { Surroundings };
+export type { ValueContext };
 
 /** The tree of a piece's markup. Text that a feed does not mean as HTML stays text. */
 function markupOf(piece: Piece): { root: ParentNode; isLeftOut?: NodePiece["isLeftOut"] } {
@@ -51,7 +51,7 @@ function linkOf(piece: Piece): string {
   return (link.attribs.href ?? sourceOf(link, piece.tree))?.trim() ?? text;
 }
 
-function written(piece: Piece, type: KeyPlan["type"], { resolve }: Surroundings): string {
+function written(piece: Piece, type: KeyPlan["type"], { resolve }: ValueContext): string {
   if (type === "raw") return piece.raw;
   if (type !== "html" && type !== "markdown") return type === "url" || type === "file" ? linkOf(piece) : piece.text;
   const { root, isLeftOut } = markupOf(piece);
@@ -71,7 +71,7 @@ function withCents(piece: Piece): string {
 }
 
 /** Attributes, JSON and XML are written for programs, whatever the page's language. */
-function isShown(piece: Piece, { isCell = false }: Surroundings): boolean {
+function isShown(piece: Piece, { isCell = false }: ValueContext): boolean {
   if (piece instanceof NodePiece) return !piece.content;
   return isCell || piece instanceof Markup || piece instanceof Prose;
 }
@@ -81,7 +81,7 @@ export function convert(
   found: Piece,
   key: Pick<KeyPlan, "type" | "format" | "decimal">,
   replacements: Steps["replace"],
-  around: Surroundings,
+  around: ValueContext,
 ): Scalar {
   const { type, decimal } = key;
   const piece = found instanceof TableCell && type !== "text" && type !== "json" ? found.element : found;
@@ -113,7 +113,7 @@ export function convert(
 }
 
 /** A value as JSON text. A string that holds an object or an array, as a cell of a CSV may, stands for that. */
-function readNested(piece: Piece, around: Surroundings): Scalar {
+function readNested(piece: Piece, around: ValueContext): Scalar {
   if (piece instanceof JsonPiece) {
     const { value } = piece;
     const inner = typeof value === "string" && /^\s*[[{]/.test(value) ? parseExactly(value) : undefined;
@@ -124,7 +124,7 @@ function readNested(piece: Piece, around: Surroundings): Scalar {
   return piece.text === "" ? null : warnOfNull(around, "json", piece.text, "which is not JSON");
 }
 
-function checkWhole(number: Scalar, type: KeyPlan["type"], text: string, around: Surroundings): Scalar {
+function checkWhole(number: Scalar, type: KeyPlan["type"], text: string, around: ValueContext): Scalar {
   if (type !== "integer" || number === null) return number;
   const whole = typeof number === "string" ? /^(-?\d+)(?:\.0+)?$/.exec(number)?.[1] : undefined;
   if (whole !== undefined || Number.isInteger(number)) return whole ?? number;

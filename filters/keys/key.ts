@@ -4,7 +4,7 @@ import { evaluate, expand, type Scope } from "../../engine/templates.ts";
 import { asList, type Scalar, type Value } from "../../engine/values.ts";
 import { isDateType } from "../../rdf/key-types.ts";
 import { type Computed, type KeyPlan, keysIn, type Steps, type Template } from "../../rdf/plan.ts";
-import { convert, type Surroundings } from "./convert.ts";
+import { convert, type ValueContext } from "./convert.ts";
 import { readByFormat } from "./date-format.ts";
 import { isComputed } from "./expression.ts";
 import { toNumber } from "./numbers.ts";
@@ -63,7 +63,7 @@ export function limitOf({ array, join }: KeyPlan): number {
 }
 
 /** `matched` replaces the key's own steps, for the key whose matches opened the rows. */
-export function takeKey(key: KeyPlan, context: Piece[], scope: Scope, around: Surroundings, matched?: Piece): Taken {
+export function takeKey(key: KeyPlan, context: Piece[], scope: Scope, around: ValueContext, matched?: Piece): Taken {
   const limit = limitOf(key);
   let pieces: Piece[] = [];
   for (const [index, steps] of key.attempts.entries()) {
@@ -95,7 +95,7 @@ function combine({ type, array, join }: KeyPlan, values: NonNullable<Scalar>[]):
 }
 
 /** A default such as "n/a" stands even where the key's type has no reading of it, unless it could not be stored. */
-function takeDefault(key: KeyPlan, text: string, around: Surroundings): Taken {
+function takeDefault(key: KeyPlan, text: string, around: ValueContext): Taken {
   const piece = new Plain(text);
   const unconverted = MAY_BE_TEXT.has(key.type) ? text : null;
   const value = convert(piece, key, [], { ...around, column: undefined, warn: () => undefined }) ?? unconverted;

@@ -8,7 +8,7 @@ import { markOfLanguage } from "./number-scales.ts";
 import { type NumberContext, type NumberRefusal, readNumber } from "./numbers.ts";
 
 /** What a key needs to know of the page that it reads. */
-export interface Surroundings {
+export interface ValueContext {
   clock: Clock;
   resolve: (link: string) => string | null;
   /** Says something about the key at hand. `topic` keeps one remark from being made for every row. */
@@ -40,12 +40,12 @@ const NUMBER_REASONS: Record<Exclude<NumberRefusal, "none" | "mark">, string> = 
   sign: "whose closing hyphen or triangle may be a minus; use <replace>",
 };
 
-export function warnOfNull(around: Surroundings, topic: string, text: string, reason: string): null {
+export function warnOfNull(around: ValueContext, topic: string, text: string, reason: string): null {
   around.warn(topic, `is null for ${JSON.stringify(text.slice(0, 40))}, ${reason}`);
   return null;
 }
 
-export function dateOf(text: string, format: string | undefined, around: Surroundings): string | null {
+export function dateOf(text: string, format: string | undefined, around: ValueContext): string | null {
   const { clock, column, isCell } = around;
   const context: DateContext = {
     ...clock,
@@ -71,7 +71,7 @@ export function numberOf(
   text: string,
   decimal: KeyPlan["decimal"],
   isShown: boolean,
-  around: Surroundings,
+  around: ValueContext,
 ): number | string | null {
   const { column } = around;
   const language = isShown ? around.language?.() : undefined;

@@ -2,7 +2,7 @@ import type { FilterResult } from "../../engine/workers/protocol.ts";
 import { splitNotes } from "../../engine/web/rendered.ts";
 import type { FilterPlan } from "../../rdf/plan.ts";
 import { looksLikeXml } from "../html/parse.ts";
-import type { Surroundings } from "../keys/convert.ts";
+import type { ValueContext } from "../keys/convert.ts";
 import { Markup, type Piece } from "../keys/piece.ts";
 import type { OpenPage } from "./open-page.ts";
 
@@ -20,7 +20,7 @@ export function capturedBy({ request }: FilterPlan, page: OpenPage): Piece[] | u
 export function readBrowserNotes(
   { request, page: pager }: FilterPlan,
   page: OpenPage,
-  { warn }: Surroundings,
+  { warn }: ValueContext,
 ): Pick<FilterResult, "next" | "isCut"> {
   if (!request.render?.steps && pager?.kind !== "click") return {};
   const { hasNext, isCut, remarks = [] } = splitNotes(page.piece.source).notes ?? {};

@@ -7,7 +7,7 @@ import type { FilterResult } from "../../engine/workers/protocol.ts";
 import type { FilterPlan, Steps, TopicPlan } from "../../rdf/plan.ts";
 import { selectCss } from "../html/css.ts";
 import { isElement } from "../html/nodes.ts";
-import { convert, type Surroundings } from "../keys/convert.ts";
+import { convert, type ValueContext } from "../keys/convert.ts";
 import { runSteps } from "../keys/key.ts";
 import { Markup, NodePiece, type Piece, Plain } from "../keys/piece.ts";
 import { regexOf } from "../keys/steps.ts";
@@ -38,7 +38,7 @@ export function findWaysOn(
   filter: FilterPlan,
   page: OpenPage,
   scope: Scope,
-  around: Surroundings,
+  around: ValueContext,
 ): WaysOn | Promise<WaysOn> {
   const ways: WaysOn = readBrowserNotes(filter, page, around);
   if (filter.page?.kind === "links") {
@@ -104,7 +104,7 @@ function absolute(links: string[], page: OpenPage, { request }: FilterPlan): str
 }
 
 /** What was picked is either an address, or markup that holds links. */
-function pagerLinks(piece: Piece, around: Surroundings): string[] {
+function pagerLinks(piece: Piece, around: ValueContext): string[] {
   if (holdsLinks(piece)) return linksIn(piece.anchor.node, piece.anchor.tree.isXml);
   const isAddress = piece.text !== "false" && !scriptLinkOf(piece.text);
   const url = isAddress ? convert(piece, { type: "url" }, [], around) : null;

@@ -13,7 +13,7 @@ import { isDateType, isNumberType } from "../../rdf/key-types.ts";
 import type { FilterPlan, KeyPlan, KeyReference, KeyType } from "../../rdf/plan.ts";
 import { toBoolean } from "../keys/booleans.ts";
 import { type Column, columnOf } from "../keys/column.ts";
-import type { Surroundings } from "../keys/convert.ts";
+import type { ValueContext } from "../keys/convert.ts";
 import { computeKey, hasExpression, type Results } from "../keys/expression.ts";
 import { limitOf, takeKey, type Taken } from "../keys/key.ts";
 import { Markup, type Piece, Plain } from "../keys/piece.ts";
@@ -61,7 +61,7 @@ export class RowMaker {
     };
   }
 
-  around(key?: KeyPlan): Surroundings {
+  around(key?: KeyPlan): ValueContext {
     const subject = key ? `key "${this.filter.id}.${key.id}"` : `filter "${this.filter.id}"`;
     return {
       clock: this.clock,

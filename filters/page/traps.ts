@@ -2,7 +2,7 @@
 import { sessionParametersIn, withoutSessionIds } from "../../engine/web/session-ids.ts";
 import type { FilterResult } from "../../engine/workers/protocol.ts";
 import type { FilterPlan } from "../../rdf/plan.ts";
-import type { Surroundings } from "../keys/convert.ts";
+import type { ValueContext } from "../keys/convert.ts";
 
 const MAX_REPEATS = 2;
 
@@ -10,7 +10,7 @@ const MAX_REPEATS = 2;
 export function avoidTraps(
   found: string[],
   { regex, depth }: NonNullable<FilterPlan["follow"]>,
-  { warn }: Surroundings,
+  { warn }: ValueContext,
 ): Pick<FilterResult, "links" | "sessionLinks"> {
   // A rule that names a parameter takes it for a part of the address.
   const names = sessionParametersIn(found).filter((name) => !regex?.includes(`${name}=`));

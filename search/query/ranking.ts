@@ -10,8 +10,8 @@ export interface Boosts {
   sources: number[];
   /** Pairs of a document's number and its factor. */
   documents: [number, number][];
-  /** Another share of the index may have weights, so this one must score as if it had. */
-  isShare?: boolean;
+  /** Another shard of the index may have weights, so this one must score as if it had. */
+  isShard?: boolean;
 }
 
 /** Where a day sorts. Documents without a date come last either way. */
@@ -50,7 +50,7 @@ export class Ranking {
     const factors = this.#factors;
     for (const [number, factor] of boosts.documents) factors.set(number, (factors.get(number) ?? 1) * factor);
     // A match without a scoring word, as of a date range, is still ranked by its weights.
-    if (snapshot.catalogue.isWeighted || boosts.sources.length > 0 || boosts.isShare || factors.size > 0)
+    if (snapshot.catalogue.isWeighted || boosts.sources.length > 0 || boosts.isShard || factors.size > 0)
       for (const number of numbers) scores[number] = (scores[number] || 0.001) * this.#weightOf(number);
     for (const [number, factor] of factors) scores[number] = (scores[number] as number) * factor;
   }

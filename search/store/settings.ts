@@ -15,8 +15,8 @@ import { Vocabulary } from "./vocabulary.ts";
 
 export type { WeightKind, WordList };
 
-/** Not a setting: under this name a share of a cluster's index notes how far it has come. */
-export const SHARE_LIST = "share";
+/** Not a setting: under this name a shard of a cluster's index notes how far it has come. */
+export const SHARD_LIST = "share";
 
 /** What an administrator sets. It is stored with the index, and holds from the next search on. */
 export class Settings {
@@ -65,7 +65,7 @@ export class Settings {
   replaceAll(settings: Setting[]): void {
     this.#change(() => {
       for (const key of this.#read("dictionary").keys()) this.#remove("dictionary", key);
-      this.store.run("delete from settings where list != ?", SHARE_LIST);
+      this.store.run("delete from settings where list != ?", SHARD_LIST);
       this.#put(settings);
     });
   }

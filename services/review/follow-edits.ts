@@ -15,15 +15,19 @@ import { filterOf, type FilterPlan, keysIn, type Plan, templatesOfKey } from "..
 import type { Content } from "../../search/document.ts";
 import { contentOf } from "./dependent-fields.ts";
 import { isTitle, rowOf } from "./draft.ts";
-import type { Equipment } from "./equipment.ts";
+import type { TaskResources } from "./task-resources.ts";
 import { cutPassages, withoutPassages } from "./mirror.ts";
 
 /** Changes `edited`, which is `source` with the edits. */
-export async function followEdits(equipment: Equipment, source: RecordPayload, edited: RecordPayload): Promise<void> {
+export async function followEdits(
+  resources: TaskResources,
+  source: RecordPayload,
+  edited: RecordPayload,
+): Promise<void> {
   const isEdited = editedKeys(source, edited);
-  await recomputeKeys(equipment.plan, source, edited);
+  await recomputeKeys(resources.plan, source, edited);
   patchPlainDocuments(source, edited);
-  for (const filter of equipment.plan.filters.filter(({ id }) => id in edited.branches)) {
+  for (const filter of resources.plan.filters.filter(({ id }) => id in edited.branches)) {
     const input = filter.inputs.find((each) => each.kind === "key");
     const references = filter.sink ? filter.keys.flatMap(templatesOfKey).flatMap(keysIn) : [];
     if (!input || ![input, ...references].some(isEdited)) continue;
@@ -35,7 +39,7 @@ export async function followEdits(equipment: Equipment, source: RecordPayload, e
     const readsText =
       input.use === "read" || (input.use === "either" && !asList(value).map(String).every(isWebAddress));
     const run = (payload: RecordPayload): Promise<ExtractedRow[]> =>
-      runOn(equipment, filter, payload, input.filter, readsText ? input.key : undefined);
+      runOn(resources, filter, payload, input.filter, readsText ? input.key : undefined);
     if (!readsText && isEdited(input) && holder.values[input.key] === null) remove(edited, rows);
     else if (readsText || filter.sink) {
       const [before, after] = [await run(source), await run(edited)];
@@ -47,7 +51,7 @@ export async function followEdits(equipment: Equipment, source: RecordPayload, e
       }
     }
   }
-  cutFromDocuments(equipment.plan, source, edited);
+  cutFromDocuments(resources.plan, source, edited);
 }
 
 function editedKeys(source: RecordPayload, edited: RecordPayload): (key: { filter: string; key: string }) => boolean {
@@ -101,7 +105,7 @@ function cutFromDocuments(plan: Plan, source: RecordPayload, edited: RecordPaylo
 
 /** Without a key the filter reads a page or a file that no edit changes, and only its own keys matter. */
 async function runOn(
-  equipment: Equipment,
+  resources: TaskResources,
   filter: FilterPlan,
   payload: RecordPayload,
   holder: string,
@@ -109,12 +113,12 @@ async function runOn(
 ): Promise<ExtractedRow[]> {
   const above = filter.path.slice(0, -1).flatMap((id) => rowOf(payload, id) ?? []);
   const values = rowOf(payload, holder)?.values ?? {};
-  const type = filterOf(equipment.plan, holder).columns.find(({ id }) => id === key)?.type;
+  const type = filterOf(resources.plan, holder).columns.find(({ id }) => id === key)?.type;
   const rows: ExtractedRow[] = [];
   for (const text of key === undefined ? ["-"] : asList(values[key]).map(String)) {
     const contentType = type === "html" || type === "raw" || filter.sink ? "text/html" : "text/plain";
     const page = { url: String(values._url), contentType, charset: "utf-8", bytes: Buffer.from(text) };
-    const { results } = await equipment.extract(filter.id, { kind: "page", status: 200, ...page }, above, payload.now);
+    const { results } = await resources.extract(filter.id, { kind: "page", status: 200, ...page }, above, payload.now);
     rows.push(...(results[0]?.rows ?? []));
   }
   return rows;

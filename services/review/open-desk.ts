@@ -4,7 +4,7 @@ import type { ReviewDesk } from "../../engine/contracts/review-desk.ts";
 import type { KnownPlan } from "../../engine/records/block-past.ts";
 import type { Surroundings } from "../../engine/run/task-run.ts";
 import { Desk } from "./desk.ts";
-import { Equipment } from "./equipment.ts";
+import { TaskResources } from "./task-resources.ts";
 import { openReview } from "./tables.ts";
 
 export async function openDesk(
@@ -15,7 +15,7 @@ export async function openDesk(
 ): Promise<ReviewDesk> {
   const db = await folder.openServices();
   try {
-    return new Desk(await openReview({ db, store: world.store }), new Equipment(plan, world, signal), warn);
+    return new Desk(await openReview({ db, store: world.store }), new TaskResources(plan, world, signal), warn);
   } catch (error) {
     await db.destroy();
     throw error;

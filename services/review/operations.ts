@@ -6,7 +6,7 @@ import { recallBlocks } from "../../engine/publish/known-blocks.ts";
 import { type LoadedTask, loadTaskOfRun } from "../rules/load.ts";
 import { pinCode } from "../rules/plugin-code.ts";
 import { Runtime } from "../run/runtime.ts";
-import { Equipment } from "./equipment.ts";
+import { TaskResources } from "./task-resources.ts";
 import { type Publication, publishApproved } from "./publishing.ts";
 import { fetchSubpages } from "./subpages.ts";
 import type { Review } from "./tables.ts";
@@ -21,29 +21,29 @@ export interface ReviewOrder {
 export type SubpageRequest = Parameters<typeof fetchSubpages>[2];
 
 export function publishTask(order: ReviewOrder, signal: AbortSignal): Promise<Publication> {
-  return withEquipment(order, signal, publishApproved);
+  return withResources(order, signal, publishApproved);
 }
 
 export function fetchLinks(order: ReviewOrder & { request: SubpageRequest }, signal: AbortSignal): Promise<Subpage[]> {
-  return withEquipment(order, signal, (review, equipment) => fetchSubpages(review, equipment, order.request));
+  return withResources(order, signal, (review, resources) => fetchSubpages(review, resources, order.request));
 }
 
 /** Lends a task's fetcher, workers and databases. */
-export async function withEquipment<Result>(
+export async function withResources<Result>(
   { state, task }: ReviewOrder,
   signal: AbortSignal,
-  use: (review: Review, equipment: Equipment) => Promise<Result>,
+  use: (review: Review, resources: TaskResources) => Promise<Result>,
 ): Promise<Result> {
   pinCode(typeof task === "string" ? undefined : task.code);
   const runtime = new Runtime(new StateFolder(...state), { sharesHosts: true });
   const review = { db: await runtime.folder.openServices(), store: runtime.store };
-  let equipment: Equipment | undefined;
+  let resources: TaskResources | undefined;
   try {
     const loaded = typeof task === "string" ? await loadLastRun(review, task) : task;
     const plan = await recallBlocks(loaded.plan, loaded.source.params, runtime.store);
-    return await use(review, (equipment = new Equipment(plan, runtime.surroundings(loaded), signal)));
+    return await use(review, (resources = new TaskResources(plan, runtime.surroundings(loaded), signal)));
   } finally {
-    await equipment?.close();
+    await resources?.close();
     await review.db.destroy();
     await runtime.close();
   }

@@ -9,7 +9,7 @@ import { type Batch, type Delivery, isTaken, publish } from "../../engine/publis
 import { secretsOf } from "../../engine/secrets/secrets.ts";
 import { approvalIn, approvalOf, approvalsOf, markPublished, noteDelay, sendBack } from "./approvals.ts";
 import { loadForm, withEdits } from "./draft.ts";
-import type { Equipment } from "./equipment.ts";
+import type { TaskResources } from "./task-resources.ts";
 import { FileFetcher } from "./files.ts";
 import { followEdits } from "./follow-edits.ts";
 import { type ApprovalRow, type Review, table } from "./tables.ts";
@@ -35,15 +35,15 @@ export interface Publication {
 }
 
 /** Publishes all that can be published of one task's approved records. */
-export async function publishApproved(review: Review, equipment: Equipment): Promise<Publication> {
-  const outbox = new ReviewOutbox(review, equipment);
+export async function publishApproved(review: Review, resources: TaskResources): Promise<Publication> {
+  const outbox = new ReviewOutbox(review, resources);
   try {
     await publish(outbox.batches());
     return outbox.result;
   } catch (error) {
-    equipment.signal.throwIfAborted();
-    const delay = secretsOf(equipment.plan).redact(messageOf(error));
-    await noteDelay(review, equipment.plan.id, delay);
+    resources.signal.throwIfAborted();
+    const delay = secretsOf(resources.plan).redact(messageOf(error));
+    await noteDelay(review, resources.plan.id, delay);
     return { ...outbox.result, delay };
   }
 }
@@ -54,13 +54,13 @@ class ReviewOutbox {
 
   constructor(
     private readonly review: Review,
-    private readonly equipment: Equipment,
+    private readonly resources: TaskResources,
   ) {}
 
   async *batches(): AsyncGenerator<Batch> {
-    yield* removals(this.review, this.equipment, this.result.unpublished);
-    for await (const entries of approvalsOf(this.review.db, this.equipment.plan.id, false)) {
-      const files = new FileFetcher(this.equipment.fetcher);
+    yield* removals(this.review, this.resources, this.result.unpublished);
+    for await (const entries of approvalsOf(this.review.db, this.resources.plan.id, false)) {
+      const files = new FileFetcher(this.resources.fetcher);
       const outcomes = await Promise.allSettled(entries.map((entry) => this.#finalize(entry, files)));
       for (const outcome of outcomes) if (outcome.status === "rejected") throw outcome.reason;
     }
@@ -69,19 +69,19 @@ class ReviewOutbox {
   }
 
   async #finalize(entry: ApprovalRow, files: FileFetcher): Promise<void> {
-    const { review, equipment } = this;
+    const { review, resources } = this;
     const { form: formId, hashcode, source, edits, links } = approvalIn(entry);
     const form = await loadForm(review.db, formId);
     const block = this.#blockOf(form.block.id);
     if (block?.for !== form.block.for)
       return this.#sendBack(entry, `the rule no longer has a database "${form.block.id}" for such records`);
     const payload: RecordPayload = { ...withEdits(form, source, edits), links };
-    const layout = layoutOf(equipment.plan);
+    const layout = layoutOf(resources.plan);
     try {
-      if (Object.keys(edits).length > 0) await followEdits(equipment, source, payload);
+      if (Object.keys(edits).length > 0) await followEdits(resources, source, payload);
       await files.store(layout, payload);
     } catch (error) {
-      equipment.signal.throwIfAborted();
+      resources.signal.throwIfAborted();
       if (!(error instanceof PageError)) throw error;
       return this.#sendBack(entry, error.message);
     }
@@ -100,8 +100,8 @@ class ReviewOutbox {
   async *#ready(takesCircles: boolean): AsyncGenerator<Batch, boolean> {
     const count = (): number => this.result.published.length + this.result.returned.length;
     const before = count();
-    for await (const entries of approvalsOf(this.review.db, this.equipment.plan.id, true)) {
-      this.equipment.signal.throwIfAborted();
+    for await (const entries of approvalsOf(this.review.db, this.resources.plan.id, true)) {
+      this.resources.signal.throwIfAborted();
       const byBlock = new Map<string, [ApprovalRow, Final][]>();
       for (const entry of entries) {
         const final = JSON.parse(entry.final ?? "") as Final;
@@ -140,14 +140,14 @@ class ReviewOutbox {
   }
 
   async #batchOf(block: KnownBlock, batch: [ApprovalRow, Final][]): Promise<Batch> {
-    const layout = layoutOf(this.equipment.plan);
+    const layout = layoutOf(this.resources.plan);
     const entries = batch.map(([entry]) => entry);
     return {
       records: batch.map(
         ([entry, { payload, digest }]) =>
           new RecordView(layout, block, payload, { hashcode: approvalIn(entry).hashcode, digest }),
       ),
-      route: await this.equipment.route(block, this.review.store),
+      route: await this.resources.route(block, this.review.store),
       acknowledge: (deliveries, history) => this.#acknowledge(block, entries, deliveries, history),
     };
   }
@@ -165,7 +165,7 @@ class ReviewOutbox {
       const isMet = new RecordView(record.layout, block, approvalIn(entry).source).ownHashcode === record.hashcode;
       return { ...asNewRecord(record, true), source: isMet ? record.source : undefined };
     });
-    await this.review.store.addPublished(this.equipment.plan.id, versions, history);
+    await this.review.store.addPublished(this.resources.plan.id, versions, history);
     await markPublished(
       this.review,
       taken.map(({ entry }) => entry),
@@ -180,13 +180,13 @@ class ReviewOutbox {
   }
 
   async #sendBack(entry: ApprovalRow, reason: string): Promise<void> {
-    const message = secretsOf(this.equipment.plan).redact(reason);
+    const message = secretsOf(this.resources.plan).redact(reason);
     await sendBack(this.review, entry, message);
     this.result.returned.push({ id: entry.item, message });
     this.result.hasAdvanced = true;
   }
 
   #blockOf(id: string): KnownBlock | undefined {
-    return this.equipment.plan.blocks.find((block) => block.id === id && block.connection);
+    return this.resources.plan.blocks.find((block) => block.id === id && block.connection);
   }
 }

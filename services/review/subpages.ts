@@ -13,7 +13,7 @@ import type { ExtractedRow } from "../../engine/workers/protocol.ts";
 import { type BlockPlan, filterOf, type FilterPlan, type Plan } from "../../rdf/plan.ts";
 import { log, transact } from "./changes.ts";
 import { type Draft, formOf, homeRowOf, isTitle, loadDraft, viewOf } from "./draft.ts";
-import type { Equipment } from "./equipment.ts";
+import type { TaskResources } from "./task-resources.ts";
 import { placeRows } from "./follow-edits.ts";
 import { admit, type Newcomer } from "./intake.ts";
 import { findTwins, sketchRecord } from "./near-duplicates.ts";
@@ -30,21 +30,21 @@ const MAX_FURTHER_PAGES = 100;
 /** Without `urls`, all of the record's links. Each page's record joins the queue, unless review knows it already. */
 export async function fetchSubpages(
   review: Review,
-  equipment: Equipment,
+  resources: TaskResources,
   { id, urls, by }: { id: number; urls?: string[]; by: string },
 ): Promise<Subpage[]> {
   const draft = await loadDraft(review.db, id);
-  const block = equipment.plan.blocks.find((each) => each.id === draft.item.block && each.for === draft.form.block.for);
+  const block = resources.plan.blocks.find((each) => each.id === draft.item.block && each.for === draft.form.block.for);
   if (!block) throw new UsageError("rule-changed", `the rule no longer has the database "${draft.item.block}"`);
   const links = choose(outlinksOf(viewOf(draft)), urls, id);
   const subpages = await Promise.all(
     links.map(async ({ url, text }): Promise<Subpage> => {
       try {
-        const newcomer = await read(equipment, block, draft, { url, text });
-        return { url, record: await offer(review, equipment.plan, block, draft, newcomer), problem: null };
+        const newcomer = await read(resources, block, draft, { url, text });
+        return { url, record: await offer(review, resources.plan, block, draft, newcomer), problem: null };
       } catch (error) {
         if (!(error instanceof PageError)) throw error;
-        return { url, record: null, problem: secretsOf(equipment.plan).redact(error.message) };
+        return { url, record: null, problem: secretsOf(resources.plan).redact(error.message) };
       }
     }),
   );
@@ -86,14 +86,14 @@ function standInsFor(plan: Plan, filter: FilterPlan, lineage: Lineage, link: Out
 
 const noRow = (filter: string): PageError => new PageError("no-match", `filter "${filter}" finds no row on the page`);
 
-async function read(equipment: Equipment, block: BlockPlan, { source }: Draft, link: Outlink): Promise<Newcomer> {
-  const { plan } = equipment;
+async function read(resources: TaskResources, block: BlockPlan, { source }: Draft, link: Outlink): Promise<Newcomer> {
+  const { plan } = resources;
   const home = homeRowOf(source);
   const isBelow = !source.lineage.includes(home);
   const line = isBelow ? [...source.lineage, home] : source.lineage;
   const filter = pageFilterOf(plan, line);
   const [lineage, now] = [standInsFor(plan, filter, line, link), Date.now()];
-  const { rows, page } = await extract(equipment, filter, lineage, link.url, now);
+  const { rows, page } = await extract(resources, filter, lineage, link.url, now);
   const payload: RecordPayload = { now, lineage, branches: Object.fromEntries(block.needs.map((n) => [n.filter, []])) };
   let found: ExtractedRow | undefined = rows[0];
   if (isBelow) {
@@ -117,7 +117,7 @@ async function read(equipment: Equipment, block: BlockPlan, { source }: Draft, l
 }
 
 async function extract(
-  equipment: Equipment,
+  resources: TaskResources,
   filter: FilterPlan,
   above: Lineage,
   url: string,
@@ -125,15 +125,15 @@ async function extract(
 ): Promise<{ rows: ExtractedRow[]; page: Page | undefined }> {
   const { id } = filter;
   const { charset } = filter.request;
-  const render = renderingFor({ via: "input" }, filter, scopeOf({ now, timezone: equipment.plan.timezone }, above));
-  const fetcher = await equipment.fetcher();
+  const render = renderingFor({ via: "input" }, filter, scopeOf({ now, timezone: resources.plan.timezone }, above));
+  const fetcher = await resources.fetcher();
   let first: Page | undefined;
   let next: { url: string; data?: Json } | undefined = { url };
   for (let pages = 0; next && pages < MAX_FURTHER_PAGES; pages++) {
     const answer = await fetcher.fetch({ method: "GET", url: next.url, headers: {}, responseCharset: charset, render });
     if (answer.kind !== "page") throw new PageError(answer.kind, "reason" in answer ? answer.reason : "no page");
     first ??= { ...answer.page, bytes: await deflate(answer.page.bytes) };
-    const { results } = await equipment.extract(
+    const { results } = await resources.extract(
       id,
       { kind: "page", status: 200, ...answer.page },
       above,

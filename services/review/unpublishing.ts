@@ -3,7 +3,7 @@ import { asMissing, asNewRecord, viewOfStored } from "../../engine/publish/versi
 import { layoutOf } from "../../engine/records/record-view.ts";
 import type { Batch } from "../../engine/publish/delivery.ts";
 import { log, SYSTEM, transact } from "./changes.ts";
-import type { Equipment } from "./equipment.ts";
+import type { TaskResources } from "./task-resources.ts";
 import { type RemovalRow, type Review, table } from "./tables.ts";
 
 export interface Unpublished {
@@ -12,8 +12,12 @@ export interface Unpublished {
   problem: string | null;
 }
 
-export async function* removals(review: Review, equipment: Equipment, outcomes: Unpublished[]): AsyncGenerator<Batch> {
-  const { plan, signal } = equipment;
+export async function* removals(
+  review: Review,
+  resources: TaskResources,
+  outcomes: Unpublished[],
+): AsyncGenerator<Batch> {
+  const { plan, signal } = resources;
   for (const entry of await table(review.db, "removals").where({ task: plan.id }).orderBy("item")) {
     signal.throwIfAborted();
     const settle = async (problem: string | null): Promise<void> => {
@@ -31,7 +35,7 @@ export async function* removals(review: Review, equipment: Equipment, outcomes: 
       gone.row.at = entry.at;
       yield {
         records: [gone],
-        route: await equipment.route(block, review.store),
+        route: await resources.route(block, review.store),
         async acknowledge([delivery], history) {
           const verdict = delivery?.verdict;
           if (verdict?.status === "refused")

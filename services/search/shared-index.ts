@@ -38,7 +38,7 @@ async function search(state: StateFolder, query: URLSearchParams): Promise<strin
   if (state.url === undefined)
     throw new Error('its url is "shared:", but --state is a folder; name that folder instead');
   const db = await state.openServices();
-  // A node's own folder holds its share, so a copy of the whole, if the nodes cannot be asked, lies apart.
+  // A node's own folder holds its shard, so a copy of the whole, if the nodes cannot be asked, lies apart.
   const folder = state.node === undefined ? state.path : path.join(state.path, "whole");
   const visitor = { db, folder, secret: process.env.SLUICE_CLUSTER_SECRET?.trim(), onCopy: () => undefined };
   const [page, limit] = [Number(query.get("page")), Number(query.get("limit"))];

@@ -18,7 +18,7 @@ export interface IndexPlace {
 
 /**
  * Gives, for each search, the places of the documents that it finds. They are put in an index of their own, with the
- * word lists of the real one: so the cost does not grow with the collection, and a node needs no other's share.
+ * word lists of the real one: so the cost does not grow with the collection, and a node needs no other's shard.
  */
 export async function matchDocuments(
   { folder, db }: IndexPlace,

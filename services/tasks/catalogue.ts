@@ -45,7 +45,7 @@ export class Catalogue {
   readonly #entries = new Map<string, RuleEntry>();
   readonly #watches = new Map<string, Watch>();
   readonly #loading = new Map<string, Promise<void>>();
-  readonly #turns = new KeyedQueue();
+  readonly #lock = new KeyedQueue();
   /** By file: what was last logged of it. */
   readonly #reported = new Map<string, string>();
   #tasks = new Map<string, ServedTask>();
@@ -115,7 +115,7 @@ export class Catalogue {
 
   /** Takes a file in as it is now, or forgets it if it is gone. */
   async load(name: string): Promise<void> {
-    const leave = await this.#turns.enter(name);
+    const leave = await this.#lock.enter(name);
     try {
       const file = this.options.folder.pathOf(name);
       const stamp = await readStamp(file);

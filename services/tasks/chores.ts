@@ -19,7 +19,7 @@ export class ScheduledChore implements Scheduled {
   readonly name: string;
   readonly schedule: Scheduled["schedule"];
   readonly isLocal: boolean;
-  #turn: Promise<void> | undefined;
+  #running: Promise<void> | undefined;
 
   constructor(
     readonly chore: Chore,
@@ -37,11 +37,11 @@ export class ScheduledChore implements Scheduled {
 
   /** Resolves when the turn in hand, if there is one, is over. */
   get idle(): Promise<void> {
-    return this.#turn ?? Promise.resolve();
+    return this.#running ?? Promise.resolve();
   }
 
   isBusy(): Promise<boolean> {
-    return Promise.resolve(this.#turn !== undefined);
+    return Promise.resolve(this.#running !== undefined);
   }
 
   record(_due: number, db: Knex.Transaction): Promise<void> {
@@ -49,9 +49,9 @@ export class ScheduledChore implements Scheduled {
   }
 
   fired(): void {
-    this.#turn = this.#takeTurn()
+    this.#running = this.#takeTurn()
       .catch((error: unknown) => this.log.error({ chore: this.chore.name, err: error }, "a chore's end was not noted"))
-      .finally(() => (this.#turn = undefined));
+      .finally(() => (this.#running = undefined));
   }
 
   async #takeTurn(): Promise<void> {

@@ -14,7 +14,7 @@ const IDLE_MS = 60_000;
  * plug-ins that hang would fill it, and it keeps a process that has loaded one.
  */
 export class Compiler {
-  readonly #turns = new KeyedQueue();
+  readonly #lock = new KeyedQueue();
   readonly #children = new Set<Child>();
   /** When each process that is running a plug-in's code began to. */
   readonly #inPlugins = new Map<Child, number>();
@@ -27,7 +27,7 @@ export class Compiler {
   /** Rejects only once the compiler is closed. */
   async compile(source: RuleSource): Promise<Compilation> {
     this.#pending++;
-    const leave = await this.#turns.enter("");
+    const leave = await this.#lock.enter("");
     const turn = setTimeout(leave, TURN_MS);
     try {
       const compilation = this.#isClosed ? undefined : await this.#ask(this.#take(), source);

@@ -21,7 +21,7 @@ const UNSHARED: RuleSharing = { sync: () => Promise.resolve(), change: (_, actio
 
 /** Reads and changes rule files for people who may be doing so at the same time, here or in a text editor. */
 export class RuleEditor {
-  readonly #turns = new KeyedQueue();
+  readonly #lock = new KeyedQueue();
 
   constructor(
     private readonly folder: RuleFolder,
@@ -93,7 +93,7 @@ export class RuleEditor {
   }
 
   async #inTurn<Result>(name: string, action: () => Promise<Result>): Promise<Result> {
-    const leave = await this.#turns.enter(name);
+    const leave = await this.#lock.enter(name);
     return action().finally(leave);
   }
 }

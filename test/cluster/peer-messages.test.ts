@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { messageSchema } from "../../cluster/protocol/messages.ts";
 import { searchRequestIn } from "../../cluster/search/requests.ts";
-import { socketLink } from "../../cluster/search/share-links.ts";
+import { socketLink } from "../../cluster/search/shard-links.ts";
 
 const referral = (...ids) => ({ type: "referral", members: ids.map((id) => ({ id, priority: 0, isDraining: false })) });
 
@@ -25,7 +25,7 @@ test.each([
   ["answer", asking(["rank", {}]), [{ total: 0, best: [] }], [{ total: 1, best: [null] }]],
   ["measure", [], { words: 1, bytes: 1 }, null],
   ["kept", [], [1], {}],
-])("a share's %s in the wrong shape counts as no answer", async (method, args, sound, wrong) => {
+])("a shard's %s in the wrong shape counts as no answer", async (method, args, sound, wrong) => {
   const answering = (answer) => socketLink("a:1", () => Promise.resolve(answer))[method](...args);
   expect(await answering(sound)).toEqual(sound);
   await expect(answering(wrong)).rejects.toMatchObject({ code: "bad-answer" });
@@ -38,7 +38,7 @@ test.each([
   ["answer", asking(["count", { kind: "or", operands: [] }, "full"]), asking(["count", { kind: "or" }, "full"])],
   ["answer", asking(["hasAll", [["a"]], "full"]), asking(["hasAll", [["\0"]], "full"])],
   ["answer", asking(), []],
-])("a share is asked for its %s with %j, and not with %j", (method, sound, wrong) => {
+])("a shard is asked for its %s with %j, and not with %j", (method, sound, wrong) => {
   const read = (args) => searchRequestIn({ type: "share", version: 1, method, args });
   expect(read(sound)).toMatchObject({ method });
   expect(() => read(wrong)).toThrow(expect.objectContaining({ code: "bad-request" }));

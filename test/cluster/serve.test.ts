@@ -73,7 +73,7 @@ describeWith("three nodes in one folder", POSTGRES, () => {
     rmSync(dir, { recursive: true, force: true, maxRetries: 5 });
   });
 
-  test("each holds a share, and any answers for all", async () => {
+  test("each holds a shard, and any answers for all", async () => {
     await c.api("POST", "/api/index/documents", { documents: DOCUMENTS });
     await settles(a, b, c);
     const isSpread = (counts) => counts.every(Boolean) && counts[0] + counts[1] + counts[2] === 60;
@@ -111,7 +111,7 @@ describeWith("three nodes in one folder", POSTGRES, () => {
     }
   });
 
-  test("a rule's search of the shared index sees every share", async () => {
+  test("a rule's search of the shared index sees every shard", async () => {
     const { sluice, write } = workspace();
     write(
       "RDF.xml",
@@ -164,7 +164,7 @@ describeWith("three nodes in one folder", POSTGRES, () => {
     await settles(a, b, c);
   });
 
-  test("when the leader is killed, the next leads and its share is rebuilt", async () => {
+  test("when the leader is killed, the next leads and its shard is rebuilt", async () => {
     await a.kill();
     const { partial, total } = await search(c);
     expect(partial || total === 60).toBe(true);
@@ -175,7 +175,7 @@ describeWith("three nodes in one folder", POSTGRES, () => {
     expect((await b.api("GET", "/api/cluster")).absent).toEqual([]);
   });
 
-  test("a node that is drained hands over its share and the lead, and stops when it is removed", async () => {
+  test("a node that is drained hands over its shard and the lead, and stops when it is removed", async () => {
     await c.api("PATCH", nodePath(b), { draining: true, priority: 7 });
     await expect.poll(shares, PATIENT).toEqual([62, 0]);
     await settles(c, b);

@@ -6,11 +6,11 @@ import { openServiceDatabase } from "../../adapters/state/service-database.ts";
 import { operationsOn } from "../../search/operations.ts";
 import { SearchIndex } from "../../search/search-index.ts";
 import { Follower } from "../../cluster/search/shards/follower.ts";
-import { Share } from "../../cluster/search/shards/share.ts";
+import { Shard } from "../../cluster/search/shards/shard.ts";
 import { ownersOfSlots, SLOTS } from "../../cluster/search/shards/slots.ts";
 import { entryOf } from "../../search/store/bulk.ts";
 import { searchRequestIn } from "../../cluster/search/requests.ts";
-import { ownLink, socketLink } from "../../cluster/search/share-links.ts";
+import { ownLink, socketLink } from "../../cluster/search/shard-links.ts";
 import { SharedSearch } from "../../cluster/search/shared-search.ts";
 import { SharedStore } from "../../cluster/search/shared-store.ts";
 import { POSTGRES, startPostgres } from "../support/databases.ts";
@@ -55,8 +55,8 @@ describeWith("an index in shares", POSTGRES, () => {
   let folder, postgres, db, store, index, single, shared, links;
 
   function openNode(id, source = store) {
-    const [follower, share] = [new Follower(path.join(folder, id), source), new Share(path.join(folder, id))];
-    const own = ownLink(id, share, () => Promise.resolve());
+    const [follower, shard] = [new Follower(path.join(folder, id), source), new Shard(path.join(folder, id))];
+    const own = ownLink(id, shard, () => Promise.resolve());
     // As over a socket.
     const wired = (value) => JSON.parse(JSON.stringify(value));
     const link = socketLink(id, async (_, message) => {
@@ -66,14 +66,14 @@ describeWith("an index in shares", POSTGRES, () => {
     const follow = async (slots = []) => {
       while (!(await follower.step(slots)));
     };
-    return (nodes[id] = { follower, share, link, follow });
+    return (nodes[id] = { follower, shard, link, follow });
   }
   const catchUp = async () => void (await Promise.all(Object.values(nodes).map(({ follow }) => follow())));
   const through = (...some) =>
-    new SharedSearch(db, store, { links: async () => some, preferences: () => nodes.a.share.preferences(), catchUp });
+    new SharedSearch(db, store, { links: async () => some, preferences: () => nodes.a.shard.preferences(), catchUp });
 
   beforeAll(async () => {
-    folder = mkdtempSync(path.join(tmpdir(), "sluice-shares-"));
+    folder = mkdtempSync(path.join(tmpdir(), "sluice-shards-"));
     postgres = await startPostgres();
     db = openServiceDatabase({ url: postgres.url });
     store = await SharedStore.open(db);
@@ -84,14 +84,14 @@ describeWith("an index in shares", POSTGRES, () => {
     await both((search) => search.add(DOCUMENTS));
   });
   afterAll(async () => {
-    for (const { follower, share } of Object.values(nodes)) await Promise.all([follower.close(), share.close()]);
+    for (const { follower, shard } of Object.values(nodes)) await Promise.all([follower.close(), shard.close()]);
     index?.close();
     await db?.destroy();
     await postgres?.stop();
     rmSync(folder, { recursive: true, force: true });
   });
 
-  /** Does the same to the shares and to a single index, and expects the same of them. */
+  /** Does the same to the shards and to a single index, and expects the same of them. */
   async function both(act, sharded = shared) {
     const outcome = async (search) => {
       try {
@@ -190,7 +190,7 @@ describeWith("an index in shares", POSTGRES, () => {
     expect(await owned()).toEqual([]);
   });
 
-  test("says that a result is partial while a share is dead, behind or being rebuilt", async () => {
+  test("says that a result is partial while a shard is dead, behind or being rebuilt", async () => {
     const [a, b, c] = links;
     const all = (search) => search.search("filler", { limit: 1000 });
     const whole = await all(shared);
@@ -246,7 +246,7 @@ describeWith("an index in shares", POSTGRES, () => {
     expect([await totals("turn0 turn1 turn2"), await totals("turn3 turn4 turn5")]).toEqual([0, 3 * 604]);
   });
 
-  test("a share starts afresh when the database is another", async () => {
+  test("a shard starts afresh when the database is another", async () => {
     await db.raw("truncate search_documents; update search_head set store = gen_random_uuid(), sequence = 1e6");
     expect(await shared.search("package")).toMatchObject({ partial: true, total: 0 });
     await nodes.all.follow(SLOTS);

@@ -65,7 +65,7 @@ function clusterRoutes(context: ServerContext, node: ClusterNode | undefined): R
     route({
       method: "PATCH",
       path: "/api/cluster/nodes/:id",
-      summary: "Change a node's priority, or drain it of its runs, its share of the index and the lead",
+      summary: "Change a node's priority, or drain it of its runs, its shard of the index and the lead",
       access: "admin",
       params,
       body: changes,

@@ -25,8 +25,8 @@ export interface Ranked {
 type Counted = [word: string, count: number][];
 
 /**
- * What a share can be asked; all of it is JSON. What a user sees counted is counted within the slots that were asked
- * for. What only guides the ranking comes from the whole share, so a slot that is on the move may weigh double there.
+ * What a shard can be asked; all of it is JSON. What a user sees counted is counted within the slots that were asked
+ * for. What only guides the ranking comes from the whole shard, so a slot that is on the move may weigh double there.
  */
 export interface Answers {
   rank(request: RankRequest): Ranked;
@@ -41,7 +41,7 @@ export interface Answers {
   near(word: string, edits: number): Counted;
 }
 
-/** Without `isAsked`, all of the share's documents are. */
+/** Without `isAsked`, all of the shard's documents are. */
 export function answersOf(searcher: Searcher, isAsked?: (number: number) => boolean): Answers {
   const { corpus, snapshot } = searcher;
   const { vocabulary } = corpus;
@@ -55,9 +55,9 @@ export function answersOf(searcher: Searcher, isAsked?: (number: number) => bool
     const { scope = "full", sort = "relevance" } = options;
     const { catalogue } = snapshot;
     const numbers = select(condition, options);
-    // The postings are scored with this share's own idf.
+    // The postings are scored with this shard's own idf.
     const shares = worth.map(([token, all]): [string, number] => [token, all / snapshot.postings(token, scope).idf]);
-    const boosts = { ...searcher.boostsWith(clicks), isShare: true };
+    const boosts = { ...searcher.boostsWith(clicks), isShard: true };
     const ranking = new Ranking(snapshot, numbers, shares, boosts, { scope, sort });
     const best = (count > 0 ? ranking.page(0, count) : []).map((number) => ({
       id: snapshot.idOf(number),

@@ -23,7 +23,7 @@ export interface Changes {
   isLast: boolean;
 }
 
-/** The store of all documents, which the shares follow. */
+/** The store of all documents, which the shards follow. */
 export interface ChangeSource {
   head(): Promise<Head>;
   settings(): Promise<Setting[]>;
@@ -66,9 +66,9 @@ export class Follower {
     return (await this.#buildSlots(wanted)) && isCurrent;
   }
 
-  /** The word lists and weights, of which every share has all. Gives the head that they belong to. */
+  /** The word lists and weights, of which every shard has all. Gives the head that they belong to. */
   async followSettings(): Promise<Head> {
-    // Read first: another process could otherwise take the share beyond this head.
+    // Read first: another process could otherwise take the shard beyond this head.
     const start = this.progress;
     const head = await this.source.head();
     // The database has been replaced, or restored from a backup.

@@ -1,15 +1,15 @@
 import type { Corpus } from "../../../search/corpus.ts";
 import { Bm25 } from "../../../search/query/bm25.ts";
 import type { Answers } from "./answers.ts";
-import type { Panel } from "./panel.ts";
+import type { ShardSet } from "./shard-set.ts";
 import type { Replay } from "./replay.ts";
 
 const WORDS_WITH_A_KEY = 20;
 
 export const sum = (numbers: number[]): number => numbers.reduce((total, number) => total + number, 0);
 
-/** The shares of a panel as one corpus. Use it only within `replay.settle`. */
-export function sharedCorpus(panel: Panel, replay: Replay, fieldWeights: Map<string, number>): Corpus {
+/** A set of shards as one corpus. Use it only within `replay.settle`. */
+export function sharedCorpus(shardSet: ShardSet, replay: Replay, fieldWeights: Map<string, number>): Corpus {
   const merged =
     <Name extends keyof Answers, Merged>(
       name: Name,
@@ -17,12 +17,12 @@ export function sharedCorpus(panel: Panel, replay: Replay, fieldWeights: Map<str
       merge: (answers: ReturnType<Answers[Name]>[]) => Merged,
     ) =>
     (...args: Parameters<Answers[Name]>): Merged =>
-      replay.fact([name, ...args], guess, async () => merge(await panel.ask(name, ...args)));
+      replay.fact([name, ...args], guess, async () => merge(await shardSet.ask(name, ...args)));
   const hasAll = merged("hasAll", true, (answers) => answers.includes(true));
   const startingWith = merged("startingWith", [], commonestFirst);
   return {
-    bm25: new Bm25(panel.whole, fieldWeights),
-    fields: panel.fields,
+    bm25: new Bm25(shardSet.whole, fieldWeights),
+    fields: shardSet.fields,
     hasAll: (phrases, scope = "full") => hasAll(phrases, scope),
     frequency: merged("frequency", 1, sum),
     count: merged("count", 1, sum),
@@ -33,7 +33,7 @@ export function sharedCorpus(panel: Panel, replay: Replay, fieldWeights: Map<str
         sum(spreads.map(([, all]) => all)),
       ]),
       withKey: merged("withKey", [], (lists) => commonestFirst(lists).slice(0, WORDS_WITH_A_KEY)),
-      // A word can be among the commonest of all without being so in any one share.
+      // A word can be among the commonest of all without being so in any one shard.
       startingWith: (key, prefix, limit) => startingWith(key, prefix, 3 * limit).slice(0, limit),
       near: merged("near", [], commonestFirst),
     },

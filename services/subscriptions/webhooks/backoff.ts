@@ -1,5 +1,5 @@
 import type { DeliveryRow } from "../tables.ts";
-import type { Outcome } from "./call.ts";
+import type { CallResult } from "./call.ts";
 
 const [MINUTE, HOUR] = [60, 3600];
 /** The schedule that Standard Webhooks suggests: ten attempts in a little over three days. */
@@ -18,7 +18,12 @@ export interface NextStep {
 }
 
 /** What follows from an attempt, which is counted in `attempts`. `random` is between 0 and 1. */
-export function afterAttempt({ status, retryAfter }: Outcome, attempts: number, now: number, random: number): NextStep {
+export function afterAttempt(
+  { status, retryAfter }: CallResult,
+  attempts: number,
+  now: number,
+  random: number,
+): NextStep {
   const step = { dueAt: now, restMs: 0, isGone: false };
   if (status !== undefined && status >= 200 && status < 300) return { ...step, status: "delivered" };
   if (status === 410) return { ...step, status: "pending", isGone: true };

@@ -11,7 +11,7 @@ export interface Message {
   body: string;
 }
 
-export interface Outcome {
+export interface CallResult {
   /** None if the receiver did not answer. */
   status?: number;
   description: string;
@@ -35,7 +35,7 @@ export function checkWebhookUrl(address: string, allowedHosts: string[]): void {
 export async function callWebhook(
   { url: address, secret, id, body }: Message,
   allowedHosts: string[],
-): Promise<Outcome> {
+): Promise<CallResult> {
   const url = new URL(address);
   const headers = { "content-type": "application/json", ...signedHeaders(secret, id, body, Date.now()) };
   try {

@@ -71,7 +71,7 @@ test("a list's row is reviewed beside the page that it links to, and its links a
   const desk = await reviewing();
   await desk.run(newsRule(site.url, { database: 'table="news" for="list" hashcode="list.url"' }));
   const { A: id } = await desk.ids();
-  const [{ record }] = await desk.equipped((equipment) => fetchSubpages(desk.review, equipment, { id, by: "ann" }));
+  const [{ record }] = await desk.withTask((resources) => fetchSubpages(desk.review, resources, { id, by: "ann" }));
   expect(record).toMatchObject({ title: "More", url: `${site.url}/more` });
   expect([(await desk.show(id)).url, (await sourcePage(desk.review, id)).url]).toEqual(Array(2).fill(`${site.url}/a`));
 });
@@ -90,7 +90,7 @@ test("links are checked on approval, published first, and given to SQL", async (
     <sql>insert into news values (\${story.title}, \${story._links})</sql>`;
   await desk.run(newsRule(site.url, { database: 'hashcode="list.url"', sql }));
   const { A: a, B: b, C: c } = await desk.ids();
-  const fetched = await desk.equipped((equipment) => fetchSubpages(desk.review, equipment, { id: a, by: "ann" }));
+  const fetched = await desk.withTask((resources) => fetchSubpages(desk.review, resources, { id: a, by: "ann" }));
   expect(fetched.map(({ record, problem }) => record?.title ?? problem)).toEqual(["More", "B", "HTTP 404 Not Found"]);
   const offered = await related(desk.review, a);
   expect([offered.subpages, offered.sameRun].map((each) => each.map(({ title }) => title).sort())).toEqual([

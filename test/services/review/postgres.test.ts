@@ -42,8 +42,8 @@ describeWith("review with its state in PostgreSQL", POSTGRES, () => {
 
     // What review fetches keeps to the cluster's share of each host, and is not taken for a run.
     await postgres.query("delete from sluice.hosts");
-    await one.equipped(async (equipment) => {
-      await (await equipment.fetcher()).fetch({ method: "GET", url: `${site.url}/a`, headers: {} });
+    await one.withTask(async (resources) => {
+      await (await resources.fetcher()).fetch({ method: "GET", url: `${site.url}/a`, headers: {} });
       expect(await postgres.query("select from sluice.hosts")).toHaveLength(1);
       expect(await two.review.store.isLeased("news")).toBe(false);
     });

@@ -1,6 +1,6 @@
 import path from "node:path";
 import { onTestFinished } from "vitest";
-import { withEquipment } from "../../../services/review/operations.ts";
+import { withResources } from "../../../services/review/operations.ts";
 import { StateFolder } from "../../../adapters/state/state-folder.ts";
 import { approve } from "../../../services/review/decisions.ts";
 import { editItem } from "../../../services/review/editing.ts";
@@ -44,13 +44,13 @@ export async function reviewing(location?) {
   const review = await openReview({ db: await folder.openServices(), store: folder.openStore() });
   onTestFinished(() => Promise.all([review.db.destroy(), review.store.close()]));
   const list = async (filter = {}) => (await listItems(review, { limit: 100, ...filter })).items;
-  const equipped = (use, task = "news") =>
-    withEquipment({ state: folder.address, task }, new AbortController().signal, (_, equipment) => use(equipment));
+  const withTask = (use, task = "news") =>
+    withResources({ state: folder.address, task }, new AbortController().signal, (_, resources) => use(resources));
   return {
     ...space,
     review,
     list,
-    equipped,
+    withTask,
     run: (rule, options = {}) => space.run(rule, { state: folder.address[0], ...options }),
     /** By title. */
     ids: async (filter = {}) => Object.fromEntries((await list(filter)).map(({ title, id }) => [title, id])),
@@ -62,7 +62,7 @@ export async function reviewing(location?) {
         ids.map((id) => ({ id })),
         "ann",
       ),
-    publish: (task = "news") => equipped((equipment) => publishApproved(review, equipment), task),
+    publish: (task = "news") => withTask((resources) => publishApproved(review, resources), task),
     rows: (query = "select * from news order by title") => space.sqlite(".sluice/data.db", query),
   };
 }

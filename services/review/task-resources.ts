@@ -9,7 +9,7 @@ import type { Json } from "../../engine/values.ts";
 import type { PageResult, Source } from "../../engine/workers/protocol.ts";
 
 /** A task's fetcher, databases and sinks outside a run. Each is opened when it is first needed. */
-export class Equipment {
+export class TaskResources {
   readonly #targets = new Map<string, Promise<Target>>();
   readonly #opened: { close(): Promise<void> }[] = [];
 
@@ -19,7 +19,7 @@ export class Equipment {
     readonly signal: AbortSignal,
   ) {}
 
-  /** With the task's login, manners and address guard. */
+  /** With the task's login, politeness and address guard. */
   readonly fetcher = once(async (): Promise<Fetcher> => {
     const fetcher = await this.world.createFetcher(this.signal);
     this.#opened.push(fetcher);

@@ -1,9 +1,9 @@
 import type * as z from "zod";
 import { SluiceError } from "../../engine/errors.ts";
 import { peerMessage } from "../node/peer-messages.ts";
-import type { ShareLink } from "./shards/panel.ts";
-import type { Share } from "./shards/share.ts";
-import { answersTo, HOLDINGS, MEASURE, type SHARE_REQUEST, SLOT_LIST } from "./share-shapes.ts";
+import type { ShardLink } from "./shards/shard-set.ts";
+import type { Shard } from "./shards/shard.ts";
+import { answersTo, HOLDINGS, MEASURE, type SHARD_REQUEST, SLOT_LIST } from "./shard-schemas.ts";
 
 /** A node that takes longer to say what it holds is left out of the query. */
 const ROLL_CALL_MS = 1500;
@@ -13,26 +13,26 @@ export type Ask = (id: string, request: object, timeoutMs: number) => Promise<un
 
 export function ownLink(
   id: string,
-  share: Share,
+  shard: Shard,
   reach: (sequence: number, waitMs: number) => Promise<void>,
-): ShareLink {
+): ShardLink {
   return {
     id,
     async holdings(sequence, waitMs) {
-      const holdings = share.holdings();
+      const holdings = shard.holdings();
       if (holdings.sequence >= sequence && holdings.slots.length > 0) return holdings;
       await reach(sequence, waitMs);
-      return share.holdings();
+      return shard.holdings();
     },
-    answer: (questions) => Promise.resolve().then(() => share.answer(questions)),
-    measure: () => Promise.resolve().then(() => share.measure()),
+    answer: (questions) => Promise.resolve().then(() => shard.answer(questions)),
+    measure: () => Promise.resolve().then(() => shard.measure()),
   };
 }
 
 /** An answer of the wrong shape counts as none, so that the query goes on without that node. */
-export function socketLink(id: string, ask: Ask): ShareLink & { kept(): Promise<number[]> } {
+export function socketLink(id: string, ask: Ask): ShardLink & { kept(): Promise<number[]> } {
   async function call<Result>(
-    method: z.infer<typeof SHARE_REQUEST>["method"],
+    method: z.infer<typeof SHARD_REQUEST>["method"],
     args: unknown[],
     shape: z.ZodType<Result>,
     timeoutMs = ANSWER_MS,

@@ -1,8 +1,8 @@
-// What one node may ask of another's share, and how that answers.
+// What one node may ask of another's shard, and how that answers.
 import * as z from "zod";
 import type { Condition } from "../../search/query/plan.ts";
 import type { Answers } from "./shards/answers.ts";
-import type { Holdings, Question } from "./shards/share.ts";
+import type { Holdings, Question } from "./shards/shard.ts";
 
 const LONGEST_WAIT_MS = 60_000;
 const MOST_EDITS = 5;
@@ -79,7 +79,7 @@ const question: z.ZodType<Question> = z.union([
 const call = <Method extends string, Args extends z.ZodTuple>(method: Method, args: Args) =>
   z.object({ type: z.literal("share"), method: z.literal(method), args });
 
-export const SHARE_REQUEST = z.discriminatedUnion("method", [
+export const SHARD_REQUEST = z.discriminatedUnion("method", [
   call("holdings", z.tuple([count, count.max(LONGEST_WAIT_MS)])),
   call(
     "answer",

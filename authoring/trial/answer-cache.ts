@@ -38,7 +38,7 @@ const entrySchema = answerSchema.extend({
 export type Answer = z.infer<typeof answerSchema> & { bytes: Uint8Array };
 
 /** A folder of answers, with no secret in them. Each is a body as it came, and a JSON file that describes it. */
-export class Shelf {
+export class AnswerCache {
   /** `circumstances` gives whatever else must be the same for an answer to hold. */
   constructor(
     readonly folder: string,

@@ -11,7 +11,7 @@ import { type Answers, answersOf } from "./answers.ts";
 import { progressOf, slotsBeingBuilt } from "./progress.ts";
 import { slotOf } from "./slots.ts";
 
-/** What a share can answer for. */
+/** What a shard can answer for. */
 export interface Holdings extends Size {
   store: string;
   slots: number[];
@@ -23,7 +23,7 @@ export type Question = { [Name in keyof Answers]: [Name, ...Parameters<Answers[N
 
 export interface Questions {
   slots: number[];
-  /** The size of all shares together. */
+  /** The size of all shards together. */
   whole: Size;
   questions: Question[];
 }
@@ -35,8 +35,8 @@ export interface Preferences {
   isLogging: boolean;
 }
 
-/** Reads one node's share of an index, which its Follower writes. */
-export class Share {
+/** Reads one node's shard of an index, which its Follower writes. */
+export class Shard {
   readonly #store: Store;
   readonly #reader: Reader;
   /** By a document's number, which is never used twice. */

@@ -13,24 +13,24 @@ import type { Scope } from "../../../search/store/snapshot.ts";
 import type { Clicks } from "../../../search/store/usage.ts";
 import type { Remote } from "../../../search/threads.ts";
 import type { Ranked } from "./answers.ts";
-import type { Panel } from "./panel.ts";
+import type { ShardSet } from "./shard-set.ts";
 import { Replay } from "./replay.ts";
-import type { Preferences } from "./share.ts";
+import type { Preferences } from "./shard.ts";
 import { sharedCorpus, sum } from "./shared-corpus.ts";
 
 type Match = Ranked["best"][number] & { fields?: Fields };
 
-/** One query to the shares of an index. It is understood and scored by the code that serves a single index. */
-export class Inquiry {
+/** One query to the shards of an index. It is understood and scored by the code that serves a single index. */
+export class ShardedQuery {
   readonly #replay = new Replay();
   readonly #corpus: Corpus;
   readonly #interpreter: Interpreter;
 
   constructor(
-    private readonly panel: Panel,
+    private readonly shardSet: ShardSet,
     { lists, fieldWeights }: Preferences,
   ) {
-    this.#corpus = sharedCorpus(panel, this.#replay, fieldWeights);
+    this.#corpus = sharedCorpus(shardSet, this.#replay, fieldWeights);
     this.#interpreter = new Interpreter(this.#corpus, lists);
   }
 
@@ -44,7 +44,7 @@ export class Inquiry {
     const isRescored = plan.isSentence && sort === "relevance" && worth.length > 0;
     const count = Math.max(page * limit, isRescored ? RESCORED : 0);
     const request = { condition: plan.condition, options: { scope, sort, kind, source, facets }, worth, clicks, count };
-    const parts = await this.panel.ask("rank", request);
+    const parts = await this.shardSet.ask("rank", request);
     const compare = (a: Match, b: Match): number =>
       placeOfDay(a.day, sort) - placeOfDay(b.day, sort) || b.score - a.score;
     const best: Match[] = parts.flatMap((part) => part.best).sort(compare);
@@ -57,7 +57,7 @@ export class Inquiry {
       page,
       hits: highlighted(shown, plan, options),
       facets: facets ? sumOfFacets(parts.flatMap((part) => part.facets ?? [])) : undefined,
-      partial: this.panel.isPartial,
+      partial: this.shardSet.isPartial,
     };
   }
 
@@ -72,19 +72,19 @@ export class Inquiry {
 
   async stats(): Promise<IndexStats> {
     const condition = { kind: "not" as const, operand: { kind: "or" as const, operands: [] } };
-    const parts = await this.panel.ask("rank", {
+    const parts = await this.shardSet.ask("rank", {
       condition,
       options: { facets: true },
       worth: [],
       clicks: [],
       count: 0,
     });
-    const measures = await this.panel.measure();
+    const measures = await this.shardSet.measure();
     return {
       documents: sum(parts.map(({ total }) => total)),
-      // The shares have many words in common, so this is the least that there are.
+      // The shards have many words in common, so this is the least that there are.
       words: Math.max(0, ...measures.map(({ words }) => words)),
-      fields: [...this.panel.fields].sort(),
+      fields: [...this.shardSet.fields].sort(),
       bytes: sum(measures.map(({ bytes }) => bytes)),
       ...sumOfFacets(parts.flatMap((part) => part.facets ?? [])),
     };
@@ -106,7 +106,7 @@ export class Inquiry {
   /** Leaves out a document that has been removed since it was ranked. */
   async #withFields(matches: Match[]): Promise<Required<Match>[]> {
     await Promise.all(
-      matches.map(async (match) => (match.fields ??= (await this.panel.ask("document", match.id))[0] ?? undefined)),
+      matches.map(async (match) => (match.fields ??= (await this.shardSet.ask("document", match.id))[0] ?? undefined)),
     );
     return matches.filter((match): match is Required<Match> => match.fields !== undefined);
   }
