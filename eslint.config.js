@@ -4,7 +4,7 @@ import globals from "globals";
 import typescript from "typescript-eslint";
 
 const SOURCE =
-  "{dates,storage,rdf,engine,filters,adapters,search,cluster,authoring,services,app,console}/**/*.{ts,tsx}";
+  "{dates,messages,storage,rdf,engine,filters,adapters,search,cluster,authoring,services,app,console}/**/*.{ts,tsx}";
 
 export default defineConfig(
   { ignores: ["dist", "bench/.peers"] },

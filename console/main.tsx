@@ -3,6 +3,6 @@ import { guardInput } from "./lib/input-guards.ts";
 import { applyPreferences } from "./lib/preferences.ts";
 import { Console } from "./shell/console.tsx";
 
-applyPreferences();
+await applyPreferences();
 guardInput();
 render(<Console />, document.getElementById("console") as HTMLElement);

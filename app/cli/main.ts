@@ -1,6 +1,8 @@
 import { Console } from "node:console";
 import { refuseTooNewAddon } from "../../adapters/state/sqlite-addon.ts";
 import { codeOf, SluiceError } from "../../engine/errors.ts";
+import { languageOfLocale } from "../../messages/preferred-language.ts";
+import { setLanguage } from "../../messages/translate.ts";
 import { createProgram } from "./program.ts";
 import { report } from "./report.ts";
 
@@ -19,6 +21,7 @@ export async function main(argv: string[]): Promise<void> {
     });
   process.on("uncaughtException", (error) => process.exit(report(error)));
   try {
+    await setLanguage(languageOfLocale(process.env));
     refuseTooNewAddon();
     await createProgram().parseAsync(argv);
   } catch (error) {

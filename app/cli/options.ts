@@ -1,4 +1,5 @@
 import { InvalidArgumentError, Option } from "commander";
+import { translate } from "../../messages/translate.ts";
 
 export const stateOption = (): Option =>
   new Option("--state <dir>", "the folder for the queue, history and cache, or a postgres:// address").default(
@@ -31,5 +32,5 @@ export function positiveInteger(text: string): number {
 }
 
 export function examples(...lines: string[]): string {
-  return `\n${lines.length === 1 ? "Example" : "Examples"}:\n${lines.map((line) => `  ${line}`).join("\n")}`;
+  return `\n${translate(lines.length === 1 ? "Example:" : "Examples:")}\n${lines.map((line) => `  ${line}`).join("\n")}`;
 }

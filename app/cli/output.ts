@@ -1,3 +1,5 @@
+import { translate } from "../../messages/translate.ts";
+
 let statusLine = "";
 
 /** Scraped text must not drive the terminal. */
@@ -5,9 +7,14 @@ function harmless(text: string): string {
   return text.replace(/[^\P{Cc}\n\t]/gu, "\ufffd");
 }
 
-/** Writes a line for the user to standard error, above the live status line if there is one. */
+/** Writes a line to standard error as it is, above the live status line if there is one. */
+export function show(text: string): void {
+  process.stderr.write(`${statusLine ? "\r\x1b[K" : ""}${harmless(text)}\n${statusLine}`);
+}
+
+/** Shows a message in the user's language. */
 export function say(message: string): void {
-  process.stderr.write(`${statusLine ? "\r\x1b[K" : ""}${harmless(message)}\n${statusLine}`);
+  show(translate(message));
 }
 
 export function warn(message: string): void {
@@ -16,7 +23,7 @@ export function warn(message: string): void {
 
 /** Replaces the live last line of a terminal. An empty text removes it. */
 export function showStatus(text: string): void {
-  statusLine = text.slice(0, (process.stderr.columns || 80) - 1);
+  statusLine = clip(text, (process.stderr.columns || 80) - 1);
   process.stderr.write(`\r\x1b[K${statusLine}`);
 }
 
@@ -56,6 +63,11 @@ export function clip(text: string, most: number): string {
 
 export function lines(texts: string[]): string {
   return texts.map((text) => `${harmless(text).trimEnd()}\n`).join("");
+}
+
+/** Lines in the user's language. Data does not go through this. */
+export function messages(texts: string[]): string {
+  return lines(texts.map(translate));
 }
 
 /** Lines up rows of cells. */

@@ -35,12 +35,12 @@ const OVERVIEW = {
   },
 };
 
-const FIRST_STEPS = examples(
+const FIRST_STEPS = [
   "sluice init https://example.com/news/ --out rules/news.xml",
   "sluice test rules/news.xml",
   "sluice run rules/news.xml --out news.xlsx",
   "sluice serve rules",
-);
+];
 
 export function arrangeHelp(program: Command): void {
   const lines = Object.entries(OVERVIEW).flatMap(([heading, group]) =>
@@ -56,5 +56,7 @@ export function arrangeHelp(program: Command): void {
   program
     .commandsGroup("Help:")
     .helpCommand("help [command]", "show a command's options, as sluice COMMAND --help does");
-  program.configureHelp({ subcommandTerm: (command) => command.name() }).addHelpText("after", FIRST_STEPS);
+  program
+    .configureHelp({ ...program.configureHelp(), subcommandTerm: (command) => command.name() })
+    .addHelpText("after", examples(...FIRST_STEPS));
 }

@@ -3,6 +3,7 @@ import { Writable } from "node:stream";
 import { buffer } from "node:stream/consumers";
 import { UsageError } from "../../engine/errors.ts";
 import { decodeText } from "../../engine/web/charset.ts";
+import { translate } from "../../messages/translate.ts";
 
 /** From a terminal, unseen, and twice if it is new; otherwise the first line of standard input. An argument would show in `ps`. */
 export async function readPassword({ isNew }: { isNew: boolean }): Promise<string> {
@@ -11,7 +12,7 @@ export async function readPassword({ isNew }: { isNew: boolean }): Promise<strin
   const terminal = createInterface({ input: process.stdin, output: nowhere, terminal: true, historySize: 0 });
   const lines = terminal[Symbol.asyncIterator]();
   async function ask(prompt: string): Promise<string> {
-    process.stderr.write(prompt);
+    process.stderr.write(translate(prompt));
     const line = await lines.next();
     process.stderr.write("\n");
     if (line.done) throw new UsageError("cancelled", "no password was given; nothing was changed");

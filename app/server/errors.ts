@@ -11,6 +11,7 @@ import {
   UnavailableError,
   UsageError,
 } from "../../engine/errors.ts";
+import type { Translate } from "../../messages/translate.ts";
 import { RuleError } from "../../rdf/diagnostic.ts";
 import { SearchError } from "../../search/errors.ts";
 import { ForbiddenError, TooManyAttemptsError, UnauthorizedError } from "../../services/users/errors.ts";
@@ -35,7 +36,7 @@ export const ERROR_BODY = z
   .object({
     error: z.object({
       code: z.string().describe("Stable, for programs"),
-      message: z.string().describe("The cause and the cure, for people"),
+      message: z.string().describe("The cause and the cure, for people: in Chinese if Accept-Language prefers it"),
       field: z.string().optional().describe("The field whose value was refused"),
       diagnostics: z.array(DIAGNOSTIC).optional().describe("The mistakes in a rule"),
     }),
@@ -70,6 +71,22 @@ const FOREIGN: [RegExp, number, string, string][] = [
   [/^22(021|P05)$/, 400, "bad-request", "text may not hold a NUL character"],
   [/^22003$/, 400, "bad-request", "a number is too large"],
 ];
+
+/** The codes stay, for programs. */
+export function translated(
+  { message, diagnostics, ...rest }: ErrorBody["error"],
+  translate: Translate,
+): ErrorBody["error"] {
+  return {
+    ...rest,
+    message: translate(message),
+    diagnostics: diagnostics?.map((each) => ({
+      ...each,
+      message: translate(each.message),
+      hint: translate(each.hint),
+    })),
+  };
+}
 
 /** The message of an unforeseen error stays in the log, since it may quote SQL and its values. */
 export function answerTo(thrown: unknown): { status: number } & ErrorBody {

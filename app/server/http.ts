@@ -6,10 +6,14 @@ import { validatorCompiler } from "fastify-type-provider-zod";
 import ipaddr from "ipaddr.js";
 import type { Logger } from "pino";
 import { Histogram, type Registry } from "prom-client";
+import * as z from "zod";
 import { messageOf, NotFoundError, UsageError } from "../../engine/errors.ts";
+import { languageAccepted } from "../../messages/preferred-language.ts";
+import { translatorInto } from "../../messages/translate.ts";
 import { TooManyAttemptsError } from "../../services/users/errors.ts";
-import { answerTo } from "./errors.ts";
+import { answerTo, translated } from "./errors.ts";
 import { type Addresses, SAFE_HEADERS } from "./guards.ts";
+import { describeIssue } from "./plain-issues.ts";
 
 const BODY_LIMIT_BYTES = 10 * 1024 * 1024;
 
@@ -23,14 +27,19 @@ export interface HttpOptions {
 
 /** A Fastify with all that holds for every request, and no routes yet. */
 export async function createHttp({ log, metrics, addresses, trustProxy }: HttpOptions): Promise<FastifyInstance> {
-  function sendError(thrown: unknown, request: FastifyRequest, reply: FastifyReply): void {
+  async function sendError(thrown: unknown, request: FastifyRequest, reply: FastifyReply): Promise<void> {
+    const translate = await translatorInto(languageAccepted(request.headers["accept-language"]));
     const { status, error } = answerTo(thrown);
     if (status >= 500 && !reply.raw.destroyed)
       log.error({ err: thrown, route: request.routeOptions.url }, error.message);
     if (status === 401) reply.header("www-authenticate", 'Bearer realm="Sluicebox"');
     if (thrown instanceof TooManyAttemptsError) reply.header("retry-after", thrown.waitSeconds);
     for (const name of ["content-disposition", "content-encoding", "content-length", "etag"]) reply.removeHeader(name);
-    void reply.code(status).headers(SAFE_HEADERS).type("application/json; charset=utf-8").send({ error });
+    await reply
+      .code(status)
+      .headers(SAFE_HEADERS)
+      .type("application/json; charset=utf-8")
+      .send({ error: translated(error, translate) });
   }
 
   const app = Fastify({
@@ -39,9 +48,10 @@ export async function createHttp({ log, metrics, addresses, trustProxy }: HttpOp
     routerOptions: { maxParamLength: 8192 },
     trustProxy: trustProxy === undefined ? false : rangesIn(trustProxy),
     return503OnClosing: false,
-    frameworkErrors: sendError,
+    frameworkErrors: (error, request, reply) => void sendError(error, request, reply),
   });
   app.decorateRequest("caller", undefined);
+  z.config({ customError: describeIssue });
   app.setValidatorCompiler(validatorCompiler);
   app.setErrorHandler(sendError);
   app.setNotFoundHandler(({ method }) => {

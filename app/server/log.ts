@@ -1,8 +1,9 @@
 import { type Logger, pino } from "pino";
+import { translate } from "../../messages/translate.ts";
 import { redactor } from "../../rdf/secrets/redact.ts";
 import { namesASecret } from "../../rdf/secrets/secret.ts";
 import { ANY_SECRET } from "../../services/users/secrets.ts";
-import { say } from "../cli/output.ts";
+import { show } from "../cli/output.ts";
 
 export const LOG_LEVELS = ["debug", "info", "warn", "error", "fatal"] as const;
 export type LogLevel = (typeof LOG_LEVELS)[number];
@@ -35,7 +36,7 @@ export function openLog(level: LogLevel): { log: Logger; recent: readonly LogLin
     const { time, level, msg: message = "", ...fields } = entry;
     const line = { id: ++id, time, level, message, fields };
     if (recent.push(line) > LINES_KEPT) recent.shift();
-    say(process.stderr.isTTY ? plainly(line) : JSON.stringify(entry));
+    show(process.stderr.isTTY ? plainly(line) : JSON.stringify(entry));
   }
   const formatters = { level: (label: string) => ({ level: label }) };
   const serializers = { err: describeError, error: describeError };
@@ -51,5 +52,5 @@ function describeError(error: unknown): unknown {
 
 function plainly({ time, level, message, fields }: LogLine): string {
   const details = Object.entries(fields).map(([name, value]) => ` ${name}=${JSON.stringify(value)}`);
-  return `${new Date(time).toTimeString().slice(0, 8)} ${level.padEnd(5)} ${message}${details.join("")}`;
+  return `${new Date(time).toTimeString().slice(0, 8)} ${level.padEnd(5)} ${translate(message)}${details.join("")}`;
 }

@@ -2,6 +2,7 @@ import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import type { DrawnKeywords } from "../../app/server/parts/discovery/discover.ts";
 import type { LibraryAddition, LibraryEntries } from "../../app/server/parts/discovery/libraries.ts";
+import { translate } from "../../messages/translate.ts";
 import { path, send } from "../lib/api.ts";
 import { href } from "../lib/location.ts";
 import { useRole } from "../lib/session.ts";
@@ -28,7 +29,8 @@ export function Library({ kind, name, onChange }: { kind: string; name: string; 
     const { added, duplicates, refused, refusals } = await send<LibraryAddition>("POST", address + to, body);
     toast(t(`${added} added, ${duplicates} there already`, `已添加 ${added} 个，${duplicates} 个已存在`));
     const [first] = refusals;
-    if (first) toast(t(`${refused} refused. `, `${refused} 个被拒绝。`) + `${first.value}: ${first.reason}`, "bad");
+    if (first)
+      toast(t(`${refused} refused. `, `${refused} 个被拒绝。`) + `${first.value}: ${translate(first.reason)}`, "bad");
     setDialog(undefined);
     changed();
   };
@@ -137,7 +139,7 @@ function DrawKeywords(props: { onChoose: (keywords: string[]) => Promise<void>; 
         </Field>
       </Form>
       {drawn?.failures.map(({ page, message }) => (
-        <Notice key={page} tone="warn">{`${page}: ${message}`}</Notice>
+        <Notice key={page} tone="warn">{`${page}: ${translate(message)}`}</Notice>
       ))}
       {drawn && (
         <Form

@@ -1,5 +1,6 @@
 import type { VNode } from "preact";
 import type { AuditPage, LogPage } from "../../app/server/own-routes.ts";
+import { translate } from "../../messages/translate.ts";
 import { path } from "../lib/api.ts";
 import { go, href, type Place } from "../lib/location.ts";
 import { formatTime, formatValue, t } from "../lib/text.ts";
@@ -58,7 +59,7 @@ export function Logs({ segments, query }: Place): VNode {
                   kind: "long",
                   cell: ({ message, fields }) => (
                     <>
-                      {message}{" "}
+                      {translate(message)}{" "}
                       <code class="muted">
                         {Object.entries(fields).map(([name, value]) => `${name}=${formatValue(value)} `)}
                       </code>

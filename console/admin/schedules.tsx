@@ -1,5 +1,6 @@
 import type { VNode } from "preact";
 import type { ChoreStatus, TaskList } from "../../app/server/parts/tasks/schemas.ts";
+import { translate } from "../../messages/translate.ts";
 import { path, send } from "../lib/api.ts";
 import { href } from "../lib/location.ts";
 import { useGet } from "../lib/resource.ts";
@@ -69,7 +70,7 @@ function Chores(): VNode {
             columns={[
               {
                 title: t("Chore", "维护项"),
-                cell: ({ name, error }) => [name, error && <div class="bad toned">{error}</div>],
+                cell: ({ name, error }) => [translate(name), error && <div class="bad toned">{translate(error)}</div>],
               },
               { title: t("Schedule", "计划"), cell: ({ autotime }) => <code>{autotime}</code> },
               { title: t("Last run", "上次运行"), cell: ({ lastEndedAt }) => <When time={lastEndedAt} /> },

@@ -1,5 +1,6 @@
 import type { Diagnostic } from "../../rdf/diagnostic.ts";
 import { type Query, queryString } from "./location.ts";
+import { preferences } from "./preferences.ts";
 import { t } from "./text.ts";
 
 /** Sent to the window when the server no longer knows the user. */
@@ -39,8 +40,11 @@ export async function send<Answer = undefined>(
   body?: unknown,
   signal?: AbortSignal,
 ): Promise<Answer> {
+  const headers = { "accept-language": preferences.language };
   const content =
-    body === undefined ? {} : { body: JSON.stringify(body), headers: { "content-type": "application/json" } };
+    body === undefined
+      ? { headers }
+      : { body: JSON.stringify(body), headers: { ...headers, "content-type": "application/json" } };
   const response = await fetch(address, { method, signal, ...content }).catch((error: unknown) => {
     if (signal?.aborted) throw error;
     throw new ApiError(0, "offline", t("The server cannot be reached.", "无法连接到服务器。"));

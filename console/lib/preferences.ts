@@ -1,4 +1,5 @@
-export type Language = "en" | "zh";
+import { type Language, setLanguage } from "../../messages/translate.ts";
+
 export type Theme = "system" | "light" | "dark";
 
 interface Preferences {
@@ -23,14 +24,17 @@ export const preferences: Preferences = {
   ...stored(),
 };
 
-export function applyPreferences(): void {
+/** Waits for the translations of the server's messages, so that a screen changes its language all at once. */
+export async function applyPreferences(choice: Partial<Preferences> = {}): Promise<void> {
+  // If those cannot be fetched, the server's messages stay English.
+  await setLanguage(choice.language ?? preferences.language).catch(() => undefined);
+  Object.assign(preferences, choice);
   document.documentElement.lang = preferences.language === "zh" ? "zh-CN" : "en";
   document.documentElement.dataset.theme = preferences.theme;
 }
 
-export function prefer(choice: Partial<Preferences>): void {
-  Object.assign(preferences, choice);
-  applyPreferences();
+export async function prefer(choice: Partial<Preferences>): Promise<void> {
+  await applyPreferences(choice);
   try {
     localStorage.setItem(KEY, JSON.stringify({ ...stored(), ...choice }));
   } catch {

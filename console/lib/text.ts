@@ -1,6 +1,9 @@
 import { preferences } from "./preferences.ts";
 
-/** A text in the user's language. Both stand where they are used, so neither can be missing or left behind. */
+/**
+ * A text of the console's own, in the user's language. Both stand where they are used, so neither can be missing or
+ * left behind. A message from the server goes through `translate`.
+ */
 export function t(english: string, chinese: string): string {
   return preferences.language === "zh" ? chinese : english;
 }

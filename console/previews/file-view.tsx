@@ -2,6 +2,7 @@ import type { VNode } from "preact";
 import { useEffect } from "preact/hooks";
 import type { PreviewAnswer } from "../../app/server/parts/previews.ts";
 import type { View } from "../../app/server/parts/previews/view.ts";
+import { translate } from "../../messages/translate.ts";
 import { path } from "../lib/api.ts";
 import { queryString } from "../lib/location.ts";
 import { useGet } from "../lib/resource.ts";
@@ -22,7 +23,7 @@ export function FileView({ id, file }: { id: string; file: PreviewAnswer["files"
     path`previews/file` + queryString({ id, file: file.key, part, download });
   return (
     <>
-      {data?.problem && <Notice tone="warn">{data.problem.message}</Notice>}
+      {data?.problem && <Notice tone="warn">{translate(data.problem.message)}</Notice>}
       <div class="row">
         <span class="muted grow address">
           {file.name} · {formatBytes(file.bytes)}

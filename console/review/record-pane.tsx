@@ -1,5 +1,6 @@
 import type { RefObject, VNode } from "preact";
 import { useRef, useState } from "preact/hooks";
+import { translate } from "../../messages/translate.ts";
 import type { ReviewDetail } from "../../services/review/types.ts";
 import { path } from "../lib/api.ts";
 import { useGet } from "../lib/resource.ts";
@@ -14,6 +15,9 @@ import { type OpenRecord, useOpenRecord } from "./open-record.ts";
 import { LinkDialog, RelativeList } from "./relatives.tsx";
 import { useShortcuts } from "./shortcuts.ts";
 import { actionNames } from "./words.tsx";
+
+/** The detail of these is what a person wrote. */
+const WITH_A_NOTE = ["approve", "reject", "reopen", "unpublish"];
 
 interface RecordPaneProps {
   opened: ReviewDetail;
@@ -58,7 +62,7 @@ export function RecordPane({ opened, handle, onChange }: RecordPaneProps): VNode
           )}
         </Notice>
       )}
-      {problem && <Notice tone="bad">{problem}</Notice>}
+      {problem && <Notice tone="bad">{translate(problem)}</Notice>}
       {duplicates.length > 0 && (
         <Notice tone="warn">
           <strong>{t("It may be a duplicate of:", "可能与以下记录重复：")}</strong>
@@ -106,7 +110,7 @@ export function RecordPane({ opened, handle, onChange }: RecordPaneProps): VNode
             <p
               key={id}
               class="muted address"
-            >{`${formatTime(at)} · ${by} · ${actionNames()[action] ?? action} ${detail}`}</p>
+            >{`${formatTime(at)} · ${by} · ${actionNames()[action] ?? action} ${WITH_A_NOTE.includes(action) ? detail : translate(detail)}`}</p>
           ))}
         </details>
       )}

@@ -1,5 +1,6 @@
 import type { ComponentChildren, VNode } from "preact";
 import { useState } from "preact/hooks";
+import { translate } from "../../messages/translate.ts";
 import type { Related, Relative, Subpage } from "../../services/review/types.ts";
 import { path, send } from "../lib/api.ts";
 import { href } from "../lib/location.ts";
@@ -56,7 +57,7 @@ export function LinkDialog({
   const fetchSubpages = async (): Promise<void> => {
     await record.save();
     const { items } = await send<{ items: Subpage[] }>("POST", path`review/${id}/subpages`, {});
-    for (const { url, problem } of items) if (problem) toast(`${url}: ${problem}`, "bad");
+    for (const { url, problem } of items) if (problem) toast(`${url}: ${translate(problem)}`, "bad");
     related.reload();
     onFetch();
   };

@@ -1,5 +1,6 @@
 import type { VNode } from "preact";
 import { useRef, useState } from "preact/hooks";
+import { translate } from "../../messages/translate.ts";
 import type { Decided, Paged, ReviewDetail, ReviewItem } from "../../services/review/types.ts";
 import { path, send } from "../lib/api.ts";
 import { useDrafts } from "../lib/drafts.ts";
@@ -88,7 +89,7 @@ export default function Review({ segments, query }: Place): VNode {
       reopen: t("back in the queue", "已放回队列"),
     }[decision];
     if (done.length > 0) toast(`${counted(done.length, "record", "条记录")} ${outcome}`);
-    for (const { message } of refused) toast(message, "bad");
+    for (const { message } of refused) toast(translate(message), "bad");
     const versions = chosen.filter(({ id }) => done.includes(id)).map(({ id, version }) => [id, version]);
     setDecided(Object.fromEntries(versions) as Record<number, number>);
     ticks.tick([]);

@@ -38,8 +38,8 @@ export function Console(): VNode {
 
   const buttons = (
     <PreferenceButtons
-      onChoose={(choice) => {
-        prefer(choice);
+      onChoose={async (choice) => {
+        await prefer(choice);
         setChosen({ ...preferences });
       }}
     />

@@ -1,5 +1,6 @@
 import type { VNode } from "preact";
 import type { DeliveryPageAnswer, SubscriptionAnswer } from "../../app/server/parts/subscriptions/schemas.ts";
+import { translate } from "../../messages/translate.ts";
 import { path, send } from "../lib/api.ts";
 import { formatNumber, t } from "../lib/text.ts";
 import { Button } from "../ui/button.tsx";
@@ -86,7 +87,11 @@ export function Deliveries({
               { title: t("Event", "事件"), cell: ({ type }) => <code>{type}</code> },
               { title: t("Status", "状态"), cell: (delivery) => <StatusBadge delivery={delivery} /> },
               { title: t("Attempts", "尝试次数"), kind: "number", cell: ({ attempts }) => attempts },
-              { title: t("Last answer", "最近响应"), kind: "long", cell: ({ outcome }) => outcome },
+              {
+                title: t("Last answer", "最近响应"),
+                kind: "long",
+                cell: ({ outcome }) => outcome && translate(outcome),
+              },
               { title: t("Next attempt", "下次尝试"), kind: "tight", cell: nextAttempt },
             ]}
           />

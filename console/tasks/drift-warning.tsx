@@ -2,6 +2,7 @@ import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import type { TaskDetail } from "../../app/server/parts/tasks/schemas.ts";
 import type { RepairReport } from "../../authoring/repair/report.ts";
+import { translate } from "../../messages/translate.ts";
 import { path, send } from "../lib/api.ts";
 import { useResource } from "../lib/resource.ts";
 import { useRole } from "../lib/session.ts";
@@ -38,7 +39,7 @@ export function DriftWarning({ task: { id, drift } }: { task: TaskDetail }): VNo
       <Notice tone="warn" action={actions}>
         <strong>{t("The site may have changed.", "网站可能已改版。")}</strong>
         {drift.map(({ message }) => (
-          <div key={message}>{message}</div>
+          <div key={message}>{translate(message)}</div>
         ))}
       </Notice>
       {isRepairing && <Repair task={id} onClose={() => setRepairing(false)} />}
@@ -64,7 +65,7 @@ function Repair({ task, onClose }: { task: string; onClose: () => void }): VNode
           <>
             {abstentions.map(({ filter, part, key, reason }) => (
               <Notice tone="warn">
-                <strong>{`${filter}.${key ?? part}`}</strong>: <Quoting text={reason} />
+                <strong>{`${filter}.${key ?? part}`}</strong>: <Quoting text={translate(reason)} />
               </Notice>
             ))}
             {!proposal && <p>{t("No change can be proposed.", "没有可建议的修改。")}</p>}
@@ -72,7 +73,7 @@ function Repair({ task, onClose }: { task: string; onClose: () => void }): VNode
               <Form submit={t("Accept and run", "接受并运行")} onSubmit={accept}>
                 {changes.map(({ filter, part, key, evidence }) => (
                   <p>
-                    <strong>{`${filter}.${key ?? part}`}</strong>: <Quoting text={evidence} />
+                    <strong>{`${filter}.${key ?? part}`}</strong>: <Quoting text={translate(evidence)} />
                   </p>
                 ))}
                 <Diff diff={diff} />

@@ -1,5 +1,6 @@
 import type { VNode } from "preact";
 import type { ProblemPage, TaskDetail } from "../../app/server/parts/tasks/schemas.ts";
+import { translate } from "../../messages/translate.ts";
 import { path } from "../lib/api.ts";
 import { useRole } from "../lib/session.ts";
 import { t } from "../lib/text.ts";
@@ -47,7 +48,7 @@ export function Failures({ task, run }: { task: TaskDetail; run: number | undefi
               },
               { title: t("Filter", "过滤器"), kind: "tight", cell: ({ filter }) => filter },
               { title: t("Address", "网址"), kind: "long", cell: ({ url }) => <OutsideLink url={url} /> },
-              { title: t("Cause", "原因"), kind: "long", cell: ({ message }) => message },
+              { title: t("Cause", "原因"), kind: "long", cell: ({ message }) => translate(message) },
             ]}
           />
         )}

@@ -1,4 +1,5 @@
 import type { VNode } from "preact";
+import { translate } from "../../messages/translate.ts";
 import type { Diagnostic } from "../../rdf/diagnostic.ts";
 import { href } from "../lib/location.ts";
 import { useRole } from "../lib/session.ts";
@@ -20,7 +21,7 @@ export function EditLink({ file, task }: { file: string; task?: string }): VNode
 /** In a cluster, which nodes lack this version of a rule file, and what to do. */
 export function unevenCopies(diagnostics: Diagnostic[]): string | undefined {
   const found = diagnostics.find(({ code }) => code === "not-on-every-node");
-  return found && `${found.message}; ${found.hint}`;
+  return found && translate(`${found.message}; ${found.hint}`);
 }
 
 export function RuleMistakes(props: { file: string; diagnostics: Diagnostic[]; outcome: string }): VNode {
@@ -32,7 +33,7 @@ export function RuleMistakes(props: { file: string; diagnostics: Diagnostic[]; o
         .filter(({ severity }) => severity === "error")
         .slice(0, MOST_SHOWN)
         .map(({ line, message, hint, file: place, includedAt }) => (
-          <div>{`${includedAt ? `${place}, ` : ""}${t(`Line ${line}: `, `第 ${line} 行：`)}${message}; ${hint}`}</div>
+          <div>{`${includedAt ? `${place}, ` : ""}${t(`Line ${line}: `, `第 ${line} 行：`)}${translate(`${message}; ${hint}`)}`}</div>
         ))}
     </Notice>
   );

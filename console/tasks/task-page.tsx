@@ -1,6 +1,7 @@
 import type { VNode } from "preact";
 import { useEffect } from "preact/hooks";
 import type { TaskDetail } from "../../app/server/parts/tasks/schemas.ts";
+import { translate } from "../../messages/translate.ts";
 import { path } from "../lib/api.ts";
 import { href } from "../lib/location.ts";
 import { useGet } from "../lib/resource.ts";
@@ -80,7 +81,7 @@ function Warnings({ task }: { task: TaskDetail }): VNode {
       {uneven && <Notice tone="warn">{`${task.file}: ${uneven}`}</Notice>}
       {task.error && (
         <Notice tone="bad">
-          {task.error}
+          {translate(task.error)}
           {task.retryAt && (
             <div>
               {t("Next attempt: ", "下次尝试：")}

@@ -5,6 +5,7 @@ import type { TrialAnswer } from "../../app/server/parts/explain/trials.ts";
 import type { RuleDocument } from "../../app/server/parts/tasks/schemas.ts";
 import type { FilterReport, TrialReport } from "../../authoring/trial/report.ts";
 import { ApiError, get, path, send } from "../lib/api.ts";
+import { preferences } from "../lib/preferences.ts";
 import { useResource } from "../lib/resource.ts";
 import { t } from "../lib/text.ts";
 import { Button } from "../ui/button.tsx";
@@ -56,7 +57,10 @@ function OpenBench(props: {
   const lastGood = useRef<{ order: typeof order; trial: TrialReport }>(null);
   if (answer.data?.trial) lastGood.current = { order: answer.data.order, trial: answer.data.trial };
   const filters = lastGood.current?.trial.filters ?? [];
-  const remarks = useMemo<Remark[]>(() => (answer.data ? remarksOf(answer.data) : []), [answer.data]);
+  const remarks = useMemo<Remark[]>(
+    () => (answer.data ? remarksOf(answer.data) : []),
+    [answer.data, preferences.language],
+  );
   const tasks = answer.data?.tasks ?? [];
   // An edit may rename or remove the task that was chosen.
   const isTaskGone = answer.error instanceof ApiError && answer.error.code === "unknown-task";

@@ -2,6 +2,7 @@ import { type CompletionContext, type CompletionResult } from "@codemirror/autoc
 import { xml, xmlLanguage } from "@codemirror/lang-xml";
 import type { Extension } from "@codemirror/state";
 import type { Language } from "../../app/server/parts/console/language.ts";
+import { translate } from "../../messages/translate.ts";
 
 /** Completes elements, settings and their values, and `filter.key` wherever a reference may stand. */
 export function ruleLanguage(language: Language, references: () => string[]): Extension {
@@ -9,11 +10,11 @@ export function ruleLanguage(language: Language, references: () => string[]): Ex
     name,
     children,
     top: name === "task" || name === "tasks",
-    completion: { info: doc },
+    completion: { info: translate(doc) },
     attributes: settings.map((setting) => ({
       name: setting.name,
       values: setting.choices,
-      completion: { info: setting.doc },
+      completion: { info: translate(setting.doc) },
     })),
   }));
   const completeReference = (context: CompletionContext): CompletionResult | null => {

@@ -1,5 +1,6 @@
 import type { VNode } from "preact";
 import type { TrialAnswer } from "../../app/server/parts/explain/trials.ts";
+import { translate } from "../../messages/translate.ts";
 import { t } from "../lib/text.ts";
 import { Button } from "../ui/button.tsx";
 import { Quoting } from "../ui/layout.tsx";
@@ -10,7 +11,7 @@ const TONES = { error: "bad", warning: "warn", info: "plain", hint: "plain" } as
 
 /** The rule's mistakes, and what its trial has to say. */
 export function remarksOf({ diagnostics, trial }: TrialAnswer): Remark[] {
-  return [
+  const remarks = [
     ...diagnostics.map(({ includedAt, ...each }): Remark => ({
       ...each,
       severity: each.severity === "error" ? "error" : "warning",
@@ -32,6 +33,7 @@ export function remarksOf({ diagnostics, trial }: TrialAnswer): Remark[] {
     ]),
     ...(trial?.warnings ?? []).map((message): Remark => ({ severity: "info", message, hint: "" })),
   ];
+  return remarks.map((each) => ({ ...each, message: translate(each.message), hint: translate(each.hint) }));
 }
 
 export function Remarks({ remarks, onLine }: { remarks: Remark[]; onLine: (line: number) => void }): VNode {

@@ -2,6 +2,7 @@ import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import type { WrittenRuleBody } from "../../app/server/parts/init.ts";
 import type { RuleFile } from "../../app/server/parts/tasks/schemas.ts";
+import { translate } from "../../messages/translate.ts";
 import { ApiError, path, send } from "../lib/api.ts";
 import { go, href } from "../lib/location.ts";
 import { useGet } from "../lib/resource.ts";
@@ -74,7 +75,7 @@ export function Start({ url }: { url: string }): VNode {
       "该列表由脚本生成。规则直接请求其背后的 JSON，无需浏览器。",
     );
     if (written.source !== "page" && !order.render) toast(written.source === "data" ? fromData : inBrowser);
-    for (const note of written.notes) toast(note, "bad");
+    for (const note of written.notes) toast(translate(note), "bad");
     begin(written.id, written.rule);
   };
   const writeByHand = (): void => {

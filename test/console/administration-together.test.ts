@@ -30,8 +30,11 @@ describeWith("administration by several people", CHROMIUM, () => {
       .poll(() => server.api("GET", "/api/settings"), PATIENT)
       .toMatchObject({ webhookHosts: ["ann.internal", "bob.internal"], thumbnailCount: 7 });
 
-    await server.api("PATCH", "/api/users/reader", { role: "reader" });
+    // The settings are read again after a save, and must not be asked for once the role has gone.
     await bob.link("Search").click();
+    await bob.page.getByRole("search").waitFor();
+    await server.api("PATCH", "/api/users/reader", { role: "reader" });
+    await bob.link("Tasks").click();
     await bob.link("Admin").waitFor({ state: "detached" });
   });
 

@@ -13,11 +13,13 @@ describeWith("the cluster screen", NEEDS, () => {
     const env = { SLUICE_CLUSTER_SECRET: "a secret that the nodes share" };
     const args = ["--state", postgres.url, "--listen", "127.0.0.1:0"];
     const idOf = async (node) => (await node.api("GET", "/api/cluster")).self;
-    const first = await serve({ env, args: [...args, "--priority", "2"] });
+    // The rule reaches the second node, but cannot be loaded there.
     const files = {
-      "rules/extra.xml": '<task id="extra"><filter id="a" in="text:a"><key id="b" css="p"/></filter></task>',
+      "rules/extra.xml":
+        '<task id="extra"><filter id="a" in="text:${env.ON_FIRST}"><key id="b" css="p"/></filter></task>',
     };
-    const second = await serve({ env, files, args: [...args, "--join", await idOf(first)], token: first.token });
+    const first = await serve({ env: { ...env, ON_FIRST: "a" }, files, args: [...args, "--priority", "2"] });
+    const second = await serve({ env, args: [...args, "--join", await idOf(first)], token: first.token });
     const [a, b] = [await idOf(first), await idOf(second)];
 
     const { page, see, field, button, dialog, inspect } = await openConsole(first, { at: "#/admin/cluster" });
@@ -25,9 +27,8 @@ describeWith("the cluster screen", NEEDS, () => {
     await see("Leader", row(a));
     await see("Other rules: extra", row(b));
 
-    await first.api("POST", "/api/rules", { name: "own.xml", text: files["rules/extra.xml"].replace("extra", "own") });
-    await page.goto(`${first.url}/#/tasks/own`);
-    await see(`own.xml: this version is not on the node ${b}`);
+    await page.goto(`${first.url}/#/tasks/extra`);
+    await see(`extra.xml: this version is not on the node ${b}`);
     await page.goBack();
 
     await field(`Priority of ${b}`).fill("5");

@@ -47,7 +47,13 @@ export async function openConsole(server, { role = "admin", at = "#/", origin = 
   });
 
   const save = (name) => page.screenshot({ path: path.join(process.env.SCREENSHOTS, `${name}.png`), fullPage: true });
-  const switchLanguage = () => page.locator("button:has(> [lang])").dispatchEvent("click");
+
+  async function switchLanguage() {
+    const button = page.locator("button:has(> [lang])");
+    const language = await button.locator("[lang]").getAttribute("lang");
+    await button.dispatchEvent("click");
+    await page.locator(`html[lang="${language}"]`).waitFor();
+  }
 
   async function seriousFindings() {
     if (!(await page.evaluate("Boolean(window.axe)"))) await page.evaluate(axe.source);
@@ -93,6 +99,7 @@ export async function openConsole(server, { role = "admin", at = "#/", origin = 
       await meanwhile();
       await session.send("Input.insertText", { text: word });
     },
+    switchLanguage,
     takeErrors: () => errors.splice(0),
     /** Checks the screen in English on a light desktop, and in Chinese on a dark phone. */
     async inspect(name) {

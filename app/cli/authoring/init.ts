@@ -9,7 +9,8 @@ import { taskIdFor } from "../../../authoring/init/order.ts";
 import type { WrittenRule } from "../../../authoring/init/write-rule.ts";
 import { codeOf, diskError, UsageError } from "../../../engine/errors.ts";
 import { isWebAddress } from "../../../engine/web/address.ts";
-import { clip, plural, print, printJson, say, table } from "../output.ts";
+import { translate } from "../../../messages/translate.ts";
+import { clip, plural, print, printJson, say, show, table } from "../output.ts";
 import { readPassword } from "../password.ts";
 
 export interface InitFlags {
@@ -67,10 +68,12 @@ function describe({ rowCount, hasPager, source, detail, records, notes }: Writte
   const shown = (value: unknown): string =>
     clip(typeof value === "string" ? value : JSON.stringify(value), SHOWN_WIDTH);
   return [
-    ...SOURCES[source],
-    `The rule gives ${plural(rowCount, "row")} on ${hasPager ? "the first two pages" : "the page"}${DETAILS[detail]}.\n`,
+    ...SOURCES[source].map(translate),
+    translate(
+      `The rule gives ${plural(rowCount, "row")} on ${hasPager ? "the first two pages" : "the page"}${DETAILS[detail]}.\n`,
+    ),
     ...records.map((record) => table(Object.entries(record).map(([id, value]) => [`  ${id}`, shown(value)]))),
-    ...notes,
+    ...notes.map(translate),
   ].join("\n");
 }
 
@@ -93,6 +96,6 @@ export async function init(
   if (file !== undefined) await save(file, written.rule, force);
   if (json) return printJson(written);
   if (file === undefined) await print(written.rule);
-  say(describe(written));
+  show(describe(written));
   if (file !== undefined) say(`Wrote ${file}. Run it with: sluice run ${/\s/.test(file) ? `"${file}"` : file}`);
 }

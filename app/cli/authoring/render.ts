@@ -1,6 +1,7 @@
 import type { Difference, Explanation, FilterReport, TrialReport } from "../../../authoring/trial/report.ts";
 import { asText } from "../../../engine/values.ts";
-import { clip, lines, plural, table, width } from "../output.ts";
+import { translate } from "../../../messages/translate.ts";
+import { clip, messages, plural, table, width } from "../output.ts";
 
 const ROWS_SHOWN = 10;
 const DIFFERENCES_SHOWN = 20;
@@ -32,7 +33,7 @@ function renderRows({ keys, rows, rowCount }: FilterReport, most: number): strin
         ...keys.map(({ id }) => (values[id] === null ? NULL : asText(values[id]))),
       ]),
     ...(rowCount > most ? [["…"]] : []),
-    ["filled", ...keys.map(rate)],
+    [translate("filled"), ...keys.map(rate)],
   ];
   const room = columnWidth(cells);
   return table(cells.map((row, at) => (at === 0 ? row : row.map((cell) => clip(cell, room)))));
@@ -72,7 +73,7 @@ function renderExplanation(
         ? `filter "${filter}"`
         : `<${subject}> of "${filter}"`;
   const place = line === undefined ? file : `${file}:${line}`;
-  return lines([
+  return messages([
     `${place} ${severity}: ${what}${step === "input" ? "" : `, at ${step}`}: ${message}`,
     ...(url ? [`  page: ${url}`] : []),
     `  hint: ${hint}`,
@@ -83,13 +84,13 @@ export function renderTroubles(file: string, { id, explanations, problems }: Fil
   const failures = problems.map(
     ({ kind, url, message }) => `${kind === "page" ? "failed" : kind}: ${url || `filter "${id}"`}: ${message}`,
   );
-  return lines(failures) + explanations.map((explanation) => renderExplanation(file, id, explanation)).join("");
+  return messages(failures) + explanations.map((explanation) => renderExplanation(file, id, explanation)).join("");
 }
 
 export function renderTrial(file: string, { filters }: TrialReport, showsAll = false): string {
   const parts = filters.map(
     (filter) =>
-      lines([heading(filter)]) + renderRows(filter, showsAll ? Infinity : ROWS_SHOWN) + renderTroubles(file, filter),
+      messages([heading(filter)]) + renderRows(filter, showsAll ? Infinity : ROWS_SHOWN) + renderTroubles(file, filter),
   );
   return parts.join("\n");
 }
@@ -111,5 +112,5 @@ export function renderDifferences(differences: Difference[]): string {
     })
     .slice(0, DIFFERENCES_SHOWN);
   const more = differences.length - shown.length;
-  return lines([...shown.map(describe), ...(more > 0 ? [`… and ${more} more`] : [])]);
+  return messages([...shown.map(describe), ...(more > 0 ? [`… and ${more} more`] : [])]);
 }

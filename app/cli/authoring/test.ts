@@ -8,6 +8,7 @@ import { describeTrial } from "../../../authoring/trial/describe.ts";
 import { SavedTest } from "../../../authoring/trial/saved.ts";
 import { chooseTasks, Workbench } from "../../../authoring/workbench.ts";
 import { ConflictError, SluiceError } from "../../../engine/errors.ts";
+import { translate } from "../../../messages/translate.ts";
 import { renderDiagnostic, RuleError } from "../../../rdf/diagnostic.ts";
 import type { Plan } from "../../../rdf/plan.ts";
 import { loadRules } from "../../../services/rules/load.ts";
@@ -90,7 +91,8 @@ async function testFile(
           filter.class ? path.resolve(plan.directory, filter.class.name.replace(/#\w+$/, "")) : [],
         ),
       );
-      if (plans.length > 1 && !options.json) await print(`${plan === plans[0] ? "" : "\n"}task ${plan.id}\n`);
+      if (plans.length > 1 && !options.json)
+        await print(translate(`${plan === plans[0] ? "" : "\n"}task ${plan.id}\n`));
       if (!(await (options.check ? checkTask : tryTask)(plan, round))) status = 1;
     }
     return status;
@@ -131,11 +133,9 @@ async function checkTask(plan: Plan, { file, rule, options, workbench, signal }:
       explanations: filter.explanations.filter(({ severity }) => severity === "error"),
     }),
   );
+  const failure = `${plan.id}: failed, with ${plural(differences.length, "difference")}; if they are meant, save again with --save\n`;
   if (options.json) await printJson(check);
-  else if (passed) await print(`${plan.id}: passed, with ${plural(rows, "row")} as saved\n`);
-  else
-    await print(
-      `${renderDifferences(differences)}${troubles.join("")}${plan.id}: failed, with ${plural(differences.length, "difference")}; if they are meant, save again with --save\n`,
-    );
+  else if (passed) await print(translate(`${plan.id}: passed, with ${plural(rows, "row")} as saved\n`));
+  else await print(renderDifferences(differences) + troubles.join("") + translate(failure));
   return passed;
 }

@@ -3,6 +3,7 @@ import path from "node:path";
 import { writeWhole } from "../../../adapters/files/write-whole.ts";
 import { StateFolder } from "../../../adapters/state/state-folder.ts";
 import { UsageError } from "../../../engine/errors.ts";
+import { translate } from "../../../messages/translate.ts";
 import type { LibraryKind } from "../../../services/discovery/entries.ts";
 import { Libraries, type Library } from "../../../services/discovery/libraries.ts";
 import { encodeList, LIST_FORMATS, readListFile } from "../../../services/discovery/list-file.ts";
@@ -43,7 +44,7 @@ export async function list(kind: LibraryKind, name: string | undefined, options:
   const all = await withLibraries(options, (libraries) => libraries.list(kind));
   if (options.json) return printJson(all);
   if (all.length === 0) say(`there are no libraries yet; "sluice ${kind} add NAME …" makes one`);
-  await print(table(all.map((library) => [library.name, plural(library.entries, NOUNS[kind])])));
+  await print(table(all.map((library) => [library.name, translate(plural(library.entries, NOUNS[kind]))])));
 }
 
 export async function add(library: Library, values: string[], { state }: LibraryOptions): Promise<void> {

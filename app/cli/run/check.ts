@@ -1,6 +1,7 @@
 import path from "node:path";
 import { secretsOf } from "../../../engine/secrets/secrets.ts";
 import { formatDate, formatDuration, inZone } from "../../../engine/time.ts";
+import { currentLanguage, translate } from "../../../messages/translate.ts";
 import { renderDiagnostic, RuleError } from "../../../rdf/diagnostic.ts";
 import {
   type BlockPlan,
@@ -49,13 +50,19 @@ export async function check(files: string[], { param, json }: CheckOptions): Pro
 
 async function describeTask(plan: Plan): Promise<string> {
   const roots = plan.filters.filter((filter) => filter.path.length === 1);
-  return [
+  const head = [
     `task ${plan.id} is valid`,
     `schedule: ${await describeSchedule(plan)}`,
     ...describeWeb(plan),
     "filters:",
+  ];
+  return [
+    ...head.map(translate),
     ...describeBranches(plan, roots, ""),
-    ...plan.blocks.filter(({ connection }) => connection).flatMap(describeBlock),
+    ...plan.blocks
+      .filter(({ connection }) => connection)
+      .flatMap(describeBlock)
+      .map(translate),
     "",
   ].join("\n");
 }
@@ -76,10 +83,11 @@ async function describeSchedule({ schedule, timezone }: Plan): Promise<string> {
   const [, minute, hour] = /^(\d+) (\d+) \* \* \*$/.exec(schedule.expression) ?? [];
   if (minute && hour) return `every day at ${hour.padStart(2, "0")}:${minute.padStart(2, "0")} (${zone})`;
   const [{ default: cronstrue }, { nextCronTime }] = await Promise.all([
-    import("cronstrue"),
+    import("cronstrue/i18n.js"),
     import("../../../engine/due-times.ts"),
   ]);
   const words = cronstrue.toString(schedule.expression, {
+    locale: { en: "en", zh: "zh_CN" }[currentLanguage()],
     use24HourTimeFormat: true,
     throwExceptionOnParseError: false,
   });
@@ -100,7 +108,7 @@ function describeBranches(plan: Plan, filters: FilterPlan[], indent: string): st
     const { page, follow, request, class: plugin } = filter;
     const notes = [
       ...filter.inputs.map(describeInput),
-      request.render && ["in a browser", ...(request.render.steps ?? []).map(describeStep)].join(" "),
+      request.render && [translate("in a browser"), ...(request.render.steps ?? []).map(describeStep)].join(" "),
       request.render?.capture !== undefined && `reads the responses that match ${request.render.capture}`,
       page && `further pages ${describePaging(page)}${page.count ? ` (at most ${page.count})` : ""}`,
       follow && (follow.topic ? `follows links about ${follow.topic.keywords.join(", ")}` : "follows links"),
@@ -108,9 +116,9 @@ function describeBranches(plan: Plan, filters: FilterPlan[], indent: string): st
     ];
     const keys = filter.columns.map(({ id, type }) => (type === "text" ? id : `${id} (${type})`));
     return [
-      `${indent}${branch}${filter.id}: ${notes.filter(Boolean).join(", ")}`,
+      `${indent}${branch}${filter.id}: ${notes.flatMap((note) => (note ? translate(note) : [])).join(", ")}`,
       ...(keys.length > 0
-        ? [`${indent}${below}${filter.children.length > 0 ? "│" : " "}  keys: ${keys.join(", ")}`]
+        ? [`${indent}${below}${filter.children.length > 0 ? "│" : " "}  ${translate(`keys: ${keys.join(", ")}`)}`]
         : []),
       ...describeBranches(
         plan,

@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { createInterface } from "node:readline/promises";
 import { StateFolder } from "../../../adapters/state/state-folder.ts";
 import { UsageError } from "../../../engine/errors.ts";
+import { translate } from "../../../messages/translate.ts";
 import { type LoadedTask, loadRules } from "../../../services/rules/load.ts";
 import { forgetTask, type Inventory } from "../../../services/run/forget.ts";
 import { plural, say } from "../output.ts";
@@ -60,7 +61,7 @@ function describe({ task, runs, records, inReview, databases }: Inventory): stri
 async function ask(question: string): Promise<boolean> {
   const terminal = createInterface({ input: process.stdin, output: process.stderr });
   try {
-    return /^\s*(y|是)/i.test(await terminal.question(question));
+    return /^\s*(y|是)/i.test(await terminal.question(translate(question)));
   } finally {
     terminal.close();
   }

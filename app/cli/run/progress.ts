@@ -1,6 +1,7 @@
 import type { Problem } from "../../../engine/contracts/run-store.ts";
 import type { RunSummary } from "../../../engine/run/summary.ts";
 import { formatDuration } from "../../../engine/time.ts";
+import { translate } from "../../../messages/translate.ts";
 import { plural, say, showStatus } from "../output.ts";
 
 const LIVE_INTERVAL_MS = 200;
@@ -14,7 +15,7 @@ export function showProgress(summaries: () => RunSummary[]): () => void {
     return `${task}: ${plural(pages.fetched, "page")}, ${plural(records.new + records.changed + records.unchanged, "record")}${failed ? `, ${failed} failed` : ""}`;
   };
   const show = (): void =>
-    isLive ? showStatus(summaries().map(line).join(" | ")) : summaries().map(line).forEach(say);
+    isLive ? showStatus(summaries().map(line).map(translate).join(" | ")) : summaries().map(line).forEach(say);
   const timer = setInterval(show, isLive ? LIVE_INTERVAL_MS : PLAIN_INTERVAL_MS);
   return () => {
     clearInterval(timer);
@@ -36,7 +37,7 @@ export function describeSummary(
     Object.entries(counts).flatMap(([label, count]) => (count > 0 ? `${count} ${label}` : []));
   const { fetched, skipped, gone, forbidden, failed } = pages;
   const rows = Object.entries(filters).map(
-    ([id, { rows: kept, dropped }]) => `${id} ${kept}${dropped ? ` (${dropped} dropped)` : ""}`,
+    ([id, { rows: kept, dropped }]) => `${id} ${kept}${dropped ? translate(` (${dropped} dropped)`) : ""}`,
   );
   const outcome = {
     ok: "finished",

@@ -1,8 +1,9 @@
 import { StateFolder } from "../../../adapters/state/state-folder.ts";
 import type { RunSummary } from "../../../engine/run/summary.ts";
 import { formatDate, formatDuration } from "../../../engine/time.ts";
+import { translate } from "../../../messages/translate.ts";
 import { type ShownProblem, shownProblem, summaryOf } from "../../../services/tasks/history.ts";
-import { lines, print, printJson, table } from "../output.ts";
+import { messages, print, printJson, table } from "../output.ts";
 import { lastRunOf } from "./history.ts";
 import { describeProblem } from "./progress.ts";
 
@@ -31,7 +32,7 @@ function describe(entries: Entry[]): string {
     [
       run,
       task,
-      status,
+      translate(status),
       formatDate(new Date(startedAt), "yyyy-MM-dd HH:mm:ss"),
       endedAt && status !== "abandoned" ? formatDuration(Date.parse(endedAt) - Date.parse(startedAt)) : "",
       pages.fetched,
@@ -60,12 +61,11 @@ function describe(entries: Entry[]): string {
         "unchanged",
         "failed",
         hasReview ? "to review" : "",
-      ],
+      ].map(translate),
       ...rows,
     ]),
-    ...latest.map(
-      ({ run, task, problems }) =>
-        `run ${run} of ${task}:\n${lines(problems.map((problem) => `  ${describeProblem(problem)}`))}`,
+    ...latest.map(({ run, task, problems }) =>
+      messages([`run ${run} of ${task}:`, ...problems.map((problem) => `  ${describeProblem(problem)}`)]),
     ),
   ].join("\n");
 }

@@ -1,6 +1,7 @@
 import type { Command } from "commander";
 import { UsageError } from "../../../engine/errors.ts";
 import { readWordList } from "../../../filters/index/word-list.ts";
+import { translate } from "../../../messages/translate.ts";
 import { entriesIn } from "../../../search/store/setting.ts";
 import type { WeightKind, WordList } from "../../../search/store/settings.ts";
 import { readInput } from "../input.ts";
@@ -72,6 +73,6 @@ export function log(action: string, options: StateOptions & { limit: number; jso
     say(`the log is ${action === "clear" ? "empty, and " : ""}${logging ? "on" : "off"}`);
     if (action !== "show") return;
     const rows = queries.map(({ query, count, hits }) => [String(count), String(hits), query]);
-    await (options.json ? printJson(queries) : print(table([["asked", "hits", "query"], ...rows])));
+    await (options.json ? printJson(queries) : print(table([["asked", "hits", "query"].map(translate), ...rows])));
   });
 }

@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import path from "node:path";
 import { StateFolder } from "../../../adapters/state/state-folder.ts";
 import { UsageError } from "../../../engine/errors.ts";
+import { translate } from "../../../messages/translate.ts";
 import type { SearchDocument } from "../../../search/document.ts";
 import type { Operations } from "../../../search/operations.ts";
 import type { AddResult } from "../../../search/store/writer.ts";
@@ -68,13 +69,13 @@ export function stats(options: StateOptions & { json?: boolean }): Promise<void>
     const { documents, words, bytes, fields, date } = counts;
     return print(
       table([
-        ["documents", String(documents)],
-        ["words", String(words)],
-        ["size", `${(bytes / 1e6).toFixed(1)} MB`],
-        ["fields", fields.join(", ")],
-        ...(date.length > 0 ? [["dates", `${date.at(-1)?.value}..${date[0]?.value}`]] : []),
+        [translate("documents"), String(documents)],
+        [translate("words"), String(words)],
+        [translate("size"), `${(bytes / 1e6).toFixed(1)} MB`],
+        [translate("fields"), fields.join(", ")],
+        ...(date.length > 0 ? [[translate("dates"), `${date.at(-1)?.value}..${date[0]?.value}`]] : []),
         ...(["kind", "source"] as const).flatMap((name) =>
-          counts[name].map(({ value, count }) => [`${name} ${value}`, String(count)]),
+          counts[name].map(({ value, count }) => [`${translate(name)} ${value}`, String(count)]),
         ),
       ]),
     );

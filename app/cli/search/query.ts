@@ -1,5 +1,6 @@
 import { decodeHTML } from "entities/decode";
 import { UsageError } from "../../../engine/errors.ts";
+import { translate } from "../../../messages/translate.ts";
 import type { Operations } from "../../../search/operations.ts";
 import { type Hit, SearchError, type SearchOptions, type SearchResult } from "../../search-api.ts";
 import { readBatch } from "../batch.ts";
@@ -32,7 +33,7 @@ export async function search(words: string[], options: QueryOptions): Promise<vo
     if (options.json) return printJson({ ...result, related });
     await print(report(result, options.limit));
     if (related?.length)
-      await print(table([["related:", related.map((one) => `${one.query} (${one.hits})`).join(", ")]]));
+      await print(table([[translate("related:"), related.map((one) => `${one.query} (${one.hits})`).join(", ")]]));
   });
 }
 
@@ -64,16 +65,16 @@ function* report({ hits, total, page, facets }: SearchResult, limit: number): Ge
   const first = (page - 1) * limit + 1;
   for (const [index, hit] of hits.entries()) yield describe(hit, first + index);
   const shown = hits.length === 0 ? `none on page ${page}` : `${first} to ${first + hits.length - 1} shown`;
-  yield `${plural(total, "hit")}${hits.length < total ? `, ${shown}` : ""}\n`;
+  yield translate(`${plural(total, "hit")}${hits.length < total ? `, ${shown}` : ""}\n`);
   for (const [name, values] of Object.entries(facets ?? {}))
     if (values.length > 0)
-      yield table([[`${name}:`, values.map(({ value, count }) => `${value} (${count})`).join(", ")]]);
+      yield table([[translate(`${name}:`), values.map(({ value, count }) => `${value} (${count})`).join(", ")]]);
 }
 
 function describe({ id, fields, html }: Hit, rank: number): string {
   const [on, off] = process.stdout.isTTY && !process.env.NO_COLOR ? ["\x1b[1m", "\x1b[22m"] : ["", ""];
   const shown = (markup = ""): string => decodeHTML(markup.replaceAll("<mark>", on).replaceAll("</mark>", off));
   const about = table([[[`id ${id}`, fields.date, fields.kind, fields.url].filter(Boolean).join(" · ")]]).trimEnd();
-  const lines = [`${rank}. ${shown(html?.title) || "(no title)"}`, about, shown(html?.snippet)];
+  const lines = [`${rank}. ${shown(html?.title) || translate("(no title)")}`, about, shown(html?.snippet)];
   return `${lines.filter(Boolean).join("\n   ")}\n\n`;
 }

@@ -1,6 +1,7 @@
 import { StateFolder } from "../../../adapters/state/state-folder.ts";
 import { type NodeStatus, readStatus } from "../../../cluster/node/status.ts";
 import { UsageError } from "../../../engine/errors.ts";
+import { translate } from "../../../messages/translate.ts";
 import { plural, print, printJson, table } from "../output.ts";
 import { withServices } from "../with-services.ts";
 
@@ -14,14 +15,16 @@ export async function showCluster(options: { state: string; json?: boolean }): P
   if (options.json) return printJson(status);
   const { leader, epoch, members, absent } = status;
   const nodes = [...members, ...absent];
-  await print(`leader ${leader ?? "none"}, epoch ${epoch}, ${plural(members.length, "member")}\n`);
+  await print(
+    translate(`leader ${leader ?? translate("none")}, epoch ${epoch}, ${plural(members.length, "member")}\n`),
+  );
   if (nodes.length === 0) return;
   const heading = ["node", "status", "priority", "cpu", "documents", "running", "other rule version"];
-  await print(`\n${table([heading, ...nodes.map(rowOf)])}`);
+  await print(`\n${table([heading.map(translate), ...nodes.map(rowOf)])}`);
 }
 
 function rowOf({ id, status, priority, draining, load, differing, seenAt }: NodeStatus): string[] {
-  const start = [id, draining ? `${status}, draining` : status, String(priority)];
-  if (status === "down") return [...start, "", "", `last seen ${seenAt.slice(0, 19)}Z`];
+  const start = [id, translate(draining ? `${status}, draining` : status), String(priority)];
+  if (status === "down") return [...start, "", "", translate(`last seen ${seenAt.slice(0, 19)}Z`)];
   return [...start, load.cpu.toFixed(2), String(load.documents), load.running.join(", "), differing.join(", ")];
 }

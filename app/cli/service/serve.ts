@@ -3,6 +3,7 @@ import { statSync } from "node:fs";
 import path from "node:path";
 import { StateFolder } from "../../../adapters/state/state-folder.ts";
 import { UsageError } from "../../../engine/errors.ts";
+import { translate } from "../../../messages/translate.ts";
 import type { ServerOptions } from "../../server/server.ts";
 import { print } from "../output.ts";
 import { stopOnSignals } from "../signals.ts";
@@ -21,7 +22,7 @@ export async function serve(folder: string, options: ServeOptions): Promise<void
   process.on("unhandledRejection", (error) => log.error({ err: error }, "a promise failed unheeded"));
   log.info({ url, folder }, "listening");
   // The link is a secret, so it is kept apart from the log.
-  await print(`Listening on ${url}\n${setupLink ? `Make the first admin at ${setupLink}\n` : ""}`);
+  await print(translate(`Listening on ${url}\n${setupLink ? `Make the first admin at ${setupLink}\n` : ""}`));
   if (!signal.aborted) await once(signal, "abort");
   log.info({ signal: signal.reason as string }, "stopping");
   await server.stop();

@@ -3,6 +3,7 @@ import path from "node:path";
 import { SERVICES_FILE } from "../../../adapters/state/service-database.ts";
 import { StateFolder } from "../../../adapters/state/state-folder.ts";
 import { UsageError } from "../../../engine/errors.ts";
+import { translate } from "../../../messages/translate.ts";
 import type { NewToken } from "../../../services/users/credentials.ts";
 import type { Role } from "../../../services/users/roles.ts";
 import { Users } from "../../../services/users/users.ts";
@@ -45,7 +46,7 @@ export function list({ state, json }: Options & { json?: boolean }): Promise<voi
       role,
       tokens.map(({ id, label }) => `${id} (${label})`).join(", "),
     ]);
-    await (json ? printJson(all) : print(table([["name", "role", "tokens"], ...rows])));
+    await (json ? printJson(all) : print(table([["name", "role", "tokens"].map(translate), ...rows])));
   });
 }
 
