@@ -39,7 +39,7 @@ export class Scrubber {
   /** A page, as the state keeps it. */
   readonly deflated = (bytes: Buffer): Buffer => {
     const page = inflateRawSync(bytes);
-    const masked = /^(%PDF|PK|\xd0\xcf)/.test(page.toString("latin1", 0, 4)) ? page : this.#secrets.maskBytes(page);
+    const masked = this.#secrets.maskBytes(page);
     return masked === page ? bytes : deflateRawSync(masked);
   };
 

@@ -9,7 +9,9 @@ import { percentEncode } from "../web/address.ts";
 const EARLIER_VALUES_KEPT = 8;
 const MAX_LABELS = 50;
 /** Replacing bytes in any other kind of file would damage it. */
-const TEXT = /^$|^text\/|json|xml(?!formats)|javascript|urlencoded/i;
+const TEXT = /^$|^text\/|json|xml(?!formats)|javascript|urlencoded|octet-stream/i;
+/** PDF, Zip and old Office files, whatever their server calls them. */
+const DOCUMENT = /^(%PDF|PK|\xd0\xcf)/;
 
 /** An origin that a filter's secrets may go to if the rule names none for them, or if its class calls an API there. */
 export interface Grant {
@@ -86,8 +88,19 @@ export class Secrets {
     const { clues } = this.#compiled();
     if (clues.length === 0 || !TEXT.test(contentType)) return bytes;
     const buffer = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
+    const head = buffer.toString("latin1", 0, 4);
+    if (DOCUMENT.test(head)) return bytes;
+    if (head.includes("\0") && buffer.length % 2 === 0) return this.#maskUtf16(buffer) ?? bytes;
     if (!clues.some((clue) => buffer.includes(clue))) return bytes;
     return Buffer.from(this.#mask(buffer.toString("latin1"), false), "latin1");
+  }
+
+  #maskUtf16(buffer: Buffer): Buffer | undefined {
+    const isBigEndian = buffer[0] === 0 || buffer[0] === 0xfe;
+    const inOrder = (units: Buffer): Buffer => (isBigEndian ? Buffer.from(units).swap16() : units);
+    const text = inOrder(buffer).toString("utf16le");
+    const masked = this.#mask(text, false);
+    return masked === text ? undefined : inOrder(Buffer.from(masked, "utf16le"));
   }
 
   /** Masks every string of some plain data. */

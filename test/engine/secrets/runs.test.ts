@@ -1,4 +1,5 @@
 import { beforeEach, expect, test, vi } from "vitest";
+import { Secrets } from "../../../engine/secrets/secrets.ts";
 import { loadRules } from "../../../services/rules/load.ts";
 import { follow, redirect } from "../../adapters/http/fetcher.ts";
 import { answer, linksTo, serve } from "../../support/site.ts";
@@ -142,6 +143,18 @@ test("a token that a filter fetched is in no record, and a retry fetches it agai
   expect(space.sqlite(".sluice/data.db", "select token, name from t")).toEqual([
     { token: "${auth.token}", name: "tea" },
   ]);
+});
+
+test.each([
+  ["UTF-16LE", "text/html", (text) => Buffer.from(`\ufeff${text}`, "utf16le")],
+  ["UTF-16BE", "text/html", (text) => Buffer.from(text, "utf16le").swap16()],
+  ["UTF-8", "application/octet-stream", (text) => Buffer.from(text)],
+])("a page in %s that is sent as %s has its secret taken out", (_, type, encode) => {
+  const secrets = new Secrets([
+    { name: "env.KEY", value: KEY, place: "address", label: "", origins: [], isNamed: true },
+  ]);
+  expect(secrets.maskBytes(encode(`<b>茶 ${IN_QUERY}`), type)).toEqual(encode("<b>茶 ${env.KEY}"));
+  expect(secrets.maskBytes(Buffer.from(`%PDF ${KEY}`), type).toString()).toBe(`%PDF ${KEY}`);
 });
 
 test("a run that failed for its key is retried with a new one", async () => {
