@@ -1,11 +1,12 @@
 // Plants a different marker in every place where a secret can stand, and looks for them in everything that comes out.
 import { readdirSync, readFileSync, statSync } from "node:fs";
+import net from "node:net";
 import path from "node:path";
 import zlib from "node:zlib";
 import { expect, test } from "vitest";
 import { describeWith, findProgram } from "../support/needs.ts";
 import { serve as startSluice } from "../support/server.ts";
-import { answer, serve } from "../support/site.ts";
+import { answer, listen, serve } from "../support/site.ts";
 import { workspace } from "../support/workspace.ts";
 
 const IN_ENVIRONMENT = [
@@ -24,6 +25,9 @@ const IN_ENVIRONMENT = [
   "TYPED_PASSWORD",
   "DATABASE",
   "ALERT_HEADER",
+  "POOL",
+  "MYSQL",
+  "AWS_SECRET_ACCESS_KEY",
 ];
 const ELSEWHERE = [
   "LITERAL_QUERY",
@@ -34,17 +38,21 @@ const ELSEWHERE = [
   "LOGIN_TOKEN",
   "HOOK",
   "ALERT_PATH",
+  "STATE",
 ];
+/** Their servers are none, or are sent only a signature. */
+const NEVER_SENT = ["DATABASE", "MYSQL", "STATE", "AWS_SECRET_ACCESS_KEY"];
 /** What is looked for is in every spelling of its marker, while the signs after it have to be escaped. */
-const coreOf = (name) => `m4rk${name.replace("_", "")}x7`;
+const coreOf = (name) => `m4rk${name.replaceAll("_", "")}x7`;
 const MARKER = Object.fromEntries([...IN_ENVIRONMENT, ...ELSEWHERE].map((name) => [name, `${coreOf(name)}-end`]));
 for (const name of ["QUERY", "FIELD", "BODY", "PASSWORD", "FETCHED"]) MARKER[name] += "+/=";
 const markersInEnv = Object.fromEntries(IN_ENVIRONMENT.map((name) => [name, MARKER[name]]));
 
-/** The names of the markers in some bytes: as they are, in Base64 or hex, or compressed, at any depth. */
+/** The names of the markers in some bytes: as they are, in UTF-16, in Base64 or hex, or compressed, at any depth. */
 function markersIn(bytes, depth = 2) {
   const text = bytes.toString("latin1");
-  const found = Object.keys(MARKER).filter((name) => text.toLowerCase().includes(coreOf(name).toLowerCase()));
+  const plain = text.replaceAll("\0", "").toLowerCase();
+  const found = Object.keys(MARKER).filter((name) => plain.includes(coreOf(name).toLowerCase()));
   const inner = [
     ...(text.match(/[\w+/-]{20,}/g) ?? []).flatMap((run) =>
       [0, 1, 2, 3].map((from) => Buffer.from(run.slice(from), "base64")),
@@ -85,6 +93,7 @@ async function startSites() {
         await fetch("/typed", { method: "POST", body: typed });
         document.body.innerHTML = "<h2>" + typed + location.href + "</h2>";
       }</script>`,
+    "/wide": (seen, response) => answer(200, {}, Buffer.from(`\ufeff${echo(seen)}`, "utf16le"))(seen, response),
     "/moved": answer(301, { location: `${other.url}/new?key=${encodeURIComponent(MARKER.QUERY)}` }),
     "/item/hop": (seen, response) => answer(307, { location: other.url + seen.url })(seen, response),
     "/item/own": (seen, response) =>
@@ -156,6 +165,13 @@ const rulesFor = ({ site, other, proxy }) => `<tasks>
     <http proxy="http://ann:\${env.PROXY}@${proxy.host}" archive="1d" robots="false"/>
     <filter id="f" in="${site.url}/"><key id="h" css="h1"/></filter>
   </task>
+  <task id="pooled">
+    <http archive="1d" robots="false"><proxy url="http://bob:\${env.POOL}@${proxy.host}"/></http>
+    <filter id="f" in="${site.url}/"><key id="h" css="h1"/></filter>
+  </task>
+  <task id="wide">
+    <http archive="1d"/><filter id="f" in="${site.url}/wide?key=\${env.QUERY}"><key id="p" css="p"/></filter>
+  </task>
   <task id="rendered">
     <http archive="1d"><allow host="${other.host}"/></http>
     <filter id="f" in="${site.url}/app?key=\${env.QUERY}">
@@ -168,13 +184,20 @@ const rulesFor = ({ site, other, proxy }) => `<tasks>
 async function searchEverywhere() {
   const sites = await startSites();
   const { site, other, proxy, pager, state } = sites;
-  const env = { ...markersInEnv, PAGER: `${pager.url}/${MARKER.ALERT_PATH}` };
+  const env = {
+    ...markersInEnv,
+    PAGER: `${pager.url}/${MARKER.ALERT_PATH}`,
+    AWS_ACCESS_KEY_ID: "ann",
+    AWS_ENDPOINT_URL: other.url,
+  };
+  const hangsUp = await listen(net.createServer((socket) => socket.destroy()));
   const receiver = await serve({ "*": "ok" });
   const space = workspace();
   const outputs = new Map();
   const keep = (name, output) =>
     outputs.set(`${outputs.size} ${name}`, Buffer.from(typeof output === "string" ? output : JSON.stringify(output)));
-  const sluice = async (args, status = 0) => keep(args.join(" "), await space.sluice(args, { status, env }));
+  const sluice = async (args, status = 0) =>
+    keep(args.slice(0, 2).join(" "), await space.sluice(args, { status, env }));
   function keepFiles() {
     for (const name of readdirSync(space.dir, { recursive: true })) {
       const file = path.join(space.dir, name);
@@ -212,7 +235,7 @@ async function searchEverywhere() {
   await expect.poll(types, { timeout: 90_000 }).toContain("run.failed");
   state.isDown = false;
   await sluice(["retry", "shop"]);
-  await sluice(["run", RULE]);
+  await sluice(["run", RULE, "--out", "all.jsonl.gz"]);
   await sluice(["check", RULE]);
   await sluice(["test", RULE, "--save", "--json"]);
   await sluice(["test", RULE, "--check"]);
@@ -225,6 +248,11 @@ async function searchEverywhere() {
   const database = `<database url="postgres://ann:\${env.DATABASE}@${proxy.host}/shop"/>`;
   space.write("db.xml", `<task id="db"><filter id="f" in="text:a"><key id="k"/></filter>${database}</task>`);
   await sluice(["run", "db.xml"], 1);
+  const mysql = `<database url="mysql://127.0.0.1:${hangsUp}/shop" username="ann" userpassword="\${env.MYSQL}"/>`;
+  space.write("db.xml", `<task id="db"><filter id="f" in="text:a"><key id="k"/></filter>${mysql}</task>`);
+  await sluice(["run", "db.xml"], 1);
+  await sluice(["runs", "--state", `postgres://ann:${MARKER.STATE}@${proxy.host}/shop`], 1);
+  await sluice(["export", "shop", "--out", "s3://bucket/shop.csv"], 1);
   await sluice(["search", "tea", "--json"]);
 
   await server.api("POST", "/api/tasks/api/start", {});
@@ -237,6 +265,11 @@ async function searchEverywhere() {
   for (const { feeds } of subscriptions)
     for (const address of Object.values(feeds)) keep(address, (await server.request("GET", address)).body);
   const [{ id: held }] = (await server.api("GET", "/api/review")).items;
+  const text = rulesFor(sites);
+  const { trial } = await server.api("POST", "/api/trials", { text });
+  keep("a trial", trial);
+  keep("its page", await server.api("POST", "/api/trials/page", { text, page: trial.filters[0].pages[0].id }));
+  const [{ hashcode }] = (await server.api("GET", "/api/tasks/shop/records")).items;
   const routes = Object.entries((await server.api("GET", "/openapi.json")).paths).flatMap(([route, { get }]) =>
     // The first is the rule file itself, and the second never ends.
     get && !/^\/api\/(rules\/file|progress)/.test(route) ? route : [],
@@ -244,7 +277,9 @@ async function searchEverywhere() {
   for (const role of ["none", "reader", "editor", "admin"])
     for (const route of routes)
       for (const id of new Set(route.includes("{") ? ["shop", "api", held, 1, 2, 3] : [""])) {
-        const address = route.replace(/\{\w+\}/g, id) + (/search|related/.test(route) ? "?q=tea" : "");
+        const address =
+          route.replace("{hashcode}", hashcode).replace(/\{\w+\}/g, id) +
+          (/search|related/.test(route) ? "?q=tea" : "");
         const { body } = await server.as(role)("GET", address);
         // An admin may see the address that they gave a webhook.
         keep(`${role} ${address}`, JSON.stringify(body).replaceAll(role === "admin" ? MARKER.HOOK : "\0", ""));
@@ -266,7 +301,7 @@ async function searchEverywhere() {
     markersIn(Buffer.from(JSON.stringify([site.requests, proxy.requests, pager.requests, receiver.paths()]))).sort(),
   ).toEqual(
     Object.keys(MARKER)
-      .filter((name) => name !== "DATABASE")
+      .filter((name) => !NEVER_SENT.includes(name))
       .sort(),
   );
   expect(other.paths().map((url) => url.split("?")[0])).toEqual(
