@@ -1,15 +1,17 @@
+import { isSameDay } from "../../dates/calendar.ts";
 import { type Clue, headingOf } from "./clue.ts";
+import { isBesideTown, isTimed, touchesDate } from "./neighbours.ts";
 import type { EventPage } from "./page.ts";
 import { LIKELY, type PlaceChoice, POSSIBLE, STATED } from "./place.ts";
-import { isKind, OTHER_FACT } from "./place-words.ts";
 import type { Mention, Places } from "./places.ts";
 import { best, weigh, widthOf } from "./text.ts";
-import { fieldNamed, HINTS, STOCK_PHRASE, TEASER_HEADING } from "./words.ts";
+import { fieldNamed, HINTS, TEASER_HEADING } from "./words.ts";
 
 const MAX_CANDIDATES = 120;
 /** In leaves, from the name or the day. */
 const MAX_DISTANCE = 400;
 const NEAR = 12;
+const CREDIT = /^(?:regie|inszenierung|kostüme?|dramaturgie|licht|direct(?:or|ion)|costumes?|lighting)\b/i;
 
 /** How far a clue is from another, in doublings. What stands above it counts as further away than what follows. */
 export const distance = (clue: Clue, from: Clue): number =>
@@ -24,10 +26,17 @@ export function placeOfDetail(places: Places, own: Clue[], name: Clue, day: Clue
   const around = own.filter(
     (clue) =>
       clue !== name &&
+      !isCredit(places.page, clue) &&
       gapTo(clue) < MAX_DISTANCE &&
       (clue.field === "place" || (!clue.isChrome && clue.index < teasersAt)),
   );
-  const mentions = [...places.mentionsAmong(around), ...places.mentionsInTitle(name), ...places.unseenAmong(around)];
+  const isOfOtherDay = ({ isProse, days }: Clue): boolean =>
+    isProse && days.length > 0 && !days.some((each) => day.days.some((other) => isSameDay(each, other)));
+  const mentions = [
+    ...places.mentionsAmong(around).map((each) => (isOfOtherDay(each.clue) ? { ...each, score: 0 } : each)),
+    ...places.mentionsInTitle(name),
+    ...places.unseenAmong(around),
+  ];
   const rank = ({ score, clue }: Mention): number =>
     score - 0.5 * Math.min(distance(clue, name) + 0.5, distance(clue, day));
   // By itself, Bühne is as often the credit for a set.
@@ -46,23 +55,27 @@ export function placeOfDetail(places: Places, own: Clue[], name: Clue, day: Clue
   return { place, candidates: candidates.map((each) => places.complete(each)) };
 }
 
+/** Among a play's credits, Bühne labels whoever made the set. */
+const isCredit = ({ clues }: EventPage, { label, index }: Clue): boolean =>
+  /^(?:bühne|raum|stage|space)\b/i.test(label) &&
+  clues.slice(Math.max(0, index - 5), index + 4).some(({ text }) => CREDIT.test(text));
+
 const isTeaserHeading = ({ text }: Clue): boolean =>
   widthOf(text) < 50 && TEASER_HEADING.test(text) && !/info/i.test(text);
 
 /** Sites put the place with the date, so a name there that is nothing else is taken for it. */
 function guessRank({ page }: Places, { clue, score, text }: Mention, name: Clue, day: Clue): number {
   if (score < POSSIBLE || clue.field === "name" || Math.abs(clue.index - day.index) > 8) return 0;
-  // A genre, a price or an age may stand between them, since such facts are listed together.
-  const step = clue.index < day.index ? 1 : -1;
-  let at = clue.index + step;
-  while (at !== day.index && isFact(page.clues[at])) at += step;
   const isOnDateLine = isTimed(clue) && Math.abs(clue.index - day.index) <= 2;
   return weigh(
     [1, fieldNamed(text) ? POSSIBLE : score],
     [0.5, isOnDateLine],
-    [0.3, !isOnDateLine && isTimed(page.clues[at])],
+    [0.3, !isOnDateLine && touchesDate(page, clue)],
+    [0.3, isBesideTown(page, clue)],
     // What touches the name is its subtitle or its series as often.
     [-0.2, clue.index === name.index + 1 && !isOnDateLine],
+    // "Cocktails at 6 pm" is a part of the evening.
+    [-0.6, clue.days.length === 0 && /^ (?:at|from|ab|um) \d/.test(clue.text.slice(text.length))],
     [-0.5, isRowHeader(page, clue)],
     [-0.5, HINTS.notName.test(clue.hints)],
     [-0.5, headingOf(clue) && headingOf(clue)?.tag !== headingOf(day)?.tag && clue.index > day.index],
@@ -71,14 +84,6 @@ function guessRank({ page }: Places, { clue, score, text }: Mention, name: Clue,
   );
 }
 
-const isFact = (clue: Clue | undefined): boolean =>
-  clue !== undefined &&
-  !isTimed(clue) &&
-  widthOf(clue.text) < 30 &&
-  (!/\p{L}/u.test(clue.text) || isKind(clue.text) || (OTHER_FACT.test(clue.text) && !STOCK_PHRASE.test(clue.text)));
-
 /** A label that is not known as one. */
 const isRowHeader = ({ clues }: EventPage, { box, index }: Clue): boolean =>
   /^(?:th|dt)$/.test(box.tag) || (box.column === 0 && clues[index + 1]?.box.column === 1);
-
-const isTimed = (clue: Clue | undefined): boolean => clue !== undefined && clue.days.length + clue.times.length > 0;

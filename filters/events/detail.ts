@@ -1,8 +1,10 @@
-import { isSameDay } from "../../dates/calendar.ts";
+import { type DayNumber, isSameDay } from "../../dates/calendar.ts";
+import { writeDay } from "../../dates/zones.ts";
 import { closest, type Span } from "../structure/outline.ts";
 import { type Clue, headingOf, linkOf } from "./clue.ts";
 import { distance, placeOfDetail } from "./detail-place.ts";
 import { scheduleFrom, showingsOf } from "./list-days.ts";
+import { isDeliveryDay, isThread } from "./list-evidence.ts";
 import { mayBeName, nameAt } from "./names.ts";
 import type { FoundEvent } from "./found-event.ts";
 import type { EventPage } from "./page.ts";
@@ -13,7 +15,7 @@ import { statusIn } from "./status.ts";
 import { best, keyOf, likeness, weigh } from "./text.ts";
 import type { TimeMention } from "./time-reader.ts";
 import { dayRank, startDayOf, startTimeIn, type When, whenOf } from "./when.ts";
-import { EVENT_WORD, HINTS, SECTION_NAME, TICKET_WORD, TITLE_SEPARATOR } from "./words.ts";
+import { EVENT_WORD, HINTS, POST_WORD, SECTION_NAME, TICKET_WORD, TITLE_SEPARATOR } from "./words.ts";
 
 /** The one event that a page may be about, with the clues that gave it. */
 export interface Detail {
@@ -68,8 +70,10 @@ export function readDetail(page: EventPage, places: Places, teasers: Span[], kno
   );
   const [event] = events;
   if (!event) return undefined;
+  // A sentence that gives the day, the time and the place announces something.
+  const isAside = day.isProse && !(day.times.length > 0 && places.mentionsIn(day).some(({ score }) => score >= LIKELY));
   const evidence = weigh(
-    [day.isProse && !startDayOf(day)?.year ? 0.5 : 2, (event.endDay ?? event.day) > page.today],
+    [isAside && !startDayOf(day)?.year ? 0.5 : 2, (event.endDay ?? event.day) > page.today],
     [1.5, day.field === "when"],
     [1, (choice.place?.score ?? 0) >= LIKELY],
     [1, (choice.place?.score ?? 0) >= LABELLED || statesPlace(day)],
@@ -81,7 +85,11 @@ export function readDetail(page: EventPage, places: Places, teasers: Span[], kno
     ],
     [1, content.some(({ text }) => text.length < 40 && TICKET_WORD.test(text))],
     [1, EVENT_WORD.test(`${page.subject} ${event.name} ${name.hints} ${day.hints}`)],
-    [-2, day.isProse],
+    [-2, isAside],
+    [-1.5, event.time !== undefined && event.time % 5 !== 0],
+    [-3, isDeliveryDay(page, day)],
+    [-2, day.field !== "when" && isThread(page)],
+    [-2, day.field !== "when" && event.time === undefined && isPublishedOn(page, event.day)],
     [-3, isStamp(page, day)],
     [-1, HINTS.posted.test(day.hints)],
     [-1.5, distance(day, name) > 6],
@@ -108,7 +116,9 @@ export function whenAt(page: EventPage, dayClue: Clue, clues: Clue[], time?: Tim
   if (!day) return undefined;
   const offset = ({ index }: Clue): number => index - dayClue.index;
   const isAboutDay = (clue: Clue): boolean =>
-    clue === dayClue || clue.days.every((other) => isSameDay(other, day) || (clue.label && clue.field === "when"));
+    clue === dayClue ||
+    (!(clue.isProse && dayClue.isProse && dayClue.times.length > 0) &&
+      clue.days.every((other) => isSameDay(other, day) || (clue.label && clue.field === "when")));
   const beside = clues.filter((clue) => offset(clue) >= -3 && offset(clue) <= 8 && isAboutDay(clue));
   const named = clues.filter(
     (clue) =>
@@ -129,16 +139,22 @@ export function whenAt(page: EventPage, dayClue: Clue, clues: Clue[], time?: Tim
   return whenOf({ ...day, year }, around, near, start?.role === "start" ? start : (time ?? start));
 }
 
+const isPublishedOn = ({ meta }: EventPage, day: DayNumber): boolean =>
+  ["article:published_time", "article:modified_time"].some((name) => meta.get(name)?.startsWith(writeDay(day)));
+
 /** The line under an article's headline that says when it was posted. */
 function isStamp({ clues }: EventPage, clue: Clue): boolean {
   const around = clues.slice(Math.max(0, clue.index - 2), clue.index + 3);
   const isByline = ({ text }: Clue): boolean =>
-    text.length < 120 && /来源|來源|作者|浏览|点击|阅读|编辑|发布|^by |min read|comments?$/i.test(text);
+    text.length < 120 &&
+    (/来源|來源|作者|浏览|点击|阅读|编辑|发布|^by |min read|comments?$/i.test(text) || POST_WORD.test(text));
   return (
     (!statesPlace(clue) &&
       around.some(isByline) &&
       !/[演讲告动览议]/.test(clue.label) &&
       !around.some(({ field }) => field === "place")) ||
+    POST_WORD.test(clues[clue.index - 1]?.text ?? "") ||
+    POST_WORD.test(clue.text) ||
     /\d:\d\d:(?!00)\d\d/.test(clue.text)
   );
 }

@@ -30,10 +30,17 @@ export function addLabels(clues: Clue[], boxes: Box[]): void {
   }
   readColumnHeaders(clues, boxes);
   for (const clue of clues) {
+    // Beside its source or its count of readers, a bare date is that of the notice.
+    if (/^(?:日期|时间|時間)/.test(clue.label) && isInCredits(clue, clues)) clue.field = "posted";
     if (clue.field === "name" && roleIn(clue.label) && /^\d/.test(clue.value)) clue.field = "when";
     clue.rest = clue.value;
   }
 }
+
+const isInCredits = ({ index, line }: Clue, clues: Clue[]): boolean =>
+  clues
+    .slice(Math.max(0, index - 3), index + 4)
+    .some((other) => other.line === line && /^(?:来源|來源|作者|浏览|点击|阅读)/.test(other.text));
 
 function isLabel({ text, box }: Clue): boolean {
   const field = fieldNamed(text);

@@ -2,6 +2,7 @@ import { holds } from "../structure/outline.ts";
 import { groupBy, slotOf } from "../structure/runs.ts";
 import { type Clue, headingOf, linkOf } from "./clue.ts";
 import type { DatedRecord } from "./list-days.ts";
+import { isBesideTown, isTimed, touchesDate } from "./neighbours.ts";
 import { type Candidate, LIKELY, type PlaceChoice, POSSIBLE, STATED } from "./place.ts";
 import { isKind } from "./place-words.ts";
 import type { Mention, Places } from "./places.ts";
@@ -98,10 +99,7 @@ function slotScore({ page }: Places, all: Cell[], records: number, titles: numbe
       .filter((same) => same.some(({ record }) => record.anchor.rest !== same[0]?.record.anchor.rest))
       .flat(),
   );
-  const isBesideDate = ({ clue, record }: Cell): boolean =>
-    page.clues
-      .slice(Math.max(0, clue.index - 1), clue.index + 2)
-      .some(({ days, times, index }) => days.length + times.length > 0 && holds(record, index));
+  const isBesideDate = ({ clue, record }: Cell): boolean => isTimed(clue) || touchesDate(page, clue, record);
   const isInTitle = ({ clue, record }: Cell): boolean => clue === record.anchor;
   const isKicker = ({ clue, record }: Cell): boolean =>
     clue.index === record.anchor.index - 1 && holds(record, clue.index) && headingOf(clue) !== undefined;
@@ -113,6 +111,8 @@ function slotScore({ page }: Places, all: Cell[], records: number, titles: numbe
     [0.35 * names, isConstant ? 0 : Math.min(1, 1.5 * of((cell) => recurring.has(cell)))],
     [0.2 * names, of((cell) => !isInTitle(cell) && isBesideDate(cell))],
     [0.25 * names, of((cell) => !isInTitle(cell) && cell.clue.rest !== cell.clue.value)],
+    [0.3 * names, of((cell) => !isInTitle(cell) && isBesideTown(page, cell.clue))],
+    [0.15 * names, of((cell) => !isInTitle(cell) && cell.part > 0 && /[€$£¥￥]/.test(cell.clue.text))],
     [0.3 * names, cells.some(({ score }) => score >= LIKELY)],
     [-1, of(({ text, score }) => score < STATED && isKind(text))],
     [-0.3, of(({ clue }) => HINTS.notName.test(clue.hints))],

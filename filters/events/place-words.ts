@@ -18,18 +18,19 @@ export const HOUSE_WORD = pattern(...HOUSES);
 export const VENUE_WORD = pattern(
   ...HOUSES,
   words(
-    "cent(?:er|re)|[ck]lub|(?:board|class|court|tap)?room|rm|studio|library|park|gardens?|(?:ware|club|court|boat|field)?house|(?:main ?)?stage|hotel|(?:building|branch|floor|campus|farm|online|virtual)(?! \\p{L}{4})|(?:online|virtual) (?:event|meeting)|bldg|chambers?|pavill?i?on|plaza|square|inn|foyer|lobby|atrium|annex|suite|terrace|rooftop|courtyard|lawn|loft|cellar|basement|(?:up|down)stairs|amphitheat(?:re|er)|coliseum|palace|castle|temple|gym(?:nasium)?|(?:high|middle|elementary|primary) school|headquarters|pier|beach|playground|restaurant|bookstore|bookshop|winery|dom|schloss|burg|aula|salon|salle|espace|église|bibliothèque|médiathèque|sala|auditorio|biblioteca|zaal|zoom|webex|teleconference|(?:ms|microsoft) teams",
+    "cent(?:er|re)|[ck]lub|(?:board|class|court|tap)?room|rm|studio|library|park|gardens?|(?:ware|club|court|boat|field)?house|(?:main ?)?stage|hotel|(?:building|branch|floor|campus|farm|online|virtual)(?! \\p{L}{4})|(?:online|virtual) (?:event|meeting)|bldg|chambers?|pavill?i?on|plaza|square|inn|foyer|lobby|atrium|annex|suite|terrace|rooftop|courtyard|lawn|loft|cellar|basement|(?:up|down)stairs|amphitheat(?:re|er)|coliseum|palace|castle|temple|gym(?:nasium)?|(?:high|middle|elementary|primary) school|headquarters|pier|quay|wharf|depot|barn|marquee|beach|playground|restaurant|bookstore|bookshop|winery|dom|schloss|burg|aula|salon|salle|espace|église|bibliothèque|médiathèque|sala|auditorio|biblioteca|zaal|screen \\d+|zoom|webex|teleconference|(?:ms|microsoft) teams",
   ),
-  String.raw`(?:haus|raum|zentrum|garten|platz|bibliothek|bücherei|kapelle|palast|fabrik|brauerei|werkstatt|scheune|schule|zimmer|gebäude|gelände|wiese|terrasse|hof|heim|stube|zelt|oper|park|club)(?!\p{Ll})`,
+  String.raw`(?:haus|raum|zentrum|garten|platz|bibliothek|bücherei|kapelle|palast|fabrik|brauerei|werkstatt|scheune|schule|zimmer|gebäude|gelände|wiese|terrasse|hof|heim|stube|kantine|schmiede|mühle|zelt|treff|oper|park|club)(?!\p{Ll})`,
   String.raw`^St\.? \p{L}`,
   String.raw`[厅廳堂馆館楼樓]|中心|[会會][议議]室|[教动動览覽验驗]室|\d室|校[区區]|[广廣球操会會][场場]|[公花][园園]|[园園][区區]|大[厦廈]|酒[店吧]|空[间間]|文化[宫宮站]|[腾騰][讯訊][会會][议議]|[线線]上|[\d一二三四五六七八九][层層]`,
 );
 
 /** The line of an address that has the street. */
 export const STREET = pattern(
-  String.raw`\b\d{1,5}[a-z]? (?:[\w.'’]+ ){1,4}(?:st|street|ave|avenue|rd|road|blvd|boulevard|dr|drive|way|lane|ln|pl|place|pkwy|parkway|hwy|highway)\b`,
+  String.raw`\b\d{1,5}[a-z]? (?:[\w.'’]+ ){1,4}(?:st|street|ave|avenue|rd|road|blvd|boulevard|dr|drive|way|lane|ln|pl|place|pkwy|parkway|hwy|highway|row|close|crescent|terrace|court|square|quay|parade|wharf)\b`,
   String.raw`\b\d{1,5} (?:[NSEW]\.|north|south|east|west) \p{L}|\b\d{1,5} broadway\b|\b\d{1,4},? (?:rue|avenue|boulevard|quai) `,
   String.raw`(?:stra(?:ß|ss)e|str\.|weg|allee|damm|ufer|platz|gasse|chaussee|straat) ?\d`,
+  String.raw`^(?:am|an der|auf de[mr]|im|zum) \p{L}{4,} \d{1,3}[a-z]?(?:,|$)`,
   String.raw`[路街道]\S{0,6}[号號]`,
 );
 /** The line that has the postcode: American, British or continental. */
@@ -76,7 +77,7 @@ export const OTHER_FACT = pattern(
   String.raw`[€$£¥￥©]|\d ?(?:元|%|\+|eur\b|min(?:s|utes|uten)?\b|h(?:rs?|ours?)\b|std\b)|^\+|https?:|www\.|\S@\S`,
   String.raw`^(?:with|w/|feat|featuring|plus|by|von|mit|nach|und|and|ab|from|every|jeden|no|not|free|only)\b`,
   words(
-    "tickets?|admission|entry|eintritt|vvk|presents?|presented|präsentiert|supports?|guests?|hosted|tour|ages?|and (?:up|over)|jahren?|sold out|available|ausverkauft|restkarten|cancell?ed|abgesagt|verlegt|registration|anmeldung|required|standing|seated|doors|einlass|beginn|prof|dr(?=\\. )|gmbh|ltd|inc|llc|e\\. ?v|agenda|minutes|pdf|tba|tbd|tbc",
+    "tickets?|admission|entry|eintritt|vvk|presents?|presented|präsentiert|supports?|guests?|hosted|sponsored|organi[sz]ed|supported|tour|ages?|(?:and|&) (?:up|over|older)|kick-?off|jahren?|sold out|available|ausverkauft|restkarten|cancell?ed|abgesagt|verlegt|registration|anmeldung|required|standing|seated|doors|einlass|beginn|prof|dr(?=\\. )|gmbh|ltd|inc|llc|e\\. ?v|agenda|minutes|pdf|tba|tbd|tbc",
   ),
   "[余餘购購售门門]票|票[价價]|名[额額]|免[费費]|[报報]名|[预預][约約]|已[结結满滿]|教授|博士|院士|研究[员員]|老[师師]|主[讲講办辦]|[浏瀏][览覽]|公司|待定|待[确確][认認]",
 );

@@ -35,6 +35,7 @@ const SEPARATOR = / [|·•/–—-]+ |[|｜]| (?=@ |at (?:[A-Z]|the ))/;
 const HAN_SEPARATOR = /，|(?<=[\u4e00-\u9fff》」]) (?=[\u4e00-\u9fff])/;
 /** A bullet, and what is left of "from 8pm" once the time is read. */
 const LOOSE_ENDS = /^\*+| (?:ab|um|am|from|at|on|à)$/g;
+const FULL_STOP = /(?<=(?:^| )\p{Lu}\p{Ll}{3,})(?<!Blvd|Bldg|Pkwy|str)\.$/u;
 const PREPOSITION = /^[\s,|–—-]*(?:(?:@|📍) ?|(?:[Aa]t|im|in der|in|auf de[mr]|à) (?:the )?(?=[\p{Lu}\d]|$))/u;
 
 /** Finds the texts on a page that may be places, by the page alone. */
@@ -153,7 +154,8 @@ export class Places {
     const parts = partsOf(clue, isLabelled || this.#marked.has(clue.index));
     return parts.flatMap((written, at) => {
       const text =
-        trimMarks(written.replace(PREPOSITION, "").replace(LOOSE_ENDS, "")) + (/:$/.test(written) ? ":" : "");
+        trimMarks(written.replace(PREPOSITION, "").replace(LOOSE_ENDS, "").replace(FULL_STOP, "")) +
+        (/:$/.test(written) ? ":" : "");
       if (
         !/\p{L}/u.test(text) ||
         isButton(text) ||

@@ -39,7 +39,9 @@ export function readTimes(text: string, isExpected: boolean, labelled?: TimeRole
     const isOffset = from === times.at(-1)?.to;
     if (isOffset || (isDotted && !(minutes % 5 === 0 && isLikely()))) continue;
     const range = { minutes: minutes % DAY_MINUTES, until: until && until % DAY_MINUTES };
-    times.push({ ...range, role: roleIn(lead) ?? (times.length === 0 ? labelled : undefined), from, to });
+    const closes = /^ (?:and|und) $/.test(lead) && /between|zwischen/i.test(text.slice(0, from));
+    const role = closes ? "end" : (roleIn(lead) ?? (times.length === 0 ? labelled : undefined));
+    times.push({ ...range, role, from, to });
   }
   // "7pm doors, 8pm show" names its times afterwards; "8pm, doors 7pm" does not.
   const following = times.map(({ to }) => roleIn(/^[^\d,/|;]*/.exec(text.slice(to, to + 12))?.[0] ?? ""));

@@ -26,7 +26,7 @@ const LABELS: [Field, RegExp][] = [
   [
     "place",
     whole(
-      "(?:event|meeting|the)?(?:location|venue|place)s?(?:name|details|info(?:rmation)?)?|where|room|space|floor|stage|building|(?:library)?branch|campus|(?:(?:veranstaltungs|spiel|tagungs|sitzungs|ausstellungs|stand|kurs)-?)?orte?(?:derveranstaltung)?|wo|raum|saal|(?:spiel|veranstaltungs)stätte|bühne|treffpunkt|meet(?:at|ingpoint)|.{0,4}(?:地点|地點|场馆|場館|场地|場地|场所)(?:venue|place|location)?|[会會][场場]|剧场|展厅|lieu|où|salle|lugar|dónde|luogo|dove|locatie|waar",
+      "(?:event|meeting|the)?(?:location|venue|place)s?(?:name|details|info(?:rmation)?)?|where|room|space|floor|stage|building|(?:library)?branch|campus|(?:(?:veranstaltungs|spiel|tagungs|sitzungs|ausstellungs|stand|kurs)-?)?orte?(?:derveranstaltung)?|wo|raum|saal|(?:spiel|veranstaltungs)stätte|bühne|treffpunkt|meet(?:ing)?(?:at|point|place)|.{0,4}(?:地点|地點|场馆|場館|场地|場地|场所)(?:venue|place|location)?|[会會][场場]|剧场|展厅|lieu|où|salle|lugar|dónde|luogo|dove|locatie|waar",
     ),
   ],
   ["address", whole("address|adresse|anschrift|gettingthere|.{0,2}地址")],
@@ -56,12 +56,18 @@ export const TICKET_WORD =
   /ticket|book now|rsvp|admission|eintritt|vorverkauf|karten|add to calendar|[购購售订门門]票|票[价價]|[报報]名|主讲|报告人/i;
 export const LISTING_WORD =
   /\b(?:events|meetings|calendar|schedule|season|programme?|programm)\b|veranstaltungen|kalender|spielplan|[列览程座]表|一览|日历|排期/i;
+/** What stands around the time of a forum's post. */
+export const POST_WORD =
+  /^(?:(?:reply|quote|report|antworten|zitieren|回[复覆]|引用|[举舉][报報])$|(?:joined|posts|messages|replies|beiträge|registriert|注册时间|帖子)(?:$|[:：]| \d))|\b(?:said|wrote):$|^(?:answered|asked|edited|commented) /i;
+/** What stands beside the day on which a parcel comes. */
+export const DELIVERY_WORD =
+  /\b(?:delivery|delivered|shipping|ships|arrives|get it (?:by|between|as soon))\b|lieferung|livr(?:aison|é)|[发發][货貨]|送[达達]/i;
 /** Headings above the other events on a detail page. */
 export const TEASER_HEADING =
-  /\b(?:more|other|related|similar|further) (?:\w+ )?(?:events|shows|concerts)|you (?:may|might)|also like|recommend|weitere |ähnliche|könnte|empfehl|相[关關]|推[荐薦]|猜你|其他|热门/i;
+  /\b(?:more|other|related|similar|further) (?:\w+ )?(?:events|shows|concerts)|you (?:may|might)|also like|nearby|in der nähe|recommend|weitere |ähnliche|könnte|empfehl|相[关關]|推[荐薦]|猜你|其他|热门/i;
 /** The name of a listing or of a section, never of an event. */
 export const SECTION_NAME = whole(
-  String.raw`(?:(?:all|our|upcoming|past|current|featured|public|alle|aktuelle|kommende|nächste|unsere|more|weitere) )*(?:events?|shows|concerts|gigs|meetings|exhibitions|(?:events? )?calendar|what['’]?s on|program(?:me?)?|schedule|agenda|listings?|veranstaltung(?:en|skalender)|kalender|spielplan|termine|konzerte|home|startseite|news|search results?|newsletter|contact|kontakt|details?|informations?|description|tickets?|overview|übersicht)(?: (?:list|calendar|\d{4}))?|` +
+  String.raw`(?:(?:all|our|upcoming|past|current|featured|public|alle|aktuelle|kommende|nächste|unsere|more|weitere) )*(?:events?|shows|concerts|gigs|meetings|exhibitions|(?:events? )?calendar|what['’]?s on|program(?:me?)?|schedule|agenda|listings?|veranstaltung(?:en|skalender)|kalender|spielplan|termine|konzerte|home|startseite|news|search results?|newsletter|contact|kontakt|details?|informations?|description|tickets?|overview|übersicht|show ?times|performances|(?:key|event|practical) (?:details|info(?:rmation)?)|vorstellungen)(?: (?:list|calendar|\d{4}))?|` +
     "(?:近期|最新|全部|学术|热门)?(?:演出|活动|讲座|展览|报告|通知)(?:信息|列表|预告|日历|安排|详情|公告)?|首页",
 );
 /** Buttons and badges. */
