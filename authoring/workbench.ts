@@ -86,5 +86,3 @@ export class Workbench {
     };
   }
 }
-
-export { chooseTasks } from "../services/rules/load.ts";

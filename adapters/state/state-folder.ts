@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import path from "node:path";
 import type { Knex } from "knex";
 import type { RunStore } from "../../engine/contracts/run-store.ts";
-import { UsageError } from "../../engine/errors.ts";
+import { codeOf, diskError, messageOf, UnavailableError, UsageError } from "../../engine/errors.ts";
 import { digestOf } from "../../engine/values.ts";
 import { takeoverMs } from "../process-settings.ts";
 import { deferredStore } from "./deferred-store.ts";
@@ -113,6 +113,30 @@ export class StateFolder {
   async openServices(): Promise<Knex> {
     if (this.url === undefined) keepPrivate(this.path);
     return (await import("./service-database.ts")).openServiceDatabase(this);
+  }
+
+  /** Opens the service database for one piece of work. */
+  async withServices<Result>(use: (db: Knex) => Promise<Result>): Promise<Result> {
+    const db = await this.openServices();
+    try {
+      if (this.url !== undefined)
+        await db.raw("select 1").catch((error: unknown) => {
+          if (error instanceof UsageError) throw error;
+          const message = `cannot use ${this.name}: ${messageOf(error)}. Check --state, and that the server runs`;
+          throw new UnavailableError("state", message, { cause: error });
+        });
+      return await use(db);
+    } catch (error) {
+      // The driver does not say which file it means.
+      throw (codeOf(error).startsWith("SQLITE_") && diskError(error, `the state ${this.name}`)) || error;
+    } finally {
+      await db.destroy();
+    }
+  }
+
+  /** A state that no server has used has no users, no subscriptions and nothing in review. */
+  get hasServices(): boolean {
+    return this.url !== undefined || existsSync(path.join(this.path, "services.db"));
   }
 
   /** For commands that only read, and must not leave a new folder behind a mistyped path. */

@@ -14,23 +14,8 @@ import {
 import type { Translate } from "../../messages/translate.ts";
 import { RuleError } from "../../rdf/diagnostic.ts";
 import { SearchError } from "../../search/errors.ts";
+import { DIAGNOSTIC } from "../../services/schemas.ts";
 import { ForbiddenError, TooManyAttemptsError, UnauthorizedError } from "../../services/users/errors.ts";
-
-export const DIAGNOSTIC = z.object({
-  severity: z.enum(["error", "warning"]),
-  code: z.string(),
-  message: z.string(),
-  hint: z.string(),
-  file: z.string(),
-  line: z.int(),
-  column: z.int(),
-  length: z.int(),
-  sourceLine: z.string().describe("Empty unless the caller is an admin"),
-  includedAt: z
-    .object({ file: z.string(), line: z.int(), column: z.int(), length: z.int() })
-    .optional()
-    .describe("For one in a fragment: the include in the rule file that led to it"),
-});
 
 export const ERROR_BODY = z
   .object({

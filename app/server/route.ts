@@ -2,8 +2,6 @@ import type { FastifyReply, FastifyRequest, FastifySchema } from "fastify";
 import type * as z from "zod";
 import type { Caller, Role } from "../../services/users/roles.ts";
 
-export { type Caller, type Role, ROLES } from "../../services/users/roles.ts";
-
 /** The least that a caller must be. `search` is a reader, or anyone once search is made public. */
 export type Access = Role | "search" | "anyone";
 

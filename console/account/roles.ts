@@ -1,4 +1,4 @@
-import type { Role } from "../../app/server/route.ts";
+import type { Role } from "../../services/users/roles.ts";
 import { t } from "../lib/text.ts";
 
 export const roleNames = (): Record<Role, string> => ({

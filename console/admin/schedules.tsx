@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
-import type { ChoreStatus, TaskList } from "../../app/server/parts/tasks/schemas.ts";
 import { translate } from "../../messages/translate.ts";
+import type { ChoreStatus, TaskList } from "../../services/tasks/schemas.ts";
 import { path, send } from "../lib/api.ts";
 import { href } from "../lib/location.ts";
 import { useGet } from "../lib/resource.ts";

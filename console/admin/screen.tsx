@@ -1,6 +1,6 @@
 import type { FunctionComponent, VNode } from "preact";
 import { useContext } from "preact/hooks";
-import type { Role } from "../../app/server/route.ts";
+import type { Role } from "../../services/users/roles.ts";
 import { href, type Place } from "../lib/location.ts";
 import { hasRole, SessionContext } from "../lib/session.ts";
 import { t } from "../lib/text.ts";

@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
-import type { TaskList } from "../../app/server/parts/tasks/schemas.ts";
 import type { DiscoveryEntry } from "../../services/discovery/discoveries.ts";
+import type { TaskList } from "../../services/tasks/schemas.ts";
 import { path, send } from "../lib/api.ts";
 import { href, type Place } from "../lib/location.ts";
 import { useGet } from "../lib/resource.ts";

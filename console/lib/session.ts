@@ -1,7 +1,7 @@
 import { createContext } from "preact";
 import { useContext } from "preact/hooks";
 import type { Session } from "../../app/server/parts/users/schemas.ts";
-import type { Caller, Role } from "../../app/server/route.ts";
+import type { Caller, Role } from "../../services/users/roles.ts";
 
 export const ROLES: Role[] = ["reader", "editor", "admin"];
 

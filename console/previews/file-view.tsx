@@ -1,8 +1,8 @@
 import type { VNode } from "preact";
 import { useEffect } from "preact/hooks";
-import type { PreviewAnswer } from "../../app/server/parts/previews.ts";
-import type { View } from "../../app/server/parts/previews/view.ts";
 import { translate } from "../../messages/translate.ts";
+import type { PreviewAnswer } from "../../services/previews/preview.ts";
+import type { View } from "../../services/previews/view.ts";
 import { path } from "../lib/api.ts";
 import { queryString } from "../lib/location.ts";
 import { useGet } from "../lib/resource.ts";

@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import type { PreviewAnswer } from "../../app/server/parts/previews.ts";
+import type { PreviewAnswer } from "../../services/previews/preview.ts";
 import { path } from "../lib/api.ts";
 import { href, usePlace } from "../lib/location.ts";
 import { useGet } from "../lib/resource.ts";

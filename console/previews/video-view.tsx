@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { useRef, useState } from "preact/hooks";
-import type { View } from "../../app/server/parts/previews/view.ts";
+import type { View } from "../../services/previews/view.ts";
 import { t } from "../lib/text.ts";
 import { Button } from "../ui/button.tsx";
 

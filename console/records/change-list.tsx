@@ -1,6 +1,6 @@
 import { diffArrays } from "diff";
 import type { VNode } from "preact";
-import type { ChangePage } from "../../app/server/parts/tasks/schemas.ts";
+import type { ChangePage } from "../../services/tasks/schemas.ts";
 import { href } from "../lib/location.ts";
 import { formatTime, formatValue, t } from "../lib/text.ts";
 import { Badge, type Tone } from "../ui/states.tsx";

@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import type { ChangePage, TaskDetail } from "../../app/server/parts/tasks/schemas.ts";
+import type { ChangePage, TaskDetail } from "../../services/tasks/schemas.ts";
 import { path } from "../lib/api.ts";
 import { go, href } from "../lib/location.ts";
 import { formatTime, t } from "../lib/text.ts";

@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import type { TaskDetail } from "../../app/server/parts/tasks/schemas.ts";
+import type { TaskDetail } from "../../services/tasks/schemas.ts";
 import { t } from "../lib/text.ts";
 import { Choice } from "../ui/form.tsx";
 

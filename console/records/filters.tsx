@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import type { RecordPage } from "../../app/server/parts/tasks/schemas.ts";
 import type { Operator } from "../../services/records/query.ts";
+import type { RecordPage } from "../../services/tasks/schemas.ts";
 import { t } from "../lib/text.ts";
 import { Button } from "../ui/button.tsx";
 import { Dialog } from "../ui/dialog.tsx";

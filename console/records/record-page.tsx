@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
-import type { PreviewAnswer } from "../../app/server/parts/previews.ts";
-import type { ChangePage } from "../../app/server/parts/tasks/schemas.ts";
+import type { PreviewAnswer } from "../../services/previews/preview.ts";
+import type { ChangePage } from "../../services/tasks/schemas.ts";
 import { ApiError, path } from "../lib/api.ts";
 import { href } from "../lib/location.ts";
 import { useGet } from "../lib/resource.ts";

@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
-import type { RecordPage, TaskDetail, TaskRecord } from "../../app/server/parts/tasks/schemas.ts";
+import type { RecordPage, TaskDetail, TaskRecord } from "../../services/tasks/schemas.ts";
 import { get, path } from "../lib/api.ts";
 import { go, href } from "../lib/location.ts";
 import { counted, t } from "../lib/text.ts";

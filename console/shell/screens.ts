@@ -1,5 +1,5 @@
 import type { FunctionComponent } from "preact";
-import type { Role } from "../../app/server/route.ts";
+import type { Role } from "../../services/users/roles.ts";
 import type { Place } from "../lib/location.ts";
 import { t } from "../lib/text.ts";
 import type { IconName } from "../ui/icon.tsx";

@@ -1,8 +1,8 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import type { TaskDetail } from "../../app/server/parts/tasks/schemas.ts";
 import type { RepairReport } from "../../authoring/repair/report.ts";
 import { translate } from "../../messages/translate.ts";
+import type { TaskDetail } from "../../services/tasks/schemas.ts";
 import { path, send } from "../lib/api.ts";
 import { useResource } from "../lib/resource.ts";
 import { useRole } from "../lib/session.ts";

@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
-import type { ProblemPage, TaskDetail } from "../../app/server/parts/tasks/schemas.ts";
 import { translate } from "../../messages/translate.ts";
+import type { ProblemPage, TaskDetail } from "../../services/tasks/schemas.ts";
 import { path } from "../lib/api.ts";
 import { useRole } from "../lib/session.ts";
 import { t } from "../lib/text.ts";

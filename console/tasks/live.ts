@@ -1,5 +1,5 @@
 import { useEffect, useState } from "preact/hooks";
-import type { RuleFile, TaskStatus } from "../../app/server/parts/tasks/schemas.ts";
+import type { RuleFile, TaskStatus } from "../../services/tasks/schemas.ts";
 import { path } from "../lib/api.ts";
 import { queryString } from "../lib/location.ts";
 

@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import type { TaskDetail } from "../../app/server/parts/tasks/schemas.ts";
+import type { TaskDetail } from "../../services/tasks/schemas.ts";
 import { href } from "../lib/location.ts";
 import { counted, formatNumber, t } from "../lib/text.ts";
 import { Card, Figures, When } from "../ui/layout.tsx";

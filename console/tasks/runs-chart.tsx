@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import type { TaskStatus } from "../../app/server/parts/tasks/schemas.ts";
+import type { TaskStatus } from "../../services/tasks/schemas.ts";
 import { formatNumber, formatTime, t } from "../lib/text.ts";
 
 type Run = TaskStatus["recentRuns"][number];

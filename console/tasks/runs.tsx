@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import type { RunEntry, RunPage } from "../../app/server/parts/tasks/schemas.ts";
+import type { RunEntry, RunPage } from "../../services/tasks/schemas.ts";
 import { path } from "../lib/api.ts";
 import { href } from "../lib/location.ts";
 import { formatDuration, formatNumber, formatTime, t } from "../lib/text.ts";

@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import type { RuleDocument, TaskStatus } from "../../app/server/parts/tasks/schemas.ts";
+import type { RuleDocument, TaskStatus } from "../../services/tasks/schemas.ts";
 import { get, path, send } from "../lib/api.ts";
 import { queryString } from "../lib/location.ts";
 import { useRole } from "../lib/session.ts";

@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import type { RunEntry, TaskStatus } from "../../app/server/parts/tasks/schemas.ts";
+import type { RunEntry, TaskStatus } from "../../services/tasks/schemas.ts";
 import { path, send } from "../lib/api.ts";
 import { useRole } from "../lib/session.ts";
 import { formatDuration, t } from "../lib/text.ts";

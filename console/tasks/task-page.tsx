@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import { useEffect } from "preact/hooks";
-import type { TaskDetail } from "../../app/server/parts/tasks/schemas.ts";
 import { translate } from "../../messages/translate.ts";
+import type { TaskDetail } from "../../services/tasks/schemas.ts";
 import { path } from "../lib/api.ts";
 import { href } from "../lib/location.ts";
 import { useGet } from "../lib/resource.ts";

@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import type { TaskList, TaskStatus } from "../../app/server/parts/tasks/schemas.ts";
+import type { TaskList, TaskStatus } from "../../services/tasks/schemas.ts";
 import { path } from "../lib/api.ts";
 import { href } from "../lib/location.ts";
 import { useGet } from "../lib/resource.ts";

@@ -1,4 +1,4 @@
-import type { RuleValidation } from "../../app/server/parts/tasks/schemas.ts";
+import type { RuleValidation } from "../../services/tasks/schemas.ts";
 import { path, send } from "../lib/api.ts";
 import { t } from "../lib/text.ts";
 import { Button } from "../ui/button.tsx";

@@ -1,5 +1,5 @@
 import { useState } from "preact/hooks";
-import type { RuleDocument } from "../../app/server/parts/tasks/schemas.ts";
+import type { RuleDocument } from "../../services/tasks/schemas.ts";
 import { ApiError, path, send } from "../lib/api.ts";
 import { queryString } from "../lib/location.ts";
 import { type Draft, keepDraft, readDraft } from "./drafts.ts";

@@ -1,8 +1,8 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import type { WrittenRuleBody } from "../../app/server/parts/init.ts";
-import type { RuleFile } from "../../app/server/parts/tasks/schemas.ts";
 import { translate } from "../../messages/translate.ts";
+import type { RuleFile } from "../../services/tasks/schemas.ts";
 import { ApiError, path, send } from "../lib/api.ts";
 import { go, href } from "../lib/location.ts";
 import { useGet } from "../lib/resource.ts";

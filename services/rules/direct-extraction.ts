@@ -3,17 +3,16 @@ import path from "node:path";
 import { pathToFileURL } from "node:url";
 import { Politeness } from "../../adapters/http/politeness.ts";
 import type { Fetcher, Page } from "../../engine/contracts/fetcher.ts";
-import { codeOf, messageOf, PageError, UsageError } from "../../engine/errors.ts";
+import { codeOf, messageOf, PageError } from "../../engine/errors.ts";
 import { packageFile } from "../../engine/package.ts";
 import { exported } from "../../engine/records/stored.ts";
 import type { ExportedRecord, Json } from "../../engine/values.ts";
 import { hostOf, isWebAddress } from "../../engine/web/address.ts";
-import { WorkerPool } from "../../engine/workers/worker-pool.ts";
 import type { PageResult } from "../../engine/workers/protocol.ts";
-import { RuleError } from "../../rdf/diagnostic.ts";
+import { WorkerPool } from "../../engine/workers/worker-pool.ts";
+import { groupBy } from "../../filters/structure/runs.ts";
 import type { Plan } from "../../rdf/plan.ts";
-import { compileRules } from "../../rdf/rules.ts";
-import { createRuleHost } from "./rule-host.ts";
+import { compileFromOptions } from "./load.ts";
 
 /** A page to give to a class: an address, or a file with what is known of where it came from. */
 export interface DirectSource {
@@ -24,6 +23,8 @@ export interface DirectSource {
 }
 
 const MAX_FURTHER_PAGES = 200;
+/** What these find on one page of a site helps on its others. */
+const LEARNING_CLASSES = new Set(["events"]);
 const escapeXml = (text: string): string =>
   text.replace(/[<&"$]|\{(?=page\})/g, (character) => `&#${character.charCodeAt(0)};`);
 
@@ -51,14 +52,7 @@ export class DirectExtraction {
       .filter(isWebAddress)
       .map((address) => `<allow host="${escapeXml(new URL(address).origin)}"/>`);
     const rule = `<task id="extract"><http>${allowed.join("")}</http><filter id="${className}" class="${className}" in=".">${optionElements.join("")}</filter></task>`;
-    const { plans } = await compileRules("(extract)", rule, createRuleHost(process.cwd(), {})).catch(
-      (error: unknown) => {
-        throw error instanceof RuleError
-          ? new UsageError("option", error.diagnostics.map(({ message }) => message).join("; "))
-          : error;
-      },
-    );
-    return new DirectExtraction(plans[0] as Plan, className);
+    return new DirectExtraction(await compileFromOptions("(extract)", rule, process.cwd()), className);
   }
 
   /** Further pages that the class asks for are fetched only for a source that is itself an address. */
@@ -102,6 +96,17 @@ export class DirectExtraction {
         if (request.data !== undefined || !queue.some((earlier) => earlier.url === request.url)) queue.push(request);
     }
     return rows;
+  }
+
+  /** Reads saved pages once for what they teach, so that their order does not matter. Failures are reported later. */
+  async learnFrom(sources: DirectSource[]): Promise<void> {
+    if (!LEARNING_CLASSES.has(this.className)) return;
+    const saved = sources.filter(({ page }) => !isWebAddress(page));
+    const bySite = groupBy(saved, ({ url }) => (url ? hostOf(url) : ""));
+    for (const source of [...bySite.values()].filter(({ length }) => length > 1).flat())
+      await this.rowsOf(source, () => undefined).catch((error: unknown) => {
+        if (!(error instanceof PageError)) throw error;
+      });
   }
 
   async close(): Promise<void> {

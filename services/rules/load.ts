@@ -102,3 +102,13 @@ export function chooseTasks(plans: Plan[], { task, filter }: { task?: string; fi
     `there is no filter "${filter}"; ${suggest(filter ?? "", known, "the filters are")}`,
   );
 }
+
+/** Compiles a rule that was made from a command's options. A mistake is in those, so there is no file to show it in. */
+export async function compileFromOptions(name: string, text: string, directory: string): Promise<Plan> {
+  try {
+    return (await compileRules(name, text, createRuleHost(directory, {}))).plans[0] as Plan;
+  } catch (error) {
+    if (!(error instanceof RuleError)) throw error;
+    throw new UsageError("option", error.diagnostics.map(({ message }) => message).join("; "));
+  }
+}

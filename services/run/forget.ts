@@ -1,7 +1,6 @@
 // Drops all that Sluicebox keeps of a task. The user's tables and downloaded files stay.
 import { existsSync } from "node:fs";
 import { rm } from "node:fs/promises";
-import path from "node:path";
 import { type StateAddress, StateFolder } from "../../adapters/state/state-folder.ts";
 import type { RunStore, StoredRun } from "../../engine/contracts/run-store.ts";
 import type { RecordSink } from "../../engine/contracts/target.ts";
@@ -39,10 +38,7 @@ export async function forgetTask(
 ): Promise<boolean> {
   const runtime = new Runtime(folder);
   const { store } = runtime;
-  const services =
-    folder.url !== undefined || existsSync(path.join(folder.path, "services.db"))
-      ? await folder.openServices()
-      : undefined;
+  const services = folder.hasServices ? await folder.openServices() : undefined;
   try {
     if (await store.isLeased(task)) throw new UsageError("already-running", `task "${task}" is running; stop it first`);
     const runs = await store.runs({ task, limit: Number.MAX_SAFE_INTEGER });

@@ -7,8 +7,11 @@ import type { Plan } from "../../rdf/plan.ts";
  * loads nothing for them.
  */
 export async function withLibraries(fetcher: Fetcher, plan: Plan, folder: StateFolder): Promise<Fetcher> {
-  if (plan.filters.some((filter) => filter.class?.options.url === "shared:"))
-    fetcher = (await import("../search/shared-index.ts")).sharedIndexFetcher(fetcher, folder);
+  if (plan.filters.some((filter) => filter.class?.options.url === "shared:")) {
+    const { SHARED_INDEX_ORIGIN } = await import("../../filters/websearch/providers/own-index.ts");
+    const { sharedIndexFetcher } = await import("../../cluster/search/index-fetcher.ts");
+    fetcher = sharedIndexFetcher(fetcher, folder, SHARED_INDEX_ORIGIN);
+  }
   const inputs = plan.filters.flatMap((filter) => filter.inputs);
   if (!inputs.some(({ kind }) => kind === "text" || kind === "library")) return fetcher;
   const { libraryFetcher } = await import("../discovery/library-fetcher.ts");

@@ -1,10 +1,9 @@
 // Takes a task's secrets out of all that 0.1.0 stored. It needs the rule, so it is part of the task's next run.
-import { existsSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import path from "node:path";
 import type { Knex } from "knex";
 import { rewrite, type StoredTexts, textsOfState } from "../../adapters/state/rewrite.ts";
-import { openSqlite, SERVICES_FILE, wipeFreeSpace } from "../../adapters/state/service-database.ts";
+import { openSqlite, wipeFreeSpace } from "../../adapters/state/service-database.ts";
 import type { StateFolder } from "../../adapters/state/state-folder.ts";
 import type { RunStore } from "../../engine/contracts/run-store.ts";
 import type { RecordSink } from "../../engine/contracts/target.ts";
@@ -60,7 +59,7 @@ export async function scrub(
     await rewriteIn(db, [...SERVICES, ...textsOfState(db)], wasIndexed ? ["search_documents"] : []);
   } else {
     if (wasIndexed) await wipe(compactIndex(folder, scrubber.values));
-    if (existsSync(path.join(folder.path, SERVICES_FILE))) await rewriteIn(await folder.openServices(), SERVICES);
+    if (folder.hasServices) await rewriteIn(await folder.openServices(), SERVICES);
     const state = openSqlite(path.join(folder.path, "state.db"));
     // Each row commits by itself, and need not wait for the disk: the run's own commits follow it in the same log.
     await state.raw("pragma synchronous = normal");

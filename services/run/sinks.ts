@@ -1,5 +1,3 @@
-import { existsSync } from "node:fs";
-import path from "node:path";
 import type { StateFolder } from "../../adapters/state/state-folder.ts";
 import type { RecordSink } from "../../engine/contracts/target.ts";
 import type { Plan } from "../../rdf/plan.ts";
@@ -27,7 +25,7 @@ function subscriptionSink(plan: Plan, folder: StateFolder, documentsOf?: Documen
   }
   return {
     async accept(records) {
-      if (!sink && folder.url === undefined && !existsSync(path.join(folder.path, "services.db"))) return;
+      if (!sink && !folder.hasServices) return;
       try {
         await (await (sink ??= open())).accept(records);
       } catch (error) {

@@ -3,7 +3,6 @@ import path from "node:path";
 import { buffer } from "node:stream/consumers";
 import { pathToFileURL } from "node:url";
 import { glob } from "tinyglobby";
-import { say, warn } from "../../app/cli/output.ts";
 import { codeOf, diskError, messageOf, SluiceError } from "../../engine/errors.ts";
 import { readDocument } from "../../filters/document/read-document.ts";
 import { withIsoDate } from "../../filters/index/fields.ts";
@@ -22,6 +21,13 @@ const READERS: Record<string, (bytes: Buffer) => Iterable<Item>> = {
 };
 const MAX_WARNINGS = 10;
 
+export interface ImportOptions {
+  source?: string;
+  state: string;
+  warn: (message: string) => void;
+  fail: (message: string) => void;
+}
+
 /** Reads what `sluice index add` is given. A file or an entry that cannot be read is named, and fails alone. */
 export class Importer {
   failures = 0;
@@ -29,7 +35,7 @@ export class Importer {
   readonly #seen = new Set<string>();
   readonly #clock = { now: Date.now(), timezone: undefined };
 
-  constructor(private readonly options: { source?: string; state: string }) {}
+  constructor(private readonly options: ImportOptions) {}
 
   async *read(paths: string[]): AsyncGenerator<SearchDocument> {
     for (const place of paths) {
@@ -87,12 +93,12 @@ export class Importer {
 
   #fail(message: string): undefined {
     this.failures++;
-    say(`error: ${message}`);
+    this.options.fail(message);
   }
 
   #warn(message: string): void {
-    if (++this.#warnings <= MAX_WARNINGS) warn(message);
-    else if (this.#warnings === MAX_WARNINGS + 1) warn("further warnings are not shown");
+    if (++this.#warnings <= MAX_WARNINGS) this.options.warn(message);
+    else if (this.#warnings === MAX_WARNINGS + 1) this.options.warn("further warnings are not shown");
   }
 }
 

@@ -1,5 +1,8 @@
+import path from "node:path";
 import type { Problem, RunStore, StoredRun } from "../../engine/contracts/run-store.ts";
+import { UsageError } from "../../engine/errors.ts";
 import { type RunSummary, summarize } from "../../engine/run/summary.ts";
+import { suggest } from "../../rdf/diagnostic.ts";
 
 export type ShownProblem = Problem;
 
@@ -14,4 +17,21 @@ export async function summaryOf(store: RunStore, run: StoredRun): Promise<RunSum
 /** A problem that the first format stored has more to it. */
 export function shownProblem({ kind, filter, url, code, message }: Problem): ShownProblem {
   return { kind, filter, url, code, message };
+}
+
+/** The last run of the task that a command names, by its id or by its rule file. */
+export async function lastRunOf(store: RunStore, name: string): Promise<StoredRun> {
+  const [byId] = await store.runs({ task: name, limit: 1 });
+  if (byId) return byId;
+  const all = await store.runs({ limit: 10_000 });
+  const byFile = all.filter(({ source }) => source.file === path.resolve(name));
+  const idsOf = (runs: StoredRun[]): string[] => [...new Set(runs.map(({ task }) => task))];
+  if (idsOf(byFile).length > 1)
+    throw new UsageError("unknown-task", `${name} has several tasks; name one of: ${idsOf(byFile).join(", ")}`);
+  if (!byFile[0])
+    throw new UsageError(
+      "unknown-task",
+      `no task "${name}" has run with this state folder; ${suggest(name, idsOf(all), "those that have are")}`,
+    );
+  return lastRunOf(store, byFile[0].task);
 }

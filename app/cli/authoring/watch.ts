@@ -1,12 +1,7 @@
-import { stat } from "node:fs/promises";
 import { setTimeout as sleep } from "node:timers/promises";
+import { readStamp } from "../../../adapters/files/stamps.ts";
 
 const POLL_MS = 150;
-
-async function stampOf(file: string): Promise<string> {
-  const stats = await stat(file).catch(() => undefined);
-  return stats ? `${stats.ino} ${stats.size} ${stats.mtimeMs}` : "";
-}
 
 /**
  * Acts now and after each change, until interrupted. `act` may add to the files. They are polled, since many editors
@@ -17,13 +12,13 @@ export async function watch(
   act: (alsoWatch: (files: string[]) => Promise<void>) => Promise<void>,
   signal: AbortSignal,
 ): Promise<void> {
-  const stamps = new Map([[first, await stampOf(first)]]);
+  const stamps = new Map([[first, await readStamp(first)]]);
   const alsoWatch = async (files: string[]): Promise<void> => {
-    for (const file of files) if (!stamps.has(file)) stamps.set(file, await stampOf(file));
+    for (const file of files) if (!stamps.has(file)) stamps.set(file, await readStamp(file));
   };
   const hasChanged = async (): Promise<boolean> => {
     const before = [...stamps.values()].join();
-    for (const file of stamps.keys()) stamps.set(file, await stampOf(file));
+    for (const file of stamps.keys()) stamps.set(file, await readStamp(file));
     return [...stamps.values()].join() !== before;
   };
   // A file that is still being written is left to settle.

@@ -9,7 +9,6 @@ import { Libraries, type Library } from "../../../services/discovery/libraries.t
 import { encodeList, LIST_FORMATS, readListFile } from "../../../services/discovery/list-file.ts";
 import { readInput } from "../input.ts";
 import { plural, print, printJson, say, table } from "../output.ts";
-import { withServices } from "../with-services.ts";
 
 export interface LibraryOptions {
   state: string;
@@ -33,7 +32,7 @@ export async function withLibraries<Result>(
       "no-state",
       `there is no state folder ${folder.path}; add some entries, or name it with --state`,
     );
-  return withServices(folder, async (db) => use(await Libraries.open(db)));
+  return folder.withServices(async (db) => use(await Libraries.open(db)));
 }
 
 export async function list(kind: LibraryKind, name: string | undefined, options: LibraryOptions): Promise<void> {

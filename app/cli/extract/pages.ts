@@ -2,15 +2,10 @@ import type { Command } from "commander";
 import { PageError, UsageError } from "../../../engine/errors.ts";
 import { fromWallClock } from "../../../engine/time.ts";
 import type { Json } from "../../../engine/values.ts";
-import { hostOf, isWebAddress } from "../../../engine/web/address.ts";
-import { groupBy } from "../../../filters/structure/runs.ts";
 import { DirectExtraction, type DirectSource } from "../../../services/rules/direct-extraction.ts";
 import { readBatch } from "../batch.ts";
 import { say, warn } from "../output.ts";
 import { withRowsOut, type WriteRows } from "./rows-out.ts";
-
-/** What these find on one page of a site helps on its others. */
-const LEARNING_CLASSES = new Set(["events"]);
 
 const textOf = (value: Json | undefined): string | undefined =>
   typeof value === "string" && value ? value : undefined;
@@ -32,18 +27,6 @@ export function extractPages(
   return withRowsOut(out, (write) => writePages(command.name(), pages, flags, write));
 }
 
-/** Reads saved pages once for what they teach, so that their order does not matter. Failures are reported later. */
-async function learnFrom(sources: DirectSource[], extraction: DirectExtraction): Promise<void> {
-  const saved = sources.filter(({ page }) => !isWebAddress(page));
-  const bySite = groupBy(saved, ({ url }) => (url ? hostOf(url) : ""));
-  for (const source of [...bySite.values()].filter(({ length }) => length > 1).flat())
-    await extraction
-      .rowsOf(source, () => undefined)
-      .catch((error: unknown) => {
-        if (!(error instanceof PageError)) throw error;
-      });
-}
-
 /** Each row has the `page` that it came from. */
 export async function writePages(
   className: string,
@@ -63,7 +46,7 @@ export async function writePages(
     sources.map(({ page }) => page),
   );
   try {
-    if (LEARNING_CLASSES.has(className)) await learnFrom(sources, extraction);
+    await extraction.learnFrom(sources);
     for (const source of sources) {
       try {
         const rows = await extraction.rowsOf(source, warn);

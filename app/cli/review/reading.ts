@@ -2,6 +2,7 @@ import { codeOf } from "../../../engine/errors.ts";
 import { countItems, listItems, listLog, showItem } from "../../../services/review/queue.ts";
 import { related, type Search } from "../../../services/review/relatives.ts";
 import type { Status } from "../../../services/review/types.ts";
+import { searchIds } from "../../../services/search/ids.ts";
 import { plural, print, printJson, say } from "../output.ts";
 import { describeItems, describeLog, describeRecord, describeRelatives } from "./describe.ts";
 import { filterOf, type FilterOptions, type ReviewOptions, withReview } from "./with-review.ts";
@@ -56,13 +57,12 @@ export function log(
 function searchIn(options: ReviewOptions): Search {
   return async (query, limit) => {
     const { withIndex } = await import("../search/with-index.ts");
-    const ids: string[] = [];
-    await withIndex(options, "existing", async (index) => {
-      const { hits } = await index.search(query, { limit, plain: true, snippets: false, log: false });
-      ids.push(...hits.map(({ id }) => id));
-    }).catch((error: unknown) => {
-      if (codeOf(error) !== "no-index") throw error;
-    });
+    let ids: string[] = [];
+    await withIndex(options, "existing", async (index) => void (ids = await searchIds(index, query, limit))).catch(
+      (error: unknown) => {
+        if (codeOf(error) !== "no-index") throw error;
+      },
+    );
     return ids;
   };
 }

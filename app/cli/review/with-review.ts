@@ -3,7 +3,6 @@ import { UsageError } from "../../../engine/errors.ts";
 import { suggest } from "../../../rdf/diagnostic.ts";
 import type { QueueFilter } from "../../../services/review/queue.ts";
 import { openReview, type Review } from "../../../services/review/tables.ts";
-import { withServices } from "../with-services.ts";
 
 export interface ReviewOptions {
   state: string;
@@ -22,7 +21,7 @@ export function withReview(
   use: (review: Review, folder: StateFolder) => Promise<void>,
 ): Promise<void> {
   const folder = new StateFolder(state);
-  return folder.readStore((store) => withServices(folder, async (db) => use(await openReview({ db, store }), folder)));
+  return folder.readStore((store) => folder.withServices(async (db) => use(await openReview({ db, store }), folder)));
 }
 
 /** A mistyped task must not look like an empty queue. */

@@ -4,9 +4,9 @@ import { StateFolder } from "../../../adapters/state/state-folder.ts";
 import type { RunStore, StoredRun } from "../../../engine/contracts/run-store.ts";
 import { UsageError } from "../../../engine/errors.ts";
 import { encodeChanges, stretchSince } from "../../../services/tasks/changes.ts";
+import { lastRunOf } from "../../../services/tasks/history.ts";
 import { encodePublished } from "../../../services/tasks/records.ts";
 import { print, warn } from "../output.ts";
-import { lastRunOf } from "./history.ts";
 
 export interface ExportOptions {
   state: string;

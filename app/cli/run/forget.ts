@@ -1,12 +1,9 @@
-import { existsSync } from "node:fs";
 import { createInterface } from "node:readline/promises";
 import { StateFolder } from "../../../adapters/state/state-folder.ts";
-import { UsageError } from "../../../engine/errors.ts";
 import { translate } from "../../../messages/translate.ts";
-import { type LoadedTask, loadRules } from "../../../services/rules/load.ts";
+import { findTask } from "../../../services/run/find-task.ts";
 import { forgetTask, type Inventory } from "../../../services/run/forget.ts";
 import { plural, say } from "../output.ts";
-import { lastRunOf } from "./history.ts";
 
 export interface ForgetOptions {
   state: string;
@@ -17,7 +14,7 @@ export interface ForgetOptions {
 
 export async function forget(name: string, { state, param, yes, dryRun }: ForgetOptions): Promise<void> {
   const folder = new StateFolder(state);
-  const { task, rule } = await find(folder, name, param);
+  const { task, rule } = await findTask(folder, name, param);
   if (!rule)
     say(`${task}: its rule file no longer has it, so hashcodes in databases outside the state are not reached`);
   const confirm = async (inventory: Inventory): Promise<boolean> => {
@@ -25,27 +22,6 @@ export async function forget(name: string, { state, param, yes, dryRun }: Forget
     return !dryRun && (yes === true || !process.stdin.isTTY || (await ask("Forget it? [y/N] ")));
   };
   say((await forgetTask(folder, task, rule, confirm)) ? `${task}: forgotten` : `${task}: nothing was changed`);
-}
-
-/** A rule file is enough, since a database may have hashcodes that this state knows nothing of. */
-async function find(
-  folder: StateFolder,
-  name: string,
-  params?: Record<string, string>,
-): Promise<{ task: string; rule?: LoadedTask }> {
-  try {
-    const { task, source } = await folder.readStore((store) => lastRunOf(store, name));
-    const tasks = existsSync(source.file)
-      ? (await loadRules([source.file], { ...source.params, ...params })).tasks
-      : [];
-    return { task, rule: tasks.find(({ plan }) => plan.id === task) };
-  } catch (error) {
-    if (!(error instanceof UsageError) || !["no-state", "unknown-task"].includes(error.code) || !existsSync(name))
-      throw error;
-    const [rule, other] = (await loadRules([name], params)).tasks;
-    if (!rule || other) throw error;
-    return { task: rule.plan.id, rule };
-  }
 }
 
 function describe({ task, runs, records, inReview, databases }: Inventory): string {

@@ -7,12 +7,12 @@ import type { RunEvent } from "../../../engine/run/context.ts";
 import type { TaskRun, TaskRunOptions } from "../../../engine/run/task-run.ts";
 import type { ExportedRecord } from "../../../engine/values.ts";
 import { renderDiagnostic } from "../../../rdf/diagnostic.ts";
-import { type LoadedRules, type LoadedTask, loadRules } from "../../../services/rules/load.ts";
+import { type LoadedRules, type LoadedTask, loadRules, loadTaskOfRun } from "../../../services/rules/load.ts";
 import { Runtime } from "../../../services/run/runtime.ts";
+import { lastRunOf } from "../../../services/tasks/history.ts";
 import { print, printJson, say, warn } from "../output.ts";
 import { report } from "../report.ts";
 import { statusAfter, stopOnSignals } from "../signals.ts";
-import { lastRunOf } from "./history.ts";
 import { describeProblem, describeSummary, showProgress } from "./progress.ts";
 
 export interface RunOptions {
@@ -40,11 +40,7 @@ export async function run(files: string[], options: RunOptions): Promise<void> {
 export async function retry(name: string, options: RunOptions): Promise<void> {
   const last = await new StateFolder(options.state).readStore((store) => lastRunOf(store, name));
   if (last.status === "ok") return say(`${last.task}: its last run had no failures, so there is nothing to retry`);
-  const rules = await loadRules([last.source.file], last.source.params);
-  const tasks = rules.tasks.filter(({ plan }) => plan.id === last.task);
-  if (tasks.length === 0)
-    throw new UsageError("unknown-task", `${last.source.file} no longer has a task "${last.task}"`);
-  await runTasks({ ...rules, tasks }, options, "retry");
+  await runTasks(await loadTaskOfRun(last), options, "retry");
 }
 
 async function runTasks(

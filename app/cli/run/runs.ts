@@ -2,9 +2,8 @@ import { StateFolder } from "../../../adapters/state/state-folder.ts";
 import type { RunSummary } from "../../../engine/run/summary.ts";
 import { formatDate, formatDuration } from "../../../engine/time.ts";
 import { translate } from "../../../messages/translate.ts";
-import { type ShownProblem, shownProblem, summaryOf } from "../../../services/tasks/history.ts";
+import { lastRunOf, type ShownProblem, shownProblem, summaryOf } from "../../../services/tasks/history.ts";
 import { messages, print, printJson, table } from "../output.ts";
-import { lastRunOf } from "./history.ts";
 import { describeProblem } from "./progress.ts";
 
 export interface RunsOptions {

@@ -1,13 +1,10 @@
 import { existsSync } from "node:fs";
-import path from "node:path";
 import { StateFolder } from "../../../adapters/state/state-folder.ts";
 import { UsageError } from "../../../engine/errors.ts";
 import { translate } from "../../../messages/translate.ts";
-import type { SearchDocument } from "../../../search/document.ts";
-import type { Operations } from "../../../search/operations.ts";
-import type { AddResult } from "../../../search/store/writer.ts";
+import { addDocuments } from "../../../services/search/additions.ts";
 import { Importer } from "../../../services/search/importer.ts";
-import { plural, print, printJson, say, table } from "../output.ts";
+import { plural, print, printJson, say, table, warn } from "../output.ts";
 import { type StateOptions, withIndex } from "./with-index.ts";
 
 type SourceOptions = StateOptions & { source?: string };
@@ -16,32 +13,16 @@ export async function add(paths: string[], options: SourceOptions): Promise<void
   const missing = paths.find((file) => file !== "-" && !existsSync(file));
   if (missing !== undefined) throw new UsageError("no-file", `there is no file or folder ${missing}; check the path`);
   await withIndex(options, "create", async (index) => {
-    const importer = new Importer(options);
-    const { added, replaced, unchanged } = await addForFeeds(index, importer.read(paths), options);
+    const importer = new Importer({ ...options, warn, fail: (message) => say(`error: ${message}`) });
+    const { added, replaced, unchanged } = await addDocuments(
+      new StateFolder(options.state, "command-line"),
+      index,
+      importer.read(paths),
+    );
     const failed = importer.failures > 0 ? `, ${importer.failures} failed` : "";
     say(`${plural(added, "document")} added, ${replaced} replaced, ${unchanged} unchanged${failed}`);
     if (failed) process.exitCode = 1;
   });
-}
-
-/** A state that no server has used can have no subscriptions. */
-async function addForFeeds(
-  index: Operations,
-  documents: AsyncIterable<SearchDocument>,
-  { state }: StateOptions,
-): Promise<AddResult> {
-  const folder = new StateFolder(state, "command-line");
-  if (folder.url === undefined && !existsSync(path.join(folder.path, "services.db"))) return index.add(documents);
-  const { NewDocuments } = await import("../../../services/subscriptions/new-documents.ts");
-  const db = await folder.openServices();
-  try {
-    const news = await NewDocuments.open(index, { folder: folder.path, db });
-    const result = await index.add(news.among(documents));
-    await news.announce();
-    return result;
-  } finally {
-    await db.destroy();
-  }
 }
 
 export async function remove(ids: string[], options: SourceOptions): Promise<void> {

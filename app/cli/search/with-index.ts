@@ -4,7 +4,6 @@ import { SearchError } from "../../../search/errors.ts";
 import { type Operations, operationsOn } from "../../../search/operations.ts";
 import { SearchIndex } from "../../../search/search-index.ts";
 import { say } from "../output.ts";
-import { withServices } from "../with-services.ts";
 
 export interface StateOptions {
   state: string;
@@ -37,5 +36,5 @@ async function withSharedIndex(state: StateFolder, use: Use): Promise<void> {
   const why = secret ? "the nodes do not all answer" : "without SLUICE_CLUSTER_SECRET no node can be asked";
   const onCopy = (): void =>
     say(`${why}, so the index is copied to ${state.path}; later searches fetch only the changes`);
-  await withServices(state, (db) => visitSearch({ db, folder: state.path, secret, onCopy }, use));
+  await state.withServices((db) => visitSearch({ db, folder: state.path, secret, onCopy }, use));
 }

@@ -3,13 +3,12 @@ import { type NodeStatus, readStatus } from "../../../cluster/node/status.ts";
 import { UsageError } from "../../../engine/errors.ts";
 import { translate } from "../../../messages/translate.ts";
 import { plural, print, printJson, table } from "../output.ts";
-import { withServices } from "../with-services.ts";
 
 export async function showCluster(options: { state: string; json?: boolean }): Promise<void> {
   const state = new StateFolder(options.state);
   if (state.url === undefined)
     throw new UsageError("state", "a cluster keeps its state in PostgreSQL; give --state postgres://user@host/db");
-  const status = await withServices(state, readStatus);
+  const status = await state.withServices(readStatus);
   if (!status)
     throw new UsageError("no-cluster", `no node has used ${state.name}; start one with "sluice serve --state"`);
   if (options.json) return printJson(status);

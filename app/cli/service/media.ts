@@ -7,12 +7,11 @@ import { Converter } from "../../../services/previews/converter.ts";
 import { isMedia } from "../../../services/previews/renditions.ts";
 import { Settings } from "../../../services/settings/settings.ts";
 import { plural, say, warn } from "../output.ts";
-import { withServices } from "../with-services.ts";
 
 export async function convert(paths: string[], options: { state: string }): Promise<void> {
   const state = new StateFolder(options.state);
   const files = (await Promise.all((paths.length > 0 ? paths : [state.filesFolder]).map(mediaIn))).flat();
-  const settings = await withServices(state, async (db) => (await Settings.open(db)).read());
+  const settings = await state.withServices(async (db) => (await Settings.open(db)).read());
   const cache = new PreviewCache(state.path);
   const converter = new Converter(cache);
   const counts = { converted: 0, "ready already": 0, failed: 0 };

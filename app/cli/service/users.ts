@@ -1,6 +1,3 @@
-import { existsSync } from "node:fs";
-import path from "node:path";
-import { SERVICES_FILE } from "../../../adapters/state/service-database.ts";
 import { StateFolder } from "../../../adapters/state/state-folder.ts";
 import { UsageError } from "../../../engine/errors.ts";
 import { translate } from "../../../messages/translate.ts";
@@ -9,7 +6,6 @@ import type { Role } from "../../../services/users/roles.ts";
 import { Users } from "../../../services/users/users.ts";
 import { print, printJson, say, table } from "../output.ts";
 import { readPassword } from "../password.ts";
-import { withServices } from "../with-services.ts";
 
 /** In the audit log. No user can have this name. */
 const BY = "(command line)";
@@ -20,9 +16,9 @@ interface Options {
 
 async function withUsers(location: string, use: (users: Users) => Promise<void>, mayCreate = false): Promise<void> {
   const state = new StateFolder(location);
-  if (!mayCreate && state.url === undefined && !existsSync(path.join(state.path, SERVICES_FILE)))
+  if (!mayCreate && !state.hasServices)
     throw new UsageError("no-state", `${state.path} has no users; name the server's state with --state`);
-  await withServices(state, async (db) => use(await Users.open(db)));
+  await state.withServices(async (db) => use(await Users.open(db)));
 }
 
 export async function add(name: string, { state, role }: Options & { role?: Role }): Promise<void> {

@@ -117,5 +117,3 @@ function cacheRoutes(context: ServerContext, cache: PreviewCache): Route[] {
     }),
   ];
 }
-
-export type { PreviewAnswer } from "../../../services/previews/preview.ts";

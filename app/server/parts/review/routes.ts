@@ -6,6 +6,7 @@ import { countItems, listItems, listLog, showItem } from "../../../../services/r
 import { related } from "../../../../services/review/relatives.ts";
 import type { Review } from "../../../../services/review/tables.ts";
 import { STATUSES } from "../../../../services/review/types.ts";
+import { searchIds } from "../../../../services/search/ids.ts";
 import type { ServerContext } from "../../context.ts";
 import { paging } from "../../paging.ts";
 import { type Route, route } from "../../route.ts";
@@ -14,10 +15,6 @@ import * as schemas from "./schemas.ts";
 const params = z.object({ id: schemas.id });
 
 export function readingRoutes({ search }: ServerContext, review: Review): Route[] {
-  const searchIds = async (query: string, limit: number): Promise<string[]> => {
-    const { hits } = await search.search(query, { limit, plain: true, snippets: false, log: false });
-    return hits.map(({ id }) => id);
-  };
   return [
     route({
       method: "GET",
@@ -69,7 +66,8 @@ export function readingRoutes({ search }: ServerContext, review: Review): Route[
       params,
       query: z.object({ q: schemas.words.describe("Default: the record's title") }),
       response: schemas.related,
-      handle: ({ params, query }) => related(review, params.id, query.q, searchIds),
+      handle: ({ params, query }) =>
+        related(review, params.id, query.q, (words, limit) => searchIds(search, words, limit)),
     }),
   ];
 }

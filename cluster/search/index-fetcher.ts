@@ -1,13 +1,12 @@
 // Answers the searches that the `index` provider makes of a shared state's index.
 import path from "node:path";
 import type { StateFolder } from "../../adapters/state/state-folder.ts";
-import { visitSearch } from "../../cluster/search/visit.ts";
 import type { Fetcher, PageResponse } from "../../engine/contracts/fetcher.ts";
 import { messageOf } from "../../engine/errors.ts";
 import { KeyedQueue } from "../../engine/waiting.ts";
-import { SHARED_INDEX_ORIGIN } from "../../filters/websearch/providers/own-index.ts";
+import { visitSearch } from "./visit.ts";
 
-export function sharedIndexFetcher(fetcher: Fetcher, state: StateFolder): Fetcher {
+export function sharedIndexFetcher(fetcher: Fetcher, state: StateFolder, origin: string): Fetcher {
   const visits = new KeyedQueue();
 
   async function answer(url: string): Promise<PageResponse> {
@@ -24,9 +23,7 @@ export function sharedIndexFetcher(fetcher: Fetcher, state: StateFolder): Fetche
   return {
     open: () => fetcher.open(),
     fetch: (request, validators) =>
-      request.api && request.url.startsWith(`${SHARED_INDEX_ORIGIN}/`)
-        ? answer(request.url)
-        : fetcher.fetch(request, validators),
+      request.api && request.url.startsWith(`${origin}/`) ? answer(request.url) : fetcher.fetch(request, validators),
     listFiles: (pattern) => fetcher.listFiles(pattern),
     download: (...values) => fetcher.download(...values),
     readStored: (file) => fetcher.readStored(file),
