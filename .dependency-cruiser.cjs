@@ -2,6 +2,7 @@
 const MAY_IMPORT = {
   rdf: [],
   dates: [],
+  messages: [],
   storage: [],
   search: ["dates", "storage"],
   engine: ["rdf", "dates"],
@@ -10,7 +11,19 @@ const MAY_IMPORT = {
   cluster: ["adapters", "engine", "rdf", "search", "dates", "storage"],
   authoring: ["services", "filters", "adapters", "engine", "rdf", "search", "dates", "storage"],
   services: ["filters", "adapters", "cluster", "engine", "rdf", "search", "dates", "storage"],
-  app: ["services", "authoring", "filters", "adapters", "cluster", "engine", "rdf", "search", "dates", "storage"],
+  app: [
+    "messages",
+    "services",
+    "authoring",
+    "filters",
+    "adapters",
+    "cluster",
+    "engine",
+    "rdf",
+    "search",
+    "dates",
+    "storage",
+  ],
 };
 
 module.exports = {
@@ -26,7 +39,7 @@ module.exports = {
       comment: "The console talks to the HTTP API only. It may name the types of its answers.",
       severity: "error",
       from: { path: "^console/" },
-      to: { dependencyTypes: ["local"], dependencyTypesNot: ["type-only"], pathNot: "^console/" },
+      to: { dependencyTypes: ["local"], dependencyTypesNot: ["type-only"], pathNot: "^(console|messages)/" },
     },
     { name: "no-cycles", severity: "error", from: {}, to: { circular: true } },
     { name: "no-unresolved", severity: "error", from: {}, to: { couldNotResolve: true } },
