@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { items, itemsOf, task, texts } from "../engine/rules.ts";
-import { answer, linksTo, serve } from "../support/site.ts";
-import { workspace } from "../support/workspace.ts";
+import { items, itemsOf, task, texts } from "../../engine/rules.ts";
+import { answer, linksTo, serve } from "../../support/site.ts";
+import { workspace } from "../../support/workspace.ts";
 
 const IMPORT = 'import { FilterThread } from "sluicebox";';
 const shouting = (base = "FilterThread") =>

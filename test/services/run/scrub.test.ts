@@ -1,10 +1,10 @@
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import path from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { POSTGRES, startPostgres } from "../support/databases.ts";
-import { describeWith } from "../support/needs.ts";
-import { serve } from "../support/site.ts";
-import { workspace } from "../support/workspace.ts";
+import { POSTGRES, startPostgres } from "../../support/databases.ts";
+import { describeWith } from "../../support/needs.ts";
+import { serve } from "../../support/site.ts";
+import { workspace } from "../../support/workspace.ts";
 
 const [KEY, TOKEN] = ["0ldkeyofthesite", "t0kenofthatrun"];
 

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { refuseTooNewAddon } from "../../adapters/state/sqlite-addon.ts";
+import { refuseTooNewAddon } from "../../../adapters/state/sqlite-addon.ts";
 
 test("only better-sqlite3 13 or later on Node 20 is refused", () => {
   expect(() => refuseTooNewAddon("20.20.2", () => "13.0.1")).toThrow(/13\.0\.1 needs Node 22.*Node 20\.20\.2/);
