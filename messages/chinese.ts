@@ -7,10 +7,17 @@ const SOURCE_LINE = /^\d+ \| /;
 
 const words = new Map<string, string>();
 const templates: Template[] = [];
-for (const [english, chinese] of Object.values<(string | null)[]>(catalogue)) {
-  if (!english || !chinese) continue;
+const entries = Object.values<(string | null)[]>(catalogue).filter((entry): entry is [string, string] => !!entry[1]);
+for (const [english, chinese] of entries) {
   if (/^[\w-]+$/.test(english)) words.set(english, chinese);
   else templates.push(templateOf(english, chinese));
+}
+
+// An explanation shows a message's cause and its cure apart.
+for (const [english, chinese] of entries) {
+  const [, cause, cure] = /^([^;]+ [^;]+); ([^;{]+ [^;{]+)$/.exec(english) ?? [];
+  const [, ownCause, ownCure] = /^([^；]+)；([^；{]+)$/.exec(chinese) ?? [];
+  if (cause && cure && ownCause && ownCure) templates.push(templateOf(cause, ownCause), templateOf(cure, ownCure));
 }
 
 export function toChinese(message: string): string {

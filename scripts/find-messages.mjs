@@ -18,13 +18,13 @@ const SKIPPED = [
 
 /** Two words, or a word beside a value. */
 const PROSE =
-  /(?:^|[\s("])[A-Za-z][a-z']+[,:;.]? +(?:[A-Za-z]+\b|["<(`]?\{\d|\d|--|["<`])|\{\d+\}[">)`]?[,:;.]? [a-z]{2,}\b/;
+  /(?:^|[\s("])[A-Za-z][a-z']+[,:;.]? +(?:[A-Za-z]+\b|["<(`]?\{\d|\d|--|["<`]|\$\{[a-z])|\{\d+\}[">)`]?[,:;.]? [a-z]{2,}\b/;
 const CODE = [
   // A list of tags or of words to look for.
   /^(?!.*\b(?:the|an?|it|is|of|to|in|for|no|not|and|or|that|this|as|by|from)\b)[\p{L}\d:._-]+(?: [\p{L}\d:._-]+){6,}$/u,
   /^\(?(?:select|insert|update|delete from|create|alter|drop|pragma|with|set|begin|savepoint|release|rollback|vacuum|lock|explain)\b(?!.*\b(?:the|an?|it)\b|.*(?:="|\bformat$|--))/i,
   /\b(?:where .*[=<>?]|order by|group by|not null|is null(?! for|, )|primary key|on conflict|(?:left|cross) join|case when)|[=<>] (?:\?|\$\d|:\w|@\w)/i,
-  /^(?:\S+=\S+ )?sluice \S+(?!.*\b(?:the|an?|it|them)\b)|^<[^>]*(?:\/>|>)$|^<\?xml|\\[bsdw]|\(\?[:=!<]/,
+  /^(?:\S+=\S+ )?sluice \S+(?!.*\b(?:the|an?|it|them)\b)|^<[^>]*(?:\/>|>)$|^<\?xml|\\[bsdw]|\(\?[:=!<][^…]/,
 ];
 /** What is given to these is a query, a pattern or part of the API's description. */
 const CODE_CALLS =

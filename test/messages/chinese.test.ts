@@ -21,6 +21,7 @@ test.each([
   ["in some rows, `a` matches nothing in the row", "在部分行中，`a` 在该行中没有匹配"],
   ['key "a.b" is null for "x", which is not JSON', '字段“a.b”遇到 "x" 时为空，它不是 JSON'],
   ['<task> has no element "filtr"; did you mean "filter"?', "<task> 没有子元素“filtr”；是不是想写“filter”？"],
+  ["it is null for `1.5`, which is no whole number", "遇到 `1.5` 时为空，它不是整数"],
   ["its query failed: no such table: t", "查询失败：no such table: t"],
   ["a plug-in's own words, as they came", "a plug-in's own words, as they came"],
 ])("translates %j", (english, chinese) => {
