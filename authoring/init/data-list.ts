@@ -6,7 +6,7 @@ import { SourceElement, type Tree } from "../../filters/html/nodes.ts";
 import { readCsv } from "../../filters/keys/csv.ts";
 import { readJson, textOfJson } from "../../filters/keys/json.ts";
 import { NodePiece } from "../../filters/keys/piece.ts";
-import { groupBy } from "../../filters/structure/runs.ts";
+import { groupBy } from "../../filters/outline/runs.ts";
 import { bestOf, shareOf } from "../samples.ts";
 import { isObject, memberStep } from "../selectors/json.ts";
 import { escapeName, quoted } from "../selectors/traits.ts";

@@ -1,8 +1,9 @@
 // Keys that a row takes from above it: the day or the section that it is listed under.
 import type { Element } from "domhandler";
 import { textOfNode } from "../../filters/html/text.ts";
-import { type Box, closest, joinLeaves, type Outline, sizeOf } from "../../filters/structure/outline.ts";
-import { groupBy } from "../../filters/structure/runs.ts";
+import { closest } from "../../filters/outline/boxes.ts";
+import { type LeafBox, joinLeaves, type Outline, sizeOf } from "../../filters/outline/leaves.ts";
+import { groupBy } from "../../filters/outline/runs.ts";
 import { meaningfulClasses } from "../selectors/names.ts";
 import type { Row } from "../selectors/row-sets.ts";
 import type { Field } from "./draft.ts";
@@ -31,8 +32,8 @@ export function fieldAbove(model: Element, rows: Row[], { boxes }: Outline): Fie
 export function groupHeadings(rows: Row[], outline: Outline): Field[] {
   const headings = rows.flatMap((row, at) => {
     const gap = outline.leaves.slice(Math.max(rows[at - 1]?.end ?? 0, row.first - 8), row.first);
-    const isAbove = (box: Box): boolean => box.end <= row.first && box.first >= (rows[at - 1]?.end ?? 0);
-    const isDay = (box: Box): boolean =>
+    const isAbove = (box: LeafBox): boolean => box.end <= row.first && box.first >= (rows[at - 1]?.end ?? 0);
+    const isDay = (box: LeafBox): boolean =>
       isAbove(box) &&
       sizeOf(box) <= 5 &&
       (isDate(joinLeaves(outline.leaves.slice(box.first, box.end))) ||

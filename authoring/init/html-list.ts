@@ -1,7 +1,7 @@
 import type { Element } from "domhandler";
 import { textOfNode } from "../../filters/html/text.ts";
 import type { OpenPage } from "../../filters/page/open-page.ts";
-import { outlineOf } from "../../filters/structure/outline.ts";
+import { outlineOf } from "../../filters/outline/leaves.ts";
 import { spread } from "../samples.ts";
 import { rowsSelector } from "../selectors/rows.ts";
 import { childrenOf } from "../selectors/tree.ts";

@@ -1,6 +1,7 @@
 // Chooses, among the sets of parallel elements on a page, the one that the page is about.
 import type { Element } from "domhandler";
-import { type Box, closest, joinLeaves, type Leaf, type Outline, sizeOf } from "../../filters/structure/outline.ts";
+import { closest } from "../../filters/outline/boxes.ts";
+import { type LeafBox, joinLeaves, type Leaf, type Outline, sizeOf } from "../../filters/outline/leaves.ts";
 import { bestOf, shareOf, spread } from "../samples.ts";
 import { meaningfulClasses } from "../selectors/names.ts";
 import { findRowSets, type Row, type RowSet } from "../selectors/row-sets.ts";
@@ -44,7 +45,7 @@ export function contextsOf(rows: Row[], { boxes }: Outline): Context[] {
 }
 
 class Judge {
-  readonly #placeWorth = new Map<Box, number>();
+  readonly #placeWorth = new Map<LeafBox, number>();
 
   constructor(private readonly outline: Outline) {
     for (const box of outline.boxes) {
@@ -153,13 +154,14 @@ class Judge {
       this.leavesOf(row).flatMap((leaf) => closest(leaf.box, ({ tag }) => tag === element?.name, 3) ?? []),
     );
     const own = [...boxes].find((box) => box.element === element);
-    const isLike = (box: Box): boolean =>
+    const isLike = (box: LeafBox): boolean =>
       box.path === own?.path &&
       box.column === own.column &&
       box.attributes.class === own.attributes.class &&
       box.parent?.attributes.class === own.parent?.attributes.class;
     // A subtitle may be set like the title, but it stands beside it and leads to the same page.
-    const recordOf = (box: Box): unknown => closest(box, ({ tag }) => tag === "a", 2)?.attributes.href ?? box.parent;
+    const recordOf = (box: LeafBox): unknown =>
+      closest(box, ({ tag }) => tag === "a", 2)?.attributes.href ?? box.parent;
     return title.prominence > 0 && !title.label ? new Set([...boxes].filter(isLike).map(recordOf)).size : 1;
   }
 }

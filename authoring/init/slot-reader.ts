@@ -1,7 +1,7 @@
 import type { Element } from "domhandler";
 import { isElement } from "../../filters/html/nodes.ts";
 import { textOfNode } from "../../filters/html/text.ts";
-import { isCell } from "../../filters/structure/outline.ts";
+import { isCell } from "../../filters/outline/boxes.ts";
 import { shareOf } from "../samples.ts";
 import { keySelector } from "../selectors/keys.ts";
 import { meaningfulClasses } from "../selectors/names.ts";

@@ -2,8 +2,9 @@
 import type { Element, ParentNode } from "domhandler";
 import { isElement } from "../../filters/html/nodes.ts";
 import { UNSEEN } from "../../filters/html/text.ts";
-import { isCell, NOT_FOR_THE_EYE } from "../../filters/structure/outline.ts";
-import { groupBy } from "../../filters/structure/runs.ts";
+import { isCell } from "../../filters/outline/boxes.ts";
+import { NOT_FOR_THE_EYE } from "../../filters/outline/leaves.ts";
+import { groupBy } from "../../filters/outline/runs.ts";
 import { classesOf, kindOfName } from "../selectors/names.ts";
 import { childrenOf, descendantsOf, parentOf } from "../selectors/tree.ts";
 import { columnOf, labelOf } from "./labels.ts";

@@ -3,7 +3,7 @@ import type { Element } from "domhandler";
 import { selectCss } from "../../filters/html/css.ts";
 import { isText } from "../../filters/html/nodes.ts";
 import { textOfNode } from "../../filters/html/text.ts";
-import { NOT_FOR_THE_EYE } from "../../filters/structure/outline.ts";
+import { NOT_FOR_THE_EYE } from "../../filters/outline/leaves.ts";
 import { escapeRegex } from "../../rdf/regex.ts";
 import { shareOf } from "../samples.ts";
 import { escapeName, traitsOf } from "../selectors/traits.ts";

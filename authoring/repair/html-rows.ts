@@ -2,8 +2,8 @@
 import type { Element, ParentNode } from "domhandler";
 import { isElement } from "../../filters/html/nodes.ts";
 import { NodePiece } from "../../filters/keys/piece.ts";
-import { outlineOf } from "../../filters/structure/outline.ts";
-import { groupBy } from "../../filters/structure/runs.ts";
+import { outlineOf } from "../../filters/outline/leaves.ts";
+import { groupBy } from "../../filters/outline/runs.ts";
 import { shareOf, spread } from "../samples.ts";
 import { classesOf } from "../selectors/names.ts";
 import { findRowSets } from "../selectors/row-sets.ts";

@@ -1,7 +1,8 @@
 // How alike the rows of a set are, by the parts that hold their text.
 import type { Element } from "domhandler";
-import type { Box, Leaf, Span } from "../../filters/structure/outline.ts";
-import { groupBy, shapeOf } from "../../filters/structure/runs.ts";
+import type { Span } from "../../filters/outline/boxes.ts";
+import type { LeafBox, Leaf } from "../../filters/outline/leaves.ts";
+import { groupBy, shapeOf } from "../../filters/outline/runs.ts";
 import { spread } from "../samples.ts";
 import { meaningfulClasses } from "./names.ts";
 import { ancestorsOf } from "./tree.ts";
@@ -9,7 +10,7 @@ import { ancestorsOf } from "./tree.ts";
 /** A row's element, and its text, which reaches past the element where the row goes on in its siblings. */
 export interface Row extends Span {
   element: Element;
-  box: Box;
+  box: LeafBox;
 }
 
 export interface RowSet {
@@ -37,7 +38,7 @@ function shareAway(rows: Row[]): number {
 }
 
 export class Likeness {
-  readonly #parts = new Map<Box, Set<string>>();
+  readonly #parts = new Map<LeafBox, Set<string>>();
 
   constructor(private readonly leaves: Leaf[]) {}
 
@@ -47,7 +48,7 @@ export class Likeness {
     if (known) return known;
     const partOf = ({ box }: Leaf): string => {
       let part = box.column === row.box.column ? "" : String(box.column);
-      for (let at: Box | undefined = box; at && at !== row.box && at !== row.box.parent; at = at.parent)
+      for (let at: LeafBox | undefined = box; at && at !== row.box && at !== row.box.parent; at = at.parent)
         part += ` ${at.tag}`;
       return box === row.box || !box.element
         ? part

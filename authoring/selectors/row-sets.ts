@@ -1,7 +1,8 @@
 // The sets of parallel elements on a page, any of which may be its rows.
 import type { Element, ParentNode } from "domhandler";
-import { type Box, closest, isCell, type Leaf, type Outline, outlineOf } from "../../filters/structure/outline.ts";
-import { groupBy, RunFinder } from "../../filters/structure/runs.ts";
+import { closest, isCell } from "../../filters/outline/boxes.ts";
+import { type LeafBox, type Leaf, type Outline, outlineOf } from "../../filters/outline/leaves.ts";
+import { groupBy, RunFinder } from "../../filters/outline/runs.ts";
 import { rowOf } from "./keys.ts";
 import { meaningfulClasses } from "./names.ts";
 import { Likeness, type Row, type RowSet } from "./row-likeness.ts";
@@ -18,9 +19,9 @@ function seedKind({ text, box }: Leaf): string | undefined {
 }
 
 /** Elements of one tag and path: all of them, and those that share a class, a parent or a grandparent. */
-function* alikeBoxes(boxes: Box[]): Generator<Box[]> {
+function* alikeBoxes(boxes: LeafBox[]): Generator<LeafBox[]> {
   const filled = boxes.filter(({ element, first, end }) => element && end > first);
-  const byClass = (group: Box[]): Box[][] => {
+  const byClass = (group: LeafBox[]): LeafBox[][] => {
     const named = group.flatMap((box) =>
       (box.element ? meaningfulClasses(box.element) : []).map((name) => ({ box, name })),
     );
@@ -28,14 +29,15 @@ function* alikeBoxes(boxes: Box[]): Generator<Box[]> {
   };
   yield* byClass(filled);
   for (const samePath of groupBy(filled, ({ path }) => path).values()) {
-    const parentName = ({ parent }: Box): string => (parent?.element ? meaningfulClasses(parent.element).join() : "");
+    const parentName = ({ parent }: LeafBox): string =>
+      parent?.element ? meaningfulClasses(parent.element).join() : "";
     const keys = [
       parentName,
-      ({ parent }: Box) => parent,
-      ({ parent }: Box) => parent?.parent,
-      ({ parent }: Box) => parent?.parent?.parent,
+      ({ parent }: LeafBox) => parent,
+      ({ parent }: LeafBox) => parent?.parent,
+      ({ parent }: LeafBox) => parent?.parent?.parent,
     ];
-    const groups = [samePath, ...keys.flatMap((key) => [...groupBy<Box, unknown>(samePath, key).values()])];
+    const groups = [samePath, ...keys.flatMap((key) => [...groupBy<LeafBox, unknown>(samePath, key).values()])];
     for (const group of groups) if (group.length > 1) yield* [group, ...byClass(group)];
   }
 }
@@ -50,7 +52,7 @@ export function findRowSets(outline: Outline): RowSet[] {
   const isRun = (rows: Row[] | undefined): rows is Row[] =>
     rows !== undefined && rows.length > 1 && rows.every((row, at) => row.first >= (rows[at - 1]?.end ?? 0));
   const [offered, sets] = [new Set<string>(), new Map<string, Row[]>()];
-  const offer = (alike: Box[]): void => {
+  const offer = (alike: LeafBox[]): void => {
     const found = alike.flatMap(rowAt);
     if (!isRun(found) || offered.size === offered.add(keyOf(found)).size) return;
     const rows = siblings.withoutHeaders(siblings.completed(found));

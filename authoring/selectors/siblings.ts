@@ -1,18 +1,19 @@
 // Corrects a set of rows by what stands between them.
-import { type Box, closest, type Leaf, type Outline } from "../../filters/structure/outline.ts";
-import { groupBy, shapeOf } from "../../filters/structure/runs.ts";
+import { closest } from "../../filters/outline/boxes.ts";
+import type { LeafBox, Leaf, Outline } from "../../filters/outline/leaves.ts";
+import { groupBy, shapeOf } from "../../filters/outline/runs.ts";
 import { meaningfulClasses } from "./names.ts";
 import type { Likeness, Row } from "./row-likeness.ts";
 import { childrenOf, neighbourOf, parentOf } from "./tree.ts";
 
 const MAX_RUN = 12;
 
-export const rowAt = (box: Box): Row[] =>
+export const rowAt = (box: LeafBox): Row[] =>
   box.element ? [{ element: box.element, box, first: box.first, end: box.end }] : [];
 
 export class Siblings {
-  readonly #children: Map<Box | undefined, Box[]>;
-  readonly #places: Map<Box, number>;
+  readonly #children: Map<LeafBox | undefined, LeafBox[]>;
+  readonly #places: Map<LeafBox, number>;
 
   constructor(
     private readonly outline: Outline,
@@ -35,7 +36,7 @@ export class Siblings {
     if (closed.length * 3 < rows.length || filled.length < closed.length * 0.6) return undefined;
     // What stands before the first row, and not after the last, belongs to the row that follows it.
     const [lead] = rows[0] ? this.#beside(rows[0].box, -1, 0) : [];
-    const isLikeLead = (box: Box | undefined): boolean =>
+    const isLikeLead = (box: LeafBox | undefined): boolean =>
       box !== undefined && lead !== undefined && shapeOf(box) === shapeOf(lead);
     const isShifted = filled.every(({ after }) => isLikeLead(after.at(-1))) && !runs.at(-1)?.after.some(isLikeLead);
     if (isShifted || rows[0]?.box.tag === "dd") return undefined;
@@ -90,7 +91,7 @@ export class Siblings {
     return steps.length > 1 && least > 1 && steps.every((step) => step <= least * 2);
   }
 
-  #beside(box: Box, from: number, to: number): Box[] {
+  #beside(box: LeafBox, from: number, to: number): LeafBox[] {
     const place = this.#places.get(box) ?? 0;
     return this.#children.get(box.parent)?.slice(Math.max(0, place + from), place + to) ?? [];
   }

@@ -2,7 +2,8 @@ import type { Element } from "domhandler";
 import { type Byline, withValues } from "./byline.ts";
 import { firstField, HAN, labelled, named, namedBoxes, OUTLET, textOfBox } from "./credits.ts";
 import type { Metadata } from "./metadata.ts";
-import { type Box, closest, type Line, spaced, squash } from "./outline.ts";
+import { closest } from "../outline/boxes.ts";
+import { type LineBox, type Line, spaced, squash } from "../outline/lines.ts";
 import { siteNamesOf } from "./title.ts";
 
 /** The texts of one place that may name the authors. */
@@ -134,22 +135,26 @@ function bareNames({ head, opening, last }: Byline): Candidate[] {
   const isDated = ({ index }: Line): boolean =>
     head.some((near) => Math.abs(near.index - index) <= 1 && near.size < 80 && /\b20\d\d\b/.test(near.text));
   const hasPortrait = ({ inner }: Line): boolean =>
-    !!closest(inner, 4, ({ images, size }) => images === 1 && size < 100);
+    !!closest(inner, ({ images, size }) => images === 1 && size < 100, 3);
   const isTopic = ({ inner }: Line): boolean =>
-    !!closest(inner, 4, ({ name, node, hint }) => {
-      const { href = "", class: names = "" } = name ? (node as Element).attribs : {};
-      return (
-        hint === "clutter" ||
-        /^h[12]$/.test(name) ||
-        /categor|\btags?\b|topic|section|badge|label|kicker/i.test(href + names) ||
-        (name === "a" && !AUTHOR_PAGE.test(href))
-      );
-    });
+    !!closest(
+      inner,
+      ({ tag, node, hint }) => {
+        const { href = "", class: names = "" } = tag ? (node as Element).attribs : {};
+        return (
+          hint === "clutter" ||
+          /^h[12]$/.test(tag) ||
+          /categor|\btags?\b|topic|section|badge|label|kicker/i.test(href + names) ||
+          (tag === "a" && !AUTHOR_PAGE.test(href))
+        );
+      },
+      3,
+    );
   const credits = head
     .slice(0, 8)
     .filter((line) => line.size < 80 && !isTopic(line) && (isDated(line) || hasPortrait(line)));
   const signature = [...opening.slice(0, 1), ...last.slice(0, 1)].filter(
-    (line) => !isTopic(line) && /^(?:b|strong|em|i)$/.test(line.inner.name),
+    (line) => !isTopic(line) && /^(?:b|strong|em|i)$/.test(line.inner.tag),
   );
   return [...credits, ...signature].map(({ text }) => text.split(/\s?[|•·⋅/]\s?/).filter(isName));
 }
@@ -158,7 +163,7 @@ function latinCredits({ head, headBoxes, foot, footBoxes }: Byline): Candidate[]
   const each = (texts: string[]): Candidate[] => texts.map((text) => [text]);
   const marked = namedBoxes(headBoxes, AUTHOR_ELEMENT);
   const profiles = headBoxes.filter((box) => isProfile(box) && FULL_NAME.test(textOfBox(box)));
-  const below = footBoxes.filter((box) => !closest(box, 4, ({ name }) => name === "aside"));
+  const below = footBoxes.filter((box) => !closest(box, ({ tag }) => tag === "aside", 3));
   return [
     ...each(signedLines(head)),
     ...marked
@@ -172,14 +177,14 @@ function latinCredits({ head, headBoxes, foot, footBoxes }: Byline): Candidate[]
   ];
 }
 
-const isProfile = ({ name, node }: Box): boolean =>
-  name === "address" || PROFILE.test((node as Element).attribs.href ?? "");
+const isProfile = ({ tag, node }: LineBox): boolean =>
+  tag === "address" || PROFILE.test((node as Element).attribs.href ?? "");
 
 /** The text of an element, and the full names in those close after it that are marked up alike. */
-function withCoauthors(first: Box, boxes: Box[]): Candidate {
-  const shapeOf = ({ name, node }: Box): string => `${name} ${(node as Element).attribs.class}`;
-  const isAlike = (box: Box): boolean =>
-    box.index > first.index && box.firstLine - first.firstLine <= 4 && shapeOf(box) === shapeOf(first);
+function withCoauthors(first: LineBox, boxes: LineBox[]): Candidate {
+  const shapeOf = ({ tag, node }: LineBox): string => `${tag} ${(node as Element).attribs.class}`;
+  const isAlike = (box: LineBox): boolean =>
+    box.index > first.index && box.first - first.first <= 4 && shapeOf(box) === shapeOf(first);
   return [
     textOfBox(first),
     ...boxes

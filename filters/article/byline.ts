@@ -1,5 +1,6 @@
 import type { Body } from "./body.ts";
-import { type Box, closest, type Line, type Outline, spaced } from "./outline.ts";
+import { closest } from "../outline/boxes.ts";
+import { type LineBox, type Line, type Outline, spaced } from "../outline/lines.ts";
 
 /** The places where an article's credits stand. */
 export interface Byline {
@@ -13,13 +14,13 @@ export interface Byline {
   opening: Line[];
   last: Line[];
   /** The small elements in the head, then those in the foot. */
-  headBoxes: Box[];
-  footBoxes: Box[];
+  headBoxes: LineBox[];
+  footBoxes: LineBox[];
 }
 
 const MAX_SIZE = 300;
 const LONE_LABEL = /^(?:[\p{L} ]{2,12}[:：]|by|von|来源|作者|发布(?:日期|时间))$/iu;
-const isForeign = ({ hint }: Box): boolean => hint === "comments" || hint === "teaser" || hint === "caption";
+const isForeign = ({ hint }: LineBox): boolean => hint === "comments" || hint === "teaser" || hint === "caption";
 
 /** The texts of some lines. A label that has a cell or a block to itself is joined with the line after it. */
 export function withValues(lines: Line[]): string[] {
@@ -32,22 +33,17 @@ export function withValues(lines: Line[]): string[] {
 
 export function bylineOf({ lines, boxes }: Outline, body: Body, headline: Line | undefined): Byline {
   const start =
-    (body.lines.slice(0, 10).find(({ prose }) => prose >= 120) ?? body.lines[0])?.index ?? body.container.firstLine;
+    (body.lines.slice(0, 10).find(({ prose }) => prose >= 120) ?? body.lines[0])?.index ?? body.container.first;
   const end = (body.lines.at(-1)?.index ?? start) + 1;
   const top = headline && headline.index <= start ? headline.index : Math.max(0, start - 10);
   const range = (from: number, to: number): Line[] =>
     lines
       .slice(Math.max(0, from), to)
-      .filter((line) => line !== headline && line.size <= MAX_SIZE && !closest(line.inner, 2, isForeign));
-  const boxesIn = (from: number, to: number): Box[] =>
+      .filter((line) => line !== headline && line.size <= MAX_SIZE && !closest(line.inner, isForeign, 1));
+  const boxesIn = (from: number, to: number): LineBox[] =>
     boxes
       .filter(
-        (box) =>
-          box.name &&
-          box.firstLine >= from &&
-          box.firstLine < to &&
-          box.size <= MAX_SIZE &&
-          !closest(box, 3, isForeign),
+        (box) => box.tag && box.first >= from && box.first < to && box.size <= MAX_SIZE && !closest(box, isForeign, 2),
       )
       .slice(0, 1000);
   const stop = Math.min(Math.max(start + 1, top + 4), top + 50);

@@ -1,5 +1,6 @@
 import type { Element } from "domhandler";
-import { type Box, closest, contains, isDataCell, isHeading, type Line, type Outline } from "./outline.ts";
+import { closest, contains } from "../outline/boxes.ts";
+import { type LineBox, isDataCell, isHeading, type Line, type Outline } from "../outline/lines.ts";
 import { isNotice } from "./phrases.ts";
 
 /** How much text counts inside an element with each hint. Hints can be wrong, so none is final. */
@@ -18,16 +19,15 @@ const PARTS = new Set("p li ul ol dl blockquote pre tr tbody thead h1 h2 h3 h4 h
 /** The share of a paragraph's worth that goes to the element around it, and to the next ones out. */
 const SHARES = [1, 0.5, 0.25];
 
-const shapeOf = ({ name, node }: Box): string =>
-  `${name} ${(node as Element).attribs.class?.trim().split(/\s/, 1)[0] ?? ""}`;
+const shapeOf = ({ tag, node }: LineBox): string =>
+  `${tag} ${(node as Element).attribs.class?.trim().split(/\s/, 1)[0] ?? ""}`;
 
 /** Marks runs of like siblings that are each a linked title and a short summary. */
 export function markTeasers({ boxes, lines }: Outline): void {
-  function isTeaser({ parent, name, firstLine, endLine, prose, linkSize }: Box): boolean {
-    const count = endLine - firstLine;
-    if (!parent || count < 2 || count > 12 || prose > 700 || linkSize < 12 || name === "tr" || name === "p")
-      return false;
-    const opening = lines.slice(firstLine, Math.min(endLine, firstLine + 4));
+  function isTeaser({ parent, tag, first, end, prose, linkSize }: LineBox): boolean {
+    const count = end - first;
+    if (!parent || count < 2 || count > 12 || prose > 700 || linkSize < 12 || tag === "tr" || tag === "p") return false;
+    const opening = lines.slice(first, Math.min(end, first + 4));
     const title = opening.find((line) => line.linkSize >= Math.max(12, 0.9 * line.size) || line.prose > 80);
     return title !== undefined && title.prose <= 80;
   }
@@ -36,18 +36,18 @@ export function markTeasers({ boxes, lines }: Outline): void {
 
 /** A run of plain paragraphs is text, even if each has a class such as "subscriber-only". */
 export function clearParagraphs({ boxes }: Outline): void {
-  const isParagraph = ({ hint, name, prose, linkSize, firstLine, endLine }: Box): boolean =>
+  const isParagraph = ({ hint, tag, prose, linkSize, first, end }: LineBox): boolean =>
     (hint === "clutter" || hint === "hidden") &&
-    name !== "li" &&
-    endLine - firstLine === 1 &&
+    tag !== "li" &&
+    end - first === 1 &&
     prose >= 80 &&
     linkSize < prose / 3;
   for (const run of runsOf(boxes.filter(isParagraph), 4)) for (const box of run) box.hint = "none";
 }
 
 /** Groups of siblings that are marked up alike. */
-function runsOf(boxes: Box[], least: number): Box[][] {
-  const runs = new Map<string, Box[]>();
+function runsOf(boxes: LineBox[], least: number): LineBox[][] {
+  const runs = new Map<string, LineBox[]>();
   for (const box of boxes) {
     const key = `${box.parent?.index} ${shapeOf(box)}`;
     const run = runs.get(key) ?? [];
@@ -58,24 +58,27 @@ function runsOf(boxes: Box[], least: number): Box[][] {
 }
 
 /** Finds the element that holds the article: the densest cluster of paragraphs, widened over any parts beside it. */
-export function findContainer(outline: Outline, headline: Line | undefined): Box | undefined {
+export function findContainer(outline: Outline, headline: Line | undefined): LineBox | undefined {
   const core = densest(outline, headline);
   // A notice may be only a picture or a few words, which any footer would outweigh.
   if (headline && (core?.prose ?? 0) < 400) {
     const named = outline.boxes.findLast(
       (box) =>
         box.hint === "body" &&
-        box.firstLine > headline.index &&
-        box.firstLine < headline.index + 15 &&
+        box.first > headline.index &&
+        box.first < headline.index + 15 &&
         box.images + box.size > 0,
     );
-    if (named && (!core || contains(core, headline.block) || core.index >= named.end || core.end <= named.index))
+    if (
+      named &&
+      (!core || contains(core, headline.block) || core.index >= named.endIndex || core.endIndex <= named.index)
+    )
       return named;
   }
   return core && widen(core, outline, headline);
 }
 
-function densest({ boxes, lines }: Outline, headline: Line | undefined): Box | undefined {
+function densest({ boxes, lines }: Outline, headline: Line | undefined): LineBox | undefined {
   const trust = new Float64Array(boxes.length).fill(1);
   for (const box of boxes) {
     if (!box.parent) continue;
@@ -100,7 +103,7 @@ function densest({ boxes, lines }: Outline, headline: Line | undefined): Box | u
       box = outerOf(box);
     }
   }
-  let best: Box | undefined;
+  let best: LineBox | undefined;
   let bestScore = 0;
   for (const box of boxes) {
     const score =
@@ -111,12 +114,12 @@ function densest({ boxes, lines }: Outline, headline: Line | undefined): Box | u
 }
 
 /** The element that has a line as one of its paragraphs. */
-function holderOf({ block }: Line): Box | undefined {
+function holderOf({ block }: Line): LineBox | undefined {
   return (
     closest(
       isDataCell(block) ? (block.parent ?? block) : block,
-      12,
-      (box) => !PARTS.has(box.name) && box.endLine - box.firstLine > 1,
+      (box) => !PARTS.has(box.tag) && box.end - box.first > 1,
+      11,
     ) ??
     block.parent ??
     block
@@ -124,11 +127,11 @@ function holderOf({ block }: Line): Box | undefined {
 }
 
 /** The next element out that holds anything more. */
-function outerOf(box: Box): Box | undefined {
-  return closest(box, 12, ({ size }) => size > box.size);
+function outerOf(box: LineBox): LineBox | undefined {
+  return closest(box, ({ size }) => size > box.size, 11);
 }
 
-function widen(core: Box, outline: Outline, headline: Line | undefined): Box {
+function widen(core: LineBox, outline: Outline, headline: Line | undefined): LineBox {
   const { boxes, lines } = outline;
   const isAside = new Uint8Array(boxes.length);
   for (const box of boxes)
@@ -137,7 +140,7 @@ function widen(core: Box, outline: Outline, headline: Line | undefined): Box {
 
   const paragraphs = new Set(
     lines
-      .slice(core.firstLine, core.endLine)
+      .slice(core.first, core.end)
       .filter(({ prose }) => prose >= 80)
       .map(settingOf),
   );
@@ -145,10 +148,10 @@ function widen(core: Box, outline: Outline, headline: Line | undefined): Box {
   let [gain, size] = [0, core.prose];
   for (let box = core.parent; box; inner = box, box = box.parent) {
     // An <article> is complete in itself.
-    if (inner.name === "article" && headline && contains(inner, headline.block)) break;
-    for (const line of [...lines.slice(box.firstLine, inner.firstLine), ...lines.slice(inner.endLine, box.endLine)]) {
+    if (inner.tag === "article" && headline && contains(inner, headline.block)) break;
+    for (const line of [...lines.slice(box.first, inner.first), ...lines.slice(inner.end, box.end)]) {
       if (isAside[line.inner.index] || isNotice(line)) gain -= line.size * 0.02;
-      else if (headline && line.index <= headline.index && headline.index < core.endLine) gain -= line.size * 0.2;
+      else if (headline && line.index <= headline.index && headline.index < core.end) gain -= line.size * 0.2;
       else if (line.prose >= 40 && paragraphs.has(settingOf(line))) gain += line.prose * 2;
       else if (!isHeading(line.block))
         gain += line.prose * (core.hint === "body" ? 0.3 : 0.7) - (line.size - line.prose) * 0.5;

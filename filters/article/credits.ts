@@ -2,8 +2,8 @@ import type { Element } from "domhandler";
 import { isElement } from "../html/nodes.ts";
 import { textOfNode } from "../html/text.ts";
 import { withValues } from "./byline.ts";
-import { namesOf, wordsOfNames } from "./hints.ts";
-import { type Box, CONTROLS, type Line } from "./outline.ts";
+import { namesOf, wordsOfNames } from "../outline/hints.ts";
+import { type LineBox, CONTROLS, type Line } from "../outline/lines.ts";
 
 export const HAN = /\p{sc=Han}/u;
 const LABELS =
@@ -31,19 +31,19 @@ export function labelled(lines: Line[], label: RegExp): string[] {
 }
 
 /** The innermost elements whose names or attributes say that they hold some field. */
-export function namedBoxes(boxes: Box[], field: RegExp): Box[] {
+export function namedBoxes(boxes: LineBox[], field: RegExp): LineBox[] {
   const matches = boxes.filter(({ node, size }) => {
     const { rel = "", itemprop = "", href = "", "data-testid": testId = "" } = (node as Element).attribs;
     const path = /\/(?:authors?|autor(?:en)?|auteurs?)\//.test(href) ? "author" : "";
     return size > 0 && field.test(wordsOfNames(`${namesOf(node as Element)} ${rel} ${itemprop} ${testId} ${path}`));
   });
   return matches.filter(
-    (box, i) => !((matches[i + 1]?.index ?? Infinity) < box.end && (matches[i + 1]?.index ?? 0) > box.index),
+    (box, i) => !((matches[i + 1]?.index ?? Infinity) < box.endIndex && (matches[i + 1]?.index ?? 0) > box.index),
   );
 }
 
 /** Without its buttons, such as "Follow". */
-export const textOfBox = ({ node }: Box): string =>
+export const textOfBox = ({ node }: LineBox): string =>
   textOfNode(node, (inner) => isElement(inner) && CONTROLS.has(inner.name));
 
-export const named = (boxes: Box[], field: RegExp): string[] => namedBoxes(boxes, field).map(textOfBox);
+export const named = (boxes: LineBox[], field: RegExp): string[] => namedBoxes(boxes, field).map(textOfBox);

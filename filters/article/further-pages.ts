@@ -1,7 +1,7 @@
 // Joins the pages of one text.
 import type { Row } from "../../engine/contracts/filter-thread.ts";
 import { tellingWords } from "./keywords.ts";
-import { squash } from "./outline.ts";
+import { squash } from "../outline/lines.ts";
 import { isChinese, type Story } from "./read-page.ts";
 
 export const MAX_PAGES = 100;

@@ -1,5 +1,6 @@
 import type { Body } from "./body.ts";
-import { type Box, closest, contains, type Line, type Outline } from "./outline.ts";
+import { closest, contains } from "../outline/boxes.ts";
+import type { LineBox, Line, Outline } from "../outline/lines.ts";
 
 interface Evidence {
   /** The page declares an article, or has a date beside its headline. */
@@ -8,7 +9,7 @@ interface Evidence {
 }
 
 const FEEDS = new Set(["rss", "feed", "rdf:RDF"]);
-const isTeaser = ({ hint }: Box): boolean => hint === "teaser";
+const isTeaser = ({ hint }: LineBox): boolean => hint === "teaser";
 const totalSize = (parts: { size: number }[]): number => parts.reduce((sum, { size }) => sum + size, 0);
 
 /** Tells an article from the longest text on a list, a form or an error page. */
@@ -19,9 +20,9 @@ export function isArticle(
 ): boolean {
   // Plain text and JSON parse to a bare html, head and body.
   if (
-    closest(container, 3, isTeaser) ||
-    FEEDS.has(boxes[1]?.name ?? "") ||
-    (boxes.length <= 4 && boxes.at(-1)?.name === "body")
+    closest(container, isTeaser, 2) ||
+    FEEDS.has(boxes[1]?.tag ?? "") ||
+    (boxes.length <= 4 && boxes.at(-1)?.tag === "body")
   )
     return false;
   const size = totalSize(lines);

@@ -2,7 +2,7 @@ import type { Element } from "domhandler";
 import { chineseKeywords } from "../../search/text/packages.ts";
 import { textOfNode } from "../html/text.ts";
 import type { Metadata } from "./metadata.ts";
-import type { Box } from "./outline.ts";
+import type { LineBox } from "../outline/lines.ts";
 
 const COUNT = 8;
 const MAX_OWN = 30;
@@ -25,7 +25,7 @@ const COMMON_WORDS = new Set(
 );
 
 /** The keywords that a page gives itself, in its metadata or as tag links near the article. */
-export function ownKeywords(metadata: Metadata, near: Box[]): string[] {
+export function ownKeywords(metadata: Metadata, near: LineBox[]): string[] {
   const tagLinks = near
     .filter(({ node }) => (node as Element).attribs.rel === "tag")
     .map(({ node }) => textOfNode(node));

@@ -2,7 +2,7 @@ import type { Element } from "domhandler";
 import type { Json } from "../../engine/values.ts";
 import { textOfMarkup } from "../html/text.ts";
 import { readJson } from "../keys/json.ts";
-import { collapse } from "./outline.ts";
+import { collapse } from "../outline/lines.ts";
 
 export type Thing = Record<string, Json>;
 

@@ -2,7 +2,8 @@ import type { Element } from "domhandler";
 import type { FilterInput } from "../../engine/contracts/filter-thread.ts";
 import { textOfNode } from "../html/text.ts";
 import { ownText } from "./metadata.ts";
-import { type Box, closest, type Outline } from "./outline.ts";
+import { closest } from "../outline/boxes.ts";
+import type { LineBox, Outline } from "../outline/lines.ts";
 
 const NEXT_PAGE = /^[^\p{L}\d]*(?:下一?[页頁]|后一?页|next page|nächste seite|page suivante|次のページ)[^\p{L}\d]*$/iu;
 /** Labels that a pager and a link to the next article share. */
@@ -81,7 +82,7 @@ export function nextPageOf(
   };
   let labelled: URL | undefined;
   for (const box of outline.boxes) {
-    if (box.name !== "a" || box.size > 30 || box.end - box.index > 8) continue;
+    if (box.tag !== "a" || box.size > 30 || box.endIndex - box.index > 8) continue;
     const { attribs } = box.node as Element;
     const label = textOfNode(box.node) || (attribs.title ?? attribs["aria-label"] ?? "");
     const isExplicit = NEXT_PAGE.test(label);
@@ -104,8 +105,8 @@ export function nextPageOf(
   return labelled?.href;
 }
 
-function leadsElsewhere(link: Box, { lines }: Outline): boolean {
-  const line = lines[link.firstLine];
+function leadsElsewhere(link: LineBox, { lines }: Outline): boolean {
+  const line = lines[link.first];
   const isAlone = line && line.size < link.size + 16;
-  return (isAlone && OTHER_ARTICLE.test(line.text)) || !!closest(link, 3, ({ hint }) => hint === "comments");
+  return (isAlone && OTHER_ARTICLE.test(line.text)) || !!closest(link, ({ hint }) => hint === "comments", 2);
 }

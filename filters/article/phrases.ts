@@ -1,4 +1,4 @@
-import type { Line } from "./outline.ts";
+import type { Line } from "../outline/lines.ts";
 
 const startsWith = (...alternatives: string[]): RegExp =>
   new RegExp(`^[^\\p{L}\\p{N}]{0,4}(?:${alternatives.join("|")})`, "iu");

@@ -2,7 +2,7 @@ import type { Element } from "domhandler";
 import { readDate } from "../../dates/read-date.ts";
 import { type Byline, withValues } from "./byline.ts";
 import type { Metadata } from "./metadata.ts";
-import type { Box, Line } from "./outline.ts";
+import type { LineBox, Line } from "../outline/lines.ts";
 import { type Calendar, dateIn, dayInAddress, machineDate } from "./written-date.ts";
 
 const PUBLISHED_TAGS =
@@ -31,7 +31,7 @@ function badges(lines: Line[]): string[] {
   });
 }
 
-function attributesOf(boxes: Box[]): string[] {
+function attributesOf(boxes: LineBox[]): string[] {
   return boxes.flatMap(({ node }) => {
     const { datetime, content, title, itemprop = "", class: names = "" } = (node as Element).attribs;
     if (UPDATED.test(itemprop + names) && !/published/i.test(itemprop + names)) return [];

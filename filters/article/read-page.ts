@@ -6,7 +6,7 @@ import { bylineOf } from "./byline.ts";
 import { isArticle } from "./is-article.ts";
 import { ownKeywords } from "./keywords.ts";
 import { nextPageOf } from "./next-page.ts";
-import type { Outline } from "./outline.ts";
+import type { Outline } from "../outline/lines.ts";
 import { hasStamp, publishedDate } from "./published.ts";
 import { htmlOfBody, textOfBody } from "./render.ts";
 import { sourceOf } from "./source.ts";
@@ -34,7 +34,7 @@ export function isChinese(text: string): boolean {
 }
 
 export function calendarOf({ now, timezone }: FilterInput, { boxes }: Outline): Calendar {
-  const html = boxes.slice(0, 3).find(({ name }) => name === "html")?.node as Element | undefined;
+  const html = boxes.slice(0, 3).find(({ tag }) => tag === "html")?.node as Element | undefined;
   return { now: now.getTime(), timezone, language: html?.attribs.lang?.toLowerCase() ?? "" };
 }
 

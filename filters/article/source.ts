@@ -1,7 +1,7 @@
 import type { Byline } from "./byline.ts";
 import { firstField, HAN, labelled, named, OUTLET } from "./credits.ts";
 import type { Metadata } from "./metadata.ts";
-import { spaced } from "./outline.ts";
+import { spaced } from "../outline/lines.ts";
 
 const SOURCE_LABEL =
   /(?<!图片|图|数据|资金|照片|视频|封面|素材)(?:[来來]\s?源于?|出处|稿源|转载?自|来自)\s?[:：|｜丨/]|^(?:本文)?(?:来源于?|转载?自)\s|(?<!(?:image|photo|picture) )\b(?:source|quelle)\s?:/i;

@@ -3,7 +3,7 @@ import { parseFragment } from "../html/parse.ts";
 import { type Body, selectBody } from "./body.ts";
 import { clearParagraphs, findContainer, markTeasers } from "./container.ts";
 import { Metadata, ownText } from "./metadata.ts";
-import { type Outline, outlineOf } from "./outline.ts";
+import { type Outline, outlineOf } from "../outline/lines.ts";
 import { chooseHeadline, type Headline, matchHeadline, withoutExtras } from "./title.ts";
 
 /** A page with its headline and its densest text, before it is known whether that is an article. */
@@ -37,8 +37,7 @@ export function surveyOf(root: ParentNode): Survey {
   const container = findContainer(outline, matched?.line);
   if (!container) return { outline, metadata, headline: matched, body: undefined };
   const start =
-    outline.lines.slice(container.firstLine, container.endLine).find(({ prose }) => prose >= 80)?.index ??
-    container.firstLine;
+    outline.lines.slice(container.first, container.end).find(({ prose }) => prose >= 80)?.index ?? container.first;
   const chosen = chooseHeadline(outline, metadata, matched, start);
   const headline = chosen && withoutExtras(chosen, outline, metadata);
   return { outline, metadata, headline, body: selectBody(outline, container, headline?.line) };

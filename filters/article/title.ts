@@ -1,8 +1,9 @@
 import type { Element, ParentNode } from "domhandler";
 import { isElement } from "../html/nodes.ts";
-import { hintOf, isHidden, namesOf } from "./hints.ts";
+import { hintOf, isHidden, namesOf } from "../outline/hints.ts";
 import type { Metadata } from "./metadata.ts";
-import { type Box, closest, collapse, isHeading, type Line, type Outline, sizeOf, squash } from "./outline.ts";
+import { closest } from "../outline/boxes.ts";
+import { type LineBox, collapse, isHeading, type Line, type Outline, sizeOf, squash } from "../outline/lines.ts";
 
 export interface Headline {
   text: string;
@@ -21,14 +22,14 @@ const declaredTitles = (metadata: Metadata): string[] =>
     metadata.title,
   ].filter(Boolean);
 
-const headingOf = ({ inner }: Line): Box | undefined => closest(inner, 4, isHeading);
-const isMain = (line: Line): boolean => headingOf(line)?.name === "h1";
+const headingOf = ({ inner }: Line): LineBox | undefined => closest(inner, isHeading, 3);
+const isMain = (line: Line): boolean => headingOf(line)?.tag === "h1";
 const isNamedTitle = ({ inner }: Line): boolean =>
   !!closest(
     inner,
-    3,
     (box) =>
-      !!box.name && box.size < 400 && /tit(?:le|el|\b)|headline|biaoti|\bbt\b/i.test(namesOf(box.node as Element)),
+      !!box.tag && box.size < 400 && /tit(?:le|el|\b)|headline|biaoti|\bbt\b/i.test(namesOf(box.node as Element)),
+    2,
   );
 
 /** A heading may hold an edit link, a permalink or a badge for screen readers. */
@@ -48,8 +49,8 @@ function titleText({ nodes, block, text }: Line): string {
 function headlineAt(line: Line, { lines }: Outline): Headline {
   const heading = headingOf(line);
   const parts =
-    heading === line.block && heading.endLine - heading.firstLine <= 3
-      ? lines.slice(heading.firstLine, heading.endLine).filter(({ block }) => block === heading)
+    heading === line.block && heading.end - heading.first <= 3
+      ? lines.slice(heading.first, heading.end).filter(({ block }) => block === heading)
       : [line];
   return { text: parts.map(titleText).join(" "), line: parts.at(-1) ?? line };
 }
@@ -61,8 +62,7 @@ function headlineAt(line: Line, { lines }: Outline): Headline {
 export function withoutExtras({ text, line }: Headline, { lines }: Outline, metadata: Metadata): Headline {
   const declared = declaredTitles(metadata).flatMap((title) => [title, withoutSite(title, metadata)].map(squash));
   const heading = headingOf(line);
-  const own =
-    heading && heading.endLine - heading.firstLine <= 3 ? lines.slice(heading.firstLine, heading.endLine) : [line];
+  const own = heading && heading.end - heading.first <= 3 ? lines.slice(heading.first, heading.end) : [line];
   const pieces = own.flatMap(({ nodes }) => nodes.map(({ data }) => collapse(data))).filter(Boolean);
   const isWhole = metadata.tags("og:title").some((title) => squash(title).includes(squash(text)));
   const main = isWhole
@@ -103,13 +103,13 @@ export function matchHeadline(outline: Outline, metadata: Metadata): Headline | 
       if (whole.includes(text) && (core.includes(text) || text.includes(core) || whole.startsWith(text)))
         match = Math.max(match, Math.min(1, text.length / core.length));
       else if (heading && text.includes(core)) match = Math.max(match, (0.9 * core.length) / text.length);
-      else if (heading?.name === "h1" && text.length > 15) match = Math.max(match, 0.7 * overlap(text, core));
+      else if (heading?.tag === "h1" && text.length > 15) match = Math.max(match, 0.7 * overlap(text, core));
     }
-    if (heading?.name === "h1" && line.linkSize === 0 && squash(metadata.title.split(SEPARATOR, 1)[0] ?? "") === text)
+    if (heading?.tag === "h1" && line.linkSize === 0 && squash(metadata.title.split(SEPARATOR, 1)[0] ?? "") === text)
       match = Math.max(match, 0.6);
     if (match < 0.3 || sites.includes(text)) continue;
-    const look = heading ? (heading.name === "h1" ? 0.6 : 0.3) : isNamedTitle(line) ? 0.2 : 0;
-    const isAside = closest(line.inner, 4, ({ hint }) => hint === "clutter" || hint === "hidden");
+    const look = heading ? (heading.tag === "h1" ? 0.6 : 0.3) : isNamedTitle(line) ? 0.2 : 0;
+    const isAside = closest(line.inner, ({ hint }) => hint === "clutter" || hint === "hidden", 3);
     const score = match + look - (isAside ? 0.25 : 0) - (line.linkSize > 0 ? 0.05 : 0);
     if (score > bestScore) [best, bestScore] = [headline, score];
   }
@@ -147,7 +147,7 @@ export function chooseHeadline(
     .slice(Math.max(0, start - 60), start + 1)
     .reverse()
     .filter((line) => line.size >= 4 && line.text.length <= MAX_LENGTH && !sites.includes(squash(line.text)))
-    .filter(({ inner }) => !closest(inner, 3, ({ hint }) => hint !== "none" && hint !== "body" && hint !== "credits"));
+    .filter(({ inner }) => !closest(inner, ({ hint }) => hint !== "none" && hint !== "body" && hint !== "credits", 2));
   const main = near.find((line) => isMain(line) && line.linkSize < line.size);
   if (matched && !(main && main.index > matched.line.index + 3 && main.size > 20)) return matched;
   // With no main heading, a page's own declaration is safer than a guess, unless it names only the site.

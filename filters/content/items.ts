@@ -1,10 +1,11 @@
 import type { Element } from "domhandler";
 import type { FilterInput } from "../../engine/contracts/filter-thread.ts";
 import { textOfBox } from "../article/credits.ts";
-import { type Box, closest, collapse, contains, isHeading, sizeOf, spaced } from "../article/outline.ts";
+import { closest, contains } from "../outline/boxes.ts";
+import { type LineBox, collapse, isHeading, sizeOf, spaced } from "../outline/lines.ts";
 import { type Calendar, dateIn } from "../article/written-date.ts";
 import { loadedAttributes } from "../html/pictures.ts";
-import { groupBy } from "../structure/runs.ts";
+import { groupBy } from "../outline/runs.ts";
 import { isWithin, linesIn, type Part, Totals } from "./features/layout.ts";
 import { hasStamp } from "./features/text.ts";
 import { shownPrice } from "./product.ts";
@@ -27,26 +28,26 @@ const LEAST_SCORE = 0.1;
 /** One long text must not outweigh many entries. */
 const MAX_WEIGHT = 250;
 
-const attributesOf = ({ node }: Box): Record<string, string> => (node as Element).attribs;
-const isLink = (box: Box): boolean => box.name === "a" && !/^(?:#|javascript:|$)/.test(attributesOf(box).href ?? "");
+const attributesOf = ({ node }: LineBox): Record<string, string> => (node as Element).attribs;
+const isLink = (box: LineBox): boolean => box.tag === "a" && !/^(?:#|javascript:|$)/.test(attributesOf(box).href ?? "");
 const isFrame = (part: Part): boolean =>
   (["nav", "footer", "aside", "filter", "dialog", "hidden"] as const).some((mark) => isWithin(part, mark, 0.3));
 
 /** The elements that are marked up alike, each have a link, and together hold the most content. */
-function findEntries({ layout: { parts, lines, totals }, outline: { boxes }, scores }: ScoredPage): Box[] {
+function findEntries({ layout: { parts, lines, totals }, outline: { boxes }, scores }: ScoredPage): LineBox[] {
   const content = new Totals(lines.length, (i) => (lines[i]?.size ?? 0) * Math.max(scores[i] ?? 0, LEAST_SCORE));
-  const links = new Totals(boxes.length, (i) => Number(isLink(boxes[i] as Box)));
+  const links = new Totals(boxes.length, (i) => Number(isLink(boxes[i] as LineBox)));
   const candidates = parts.filter((part) => {
     const { box } = part;
     return (
       linesIn(box) > 0 &&
       linesIn(box) <= MAX_LINES &&
-      box.name !== "p" &&
-      links.between(box.index, box.end) > 0 &&
+      box.tag !== "p" &&
+      links.between(box.index, box.endIndex) > 0 &&
       !isFrame(part)
     );
   });
-  let best = { entries: [] as Box[], weight: 0 };
+  let best = { entries: [] as LineBox[], weight: 0 };
   for (const alike of groupBy(candidates, ({ path }) => path).values()) {
     if (alike.length < MIN_ITEMS) continue;
     const entries = alike.map(({ box }) => box);
@@ -61,7 +62,7 @@ function findEntries({ layout: { parts, lines, totals }, outline: { boxes }, sco
 }
 
 /** The elements that may hold an entry's title, the likeliest first. */
-function labelsIn(inside: Box[]): { box: Box; text: string }[] {
+function labelsIn(inside: LineBox[]): { box: LineBox; text: string }[] {
   const short = inside.filter((box) => box.size > 0 && linesIn(box) <= 1).sort((a, b) => b.size - a.size);
   return [
     ...inside.filter((box) => isHeading(box) && box.size > 0).sort((a, b) => b.size - a.size),
@@ -73,22 +74,22 @@ function labelsIn(inside: Box[]): { box: Box; text: string }[] {
 }
 
 function itemOf(
-  entry: Box,
-  label: Box | undefined,
+  entry: LineBox,
+  label: LineBox | undefined,
   { outline }: ScoredPage,
   input: FilterInput,
   calendar: Calendar,
 ): Item {
-  const inside = outline.boxes.slice(entry.index, entry.end);
+  const inside = outline.boxes.slice(entry.index, entry.endIndex);
   const lines = outline.lines
-    .slice(entry.firstLine, entry.endLine)
-    .filter(({ inner }) => !closest(inner, 3, ({ hint }) => hint === "hidden"));
+    .slice(entry.first, entry.end)
+    .filter(({ inner }) => !closest(inner, ({ hint }) => hint === "hidden", 2));
   const links = inside.filter(isLink);
   const ownLine = lines.find(({ inner, size }) => label && contains(label, inner) && size === label.size);
   const title =
     ownLine?.text ??
     (label ? collapse(textOfBox(label)) : ((lines.find(({ size }) => size > 12) ?? lines[0])?.text ?? ""));
-  const link = links.find((box) => label && box.index < label.end && label.index < box.end) ?? links[0];
+  const link = links.find((box) => label && box.index < label.endIndex && label.index < box.endIndex) ?? links[0];
   const summary = lines
     .filter(({ text, prose }) => prose + sizeOf(text) >= 80 && !text.includes(title))
     .map(({ text }) => text);
@@ -98,7 +99,7 @@ function itemOf(
       .filter((line) => hasStamp(line) && !summary.includes(line.text))
       .map((line) => spaced(line).replace(title, "")),
   ];
-  const picture = inside.find(({ name }) => name === "img");
+  const picture = inside.find(({ tag }) => tag === "img");
   const { price = null, currency = null } =
     shownPrice(
       lines.filter(({ text }) => text !== title && !summary.includes(text)),
@@ -119,7 +120,7 @@ function itemOf(
 /** The entries of a page's main list, each once. */
 export function itemsOf(page: ScoredPage, input: FilterInput, calendar: Calendar): Item[] {
   const entries = findEntries(page);
-  const labels = entries.map(({ index, end }) => labelsIn(page.outline.boxes.slice(index, end)));
+  const labels = entries.map(({ index, endIndex }) => labelsIn(page.outline.boxes.slice(index, endIndex)));
   // What many entries say, such as "Quick view", is not their title.
   const uses = groupBy(
     labels.flatMap((own) => [...new Set(own.map(({ text }) => text))]),

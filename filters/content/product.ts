@@ -1,8 +1,9 @@
 import type { Element } from "domhandler";
 import type { Json } from "../../engine/values.ts";
-import { namesOf, wordsOfNames } from "../article/hints.ts";
+import { namesOf, wordsOfNames } from "../outline/hints.ts";
 import { isA, isThing, listOf, type Metadata, plain, type Thing } from "../article/metadata.ts";
-import { type Box, closest, type Line, type Outline } from "../article/outline.ts";
+import { closest } from "../outline/boxes.ts";
+import type { LineBox, Line, Outline } from "../outline/lines.ts";
 import { isElement } from "../html/nodes.ts";
 import { textOfNode } from "../html/text.ts";
 import { isWithin, type Part } from "./features/layout.ts";
@@ -128,10 +129,10 @@ export function shownPrice(lines: Line[], market: Market): Price | undefined {
 
 function shownAvailability(lines: Line[], { boxes }: Outline): string | undefined {
   const [from = 0, to = 0] = [lines[0]?.index, lines.at(-1)?.index];
-  const isNear = ({ firstLine, endLine }: Box): boolean => endLine >= from && firstLine <= to + 1;
+  const isNear = ({ first, end }: LineBox): boolean => end >= from && first <= to + 1;
   // An outline leaves out the words on buttons.
   const buttons = boxes
-    .filter((box) => isNear(box) && !closest(box, 4, ({ hint }) => hint === "hidden" || hint === "teaser"))
+    .filter((box) => isNear(box) && !closest(box, ({ hint }) => hint === "hidden" || hint === "teaser", 3))
     .flatMap(
       ({ node }) =>
         node.children.filter((child) => isElement(child) && /^(?:button|input)$/.test(child.name)) as Element[],

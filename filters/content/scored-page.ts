@@ -1,4 +1,4 @@
-import type { Line } from "../article/outline.ts";
+import type { Line } from "../outline/lines.ts";
 import type { Survey } from "../article/survey.ts";
 import type { Layout } from "./features/layout.ts";
 import type { Sample } from "./features/sample.ts";

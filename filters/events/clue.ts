@@ -1,4 +1,5 @@
-import { type Box, closest, type Leaf } from "../structure/outline.ts";
+import { closest } from "../outline/boxes.ts";
+import type { LeafBox, Leaf } from "../outline/leaves.ts";
 import type { DayMention, WrittenMonth } from "./day-reader.ts";
 import type { TimeMention } from "./time-reader.ts";
 import type { Field } from "./words.ts";
@@ -26,6 +27,6 @@ export interface Clue extends Leaf {
   hints: string;
 }
 
-export const headingOf = ({ box }: Clue): Box | undefined => closest(box, ({ tag }) => /^h[1-6]$/.test(tag), 3);
-export const linkOf = ({ box }: Clue): Box | undefined =>
+export const headingOf = ({ box }: Clue): LeafBox | undefined => closest(box, ({ tag }) => /^h[1-6]$/.test(tag), 3);
+export const linkOf = ({ box }: Clue): LeafBox | undefined =>
   closest(box, ({ tag, attributes }) => tag === "a" && "href" in attributes, 8);

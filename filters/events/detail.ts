@@ -1,6 +1,6 @@
 import { type DayNumber, isSameDay } from "../../dates/calendar.ts";
 import { writeDay } from "../../dates/zones.ts";
-import { closest, type Span } from "../structure/outline.ts";
+import { closest, type Span } from "../outline/boxes.ts";
 import { type Clue, headingOf, linkOf } from "./clue.ts";
 import { distance, placeOfDetail } from "./detail-place.ts";
 import { scheduleFrom, showingsOf } from "./list-days.ts";

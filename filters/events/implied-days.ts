@@ -1,6 +1,7 @@
 import { type DayNumber, dayNumber, exists, fieldsOf, isSameDay, resolveDay } from "../../dates/calendar.ts";
-import { type Box, closest, sizeOf } from "../structure/outline.ts";
-import { groupBy, slotOf } from "../structure/runs.ts";
+import { closest } from "../outline/boxes.ts";
+import { type LeafBox, sizeOf } from "../outline/leaves.ts";
+import { groupBy, slotOf } from "../outline/runs.ts";
 import type { Clue } from "./clue.ts";
 import type { DayReader, WrittenMonth } from "./day-reader.ts";
 import { share, widthOf } from "./text.ts";
@@ -12,7 +13,7 @@ const RELATIVE_DAYS = [/^(?:today|tonight|heute|今[天日晚])$/i, /^(?:tomorro
 const MAX_DATED_LEAVES = 100;
 
 /** Reads `<time datetime>`, `data-date` and the like. They add to the visible text, and never overrule it. */
-export function addAttributeDays(clues: Clue[], boxes: Box[], reader: DayReader): void {
+export function addAttributeDays(clues: Clue[], boxes: LeafBox[], reader: DayReader): void {
   for (const box of boxes) {
     const head = clues[box.first];
     for (const name in box.attributes) {

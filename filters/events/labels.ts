@@ -1,4 +1,5 @@
-import { type Box, closest, commonBox, isCell, sizeOf } from "../structure/outline.ts";
+import { closest, isCell } from "../outline/boxes.ts";
+import { type LeafBox, commonBox, sizeOf } from "../outline/leaves.ts";
 import type { Clue } from "./clue.ts";
 import { roleIn } from "./time-reader.ts";
 import { fieldNamed, STOCK_PHRASE } from "./words.ts";
@@ -12,7 +13,7 @@ const LABEL =
 export const divideAtLabels = (text: string): string[] => (/[:：]/.test(text) ? text.split(LATER_LABEL) : [text]);
 
 /** Gives each value its label: from the same leaf, a neighbour or its column's header. */
-export function addLabels(clues: Clue[], boxes: Box[]): void {
+export function addLabels(clues: Clue[], boxes: LeafBox[]): void {
   for (const clue of clues) {
     const [lead = "", label = ""] = LABEL.exec(clue.text) ?? [];
     const inline = lead.length < clue.text.length && !/\d\d/.test(label) ? fieldNamed(label) : undefined;
@@ -84,9 +85,9 @@ function valueOf(label: Clue, clues: Clue[]): Clue | undefined {
   return isFar ? undefined : after;
 }
 
-function readColumnHeaders(clues: Clue[], boxes: Box[]): void {
-  const isTable = ({ tag }: Box): boolean => tag === "table";
-  const headers = new Map<Box | undefined, Map<number, Clue>>();
+function readColumnHeaders(clues: Clue[], boxes: LeafBox[]): void {
+  const isTable = ({ tag }: LeafBox): boolean => tag === "table";
+  const headers = new Map<LeafBox | undefined, Map<number, Clue>>();
   const headerLeaves = new Set<Clue>();
   for (const row of boxes) {
     const table = row.tag === "tr" && sizeOf(row) < 20 ? closest(row, isTable, 2) : undefined;

@@ -1,6 +1,7 @@
 import { resolveDay } from "../../dates/calendar.ts";
-import { type Box, commonBox, holds, sizeOf } from "../structure/outline.ts";
-import { groupBy, type PageRecord } from "../structure/runs.ts";
+import { holds } from "../outline/boxes.ts";
+import { type LeafBox, commonBox, sizeOf } from "../outline/leaves.ts";
+import { groupBy, type PageRecord } from "../outline/runs.ts";
 import type { Clue } from "./clue.ts";
 import type { EventPage } from "./page.ts";
 import { best, share, widthOf } from "./text.ts";
@@ -47,7 +48,7 @@ export function dateRecords({ clues: all, today }: EventPage, records: PageRecor
   const isMostlyOwn =
     share(own, ({ dayClue, record }) => dayClue && !dayClue.isProse && holds(record.box, dayClue.index)) > 0.7;
   const dated: DatedRecord[] = [];
-  let heading: { clue: Clue; scope: Box } | undefined;
+  let heading: { clue: Clue; scope: LeafBox } | undefined;
   let previousEnd = 0;
   for (const { record, clues, dayClue } of own) {
     const { box, anchor } = record;

@@ -1,4 +1,4 @@
-import { commonBox, sizeOf } from "../structure/outline.ts";
+import { commonBox, sizeOf } from "../outline/leaves.ts";
 import type { Clue } from "./clue.ts";
 import type { DatedRecord } from "./list-days.ts";
 import type { FoundEvent } from "./found-event.ts";

@@ -1,5 +1,5 @@
-import { holds } from "../structure/outline.ts";
-import { groupBy, slotOf } from "../structure/runs.ts";
+import { holds } from "../outline/boxes.ts";
+import { groupBy, slotOf } from "../outline/runs.ts";
 import { type Clue, headingOf, linkOf } from "./clue.ts";
 import type { DatedRecord } from "./list-days.ts";
 import { isBesideTown, isTimed, touchesDate } from "./neighbours.ts";

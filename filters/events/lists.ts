@@ -1,5 +1,5 @@
-import type { Span } from "../structure/outline.ts";
-import { groupBy, type PageRecord, RunFinder, seededLeaves } from "../structure/runs.ts";
+import type { Span } from "../outline/boxes.ts";
+import { groupBy, type PageRecord, RunFinder, seededLeaves } from "../outline/runs.ts";
 import type { Clue } from "./clue.ts";
 import { type DatedRecord, dateRecords, showingsOf } from "./list-days.ts";
 import { areEvents } from "./list-evidence.ts";

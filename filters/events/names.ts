@@ -1,4 +1,5 @@
-import { type Box, closest, joinLeaves, sizeOf, type Span } from "../structure/outline.ts";
+import { closest, type Span } from "../outline/boxes.ts";
+import { type LeafBox, joinLeaves, sizeOf } from "../outline/leaves.ts";
 import { type Clue, headingOf, linkOf } from "./clue.ts";
 import type { EventPage } from "./page.ts";
 import type { Places } from "./places.ts";
@@ -113,7 +114,8 @@ function echoesLink(clue: Clue): boolean {
 export function urlOf(page: EventPage, name: Clue, record: Span): string | undefined {
   const links = [linkOf(name)];
   // A link without text at the record's start may be the last thing in the record before.
-  const isOwn = (link: Box, at: number): boolean => sizeOf(link) > 0 || at > record.first || link.parent?.first === at;
+  const isOwn = (link: LeafBox, at: number): boolean =>
+    sizeOf(link) > 0 || at > record.first || link.parent?.first === at;
   for (let at = record.first; at < record.end; at++)
     links.push(...(page.links.get(at) ?? []).filter((link) => isOwn(link, at)).slice(0, 3));
   for (const link of links) {

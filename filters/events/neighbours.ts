@@ -1,5 +1,5 @@
 // What the neighbours of a name say about its being a place.
-import { holds, type Span } from "../structure/outline.ts";
+import { holds, type Span } from "../outline/boxes.ts";
 import type { Clue } from "./clue.ts";
 import type { EventPage } from "./page.ts";
 import { isKind, isTown, OTHER_FACT } from "./place-words.ts";

@@ -1,4 +1,4 @@
-import { closest, holds, type Span } from "../structure/outline.ts";
+import { closest, holds, type Span } from "../outline/boxes.ts";
 import { type Clue, headingOf } from "./clue.ts";
 import type { Detail } from "./detail.ts";
 import type { EventList } from "./lists.ts";

@@ -1,5 +1,5 @@
 // The place that a page states once for all its events.
-import type { Span } from "../structure/outline.ts";
+import type { Span } from "../outline/boxes.ts";
 import type { FoundEvent } from "./found-event.ts";
 import { LIKELY } from "./place.ts";
 import { HOUSE_WORD, isAddress, isKind, isProperName, isTown, STREET } from "./place-words.ts";

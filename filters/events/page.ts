@@ -5,8 +5,8 @@ import { memoize } from "../../engine/lazy.ts";
 import { inZone } from "../../engine/time.ts";
 import { isElement, walk } from "../html/nodes.ts";
 import { textOfNode } from "../html/text.ts";
-import { type Box, type Leaf, outlineOf } from "../structure/outline.ts";
-import { groupBy } from "../structure/runs.ts";
+import { type LeafBox, type Leaf, outlineOf } from "../outline/leaves.ts";
+import { groupBy } from "../outline/runs.ts";
 import type { Clue } from "./clue.ts";
 import { cluesOf } from "./read-clues.ts";
 import { type DateHabits, DayReader, type WrittenMonth } from "./day-reader.ts";
@@ -30,9 +30,9 @@ export interface EventPage {
   /** Its JSON-LD scripts and its microdata events. */
   data: Element[];
   clues: Clue[];
-  boxes: Box[];
+  boxes: LeafBox[];
   /** Its links, by the leaf at which they start. */
-  links: Map<number, Box[]>;
+  links: Map<number, LeafBox[]>;
   reader: DayReader;
   today: DayNumber;
   timezone: string | undefined;

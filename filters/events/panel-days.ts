@@ -1,15 +1,16 @@
 // Days that stand apart from their records: in a row of column headers, or on the tabs above some panels.
-import { type Box, closest, isCell, sizeOf } from "../structure/outline.ts";
-import { groupBy } from "../structure/runs.ts";
+import { closest, isCell } from "../outline/boxes.ts";
+import { type LeafBox, sizeOf } from "../outline/leaves.ts";
+import { groupBy } from "../outline/runs.ts";
 import type { Clue } from "./clue.ts";
 import type { DayMention } from "./day-reader.ts";
 import { startDayOf } from "./when.ts";
 
 const MAX_LABEL_LEAVES = 4;
 
-export function addPanelDays(clues: Clue[], boxes: Box[]): void {
+export function addPanelDays(clues: Clue[], boxes: LeafBox[]): void {
   /** The day of a box that says nothing else. */
-  const dayOf = (box: Box): DayMention | undefined => {
+  const dayOf = (box: LeafBox): DayMention | undefined => {
     const inside = sizeOf(box) <= MAX_LABEL_LEAVES ? clues.slice(box.first, box.end) : [];
     return inside.every(({ rest, times }) => !rest && times.length === 0)
       ? inside.map(startDayOf).find(Boolean)
@@ -29,11 +30,11 @@ export function addPanelDays(clues: Clue[], boxes: Box[]): void {
   }
 }
 
-type DayOf = (box: Box) => DayMention | undefined;
+type DayOf = (box: LeafBox) => DayMention | undefined;
 
 /** The cells below a row in which most cells are days. */
-function* columnDays(boxes: Box[], dayOf: DayOf): Generator<[Box, DayMention]> {
-  const headers = new Map<Box | undefined, Map<number, DayMention | undefined>>();
+function* columnDays(boxes: LeafBox[], dayOf: DayOf): Generator<[LeafBox, DayMention]> {
+  const headers = new Map<LeafBox | undefined, Map<number, DayMention | undefined>>();
   const rows = groupBy(
     boxes.filter(({ tag }) => isCell(tag)),
     ({ parent }) => parent,
@@ -52,7 +53,7 @@ function* columnDays(boxes: Box[], dayOf: DayOf): Generator<[Box, DayMention]> {
 }
 
 /** The elements that a tab with a day names by their id. */
-function* tabDays(boxes: Box[], dayOf: DayOf): Generator<[Box, DayMention]> {
+function* tabDays(boxes: LeafBox[], dayOf: DayOf): Generator<[LeafBox, DayMention]> {
   const days = new Map<string, DayMention>();
   for (const box of boxes) {
     const { id, href, "aria-controls": controlled, "data-target": target, "data-bs-target": newer } = box.attributes;

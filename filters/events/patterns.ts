@@ -1,5 +1,5 @@
 import { fieldsOf, isSameDay } from "../../dates/calendar.ts";
-import { groupBy, shapeOf } from "../structure/runs.ts";
+import { groupBy, shapeOf } from "../outline/runs.ts";
 import { type Clue, headingOf } from "./clue.ts";
 import { whenAt } from "./detail.ts";
 import { nameAt } from "./names.ts";

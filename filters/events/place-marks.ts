@@ -1,7 +1,8 @@
 // What the markup around a text says about its being a place.
 import type { ChildNode, Element } from "domhandler";
 import { isElement, walk } from "../html/nodes.ts";
-import { type Box, closest, sizeOf } from "../structure/outline.ts";
+import { closest } from "../outline/boxes.ts";
+import { type LeafBox, sizeOf } from "../outline/leaves.ts";
 import { type Clue, linkOf } from "./clue.ts";
 import type { EventPage } from "./page.ts";
 
@@ -39,7 +40,7 @@ const isBlank = (node: ChildNode): boolean => !isElement(node) && !(node.nodeTyp
 const isPicture = ({ name, attribs }: Element): boolean => name === "svg" || /material-/.test(attribs.class ?? "");
 
 /** Whether a box opens with an icon for places, or follows one. */
-function hasIcon({ element }: Box): boolean {
+function hasIcon({ element }: LeafBox): boolean {
   let before = element?.prev;
   while (before && isBlank(before)) before = before.prev;
   return [element?.children.find((node) => !isBlank(node)), before].some(

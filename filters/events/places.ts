@@ -1,5 +1,6 @@
-import { closest, commonBox, holds, isCell, joinLeaves, sizeOf } from "../structure/outline.ts";
-import { slotOf } from "../structure/runs.ts";
+import { closest, holds, isCell } from "../outline/boxes.ts";
+import { commonBox, joinLeaves, sizeOf } from "../outline/leaves.ts";
+import { slotOf } from "../outline/runs.ts";
 import { type Clue, linkOf } from "./clue.ts";
 import type { EventPage } from "./page.ts";
 import { LABELLED, LIKELY, type Place, POSSIBLE, STATED } from "./place.ts";

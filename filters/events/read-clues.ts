@@ -1,6 +1,7 @@
 import { arabicNumerals } from "../../dates/spelling.ts";
-import { type Box, closest, commonBox, type Leaf, type Outline, sizeOf, widest } from "../structure/outline.ts";
-import { groupBy, shapeOf } from "../structure/runs.ts";
+import { closest, widest } from "../outline/boxes.ts";
+import { type LeafBox, commonBox, type Leaf, type Outline, sizeOf } from "../outline/leaves.ts";
+import { groupBy, shapeOf } from "../outline/runs.ts";
 import type { Clue } from "./clue.ts";
 import { type DayReader, READ } from "./day-reader.ts";
 import { addLabels } from "./labels.ts";
@@ -16,7 +17,7 @@ const HAN_MONTH = /^十?[一二三四五六七八九十]月$/;
 
 function hintsOf(leaf: Leaf): string {
   const names: string[] = [];
-  for (let box: Box | undefined = leaf.box; box && leaf.box.depth - box.depth < 4; box = box.parent) {
+  for (let box: LeafBox | undefined = leaf.box; box && leaf.box.depth - box.depth < 4; box = box.parent) {
     if (box !== leaf.box && sizeOf(box) > 2) break;
     names.push(box.attributes.class ?? "", box.attributes.itemprop ?? "");
   }
@@ -49,13 +50,13 @@ export function cluesOf({ leaves, boxes }: Outline, reader: DayReader): Clue[] {
   return clues;
 }
 
-function markChrome(clues: Clue[], boxes: Box[]): void {
+function markChrome(clues: Clue[], boxes: LeafBox[]): void {
   // A page has one footer, and each of its cards may have one.
   const footers = groupBy(
     boxes.filter(({ tag, attributes }) => tag === "footer" || attributes.class === "footer"),
     ({ path }) => path,
   );
-  const isRepeated = (box: Box): boolean =>
+  const isRepeated = (box: LeafBox): boolean =>
     (footers.get(box.path) ?? []).slice(0, 3).some(({ parent }) => parent !== box.parent);
   let done = 0;
   for (const box of boxes) {
@@ -82,7 +83,7 @@ function phrasesOf(clues: Clue[], reader: DayReader): Clue[][] {
   const isTemporal = clues.map(
     ({ value }) => value !== "" && !isNumberAsName(value) && reader.isTemporal(narrow(value)),
   );
-  const isPure = (box: Box): boolean =>
+  const isPure = (box: LeafBox): boolean =>
     sizeOf(box) <= MAX_PHRASE_LEAVES && isTemporal.slice(box.first, box.end).every(Boolean);
   const continues = (last: Clue, clue: Clue): boolean => {
     if (clue.label && clue.label !== last.label) return false;

@@ -1,6 +1,6 @@
 import { DAY_MS, type DayNumber, dayNumber, fieldsOf, resolveDay } from "../../dates/calendar.ts";
 import { inZone } from "../../engine/time.ts";
-import { groupBy } from "../structure/runs.ts";
+import { groupBy } from "../outline/runs.ts";
 import type { EventStatus, FoundEvent } from "./found-event.ts";
 import type { EventPage } from "./page.ts";
 import { type Place, STATED } from "./place.ts";

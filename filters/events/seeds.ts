@@ -2,7 +2,7 @@ import path from "node:path";
 import { messageOf } from "../../engine/errors.ts";
 import { readSavedText } from "../document/saved-text.ts";
 import { readCsv } from "../keys/csv.ts";
-import { groupBy } from "../structure/runs.ts";
+import { groupBy } from "../outline/runs.ts";
 import { fold } from "./text.ts";
 import { venueKeys } from "./venues.ts";
 import { fieldNamed } from "./words.ts";

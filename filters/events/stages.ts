@@ -1,4 +1,4 @@
-import { holds } from "../structure/outline.ts";
+import { holds } from "../outline/boxes.ts";
 import { type Detail, MIN_EVIDENCE, readDetail } from "./detail.ts";
 import { type EventList, findLists, SURE_QUALITY } from "./lists.ts";
 import { isAboutOne, isPartOfList, isSlight, spansOf } from "./page-kind.ts";

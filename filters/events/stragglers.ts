@@ -1,5 +1,6 @@
-import { commonBox, holds, sizeOf, type Span, widest } from "../structure/outline.ts";
-import { type PageRecord, shapeOf } from "../structure/runs.ts";
+import { holds, type Span, widest } from "../outline/boxes.ts";
+import { commonBox, sizeOf } from "../outline/leaves.ts";
+import { type PageRecord, shapeOf } from "../outline/runs.ts";
 import { type Clue, headingOf, linkOf } from "./clue.ts";
 import { type DatedRecord, dateRecords } from "./list-days.ts";
 import type { EventPage } from "./page.ts";

@@ -1,5 +1,5 @@
 // Known venues. They come in after a page's events are found, so that they cannot spoil them.
-import { groupBy } from "../structure/runs.ts";
+import { groupBy } from "../outline/runs.ts";
 import { type Candidate, LIKELY, type Place, type PlaceChoice, STATED } from "./place.ts";
 import { isKind, isProperName, isTown, OTHER_FACT } from "./place-words.ts";
 import { keyOf } from "./text.ts";

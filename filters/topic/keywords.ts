@@ -2,7 +2,8 @@ import type { ParentNode } from "domhandler";
 import { type FilterInput, FilterThread, type Row } from "../../engine/contracts/filter-thread.ts";
 import { ownKeywords, tellingWords } from "../article/keywords.ts";
 import { Metadata } from "../article/metadata.ts";
-import { closest, type Line, type Outline, outlineOf } from "../article/outline.ts";
+import { closest } from "../outline/boxes.ts";
+import { type Line, type Outline, outlineOf } from "../outline/lines.ts";
 import { isChinese } from "../article/read-page.ts";
 import { declaredTitle } from "../article/title.ts";
 
@@ -41,7 +42,7 @@ export default class Keywords extends FilterThread {
 
 /** The heading that the title repeats, else the title without the site's name. */
 function subjectOf({ lines }: Outline, title: string): string {
-  const headings = lines.filter(({ block }) => /^h[12]$/.test(block.name)).map(({ text }) => text);
+  const headings = lines.filter(({ block }) => /^h[12]$/.test(block.tag)).map(({ text }) => text);
   const repeated = headings.filter((heading) => title.includes(heading));
   const candidates = repeated.length > 0 ? repeated : title.split(/\s[-–—•·»]\s|[|｜_]/);
   return candidates.toSorted((a, b) => b.length - a.length)[0] ?? headings[0] ?? "";
@@ -58,15 +59,19 @@ function writtenLines({ lines }: Outline): string[] {
 }
 
 function isFrame({ inner }: Line): boolean {
-  const found = closest(inner, 6, ({ node, hint }) => {
-    const names = "attribs" in node ? `${node.attribs.class ?? ""} ${node.attribs.id ?? ""}` : "";
-    return hint === "hidden" || POST_FRAME.test(names);
-  });
+  const found = closest(
+    inner,
+    ({ node, hint }) => {
+      const names = "attribs" in node ? `${node.attribs.class ?? ""} ${node.attribs.id ?? ""}` : "";
+      return hint === "hidden" || POST_FRAME.test(names);
+    },
+    5,
+  );
   return found !== undefined;
 }
 
 /** Only a small box is taken at its word, since a whole thread may stand in one called `topics` or `author`. */
 function isAside({ inner }: Line): boolean {
-  const found = closest(inner, 6, ({ hint, prose }) => (hint === "clutter" || hint === "credits") && prose < 400);
+  const found = closest(inner, ({ hint, prose }) => (hint === "clutter" || hint === "credits") && prose < 400, 5);
   return found !== undefined;
 }

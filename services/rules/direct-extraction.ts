@@ -10,7 +10,7 @@ import type { ExportedRecord, Json } from "../../engine/values.ts";
 import { hostOf, isWebAddress } from "../../engine/web/address.ts";
 import type { PageResult } from "../../engine/workers/protocol.ts";
 import { WorkerPool } from "../../engine/workers/worker-pool.ts";
-import { groupBy } from "../../filters/structure/runs.ts";
+import { groupBy } from "../../filters/outline/runs.ts";
 import type { Plan } from "../../rdf/plan.ts";
 import { compileFromOptions } from "./load.ts";
 

@@ -1,12 +1,12 @@
 // How a page's elements nest and repeat.
-import { type Box, isHeading, type Line, type Outline } from "../../article/outline.ts";
-import { groupBy } from "../../structure/runs.ts";
+import { type LineBox, isHeading, type Line, type Outline } from "../../outline/lines.ts";
+import { groupBy } from "../../outline/runs.ts";
 import { hashOf, type Mark, MARKS, namesOfBox, otherMarks } from "./marks.ts";
 import { hasPrice, hasStamp } from "./text.ts";
 
 /** An element that holds text, with its place among the others. */
 export interface Part {
-  readonly box: Box;
+  readonly box: LineBox;
   readonly parent: Part | undefined;
   /** The nearest ancestor that has more lines. */
   readonly outer: Part | undefined;
@@ -41,8 +41,8 @@ export class Totals {
     return (before[Math.max(0, Math.min(last, end))] ?? 0) - (before[Math.max(0, Math.min(last, first))] ?? 0);
   }
 
-  in({ firstLine, endLine }: Box): number {
-    return this.between(firstLine, endLine);
+  in({ first, end }: LineBox): number {
+    return this.between(first, end);
   }
 }
 
@@ -57,7 +57,7 @@ export interface Layout {
   readonly totals: Record<"size" | "links" | "prose" | "headings" | "prices" | "stamps", Totals>;
 }
 
-export const linesIn = ({ firstLine, endLine }: Box): number => endLine - firstLine;
+export const linesIn = ({ first, end }: LineBox): number => end - first;
 const MARK_INDEX = new Map(MARKS.map((mark, index) => [mark, index]));
 
 /** Whether a part is in an element with a mark, which has at most some share of the page's text. */
@@ -68,7 +68,7 @@ export function isWithin({ within }: Part, mark: Mark, most = 1): boolean {
 
 const ALONE: Part[] = [];
 
-function partOf(box: Box, parent: Part | undefined, pageSize: number): Part {
+function partOf(box: LineBox, parent: Part | undefined, pageSize: number): Part {
   const { marks: named, words, shape } = namesOfBox(box);
   const others = otherMarks(box);
   const marks = others.length > 0 ? [...named, ...others] : named;

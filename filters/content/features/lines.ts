@@ -1,11 +1,12 @@
 // The features of each line that need no model.
 import type { Element } from "domhandler";
-import { wordsOfNames } from "../../article/hints.ts";
+import { wordsOfNames } from "../../outline/hints.ts";
 import { type Metadata, plain } from "../../article/metadata.ts";
-import { type Box, closest, contains, isHeading, type Line } from "../../article/outline.ts";
+import { closest, contains } from "../../outline/boxes.ts";
+import { type LineBox, isHeading, type Line } from "../../outline/lines.ts";
 import { CLOSING, FURNITURE, isNotice } from "../../article/phrases.ts";
 import type { Survey } from "../../article/survey.ts";
-import { groupBy } from "../../structure/runs.ts";
+import { groupBy } from "../../outline/runs.ts";
 import { isWithin, type Layout, linesIn, type Part } from "./layout.ts";
 import { type Mark, marksOf } from "./marks.ts";
 import type { PostBoxes } from "./posts.ts";
@@ -15,13 +16,13 @@ import { endingOf, type Letters, lettersOf, shareIn, vocabularyOf } from "./text
 const TAGS = ["p", "li", "div", "td", "h1"];
 const sumOf = <Item>(items: Item[], valueOf: (item: Item) => number): number =>
   items.reduce((sum, item) => sum + valueOf(item), 0);
-const levelOf = ({ inner }: Line): number => Number(closest(inner, 3, isHeading)?.name[1] ?? 0);
+const levelOf = ({ inner }: Line): number => Number(closest(inner, isHeading, 2)?.tag[1] ?? 0);
 /** The same for the lines that play one part in a template, such as the names in a grid of products. */
 export const slotOf = ({ blocks }: Layout, { index }: Line): number => blocks[index]?.path ?? 0;
 
 /** 0 outside a link, then: to a place on the page, to a script or a mailbox, relative, absolute. */
 function targetOf({ inner }: Line): number {
-  const href = (closest(inner, 8, ({ name }) => name === "a")?.node as Element | undefined)?.attribs.href;
+  const href = (closest(inner, ({ tag }) => tag === "a", 7)?.node as Element | undefined)?.attribs.href;
   if (href === undefined) return 0;
   return href.startsWith("#") ? 1 : /^(?:https?:)?\/\//.test(href) ? 4 : /^\w+:/.test(href) ? 2 : 3;
 }
@@ -50,7 +51,7 @@ function summaryFeatures({ metadata }: Survey, { lines, blocks, size }: Layout):
 function sharesAround(line: number, pageSize: number): (part: Part) => number {
   const from = cached((part: Part): number => {
     let around = part;
-    while (around.outer && !(around.box.firstLine <= line && line < around.box.endLine)) around = around.outer;
+    while (around.outer && !(around.box.first <= line && line < around.box.end)) around = around.outer;
     return around.box.size / pageSize;
   });
   return (part) => from(part.outer ?? part);
@@ -91,10 +92,10 @@ function textFeatures({ metadata, headline }: Survey, { lines }: Layout): (line:
       index - (same[0]?.index ?? index),
       patternCounts[index] ?? 0,
       levelOf(line),
-      TAGS.indexOf(line.block.name),
-      Number(line.block.name === "p"),
-      Number(/^(?:b|strong)$/.test(line.inner.name)),
-      Number(/^(?:i|em|small)$/.test(line.inner.name)),
+      TAGS.indexOf(line.block.tag),
+      Number(line.block.tag === "p"),
+      Number(/^(?:b|strong)$/.test(line.inner.tag)),
+      Number(/^(?:i|em|small)$/.test(line.inner.tag)),
       targetOf(line),
       linesIn(line.block),
       line.block.images,
@@ -115,7 +116,7 @@ function partFeatures({ headline }: Survey, { size, totals }: Layout): (part: Pa
       ratio(box.prose, box.size),
       ratio(box.size, count),
       ratio(box.images, count),
-      ratio(box.end - box.index, box.size),
+      ratio(box.endIndex - box.index, box.size),
       ratio(totals.headings.in(box), count),
       twins.length,
       Number(!!headline && contains(box, headline.line.block)),
@@ -160,7 +161,7 @@ function repetitionFeatures(layout: Layout): (line: Line) => number[][] {
     ];
   });
   const ofRun = cached((twins: Part[]) => {
-    const shareWith = (test: (box: Box) => number): number =>
+    const shareWith = (test: (box: LineBox) => number): number =>
       twins.filter(({ box }) => test(box)).length / twins.length;
     const total = sumOf(twins, ({ box }) => box.size);
     return [
@@ -181,7 +182,7 @@ function repetitionFeatures(layout: Layout): (line: Line) => number[][] {
     return [
       ofSlot(slots.get(slotOf(layout, line)) ?? []),
       record ? ofRun(record.twins) : outsideRuns,
-      record ? [record.rank, line.index - record.box.firstLine, line.size / record.box.size] : [-1, -1, -1],
+      record ? [record.rank, line.index - record.box.first, line.size / record.box.size] : [-1, -1, -1],
     ];
   };
 }
@@ -204,7 +205,7 @@ function placeFeatures({ headline, body }: Survey, { lines, blocks, size, totals
       heading = index;
       const marks = line.size < 50 ? marksOf(wordsOfNames(line.text).trim()) : [];
       // A subheading goes on with the subject of the heading above it.
-      if (marks.length > 0 || line.block.name <= subject.level) subject = { level: line.block.name, marks };
+      if (marks.length > 0 || line.block.tag <= subject.level) subject = { level: line.block.tag, marks };
     }
     if (index > top && line.size < 60 && CLOSING.test(line.text)) closing = index;
     const density = (of: keyof Layout["totals"], from: number, to: number): number =>
@@ -223,7 +224,7 @@ function placeFeatures({ headline, body }: Survey, { lines, blocks, size, totals
       part.depth - (blocks[top]?.depth ?? 0),
       part.twins.length,
       heading < 0 ? -1 : index - heading,
-      Number(lines[heading]?.block.name[1] ?? 0),
+      Number(lines[heading]?.block.tag[1] ?? 0),
       lines[heading]?.size ?? 0,
       Number(subject.marks.includes("related")),
       Number(subject.marks.includes("review")),
@@ -263,8 +264,7 @@ export function surroundingsOf(block: Part): Part[] {
 
 export function lineFeatures(survey: Survey, layout: Layout, { posts, fit }: PostBoxes): Table {
   const inPosts = new Float32Array(layout.lines.length);
-  for (const { holder, first, end } of posts)
-    inPosts.fill(-fit, first, end).fill(fit, holder.firstLine, holder.endLine);
+  for (const { holder, first, end } of posts) inPosts.fill(-fit, first, end).fill(fit, holder.first, holder.end);
   const [ofText, ofPart] = [textFeatures(survey, layout), partFeatures(survey, layout)];
   const [ofRepetition, ofPlace] = [repetitionFeatures(layout), placeFeatures(survey, layout)];
   const ofSummary = summaryFeatures(survey, layout);

@@ -1,8 +1,8 @@
 // What an element's tag, attributes and class names suggest, by the conventions that many sites share.
 import type { Element } from "domhandler";
 import { memoize } from "../../../engine/lazy.ts";
-import { anyWord, wordsOfNames } from "../../article/hints.ts";
-import type { Box } from "../../article/outline.ts";
+import { anyWord, wordsOfNames } from "../../outline/hints.ts";
+import type { LineBox } from "../../outline/lines.ts";
 
 const BY_TAG = {
   nav: "nav menu",
@@ -108,10 +108,10 @@ function readNames(tag: string, written: string): Names {
 
 const readerFor = memoize((tag) => memoize((written) => readNames(tag, written), 5000), 200);
 
-export function namesOfBox({ name, node }: Box): Names {
-  const read = readerFor(name);
+export function namesOfBox({ tag, node }: LineBox): Names {
+  const read = readerFor(tag);
   // The classes of these describe the whole page.
-  if (!name || name === "html" || name === "body") return read("");
+  if (!tag || tag === "html" || tag === "body") return read("");
   const {
     class: classes = "",
     id = "",
@@ -121,12 +121,12 @@ export function namesOfBox({ name, node }: Box): Names {
   } = (node as Element).attribs;
   if (!id && !role && !itemprop && !test) return read(classes.slice(0, 200));
   // A heading's id is made from its words.
-  const others = `${/^h\d$/.test(name) ? "" : id} ${role} ${itemprop} ${test}`.slice(0, 100).replace(/\d+/g, "");
+  const others = `${/^h\d$/.test(tag) ? "" : id} ${role} ${itemprop} ${test}`.slice(0, 100).replace(/\d+/g, "");
   return read(`${classes.slice(0, 200)}\0${others}`);
 }
 
 /** The marks that do not come from names alone. */
-export function otherMarks({ name, node, hint }: Box): Mark[] {
+export function otherMarks({ tag, node, hint }: LineBox): Mark[] {
   const marks: Mark[] = hint === "none" ? [] : [hint];
-  return name && (node as Element).attribs["aria-hidden"] === "true" ? [...marks, "unspoken"] : marks;
+  return tag && (node as Element).attribs["aria-hidden"] === "true" ? [...marks, "unspoken"] : marks;
 }

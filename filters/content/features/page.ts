@@ -1,6 +1,6 @@
 // The features of a page as a whole, from which its kind is told.
 import type { Element } from "domhandler";
-import { wordsOfNames } from "../../article/hints.ts";
+import { wordsOfNames } from "../../outline/hints.ts";
 import { listOf } from "../../article/metadata.ts";
 import type { Survey } from "../../article/survey.ts";
 import { isWithin, type Layout, linesIn, type Part, type Totals } from "./layout.ts";
@@ -82,7 +82,7 @@ function threadFeatures({ posts, fit }: PostBoxes, { totals }: Layout, top: numb
     fit,
     posts.length,
     ratio(sum(totals.prose), totals.prose.between(0, Infinity)),
-    totals.prose.between(top, posts[0]?.holder.firstLine ?? top),
+    totals.prose.between(top, posts[0]?.holder.first ?? top),
     mean(({ holder, first, end }) => end - first - linesIn(holder)),
     mean(({ first, end }) => Math.min(1, totals.stamps.between(first, end))),
     mean(({ first, end }) => Math.min(1, totals.headings.between(first, end))),
@@ -103,7 +103,7 @@ export function pageFeatures(
     ...parts.filter(itemTypeOf).map((part) => itemTypeOf(part)?.split("/").at(-1)),
   ].flatMap((type) => (typeof type === "string" ? wordsOfNames(type) : []));
   const graphType = wordsOfNames(metadata.tags("og:type")[0] ?? "");
-  const bodyClasses = (outline.boxes.find(({ name }) => name === "body")?.node as Element | undefined)?.attribs.class;
+  const bodyClasses = (outline.boxes.find(({ tag }) => tag === "body")?.node as Element | undefined)?.attribs.class;
   const words = new Set<number>();
   for (const own of new Set(parts.map((part) => part.words))) for (const word of own) words.add(word);
   const add = (prefix: string, list: string[]): void => list.forEach((word) => words.add(hashOf(prefix + word)));

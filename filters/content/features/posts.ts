@@ -1,13 +1,14 @@
 // Finds the elements that hold the texts of a thread's posts.
 import type { Element } from "domhandler";
-import { type Box, contains } from "../../article/outline.ts";
-import { groupBy } from "../../structure/runs.ts";
+import { contains } from "../../outline/boxes.ts";
+import type { LineBox } from "../../outline/lines.ts";
+import { groupBy } from "../../outline/runs.ts";
 import { isWithin, type Layout, linesIn, type Part, Totals } from "./layout.ts";
 import { ratio } from "./table.ts";
 
 /** The element around a post's text, and the lines of the whole post, from `first` up to `end`. */
 export interface PostBox {
-  holder: Box;
+  holder: LineBox;
   first: number;
   end: number;
 }
@@ -29,8 +30,8 @@ const MAX_CREDIT_SIZE = 120;
 const PROFILE =
   /(?:^|\/)(?:u|~\w+|users?|members?|people|profiles?|space|home\/main)(?:[/.?-]|$)|[?&](?:uid|user_?id|username)=|action=profile|viewprofile/i;
 
-export const isProfileLink = ({ name, node }: Box): boolean =>
-  name === "a" && PROFILE.test((node as Element).attribs.href ?? "");
+export const isProfileLink = ({ tag, node }: LineBox): boolean =>
+  tag === "a" && PROFILE.test((node as Element).attribs.href ?? "");
 const isAside = (part: Part): boolean =>
   isWithin(part, "hidden", 0.3) ||
   isWithin(part, "signature", 0.5) ||
@@ -41,17 +42,17 @@ const isAside = (part: Part): boolean =>
 export function creditLines({ parts, lines, totals }: Layout): Totals {
   const people = new Uint8Array(lines.length + 1);
   for (const { box, marks } of parts)
-    if (box.size <= 60 && (marks.includes("person") || isProfileLink(box))) people[box.firstLine] = 1;
+    if (box.size <= 60 && (marks.includes("person") || isProfileLink(box))) people[box.first] = 1;
   return new Totals(lines.length, (i) =>
     Number((lines[i]?.size ?? 0) < MAX_CREDIT_SIZE && (!!people[i] || totals.stamps.between(i, i + 1) > 0)),
   );
 }
 
 /** Each holder with the widest element that has no other, and with the lines above if that has no by-line. */
-function framed(holders: Box[], credits: Totals): PostBox[] {
+function framed(holders: LineBox[], credits: Totals): PostBox[] {
   const ancestors = holders.map((holder, i) => {
     const [before, after] = [holders[i - 1], holders[i + 1]];
-    const isOwn = (box: Box): boolean =>
+    const isOwn = (box: LineBox): boolean =>
       !(before && contains(box, before)) &&
       !(after && contains(box, after)) &&
       linesIn(box) - linesIn(holder) <= MAX_FRAME_LINES;
@@ -63,11 +64,11 @@ function framed(holders: Box[], credits: Totals): PostBox[] {
   const usual = ancestors.map(({ length }) => length).sort((a, b) => a - b)[(holders.length - 1) >> 1];
   let end = 0;
   return holders.map((holder, i) => {
-    const hasByline = (box: Box): boolean => credits.in(box) > credits.in(holder);
+    const hasByline = (box: LineBox): boolean => credits.in(box) > credits.in(holder);
     const own = ancestors[i] ?? [];
     const frame = own.slice((usual ?? 1) - 1).find(hasByline) ?? own.at(-1) ?? holder;
-    const first = hasByline(frame) ? frame.firstLine : Math.max(end, frame.firstLine - MAX_HEAD_LINES);
-    end = frame.endLine;
+    const first = hasByline(frame) ? frame.first : Math.max(end, frame.first - MAX_HEAD_LINES);
+    end = frame.end;
     return { holder, first, end };
   });
 }
@@ -88,14 +89,14 @@ export function findPostBoxes(layout: Layout, chanceAt: (line: number) => number
   const all = content.between(0, Infinity);
   const isNamed = ({ marks }: Part): boolean => marks.includes("postText");
   const isParagraph = (part: Part): boolean =>
-    part.box.name === "p" && !isNamed(part) && credits.in(part.box.parent ?? part.box) === 0;
+    part.box.tag === "p" && !isNamed(part) && credits.in(part.box.parent ?? part.box) === 0;
   const blocks = parts.filter((part) => linesIn(part.box) > 0 && part.parent && !isParagraph(part) && !isAside(part));
   const groups = new Map([
     ...groupBy(blocks, ({ shape, parent }) => shape + (parent?.shape ?? 0) * 3),
     ...groupBy(blocks.filter(isNamed), ({ shape }) => shape),
   ]);
-  const innermost = (group: Part[]): Box[] =>
-    group.map(({ box }) => box).filter((box, i, boxes) => (boxes[i + 1]?.index ?? Infinity) >= box.end);
+  const innermost = (group: Part[]): LineBox[] =>
+    group.map(({ box }) => box).filter((box, i, boxes) => (boxes[i + 1]?.index ?? Infinity) >= box.endIndex);
   const same = groups.get(known ?? 0);
   if (known && same) return { posts: framed(innermost(same), credits), fit: 1, markup: known };
   let best: PostBoxes = { posts: [], fit: 0.1, markup: 0 };
@@ -112,7 +113,7 @@ export function findPostBoxes(layout: Layout, chanceAt: (line: number) => number
     // Of elements with much the same text, the inner one leaves out more that is not the author's.
     const isInner =
       posts.length === best.posts.length &&
-      posts.every(({ holder }, i) => contains(best.posts[i]?.holder as Box, holder));
+      posts.every(({ holder }, i) => contains(best.posts[i]?.holder as LineBox, holder));
     if (fit > best.fit * (isInner ? 0.9 : 1)) best = { posts, fit: Math.max(fit, best.fit), markup };
   }
   return best;

@@ -1,4 +1,4 @@
-import { isHeading, type Line } from "../../article/outline.ts";
+import { isHeading, type Line } from "../../outline/lines.ts";
 import { isNotice } from "../../article/phrases.ts";
 import type { Survey } from "../../article/survey.ts";
 import { isWithin, type Layout, type Part } from "./layout.ts";
@@ -69,9 +69,9 @@ export function sampleOf(survey: Survey, layout: Layout, url: string): Sample {
     parts: parts.map(({ parent, words, box }) => ({
       parent: parent ? placeOf(parent) : -1,
       words,
-      first: box.firstLine,
+      first: box.first,
       // An element within a line stands for that line.
-      end: Math.max(box.endLine, Math.min(box.firstLine + 1, lines.length)),
+      end: Math.max(box.end, Math.min(box.first + 1, lines.length)),
       share: box.size / size,
     })),
     inners: inners.map(placeOf),

@@ -1,5 +1,5 @@
 // What a line's characters say about it, whatever its language.
-import type { Line } from "../../article/outline.ts";
+import type { Line } from "../../outline/lines.ts";
 
 export const PRICE = /[$€£¥￥₹₩₽]\s?\d|\d\s?(?:[€元円₽]|zł|kr\b|USD|EUR|GBP|CHF)|\b(?:USD|EUR|GBP|CHF|RMB|Rs\.?)\s?\d/;
 /** A date or a time of day, written out or as a distance from now. */

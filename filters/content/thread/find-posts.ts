@@ -1,5 +1,6 @@
 // Divides a thread into posts.
-import { type Box, contains, type Line } from "../../article/outline.ts";
+import { contains } from "../../outline/boxes.ts";
+import type { LineBox, Line } from "../../outline/lines.ts";
 import type { Part } from "../features/layout.ts";
 import type { Mark } from "../features/marks.ts";
 import { creditLines, findPostBoxes, MAX_HEAD_LINES, MAX_LEVELS, type PostBox } from "../features/posts.ts";
@@ -14,7 +15,7 @@ export interface PostPlace extends PostBox {
 const NOT_WRITTEN: Mark[] = ["hidden", "signature", "actions", "postFrame", "nav", "form", "dialog"];
 
 /** The parts between a line's own and an element further out. */
-function partsUpTo(inner: Part | undefined, holder: Box): Part[] {
+function partsUpTo(inner: Part | undefined, holder: LineBox): Part[] {
   const parts = [];
   for (let part = inner; part && part.box.index > holder.index && parts.length < MAX_LEVELS; part = part.parent)
     parts.push(part);
@@ -30,9 +31,9 @@ function openingPost({ content, headline, layout }: ScoredPage, end: number): Po
   const [first, last] = [core[0], core.at(-1)];
   if (!first || !last) return undefined;
   let holder = first.block;
-  while (holder.parent && (holder.name === "p" || !contains(holder, last.block))) holder = holder.parent;
-  const isApart = holder.firstLine > top && holder.endLine <= end;
-  const [from, to] = isApart ? [holder.firstLine, holder.endLine] : [first.index, last.index + 1];
+  while (holder.parent && (holder.tag === "p" || !contains(holder, last.block))) holder = holder.parent;
+  const isApart = holder.first > top && holder.end <= end;
+  const [from, to] = isApart ? [holder.first, holder.end] : [first.index, last.index + 1];
   const post = { holder, first: Math.max(top + 1, from - MAX_HEAD_LINES), end: Math.min(end, to + MAX_HEAD_LINES) };
   // A forum's rules or its description stand there too, but nobody signs those.
   if (end < layout.lines.length && credits.between(post.first - 4, post.end) === 0) return undefined;
@@ -51,7 +52,7 @@ export function findPosts(page: ScoredPage, known?: number): { places: PostPlace
           box.size < Math.max(holder.size * 0.9, 200) &&
           marks.some((mark) => NOT_WRITTEN.includes(mark)),
       );
-    return { ...post, text: layout.lines.slice(holder.firstLine, holder.endLine).filter(isWritten) };
+    return { ...post, text: layout.lines.slice(holder.first, holder.end).filter(isWritten) };
   });
   const [first] = places;
   const opening = openingPost(page, first?.first ?? layout.lines.length);

@@ -1,11 +1,12 @@
 import type { AnyNode, Element } from "domhandler";
-import { type Box, closest, collapse, type Line, spaced } from "../../article/outline.ts";
+import { closest } from "../../outline/boxes.ts";
+import { type LineBox, collapse, type Line, spaced } from "../../outline/lines.ts";
 import { relativeDate } from "../../article/published.ts";
 import { textOfBody } from "../../article/render.ts";
 import { type Calendar, dateIn, machineDate } from "../../article/written-date.ts";
 import { isElement } from "../../html/nodes.ts";
 import { textOfNode } from "../../html/text.ts";
-import { groupBy } from "../../structure/runs.ts";
+import { groupBy } from "../../outline/runs.ts";
 import { isWithin, linesIn, type Part } from "../features/layout.ts";
 import { isProfileLink } from "../features/posts.ts";
 import { STAMP } from "../features/text.ts";
@@ -38,20 +39,20 @@ const NUMBER = /(?:^|\s)(?:#\s?(\d[\d,]{0,6})|第?(\d{1,6})\s?[#楼樓F])(?=\s|$
 /** The first floors of a Chinese thread have names. */
 const FLOORS = [/^[楼樓]主$/, /^沙[发發]$/, /^(?:板凳|藤椅)$/, /^地板$/];
 
-const attributesOf = ({ node }: Box): Partial<Record<string, string>> => (node as Partial<Element>).attribs ?? {};
+const attributesOf = ({ node }: LineBox): Partial<Record<string, string>> => (node as Partial<Element>).attribs ?? {};
 
 /** What belongs to a post but is not its text. */
 interface Frame {
   lines: Line[];
   /** The elements of at most one line in it. */
-  boxes: Box[];
-  people: Box[];
+  boxes: LineBox[];
+  people: LineBox[];
 }
 
 function framesOf({ layout, outline }: ScoredPage, places: PostPlace[]): Frame[] {
   const boxesAt = groupBy(
-    outline.boxes.filter((box) => box.name && linesIn(box) <= 1),
-    ({ firstLine }) => firstLine,
+    outline.boxes.filter((box) => box.tag && linesIn(box) <= 1),
+    ({ first }) => first,
   );
   const marked = new Set(layout.parts.filter(({ marks }) => marks.includes("person")).map(({ box }) => box));
   return places.map(({ text, first, end }) => {
@@ -63,25 +64,25 @@ function framesOf({ layout, outline }: ScoredPage, places: PostPlace[]): Frame[]
           !written.has(line) && line.size < 200 && !isWithin(layout.inners[line.index] as Part, "signature", 0.5),
       );
     const boxes = lines.flatMap(({ index }) => boxesAt.get(index) ?? []);
-    const shown = boxes.filter((box) => box.size > 1 && box.size <= 80 && !closest(box, 3, isNoName));
+    const shown = boxes.filter((box) => box.size > 1 && box.size <= 80 && !closest(box, isNoName, 2));
     const own = shown.filter((box) => marked.has(box));
     const people = [
       ...shown.filter(
-        (box) => isProfileLink(box) && closest(box, 3, (outer) => attributesOf(outer).itemprop === "author"),
+        (box) => isProfileLink(box) && closest(box, (outer) => attributesOf(outer).itemprop === "author", 2),
       ),
       ...shown.filter(isProfileLink),
-      ...own.filter((box, i) => (own[i + 1]?.index ?? Infinity) >= box.end),
+      ...own.filter((box, i) => (own[i + 1]?.index ?? Infinity) >= box.endIndex),
     ];
     return { lines, boxes, people };
   });
 }
 
 /** An avatar may be a letter, and a label may be meant for screen readers. */
-const isNoName = (box: Box): boolean =>
+const isNoName = (box: LineBox): boolean =>
   box.size < 20 && /avatar|sr-?only|visually-?hidden/i.test(attributesOf(box).class ?? "");
 const firstField = ({ nodes }: Line): string => nodes.map(({ data }) => collapse(data)).find(Boolean) ?? "";
 
-function nameIn({ node }: Box): string {
+function nameIn({ node }: LineBox): string {
   const isLabel = (inner: AnyNode): boolean =>
     isElement(inner) && (inner.name === "time" || /sr-?only|visually-?hidden|avatar/i.test(inner.attribs.class ?? ""));
   return textOfNode(node, isLabel).replace(/^(?:(?:posted )?by |@)|\s?[:：·•»]?(?:\n[^]*|$)/gi, "");
@@ -123,7 +124,7 @@ function timeOf({ lines, boxes }: Frame, calendar: Calendar): Pick<ShownPost, "t
   const own = lines.filter((line, i) => !isOther(line, i));
   const indexes = new Set(own.map(({ index }) => index));
   const exact = boxes
-    .filter(({ firstLine }) => indexes.has(firstLine))
+    .filter(({ first }) => indexes.has(first))
     .flatMap((box) => TIME_ATTRIBUTES.flatMap((name) => attributesOf(box)[name] ?? []))
     .filter((text) => /\d\d/.test(text) && !OTHER_TIME.test(text));
   const texts = own.map(spaced);

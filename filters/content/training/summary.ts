@@ -1,4 +1,4 @@
-import { groupBy } from "../../structure/runs.ts";
+import { groupBy } from "../../outline/runs.ts";
 import { layoutOf } from "../features/layout.ts";
 import { chooseLines, type Kind } from "../model/model.ts";
 import { withScores } from "../scored-page.ts";

@@ -1,6 +1,6 @@
 // Trains the steps of the model in turn. Each learns from what the steps before it say about sites that they were not
 // trained on, as they will in use. Those same predictions are the cross-validation.
-import { groupBy } from "../../structure/runs.ts";
+import { groupBy } from "../../outline/runs.ts";
 import type { Table } from "../features/table.ts";
 import { Forest, type Tree } from "../model/forest.ts";
 import {

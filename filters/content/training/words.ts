@@ -1,5 +1,5 @@
 // What is learned about single words of class names and addresses.
-import { groupBy } from "../../structure/runs.ts";
+import { groupBy } from "../../outline/runs.ts";
 import { Totals } from "../features/layout.ts";
 import { KINDS, normalized } from "../model/model.ts";
 import { seededRandom } from "./boosting.ts";

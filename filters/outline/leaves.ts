@@ -1,21 +1,12 @@
-import type { Element, ParentNode } from "domhandler";
-import { isElement, walk } from "../html/nodes.ts";
+import type { Element, ParentNode, Text } from "domhandler";
 import { BLOCKS, UNSEEN } from "../html/text.ts";
+import { type Box, boxesOf, closest, holds, isCell, type Span } from "./boxes.ts";
 
-/** The leaves from `first` up to, but without, `end`. */
-export interface Span {
-  first: number;
-  end: number;
-}
-
-/** An element, with the span of the leaves inside it. */
-export interface Box extends Span {
+/** A box, with its place in the page's structure. Its span counts leaves. */
+export interface LeafBox extends Box {
   /** Absent from the box that stands for the whole page. */
   element?: Element;
-  tag: string;
   attributes: Record<string, string>;
-  parent: Box | undefined;
-  depth: number;
   /** The same number for all boxes that have the same tags above them. */
   path: number;
   /** The table column that it is in, or -1. */
@@ -26,17 +17,16 @@ export interface Box extends Span {
 export interface Leaf {
   index: number;
   text: string;
-  box: Box;
+  box: LeafBox;
   /** Leaves with the same number have no line break or cell border between them. */
   line: number;
   /** Whether white space parts it from the leaf before. */
   isSpaced: boolean;
 }
 
-/** A page as flat lists in document order, in which "is inside" is a comparison of numbers. */
 export interface Outline {
   leaves: Leaf[];
-  boxes: Box[];
+  boxes: LeafBox[];
 }
 
 const NOT_CONTENT = new Set([...UNSEEN, "head", "title", "svg", "select", "textarea", "video", "audio", "var"]);
@@ -52,9 +42,9 @@ function isFormatting({ name, attribs }: Element): boolean {
 
 /** Counts the columns of tables, stepping over cells that reach down from the rows above. */
 class Columns {
-  readonly #sections = new Map<Box | undefined, { row: Box; rows: number; next: number; freeFrom: number[] }>();
+  readonly #sections = new Map<LeafBox | undefined, { row: LeafBox; rows: number; next: number; freeFrom: number[] }>();
 
-  place(row: Box, { colspan, rowspan }: Record<string, string>): number {
+  place(row: LeafBox, { colspan, rowspan }: Record<string, string>): number {
     const section = this.#sections.get(row.parent) ?? { row, rows: 0, next: 0, freeFrom: [] };
     this.#sections.set(row.parent, section);
     if (section.row !== row) Object.assign(section, { row, rows: section.rows + 1, next: 0 });
@@ -66,16 +56,19 @@ class Columns {
   }
 }
 
+function newBox(element?: Element, parent?: LeafBox, path = 0, column = -1): LeafBox {
+  const [tag, attributes] = [element?.name ?? "", element?.attribs ?? {}];
+  return { element, tag, attributes, parent, path, column, depth: 0, index: 0, endIndex: 0, first: 0, end: 0 };
+}
+
 /** `divide` may cut a text node into several leaves. */
 export function outlineOf(root: ParentNode, divide = (text: string): string[] => [text]): Outline {
-  const top: Box = { tag: "", attributes: {}, parent: undefined, depth: 0, path: 0, column: -1, first: 0, end: 0 };
   const leaves: Leaf[] = [];
-  const boxes = [top];
   const paths = new Map<string, number>();
   const columns = new Columns();
-  let [box, line, isSpaced, formatting, wasFormatted] = [top, 0, false, 0, false];
+  let [line, isSpaced, formatting, wasFormatted] = [0, false, 0, false];
 
-  function addText(data: string, isCut: boolean): void {
+  function addPart(data: string, box: LeafBox, isCut: boolean): void {
     const spaced = data.replace(INVISIBLE, "").replace(/\s+/g, " ");
     const text = spaced.trim();
     isSpaced ||= spaced.startsWith(" ");
@@ -87,58 +80,36 @@ export function outlineOf(root: ParentNode, divide = (text: string): string[] =>
     [isSpaced, wasFormatted] = [spaced.endsWith(" "), formatting > 0];
   }
 
-  function open(element: Element): void {
-    const { name: tag, attribs: attributes } = element;
-    const key = `${box.path} ${tag}`;
+  const addText = (node: Text, box: LeafBox): void =>
+    divide(node.data).forEach((part, at) => addPart(part, box, at > 0));
+
+  function enter(element: Element, parent: LeafBox): LeafBox | undefined {
+    const { name: tag, attribs } = element;
+    if (NOT_CONTENT.has(tag) || (tag !== "h1" && NOT_FOR_THE_EYE.test(attribs.class ?? ""))) return undefined;
+    if (BLOCKS.has(tag) || isCell(tag)) line++;
+    if (isFormatting(element)) {
+      formatting++;
+      return parent;
+    }
+    const key = `${parent.path} ${tag}`;
     const path = paths.get(key) ?? paths.size + 1;
     paths.set(key, path);
-    const column = isCell(tag) ? columns.place(box, attributes) : box.column;
-    box = { element, tag, attributes, parent: box, depth: box.depth + 1, path, column, first: leaves.length, end: 0 };
-    boxes.push(box);
+    return newBox(element, parent, path, isCell(tag) ? columns.place(parent, attribs) : parent.column);
   }
 
-  walk(
-    root,
-    (node) => {
-      if (node.nodeType === 3) divide(node.data).forEach((part, at) => addText(part, at > 0));
-      if (!isElement(node) || NOT_CONTENT.has(node.name)) return false;
-      if (node.name !== "h1" && NOT_FOR_THE_EYE.test(node.attribs.class ?? "")) return false;
-      if (BLOCKS.has(node.name) || isCell(node.name)) line++;
-      if (isFormatting(node)) formatting++;
-      else open(node);
-      return true;
-    },
-    (element) => {
-      if (BLOCKS.has(element.name) || isCell(element.name)) line++;
-      if (isFormatting(element)) return void formatting--;
-      box.end = leaves.length;
-      box = box.parent ?? top;
-    },
-  );
-  top.end = leaves.length;
-  return { leaves, boxes };
+  function leave(element: Element | undefined): void {
+    if (!element) return;
+    if (BLOCKS.has(element.name) || isCell(element.name)) line++;
+    if (isFormatting(element)) formatting--;
+  }
+
+  return { boxes: boxesOf(root, newBox(), { pieces: leaves, addText, enter, leave }), leaves };
 }
 
-export const isCell = (tag: string): boolean => tag === "td" || tag === "th";
 export const sizeOf = ({ first, end }: Span): number => end - first;
-export const holds = ({ first, end }: Span, index: number): boolean => first <= index && index < end;
-
-/** The nearest box that passes a test, among this one and at most `levels` above it. */
-export function closest(from: Box, test: (box: Box) => boolean, levels = Infinity): Box | undefined {
-  for (let box: Box | undefined = from; box && from.depth - box.depth <= levels; box = box.parent)
-    if (test(box)) return box;
-  return undefined;
-}
-
-/** The highest box, from this one up, that can be reached through boxes that pass a test. */
-export function widest(from: Box, test: (box: Box) => boolean): Box {
-  let box = from;
-  while (box.parent && test(box.parent)) box = box.parent;
-  return box;
-}
 
 /** The smallest box around a leaf that also holds the leaf at `index`. */
-export function commonBox(leaf: Leaf, index: number): Box {
+export function commonBox(leaf: Leaf, index: number): LeafBox {
   return closest(leaf.box, (box) => holds(box, index)) ?? leaf.box;
 }
 

@@ -1,8 +1,9 @@
-import { type Box, closest, commonBox, holds, type Leaf, sizeOf, type Span } from "./outline.ts";
+import { closest, holds, type Span } from "./boxes.ts";
+import { type LeafBox, commonBox, type Leaf, sizeOf } from "./leaves.ts";
 
 /** One of a run of parallel records. Its span is wider than its box where a list has no element for each record. */
 export interface PageRecord<L extends Leaf> extends Span {
-  box: Box;
+  box: LeafBox;
   anchor: L;
 }
 
@@ -28,7 +29,7 @@ export function groupBy<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) =>
 }
 
 /** A box's tag with those of its classes that do not look like a state or a serial number. */
-export function shapeOf({ tag, attributes }: Box): string {
+export function shapeOf({ tag, attributes }: LeafBox): string {
   const classes = attributes.class?.split(/\s+/).filter((name) => name && !CHANGING_CLASS.test(name)) ?? [];
   return [tag, ...classes].join(".");
 }
@@ -98,7 +99,7 @@ export class RunFinder<L extends Leaf> {
   recordsAround(anchors: L[]): PageRecord<L>[] {
     const apart = anchors.map((anchor, at) => {
       const [before, after] = [anchors[at - 1]?.index ?? -1, anchors[at + 1]?.index ?? -1];
-      const isAlone = (box: Box): boolean => !holds(box, before) && !holds(box, after);
+      const isAlone = (box: LeafBox): boolean => !holds(box, before) && !holds(box, after);
       let box = anchor.box;
       while (
         box.parent &&
@@ -146,7 +147,7 @@ export class RunFinder<L extends Leaf> {
 
   /** The first, second and later leaves of a set after each seed or within each seeded box. */
   #byRank(set: L[]): L[][] {
-    let [rank, last, lastHost]: [number, number, Box | undefined] = [0, 0, undefined];
+    let [rank, last, lastHost]: [number, number, LeafBox | undefined] = [0, 0, undefined];
     const ranks = groupBy(set, (leaf) => {
       const host = closest(leaf.box, (box) => this.seedsIn(box) > 0);
       const isFlat = host && sizeOf(host) > 12 && this.seedsIn({ first: last + 1, end: leaf.index + 1 }) > 0;

@@ -1,18 +1,12 @@
 import { type Element, type ParentNode, Text } from "domhandler";
-import { isElement, walk } from "../html/nodes.ts";
+import { isElement } from "../html/nodes.ts";
 import { BLOCKS, textOfNode, UNSEEN } from "../html/text.ts";
 import { type Hint, hintOf, isHidden } from "./hints.ts";
+import { type Box, boxesOf, isCell } from "./boxes.ts";
 
-/** An element, with sums over what it holds. Boxes are numbered in document order, so a subtree is a range. */
-export interface Box {
+/** A box, with sums over what it holds. Its span counts lines. */
+export interface LineBox extends Box {
   readonly node: ParentNode;
-  readonly name: string;
-  readonly parent: Box | undefined;
-  readonly index: number;
-  /** One past the number of its last descendant. */
-  end: number;
-  readonly firstLine: number;
-  endLine: number;
   hint: Hint;
   size: number;
   linkSize: number;
@@ -27,9 +21,9 @@ export interface Line {
   readonly text: string;
   readonly nodes: Text[];
   /** The innermost block around it. */
-  readonly block: Box;
+  readonly block: LineBox;
   /** The innermost element around its longest piece of text. */
-  readonly inner: Box;
+  readonly inner: LineBox;
   readonly size: number;
   readonly linkSize: number;
   readonly prose: number;
@@ -37,7 +31,7 @@ export interface Line {
 
 /** A page, read once into the form that every later step works on. */
 export interface Outline {
-  readonly boxes: Box[];
+  readonly boxes: LineBox[];
   readonly lines: Line[];
   /** `meta`, `link`, `script`, `noscript` and `title` elements. */
   readonly declarations: Element[];
@@ -61,24 +55,16 @@ export function sizeOf(text: string): number {
   return size;
 }
 
-export const contains = (outer: Box, inner: Box): boolean => outer.index <= inner.index && inner.index < outer.end;
-const isBlock = (name: string): boolean => BLOCKS.has(name) || name === "td" || name === "th";
+const isBlock = (name: string): boolean => BLOCKS.has(name) || isCell(name);
 const isCode = (name: string): boolean => name === "pre" || name === "code";
 /** A cell with one line is part of a row of data. One with more is layout. */
-export const isDataCell = ({ name, firstLine, endLine }: Box): boolean =>
-  (name === "td" || name === "th") && endLine - firstLine === 1;
-export const isHeading = ({ name }: Box): boolean => /^h[1-6]$/.test(name);
+export const isDataCell = ({ tag, first, end }: LineBox): boolean => isCell(tag) && end - first === 1;
+export const isHeading = ({ tag }: LineBox): boolean => /^h[1-6]$/.test(tag);
 export const collapse = (text: string): string => text.replace(/\s{2,}|[^\S ]/g, " ").trim();
 /** A line with its elements set apart, as a style sheet does for the fields of a by-line. */
 export const spaced = ({ nodes }: Line): string => collapse(nodes.map(({ data }) => data).join(" "));
 /** The letters and digits of a text, for comparing. */
 export const squash = (text: string): string => text.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, "");
-
-/** The box or the nearest of its few closest ancestors that passes a test. */
-export function closest(start: Box, levels: number, test: (box: Box) => boolean): Box | undefined {
-  for (let box: Box | undefined = start; box && levels-- > 0; box = box.parent) if (test(box)) return box;
-  return undefined;
-}
 
 /** The button of a folding section holds its heading. */
 const isControl = (element: Element): boolean =>
@@ -99,38 +85,24 @@ function standsApart(element: Element, before: Text | undefined): boolean {
   );
 }
 
-function proseOf(text: string, size: number, linkSize: number, block: Box): number {
+function proseOf(text: string, size: number, linkSize: number, block: LineBox): number {
   const plain = size - linkSize;
   if (linkSize > 0.6 * size || isHeading(block)) return 0;
   if (SENTENCE_MARK.test(text)) return plain >= 40 || text.endsWith("。") || text.endsWith("，") ? plain : plain / 2;
-  return plain >= 80 || block.name === "pre" ? plain / 2 : plain / 8;
+  return plain >= 80 || block.tag === "pre" ? plain / 2 : plain / 8;
+}
+
+function newBox(node: ParentNode, tag: string, hint: Hint, parent?: LineBox): LineBox {
+  // prettier-ignore
+  return { node, tag, parent, hint, depth: 0, index: 0, endIndex: 0, first: 0, end: 0, size: 0, linkSize: 0, prose: 0, images: 0 };
 }
 
 export function outlineOf(root: ParentNode): Outline {
-  const outline: Outline = { boxes: [], lines: [], declarations: [] };
-  const { boxes, lines } = outline;
-  function open(node: ParentNode, name: string, hint: Hint, parent?: Box): Box {
-    const [index, firstLine] = [boxes.length, lines.length];
-    const box = {
-      node,
-      name,
-      parent,
-      index,
-      end: 0,
-      firstLine,
-      endLine: 0,
-      hint,
-      size: 0,
-      linkSize: 0,
-      prose: 0,
-      images: 0,
-    };
-    boxes.push(box);
-    return box;
-  }
-  const top = open(root, "", "none");
+  const lines: Line[] = [];
+  const declarations: Element[] = [];
+  const top = newBox(root, "", "none");
   const blocks = [top];
-  let [current, inner] = [top, top];
+  let inner = top;
   let [size, linkSize, longest, linkDepth, codeDepth] = [0, 0, 0, 0, 0];
   let nodes: Text[] = [];
 
@@ -146,7 +118,7 @@ export function outlineOf(root: ParentNode): Outline {
     size = linkSize = longest = 0;
   }
 
-  function addText(node: Text): void {
+  function addText(node: Text, current: LineBox): void {
     const added = sizeOf(node.data);
     // An address that is written out is text, even when it is also a link.
     const linked = linkDepth > 0 && !/^\s*(?:https?:|www\.)/.test(node.data) ? added : 0;
@@ -159,43 +131,36 @@ export function outlineOf(root: ParentNode): Outline {
   }
 
   const isLink = (element: Element): boolean => element.name === "a" && element.attribs.href !== undefined;
-  walk(
-    root,
-    (node) => {
-      if (node.nodeType === 3) addText(node);
-      if (!isElement(node)) return false;
-      const { name } = node;
-      if (DECLARATIONS.has(name)) outline.declarations.push(node);
-      if (DECLARATIONS.has(name) || UNSEEN.has(name) || isControl(node)) return false;
-      if (isBlock(name)) endLine();
-      else if (codeDepth === 0 && standsApart(node, nodes.at(-1))) nodes.push(SPACE);
-      if (name === "br") return false;
-      current = open(node, name, isHidden(node) ? "hidden" : hintOf(node), current);
-      if (isBlock(name)) blocks.push(current);
-      if (name === "img") current.images = 1;
-      if (isLink(node)) linkDepth++;
-      if (isCode(name)) codeDepth++;
-      return true;
-    },
-    (element) => {
-      if (isBlock(element.name)) {
-        endLine();
-        blocks.pop();
-      }
-      if (isLink(element)) linkDepth--;
-      if (isCode(element.name)) codeDepth--;
-      current.end = boxes.length;
-      current.endLine = lines.length;
-      const parent = current.parent ?? top;
-      parent.size += current.size;
-      parent.linkSize += current.linkSize;
-      parent.prose += current.prose;
-      parent.images += current.images;
-      current = parent;
-    },
-  );
-  endLine();
-  top.end = boxes.length;
-  top.endLine = lines.length;
-  return outline;
+
+  function enter(element: Element, parent: LineBox): LineBox | undefined {
+    const { name } = element;
+    if (DECLARATIONS.has(name)) declarations.push(element);
+    if (DECLARATIONS.has(name) || UNSEEN.has(name) || isControl(element)) return undefined;
+    if (isBlock(name)) endLine();
+    else if (codeDepth === 0 && standsApart(element, nodes.at(-1))) nodes.push(SPACE);
+    if (name === "br") return undefined;
+    const box = newBox(element, name, isHidden(element) ? "hidden" : hintOf(element), parent);
+    if (isBlock(name)) blocks.push(box);
+    if (name === "img") box.images = 1;
+    if (isLink(element)) linkDepth++;
+    if (isCode(name)) codeDepth++;
+    return box;
+  }
+
+  function leave(element: Element | undefined, box: LineBox): void {
+    if (!element) return endLine();
+    if (isBlock(element.name)) {
+      endLine();
+      blocks.pop();
+    }
+    if (isLink(element)) linkDepth--;
+    if (isCode(element.name)) codeDepth--;
+    const parent = box.parent ?? top;
+    parent.size += box.size;
+    parent.linkSize += box.linkSize;
+    parent.prose += box.prose;
+    parent.images += box.images;
+  }
+
+  return { boxes: boxesOf(root, top, { pieces: lines, addText, enter, leave }), lines, declarations };
 }

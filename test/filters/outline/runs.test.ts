@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { parseHtml } from "../../../filters/html/parse.ts";
-import { outlineOf } from "../../../filters/structure/outline.ts";
-import { RunFinder, seededLeaves } from "../../../filters/structure/runs.ts";
+import { outlineOf } from "../../../filters/outline/leaves.ts";
+import { RunFinder, seededLeaves } from "../../../filters/outline/runs.ts";
 
 const leavesOf = (html) => outlineOf(parseHtml(html).root).leaves;
 const textsOf = (leaves) => leaves.map(({ text }) => text).join(" ");
