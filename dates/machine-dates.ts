@@ -7,12 +7,13 @@ const ISO =
 const EPOCH =
   /^(?:(?<seconds>\d{10}(?:\.\d+)?)|(?<fine>\d{13}|1\d{15}|1\d{18}))$|^\/Date\((?<dotNet>-?\d{1,14})(?:[+-]\d{4})?\)\/$/;
 const MIDNIGHT = String.raw`[T ]00:00(?::00(?:\.0+)?)?(?: ?(?:Z|UTC|GMT|[+-]00:?00))*$`;
-/** What Go, .NET, MySQL, SQL Server, spreadsheets and Unix print for a date that was never set. */
+/** What Go, .NET, MySQL, PHP, SQL Server, spreadsheets and Unix print for a date that was never set. */
 const ZERO = new RegExp(
   [
     String.raw`(?<![\d.:+-])(?:000[01][-/年]0?[01][-/月]0?[01](?!\d)|0?[01][-/.]0?[01][-/.]000[01]|Jan(?:uary)?(?: 0?1,)? 0001)`,
     String.raw`^0+$|^\/Date\((?:-621355\d{8}|0)(?:[+-]\d{4})?\)\/$|^1899-12-3[01]$`,
     String.raw`(?:1970-01-01|01 Jan 1970|1900-01-01|1899-12-3[01]|1753-01-01|1601-01-01)${MIDNIGHT}`,
+    String.raw`-0001-11-30|30 Nov(?:ember)? -0001|Nov(?:ember)? 30, -0001`,
     String.raw`^1970-01-01[T ]08:00(?::00)?(?: ?\+08:?00)?$`,
   ].join("|"),
 );

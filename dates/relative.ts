@@ -61,7 +61,10 @@ function amountsIn(text: string, sign: number): Amounts {
 /** Chinese and English as people write them, which goes beyond what programs print. */
 function findSpoken(text: string, today: DayNumber): FoundRelative | undefined {
   const { past, future, namedDay, named, weekday } = patterns("");
-  const now = /刚刚|剛剛|刚才|剛才|たった今|방금|\b(?:just now|(?:a few |a )?(?:seconds|moments?) ago)\b/i.exec(text);
+  const now =
+    /刚刚|剛剛|刚才|剛才|(?<![\d十])[几幾数數]秒[钟鐘]?前|たった今|방금|\b(?:just now|(?:a few |a )?(?:seconds|moments?) ago)\b/i.exec(
+      text,
+    );
   const [before, after] = [past.exec(text), future.exec(text)];
   const span = before ?? after;
   if (span) return { ...spanOf(span), amounts: amountsIn(span[0], before ? -1 : 1) };

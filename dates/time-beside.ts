@@ -65,7 +65,7 @@ export function withTimeBeside(
     mayBeOffset ||
     /^24 ?h$/i.test(rest.slice(time.from, time.to)) ||
     MOVES_TIME.test(before) ||
-    /^[:.]\d/.test(after)
+    /^(?:[:.]| ?[差过過])\d/.test(after)
   )
     return { refusal: "time" };
   const wall = day * DAY_MS + minutes * 60_000 + time.milliseconds;

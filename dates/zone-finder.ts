@@ -33,6 +33,8 @@ const OFFSET_AFTER = new RegExp(String.raw`^(?<gap>[ ,]*)[([]?(?:${BASE} ?)?${OF
 const OFFSET_BEFORE = new RegExp(String.raw`[([]?${BASE} ?${OFFSET}[)\] ]*$`, "i");
 const WORD_AFTER = /^[ ,]*[([]?(?<name>[A-Za-z]+(?:\/[\w+-]+)+|[A-Za-zÀ-žА-я]{1,5})(?![\wÀ-žА-я])/;
 const WORD_BEFORE = /(?<![\wÀ-ž])[([]?(?<name>[A-Z]{2,4})[)\]]? ?$/;
+/** Americans often leave out the "Time" of a zone's name. In "Central Park" the word begins another name. */
+const REGION_AFTER = /^[ ,]*\(?([ECMP])(?:astern|entral|ountain|acific)(?![ -]?\p{L})/u;
 const AREA = /^(?:Africa|America|Asia|Australia|Europe|Pacific)\//;
 const FAR_OFFSET = new RegExp(String.raw`(?:\b${BASE} ?|\0 ?(?=[+-]\d\d:?\d\d))${OFFSET}`);
 /** Away from the time, only what can be no other word counts. */
@@ -104,6 +106,8 @@ function offsetBefore({ before }: TimeInText): FoundZone | undefined {
 
 /** Capitals that end in T or Z, or that end the text, may be a zone that is not known here. */
 function wordAfter({ after, wall }: TimeInText, hints: ZoneHints): FoundZone | undefined {
+  const [, region] = REGION_AFTER.exec(after) ?? [];
+  if (region) return abbreviated(`${region}T`, wall, hints);
   const [word = "", name = ""] = WORD_AFTER.exec(after) ?? [];
   const rest = after.slice(word.length);
   if (!name) return undefined;

@@ -23,8 +23,15 @@ export function parseFragment(source: string): Tree {
   return parseHtml(source, firstTablePart === "table" ? "div" : "table");
 }
 
+/** The part of a doctype in which a document declares entities of its own. */
+const OWN_DECLARATIONS = /(?<=<!DOCTYPE\s[^<>[]*)\[[^]*?\]\s*>/;
+const ENTITY = /<!ENTITY\s+([\w.-]+)\s+(?:"([^"]{0,200})"|'([^']{0,200})')/g;
+
 export function looksLikeXml(text: string, contentType: string): boolean {
-  const head = text.slice(0, 4000).replace(/<!--[^]*?(?:-->|$)/g, "");
+  const head = text
+    .slice(0, 4000)
+    .replace(/<!--[^]*?(?:-->|$)/g, "")
+    .replace(OWN_DECLARATIONS, ">");
   const root = /^\s*(?:<[?!][^>]*>\s*)*<([\w:.-]+)/.exec(head)?.[1];
   if (root === undefined || /^html$/i.test(root) || /<!doctype\s+html/i.test(head)) return false;
   return /^[^;]*[/+]xml\b/i.test(contentType)
@@ -32,10 +39,18 @@ export function looksLikeXml(text: string, contentType: string): boolean {
     : /^\s*<\?xml\s/.test(head) || /^(rss|feed|urlset|sitemapindex|rdf:RDF)$/.test(root);
 }
 
-const decode = (text: string): string => (text.includes("&") ? decodeHTMLStrict(text) : text);
+/** A document's own entities are short and are replaced once, so they cannot blow it up, and none names a file. */
+function decoderFor(declarations: string): (text: string) => string {
+  const own = new Map(
+    Array.from(declarations.matchAll(ENTITY), ([, name, double, single]) => [`&${name};`, double ?? single]),
+  );
+  const expand = (text: string): string => (own.size ? text.replace(/&[\w.-]+;/g, (all) => own.get(all) ?? all) : text);
+  return (text) => (text.includes("&") ? decodeHTMLStrict(expand(text)) : text);
+}
 
 /** Forgiving, as feeds need: it knows HTML's entities. CDATA becomes text, and namespaces are only part of names. */
 export function parseXml(source: string, outerBase?: XmlBase): Tree {
+  const decode = decoderFor(OWN_DECLARATIONS.exec(source.slice(0, 4000))?.[0] ?? "");
   let isInCdata = false;
   const root = new Document([]);
   const open: ParentNode[] = [root];

@@ -8,7 +8,7 @@ import { parseFragment } from "./parse.ts";
 
 const MEDIA = new Set(["img", "source", "video", "audio", "iframe"]);
 const LAZY_SOURCES =
-  "data-src data-original data-lazy-src data-lazyload data-actualsrc data-original-src data-echo data-url _src zoomfile".split(
+  "data-src data-original data-lazy-src data-lazyload data-actualsrc data-original-src data-echo data-url _src zoomfile file".split(
     " ",
   );
 const LAZY_SETS = ["data-srcset", "data-lazy-srcset", "data-original-set"];

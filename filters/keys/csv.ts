@@ -10,6 +10,9 @@ const SAMPLE_LINES = 50;
 /** How a ZIP archive, an old Office file and RTF begin, whichever charset they were taken to be in. */
 const WORKBOOK = /^(?:PK\x03\x04|[^]{0,8}\0{8}|\{\\rtf)/;
 
+/** Programs write ="007" so that Excel keeps the zeros. */
+const shown = (cell: string): string => (cell.startsWith('="') ? cell.replace(/^="([^"]*)"$/, "$1") : cell);
+
 function readLines(text: string, delimiter: string, to?: number): string[][] {
   const lines = csvParse().parse(text, {
     delimiter,
@@ -20,7 +23,7 @@ function readLines(text: string, delimiter: string, to?: number): string[][] {
     skip_empty_lines: true,
     ltrim: delimiter !== "\t",
   });
-  return lines.filter((cells) => cells.some((cell) => cell.trim() !== ""));
+  return lines.filter((cells) => cells.some((cell) => cell.trim() !== "")).map((cells) => cells.map(shown));
 }
 
 /** How well a delimiter fits: by the wanted names that it sets apart, else by how many lines it gives one width. */

@@ -24,6 +24,11 @@ function codeBlock(node: unknown): string {
   return `\n\n${fence}${className}\n${code}\n${fence}\n\n`;
 }
 
+function raised(content: string, node: unknown): string {
+  const name = (node as { nodeName: string }).nodeName.toLowerCase();
+  return content.trim() ? `<${name}>${content}</${name}>` : content;
+}
+
 function cell(content: string): string {
   return ` ${content.trim().replace(/\s+/g, " ").replaceAll("|", "\\|")} |`;
 }
@@ -37,6 +42,12 @@ function table(content: string): string {
 const writer = once(() =>
   new (turndown())({ headingStyle: "atx", codeBlockStyle: "fenced", bulletListMarker: "-" })
     .addRule("pre", { filter: "pre", replacement: (_, node) => codeBlock(node) })
+    // Without their marks, 10² would be 102 and a struck-out price would stand beside the real one.
+    .addRule("raised", { filter: ["sup", "sub"], replacement: raised })
+    .addRule("struck", {
+      filter: ["del", "s"],
+      replacement: (content) => (/^.+$/.test(content) ? `~~${content}~~` : content),
+    })
     .addRule("cell", { filter: ["td", "th"], replacement: cell })
     .addRule("row", { filter: "tr", replacement: (content) => `|${content}\n` })
     .addRule("section", { filter: ["thead", "tbody", "tfoot"], replacement: (content) => content })

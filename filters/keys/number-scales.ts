@@ -23,6 +23,7 @@ const HAN_UNIT =
   /^ ?(?:[十百千천백]?[万萬만]?[亿億억]|[十百千천백]?[万萬만]|[千천](?![克米瓦卡焦帕赫伏字])|百(?![分度科克米帕])|[兆조](?=[円원元\d]|$))/;
 /** What means the same in every language that has it. */
 const WORDS = powers({
+  2: "hundred",
   3: "thousand tsd tausend tys тыс тис хил mila ribu rb nghìn",
   5: "lakh lakhs",
   6: "million millions millionen millón millones milhão milhões milione milioni miljoen mio mln mn млн juta jt triệu",
@@ -77,6 +78,15 @@ function hanScale(plain: string, after: string): Scale | undefined {
   return scale;
 }
 
+/** A larger word after a word multiplies it: 2 lakh crore, 5 hundred thousand. */
+function wordScale(after: string, least = 0): Scale | undefined {
+  const [text = "", word = ""] = WORD.exec(after) ?? [];
+  const power = WORDS.get(word.toLowerCase()) ?? 0;
+  if (power <= least) return undefined;
+  const next = wordScale(after.slice(text.length), power) ?? NONE;
+  return { power: power + next.power, length: text.length + next.length };
+}
+
 /** What traders write after money: $4MM, ₹1.2 Cr. */
 const TRADE_WORDS = powers({ 5: "L lac lacs Lac Lacs", 6: "MM mm", 7: "Cr cr" });
 const COUNTED = /^(?: (?:views|followers|subscribers|users|people|likes|downloads)| ?(?:播放|阅读|粉丝|点赞|[人次]))/;
@@ -111,14 +121,14 @@ export function readScale(plain: string, before: string, after: string, tag = ""
   const own = language ? wordsOf(language) : undefined;
   const [ownText, ownWord = ""] = own?.pattern.exec(after) ?? [];
   const ownPower = own?.found.get(ownWord) ?? NaN;
-  if (ownText && ownPower) return { power: ownPower, length: ownText.length };
+  if (ownText && ownPower) {
+    const next = wordScale(after.slice(ownText.length), ownPower) ?? NONE;
+    return { power: ownPower + next.power, length: ownText.length + next.length };
+  }
   // The British write 150m for millions and for metres.
   const isBritish = /^en-GB/i.test(tag) && /^m$/.test(after) && !hasCurrency(before, "");
   if (ownText || isBritish) return undefined;
-  const [text = "", word = ""] = WORD.exec(after) ?? [];
-  const power = WORDS.get(word.toLowerCase());
-  if (power) return { power, length: text.length };
-  return DOUBTFUL.test(after) ? undefined : letterScale(plain, before, after);
+  return wordScale(after) ?? (DOUBTFUL.test(after) ? undefined : letterScale(plain, before, after));
 }
 
 /** The decimal mark of a language. */

@@ -13,7 +13,7 @@ const patterns = once(() => {
     after: new RegExp(String.raw`^[ )]*${currency}(?![A-Za-z])`),
     // A hyphen right after a letter or a digit joins, as in SKU-42.
     minus: new RegExp(
-      String.raw`(?:${wordStart}-(?:${currency} ?)?|${wordStart}${currency} ?- ?|^- ?${currency} ?|^-[^\d\s]{1,4} ?|负|負|零下)$`,
+      String.raw`(?:${wordStart}-(?:${currency} ?)?|${wordStart}${currency} ?- ?|^- ?${currency} ?|^-[^\d\s]{1,4} ?|负|負|零下|^[Mm]inus (?:${currency} ?)?)$`,
     ),
     opens: new RegExp(String.raw`^(?:${currency} ?)?\( ?(?:${currency} ?)?$|${wordStart}${currency}\($`),
     closes: new RegExp(String.raw`^ ?(?:${currency}|%)? ?\)`),
@@ -46,7 +46,7 @@ export function isNegative(
   if (/[▼▽↓] ?$/.test(before) && /^ ?%/.test(after)) return true;
   // Japanese accounts mark a loss with a triangle, which elsewhere marks a rise.
   if (/[▲△] ?$/.test(before) && language?.startsWith("ja")) return undefined;
-  if (!/[-(负負下]/.test(before) && after !== "-") return false;
+  if (!/[-(负負下]|inus /.test(before) && after !== "-") return false;
   const { minus, opens, closes, bare } = patterns();
   if (minus.test(before) || (before === "- " && bare.test(after))) return true;
   // Ledgers put the minus last, but outside a table "100-" may be an open range.

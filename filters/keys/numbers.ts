@@ -26,7 +26,6 @@ const WELL_FORMED = {
   ".": /^(?:[1-9]\d{0,2}(?:(?:,\d\d)*,\d{3}|(?:[,'’ ]\d{3})+)|\d*)(?:\.\d+)?$/,
   ",": /^(?:[1-9]\d{0,2}(?:[.'’ ]\d{3})+|\d+)(?:,\d+)?$/,
 };
-const FRACTIONS: Partial<Record<string, string>> = { "¼": ".25", "½": ".5", "¾": ".75" };
 /** Those who write these currencies put a point between thousands. */
 const COMMA_CURRENCY = /^ ?(?:€|kr|zł|Kč|₫|đ|TL|₺)|(?:R\$|Rp\.?|₺) ?$/;
 
@@ -42,12 +41,19 @@ function plainSpelling(text: string): string {
     .replace(/(?<=\.)\s+(?=\d\d(?!\d))(?<=\d\.\s*\n\s*)/g, "");
 }
 
-/** 5½, 1 1/2 and the French 19€99. */
+/** As in ".75". The digits end where a double's would, so that a third stays a number. */
+const decimalsOf = (part: number, of: number): string => String(Number((part / of).toFixed(10))).slice(1);
+
+/** 5½, 1 1/2, the French 19€99 and the German 1.234,–. */
 function withDecimalFractions(text: string): string {
   return text
-    .replace(/(?<![\d.,])(\d*) ?([¼½¾])/, (_, whole: string, part: string) => `${whole || "0"}${FRACTIONS[part] ?? ""}`)
+    .replace(/(?<![\d.,])(\d*) ?([¼-¾⅐-⅞])/, (_, whole: string, sign: string) => {
+      const [part, of] = sign.normalize("NFKD").split("⁄");
+      return (whole || "0") + decimalsOf(Number(part), Number(of));
+    })
+    .replace(/(?<=\d[.,])[-—]{1,2}(?!\d)/, "00")
     .replace(/^(\D*\d+) (\d\d?)[/⁄]([248]|16|32)(?![\d/])/, (all, whole: string, part: string, of: string) =>
-      Number(part) < Number(of) ? whole + String(Number(part) / Number(of)).slice(1) : all,
+      Number(part) < Number(of) ? whole + decimalsOf(Number(part), Number(of)) : all,
     )
     .replace(/(?<=\d)€(\d\d)(?![\d.,]?\d| ?[€%])/, (_, cents: string) => `${raised(cents)}€`);
 }
@@ -117,7 +123,7 @@ export function readNumber(written: string, context: NumberContext = {}): Number
   if (!match || text.startsWith("#DIV/0")) return { refusal: "none" };
   const before = text.slice(Math.max(0, match.index - 40), match.index);
   let after = text.slice(match.index + match[0].length, match.index + match[0].length + 60);
-  const [centsText, point, cents] = /^([.,])?([⁰¹²³⁴-⁹]{2})(?![⁰¹²³⁴-⁹])/.exec(after) ?? [];
+  const [centsText, point, cents] = /^([.,])? ?([⁰¹²³⁴-⁹]{2})(?![⁰¹²³⁴-⁹])/.exec(after) ?? [];
   let plain: string;
   if (cents && !/[.,]\d\d?$/.test(match[0])) {
     // Without a currency they may be an exponent or a footnote.

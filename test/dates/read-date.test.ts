@@ -94,7 +94,7 @@ test.each([
   ...spellings(at("11:00", "10"), "1小时前", "an hour ago", "1h ago"),
   ...spellings(at("10:00"), "10:00 2026-03-01", "2026-02-28 21:00 -05:00", "Feb 28, 2026 6:00pm PST"),
   ...spellings(at("10:30", "10"), "1小时30分钟前", "1 hour 30 minutes ago", "上午10:30"),
-  ...spellings(at("12:00", "10"), "刚刚", "just now"),
+  ...spellings(at("12:00", "10"), "刚刚", "just now", "几秒前"),
   ...spellings(AMBIGUOUS, "03/04/2026", "25/03/26", "03/04/26"),
   ...spellings(
     null,
@@ -233,6 +233,9 @@ test.each([
     "Sun, 01 Mar 2026 02:00:00 Z",
     "2026-03-01 04:00 MEST",
     "2026-02-28 21:00 ET",
+    "Feb 28, 2026 6:00 pm Pacific",
+    "Feb 28, 2026 8pm (Central) | Online",
+    "March 1, 2026 10am Central Park",
     "Feb 28, 2026 9pm Eastern Time",
     "美东时间2026年2月28日21:00",
     "北京时间3月1日10时",
@@ -309,6 +312,8 @@ test.each([
     "1/1/0001 12:00:00 AM",
     "1970-01-01T00:00:00Z",
     "/Date(-62135596800000)/",
+    "-0001-11-30 00:00:00",
+    "Wed, 30 Nov -0001 00:00:00 +0000",
     "0",
   ),
   ...spellings(
@@ -318,7 +323,13 @@ test.each([
     "2026-03-01 10:00 +2500",
     "2026-03-01 10:00 EST+5",
   ),
-  ...spellings("time", "2026-03-01 25:00", "2026-03-01 10:61", "March 1, 2026, 45 comments, length 10:30"),
+  ...spellings(
+    "time",
+    "2026-03-01 25:00",
+    "2026-03-01 10:61",
+    "2026年3月1日 8点差5分",
+    "March 1, 2026, 45 comments, length 10:30",
+  ),
   ...spellings("calendar", "农历3月5日", "5/3/2569", "1447/9/16 هـ"),
   ...spellings("language", "5 listopada 2026"),
   ...spellings(

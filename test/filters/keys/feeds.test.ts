@@ -54,3 +54,20 @@ test.each(WARNINGS)("a server's warning %# leaves a feed a feed, and JSON JSON",
   expect(await valueOf('json="$.a"', `${warning}{"a":"x"}`)).toBe("x");
   expect(await valueOf('css="tbody td"', `${warning}<main><table><td>x</table></main>`)).toBe("x");
 });
+
+const LINK = rss("<link>https://a.example/1</link>");
+
+test.each([
+  ["ok1", "https://a.example/1"],
+  ['<div id="error"><p>Database error:<br /><code>SELECT 1</code></p></div>\n', "https://a.example/1"],
+  ["<html><body><h1>A sample feed</h1>", null],
+  ['show({"feed":"', null],
+])("after the output %j, a feed's link is %s", async (output, link) => {
+  expect(await valueOf('css="link"', `${output}<?xml version="1.0"?>\n${LINK}`)).toBe(link);
+});
+
+test("a feed may declare entities, which are replaced once and name no file", async () => {
+  const doctype = `<!DOCTYPE rss [<!ENTITY co "A&#38;B"> <!ENTITY two '&co;&co;'> <!ENTITY f SYSTEM "f.txt">]>`;
+  const feed = `<?xml version="1.0"?>${doctype}${rss("<link>&co; &two; &f;</link>")}`;
+  expect(await valueOf('xpath="/rss/channel/item/link"', feed)).toBe("A&B &co;&co; &f;");
+});

@@ -49,6 +49,7 @@ test.each([
   ["a layout table", "<table><tr><td>Menu<td><p>See:<table><tr><td>a<td>b</table></table>", `Menu\n\nSee:\n\n${table(["a", "b"])}`],
   ["a table in a cell of data", "<table><tr><th>a<th>b<tr><td>1<td><table><tr><td>x<td>y</table></table>", table(["a", "b"], ["1", "x y"])],
   ["a frame around paragraphs", "<table><tr><td><p>a<p>b</table>", "a\n\nb"],
+  ["raised, lowered and struck text", "10<sup>2</sup> H<sub>2</sub>O <del>$5</del> $4", "10<sup>2</sup> H<sub>2</sub>O ~~$5~~ $4"],
   ["br in pre", "<pre>a<br>  b<br><br>c</pre>", "```\na\n  b\n\nc\n```"],
   ["a block for each line of code", '<pre class="lang-sh"><div>a</div><div>b &lt;</div></pre>', "```sh\na\nb <\n```"],
 ])("Markdown keeps %s", async (_, markup, markdown) => {
@@ -69,6 +70,7 @@ const DOT = "data:image/gif;base64,R0lGOD";
 test.each([
   [`<img src="${DOT}" data-srcset="/s.jpg 300w, /a.jpg 900w">`],
   [`<picture><source data-srcset="/a.avif"><source data-srcset="/a.jpg 2x"><img src="${DOT}"></picture>`],
+  ['<img src="/none.gif" file="/a.jpg">'],
   ['<img src="/blur.jpg" data-lazy-srcset="/a.jpg">'],
   [`<img src="${DOT}" srcset="/a.jpg 2x">`],
   [`<img src="${DOT}" srcset="${DOT}" data-src="/a.jpg">`],

@@ -17,15 +17,23 @@ test.each([
   ["a total", "name,unit price\npan,1200\nsieve,18.5\nTotal,1218.5"],
   ["a total and notes", "name,sku,unit price\npan,a,1200\nsieve,b,18.5\n合 计：,,9\n\n数据来源：门店"],
   ["subtotals", "name,unit price\npan,1200\nSubtotal,1200\nsieve,18.5\n小计,18.5\nTOTAL:,1218.5"],
+  ["statistics around a total", "name,unit price\npan,1200\nsieve,18.5\nCount,2\nTotal,1218.5\nAverage,609.25"],
+  ["formulas that keep text as it is", 'name,unit price\n="pan",1200\n="sieve",="18.5"'],
   ["a repeated header", "name,unit price\npan,1200\nname,unit price\nsieve,18.5"],
   ["a page in its place", "<html><table><tr><td>name<td>unit price<tr><td>pan<td>1200<tr><td>sieve<td>18.5</table>"],
 ])("a CSV with %s", async (_, text) => {
   expect(await extract(`<rows csv="true"/>${KEYS}`, text)).toMatchObject({ rows: RIGHT, warnings: [] });
 });
 
-test("a firm called Total is a record", async () => {
-  const { rows } = await extract(`<rows csv="true"/>${KEYS}`, "name,unit price\nShell,30\nTotal,55");
-  expect(rows.at(-1)).toEqual({ name: "Total", price: 55 });
+test.each([
+  ["Total,55", 4],
+  ["Total Recall,", 4],
+  ["Average,20", 4],
+  ["Total amount,60", 3],
+  ["合计金额：,60", 3],
+])("three records and a last line %s are %d records", async (line, count) => {
+  const { rows } = await extract(`<rows csv="true"/>${KEYS}`, `name,unit price\nShell,30\nEsso,20\nAral,10\n${line}`);
+  expect(rows).toHaveLength(count);
 });
 
 test.each([
