@@ -2,14 +2,14 @@
 import { parentPort, workerData } from "node:worker_threads";
 import { type Operations, operationsOn } from "./operations.ts";
 import { SearchIndex } from "./search-index.ts";
-import { Calls, Thread } from "./threads.ts";
+import { openCalls, Thread } from "./threads.ts";
 
 const ROLE = "sluicebox:search";
 
 const started = workerData as { role?: string; folder: string } | null;
 if (parentPort && started?.role === ROLE) {
   let operations: Operations | undefined;
-  new Calls(parentPort, () => (operations ??= operationsOn(new SearchIndex(started.folder))));
+  openCalls(parentPort, () => (operations ??= operationsOn(new SearchIndex(started.folder))));
 }
 
 /** An index on a thread of its own. */

@@ -1,4 +1,5 @@
 import { type MessagePort, Worker } from "node:worker_threads";
+import { type BirpcReturn, createBirpc } from "birpc";
 import { SearchError } from "./errors.ts";
 
 /** The methods of an object as another thread calls them. */
@@ -8,55 +9,35 @@ export type Remote<Local> = {
     : never;
 };
 
-type Call = { id: number; method: string; args: unknown[] };
+type Call = (method: string, args: unknown[]) => Promise<unknown>;
+type Calls = BirpcReturn<{ call: Call }, { call: Call }>;
+/** An error would lose its class and its code on the way. */
 type Failure = { message: string; code?: string; position?: number; hint?: string; isSearchError: boolean };
-type Answer = { id: number; result?: unknown; error?: Failure };
 
-/** Calls in both directions between two threads. */
-export class Calls {
-  readonly #waiting = new Map<number, { resolve(result: unknown): void; reject(error: unknown): void }>();
-  #lastId = 0;
+/** Calls in both directions between two threads. `own` gives the object whose methods the other thread may call. */
+export function openCalls(port: MessagePort | Worker, own: () => object | Promise<object>): Calls {
+  const call: Call = async (method, args) =>
+    ((await own()) as Record<string, (...args: unknown[]) => unknown>)[method]?.(...args);
+  return createBirpc<{ call: Call }, { call: Call }>(
+    { call },
+    {
+      post: (message) => port.postMessage(message),
+      on: (listener) => void port.on("message", listener),
+      timeout: -1,
+      // birpc carries a call's error as `e`.
+      serialize: (message: { e?: unknown }) => (message.e ? { ...message, e: pack(message.e) } : message),
+      deserialize: (message: { e?: Failure }) => (message.e ? { ...message, e: unpack(message.e) } : message),
+    },
+  );
+}
 
-  /** `own` gives the object whose methods the other thread may call. */
-  constructor(
-    private readonly port: MessagePort | Worker,
-    private readonly own: () => object | Promise<object>,
-  ) {
-    port.on("message", (message: Call | Answer) => {
-      if ("method" in message) void this.#answer(message).then((answer) => port.postMessage(answer));
-      else this.#settle(message);
-    });
-  }
+function pack(error: unknown): Failure {
+  const { message, code, position, hint } = error as Failure;
+  return { message, code, position, hint, isSearchError: error instanceof SearchError };
+}
 
-  call(method: string, args: unknown[]): Promise<unknown> {
-    return new Promise((resolve, reject) => {
-      this.port.postMessage({ id: ++this.#lastId, method, args });
-      this.#waiting.set(this.#lastId, { resolve, reject });
-    });
-  }
-
-  failAll(cause: unknown): void {
-    for (const caller of this.#waiting.values()) caller.reject(cause);
-    this.#waiting.clear();
-  }
-
-  async #answer({ id, method, args }: Call): Promise<Answer> {
-    try {
-      const own = (await this.own()) as Record<string, (...args: unknown[]) => unknown>;
-      return { id, result: await own[method]?.(...args) };
-    } catch (error) {
-      const { message, code, position, hint } = error as Failure;
-      return { id, error: { message, code, position, hint, isSearchError: error instanceof SearchError } };
-    }
-  }
-
-  #settle({ id, result, error }: Answer): void {
-    const caller = this.#waiting.get(id);
-    this.#waiting.delete(id);
-    if (!error) return caller?.resolve(result);
-    const { message, isSearchError, ...details } = error;
-    caller?.reject(Object.assign(isSearchError ? new SearchError("", message) : new Error(message), details));
-  }
+function unpack({ message, isSearchError, ...details }: Failure): Error {
+  return Object.assign(isSearchError ? new SearchError("", message) : new Error(message), details);
 }
 
 /** A thread that is started when needed, and again if it dies. */
@@ -83,18 +64,18 @@ export class Thread {
   #start(): { worker: Worker; calls: Calls } {
     let cause: unknown = new Error("the search index was closed");
     const worker = new Worker(this.file, { workerData: this.workerData, execArgv: [] });
-    const calls = new Calls(worker, () => this.own);
+    const calls = openCalls(worker, () => this.own);
     worker.on("error", (error) => (cause = error));
     worker.on("exit", () => {
       this.#running = undefined;
-      calls.failAll(cause);
+      calls.$rejectPendingCalls(({ reject }) => reject(cause));
     });
     return { worker, calls };
   }
 }
 
 /** An object that turns each call of a method into one of `call`. */
-export function remote<Local>(call: (method: string, args: unknown[]) => Promise<unknown>): Remote<Local> {
+export function remote<Local>(call: Call): Remote<Local> {
   return new Proxy({} as Remote<Local>, {
     // With a `then` it would be taken for a promise.
     get: (_, method) => (method === "then" ? undefined : (...args: unknown[]) => call(String(method), args)),

@@ -1,6 +1,6 @@
 import type { Logger } from "pino";
-import { messageOf } from "../../engine/errors.ts";
-import { Notifier } from "../../engine/waiting.ts";
+import { messageOf } from "../engine/errors.ts";
+import { Notifier } from "../engine/waiting.ts";
 
 /** Takes a step now and then, and whenever it is woken. A step that fails is logged, once while it fails alike. */
 export class Loop {

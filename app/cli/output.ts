@@ -41,10 +41,6 @@ export function printJson(value: unknown): Promise<void> {
   return print(`${JSON.stringify(value)}\n`);
 }
 
-export function plural(count: number, noun: string): string {
-  return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
-}
-
 /** The columns that a text takes on a terminal, where a Han character takes two. */
 export function width(text: string): number {
   return text.replace(/[\u2e80-\ud7a3\uf900-\ufaff\uff00-\uff60]/g, "..").length;

@@ -4,8 +4,9 @@ import { selectCss } from "../../filters/html/css.ts";
 import { isElement } from "../../filters/html/nodes.ts";
 import { textOfNode } from "../../filters/html/text.ts";
 import type { Piece } from "../../filters/keys/piece.ts";
+import { plural } from "../../services/text.ts";
 import { classesOf } from "../selectors/names.ts";
-import { counted, labelOf, startTagOf } from "./elements.ts";
+import { labelOf, startTagOf } from "./elements.ts";
 import { emptyShell, hiddenIn } from "./elsewhere.ts";
 import { furthest, glimpse, listed, type Miss, quote, type Scene, setting } from "./explanation.ts";
 import { nearest } from "./nearest.ts";
@@ -128,7 +129,7 @@ class CssMiss {
     const outside = find(this.tokens, whole);
     if (!outside[0]) return undefined;
     return {
-      message: `it matches ${counted(outside.length, "element")} outside ${name}, such as ${startTagOf(outside[0])}`,
+      message: `it matches ${plural(outside.length, "element")} outside ${name}, such as ${startTagOf(outside[0])}`,
       hint: 'make <rows> match an element that holds it, or reach it with css="+ …" or xpath="../…"',
     };
   }
@@ -167,7 +168,7 @@ class CssMiss {
       token.type === SelectorType.Pseudo && token.name.endsWith("contains")
         ? glimpse(textOfNode(first))
         : startTagOf(first);
-    const message = `without ${quote(written([token]))} it matches ${counted(candidates.length, "element")}, such as ${example}`;
+    const message = `without ${quote(written([token]))} it matches ${plural(candidates.length, "element")}, such as ${example}`;
     const labels = new Set(candidates.map(labelOf));
     return {
       message,

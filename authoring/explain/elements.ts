@@ -12,7 +12,3 @@ export function startTagOf({ name, attribs }: Element): string {
   const attributes = Object.entries(attribs).map(([key, value]) => ` ${key}="${value.slice(0, 60)}"`);
   return glimpse(`<${name}${attributes.join("")}>`);
 }
-
-export function counted(count: number, noun: string): string {
-  return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
-}

@@ -1,6 +1,7 @@
 import vm from "node:vm";
 import { codeOf } from "../../engine/errors.ts";
 import type { Piece } from "../../filters/keys/piece.ts";
+import { shorten } from "../../services/text.ts";
 
 export const STEPS = [
   ...["input", "css", "xpath", "json", "value", "csv", "start", "end", "regex", "remove", "replace", "type"],
@@ -31,7 +32,7 @@ const MOST_LISTED = 10;
 
 /** Line breaks and tabs are shown, since they are often the very difference. */
 export function quote(text: string, longest = LONGEST_QUOTE): string {
-  const shown = text.length > longest ? `${text.slice(0, longest).toWellFormed()}…` : text;
+  const shown = shorten(text, longest);
   return `\`${shown.replace(/\r?\n/g, "\\n").replaceAll("\t", "\\t").replaceAll("\u00a0", "\\u00a0")}\``;
 }
 

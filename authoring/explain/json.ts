@@ -1,8 +1,8 @@
 import { selectCss } from "../../filters/html/css.ts";
 import { selectJson, textOfJson } from "../../filters/keys/json.ts";
 import { NodePiece } from "../../filters/keys/piece.ts";
+import { plural } from "../../services/text.ts";
 import { isObject, memberStep, valuesIn } from "../selectors/json.ts";
-import { counted } from "./elements.ts";
 import { glimpse, listed, type Miss, quote, type Scene, setting } from "./explanation.ts";
 import { nearest } from "./nearest.ts";
 import { jsonSteps } from "./paths.ts";
@@ -37,7 +37,7 @@ export function explainJson(path: string, scene: Scene): Miss {
   const [value = null] = reached;
   const name = /^\.+([^.[*]+)$|^\[["'](.+)["']\]$/.exec(step)?.slice(1).join("");
   if (Array.isArray(value)) {
-    const detail = `it is a list of ${counted(value.length, "item")}`;
+    const detail = `it is a list of ${plural(value.length, "item")}`;
     if (value.length === 0) return miss(detail, "check the request: the site sent no items");
     if (name === undefined)
       return miss(`${detail}, the first ${glimpse(textOfJson(value[0] ?? null))}`, "change the index or the condition");

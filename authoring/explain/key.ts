@@ -1,12 +1,11 @@
 import { expand, type Scope } from "../../engine/templates.ts";
 import { asText, type Value } from "../../engine/values.ts";
-import { isElement } from "../../filters/html/nodes.ts";
+import { descendantsOf, isElement } from "../../filters/html/nodes.ts";
 import { convert, type ValueContext } from "../../filters/keys/convert.ts";
 import { limitOf, passes, runSteps } from "../../filters/keys/key.ts";
 import { JsonPiece, NodePiece, type Piece } from "../../filters/keys/piece.ts";
 import { isDateType, isNumberType } from "../../rdf/key-types.ts";
 import type { KeyPlan, Steps } from "../../rdf/plan.ts";
-import { descendantsOf } from "../selectors/tree.ts";
 import { startTagOf } from "./elements.ts";
 import { RENDER } from "./elsewhere.ts";
 import { furthest, glimpse, type Miss, quote, type Scene, setting } from "./explanation.ts";

@@ -1,10 +1,9 @@
 import type { Element } from "domhandler";
-import { isElement, SourceElement, type Tree } from "../../filters/html/nodes.ts";
+import { descendantsOf, isElement, SourceElement, type Tree } from "../../filters/html/nodes.ts";
 import { findMarked } from "../../filters/keys/markers.ts";
 import { NodePiece, type Piece } from "../../filters/keys/piece.ts";
 import { select } from "../../filters/keys/steps.ts";
 import type { Selector, Steps } from "../../rdf/plan.ts";
-import { descendantsOf } from "../selectors/tree.ts";
 import { toHolders } from "./paths.ts";
 
 /** What a selector picks, where an attribute or a text counts as its element. */

@@ -1,11 +1,11 @@
 import type { Element } from "domhandler";
-import { isElement } from "../../filters/html/nodes.ts";
+import { descendantsOf, isElement } from "../../filters/html/nodes.ts";
 import { NodePiece, type Piece } from "../../filters/keys/piece.ts";
 import { select } from "../../filters/keys/steps.ts";
 import { escapeRegex } from "../../rdf/regex.ts";
+import { plural } from "../../services/text.ts";
 import { classesOf } from "../selectors/names.ts";
-import { descendantsOf } from "../selectors/tree.ts";
-import { counted, labelOf, startTagOf } from "./elements.ts";
+import { labelOf, startTagOf } from "./elements.ts";
 import { emptyShell, hiddenIn } from "./elsewhere.ts";
 import { listed, type Miss, quote, type Scene, setting } from "./explanation.ts";
 import { nearest } from "./nearest.ts";
@@ -60,7 +60,7 @@ export function explainXPath(expression: string, { piece, whole, name }: Scene):
   const shell = piece === whole && !hasHead ? emptyShell(whole) : undefined;
   if (shell) return miss(shell.message, shell.hint);
   if (candidates[0]) {
-    const detail = `without ${quote(predicates.join(""))} it matches ${counted(candidates.length, "element")}, such as ${startTagOf(candidates[0])}`;
+    const detail = `without ${quote(predicates.join(""))} it matches ${plural(candidates.length, "element")}, such as ${startTagOf(candidates[0])}`;
     return miss(detail, `change the condition, or try ${setting("xpath", head + test + tail)}`);
   }
   if (/^\/*@/.test(test) && holders[0])

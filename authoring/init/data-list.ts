@@ -2,7 +2,7 @@
 import type { Element } from "domhandler";
 import type { Json } from "../../engine/values.ts";
 import { selectCss } from "../../filters/html/css.ts";
-import { SourceElement, type Tree } from "../../filters/html/nodes.ts";
+import { descendantsOf, SourceElement, type Tree } from "../../filters/html/nodes.ts";
 import { readCsv } from "../../filters/keys/csv.ts";
 import { readJson, textOfJson } from "../../filters/keys/json.ts";
 import { NodePiece } from "../../filters/keys/piece.ts";
@@ -10,7 +10,7 @@ import { groupBy } from "../../filters/outline/runs.ts";
 import { bestOf, shareOf } from "../samples.ts";
 import { isObject, memberStep } from "../selectors/json.ts";
 import { escapeName, quoted } from "../selectors/traits.ts";
-import { childrenOf, descendantsOf, parentOf } from "../selectors/tree.ts";
+import { childrenOf, parentOf } from "../selectors/tree.ts";
 import type { Field, Settings } from "./draft.ts";
 import type { FoundList } from "./html-list.ts";
 import { titleWorth } from "./keys.ts";

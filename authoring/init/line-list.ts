@@ -1,11 +1,11 @@
 // Rows that have no element of their own, and are cut from the source.
 import type { Element } from "domhandler";
-import { SourceElement, type Tree } from "../../filters/html/nodes.ts";
+import { descendantsOf, SourceElement, type Tree } from "../../filters/html/nodes.ts";
 import { parseFragment } from "../../filters/html/parse.ts";
 import { BLOCKS, textOfMarkup } from "../../filters/html/text.ts";
 import { bestOf, shareOf, spread } from "../samples.ts";
 import { selectorFor } from "../selectors/keys.ts";
-import { ancestorsOf, childrenOf, descendantsOf } from "../selectors/tree.ts";
+import { ancestorsOf, childrenOf } from "../selectors/tree.ts";
 import type { Settings } from "./draft.ts";
 import { furnitureIn } from "./furniture.ts";
 import { type FoundList, listIn, MAX_STUDIED_ROWS } from "./html-list.ts";

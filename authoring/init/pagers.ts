@@ -4,6 +4,7 @@ import { textContent } from "domutils";
 import type { Json } from "../../engine/values.ts";
 import { hostOf, withoutFragment } from "../../engine/web/address.ts";
 import { selectCss } from "../../filters/html/css.ts";
+import { descendantsOf } from "../../filters/html/nodes.ts";
 import { textOfNode } from "../../filters/html/text.ts";
 import { textOfJson } from "../../filters/keys/json.ts";
 import type { OpenPage } from "../../filters/page/open-page.ts";
@@ -11,7 +12,7 @@ import { isObject, memberStep } from "../selectors/json.ts";
 import { selectorFor } from "../selectors/keys.ts";
 import { classesOf } from "../selectors/names.ts";
 import { escapeName, quoted, traitsOf } from "../selectors/traits.ts";
-import { ancestorsOf, contains, descendantsOf, parentOf } from "../selectors/tree.ts";
+import { ancestorsOf, contains, parentOf } from "../selectors/tree.ts";
 import type { PagerDraft } from "./draft.ts";
 import { jsonOf } from "./find-list.ts";
 

@@ -1,12 +1,12 @@
 // Lines up the elements of several rows, or pages, so that those that play the same part share a slot.
 import type { Element, ParentNode } from "domhandler";
-import { isElement } from "../../filters/html/nodes.ts";
+import { descendantsOf, isElement } from "../../filters/html/nodes.ts";
 import { UNSEEN } from "../../filters/html/text.ts";
 import { isCell } from "../../filters/outline/boxes.ts";
 import { NOT_FOR_THE_EYE } from "../../filters/outline/leaves.ts";
 import { groupBy } from "../../filters/outline/runs.ts";
 import { classesOf, kindOfName } from "../selectors/names.ts";
-import { childrenOf, descendantsOf, parentOf } from "../selectors/tree.ts";
+import { childrenOf, parentOf } from "../selectors/tree.ts";
 import { columnOf, labelOf } from "./labels.ts";
 import { meaningOfLabel } from "./vocabulary.ts";
 

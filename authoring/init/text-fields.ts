@@ -1,13 +1,13 @@
 // The texts in a slot: its whole text, its text without a label or a date, or one for each label in it.
 import type { Element } from "domhandler";
 import { selectCss } from "../../filters/html/css.ts";
-import { isText } from "../../filters/html/nodes.ts";
+import { descendantsOf, isText } from "../../filters/html/nodes.ts";
 import { textOfNode } from "../../filters/html/text.ts";
 import { NOT_FOR_THE_EYE } from "../../filters/outline/leaves.ts";
 import { escapeRegex } from "../../rdf/regex.ts";
 import { shareOf } from "../samples.ts";
 import { escapeName, traitsOf } from "../selectors/traits.ts";
-import { childrenOf, descendantsOf } from "../selectors/tree.ts";
+import { childrenOf } from "../selectors/tree.ts";
 import type { Field } from "./draft.ts";
 import { hasOwnText } from "./labels.ts";
 import { isHeading, type SlotReader } from "./slot-reader.ts";

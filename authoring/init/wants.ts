@@ -1,11 +1,11 @@
 // Keys from examples: "the text `Gold pan` is a title".
 import type { Element } from "domhandler";
-import { isElement } from "../../filters/html/nodes.ts";
+import { descendantsOf, isElement } from "../../filters/html/nodes.ts";
 import { textOfNode, UNSEEN } from "../../filters/html/text.ts";
 import { escapeRegex } from "../../rdf/regex.ts";
 import { bestOf, shareOf } from "../samples.ts";
 import { firstMatch, keyAcrossRows, selectorFor } from "../selectors/keys.ts";
-import { childrenOf, descendantsOf } from "../selectors/tree.ts";
+import { childrenOf } from "../selectors/tree.ts";
 import type { Field, KeyDraft, Replacement, Want } from "./draft.ts";
 import { fieldOf } from "./html-fields.ts";
 import { keyFrom } from "./keys.ts";

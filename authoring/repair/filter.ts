@@ -2,7 +2,7 @@ import { once } from "../../engine/lazy.ts";
 import { asList } from "../../engine/values.ts";
 import { hasOpener } from "../../filters/keys/rows.ts";
 import type { FilterPlan, KeyPlan } from "../../rdf/plan.ts";
-import { counted } from "../explain/elements.ts";
+import { plural } from "../../services/text.ts";
 import { shareOf } from "../samples.ts";
 import type { Workpiece } from "../trial/inputs.ts";
 import { judgeKey, type KeyVerdict } from "./key.ts";
@@ -159,12 +159,12 @@ function describe(old: FilterPlan, { filter, present, pairs, verdicts }: Attempt
   const about = (key?: string): Part =>
     key === undefined ? { filter: old.id, part: "rows" } : { filter: old.id, part: "key", key };
   if (present.length === 0 && verdicts.size > 0) {
-    const reason = `none of its ${counted(known.length, "known record")} is in a list on today's pages, and no list there looks like them`;
+    const reason = `none of its ${plural(known.length, "known record")} is in a list on today's pages, and no list there looks like them`;
     return { ...repair, abstentions: [{ ...about(old.rows ? undefined : old.keys[0]?.id), reason }] };
   }
   const evidence =
     pairs.length > 0
-      ? `${pairs.length} of today's ${counted(present.length, "row")} ${pairs.length === 1 ? "is a known record" : "are known records"}`
+      ? `${pairs.length} of today's ${plural(present.length, "row")} ${pairs.length === 1 ? "is a known record" : "are known records"}`
       : "no known record is left, but the list is built as before; check the rows";
   if (filter.rows !== old.rows) repair.changes.push({ ...about(), evidence });
   for (const [at, key] of filter.keys.entries()) {

@@ -1,13 +1,13 @@
 // Finds the elements that are today's rows.
 import type { Element, ParentNode } from "domhandler";
-import { isElement } from "../../filters/html/nodes.ts";
+import { descendantsOf, isElement } from "../../filters/html/nodes.ts";
 import { NodePiece } from "../../filters/keys/piece.ts";
 import { outlineOf } from "../../filters/outline/leaves.ts";
 import { groupBy } from "../../filters/outline/runs.ts";
 import { shareOf, spread } from "../samples.ts";
 import { classesOf } from "../selectors/names.ts";
 import { findRowSets } from "../selectors/row-sets.ts";
-import { ancestorsOf, descendantsOf, parentOf } from "../selectors/tree.ts";
+import { ancestorsOf, parentOf } from "../selectors/tree.ts";
 import type { Workpiece } from "../trial/inputs.ts";
 import { distinctTokens, eachToken, isShownOn, pagesOf, type Row, weightOf } from "./records.ts";
 import { kinship, overlap, resemblance } from "./similarity.ts";

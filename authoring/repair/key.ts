@@ -1,7 +1,7 @@
 // Decides whether a key is broken, and whether one of the candidates is surely what it meant.
 import { asList, type Value } from "../../engine/values.ts";
 import type { KeyPlan } from "../../rdf/plan.ts";
-import { counted } from "../explain/elements.ts";
+import { plural } from "../../services/text.ts";
 import { shareOf } from "../samples.ts";
 import { type Candidate, candidatesByPlace, candidatesByValue, smallEdits } from "./key-candidates.ts";
 import { type Comparison, isPositional, KeyTrial } from "./key-trial.ts";
@@ -59,7 +59,7 @@ export function judgeKey(comparison: Comparison, key: KeyPlan): KeyVerdict {
   const what = hasFallen ? "" : "it now reads something else, but ";
   const values =
     filled.length > 0
-      ? `its known values are not in their ${counted(filled.length, "record")} today`
+      ? `its known values are not in their ${plural(filled.length, "record")} today`
       : "no record that had a value is still there";
   return {
     kind: fillBefore * comparison.present.length < 3 && fillBefore < 1 && filled.length === 0 ? "doubtful" : "broken",
@@ -119,7 +119,7 @@ function chooseByValue(trial: KeyTrial, current: number): KeyVerdict | undefined
     key: candidate.key,
     evidence:
       same > 0
-        ? `it gives ${same} of ${counted(filled.length, "known value")} again`
+        ? `it gives ${same} of ${plural(filled.length, "known value")} again`
         : "it gives nearly the known text again",
   };
 }

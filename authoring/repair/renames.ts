@@ -1,8 +1,8 @@
 import type { Element } from "domhandler";
-import { isElement } from "../../filters/html/nodes.ts";
+import { descendantsOf, isElement } from "../../filters/html/nodes.ts";
 import { spread } from "../samples.ts";
 import { classesOf } from "../selectors/names.ts";
-import { ancestorsOf, descendantsOf } from "../selectors/tree.ts";
+import { ancestorsOf } from "../selectors/tree.ts";
 import type { Workpiece } from "../trial/inputs.ts";
 import { eachToken } from "./records.ts";
 import { overlap } from "./similarity.ts";

@@ -1,7 +1,7 @@
 // The places in a row that a key could read, and the steps that lead to each.
 import type { Element } from "domhandler";
 import { selectCss } from "../../filters/html/css.ts";
-import { isElement, SourceElement } from "../../filters/html/nodes.ts";
+import { descendantsOf, isElement, SourceElement } from "../../filters/html/nodes.ts";
 import { UNSEEN } from "../../filters/html/text.ts";
 import { JsonPiece, NodePiece, type Piece, Plain } from "../../filters/keys/piece.ts";
 import { select } from "../../filters/keys/steps.ts";
@@ -11,7 +11,7 @@ import { isJson } from "../explain/elsewhere.ts";
 import { toHolders } from "../explain/paths.ts";
 import { valuesIn } from "../selectors/json.ts";
 import { candidatesFor, firstMatch } from "../selectors/keys.ts";
-import { descendantsOf, neighbourOf } from "../selectors/tree.ts";
+import { neighbourOf } from "../selectors/tree.ts";
 import { cssToXPath } from "./css-to-xpath.ts";
 import { markersAround } from "./markers.ts";
 

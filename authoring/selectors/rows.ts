@@ -2,10 +2,11 @@
 import { compile } from "css-select";
 import type { AnyNode, Element, ParentNode } from "domhandler";
 import { selectCss } from "../../filters/html/css.ts";
+import { descendantsOf } from "../../filters/html/nodes.ts";
 import { groupBy } from "../../filters/outline/runs.ts";
 import { spread } from "../samples.ts";
 import { byCost, positionOf, type Trait, traitsOf } from "./traits.ts";
-import { ancestorsOf, childrenOf, descendantsOf, parentOf, rootOf } from "./tree.ts";
+import { ancestorsOf, childrenOf, parentOf, rootOf } from "./tree.ts";
 
 export interface RowsSelector {
   css: string;

@@ -1,5 +1,5 @@
 import type { AnyNode, Element, ParentNode } from "domhandler";
-import { isElement, walk } from "../../filters/html/nodes.ts";
+import { isElement } from "../../filters/html/nodes.ts";
 
 export function childrenOf(node: ParentNode | null): Element[] {
   return node?.children.filter(isElement) ?? [];
@@ -18,12 +18,6 @@ export function neighbourOf(element: Element, side: "prev" | "next"): Element | 
 export function ancestorsOf(node: AnyNode, limit?: ParentNode | null): Element[] {
   const found: Element[] = [];
   for (let above = parentOf(node); above && above !== limit; above = parentOf(above)) found.push(above);
-  return found;
-}
-
-export function descendantsOf(root: ParentNode): Element[] {
-  const found: Element[] = [];
-  walk(root, (node) => isElement(node) && found.push(node) > 0);
   return found;
 }
 

@@ -1,6 +1,6 @@
 // Decides, from all the pages that a filter read, which of their misses are worth telling.
 import type { FilterPlan } from "../../rdf/plan.ts";
-import { counted } from "../explain/elements.ts";
+import { plural } from "../../services/text.ts";
 import type { Miss } from "../explain/explanation.ts";
 import type { Inspection } from "../explain/inspect.ts";
 import type { Explanation } from "./report.ts";
@@ -75,7 +75,7 @@ export function explanationsOf(trial: Trial, filter: FilterPlan, visits: Visit[]
   const drops = [...conditions.values()].flatMap(({ key, step }) => {
     const dropIn = (each: Seen): Inspection["drops"][number] | undefined =>
       each.drops.find((drop) => drop.key === key && drop.miss.step === step);
-    const count = counted(
+    const count = plural(
       sum((each) => dropIn(each)?.count ?? 0),
       "row",
     );

@@ -2,13 +2,14 @@
 import type { Element } from "domhandler";
 import { UsageError } from "../../engine/errors.ts";
 import { selectCss } from "../../filters/html/css.ts";
+import { descendantsOf } from "../../filters/html/nodes.ts";
 import { textOfNode } from "../../filters/html/text.ts";
 import type { FilterPlan } from "../../rdf/plan.ts";
 import { appendElement, changeSettings, replaceElement } from "../rule-text/edits.ts";
 import type { Address, RuleText } from "../rule-text/rule-text.ts";
 import { candidatesFor } from "../selectors/keys.ts";
 import { POSITION_COST, quoted } from "../selectors/traits.ts";
-import { ancestorsOf, descendantsOf, rootOf } from "../selectors/tree.ts";
+import { ancestorsOf, rootOf } from "../selectors/tree.ts";
 import type { Picked, StepChoice } from "./report.ts";
 
 const CONTROLS: Partial<Record<StepChoice["action"], { tags: RegExp; what: string }>> = {

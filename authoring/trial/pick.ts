@@ -1,7 +1,7 @@
 // From an element that was clicked to a `<rows>` or a `<key>` in the rule.
 import type { Element, ParentNode } from "domhandler";
 import { ConflictError, NotFoundError, UsageError } from "../../engine/errors.ts";
-import { isElement, type SourceElement } from "../../filters/html/nodes.ts";
+import { descendantsOf, isElement, type SourceElement } from "../../filters/html/nodes.ts";
 import { textOfNode } from "../../filters/html/text.ts";
 import type { Piece } from "../../filters/keys/piece.ts";
 import { divideIntoRows } from "../../filters/keys/rows.ts";
@@ -13,7 +13,7 @@ import type { RuleText } from "../rule-text/rule-text.ts";
 import { firstMatch, keyAcrossRows, selectorFor } from "../selectors/keys.ts";
 import { rowSetsAround } from "../selectors/row-sets.ts";
 import { rowsSelector } from "../selectors/rows.ts";
-import { ancestorsOf, descendantsOf, rootOf } from "../selectors/tree.ts";
+import { ancestorsOf, rootOf } from "../selectors/tree.ts";
 import type { Workpiece } from "./inputs.ts";
 import { pickStep } from "./pick-step.ts";
 import type { Choice, Picked } from "./report.ts";

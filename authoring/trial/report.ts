@@ -1,6 +1,7 @@
 // What a trial shows, in a terminal and in the API.
 import * as z from "zod";
 import { mapStrings } from "../../engine/secrets/secrets.ts";
+import { shorten } from "../../services/text.ts";
 import { STEPS } from "../explain/explanation.ts";
 
 export const valuesSchema = z.record(
@@ -137,13 +138,11 @@ const LONGEST_VALUE = 2000;
 
 /** Small enough to be sent at every pause in typing. */
 export function abridge(report: TrialReport): TrialReport {
-  const shorten = (text: string): string =>
-    text.length > LONGEST_VALUE ? `${text.slice(0, LONGEST_VALUE).toWellFormed()}…` : text;
   return {
     ...report,
     filters: report.filters.map((filter) => ({
       ...filter,
-      rows: mapStrings(filter.rows.slice(0, MOST_ROWS), shorten),
+      rows: mapStrings(filter.rows.slice(0, MOST_ROWS), (text) => shorten(text, LONGEST_VALUE)),
     })),
   };
 }

@@ -14,5 +14,6 @@ export { repairFilter } from "../../authoring/repair/filter.ts";
 export { rewriteFilter } from "../../authoring/repair/rewrite.ts";
 export { RuleText } from "../../authoring/rule-text/rule-text.ts";
 export { firstMatch, selectorFor } from "../../authoring/selectors/keys.ts";
-export { ancestorsOf, childrenOf, descendantsOf } from "../../authoring/selectors/tree.ts";
+export { ancestorsOf, childrenOf } from "../../authoring/selectors/tree.ts";
+export { descendantsOf } from "../../filters/html/nodes.ts";
 export { Workpiece } from "../../authoring/trial/inputs.ts";

@@ -1,3 +1,4 @@
+import { Notifier } from "../../engine/waiting.ts";
 import type { Member } from "../protocol/messages.ts";
 import type { Follower } from "./shards/follower.ts";
 import { slotsBeingBuilt } from "./shards/progress.ts";
@@ -17,12 +18,11 @@ export interface KeeperHost {
 /** Has a node's shard follow the shared store, take on the slots that fall to it, and give up the others. */
 export class Keeper {
   readonly #waiting = new Set<{ sequence: number; resolve(): void }>();
+  readonly #notifier = new Notifier();
   readonly #running: Promise<void>;
   #placement = { members: "", owners: [] as string[], wanted: [] as number[] };
   #handingOver: Promise<void> | undefined;
   #handedOverAt = 0;
-  #wake = (): void => undefined;
-  #isAskedAgain = false;
   #isClosed = false;
 
   constructor(
@@ -45,8 +45,7 @@ export class Keeper {
       };
       const timer = setTimeout(waiter.resolve, waitMs);
       this.#waiting.add(waiter);
-      this.#isAskedAgain = true;
-      this.#wake();
+      this.#notifier.notify();
     });
   }
 
@@ -64,7 +63,7 @@ export class Keeper {
 
   async close(): Promise<void> {
     this.#isClosed = true;
-    this.#wake();
+    this.#notifier.notify();
     await this.#running;
     await this.#handingOver;
     await this.follower.close();
@@ -73,17 +72,12 @@ export class Keeper {
   async #run(): Promise<void> {
     while (!this.#isClosed) {
       const mayRest = await this.#step().catch((error: unknown) => (this.host.onTrouble(error), true));
-      if (!mayRest || this.#isClosed) continue;
-      await new Promise<void>((resolve) => {
-        const timer = setTimeout(resolve, POLL_MS);
-        this.#wake = () => (clearTimeout(timer), resolve());
-      });
+      if (mayRest) await this.#notifier.wait(POLL_MS);
     }
   }
 
   async #step(): Promise<boolean> {
     const { follower } = this;
-    this.#isAskedAgain = false;
     const members = await this.host.members();
     this.#place(members);
     const { wanted } = this.#placement;
@@ -96,7 +90,7 @@ export class Keeper {
       this.#handingOver ??= this.#handOver()
         .catch((error: unknown) => this.host.onTrouble(error))
         .finally(() => (this.#handingOver = undefined));
-    return isDone && !this.#isAskedAgain;
+    return isDone;
   }
 
   #place(members: Member[]): void {

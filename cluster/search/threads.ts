@@ -3,7 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { type MessagePort, parentPort, workerData } from "node:worker_threads";
 import { reasonOf } from "../../adapters/database/failures.ts";
 import { openServiceDatabase } from "../../adapters/state/service-database.ts";
-import { Calls, type Remote, remote, Thread } from "../../search/threads.ts";
+import { openCalls, type Remote, remote, Thread } from "../../search/threads.ts";
 import type { Member } from "../protocol/messages.ts";
 import { Keeper } from "./keeper.ts";
 import { Follower } from "./shards/follower.ts";
@@ -72,7 +72,7 @@ async function openQuerying(place: Place, host: Remote<Host>): Promise<Querying>
 
 function serve(port: MessagePort, open: (host: Remote<Host>) => Promise<object>): void {
   let opened: Promise<object> | undefined;
-  const calls = new Calls(port, () => {
+  const calls = openCalls(port, () => {
     // A thread that could not open is ended, and started again by the next call.
     opened ??= open(remote<Host>((method, args) => calls.call(method, args)));
     opened.catch(() => setImmediate(() => process.exit(1)));

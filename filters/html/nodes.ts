@@ -79,3 +79,10 @@ export function walk(root: ParentNode, enter: (node: AnyNode) => boolean, leave?
     node = node.next;
   }
 }
+
+/** The elements below a node, in document order. */
+export function descendantsOf(root: ParentNode): Element[] {
+  const found: Element[] = [];
+  walk(root, (node) => isElement(node) && found.push(node) > 0);
+  return found;
+}

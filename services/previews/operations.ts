@@ -8,6 +8,7 @@ import { readDocument } from "../../filters/document/read-document.ts";
 import { readSheets } from "../../filters/document/workbook.ts";
 import { looksLikeXml } from "../../filters/html/parse.ts";
 import { readCells } from "../../filters/keys/csv.ts";
+import { shorten } from "../text.ts";
 import { kindOf } from "./kinds.ts";
 import { sanitizePage } from "./sanitize.ts";
 import { type Sheet, sheetsInPage, sheetsOfValues } from "./sheets.ts";
@@ -51,7 +52,7 @@ export async function sheetsOf(file: string): Promise<Sheet[]> {
 export async function textOf(file: string): Promise<string> {
   const bytes = await contentOf(file);
   const text = kindOf(file) === "text" ? decodeText(bytes) : (await readDocument(bytes, file)).text;
-  return text.length > MOST_CHARACTERS ? `${text.slice(0, MOST_CHARACTERS).toWellFormed()}…` : text;
+  return shorten(text, MOST_CHARACTERS);
 }
 
 async function contentOf(file: string): Promise<Buffer> {

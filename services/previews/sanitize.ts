@@ -1,12 +1,12 @@
 import render from "dom-serializer";
-import type { Element, ParentNode } from "domhandler";
+import type { Element } from "domhandler";
 import sanitizeHtml from "sanitize-html";
-import { isElement, walk } from "../../filters/html/nodes.ts";
+import { descendantsOf, isElement } from "../../filters/html/nodes.ts";
 import { parseHtml } from "../../filters/html/parse.ts";
 import { showControl } from "./controls.ts";
 
 export interface SanitizeOptions {
-  /** Gives each element `data-sluice="N"`, its place in `elementsOf` the page's tree. */
+  /** Gives each element `data-sluice="N"`, its place in `descendantsOf` the page's tree. */
   numbered?: boolean;
   /** Where the console can load a stored copy of an image. Any other image is left without a source. */
   storedImage?: (source: string) => string | undefined;
@@ -22,20 +22,13 @@ const HIDDEN = "script noscript template title textarea select svg math iframe o
 const ATTRIBUTES = `${NUMBER} id class style title lang dir hidden alt width height align valign bgcolor color size face
   border cellpadding cellspacing colspan rowspan start open datetime data-control data-options`.split(/\s+/);
 
-/** The elements of a tree in document order. */
-export function elementsOf(root: ParentNode): Element[] {
-  const elements: Element[] = [];
-  walk(root, (node) => isElement(node) && elements.push(node) > 0);
-  return elements;
-}
-
 /**
  * A scraped page or fragment as a document that runs nothing, links nowhere and names no address but those of stored
  * images. Show it in a sandboxed frame all the same: its styles are kept, and only a policy stops what they would load.
  */
 export function sanitizePage(html: string, { numbered, storedImage }: SanitizeOptions = {}): string {
   const { root } = parseHtml(html);
-  for (const [number, element] of elementsOf(root).entries()) {
+  for (const [number, element] of descendantsOf(root).entries()) {
     if (numbered) element.attribs[NUMBER] = String(number);
     else delete element.attribs[NUMBER];
     if (numbered) showControl(element);

@@ -1,4 +1,5 @@
 import { Parser } from "htmlparser2";
+import { shorten } from "../text.ts";
 
 const MOST_SHEETS = 50;
 const MOST_ROWS = 1000;
@@ -37,10 +38,8 @@ class Sheets {
     const isFull = sheet.rows.length >= MOST_ROWS || this.#cells >= MOST_CELLS || this.all.length > MOST_SHEETS;
     sheet.isCut ||= cells.slice(isFull ? 0 : MOST_COLUMNS).some(({ text }) => text !== "");
     if (isFull) return;
-    const shortened = (text: string): string =>
-      text.length > LONGEST_CELL ? `${text.slice(0, LONGEST_CELL).toWellFormed()}…` : text;
     this.#cells += Math.min(cells.length, MOST_COLUMNS);
-    sheet.rows.push(cells.slice(0, MOST_COLUMNS).map((cell) => ({ ...cell, text: shortened(cell.text) })));
+    sheet.rows.push(cells.slice(0, MOST_COLUMNS).map((cell) => ({ ...cell, text: shorten(cell.text, LONGEST_CELL) })));
   }
 }
 

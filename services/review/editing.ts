@@ -2,6 +2,7 @@ import { FieldError, UsageError } from "../../engine/errors.ts";
 import { flatten } from "../../engine/records/record-view.ts";
 import { asList, asText, type Value } from "../../engine/values.ts";
 import type { FlatColumn } from "../../rdf/plan.ts";
+import { shorten } from "../text.ts";
 import { blocksOf, cutBlocks } from "./blocks.ts";
 import { change, expectStatus, transact } from "./changes.ts";
 import { followerOf, renderingsOf } from "./dependent-fields.ts";
@@ -114,6 +115,5 @@ function editLinks(draft: Draft, added: string[], removed: string[]): string[] {
 }
 
 function quote(value: Value | undefined): string {
-  const text = asText(value);
-  return JSON.stringify(text.length > QUOTED_LENGTH ? `${text.slice(0, QUOTED_LENGTH)}…` : text);
+  return JSON.stringify(shorten(asText(value), QUOTED_LENGTH));
 }

@@ -3,7 +3,7 @@ import nodeSchedule from "node-schedule";
 import type { Logger } from "pino";
 import type { Leadership } from "../../cluster/leadership.ts";
 import { codeOf } from "../../engine/errors.ts";
-import { Loop } from "./loop.ts";
+import { Loop } from "../loop.ts";
 import { ScheduleBook, type ScheduleChange, type ScheduleEntry } from "./schedule-book.ts";
 import { decide, type Timing } from "./timetable.ts";
 

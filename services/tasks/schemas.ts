@@ -181,7 +181,6 @@ export type RunEntry = z.infer<typeof runEntry>;
 export type RunPage = z.infer<typeof runPage>;
 export type ProblemPage = z.infer<typeof problemPage>;
 export type TaskRecord = z.infer<typeof taskRecord>;
-export type RecordChange = z.infer<typeof recordChange>;
 export type ChangePage = z.infer<typeof changePage>;
 export type RecordPage = z.infer<typeof recordPage>;
 export type RuleFile = z.infer<typeof ruleFile>;

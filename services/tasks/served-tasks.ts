@@ -16,7 +16,7 @@ import { type Chore, ScheduledChore } from "./chores.ts";
 import { Compiler } from "./compiler.ts";
 import { LastGood } from "./last-good.ts";
 import { type Limits, readLimits } from "./limits.ts";
-import { Loop } from "./loop.ts";
+import { Loop } from "../loop.ts";
 import { createRunMetrics } from "./metrics.ts";
 import { RuleEditor } from "./rule-editor.ts";
 import { editionOf } from "./rule-entry.ts";

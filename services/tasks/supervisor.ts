@@ -4,7 +4,7 @@ import type { Leadership } from "../../cluster/leadership.ts";
 import type { ServedTask } from "../../engine/contracts/rule-version.ts";
 import type { RunStore, StoredRun } from "../../engine/contracts/run-store.ts";
 import { type RunSummary, summarize } from "../../engine/run/summary.ts";
-import { Loop } from "./loop.ts";
+import { Loop } from "../loop.ts";
 import { afterFailure, hasRoom, isGivenUp, nextStep, type RunResult, type Setback } from "./run-decisions.ts";
 import { type RunOrder, RunProcess, type RunTimeouts } from "./run-process.ts";
 import type { RunRequest, RunRequests } from "./run-requests.ts";

@@ -10,7 +10,8 @@ import type { WrittenRule } from "../../../authoring/init/write-rule.ts";
 import { codeOf, diskError, UsageError } from "../../../engine/errors.ts";
 import { isWebAddress } from "../../../engine/web/address.ts";
 import { translate } from "../../../messages/translate.ts";
-import { clip, plural, print, printJson, say, show, table } from "../output.ts";
+import { plural } from "../../../services/text.ts";
+import { clip, print, printJson, say, show, table } from "../output.ts";
 import { readPassword } from "../password.ts";
 
 export interface InitFlags {

@@ -1,7 +1,8 @@
 import type { Difference, Explanation, FilterReport, TrialReport } from "../../../authoring/trial/report.ts";
 import { asText } from "../../../engine/values.ts";
 import { translate } from "../../../messages/translate.ts";
-import { clip, messages, plural, table, width } from "../output.ts";
+import { plural } from "../../../services/text.ts";
+import { clip, messages, table, width } from "../output.ts";
 
 const ROWS_SHOWN = 10;
 const DIFFERENCES_SHOWN = 20;

@@ -7,7 +7,8 @@ import { decodeRuleFile } from "../../../authoring/rule-text/encoding.ts";
 import { Workbench } from "../../../authoring/workbench.ts";
 import { codeOf, messageOf, SluiceError } from "../../../engine/errors.ts";
 import { chooseTasks, loadRules } from "../../../services/rules/load.ts";
-import { lines, plural, print, printJson, say } from "../output.ts";
+import { plural } from "../../../services/text.ts";
+import { lines, print, printJson, say } from "../output.ts";
 import { untilInterrupted } from "../signals.ts";
 import { renderTrial } from "./render.ts";
 

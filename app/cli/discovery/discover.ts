@@ -2,7 +2,8 @@ import { StateFolder } from "../../../adapters/state/state-folder.ts";
 import { summarize } from "../../../engine/run/summary.ts";
 import { type LocalDiscovery, saveDiscovery } from "../../../services/discovery/local.ts";
 import type { Discovery } from "../../../services/discovery/rule.ts";
-import { plural, say } from "../output.ts";
+import { plural } from "../../../services/text.ts";
+import { say } from "../output.ts";
 import { run } from "../run/run.ts";
 
 export type DiscoverOptions = LocalDiscovery & { state: string; library?: string; out?: string };

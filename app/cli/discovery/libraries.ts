@@ -7,8 +7,9 @@ import { translate } from "../../../messages/translate.ts";
 import type { LibraryKind } from "../../../services/discovery/entries.ts";
 import { Libraries, type Library } from "../../../services/discovery/libraries.ts";
 import { encodeList, LIST_FORMATS, readListFile } from "../../../services/discovery/list-file.ts";
+import { plural } from "../../../services/text.ts";
 import { readInput } from "../input.ts";
-import { plural, print, printJson, say, table } from "../output.ts";
+import { print, printJson, say, table } from "../output.ts";
 
 export interface LibraryOptions {
   state: string;

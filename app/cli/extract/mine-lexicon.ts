@@ -2,7 +2,8 @@ import { UsageError } from "../../../engine/errors.ts";
 import { LEXICON_NAMES, type LexiconName } from "../../../filters/stock/lexicon-file.ts";
 import { mineTerms, type Proposal } from "../../../filters/stock/mine.ts";
 import { prepareResources } from "../../../filters/stock/resources.ts";
-import { plural, print, printJson, say, table } from "../output.ts";
+import { plural } from "../../../services/text.ts";
+import { print, printJson, say, table } from "../output.ts";
 import { type ListOptions, readComments } from "./stock-input.ts";
 
 export interface MineOptions extends ListOptions {

@@ -1,5 +1,6 @@
 import { Readable } from "node:stream";
-import { plural, print, say, warn } from "../output.ts";
+import { plural } from "../../../services/text.ts";
+import { print, say, warn } from "../output.ts";
 
 export type WriteRows = (rows: object[]) => Promise<void>;
 

@@ -10,8 +10,9 @@ import { fetchLinks } from "../../../services/review/operations.ts";
 import { showItem } from "../../../services/review/queue.ts";
 import type { Review } from "../../../services/review/tables.ts";
 import type { Choice, Status } from "../../../services/review/types.ts";
+import { plural } from "../../../services/text.ts";
 import { readInput } from "../input.ts";
-import { plural, print, printJson, say, table } from "../output.ts";
+import { print, printJson, say, table } from "../output.ts";
 import { describeRecord } from "./describe.ts";
 import { filterOf, type FilterOptions, type ReviewOptions, withReview } from "./with-review.ts";
 

@@ -3,7 +3,8 @@ import { countItems, listItems, listLog, showItem } from "../../../services/revi
 import { related, type Search } from "../../../services/review/relatives.ts";
 import type { Status } from "../../../services/review/types.ts";
 import { searchIds } from "../../../services/search/ids.ts";
-import { plural, print, printJson, say } from "../output.ts";
+import { plural } from "../../../services/text.ts";
+import { print, printJson, say } from "../output.ts";
 import { describeItems, describeLog, describeRecord, describeRelatives } from "./describe.ts";
 import { filterOf, type FilterOptions, type ReviewOptions, withReview } from "./with-review.ts";
 

@@ -3,7 +3,8 @@ import { StateFolder } from "../../../adapters/state/state-folder.ts";
 import { translate } from "../../../messages/translate.ts";
 import { findTask } from "../../../services/run/find-task.ts";
 import { forgetTask, type Inventory } from "../../../services/run/forget.ts";
-import { plural, say } from "../output.ts";
+import { plural } from "../../../services/text.ts";
+import { say } from "../output.ts";
 
 export interface ForgetOptions {
   state: string;

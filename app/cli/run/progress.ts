@@ -2,7 +2,8 @@ import type { Problem } from "../../../engine/contracts/run-store.ts";
 import type { RunSummary } from "../../../engine/run/summary.ts";
 import { formatDuration } from "../../../engine/time.ts";
 import { translate } from "../../../messages/translate.ts";
-import { plural, say, showStatus } from "../output.ts";
+import { plural } from "../../../services/text.ts";
+import { say, showStatus } from "../output.ts";
 
 const LIVE_INTERVAL_MS = 200;
 const PLAIN_INTERVAL_MS = 10_000;

@@ -4,7 +4,8 @@ import { UsageError } from "../../../engine/errors.ts";
 import { translate } from "../../../messages/translate.ts";
 import { addDocuments } from "../../../services/search/additions.ts";
 import { Importer } from "../../../services/search/importer.ts";
-import { plural, print, printJson, say, table, warn } from "../output.ts";
+import { plural } from "../../../services/text.ts";
+import { print, printJson, say, table, warn } from "../output.ts";
 import { type StateOptions, withIndex } from "./with-index.ts";
 
 type SourceOptions = StateOptions & { source?: string };

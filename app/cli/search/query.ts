@@ -2,9 +2,10 @@ import { decodeHTML } from "entities/decode";
 import { UsageError } from "../../../engine/errors.ts";
 import { translate } from "../../../messages/translate.ts";
 import type { Operations } from "../../../search/operations.ts";
+import { plural } from "../../../services/text.ts";
 import { type Hit, SearchError, type SearchOptions, type SearchResult } from "../../search-api.ts";
 import { readBatch } from "../batch.ts";
-import { plural, print, printJson, say, table } from "../output.ts";
+import { print, printJson, say, table } from "../output.ts";
 import { type StateOptions, withIndex } from "./with-index.ts";
 
 type QueryOptions = StateOptions &

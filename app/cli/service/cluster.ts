@@ -2,7 +2,8 @@ import { StateFolder } from "../../../adapters/state/state-folder.ts";
 import { type NodeStatus, readStatus } from "../../../cluster/node/status.ts";
 import { UsageError } from "../../../engine/errors.ts";
 import { translate } from "../../../messages/translate.ts";
-import { plural, print, printJson, table } from "../output.ts";
+import { plural } from "../../../services/text.ts";
+import { print, printJson, table } from "../output.ts";
 
 export async function showCluster(options: { state: string; json?: boolean }): Promise<void> {
   const state = new StateFolder(options.state);

@@ -6,7 +6,8 @@ import { PreviewCache } from "../../../services/previews/cache.ts";
 import { Converter } from "../../../services/previews/converter.ts";
 import { isMedia } from "../../../services/previews/renditions.ts";
 import { Settings } from "../../../services/settings/settings.ts";
-import { plural, say, warn } from "../output.ts";
+import { plural } from "../../../services/text.ts";
+import { say, warn } from "../output.ts";
 
 export async function convert(paths: string[], options: { state: string }): Promise<void> {
   const state = new StateFolder(options.state);

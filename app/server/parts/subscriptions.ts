@@ -12,11 +12,11 @@ export const subscriptionsPart: PartFactory = async (context) => {
   const { db } = context;
   const keyring = await Keyring.open(db, passphrasesOf(context.state));
   const subscriptions = await Subscriptions.open(db, keyring);
-  const { courier, sweep, start, close } = openWebhooks(context, subscriptions, keyring);
+  const { sender, sweep, start, close } = openWebhooks(context, subscriptions, keyring);
   return {
     routes: [
       ...manageRoutes(context, subscriptions),
-      ...deliveryRoutes(context, subscriptions, courier),
+      ...deliveryRoutes(context, subscriptions, sender),
       ...feedRoutes(context, subscriptions),
     ],
     chores: [

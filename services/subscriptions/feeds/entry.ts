@@ -3,6 +3,7 @@ import sanitizeHtml from "sanitize-html";
 import { asList, type Value, type Values } from "../../../engine/values.ts";
 import type { FlatColumn } from "../../../rdf/plan.ts";
 import type { Fields } from "../../../search/document.ts";
+import { shorten } from "../../text.ts";
 
 /** Of one entry's source, in characters. It bounds the time that a feed takes. */
 const MOST_CONTENT = 50_000;
@@ -57,7 +58,7 @@ export function entryOfRecord({ id, columns, values: stored, url, publishedAt }:
   const address = webAddress(textOf(link)) ?? webAddress(url);
   return {
     id,
-    title: shortened(textOf(title) || (address ?? id), LONGEST_TITLE),
+    title: shorten(textOf(title) || (address ?? id), LONGEST_TITLE),
     link: address,
     html: sanitized(main) + sanitized(cells.length > 0 ? `<table>${cells.join("")}</table>` : ""),
     updated: new Date(publishedAt),
@@ -69,9 +70,9 @@ export function entryOfDocument(id: string, fields: Fields, foundAt: number | un
   const published = dateOf(fields.date);
   return {
     id,
-    title: shortened(fields.title ?? fields.body ?? withoutFolder(id, id.startsWith("/")), LONGEST_TITLE),
+    title: shorten(fields.title ?? fields.body ?? withoutFolder(id, id.startsWith("/")), LONGEST_TITLE),
     link: webAddress(fields.url),
-    html: paragraphs(shortened(fields.describe ?? fields.body ?? "", LONGEST_SUMMARY)),
+    html: paragraphs(shorten(fields.describe ?? fields.body ?? "", LONGEST_SUMMARY)),
     updated: new Date(foundAt ?? published ?? since),
     published,
   };
@@ -85,7 +86,7 @@ function cellOf({ type }: FlatColumn, value: Value | undefined): string {
         ? `<a href="${escapeUTF8(text)}">${escapeUTF8(text)}</a>`
         : escapeUTF8(text);
   return asList(value)
-    .map((item) => shown(shortened(String(item), type === "html" ? MOST_CONTENT : 2 * LONGEST_SUMMARY)))
+    .map((item) => shown(shorten(String(item), type === "html" ? MOST_CONTENT : 2 * LONGEST_SUMMARY)))
     .join(", ");
 }
 
@@ -95,7 +96,7 @@ function paragraphs(text: string): string {
 }
 
 function sanitized(html: string): string {
-  return sanitizeHtml(shortened(html, MOST_CONTENT), {
+  return sanitizeHtml(shorten(html, MOST_CONTENT), {
     allowedTags: [...sanitizeHtml.defaults.allowedTags, "img", "del", "ins"],
     allowedAttributes: { a: ["href"], img: ["src", "alt"], td: ["colspan", "rowspan"], th: ["colspan", "rowspan"] },
     allowedSchemes: ["http", "https", "mailto"],
@@ -116,10 +117,6 @@ function withoutLocalLinks(attributes: Record<string, string>): Record<string, s
       ([name, value]) => !/^(src|href)$/.test(name) || /^(https?:|mailto:|#)/i.test(value),
     ),
   );
-}
-
-function shortened(text: string, most: number): string {
-  return text.length > most ? `${text.slice(0, most)}…` : text;
 }
 
 function webAddress(text = ""): string | undefined {

@@ -1,72 +1,59 @@
 import type { Knex } from "knex";
+import type { Logger } from "pino";
 import { CALL_TIMEOUT_MS } from "../../../adapters/http/call.ts";
 import { SluiceError } from "../../../engine/errors.ts";
-import { Notifier } from "../../../engine/waiting.ts";
 import type { Keyring } from "../../keys/keyring.ts";
+import { Loop } from "../../loop.ts";
 import { subscriptionOf } from "../subscription.ts";
 import { type DeliveryRow, PAUSED, type SubscriptionRow } from "../tables.ts";
 import { afterAttempt, type NextStep } from "./backoff.ts";
 import { callWebhook } from "./call.ts";
 
 const POLL_MS = 1000;
-const POLL_AFTER_ERROR_MS = 10_000;
 const CLAIM_MS = 2 * CALL_TIMEOUT_MS;
 const MOST_AT_ONCE = 16;
 
-export interface CourierOptions {
+export interface SenderOptions {
   db: Knex;
   keyring: Keyring;
+  log: Logger;
   allowedHosts(): Promise<string[]>;
   onAttempt(attempt: { subscription: string; delivery: string; outcome: string } & NextStep): void;
-  onError(error: unknown): void;
 }
 
 /**
  * Delivers the outbox. Every node runs one: a node claims a subscription for one call, so each receiver gets one call
  * at a time, a slow one holds up no other, and the claim of a node that died runs out.
  */
-export class Courier {
-  readonly #notifier = new Notifier();
+export class WebhookSender {
   readonly #inHand = new Map<string, Promise<void>>();
-  #running: Promise<void> | undefined;
-  #isStopping = false;
-
-  constructor(private readonly options: CourierOptions) {}
-
+  readonly #loop: Loop;
   /** Says that there may be something new. Without it, that is noticed within a second. */
-  readonly wake = this.#notifier.notify;
+  readonly wake = (): void => this.#loop.wake();
+
+  constructor(private readonly options: SenderOptions) {
+    const step = (): Promise<void> => this.#beginDue();
+    this.#loop = new Loop("delivering webhooks", options.log, step, () => POLL_MS);
+  }
 
   start(): void {
-    this.#running ??= this.#run();
+    this.#loop.start();
   }
 
   /** Lets the calls in hand finish. */
   async stop(): Promise<void> {
-    this.#isStopping = true;
-    this.wake();
-    await this.#running;
+    await this.#loop.stop();
     await Promise.all(this.#inHand.values());
   }
 
-  async #run(): Promise<void> {
-    while (!this.#isStopping) {
-      try {
-        for (const id of await this.#due())
-          if (!this.#inHand.has(id) && this.#inHand.size < MOST_AT_ONCE) this.#begin(id);
-        await this.#notifier.wait(POLL_MS);
-      } catch (error) {
-        this.options.onError(error);
-        await this.#notifier.wait(POLL_AFTER_ERROR_MS);
-      }
+  async #beginDue(): Promise<void> {
+    for (const id of await this.#due()) {
+      if (this.#inHand.has(id) || this.#inHand.size >= MOST_AT_ONCE) continue;
+      const call = this.#deliverOne(id)
+        .finally(() => this.#inHand.delete(id))
+        .then(this.wake, (err: unknown) => this.options.log.error({ err }, "could not deliver webhooks"));
+      this.#inHand.set(id, call);
     }
-  }
-
-  #begin(id: string): void {
-    const call = this.#deliverOne(id).finally(() => this.#inHand.delete(id));
-    this.#inHand.set(
-      id,
-      call.then(this.wake, (error: unknown) => this.options.onError(error)),
-    );
   }
 
   /** The subscriptions with something to send. The one that has waited longest comes first. */

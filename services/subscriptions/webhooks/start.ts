@@ -3,11 +3,11 @@ import type { ServiceContext } from "../../context.ts";
 import type { Keyring } from "../../keys/keyring.ts";
 import { RunEvents } from "../run-events.ts";
 import type { Subscriptions } from "../subscriptions.ts";
-import { Courier } from "./courier.ts";
+import { WebhookSender } from "./sender.ts";
 import { countUndelivered } from "./outbox.ts";
 
 export interface Webhooks {
-  courier: Courier;
+  sender: WebhookSender;
   /** Queues what has not been told of the runs that ended. */
   sweep: () => Promise<void>;
   start: () => void;
@@ -17,30 +17,30 @@ export interface Webhooks {
 /** Delivers a server's webhooks, and queues those for the end of each run. */
 export function openWebhooks(context: ServiceContext, subscriptions: Subscriptions, keyring: Keyring): Webhooks {
   const { db, store, tasks, log } = context;
-  const courier = createCourier(context, keyring);
+  const sender = createSender(context, keyring);
   const runs = new RunEvents(db, store, subscriptions);
   let telling = Promise.resolve();
   function tell(action: () => Promise<void>): void {
-    telling = telling.then(action).then(courier.wake, (err: unknown) => log.error({ err }, "could not tell of a run"));
+    telling = telling.then(action).then(sender.wake, (err: unknown) => log.error({ err }, "could not tell of a run"));
   }
   tasks.onRunEnd(({ task, summary, error }) =>
     tell(() => (error === undefined || summary?.endedAt ? runs.sweep() : runs.broke(task, error, summary))),
   );
   return {
-    courier,
+    sender,
     sweep: () => runs.sweep(),
     start() {
-      courier.start();
+      sender.start();
       tell(() => runs.sweep());
     },
     async close() {
       await telling;
-      await courier.stop();
+      await sender.stop();
     },
   };
 }
 
-function createCourier({ db, log, metrics, settings }: ServiceContext, keyring: Keyring): Courier {
+function createSender({ db, log, metrics, settings }: ServiceContext, keyring: Keyring): WebhookSender {
   const attempts = new Counter({
     name: "sluice_webhook_attempts_total",
     help: "Calls of webhooks from this node, by what the delivery was afterwards",
@@ -58,9 +58,10 @@ function createCourier({ db, log, metrics, settings }: ServiceContext, keyring: 
       for (const [status, count] of Object.entries<number>(counts)) this.set({ status }, count);
     },
   });
-  return new Courier({
+  return new WebhookSender({
     db,
     keyring,
+    log,
     allowedHosts: async () => (await settings.read()).webhookHosts,
     onAttempt({ subscription, delivery, outcome, status, isGone }) {
       attempts.inc({ status });
@@ -71,6 +72,5 @@ function createCourier({ db, log, metrics, settings }: ServiceContext, keyring: 
           : "it will be tried again";
       if (status !== "delivered") log.warn({ subscription, delivery, outcome }, `a webhook failed; ${next}`);
     },
-    onError: (err) => log.error({ err }, "could not deliver webhooks"),
   });
 }

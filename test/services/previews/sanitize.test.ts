@@ -1,7 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { descendantsOf } from "../../../filters/html/nodes.ts";
 import { parseHtml } from "../../../filters/html/parse.ts";
-import { elementsOf, sanitizePage } from "../../../services/previews/sanitize.ts";
+import { sanitizePage } from "../../../services/previews/sanitize.ts";
 
 const HOSTILE = [
   "<script>alert(1)</script>",
@@ -24,7 +25,7 @@ const HARMLESS_TAG = /^(html|head|body|style|a|img|p|div|span|table|tbody|tr|td|
 
 /** What a browser would find that could run or load something. */
 function dangersIn(html) {
-  return elementsOf(parseHtml(html).root).flatMap(({ name, attribs }) => [
+  return descendantsOf(parseHtml(html).root).flatMap(({ name, attribs }) => [
     ...(HARMLESS_TAG.test(name) ? [] : [name]),
     ...Object.keys(attribs).filter((attribute) => !/^(data-href|title)$/.test(attribute)),
   ]);
@@ -46,8 +47,8 @@ test("nor of any mixture of their pieces", () => {
 
 test("numbers each element by its place in the page's own tree, whatever is dropped or renamed", () => {
   const html = '<script>1</script><form><x-card data-sluice="1"><p>一</p></x-card></form><table><td>二</table>';
-  const original = elementsOf(parseHtml(html).root);
-  const shown = elementsOf(parseHtml(sanitizePage(html, { numbered: true })).root);
+  const original = descendantsOf(parseHtml(html).root);
+  const shown = descendantsOf(parseHtml(sanitizePage(html, { numbered: true })).root);
   expect(shown.map(({ attribs }) => original[attribs["data-sluice"]].name).join(" ")).toBe(
     "html head body form x-card p table tbody tr td",
   );

@@ -5,7 +5,7 @@ import { SubscriptionSink } from "../../../services/subscriptions/sink.ts";
 import { Subscriptions } from "../../../services/subscriptions/subscriptions.ts";
 import { afterAttempt } from "../../../services/subscriptions/webhooks/backoff.ts";
 import { callWebhook } from "../../../services/subscriptions/webhooks/call.ts";
-import { Courier } from "../../../services/subscriptions/webhooks/courier.ts";
+import { WebhookSender } from "../../../services/subscriptions/webhooks/sender.ts";
 import * as outbox from "../../../services/subscriptions/webhooks/outbox.ts";
 import { signedHeaders } from "../../../services/subscriptions/webhooks/signature.ts";
 import { Users } from "../../../services/users/users.ts";
@@ -83,19 +83,20 @@ onEachServiceDatabase((nodes) => {
     expect(await readWith({ cluster: "ours" })).toEqual(["https://hooks.example", undefined]);
   });
 
-  function startCouriers() {
+  function startSenders() {
     const errors = [];
-    const options = { allowedHosts: async () => ["127.0.0.1"], onAttempt() {}, onError: (error) => errors.push(error) };
-    const couriers = nodes.map((db) => new Courier({ db, keyring, ...options }));
-    for (const courier of couriers) courier.start();
+    const log = { error: ({ err }) => errors.push(err) };
+    const options = { log, allowedHosts: async () => ["127.0.0.1"], onAttempt() {} };
+    const senders = nodes.map((db) => new WebhookSender({ db, keyring, ...options }));
+    for (const sender of senders) sender.start();
     onTestFinished(async () => {
-      await Promise.all(couriers.map((courier) => courier.stop()));
+      await Promise.all(senders.map((sender) => sender.stop()));
       vi.useRealTimers();
       expect(errors).toEqual([]);
     });
     return (ms) => {
       vi.setSystemTime(Date.now() + ms);
-      for (const courier of couriers) courier.wake();
+      for (const sender of senders) sender.wake();
     };
   }
 
@@ -104,7 +105,7 @@ onEachServiceDatabase((nodes) => {
     const site = await serve({ "/quick": "ok", "/slow": () => new Promise((resolve) => (release = resolve)) });
     await hookWith(`${site.url}/slow`, 1);
     const id = await hookWith(`${site.url}/quick`, 25);
-    startCouriers();
+    startSenders();
     await eventually(() => outbox.countUndelivered(nodes[0], id)).toEqual({ pending: 0, failed: 0 });
     const sent = site.requests.filter(({ url }) => url === "/quick").map(({ body }) => JSON.parse(body).data.n);
     expect([sent, site.hits("/slow")]).toEqual([[...Array(25).keys()], 1]);
@@ -115,7 +116,7 @@ onEachServiceDatabase((nodes) => {
     let status = 500;
     const site = await serve({ "/": (seen, response) => answer(status)(seen, response) });
     const id = await hookWith(site.url, 1);
-    const later = startCouriers();
+    const later = startSenders();
     for (let attempts = 1; attempts <= 10; attempts++) {
       await eventually(() => deliveries(id)).toMatchObject([{ attempts, outcome: "HTTP 500" }]);
       later(27 * 3_600_000);

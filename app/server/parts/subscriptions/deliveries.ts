@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { ConflictError } from "../../../../engine/errors.ts";
 import type { Subscriptions } from "../../../../services/subscriptions/subscriptions.ts";
-import type { Courier } from "../../../../services/subscriptions/webhooks/courier.ts";
+import type { WebhookSender } from "../../../../services/subscriptions/webhooks/sender.ts";
 import { enqueue, listDeliveries, retryDeliveries } from "../../../../services/subscriptions/webhooks/outbox.ts";
 import { newId } from "../../../../services/users/secrets.ts";
 import type { ServerContext } from "../../context.ts";
@@ -9,7 +9,7 @@ import { paging } from "../../paging.ts";
 import { type Route, route } from "../../route.ts";
 import { DELIVERY_PAGE, DELIVERY_STATUS } from "./schemas.ts";
 
-export function deliveryRoutes({ db }: ServerContext, subscriptions: Subscriptions, courier: Courier): Route[] {
+export function deliveryRoutes({ db }: ServerContext, subscriptions: Subscriptions, sender: WebhookSender): Route[] {
   const params = z.object({ id: z.string() });
   return [
     route({
@@ -37,7 +37,7 @@ export function deliveryRoutes({ db }: ServerContext, subscriptions: Subscriptio
         if (!webhook) throw new ConflictError("no-webhook", "this subscription has no webhook; give it one first");
         const event = { subscription: id, type: "test" as const, identity: [newId()], data: {} };
         await db.transaction((transaction) => enqueue(transaction, [event]));
-        courier.wake();
+        sender.wake();
       },
     }),
     route({
@@ -49,7 +49,7 @@ export function deliveryRoutes({ db }: ServerContext, subscriptions: Subscriptio
       response: z.object({ deliveries: z.number() }),
       async handle({ params, caller }) {
         const deliveries = await retryDeliveries(db, (await subscriptions.get(params.id, caller)).id);
-        courier.wake();
+        sender.wake();
         return { deliveries };
       },
     }),
