@@ -137,7 +137,7 @@ function rowsOf(text: string, resources: Resources): StockRow[] {
     const trend = trendOf(
       moves.filter((move) => !subject.advice.some(({ condition }) => condition && overlap(condition, move))),
     );
-    const features = mainFeatures(subject.features, trend).map(({ start, end }) => text.slice(start, end));
+    const features = mainFeatures(subject.features, moves, trend).map(({ start, end }) => text.slice(start, end));
     return {
       code: subject.code,
       name: words(subject.name),

@@ -14,7 +14,7 @@ interface Phrase extends Span {
   weight: number;
 }
 
-function phraseOf(feature: Feature, trend: Trend | null): Phrase {
+function phraseOf(feature: Feature, trend: Trend | null, isMove: boolean): Phrase {
   const { start, end, clause, isWeak } = feature;
   const { grammar } = clause;
   const text = clause.text.slice(start - clause.start, end - clause.start);
@@ -24,7 +24,7 @@ function phraseOf(feature: Feature, trend: Trend | null): Phrase {
     (grammar.has("level-term", text) ? grammar.find("price-after", after) : undefined);
   const weight =
     (isWeak ? 0 : WEIGHT.strong) +
-    (feature.trend ? WEIGHT.directed : 0) +
+    (feature.trend ? (isMove ? WEIGHT.directed : -WEIGHT.directed) : 0) +
     (text.length > 3 ? WEIGHT.long : 0) +
     (trend && feature.trend === trend ? WEIGHT.agreeing : 0) +
     (grammar.has("level", text) ? WEIGHT.level : 0) +
@@ -32,10 +32,13 @@ function phraseOf(feature: Feature, trend: Trend | null): Phrase {
   return { start, end: end + (tail?.[0].length ?? 0), text, weight };
 }
 
-/** The two features that say most, in text order. Where there are more, neighbours are first joined: 放量 + 涨停. */
-export function mainFeatures(features: Feature[], trend: Trend | null): Span[] {
+/**
+ * The two features that say most, in text order. Where there are more, neighbours are first joined: 放量 + 涨停.
+ * `moves` are those that speak of the price.
+ */
+export function mainFeatures(features: Feature[], moves: Feature[], trend: Trend | null): Span[] {
   const phrases: Phrase[] = [];
-  for (const phrase of features.map((feature) => phraseOf(feature, trend))) {
+  for (const phrase of features.map((feature) => phraseOf(feature, trend, moves.includes(feature)))) {
     const last = phrases.at(-1);
     if (phrases.some(({ text }) => text.includes(phrase.text))) continue;
     if (features.length > MOST_FEATURES && last && last.end >= phrase.start)

@@ -48,6 +48,8 @@ export class TermFinder<Entry> {
     const hits: Hit<Entry>[] = [];
     for (let start = 0; start < text.length; start++) {
       let node = this.#byFirstUnit[text.charCodeAt(start)];
+      // The M头 of ODM头部 is no word.
+      if (node && start > 0 && /^[A-Z]{2}/.test(text.slice(start - 1, start + 1))) continue;
       for (let end = start + 1; node; end++) {
         if (node.entry !== undefined) hits.push({ start: start + offset, end: end + offset, entry: node.entry });
         node = end < text.length ? node.next?.get(text.charCodeAt(end)) : undefined;

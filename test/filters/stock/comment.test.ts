@@ -152,6 +152,10 @@ test.each([
   ["尚未突破平台", null, ["尚未突破平台"]],
   ["若跌破年线则止损", null, ["跌破年线"]],
   ["净利润大幅增长", null, ["净利润大幅增长"]],
+  ["智能硬件ODM头部厂商", null, []],
+  ["本来可以涨停", null, ["涨停"]],
+  ["没人敢拉，涨不了", "down", ["涨不了"]],
+  ["业绩超出预期，关注底部反转，毛利率企稳 维持买入评级", null, ["业绩超出预期", "毛利率企稳"]],
   ["跌破，均线", null, ["跌破"]],
 ])("%s has the trend %s and the features %j", (text, trend, features) => {
   expect(first(text)).toMatchObject({ trend, features });
