@@ -1,12 +1,11 @@
 import { UnavailableError } from "./errors.ts";
-import type { RunContext } from "./run/context.ts";
 import { pause } from "./waiting.ts";
 
 const MAX_WAIT_MS = 2000;
 
 /** Tries an action until its database is back, or the run is stopped. */
 export async function withBackoff<Result>(
-  context: Pick<RunContext, "signal" | "notice">,
+  context: { signal: AbortSignal; notice: (message: string) => void },
   action: () => Promise<Result>,
 ): Promise<Result> {
   for (let attempt = 0; ; attempt++) {

@@ -44,6 +44,9 @@ export class PageError extends SluiceError {
   override readonly name = "PageError";
 }
 
+/** A failure of a request that may not happen again. */
+export class TransientError extends PageError {}
+
 /** A database cannot be reached just now. Waiting may help. */
 export class UnavailableError extends SluiceError {
   override readonly name = "UnavailableError";

@@ -35,6 +35,7 @@ const webConsole = await build({
   loader: { ".html": "copy", ".svg": "copy" },
   outdir: "dist/console",
   minify: true,
+  charset: "utf8",
   target: "es2022",
 });
 // The script that the renderer puts into every page.

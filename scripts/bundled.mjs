@@ -3,6 +3,7 @@ import { relative } from "node:path";
 
 /** Every crawl loads these. Installed, they and what they need are some 700 files, and loading them is most of start-up. */
 const BUNDLED = new Set([
+  "birpc",
   "cheerio-select",
   "commander",
   "css-select",

@@ -1,12 +1,12 @@
 import type { Request } from "playwright-core";
 import { getPublicSuffix } from "tough-cookie";
 import type { Rendering } from "../../engine/contracts/fetcher.ts";
-import { messageOf, PageError } from "../../engine/errors.ts";
+import { messageOf, PageError, TransientError } from "../../engine/errors.ts";
 import { decodeText } from "../../engine/web/charset.ts";
 import type { DataRequest } from "../../engine/web/rendered.ts";
 import { compileRegex } from "../../rdf/regex.ts";
 import { tooLarge } from "../http/decompress.ts";
-import { ForbiddenError, isSuccess, type Reply, TransientError } from "../http/exchange.ts";
+import { ForbiddenError, isSuccess, type Reply } from "../http/exchange.ts";
 import { isRetriable } from "../http/retries.ts";
 
 /** A request that a page's scripts made, and what it brought. */

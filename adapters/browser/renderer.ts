@@ -1,9 +1,9 @@
 import type { Browser } from "playwright-core";
-import { SluiceError } from "../../engine/errors.ts";
+import { SluiceError, TransientError } from "../../engine/errors.ts";
 import { digestOf } from "../../engine/values.ts";
 import { hostOf } from "../../engine/web/address.ts";
 import { looksLikeAKey, namesASession } from "../../rdf/secrets/secret.ts";
-import { type Exchange, type Reply, type Send, TransientError } from "../http/exchange.ts";
+import { type Exchange, type Reply, type Send } from "../http/exchange.ts";
 import { firstLineOf, launchChromium } from "./chromium.ts";
 import { ResourceCache } from "./resource-cache.ts";
 import { isRenderable, type Network } from "./routing.ts";

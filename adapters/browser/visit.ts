@@ -1,13 +1,13 @@
 import { setMaxListeners } from "node:events";
 import type { Rendering } from "../../engine/contracts/fetcher.ts";
-import { PageError, SluiceError } from "../../engine/errors.ts";
+import { PageError, SluiceError, TransientError } from "../../engine/errors.ts";
 import { pause } from "../../engine/waiting.ts";
 import { formatDuration } from "../../engine/time.ts";
 import { decodeBytes, encodeText } from "../../engine/web/charset.ts";
 import { type BrowserNotes, withNotes } from "../../engine/web/rendered.ts";
 import { stepsAfterTurn } from "../../rdf/steps.ts";
 import { tooLarge } from "../http/decompress.ts";
-import { type Exchange, type Reply, type Send, TransientError } from "../http/exchange.ts";
+import { type Exchange, type Reply, type Send } from "../http/exchange.ts";
 import { firstLineOf } from "./chromium.ts";
 import { Frames, ignoreNavigation } from "./frames.ts";
 import { type Network, Router } from "./routing.ts";

@@ -11,6 +11,7 @@ export type LocatedConnection = Connection & {
   directory?: string;
 };
 export type ResultRow = Record<string, Json>;
+export type TakeRows = (rows: ResultRow[]) => Promise<void>;
 
 /**
  * What differs between the databases. Statements go straight to the client library, on knex's connection, so that
@@ -18,9 +19,10 @@ export type ResultRow = Record<string, Json>;
  */
 export interface Driver {
   config(connection: LocatedConnection): Knex.Config;
-  run(connection: unknown, statement: BoundStatement): Promise<ResultRow[]>;
+  /** With `take`, the rows go there as they come, and none is returned. */
+  run(connection: unknown, statement: BoundStatement, take?: TakeRows): Promise<ResultRow[]>;
   /** Takes the place of `run` for the statements of a rule file. */
-  runRule?(connection: unknown, statement: BoundStatement): Promise<ResultRow[]>;
+  runRule?(connection: unknown, statement: BoundStatement, take?: TakeRows): Promise<ResultRow[]>;
   /** Told why a connection could not be made. Gives whether to try once more, which it will do in another way. */
   fallBack?(error: unknown, connection: LocatedConnection): boolean;
   /** Called at the start of each transaction. */
@@ -38,6 +40,7 @@ export interface Driver {
 }
 
 export const CONNECT_TIMEOUT_MS = 10_000;
+export const ROWS_AT_ONCE = 200;
 
 export function doubleQuote(name: string): string {
   return `"${name.replaceAll('"', '""')}"`;
@@ -57,6 +60,13 @@ export function plainRows(rows: unknown): ResultRow[] {
   return Array.isArray(rows)
     ? rows.map((row: object) => Object.fromEntries(Object.entries(row).map(([name, value]) => [name, toJson(value)])))
     : [];
+}
+
+export async function passOn(rows: Iterable<unknown> | AsyncIterable<unknown>, take: TakeRows): Promise<never[]> {
+  const batch: unknown[] = [];
+  for await (const row of rows) if (batch.push(row) === ROWS_AT_ONCE) await take(plainRows(batch.splice(0)));
+  if (batch.length > 0) await take(plainRows(batch));
+  return [];
 }
 
 /** The server's address with its credentials in place. JDBC addresses carry them in the query. */

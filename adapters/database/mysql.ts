@@ -7,6 +7,7 @@ import {
   CONNECT_TIMEOUT_MS,
   type Driver,
   type LocatedConnection,
+  passOn,
   plainRows,
   type ResultRow,
   serverOf,
@@ -40,6 +41,20 @@ async function send(client: Mysql.Connection, sql: string, values: Scalar[] = []
   });
   // CALL gives a list of results.
   return plainRows(Array.isArray(result) && Array.isArray(result[0]) ? result[0] : result);
+}
+
+async function* rowsOf(client: Mysql.Connection, sql: string, values: Scalar[]): AsyncGenerator {
+  const query = values.length === 0 ? client.query(sql) : client.execute(sql, values);
+  const rows = query.stream();
+  // A statement without a callback is not told that its connection has broken.
+  const fail = (error: Error): void => void rows.destroy(error);
+  client.once("error", fail);
+  try {
+    // A statement that selects nothing gives a report, and CALL gives one after its rows.
+    for await (const row of rows) if ((row as object).constructor.name !== "ResultSetHeader") yield row;
+  } finally {
+    client.off("error", fail);
+  }
 }
 
 async function setUpSession(client: Mysql.Connection, stallMs?: number): Promise<void> {
@@ -103,13 +118,13 @@ export const mysql: Driver = {
     withoutTls.add(connection);
     return true;
   },
-  run(connection, { texts, values }) {
+  run(connection, { texts, values }, take) {
     const client = connection as Mysql.Connection;
     // The client binds every number as DOUBLE, which would store 16 digits in a text column as "1.2…e15".
     const isLong = (value: Scalar): boolean => Number.isSafeInteger(value) && Math.abs(value as number) >= 1e15;
     const bound = values.map(toScalar).map((value) => (isLong(value) ? String(value) : value));
     checkSize(client, bound);
-    return send(client, texts.join("?"), bound);
+    return take ? passOn(rowsOf(client, texts.join("?"), bound), take) : send(client, texts.join("?"), bound);
   },
   isRemote: true,
   quote: (name) => `\`${name.replaceAll("`", "``")}\``,

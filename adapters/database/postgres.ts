@@ -1,9 +1,19 @@
 import type { Knex } from "knex";
 import type * as Pg from "pg";
+import type Cursor from "pg-cursor";
 import { lazyPackage } from "../../engine/lazy.ts";
 import type { BoundStatement } from "../../engine/templates.ts";
 import type { Value } from "../../engine/values.ts";
-import { CONNECT_TIMEOUT_MS, doubleQuote, type Driver, plainRows, serverOf, toScalar } from "./driver.ts";
+import {
+  CONNECT_TIMEOUT_MS,
+  doubleQuote,
+  type Driver,
+  passOn,
+  plainRows,
+  ROWS_AT_ONCE,
+  serverOf,
+  toScalar,
+} from "./driver.ts";
 import { RepeatError } from "./failures.ts";
 import { isPooled } from "./pooler.ts";
 import { postgresSettings } from "./postgres-settings.ts";
@@ -11,6 +21,7 @@ import { watchSilence } from "./silence.ts";
 import { optionsOf } from "./tls.ts";
 
 const pg = lazyPackage<typeof Pg>("pg");
+const pgCursor = lazyPackage<typeof Cursor>("pg-cursor");
 const INDETERMINATE_TYPE = "42P18";
 const VALUE_DOES_NOT_FIT = new Set(["22P02", "22003"]);
 
@@ -82,15 +93,28 @@ async function setUpSession(client: Pg.Client, wanted: Settings): Promise<void> 
 }
 
 /** A statement that stands alone gets a transaction, if it needs one for its settings. */
-async function send(client: Pg.Client, query: Pg.QueryConfig): Promise<Pg.QueryResult> {
+async function send<Result>(client: Pg.Client, text: string, run: () => Promise<Result[]>): Promise<Result[]> {
   const settings = transactionSettings.get(client);
-  if (!settings || client.getTransactionStatus() !== "I" || REFUSES_A_TRANSACTION.test(query.text))
-    return client.query(query);
-  const beginsItself = /^\s*(begin|start)\b/i.test(query.text);
-  const begun = await client.query(beginsItself ? query : { text: "begin" });
+  if (!settings || client.getTransactionStatus() !== "I" || REFUSES_A_TRANSACTION.test(text)) return run();
+  const beginsItself = /^\s*(begin|start)\b/i.test(text);
+  await (beginsItself ? run() : client.query("begin"));
   await set(client, settings, true);
   // After a failure, COMMIT rolls back.
-  return beginsItself ? begun : client.query(query).finally(() => client.query("commit"));
+  return beginsItself ? [] : run().finally(() => client.query("commit"));
+}
+
+async function* rowsOf(client: Pg.Client, { text, values, types }: Pg.QueryConfig): AsyncGenerator {
+  const cursor = client.query(new (pgCursor())(text, values, { types }));
+  let isOpen = false;
+  try {
+    for (let rows; (rows = await cursor.read(ROWS_AT_ONCE)).length > 0; isOpen = false) {
+      isOpen = true;
+      yield* rows;
+    }
+  } finally {
+    // One that has failed or ended has closed itself, and its connection may be gone.
+    if (isOpen) await cursor.close();
+  }
 }
 
 export const postgres: Driver = {
@@ -125,19 +149,22 @@ export const postgres: Driver = {
     const settings = transactionSettings.get(connection as Pg.Client);
     if (settings) await set(connection as Pg.Client, settings, true);
   },
-  async run(connection, { texts, values }) {
-    const result = await send(connection as Pg.Client, {
+  run(connection, { texts, values }, take) {
+    const client = connection as Pg.Client;
+    const query = {
       text: texts.reduce((sql, piece, place) => `${sql}$${place}${piece}`),
       values: values.map(withoutNul).map(toScalar),
       types: { getTypeParser },
-    });
-    return plainRows(result.rows);
+    };
+    return send(client, query.text, async () =>
+      take ? passOn(rowsOf(client, query), take) : plainRows((await client.query(query)).rows),
+    );
   },
-  async runRule(connection, statement) {
+  async runRule(connection, statement, take) {
     const key = statement.texts.join("\0");
     const places = typedPlaces.get(key) ?? (new Map() as TypedPlaces);
     try {
-      return await postgres.run(connection, withTypes(statement, places));
+      return await postgres.run(connection, withTypes(statement, places), take);
     } catch (error) {
       const complaint = complaintIn(error, statement.values);
       if (!complaint || places.has(complaint[0])) throw error;

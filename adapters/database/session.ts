@@ -1,6 +1,6 @@
 import type { BoundStatement } from "../../engine/templates.ts";
 import type { Value } from "../../engine/values.ts";
-import type { Driver, ResultRow } from "./driver.ts";
+import type { Driver, ResultRow, TakeRows } from "./driver.ts";
 
 /** Well within the 65,535 bound values that the servers take. */
 const MAX_VALUES = 30_000;
@@ -15,9 +15,9 @@ export class Session {
   ) {}
 
   /** For the statements of a rule file. */
-  runRule(statement: BoundStatement): Promise<ResultRow[]> {
+  runRule(statement: BoundStatement, take?: TakeRows): Promise<ResultRow[]> {
     const { driver, connection } = this;
-    return driver.runRule?.(connection, statement) ?? driver.run(connection, statement);
+    return driver.runRule?.(connection, statement, take) ?? driver.run(connection, statement, take);
   }
 
   /** For our own statements, in which `\0` stands for a value: unlike `?`, no name can hold it. */

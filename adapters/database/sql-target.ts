@@ -115,11 +115,19 @@ export class SqlTarget implements Target {
     }
   }
 
-  query(statements: BoundStatement[]): Promise<Json[]> {
+  query(statements: BoundStatement[], take: (rows: Json[]) => Promise<void>): Promise<void> {
+    let hasGivenRows = false;
+    const give = (rows: Json[]): Promise<void> => {
+      hasGivenRows = true;
+      return take(rows);
+    };
     return this.#use(async (session) => {
-      let rows: Json[] = [];
-      for (const statement of statements) rows = await repeating(() => session.runRule(statement));
-      return rows;
+      for (const statement of statements)
+        await repeating(() => {
+          // The caller has to begin again too.
+          if (hasGivenRows) throw new UnavailableError("unavailable", "the database broke off a query");
+          return session.runRule(statement, statement === statements.at(-1) ? give : undefined);
+        });
     });
   }
 

@@ -3,7 +3,7 @@ import path from "node:path";
 import type Sqlite from "better-sqlite3";
 import { memoize } from "../../engine/lazy.ts";
 import type { Scalar } from "../../engine/values.ts";
-import { doubleQuote, type Driver, plainRows, toScalar } from "./driver.ts";
+import { doubleQuote, type Driver, passOn, plainRows, toScalar } from "./driver.ts";
 
 const STATEMENTS_KEPT = 100;
 const preparers = new WeakMap<Sqlite.Database, (sql: string) => Sqlite.Statement>();
@@ -25,7 +25,7 @@ export const sqlite: Driver = {
         // A record is acknowledged once this commit returns, so it must survive a power cut.
         db.pragma("synchronous = full");
         db.pragma("cache_size = -4096");
-        // The wait blocks the main thread. A longer lock is waited out between tries.
+        // The wait blocks the thread. A longer lock is waited out between tries.
         db.pragma("busy_timeout = 500");
         done(undefined);
       } catch (error) {
@@ -40,12 +40,13 @@ export const sqlite: Driver = {
       pool: { min: 0, max: 1, afterCreate },
     };
   },
-  run(connection, { texts, values }) {
+  run(connection, { texts, values }, take) {
     const statement = prepare(connection as Sqlite.Database, texts.join("?"));
     // The client binds every number as REAL, which would store 7 in a text column as "7.0".
     const isWhole = (value: Scalar): value is number | boolean =>
       typeof value === "boolean" || Number.isSafeInteger(value);
     const bound = values.map(toScalar).map((value) => (isWhole(value) ? BigInt(value) : value));
+    if (take && statement.reader) return passOn(statement.iterate(bound), take);
     return Promise.resolve(plainRows(statement.reader ? statement.all(bound) : statement.run(bound)));
   },
   /** A COMMIT that fails, on a lock or a deferred constraint, leaves SQLite's transaction open. */

@@ -35,7 +35,7 @@ export function listFiles(pattern: string, directory: string): Promise<string[]>
   return Promise.resolve((found.length > 0 ? found : [file]).map((match) => pathToFileURL(match).href));
 }
 
-export async function readLocalPage(url: string, maxBytes: number): Promise<PageResponse> {
+export async function readLocalPage(url: string, maxBytes: number, mayHold = false): Promise<PageResponse> {
   try {
     const file = fileURLToPath(url);
     const stats = await stat(file);
@@ -46,7 +46,9 @@ export async function readLocalPage(url: string, maxBytes: number): Promise<Page
       page: {
         url,
         contentType: /\.(xml|rss|atom)(\.gz)?$/i.test(file) ? "application/xml" : "",
-        bytes: await readFile(file),
+        ...(mayHold && stats.isFile()
+          ? { bytes: new Uint8Array(), held: { size: stats.size, path: file } }
+          : { bytes: await readFile(file) }),
       },
     };
   } catch (error) {

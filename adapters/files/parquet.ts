@@ -22,10 +22,10 @@ export async function* encodeParquet(
       columns.forEach((column, index) => column.see(values[index] ?? null));
       const row = JSON.stringify(values);
       if (rows.push(row) < GROUP.rows && (characters += row.length) < GROUP.characters) continue;
-      await groups.add(`[${rows.join()}]`);
+      groups.add(`[${rows.join()}]`);
       [rows, characters] = [[], 0];
     }
-    if (rows.length > 0) await groups.add(`[${rows.join()}]`);
+    if (rows.length > 0) groups.add(`[${rows.join()}]`);
     for (const { name, misfit } of columns)
       if (misfit !== undefined)
         warn(
@@ -33,7 +33,7 @@ export async function* encodeParquet(
         );
     yield* encodeGroups(columns, groups);
   } finally {
-    await groups.close();
+    groups.close();
   }
 }
 
@@ -46,7 +46,7 @@ async function* encodeGroups(columns: ParquetColumn[], groups: Spool): AsyncGene
   };
   const schema = [{ name: "record", num_children: columns.length }, ...columns.flatMap((column) => column.schema)];
   const file = new ParquetWriter({ writer, schema });
-  for await (const text of groups.read()) {
+  for (const text of groups.read()) {
     const rows = JSON.parse(text) as Json[][];
     const columnData = columns.map((column, index) => ({
       name: column.name,

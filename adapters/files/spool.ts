@@ -1,41 +1,27 @@
-import { randomUUID } from "node:crypto";
-import { type FileHandle, open, rm } from "node:fs/promises";
-import { tmpdir } from "node:os";
-import path from "node:path";
-import { diskError } from "../../engine/errors.ts";
+import { closeSync } from "node:fs";
+import { append, openTemporaryFile, readAt } from "../../engine/temporary-file.ts";
 
 /** Texts that wait on disk for their turn, so that memory does not grow with an export. */
 export class Spool {
   readonly #lengths: number[] = [];
-  #file: FileHandle | undefined;
+  #fd: number | undefined;
 
-  async add(text: string): Promise<void> {
+  add(text: string): void {
     const bytes = Buffer.from(text);
-    try {
-      if (!this.#file) {
-        const name = path.join(tmpdir(), `sluice-${randomUUID()}`);
-        this.#file = await open(name, "wx+", 0o600);
-        // Without a name, it goes with the process, however that ends.
-        await rm(name);
-      }
-      await this.#file.appendFile(bytes);
-    } catch (error) {
-      throw diskError(error, `the folder for temporary files, ${tmpdir()}`) ?? error;
-    }
+    append((this.#fd ??= openTemporaryFile()), bytes);
     this.#lengths.push(bytes.length);
   }
 
-  async *read(): AsyncGenerator<string> {
+  *read(): Generator<string> {
     let position = 0;
     for (const length of this.#lengths) {
-      const buffer = Buffer.allocUnsafe(length);
-      await this.#file?.read(buffer, 0, length, position);
+      yield readAt(this.#fd as number, position, length).toString();
       position += length;
-      yield buffer.toString();
     }
   }
 
-  async close(): Promise<void> {
-    await this.#file?.close();
+  close(): void {
+    if (this.#fd !== undefined) closeSync(this.#fd);
+    this.#fd = undefined;
   }
 }

@@ -186,7 +186,7 @@ export async function* encodeWorkbook(
       });
       const row = workbook.addRow(values);
       for (const [index, rest] of cut)
-        await rests.add(JSON.stringify([workbook.sheets.at(-1), columnName(index) + row, rest]));
+        rests.add(JSON.stringify([workbook.sheets.at(-1), columnName(index) + row, rest]));
       longValues += cut.length;
       for (const chunk of workbook.drain()) yield chunk;
     }
@@ -196,7 +196,7 @@ export async function* encodeWorkbook(
       warn(`${longValues} of the values are too long for a cell, and go on in the sheet "${LONG_VALUES}"`);
       workbook.beginTable(LONG_VALUES, ["sheet", "cell", "part", "text"]);
     }
-    for await (const entry of rests.read()) {
+    for (const entry of rests.read()) {
       const [sheet, cell, rest] = JSON.parse(entry) as [string, string, string];
       for (let [part, at] = [2, 0]; at < rest.length; part++) {
         const text = headOf(rest.slice(at), limits.cellCharacters);
@@ -208,6 +208,6 @@ export async function* encodeWorkbook(
     workbook.end();
     yield* workbook.drain();
   } finally {
-    await rests.close();
+    rests.close();
   }
 }

@@ -1,41 +1,85 @@
+import { closeSync } from "node:fs";
 import { Readable } from "node:stream";
+import type { HeldBody } from "../../engine/contracts/fetcher.ts";
 import { release } from "../../engine/release.ts";
+import { append, openTemporaryFile } from "../../engine/temporary-file.ts";
+import { bytesOf, holdOnDisk, LARGE_BYTES } from "../../engine/workers/held-bodies.ts";
+import { passesChecks } from "./content-checks.ts";
 import { decompress, tooLarge } from "./decompress.ts";
 import { type Exchange, isSuccess, type Reply } from "./exchange.ts";
 import type { Call, ResponseHead } from "./wire/call.ts";
 
-/** Reads a whole response, decompressed and within its limit, into memory or through the exchange's `save`. */
-export async function readReply(call: Call, { url, save }: Exchange, maxBytes: number): Promise<Reply> {
+type Spilled = Extract<HeldBody, { fd: number }>;
+
+const NO_BYTES = Buffer.alloc(0);
+
+/** Reads a whole response, decompressed and within its limit: into memory, to disk, or through the exchange's `save`. */
+export async function readReply(call: Call, exchange: Exchange, maxBytes: number): Promise<Reply> {
+  const { url, save } = exchange;
   const { statusCode: status, headers } = await new Promise<ResponseHead>((resolve, reject) =>
     call.once("response", resolve).on("error", reject),
   );
-  const reply: Reply = { status, headers, url, bytes: Buffer.alloc(0) };
+  const reply: Reply = { status, headers, url, bytes: NO_BYTES };
   const encoding = headers["content-encoding"];
   if (Number(headers["content-length"]) > maxBytes && status !== 304) throw tooLarge(maxBytes);
   if (save && isSuccess(reply) && !encoding) return { ...reply, savedAt: await save(limited(call, maxBytes), reply) };
-  const bytes = await collect(call, maxBytes);
-  if (!encoding) reply.bytes = bytes;
-  else if (isSuccess(reply)) reply.bytes = await decompress(bytes, encoding, maxBytes);
-  // An error page is read only for its `blocked` or `loggedout` text, so a broken one must not hide the status.
-  else reply.bytes = await decompress(bytes, encoding, maxBytes).catch(() => bytes);
+  const body = await collect(call, maxBytes);
+  const mayHold = exchange.mayHold !== undefined && isSuccess(reply);
+  if ("fd" in body && mayHold && !encoding && passesChecks(exchange, () => ({ ...reply, bytes: bytesOf(body) })))
+    return { ...reply, held: body };
+  reply.bytes = "fd" in body ? load(body) : body;
+  try {
+    if (encoding) reply.bytes = decompress(reply.bytes, encoding, maxBytes);
+  } catch (error) {
+    // An error page is read only for its `blocked` or `loggedout` text, so a broken one must not hide the status.
+    if (isSuccess(reply)) throw error;
+  }
   if (save && isSuccess(reply)) reply.savedAt = await save(Readable.from([reply.bytes]), reply);
-  return reply;
+  if (!mayHold || reply.bytes.length <= LARGE_BYTES || !passesChecks(exchange, () => reply)) return reply;
+  const held = holdOnDisk(reply.bytes);
+  release(reply.bytes);
+  return { ...reply, bytes: NO_BYTES, held };
 }
 
-function collect(stream: Readable, maxBytes: number): Promise<Buffer> {
+function load(body: Spilled): Buffer {
+  try {
+    return bytesOf(body);
+  } finally {
+    closeSync(body.fd);
+  }
+}
+
+/** A large body goes to disk as it comes, since hundreds may be on their way at once. */
+function collect(stream: Readable, maxBytes: number): Promise<Buffer | Spilled> {
+  const chunks: Buffer[] = [];
+  let [size, fd] = [0, undefined as number | undefined];
   return new Promise((resolve, reject) => {
-    const chunks: Buffer[] = [];
-    let size = 0;
-    if (stream.errored) reject(stream.errored);
-    stream.on("error", reject).on("end", () => {
-      if (chunks.length === 1) return resolve(chunks[0] as Buffer);
-      resolve(Buffer.concat(chunks, size));
-      chunks.forEach(release);
-    });
-    stream.on("data", (chunk: Buffer) => {
+    const fail = (error: Error): void => {
+      stream.off("data", take).off("end", end);
+      if (fd !== undefined) closeSync(fd);
+      fd = undefined;
+      reject(error);
+    };
+    const take = (chunk: Buffer): void => {
       chunks.push(chunk);
-      if ((size += chunk.length) > maxBytes) reject(tooLarge(maxBytes));
-    });
+      if ((size += chunk.length) > maxBytes) return fail(tooLarge(maxBytes));
+      try {
+        for (const each of size > LARGE_BYTES ? chunks.splice(0) : []) {
+          append((fd ??= openTemporaryFile()), each);
+          release(each);
+        }
+      } catch (error) {
+        fail(error as Error);
+      }
+    };
+    const end = (): void => {
+      if (fd !== undefined) resolve({ size, fd });
+      else resolve(chunks.length === 1 ? (chunks[0] as Buffer) : Buffer.concat(chunks, size));
+      fd = undefined;
+      if (chunks.length > 1) chunks.forEach(release);
+    };
+    stream.on("error", fail).on("end", end).on("data", take);
+    if (stream.errored) fail(stream.errored);
   });
 }
 

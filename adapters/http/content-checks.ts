@@ -1,13 +1,8 @@
+import { TransientError } from "../../engine/errors.ts";
 import { memoize } from "../../engine/lazy.ts";
 import { decodeText } from "../../engine/web/charset.ts";
 import { compileRegex } from "../../rdf/regex.ts";
-import { isSuccess, LoggedOutError, type Middleware, type Reply, TransientError } from "./exchange.ts";
-
-/** The texts by which a site turns a request away. */
-export interface Refusals {
-  blocked: string[];
-  loggedOut: string | undefined;
-}
+import { type Exchange, isSuccess, LoggedOutError, type Middleware, type Refusals, type Reply } from "./exchange.ts";
 
 const regexOf = memoize((pattern) => compileRegex(pattern));
 
@@ -27,6 +22,14 @@ export function throwIfRefused(text: string, { blocked, loggedOut }: Refusals): 
     );
 }
 
+/** Whether `withContentChecks` will let a page pass. `read` is called only if there is something to look for. */
+export function passesChecks({ mayHold, expect, charset }: Exchange, read: () => Reply): boolean {
+  const texts = [...(mayHold?.blocked ?? []), ...(mayHold?.loggedOut === undefined ? [] : [mayHold.loggedOut])];
+  if (texts.length === 0 && expect === undefined) return true;
+  const text = textOf(read(), charset);
+  return !texts.some((each) => text.includes(each)) && (expect === undefined || regexOf(expect).test(text));
+}
+
 /** Fails a page with such a text, also one that would redirect from there, and a page without the expected text. */
 export function withContentChecks(refusals: Refusals): Middleware {
   const hasRefusals = refusals.blocked.length > 0 || refusals.loggedOut !== undefined;
@@ -34,10 +37,10 @@ export function withContentChecks(refusals: Refusals): Middleware {
     const { charset, expect } = exchange;
     const inspect = (hop: Reply): void => {
       const isShown = hop.status < 300 || hop.status >= 400;
-      if (isShown && !hop.savedAt) throwIfRefused(textOf(hop, charset), refusals);
+      if (isShown && !hop.savedAt && !hop.held) throwIfRefused(textOf(hop, charset), refusals);
     };
     const reply = await next(hasRefusals ? { ...exchange, inspect } : exchange);
-    if (expect !== undefined && isSuccess(reply) && !regexOf(expect).test(textOf(reply, charset)))
+    if (expect !== undefined && isSuccess(reply) && !reply.held && !regexOf(expect).test(textOf(reply, charset)))
       throw new TransientError("unexpected", `the response has no match for <request expect="${expect}">`);
     return reply;
   };

@@ -1,8 +1,14 @@
 // One request and its reply, as they pass through the chain of middleware.
 import type { IncomingHttpHeaders } from "node:http";
-import type { Rendering, Validators } from "../../engine/contracts/fetcher.ts";
+import type { HeldBody, Rendering, Validators } from "../../engine/contracts/fetcher.ts";
 import { PageError } from "../../engine/errors.ts";
 import type { Grant } from "../../engine/secrets/secrets.ts";
+
+/** The texts by which a site turns a request away. */
+export interface Refusals {
+  blocked: string[];
+  loggedOut: string | undefined;
+}
 
 export interface Exchange {
   method: string;
@@ -22,6 +28,8 @@ export interface Exchange {
   purpose: "page" | "api" | "login" | "file" | "robots" | "resource";
   /** Takes a successful body in place of memory, and gives the path where it was stored. */
   save?: (body: AsyncIterable<Buffer>, reply: Reply) => Promise<string>;
+  /** A successful body that has none of these texts, and is as expected, may be `held`. */
+  mayHold?: Refusals;
   /** Sees the reply at each hop of a redirect, the last included, and throws to refuse it. */
   inspect?: (reply: Reply) => void;
   /** If the body is a secret, the origins that a redirect may take it to. */
@@ -49,8 +57,10 @@ export interface Reply {
   headers: IncomingHttpHeaders;
   /** After redirects, without credentials. */
   url: URL;
-  /** Decompressed. */
+  /** Decompressed. Empty if they are `held`. */
   bytes: Buffer;
+  /** The body was checked where it was read, and neither redirects nor turns the request away. */
+  held?: HeldBody;
   /** Set when it is beyond doubt. */
   charset?: string;
   savedAt?: string;
@@ -77,9 +87,6 @@ export interface Archive {
 export function chain(middleware: Middleware[], last: Send): Send {
   return middleware.reduceRight<Send>((next, step) => (exchange) => step(exchange, next), last);
 }
-
-/** A failure that may not happen again. */
-export class TransientError extends PageError {}
 
 /** robots.txt does not allow the address. */
 export class ForbiddenError extends PageError {

@@ -36,8 +36,8 @@ export function toExchange(request: PageRequest, purpose: Exchange["purpose"], v
   return exchange;
 }
 
-export function toPage({ url, headers, bytes, charset, capturedAt }: Reply): Page {
-  return { url: url.href, contentType: headers["content-type"] ?? "", bytes, charset, capturedAt };
+export function toPage({ url, headers, bytes, held, charset, capturedAt }: Reply): Page {
+  return { url: url.href, contentType: headers["content-type"] ?? "", bytes, held, charset, capturedAt };
 }
 
 /** Gives a task's pages the headers that its rule names and, if it has classes, all that hold no credential. */

@@ -53,9 +53,9 @@ function httpTarget({ headers: { location }, url }: Reply): URL | undefined {
   throw new PageError("redirects", `it redirects to ${escaped.slice(0, 100)}, which is not a web address`);
 }
 
-function softTarget({ purpose, charset, render }: Exchange, reply: Reply): URL | undefined {
+export function softTarget({ purpose, charset, render }: Exchange, reply: Reply): URL | undefined {
   // A browser follows these itself, and rightly ignores the ones in <noscript>.
-  if ((purpose !== "page" && purpose !== "login") || render || !isSuccess(reply)) return undefined;
+  if ((purpose !== "page" && purpose !== "login") || render || !isSuccess(reply) || reply.held) return undefined;
   const { refresh, "content-type": contentType = "" } = reply.headers;
   const address = softRedirectOf({
     bytes: reply.bytes,

@@ -1,6 +1,6 @@
-import { PageError } from "../../engine/errors.ts";
+import { PageError, TransientError } from "../../engine/errors.ts";
 import { pause } from "../../engine/waiting.ts";
-import { type Middleware, type Reply, TransientError } from "./exchange.ts";
+import { type Middleware, type Reply } from "./exchange.ts";
 import { MAX_WAIT_MS } from "./host-throttle.ts";
 import { isOverloaded, retryAfterMs, tooLongToWait } from "./politeness.ts";
 

@@ -40,11 +40,11 @@ export async function fetchMasked(
     unmaskValidators(secrets, validators, grant),
   );
   if (response.kind !== "page") return secrets.maskIn(response);
-  const { bytes, ...page } = response.page;
+  const { bytes, held, ...page } = response.page;
   const masked = secrets.maskIn({ ...response, page });
   return {
     ...masked,
-    page: { ...masked.page, bytes: request.givesToken ? bytes : secrets.maskBytes(bytes, page.contentType) },
+    page: { ...masked.page, held, bytes: request.givesToken ? bytes : secrets.maskBytes(bytes, page.contentType) },
   };
 }
 

@@ -28,7 +28,7 @@ const MARKUP =
 /** Where a page sends the browser by a refresh or a plain script, if it has next to nothing of its own to show. */
 export function softRedirectOf({ bytes, url, contentType, charset: override, refresh }: Landing): string | null {
   if (bytes.length > MAX_PAGE_BYTES || (contentType && !/html|text\/plain/i.test(contentType))) return null;
-  // This runs on the main thread for every page, so most must be turned away without being decoded.
+  // This runs for every page, so most must be turned away without being decoded.
   const isWide = bytes[2] === 0 || bytes[3] === 0;
   if (!isWide && bytes.length > SHORT_PAGE_BYTES && hasVisibleBytes(bytes, SURELY_VISIBLE_BYTES)) return null;
   const rough = isWide ? bytes.toString("latin1").replaceAll("\0", "") : bytes.toString("latin1");

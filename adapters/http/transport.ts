@@ -1,9 +1,9 @@
-import { codeOf, PageError } from "../../engine/errors.ts";
+import { codeOf, PageError, TransientError } from "../../engine/errors.ts";
 import { formatDuration } from "../../engine/time.ts";
 import type { HttpPlan } from "../../rdf/plan.ts";
 import { guardLookup, isNamedInRule, isPlainlyPrivate, refusal } from "./address-guard.ts";
 import { readReply } from "./body.ts";
-import { type Exchange, type Reply, TransientError } from "./exchange.ts";
+import { type Exchange, type Reply } from "./exchange.ts";
 import { proxyChooser } from "./proxy.ts";
 import type { ProxyPool } from "./proxy-pool.ts";
 import type { Call } from "./wire/call.ts";
@@ -30,6 +30,8 @@ export class Transport {
   constructor(
     private readonly settings: TransportSettings,
     private readonly signal: AbortSignal,
+    /** The time that the thread has spent on other work so far, which does not count against a server. */
+    private readonly busyMs: () => number = () => 0,
   ) {
     this.#poolFor = proxyChooser(settings.proxies, process.env);
     signal.addEventListener("abort", () => this.close(), { once: true });
@@ -93,9 +95,17 @@ export class Transport {
     let call: Call | undefined;
     let stopConnecting: ((reason: unknown) => void) | undefined;
     const stop = (reason: Error): void => void (call ? call.destroy(reason) : stopConnecting?.(reason));
-    const late = (): void =>
-      stop(new TransientError("timeout", `no whole response within ${formatDuration(timeoutMs)}; see <http timeout>`));
-    const deadline = setTimeout(late, timeoutMs);
+    let busyBefore = this.busyMs();
+    const late = (): void => {
+      const owedMs = this.busyMs() - busyBefore;
+      busyBefore += owedMs;
+      if (owedMs > timeoutMs / 10) deadline = setTimeout(late, owedMs);
+      else
+        stop(
+          new TransientError("timeout", `no whole response within ${formatDuration(timeoutMs)}; see <http timeout>`),
+        );
+    };
+    let deadline = setTimeout(late, timeoutMs);
     const cancel = (): void => stop(new Error("cancelled"));
     exchange.signal?.addEventListener("abort", cancel);
     this.#stops.add(stop);

@@ -3,7 +3,7 @@ const UNSEEN = /^<(?:!--|(script|style|noscript|title|template)\b)/i;
 
 /**
  * True if a page plainly has more than so many bytes of text outside its markup. It reads the bytes where they lie:
- * a string of every whole page would keep the main thread's collector busy. False means only that it cannot tell.
+ * a string of every whole page would keep the collector busy. False means only that it cannot tell.
  */
 export function hasVisibleBytes(bytes: Buffer, least: number): boolean {
   for (let at = 0, seen = 0; at < bytes.length; at++) {

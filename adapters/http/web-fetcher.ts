@@ -13,13 +13,14 @@ import { once } from "../../engine/lazy.ts";
 import { type Secrets, secretsOf } from "../../engine/secrets/secrets.ts";
 import type { Clock } from "../../engine/time.ts";
 import { decodeText } from "../../engine/web/charset.ts";
+import type { WorkerPool } from "../../engine/workers/worker-pool.ts";
 import { headersReadBy, type Plan } from "../../rdf/plan.ts";
 import type { Renderer } from "../browser/renderer.ts";
 import { isS3Address } from "../../rdf/s3-address.ts";
 import { type Files, FileStore } from "../files/file-store.ts";
 import { listFiles, readLocalPage } from "../files/local-pages.ts";
 import { withApiLogin } from "./api-login.ts";
-import { type Refusals, throwIfRefused, withContentChecks } from "./content-checks.ts";
+import { throwIfRefused, withContentChecks } from "./content-checks.ts";
 import { Cookies } from "./cookies.ts";
 import {
   type Archive,
@@ -28,6 +29,7 @@ import {
   ForbiddenError,
   isSuccess,
   type Middleware,
+  type Refusals,
   type Reply,
   type Send,
 } from "./exchange.ts";
@@ -42,6 +44,7 @@ import { fetchMasked, learningSessions, unmaskValidators, withSecrets } from "./
 import { withSession } from "./session.ts";
 import type { SharedCookies } from "./shared-cookies.ts";
 import { Transport } from "./transport.ts";
+import { WorkerTransport } from "./worker-transport.ts";
 
 export interface WebFetcherOptions {
   plan: Plan;
@@ -56,6 +59,8 @@ export interface WebFetcherOptions {
   readForm: FormReader;
   /** It is closed with the fetcher. */
   archive?: Archive;
+  /** The threads that will read the pages, and so had best fetch them. */
+  workers?: WorkerPool;
 }
 
 const HINTS: Record<number, string> = {
@@ -69,6 +74,11 @@ function credentialsOf({ secrets }: Plan): string {
   return secrets.flatMap(({ origins, value }) => (origins.length > 0 ? value : [])).join("\n");
 }
 
+/** A class may take seconds for a page, and a thread's sockets would wait behind it. A browser needs the bytes itself. */
+function readsQuickly({ filters }: Plan): boolean {
+  return filters.every((filter) => !filter.class && !filter.request.render);
+}
+
 function hintFor({ status, withheld, url }: Reply): string {
   if (!withheld) return HINTS[status] ?? "";
   return `; ${url.host} was not sent ${withheld.join(" or ")}, which the rule wrote for another origin; see <header hosts>`;
@@ -76,7 +86,7 @@ function hintFor({ status, withheld, url }: Reply): string {
 
 /** Fetches a task's pages and files from the web and from disk. */
 export class WebFetcher implements Fetcher {
-  readonly #transport: Transport;
+  readonly #transport: Transport | WorkerTransport;
   readonly #cookies = new Cookies();
   readonly #sharedCookies: SharedCookies | undefined;
   readonly #files: () => Promise<Files>;
@@ -100,7 +110,10 @@ export class WebFetcher implements Fetcher {
     const cookies = this.#cookies;
     const secrets = (this.#secrets = secretsOf(plan));
     const sharedCookies = (this.#sharedCookies = options.shareCookies?.(cookies));
-    this.#transport = new Transport(http, signal);
+    this.#transport =
+      options.workers && !archive && readsQuickly(plan)
+        ? new WorkerTransport(http, signal, options.workers)
+        : new Transport(http, signal);
     this.#files = once(async () =>
       isS3Address(options.filesFolder)
         ? new (await import("../files/bucket-store.ts")).BucketStore(options.filesFolder, signal)
@@ -190,13 +203,18 @@ export class WebFetcher implements Fetcher {
   }
 
   async #fetch(request: PageRequest, validators?: Validators): Promise<PageResponse> {
-    if (request.url.startsWith("file:")) return readLocalPage(request.url, this.options.plan.http.maxBytes);
+    const { archive, plan } = this.options;
+    if (request.url.startsWith("file:")) return readLocalPage(request.url, plan.http.maxBytes, request.mayHold);
+    // An archive needs the bytes here, as do a browser and whoever learns a token.
+    const mayHold = request.mayHold && !archive && !request.render && !request.givesToken ? this.#refusals : undefined;
     if (request.api) {
-      const answer = await this.#send(toExchange(request, "api"));
+      const answer = await this.#send({ ...toExchange(request, "api"), mayHold });
       return { kind: "page", page: { ...this.#toPage(answer), status: isSuccess(answer) ? 200 : answer.status } };
     }
     const isConditional = request.method === "GET" && !request.render && !this.#readsHeaders;
-    const reply = await this.#exchange(toExchange(request, "page", isConditional ? validators : undefined));
+    const exchange = toExchange(request, "page", isConditional ? validators : undefined);
+    exchange.mayHold = mayHold;
+    const reply = await this.#exchange(exchange);
     if ("kind" in reply) return reply;
     if (reply.status === 304) return { kind: "unchanged" };
     return {

@@ -1,11 +1,12 @@
 import type { StoredRun } from "../../engine/contracts/run-store.ts";
 import type { StateConnection } from "./connection.ts";
+import { sweepTexts } from "./sqlite-texts.ts";
 
 export const RUNS_KEPT = 100;
 export const CACHE_KEPT_MS = 90 * 86_400_000;
 export const HISTORY_KEPT_MS = 90 * 86_400_000;
 /** The tables of both stores whose rows belong to a task. */
-export const TASK_TABLES = ["cache", "memory", "records", "aliases", "history"];
+export const TASK_TABLES = ["cache", "memory", "records", "aliases", "history", "texts"];
 const WORK_TABLES = ["jobs", "holds", "gathered", "marks"];
 /** Some free pages are left for the next run to fill. */
 const FREE_PAGES_KEPT = 4096;
@@ -14,6 +15,7 @@ const FREE_PAGES_KEPT = 4096;
 export function clearWork(sql: StateConnection, { id, task }: Pick<StoredRun, "id" | "task">): void {
   for (const table of WORK_TABLES) sql.run(`delete from ${table} where run = ?`, id);
   sql.run("delete from cache where task = ? and not keep", task);
+  sweepTexts(sql, task);
 }
 
 /** Nothing says that the records of the pages which this run read were published whole. Its files are as good as any. */

@@ -55,6 +55,9 @@ const MIGRATIONS = [
      run integer not null, at integer not null, change text not null, old text);
    create index history_of_block on history (task, block);
    create index history_of_record on history (hashcode);
+   create table texts (digest text not null, task text not null, is_new integer not null, json text not null);
+   create unique index texts_by_digest on texts (digest, task);
+   create index texts_of_task on texts (task, is_new);
    ${FIRST_FORMAT_DATA}`,
 ];
 

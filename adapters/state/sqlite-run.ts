@@ -15,10 +15,12 @@ import type {
 } from "../../engine/contracts/run-store.ts";
 import type { Drift } from "../../engine/contracts/run-summary.ts";
 import type { Json } from "../../engine/values.ts";
+import type { BriefCache } from "./brief-cache.ts";
 import type { StateConnection } from "./connection.ts";
 import { JobQueue } from "./job-queue.ts";
 import { clearWork, forgetPagesOf, prune } from "./pruning.ts";
 import { addRecord, collisionOf, forgetPages, pending, settle } from "./sqlite-outbox.ts";
+import { addTexts, readText } from "./sqlite-texts.ts";
 
 export function countsOf(sql: StateConnection, run: number): Counts {
   return Object.fromEntries(
@@ -50,6 +52,7 @@ export class SqliteRun implements RunState {
   constructor(
     private readonly sql: StateConnection,
     readonly run: StoredRun,
+    private readonly briefCache: BriefCache,
   ) {
     this.#queue = new JobQueue(sql, run.id);
     const query =
@@ -75,6 +78,7 @@ export class SqliteRun implements RunState {
         sql.run("insert or replace into cache values (?, ?, ?, ?, ?, ?, ?, ?, ?)", ...values);
       }
       forgetPages(sql, task, changes.forget);
+      addTexts(sql, task, changes.texts);
       const collisions = changes.records.flatMap((record) => this.#addRecord(record) ?? []);
       for (const { alias, rank, hashcode } of changes.aliases)
         sql.run("insert or ignore into aliases values (?, ?, ?, ?)", alias, rank, hashcode, task);
@@ -113,8 +117,18 @@ export class SqliteRun implements RunState {
         this.run.task,
         key,
       );
-      return entry && { ...entry, keep: entry.keep === 1, failed: entry.failed === 1, bytes: entry.bytes ?? undefined };
+      if (!entry) return this.briefCache.get(key);
+      return { ...entry, keep: entry.keep === 1, failed: entry.failed === 1, bytes: entry.bytes ?? undefined };
     });
+  }
+
+  cacheBriefly(entry: CacheEntry): true {
+    this.briefCache.set(entry);
+    return true;
+  }
+
+  text(digest: string): Promise<string> {
+    return readText(this.sql, digest);
   }
 
   recall(space: string): Promise<Record<string, Json>> {
@@ -155,6 +169,7 @@ export class SqliteRun implements RunState {
 
   acknowledge(acknowledgement: Acknowledgement): Promise<void> {
     return this.sql.write(() => {
+      addTexts(this.sql, this.run.task, acknowledgement.texts);
       settle(this.sql, this.run.task, acknowledgement);
       this.#report(acknowledgement.problems, acknowledgement.counts);
     });

@@ -18,11 +18,14 @@ import type {
 } from "../../engine/contracts/run-store.ts";
 import { UsageError } from "../../engine/errors.ts";
 import type { Json } from "../../engine/values.ts";
+import { BriefCache } from "./brief-cache.ts";
 import { StateConnection } from "./connection.ts";
 import { clearWork, erase, forgetPagesOf, shrink } from "./pruning.ts";
 import { changeClauses, CHANGES, type ProblemRow, type RunRow, toProblem, toRun } from "./rows.ts";
 import { addPublished } from "./sqlite-outbox.ts";
 import { countsOf, recall, remember, SqliteRun } from "./sqlite-run.ts";
+import { readText } from "./sqlite-texts.ts";
+import { withWholePayloads } from "./texts.ts";
 import { isLocked, tryLock } from "./task-lock.ts";
 
 const RECORDS = "select id, json as payload from records join payloads using (id)";
@@ -44,17 +47,28 @@ export class SqliteRunStore implements RunStore {
         "already-running",
         `task "${task}" is already running with the state folder ${this.folder}; wait for it, or choose another --state`,
       );
+    const cache = new BriefCache();
+    const opened = async (open: () => StoredRun): Promise<RunState> =>
+      new SqliteRun(this.#sql, await this.#sql.write(open), cache);
     return {
-      begin: (start) => this.#sql.write(() => this.#begin(task, start)),
-      resume: (run) => this.#sql.write(() => this.#resume(run)),
-      reopen: (run) => this.#sql.write(() => this.#reopen(run)),
+      begin: (start) => opened(() => this.#begin(task, start)),
+      resume: (run) => opened(() => this.#resume(run)),
+      reopen: (run) => opened(() => this.#reopen(run)),
       erase: () =>
         this.#sql.write(() => {
           erase(this.#sql, task);
           shrink(this.#sql);
         }),
-      release: () => this.#sql.read(unlock),
+      release: () => {
+        cache.close();
+        return this.#sql.read(unlock);
+      },
     };
+  }
+
+  /** For another thread of the process that has the run's lease. */
+  attach(run: StoredRun): RunState {
+    return new SqliteRun(this.#sql, run, new BriefCache());
   }
 
   isLeased(task: string): Promise<boolean> {
@@ -89,22 +103,22 @@ export class SqliteRunStore implements RunStore {
 
   extracted(run: number, block: string, afterId: number, limit: number): Promise<StoredRecord[]> {
     const query = `${RECORDS} where id > ? and run = ? and block = ? and not quiet order by id limit ?`;
-    return this.#sql.read(() => this.#sql.all<StoredRecord>(query, afterId, run, block, limit));
+    return this.#records(query, afterId, run, block, limit);
   }
 
   published(task: string, block: string, afterId: number, limit: number): Promise<PublishedRecord[]> {
     const query = `${PUBLISHED} where task = ? and block = ? and state = 'published' and id > ? order by id limit ?`;
-    return this.#sql.read(() => this.#sql.all<PublishedRecord>(query, task, block, afterId, limit));
+    return this.#records(query, task, block, afterId, limit);
   }
 
   held(task: string, block: string, afterId: number, limit: number): Promise<OutboxRecord[]> {
     const query = `${PUBLISHED} where task = ? and block = ? and state = 'held' and id > ? order by id limit ?`;
-    return this.#sql.read(() => this.#sql.all<OutboxRecord>(query, task, block, afterId, limit));
+    return this.#records(query, task, block, afterId, limit);
   }
 
   latest(task: string, block: string, before: number | undefined, limit: number): Promise<PublishedRecord[]> {
     const query = `${PUBLISHED} where task = ? and block = ? and position < ? order by position desc limit ?`;
-    return this.#sql.read(() => this.#sql.all<PublishedRecord>(query, task, block, before ?? Infinity, limit));
+    return this.#records(query, task, block, before ?? Infinity, limit);
   }
 
   countPublished(task: string, block: string): Promise<number> {
@@ -118,12 +132,12 @@ export class SqliteRunStore implements RunStore {
 
   publishedRecords(hashcodes: string[]): Promise<PublishedRecord[]> {
     const query = `${PUBLISHED} where hashcode in (select value from json_each(?)) and +state = 'published'`;
-    return this.#sql.read(() => this.#sql.all<PublishedRecord>(query, JSON.stringify(hashcodes)));
+    return this.#records(query, JSON.stringify(hashcodes));
   }
 
   changes(filter: ChangeFilter): Promise<StoredChange[]> {
     const [clauses, values] = changeClauses(filter);
-    return this.#sql.read(() => this.#sql.all<StoredChange>(`${CHANGES} ${clauses}`, ...values));
+    return this.#records(`${CHANGES} ${clauses}`, ...values);
   }
 
   addPublished(task: string, records: Omit<NewRecord, "quiet">[], history: NewChange[] = []): Promise<void> {
@@ -147,12 +161,17 @@ export class SqliteRunStore implements RunStore {
     return this.#sql.read(() => void this.#sql.db.close());
   }
 
+  async #records<Row extends StoredRecord>(query: string, ...values: unknown[]): Promise<Row[]> {
+    const sql = this.#sql;
+    return withWholePayloads(await sql.read(() => sql.all<Row>(query, ...values)), (digest) => readText(sql, digest));
+  }
+
   #runs(query: string, ...values: unknown[]): Promise<StoredRun[]> {
     const sql = this.#sql;
     return sql.read(() => sql.all<RunRow>(query, ...values).map((row) => toRun(row, countsOf(sql, row.id))));
   }
 
-  #begin(task: string, start: RunStart): RunState {
+  #begin(task: string, start: RunStart): StoredRun {
     const sql = this.#sql;
     const last = sql.get<{ id: number }>("select id from runs where task = ? order by id desc limit 1", task);
     if (last) {
@@ -173,16 +192,16 @@ export class SqliteRunStore implements RunStore {
       start.version ?? null,
       start.trigger ?? null,
     );
-    return new SqliteRun(sql, { ...start, id: Number(lastInsertRowid), task, status: "running", counts: {} });
+    return { ...start, id: Number(lastInsertRowid), task, status: "running", counts: {} };
   }
 
   /** The lease shows that whoever claimed these jobs is gone. */
-  #resume(run: StoredRun): RunState {
+  #resume(run: StoredRun): StoredRun {
     this.#sql.run("update jobs set state = 'ready' where run = ? and state = 'claimed'", run.id);
-    return new SqliteRun(this.#sql, run);
+    return run;
   }
 
-  #reopen(run: StoredRun): RunState {
+  #reopen(run: StoredRun): StoredRun {
     const sql = this.#sql;
     sql.run("update runs set status = 'running', ended_at = null, drift = null where id = ?", run.id);
     sql.run("update jobs set state = 'ready' where run = ? and state = 'parked'", run.id);

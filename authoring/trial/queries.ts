@@ -35,7 +35,10 @@ export async function queryReadOnly(
     const target = new SqlTarget(plan, block, connection);
     try {
       await target.connect();
-      return await target.query([{ texts: [READ_ONLY[connection.dialect]], values: [] }, ...statements]);
+      const rows: Json[] = [];
+      const readOnly = { texts: [READ_ONLY[connection.dialect]], values: [] };
+      await target.query([readOnly, ...statements], (some) => Promise.resolve(void rows.push(...some)));
+      return rows;
     } finally {
       await target.close();
     }

@@ -7,7 +7,7 @@ import { diffArrays } from "diff";
 import * as z from "zod";
 import { writeWhole } from "../../adapters/files/write-whole.ts";
 import { codeOf, ConflictError, diskError, messageOf, NotFoundError, UsageError } from "../../engine/errors.ts";
-import type { RunContext } from "../../engine/run/context.ts";
+import type { Extracting } from "../../engine/workers/readers.ts";
 import { machineZone } from "../../engine/time.ts";
 import { digestOf, type Values } from "../../engine/values.ts";
 import { decodeText } from "../../engine/web/charset.ts";
@@ -95,14 +95,14 @@ export class SavedTest {
       if (OWN_FILE.test(name) && !written.has(name)) await rm(path.join(this.#answers.folder, name));
   }
 
-  async check(workers: RunContext["workers"], rule: RuleText, only?: string, signal?: AbortSignal): Promise<Check> {
+  async check(workers: Extracting, rule: RuleText, only?: string, signal?: AbortSignal): Promise<Check> {
     const { trial, rows, differences } = await this.replay(workers, only, signal);
     const passed = differences.length === 0 && trial.problems.every(({ kind }) => kind !== "page");
     return { passed, rows, differences, trial: describeTrial(trial, rule) };
   }
 
   /** Runs the rule on the saved pages alone, at the time when they were saved. */
-  async replay(workers: RunContext["workers"], only?: string, signal?: AbortSignal): Promise<Replay> {
+  async replay(workers: Extracting, only?: string, signal?: AbortSignal): Promise<Replay> {
     const { now, timezone, localZone, pages, filter: saved, rows } = await this.#expected();
     const plan = { ...this.plan, timezone: this.plan.timezone ?? timezone, localZone };
     const isKnown = (id: string | undefined): boolean => plan.filters.some((filter) => filter.id === id);
@@ -130,7 +130,7 @@ export class SavedTest {
   }
 
   /** For each filter, the saved pages on which it gave rows. */
-  async specimens(workers: RunContext["workers"], signal?: AbortSignal): Promise<(filter: string) => GoodSpecimen[]> {
+  async specimens(workers: Extracting, signal?: AbortSignal): Promise<(filter: string) => GoodSpecimen[]> {
     const { trial } = await this.replay(workers, undefined, signal);
     const { rows } = await this.#expected();
     return (id) => {

@@ -3,17 +3,20 @@ import { setMaxListeners } from "node:events";
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import path from "node:path";
+import { ROWS_AT_ONCE } from "../../adapters/database/driver.ts";
 import { SqliteRunStore } from "../../adapters/state/sqlite-store.ts";
 import type { Changes, Job, Problem, RunState } from "../../engine/contracts/run-store.ts";
 import type { Target } from "../../engine/contracts/target.ts";
 import { layoutOf } from "../../engine/records/record-view.ts";
 import { addChanges, noChanges } from "../../engine/publish/changes.ts";
-import type { RunContext } from "../../engine/run/context.ts";
+import type { JobContext } from "../../engine/run/context.ts";
+import { readsOf } from "../../engine/run/reads.ts";
+import { type Extracting, localReaders } from "../../engine/workers/readers.ts";
 import { Journal } from "../../engine/publish/journal.ts";
 import { Performer } from "../../engine/schedule/performer.ts";
 import { Reporter } from "../../engine/run/reporter.ts";
 import { requestFor } from "../../engine/schedule/requests.ts";
-import { Topology } from "../../engine/read/topology.ts";
+import { readContextOf } from "../../engine/read/context.ts";
 import type { Work } from "../../engine/schedule/work.ts";
 import { digestOf } from "../../engine/values.ts";
 import type { Extraction, FilterResult, PageResult } from "../../engine/workers/protocol.ts";
@@ -26,7 +29,7 @@ const ALL_JOBS = 1_000_000;
 
 export interface TrialOptions {
   supply: Supply;
-  workers: RunContext["workers"];
+  workers: Extracting;
   now: number;
   /** The most pages for each filter. */
   pages?: number;
@@ -86,16 +89,17 @@ export async function runTrial(plan: Plan, options: TrialOptions): Promise<Trial
   try {
     const layout = layoutOf(plan);
     const state = await lease.begin({ planDigest: "", layout, source: { file: "", params: {} }, startedAt: now });
-    const withoutRecords = { ...plan, filters: budget.filters, blocks: [] };
-    const { redact, notice, warn } = reporter;
+    const clock = { now, timezone: plan.timezone, localZone: plan.localZone };
+    const facts = { plan: { ...plan, filters: budget.filters, blocks: [] }, run: state.run, clock };
     await work(trial, budget, supplier, {
-      ...{ plan: withoutRecords, topology: new Topology(withoutRecords), layout, state, signal, redact, notice, warn },
-      clock: { now, timezone: plan.timezone, localZone: plan.localZone },
+      ...readContextOf(facts, readsOf(store, state, unkeptJournal(state), supplier, [])),
+      state,
+      signal,
+      notice: reporter.notice,
+      warn: reporter.warn,
       fetcher: supplier,
       workers: options.workers,
       targets: new Map(plan.blocks.map(({ id }) => [id, queriedOnly(id, supplier)])),
-      sinks: [],
-      store,
       isFirstRun: true,
       earliest: 0,
     });
@@ -112,12 +116,12 @@ export async function runTrial(plan: Plan, options: TrialOptions): Promise<Trial
   }
 }
 
-type Shared = Omit<RunContext, "journal">;
+type Shared = Omit<JobContext, "journal" | "readers"> & { workers: Extracting };
 
 /** Goes in waves, so that which pages are read never depends on which answer came first. */
 async function work(trial: Trial, budget: Budget, supplier: Supplier, shared: Shared): Promise<void> {
   const { state } = shared;
-  await state.commit(await new Performer({ ...shared, journal: unkeptJournal(state) }).seed());
+  await state.commit({ ...noChanges(), ...(await performerOf(shared, shared.workers).seed()) });
   let waiting: { job: Job; work: Work }[] = [];
   for (;;) {
     shared.signal.throwIfAborted();
@@ -148,7 +152,7 @@ async function perform(
   work: Work,
   supplier: Supplier,
   shared: Shared,
-): Promise<{ work: Work; changes: Changes; visit?: Visit }> {
+): Promise<{ work: Work; changes: Partial<Changes>; visit?: Visit }> {
   let seen: Pick<Visit, "extraction" | "result"> | undefined;
   const extract = async (plan: Plan, extraction: Extraction): Promise<string> => {
     const { source } = extraction;
@@ -157,11 +161,10 @@ async function perform(
     seen = { extraction, result: JSON.parse(json) as PageResult };
     return json;
   };
-  const context = { ...shared, journal: unkeptJournal(shared.state), workers: { extract, isBacklogged: false } };
-  const changes = await new Performer(context).perform(job);
+  const changes = await performerOf(shared, { extract }).perform(job);
   if (!seen) return { work, changes };
   const { filters } = seen.extraction;
-  const isPlaced = filters.some((id) => changes.counts[`rows ${id}`]);
+  const isPlaced = filters.some((id) => changes.counts?.[`rows ${id}`]);
   if (work.kind !== "page")
     return { work, changes, visit: { ...seen, id: digestOf(job.work).slice(0, 16), isPlaced, isFurther: false } };
   const question =
@@ -177,28 +180,22 @@ async function perform(
   };
 }
 
-/** What a run notes there is its cache of results, without which every job extracts, and so is seen. */
-function unkeptJournal(state: RunState): Journal {
-  return new Journal(state, () => undefined);
+function performerOf(shared: Shared, filters: Extracting): Performer {
+  return new Performer({ ...shared, journal: unkeptJournal(shared.state), readers: localReaders(shared, filters) });
 }
 
-function queriedOnly(database: string, supplier: Supplier): Target {
-  const refuse = (): Promise<never> => Promise.reject(new Error("a trial only queries its databases"));
+/** What a run notes there is its cache of results, without which every job extracts, and so is seen. */
+function unkeptJournal(state: RunState): Journal {
+  return new Journal({ cached: () => Promise.resolve(undefined) }, state, () => undefined);
+}
+
+function queriedOnly(database: string, supplier: Supplier): Pick<Target, "query" | "holds"> {
   return {
-    query: (statements) => supplier.query(database, statements),
-    ...{
-      connect: refuse,
-      hasTable: refuse,
-      pasts: refuse,
-      noticeDrops: refuse,
-      hasRecords: refuse,
-      holds: refuse,
-      forget: refuse,
+    holds: () => Promise.resolve([]),
+    async query(statements, take) {
+      const rows = await supplier.query(database, statements);
+      for (let from = 0; from < rows.length; from += ROWS_AT_ONCE) await take(rows.slice(from, from + ROWS_AT_ONCE));
     },
-    setUp: refuse,
-    prepare: refuse,
-    publish: refuse,
-    close: refuse,
   };
 }
 

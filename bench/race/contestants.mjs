@@ -17,7 +17,7 @@ const readJsonLines = (folder) =>
 
 export function sluicebox(keys) {
   return {
-    name: `Sluicebox, ${{ css: "CSS keys", markers: "marker keys", browser: "in a browser" }[keys]}`,
+    name: `Sluicebox, ${{ css: "CSS keys", markers: "marker keys", browser: "in a browser", follow: "<follow>" }[keys]}`,
     usesCss: keys !== "markers",
     command: (start) => [process.execPath, SLUICE, "run", here(`${keys}.xml`), "--param", `start=${start}`],
     records(folder) {
@@ -80,6 +80,27 @@ export function scrapy() {
     isPeer: true,
     usesCss: true,
     command: (start) => [program, "runspider", here("peers/spider.py"), "-a", `first=${start}`, "-O", "out.jsonl"],
+    records: readJsonLines,
+  };
+}
+
+/** Debian keeps Go's libraries as source in one folder, outside the module system. */
+const DEBIAN_GOPATH = "/usr/share/gocode";
+
+export function go() {
+  mkdirSync(PEERS, { recursive: true });
+  if (!existsSync(`${DEBIAN_GOPATH}/src/github.com/PuerkitoBio/goquery`)) {
+    console.error("Installing Go and goquery from Debian (this needs root)…");
+    install("apt-get", "install", "--yes", "golang-go", "golang-github-puerkitobio-goquery-dev");
+  }
+  const program = path.join(PEERS, "race-go");
+  const env = { ...process.env, GO111MODULE: "off", GOPATH: DEBIAN_GOPATH };
+  execFileSync("go", ["build", "-o", program, here("peers/race.go")], { env, stdio: ["ignore", 2, 2] });
+  return {
+    name: `Go ${/go([\d.]+)/.exec(execFileSync("go", ["version"], { encoding: "utf8" }))[1]}, goquery`,
+    isGo: true,
+    usesCss: true,
+    command: (start) => [program, start, "out.jsonl"],
     records: readJsonLines,
   };
 }

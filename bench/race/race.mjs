@@ -1,14 +1,16 @@
-// The race against Scrapy and Crawlee. docs/figures.md has the method.
+// The race against Scrapy, Crawlee and Go. docs/figures.md has the method.
+import { readdirSync, statSync } from "node:fs";
 import { cpus } from "node:os";
 import path from "node:path";
 import { parseArgs } from "node:util";
-import { crawlee, scrapy, SLUICE, sluicebox } from "./contestants.mjs";
+import { crawlee, go, scrapy, SLUICE, sluicebox } from "./contestants.mjs";
 import { compareParsers } from "./fast-path.mjs";
-import { median, startSite, timeProcess } from "./measure.mjs";
+import { median, startSite, timeProcess, timeThreads } from "./measure.mjs";
 import { LINKS_PER_LIST } from "./site.mjs";
 
-const PARTS = ["race", "browser", "start-up", "latency", "fast-path"];
+const PARTS = ["race", "threads", "follow", "browser", "start-up", "latency", "fast-path"];
 const RENDERED_PAGES = 200;
+const LINKS_PER_PAGE = 100;
 const USAGE = `npm run bench -- [FOLDER[:REQUESTS]…] [--rounds N] [--only ${PARTS.join("|")}] [--no-peers] [--also-parse FOLDER]`;
 const { values: options, positionals } = parseArgs({
   allowPositionals: true,
@@ -52,9 +54,11 @@ async function race({ folder, total, isScripted }, contestants) {
   site.stop();
   const rateOf = ({ runs }) => total / median(runs.map(({ seconds }) => seconds));
   const fasterPeer = Math.max(...results.filter(({ isPeer }) => isPeer).map(rateOf));
+  const goRate = Math.max(...results.filter(({ isGo }) => isGo).map(rateOf));
   const rowOf = (entry) => ({
     "pages/s": Math.round(rateOf(entry)),
     ...(fasterPeer > 0 && { "× faster peer": Number((rateOf(entry) / fasterPeer).toFixed(2)) }),
+    ...(goRate > 0 && { "× Go": Number((rateOf(entry) / goRate).toFixed(2)) }),
     "peak MB": Math.round(Math.max(...entry.runs.map(({ peakMb }) => peakMb))),
   });
   console.table(Object.fromEntries(results.map((entry) => [entry.name, rowOf(entry)])));
@@ -82,6 +86,33 @@ function compareValues(ours, other, names) {
   }
   console.log(`Values agree with ${other.name} on ${names.length - differences.size} of ${names.length} pages`);
   for (const [name, difference] of differences) console.log(`  ${name}: ${difference}`);
+}
+
+/** The bytes of the table, and of all else that the run has left. */
+function storedBytes(folder) {
+  const sizes = { table: 0, state: 0 };
+  for (const name of readdirSync(path.join(folder, ".sluice"), { recursive: true }))
+    sizes[name.startsWith("data.db") ? "table" : "state"] += statSync(path.join(folder, ".sluice", name)).size;
+  return sizes;
+}
+
+/** Where a crawl's CPU time goes, and what it leaves on disk. */
+async function costs({ folder, total }, keys, linksPerPage) {
+  const site = await startSite({ folder, total, linksPerPage });
+  const contestant = sluicebox(keys);
+  const start = linksPerPage ? `${site.origins[0]}/page/0` : site.start;
+  const read = (stateFolder) => ({ ...storedBytes(stateFolder), rows: contestant.records(stateFolder).length });
+  const runs = [];
+  while (runs.length < Number(options.rounds)) runs.push(await timeThreads(contestant.command(start), read));
+  site.stop();
+  const { cpuMs, totalMs, peakMb, result } = runs.toSorted((a, b) => a.totalMs - b.totalMs)[runs.length >> 1];
+  if (result.rows !== total) fail(`${contestant.name} stored ${result.rows} records`);
+  const shares = Object.entries(cpuMs).map(([role, ms]) => `${role} ${Math.round((100 * ms) / totalMs)}%`);
+  console.log(`\n${contestant.name}, ${folder}: ${total} pages${linksPerPage ? ` of ${linksPerPage} links` : ""}`);
+  console.log(`  ${(totalMs / total).toFixed(2)} CPU ms a page: ${shares.join(", ")}`);
+  console.log(
+    `  ${Math.round(peakMb)} MB of memory; the state is ${(result.state / result.table).toFixed(2)}× the table`,
+  );
 }
 
 async function startUp({ folder }) {
@@ -144,9 +175,15 @@ if (options.help || options.only.some((part) => !PARTS.includes(part))) console.
 else {
   console.log(`${cpus().length} × ${cpus()[0].model}, Node ${process.version}`);
   if (options.only.includes("race")) {
-    const contestants = [sluicebox("css"), sluicebox("markers"), ...(options["no-peers"] ? [] : [scrapy(), crawlee()])];
+    const contestants = [
+      sluicebox("css"),
+      sluicebox("markers"),
+      ...(options["no-peers"] ? [] : [scrapy(), crawlee(), go()]),
+    ];
     for (const set of sets) await race(set, contestants);
   }
+  if (options.only.includes("threads")) for (const set of sets) await costs(set, "css");
+  if (options.only.includes("follow")) await costs(sets.at(-1), "follow", LINKS_PER_PAGE);
   if (options.only.includes("browser")) {
     const contestants = [sluicebox("browser"), ...(options["no-peers"] ? [] : [crawlee("playwright")])];
     await race({ ...sets.at(-1), total: Math.min(sets.at(-1).total, RENDERED_PAGES), isScripted: true }, contestants);

@@ -33,8 +33,17 @@ function listPage(number, total, origins) {
   return Buffer.from(`<!doctype html><title>List</title><ul>${links.join("\n")}</ul>${next}`);
 }
 
-async function serve({ folder, total, hosts, latencyMs, isScripted }) {
+/** A saved page whose own links are disabled, with links to others of the site. Most lead to pages seen before. */
+function linkedPage(saved, number, total, count) {
+  const targets = Array.from({ length: count }, (_, index) => (number * count + index + 1) % total);
+  const links = targets.map((target) => `<a href="/page/${target}">Page ${target}</a>`);
+  return Buffer.concat([saved, Buffer.from(`<nav>${links.join(" ")}</nav>`)]);
+}
+
+async function serve({ folder, total, hosts, latencyMs, isScripted, linksPerPage }) {
   const pages = readPages(folder);
+  for (const page of linksPerPage > 0 ? pages : [])
+    page.bytes = Buffer.from(page.bytes.toString("latin1").replaceAll(" href=", " data-href="), "latin1");
   const origins = [];
   let tally = { requests: 0 };
   const answer = (request, response) => {
@@ -44,7 +53,8 @@ async function serve({ folder, total, hosts, latencyMs, isScripted }) {
     const saved = /^\d+$/.test(number) && pages[number % pages.length].bytes;
     const body = {
       list: () => listPage(Number(number), total, origins),
-      page: () => saved && (isScripted ? SHELL : saved),
+      page: () =>
+        saved && (isScripted ? SHELL : linksPerPage ? linkedPage(saved, Number(number), total, linksPerPage) : saved),
       data: () => saved,
     }[kind]?.();
     if (!body) return response.writeHead(404).end();

@@ -40,6 +40,8 @@ export interface PageRequest {
   knownAs?: string;
   /** The run's `${now}`, which an archive keeps with the response. */
   now?: number;
+  /** The page may come without its bytes, which then wait where a worker can read them. */
+  mayHold?: boolean;
 }
 
 /** What a conditional request sends back. */
@@ -50,13 +52,18 @@ export interface Validators {
   url?: string;
 }
 
+/** Where a page's bytes wait: in a worker's memory, in a temporary file, or in the user's file. Secrets are still in them. */
+export type HeldBody = { size: number } & ({ thread: number; id: number } | { fd: number } | { path: string });
+
 export interface Page {
   /** After redirects. */
   url: string;
   /** The same without a session id, which is how rows name the page. */
   knownAs?: string;
   contentType: string;
+  /** Empty if they are `held`. */
   bytes: Uint8Array;
+  held?: HeldBody;
   /** Set when the charset is beyond doubt, as for a page that a browser decoded. */
   charset?: string;
   /** Set for the answer to a call to an API. */

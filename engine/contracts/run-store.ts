@@ -1,6 +1,7 @@
 import type { MissingMode } from "../../rdf/plan.ts";
 import type { Change } from "../records/decide.ts";
 import type { Layout } from "../records/record-view.ts";
+import type { SharedText } from "../records/shared-texts.ts";
 import type { Json } from "../values.ts";
 import type { Drift } from "./run-summary.ts";
 import type { LeaseOptions, SharedRun, SharedTask } from "./sharing.ts";
@@ -163,6 +164,8 @@ export interface Changes {
   cache: CacheEntry[];
   /** For the outbox. Of two with one hashcode in a run, the first wins. */
   records: NewRecord[];
+  /** The long values that jobs, gathered rows and records refer to. */
+  texts: SharedText[];
   aliases: Alias[];
   /** Cache keys whose pages a later run must read again. */
   forget: string[];
@@ -179,6 +182,7 @@ export interface Acknowledgement {
   /** Those of them that are no news although their digest differs. They keep their time and their position. */
   silent: number[];
   history: NewChange[];
+  texts?: SharedText[];
   refused: { id: number; message: string }[];
   /** Kept back for review. They leave the outbox and stay among the run's extracted records, but are not published. */
   held?: number[];
@@ -210,7 +214,7 @@ export interface StoredRun extends RunStart {
   counts: Counts;
 }
 
-/** A run that this process works on. */
+/** A run that this process works on. It gives jobs and payloads as they came, and the RunStore with their shared texts in place. */
 export interface RunState {
   readonly run: StoredRun;
   readonly shared?: SharedRun<StoredRun>;
@@ -224,6 +228,10 @@ export interface RunState {
   /** In the order of their ids. */
   gathered(gathering: string, limit?: number, afterId?: string): Promise<string[]>;
   cached(key: string): Promise<CacheEntry | undefined>;
+  /** Keeps an entry only as long as this process has the task, which costs less. A store that is shared cannot. */
+  cacheBriefly?(entry: CacheEntry): true;
+  /** The JSON of a shared text. */
+  text(digest: string): Promise<string>;
   recall(space: string): Promise<Record<string, Json>>;
   /** The record's published version, and its held one. */
   versions(hashcode: string): Promise<StoredVersion[]>;

@@ -33,8 +33,8 @@ export interface Target {
   setUp(statement: BoundStatement): Promise<void>;
   /** Creates what publishing needs. Comes after the rule's own `<setup>`, which may create the table in its own way. */
   prepare(past: BlockPast): Promise<void>;
-  /** Runs statements outside a transaction, and gives the rows of the last. */
-  query(statements: BoundStatement[]): Promise<Json[]>;
+  /** Runs statements outside a transaction, and gives the rows of the last to `take`, some at a time. */
+  query(statements: BoundStatement[], take: (rows: Json[]) => Promise<void>): Promise<void>;
   /**
    * Durably writes each record with its hashcode. Publishing one again changes nothing. Gives a verdict for each, or
    * none if the block is only there to be queried.

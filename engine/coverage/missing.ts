@@ -1,18 +1,16 @@
 // Finds the stored records that a run should have met and did not, and puts a version that says so in the outbox.
 import type { MissingMode } from "../../rdf/plan.ts";
 import type { Counts, UnmetFilter } from "../contracts/run-store.ts";
-import { asMissing, asNewRecord, pageDigest, viewOfStored } from "../publish/versions.ts";
+import { asMissing, asNewRecord, packerOf, pageDigest, viewOfPacked } from "../publish/versions.ts";
 import type { KnownBlock } from "../records/block-past.ts";
+import type { SharedText } from "../records/shared-texts.ts";
 import type { RunContext } from "../run/context.ts";
-import { sourcesOfRun } from "./sources.ts";
+import { partialCount, sourcesOfRun } from "./sources.ts";
 import type { UnreadPage, UnreadPages } from "./unread-pages.ts";
 
 const PAGE_SIZE = 500;
 /** From this many, a filter's pages that are mostly gone are an outage. */
 const LEAST_OUTAGE = 10;
-
-/** A filter under this count did not read all that its inputs lead to. */
-export const partialCount = (filter: string): string => `partial ${filter}`;
 
 /**
  * For a run without drift whose own records are all published. Doing it again adds nothing. Gives the addresses of the
@@ -66,16 +64,21 @@ async function markUnmet(
   block: KnownBlock,
   among: Pick<UnmetFilter, "sources" | "pages">,
 ): Promise<Set<string>> {
-  const { state, journal, layout, clock } = context;
+  const { state, journal, layout, clock, texts } = context;
   const mode: MissingMode = block.missing ?? "keep";
   const urls = new Set<string>();
   for (let afterId = 0; among.sources.length + among.pages.length > 0;) {
     const unmet = await state.unmet({ block: block.id, mode, ...among, afterId, limit: PAGE_SIZE });
     if (unmet.length === 0) break;
     afterId = unmet.at(-1)?.id ?? 0;
-    const records = unmet.map((stored) => asMissing(viewOfStored(layout, block, stored), mode, clock.now));
+    const views = await Promise.all(unmet.map((stored) => viewOfPacked(texts, layout, block, stored)));
+    const records = views.map((view) => asMissing(view, mode, clock.now));
     if (among.pages.length > 0) for (const { url } of records) urls.add(url);
-    journal.add({ records: records.map((record) => asNewRecord(record, true)) });
+    const shared: SharedText[] = [];
+    journal.add({
+      records: records.map((record) => asNewRecord(record, true, packerOf(texts, shared))),
+      texts: shared,
+    });
     await journal.commit();
   }
   return urls;

@@ -23,12 +23,14 @@ export interface Measure {
 }
 
 /** Adds what a filter made of one input that was really read, and not skipped by `revisit`. */
-export function countSample(counts: Counts, filter: FilterPlan, result: FilterResult): void {
+export function countSample(counts: Counts, filter: FilterPlan, result: FilterResult, isContinued = false): void {
   const { id } = filter;
   // A class that asks for a further page has not given its answer yet.
   if (result.matched === 0 && result.requests) return;
-  count(counts, `sample inputs ${id}`);
-  count(counts, `sample hits ${id}`, Math.sign(result.matched));
+  if (!isContinued) {
+    count(counts, `sample inputs ${id}`);
+    count(counts, `sample hits ${id}`, Math.sign(result.matched));
+  }
   // Rows that `keep`, `min` and the like drop were found all the same.
   count(counts, `sample matched ${id}`, result.matched);
   count(counts, `sample rows ${id}`, result.rows.length);

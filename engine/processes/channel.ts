@@ -1,7 +1,16 @@
-// Calls between a process and its child, in both directions.
+// Calls between a process and its child, or between threads, in both directions.
 import { type BirpcReturn, createBirpc } from "birpc";
 import { type Diagnostic, RuleError } from "../../rdf/diagnostic.ts";
-import { ConflictError, messageOf, NotFoundError, SluiceError, UsageError } from "../errors.ts";
+import {
+  ConflictError,
+  messageOf,
+  NotFoundError,
+  PageError,
+  SluiceError,
+  TransientError,
+  UnavailableError,
+  UsageError,
+} from "../errors.ts";
 
 /** What a child offers. It performs one operation at a time. */
 export interface ChildFunctions {
@@ -14,7 +23,7 @@ export interface ParentFunctions {
 }
 
 /** An error would lose its class and its code on the way. */
-interface PackedError {
+export interface PackedError {
   name: string;
   message: string;
   code?: string;
@@ -22,7 +31,15 @@ interface PackedError {
   diagnostics?: Diagnostic[];
 }
 
-const CLASSES: Partial<Record<string, typeof SluiceError>> = { UsageError, NotFoundError, ConflictError };
+/** Each stands before the one that it extends. */
+const CLASSES: Record<string, typeof SluiceError> = {
+  NotFoundError,
+  ConflictError,
+  UsageError,
+  TransientError,
+  PageError,
+  UnavailableError,
+};
 
 export function openChannel<Remote extends object, Local extends object>(
   local: Local,
@@ -37,13 +54,16 @@ export function openChannel<Remote extends object, Local extends object>(
   });
 }
 
-function pack(error: unknown): PackedError {
+export function pack(error: unknown): PackedError {
   if (error instanceof RuleError) return { name: error.name, message: "", diagnostics: error.diagnostics };
-  if (error instanceof SluiceError) return { name: error.name, message: error.message, code: error.code };
+  if (error instanceof SluiceError) {
+    const [name = ""] = Object.entries(CLASSES).find(([, Class]) => error instanceof Class) ?? [];
+    return { name, message: error.message, code: error.code };
+  }
   return { name: "Error", message: messageOf(error), stack: (error as Partial<Error>).stack };
 }
 
-function unpack({ name, message, code, stack, diagnostics }: PackedError): Error {
+export function unpack({ name, message, code, stack, diagnostics }: PackedError): Error {
   if (diagnostics) return new RuleError(diagnostics);
   if (code === undefined) return Object.assign(new Error(message), { stack });
   return new (CLASSES[name] ?? SluiceError)(code, message);

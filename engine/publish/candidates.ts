@@ -1,41 +1,29 @@
-import type { Alias, OutboxRecord, RunState, RunStore } from "../contracts/run-store.ts";
+import type { RunState } from "../contracts/run-store.ts";
 import type { KnownBlock } from "../records/block-past.ts";
-import {
-  aliasOf,
-  type Candidate,
-  freeHashcodes,
-  identify,
-  knownKeys,
-  type Probe,
-  probesOf,
-} from "../records/identity.ts";
+import { aliasOf, type Candidate, freeHashcodes, identify, knownKeys, type Probe } from "../records/identity.ts";
 import { type Layout, nameOf, type RecordView } from "../records/record-view.ts";
-import { noChanges } from "./changes.ts";
-import { digestOf, type Json } from "../values.ts";
-import { viewOfStored } from "./versions.ts";
+import type { SharedTexts } from "../records/shared-texts.ts";
+import { digestOf } from "../values.ts";
+import { viewOfPacked } from "./versions.ts";
 
-const SPACE = "aliases 1";
-const PAGE_SIZE = 500;
 const MOST_WITH_ONE_ALIAS = 50;
 
-/** How far a block's records have been given the aliases by which one set of keys finds them. */
-interface Indexed {
-  position: number;
-  probes: Probe[];
+/** Its answers stay the same throughout a run. */
+export interface AliasLookup {
+  hasRecords(block: string): Promise<boolean>;
+  /** The ways in which a block's records can be found by a set of keys, which `name` stands for. */
+  probes(block: string, known: Probe["keys"], name: string): Promise<Probe[]>;
 }
 
-/**
- * Finds the stored records that a reading may belong to. Nearly always that is the one with its hashcode. Aliases are
- * written only when a reading has none, and only for the records that were published since the last time.
- */
+/** Finds the stored records that a reading may belong to. Nearly always that is the one with its hashcode. */
 export class Candidates {
   readonly #hasRecords = new Map<string, Promise<boolean>>();
   readonly #probes = new Map<string, Promise<Probe[]>>();
 
   constructor(
-    private readonly store: RunStore,
-    private readonly state: RunState,
     private readonly layout: Layout,
+    private readonly state: AliasLookup & Pick<RunState, "versions" | "aliased">,
+    private readonly texts: SharedTexts,
   ) {}
 
   /** The most recently read come first. Gives nothing for a block that has no records yet. */
@@ -54,20 +42,20 @@ export class Candidates {
     return all.sort((a, b) => b.record.payload.now - a.record.payload.now);
   }
 
-  hasRecords(block: KnownBlock): Promise<boolean> {
-    const ask = async (): Promise<boolean> =>
-      (await this.store.latest(this.layout.task, block.id, undefined, 1)).length > 0 ||
-      (block.review !== undefined && (await this.store.held(this.layout.task, block.id, 0, 1)).length > 0);
-    if (!this.#hasRecords.has(block.id)) this.#hasRecords.set(block.id, ask());
-    return this.#hasRecords.get(block.id) as Promise<boolean>;
+  hasRecords({ id }: KnownBlock): Promise<boolean> {
+    if (!this.#hasRecords.has(id)) this.#hasRecords.set(id, this.state.hasRecords(id));
+    return this.#hasRecords.get(id) as Promise<boolean>;
   }
 
   /** Under review the site's version is the held one, since people edit what is published. */
   async #stored(block: KnownBlock, hashcodes: string[]): Promise<Candidate[]> {
-    return (await Promise.all(hashcodes.map((hashcode) => this.state.versions(hashcode)))).flatMap((versions) => {
+    const candidates: Candidate[] = [];
+    for (const versions of await Promise.all(hashcodes.map((hashcode) => this.state.versions(hashcode)))) {
       const version = (block.review && versions.find(({ isHeld }) => isHeld)) ?? versions.find(({ isHeld }) => !isHeld);
-      return version ? { record: viewOfStored(this.layout, block, version), isMet: version.isMet } : [];
-    });
+      if (version)
+        candidates.push({ record: await viewOfPacked(this.texts, this.layout, block, version), isMet: version.isMet });
+    }
+    return candidates;
   }
 
   #probesFor(block: KnownBlock, read: RecordView): Promise<Probe[]> {
@@ -80,46 +68,7 @@ export class Candidates {
       keys[nameOf(key)]?.readSince,
     ]);
     const name = digestOf([block.id, block.hashcodeIsDefault, identity.length, formerHashcodes, times]);
-    if (!this.#probes.has(name)) this.#probes.set(name, this.#index(block, known, name));
+    if (!this.#probes.has(name)) this.#probes.set(name, this.state.probes(block.id, known, name));
     return this.#probes.get(name) as Promise<Probe[]>;
-  }
-
-  async #index(block: KnownBlock, known: Probe["keys"], name: string): Promise<Probe[]> {
-    const { store, state, layout } = this;
-    const before = ((await state.recall(SPACE))[name] ?? { position: 0, probes: [] }) as unknown as Indexed;
-    const probes = new Map(before.probes.map((probe) => [digestOf(probe), probe]));
-    const add = async (records: OutboxRecord[]): Promise<void> => {
-      const aliases = records.flatMap((stored): Alias[] => {
-        const record = viewOfStored(layout, block, stored);
-        return probesOf(record, known).map((probe) => {
-          probes.set(digestOf(probe), probe);
-          return {
-            alias: aliasOf(record, probe, record.payload.constants),
-            hashcode: record.hashcode,
-            rank: record.payload.now,
-          };
-        });
-      });
-      if (aliases.length > 0) await state.commit({ ...noChanges(), aliases });
-    };
-    let { position } = before;
-    for (let below: number | undefined; ;) {
-      const page = await store.latest(layout.task, block.id, below, PAGE_SIZE);
-      const fresh = page.filter((record) => record.position > before.position);
-      await add(fresh);
-      position = Math.max(position, fresh[0]?.position ?? 0);
-      below = fresh.at(-1)?.position;
-      if (fresh.length < PAGE_SIZE) break;
-    }
-    for (
-      let afterId = 0, page;
-      block.review && (page = await store.held(layout.task, block.id, afterId, PAGE_SIZE)).length > 0;
-    ) {
-      await add(page);
-      afterId = page.at(-1)?.id ?? 0;
-    }
-    const value = { position, probes: [...probes.values()] } satisfies Indexed as unknown as Json;
-    await state.commit({ ...noChanges(), memory: [{ space: SPACE, key: name, value }] });
-    return [...probes.values()];
   }
 }

@@ -9,6 +9,7 @@ export function noChanges(): Changes {
     marks: [],
     cache: [],
     records: [],
+    texts: [],
     aliases: [],
     forget: [],
     memory: [],
@@ -16,6 +17,16 @@ export function noChanges(): Changes {
     counts: {},
     released: [],
   };
+}
+
+/** Most lists of a job's changes are empty, and each costs something on its way to another thread. */
+export function withoutEmptyLists(changes: Changes): Partial<Changes> {
+  const filled: Record<string, unknown> = {};
+  for (const name in changes) {
+    const value = changes[name as keyof Changes];
+    if (!Array.isArray(value) || value.length > 0) filled[name] = value;
+  }
+  return filled;
 }
 
 export function count(counts: Counts, name: string, amount = 1): void {

@@ -1,4 +1,3 @@
-import type { Collision } from "../contracts/run-store.ts";
 import type { KnownBlock } from "../records/block-past.ts";
 import { isEqual } from "../records/decide.ts";
 import { type Layout, nameOf, type RecordPayload, RecordView } from "../records/record-view.ts";
@@ -11,9 +10,14 @@ const shown = (value: Value): string =>
   value === null ? "null" : JSON.stringify(asText(value).slice(0, LONGEST_VALUE));
 
 /** Shows where two records with one hashcode differ. */
-export function describeCollision(layout: Layout, block: KnownBlock, { first, dropped }: Collision): string {
-  const viewOf = (payload: string): RecordView => new RecordView(layout, block, JSON.parse(payload) as RecordPayload);
-  const [kept, other] = [viewOf(first), viewOf(dropped.payload)];
+export function describeCollision(
+  layout: Layout,
+  block: KnownBlock,
+  first: RecordPayload,
+  dropped: RecordPayload,
+): string {
+  const viewOf = (payload: RecordPayload): RecordView => new RecordView(layout, block, payload);
+  const [kept, other] = [viewOf(first), viewOf(dropped)];
   const keys = block.uses.filter((key) => !isEqual(kept.valueAt(key), other.valueAt(key))).slice(0, KEYS_SHOWN);
   const valuesOf = (record: RecordView): string =>
     keys.map((key) => `${nameOf(key)} ${shown(record.valueAt(key))}`).join(", ");

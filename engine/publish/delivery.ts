@@ -1,8 +1,9 @@
 import type { NewChange, RunStore } from "../contracts/run-store.ts";
 import type { Published, RecordSink, Target, Verdict } from "../contracts/target.ts";
-import { viewOfStored } from "./versions.ts";
 import { type Decision, decide, newsOf } from "../records/decide.ts";
-import type { RecordView } from "../records/record-view.ts";
+import type { RecordPayload, RecordView } from "../records/record-view.ts";
+import type { PlacedRow } from "../records/rows.ts";
+import { type Packer, viewOfStored } from "./versions.ts";
 
 export interface Route {
   store: Pick<RunStore, "publishedRecords">;
@@ -19,6 +20,8 @@ export interface Delivery extends Published {
 export interface Batch {
   records: RecordView[];
   route: Route;
+  /** Writes the earlier versions for the log of changes. */
+  pack?: Packer;
   /** Notes durably what became of each record. Until it has, the same records must be offered again. */
   acknowledge(deliveries: Delivery[], history: NewChange[]): Promise<void>;
 }
@@ -32,7 +35,7 @@ type Attempt = (action: () => Promise<Delivery[]>) => Promise<Delivery[]>;
 export async function publish(batches: AsyncIterable<Batch>, attempt: Attempt = (action) => action()): Promise<void> {
   for await (const batch of batches) {
     const deliveries = await attempt(() => deliver(batch.records, batch.route));
-    await batch.acknowledge(deliveries, historyOf(deliveries));
+    await batch.acknowledge(deliveries, historyOf(deliveries, batch.pack));
   }
 }
 
@@ -57,19 +60,18 @@ export function isTaken(verdict: Verdict | undefined): boolean {
   return verdict?.status !== "refused" && !verdict?.stale;
 }
 
-function historyOf(deliveries: Delivery[]): NewChange[] {
-  return deliveries.flatMap(({ record: { block, hashcode, before }, news: change }) => {
-    // What the index holds of a version is large, and of no use once it is replaced.
-    const old = before
-      ? JSON.stringify(before.payload, (name, value: unknown) =>
-          name === "documents" && isList(value) ? undefined : value,
-        )
-      : null;
-    return change ? { block: block.id, hashcode, change, old } : [];
-  });
+function historyOf(deliveries: Delivery[], pack: Packer = JSON.stringify): NewChange[] {
+  return deliveries.flatMap(({ record: { block, hashcode, before }, news: change }) =>
+    change ? { block: block.id, hashcode, change, old: before ? pack(withoutDocuments(before.payload)) : null } : [],
+  );
 }
 
-const isList = (value: unknown): boolean => Array.isArray(value) && typeof value[0] === "object";
+/** What the index holds of a version is large, and of no use once it is replaced. */
+function withoutDocuments({ lineage, branches, ...rest }: RecordPayload): RecordPayload {
+  const bare = (rows: PlacedRow[]): PlacedRow[] => rows.map((row) => ({ ...row, documents: undefined }));
+  const bareBranches = Object.entries(branches).map(([filter, rows]): [string, PlacedRow[]] => [filter, bare(rows)]);
+  return { ...rest, lineage: bare(lineage), branches: Object.fromEntries(bareBranches) };
+}
 
 async function decideAll(records: RecordView[], store: Route["store"]): Promise<Decision[]> {
   if (records.length === 0) return [];

@@ -7,10 +7,12 @@ export class Journal {
   #pending: Partial<Changes>[] = [];
   /** Cache entries that the store does not have yet. */
   readonly #unwritten = new Map<string, CacheEntry>();
+  #lastCommit = Promise.resolve();
 
   constructor(
-    private readonly state: RunState,
-    private readonly onCommit: (changes: Changes, collisions: Collision[]) => void,
+    private readonly state: Pick<RunState, "cached" | "shared">,
+    private readonly writer: Pick<RunState, "commit">,
+    private readonly onCommit: (changes: Changes, collisions: Collision[]) => unknown,
   ) {}
 
   get isEmpty(): boolean {
@@ -23,8 +25,9 @@ export class Journal {
     for (const entry of changes.cache ?? []) this.#unwritten.set(entry.key, entry);
   }
 
-  async cached(key: string): Promise<CacheEntry | undefined> {
-    return this.#unwritten.get(key) ?? (await this.state.cached(key));
+  cached(key: string): Promise<CacheEntry | undefined> {
+    const entry = this.#unwritten.get(key);
+    return entry ? Promise.resolve(entry) : this.state.cached(key);
   }
 
   /**
@@ -38,11 +41,16 @@ export class Journal {
     return action().finally(() => this.add({ released: [key] }));
   }
 
-  async commit(): Promise<void> {
+  /** Resolves when all that was added before the call is in the store. After a failure nothing more is committed. */
+  commit(): Promise<void> {
+    return (this.#lastCommit = this.#lastCommit.then(() => this.#commit()));
+  }
+
+  async #commit(): Promise<void> {
     if (this.isEmpty) return;
     const { changes, collisions } = await this.#write(this.#pending.splice(0));
     for (const entry of changes.cache) if (this.#unwritten.get(entry.key) === entry) this.#unwritten.delete(entry.key);
-    this.onCommit(changes, collisions);
+    await this.onCommit(changes, collisions);
   }
 
   /** What came of a job that has passed to another process is dropped. */
@@ -50,7 +58,7 @@ export class Journal {
     const changes = noChanges();
     for (const part of parts) addChanges(changes, part);
     try {
-      return { changes, collisions: await this.state.commit(changes) };
+      return { changes, collisions: await this.writer.commit(changes) };
     } catch (error) {
       if (!(error instanceof StaleWorkError)) throw error;
       return this.#write(

@@ -1,11 +1,15 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
-import type { Acknowledgement, OutboxRecord } from "../contracts/run-store.ts";
-import type { RecordSink } from "../contracts/target.ts";
-import { revisitKeys } from "./versions.ts";
+import type { Page } from "../contracts/fetcher.ts";
+import type { ReviewDesk } from "../contracts/review-desk.ts";
+import type { Acknowledgement, OutboxRecord, RunState, RunStore } from "../contracts/run-store.ts";
+import type { RecordSink, Target } from "../contracts/target.ts";
+import type { RunFacts } from "../read/context.ts";
+import type { SharedTexts } from "../records/shared-texts.ts";
+import { secretsOf } from "../secrets/secrets.ts";
+import { packerOf, revisitKeys } from "./versions.ts";
 import type { KnownBlock } from "../records/block-past.ts";
 import { type RecordPayload, RecordView } from "../records/record-view.ts";
 import { count } from "./changes.ts";
-import type { RunContext } from "../run/context.ts";
 import { type Batch, type Delivery, publish } from "./delivery.ts";
 import { withBackoff } from "../backoff.ts";
 import { Notifier } from "../waiting.ts";
@@ -14,6 +18,25 @@ const BATCH_SIZE = 200;
 /** Each transaction waits for the disk, so a steady trickle of records is collected for this long. */
 const BATCH_INTERVAL_MS = 100;
 const MAX_BACKLOG = 2000;
+
+/** What publishing needs of a run. */
+export interface PublishContext extends Pick<RunFacts, "plan" | "clock"> {
+  store: Pick<RunStore, "publishedRecords">;
+  state: RunState;
+  texts: SharedTexts;
+  /** By the ids that the rule gives the blocks. */
+  targets: Map<string, Target>;
+  /** They follow the first block. */
+  sinks: RecordSink[];
+  /** Only for a task whose records may have to wait for a person. */
+  desk?: ReviewDesk;
+  copyOf?: (page: string) => Promise<Page | undefined>;
+  signal: AbortSignal;
+  /** Stops the run. */
+  fail: (error: unknown) => void;
+  notice: (message: string) => void;
+  warn: (message: string) => void;
+}
 
 interface Entry {
   id: number;
@@ -29,7 +52,7 @@ export class Publisher {
   hasDrifted = false;
 
   constructor(
-    private readonly context: RunContext,
+    private readonly context: PublishContext,
     readonly block: KnownBlock,
     private readonly sinks: RecordSink[],
     private readonly onAcknowledge: (acknowledgement: Acknowledgement) => void,
@@ -87,7 +110,8 @@ export class Publisher {
       problems: [],
       counts: {},
     };
-    const read = this.#read(batch, done);
+    const payloads = await Promise.all(batch.map(({ payload }) => context.texts.parse<RecordPayload>(payload)));
+    const read = this.#read(batch, payloads, done);
     // That a record is missing is nothing for a person to approve.
     const isMissing = ({ record }: Entry): boolean => record.payload.missing !== undefined;
     const free = new Set(
@@ -100,6 +124,7 @@ export class Publisher {
     return {
       records: entries.map(({ record }) => record),
       route: { store: context.store, target: context.targets.get(block.name), sinks: this.sinks },
+      pack: packerOf(context.texts, (done.texts = [])),
       acknowledge: async (deliveries, history) => {
         for (const [index, { id }] of entries.entries()) this.#note(id, deliveries[index] as Delivery, done);
         done.history = history;
@@ -112,7 +137,7 @@ export class Publisher {
   /** Shows records to the review desk, if the task has one, and gives those that may be published now. */
   async #holdBack(entries: Entry[], done: Acknowledgement): Promise<Entry[]> {
     const { block, hasDrifted } = this;
-    const { plan, desk, state, keeper } = this.context;
+    const { plan, desk, state, copyOf } = this.context;
     if (!desk || entries.length === 0 || (!block.review && plan.onDrift !== "hold")) return entries;
     if (!block.connection) {
       // Exports must not show what the databases were spared.
@@ -123,7 +148,7 @@ export class Publisher {
       run: state.run.id,
       reason: hasDrifted ? "drift" : block.review && "review",
       records: entries.map(({ record }) => record),
-      copyOf: async (page) => keeper?.copyOf(page),
+      copyOf: async (page) => copyOf?.(page),
     });
     done.held = entries.filter((_, index) => fates[index] !== "free").map(({ id }) => id);
     for (const fate of fates)
@@ -134,14 +159,14 @@ export class Publisher {
   }
 
   /** Sets aside the records that an earlier version of the rule left, if the block can no longer use them. */
-  #read(batch: OutboxRecord[], done: Acknowledgement): Entry[] {
+  #read(batch: OutboxRecord[], payloads: RecordPayload[], done: Acknowledgement): Entry[] {
     const { context, block } = this;
-    return batch.flatMap((stored) => {
+    return batch.flatMap((stored, index) => {
       const { id } = stored;
-      const payload = JSON.parse(stored.payload) as RecordPayload;
+      const payload = payloads[index] as RecordPayload;
       const isOfThisRun = payload.now === context.clock.now || payload.missing !== undefined;
       const record = new RecordView(
-        context.layout,
+        context.state.run.layout,
         block,
         payload,
         isOfThisRun ? stored : { hashcode: stored.hashcode },
@@ -158,12 +183,13 @@ export class Publisher {
   #note(id: number, { record, verdict, news, change }: Delivery, done: Acknowledgement): void {
     const { context, block } = this;
     if (verdict?.status === "refused") {
-      const message = context.redact(`database "${block.name}" refused it: ${verdict.message}`);
+      const { redact } = secretsOf(context.plan);
+      const message = redact(`database "${block.name}" refused it: ${verdict.message}`);
       done.refused.push({ id, message });
       done.problems.push({
         kind: "record",
         filter: block.for,
-        url: context.redact(record.url),
+        url: redact(record.url),
         code: "refused",
         message,
       });

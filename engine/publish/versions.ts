@@ -2,6 +2,7 @@
 import type { MissingMode } from "../../rdf/plan.ts";
 import type { NewRecord, OutboxRecord } from "../contracts/run-store.ts";
 import { type BlockLayout, type Layout, type RecordPayload, RecordView, rowsIn } from "../records/record-view.ts";
+import type { SharedText, SharedTexts } from "../records/shared-texts.ts";
 import { digestOf } from "../values.ts";
 
 export const pageDigest = (url: string): string => digestOf(url).slice(0, 16);
@@ -14,14 +15,32 @@ export function viewOfStored(
   return new RecordView(layout, block, JSON.parse(payload) as RecordPayload, { hashcode, digest });
 }
 
-export function asNewRecord(record: RecordView, quiet: boolean): NewRecord {
+/** For a record from a RunState, whose payload may refer to shared texts. */
+export async function viewOfPacked(
+  texts: SharedTexts,
+  layout: Layout,
+  block: BlockLayout,
+  { hashcode, digest, payload }: OutboxRecord,
+): Promise<RecordView> {
+  return new RecordView(layout, block, await texts.parse<RecordPayload>(payload), { hashcode, digest });
+}
+
+/** Writes a payload as JSON. */
+export type Packer = (payload: RecordPayload) => string;
+
+/** The texts that its payloads refer to are added to `into`. */
+export function packerOf(texts: SharedTexts, into: SharedText[]): Packer {
+  return (payload) => texts.stringify(payload, payload.lineage, into, payload.lineage.at(-1));
+}
+
+export function asNewRecord(record: RecordView, quiet: boolean, pack: Packer = JSON.stringify): NewRecord {
   const { block, hashcode, digest, payload, source, url } = record;
   const missing = payload.missing?.mode;
   return {
     block: block.id,
     hashcode,
     digest,
-    payload: JSON.stringify(payload),
+    payload: pack(payload),
     quiet,
     source,
     page: pageDigest(url),

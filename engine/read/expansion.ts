@@ -2,54 +2,48 @@
 import { pathToFileURL } from "node:url";
 import path from "node:path";
 import { type FilterPlan, hasReference, type Input } from "../../rdf/plan.ts";
-import { partialCount } from "../coverage/missing.ts";
-import { listOf, noting, sourceOf } from "../coverage/sources.ts";
+import { listOf, noting, partialCount, sourceOf } from "../coverage/sources.ts";
 import { countSample } from "../drift/measures.ts";
-import { ordinal, type PlacedRow, rowId, valueIn } from "../records/rows.ts";
+import { ordinal, type Origin, type PlacedRow, rowId, valueIn } from "../records/rows.ts";
 import { secretsOf } from "../secrets/secrets.ts";
 import { expand } from "../templates.ts";
 import { asList, asText, digestOf } from "../values.ts";
-import { isWebAddress, resolveAddress, withRouteOnly } from "../web/address.ts";
-import { withoutSessionIds } from "../web/session-ids.ts";
+import { isWebAddress, resolveAddress } from "../web/address.ts";
 import type { ExtractedRow, FilterResult } from "../workers/protocol.ts";
-import type { RunContext } from "../run/context.ts";
+import type { ReadContext } from "./context.ts";
 import type { JobOutput } from "./job-output.ts";
 import { tokenAt } from "./page-tokens.ts";
 import { expandAddress, listedAddresses, requestFor, scopeOf } from "../schedule/requests.ts";
-import { newSeries, type PageWork, type Place } from "../schedule/work.ts";
-
-/** What the rows of one page have in common. */
-export type Origin = Pick<PlacedRow, "at" | "charset" | "page" | "revisit" | "source" | "unread">;
-
-/** Names a page among those that one filter reads under one parent row. */
-export function visitMark(place: Place, filter: string, url: string): string {
-  return digestOf([place.lineage.at(-1)?.id, filter, withoutSessionIds(withRouteOnly(url))]);
-}
+import { newSeries, type PageWork, type Place, visitMark } from "../schedule/work.ts";
 
 export function levelGathering(place: Place, filter: string, depth: number): string {
   return `${place.lineage.at(-1)?.id ?? ""}@${filter} ${depth}`;
 }
 
 export async function placeRows(
-  context: RunContext,
+  context: ReadContext,
   output: JobOutput,
   place: Place,
   order: string,
   result: FilterResult,
   origin: Origin,
+  /** The result is a further part of one input. */
+  isContinued = false,
 ): Promise<void> {
   const { filter } = result;
   const position = ordinal(context.plan.filters.indexOf(context.topology.filter(filter)));
-  output.count(`inputs ${filter}`);
+  if (!isContinued) output.count(`inputs ${filter}`);
   output.count(`matched ${filter}`, result.matched + (result.requests ? 1 : 0));
   output.count(`rows ${filter}`, result.rows.length);
   output.count(`dropped ${filter}`, result.dropped);
-  if (!origin.revisit?.skipped) countSample(output.changes.counts, context.topology.filter(filter), result);
+  if (!origin.revisit?.skipped)
+    countSample(output.changes.counts, context.topology.filter(filter), result, isContinued);
   for (const { id } of context.topology.filter(filter).keys)
     if (result.rows.some(({ values }) => values[id] !== null)) output.count(`filled ${filter}.${id}`);
   const { limit, follow } = context.topology.filter(filter);
   const isLimited = result.rows.length === limit && result.matched > limit;
   if (isLimited || result.isCut || follow?.topic) output.count(partialCount(filter));
+  const hasChildren = context.topology.filter(filter).children.length > 0;
   const twins = rankTwins(result.rows);
   for (const [index, extracted] of result.rows.entries()) {
     const { values, documents, relative, children = [] } = extracted;
@@ -66,7 +60,7 @@ export async function placeRows(
     output.addRow(below);
     for (const [nth, child] of children.entries())
       await placeRows(context, output, below, `!${ordinal(nth)}`, child, originBelow(context, origin, child));
-    await openFilters(context, output, below);
+    if (hasChildren) await openFilters(context, output, below);
   }
   for (const [index, { url, priority, data, headers, api }] of (result.requests ?? []).entries()) {
     const mark = visitMark(place, filter, url);
@@ -90,7 +84,7 @@ export async function placeRows(
 }
 
 /** What is read from a text that lacks a part may lack anything. */
-function originBelow({ topology }: RunContext, origin: Origin, { filter }: FilterResult): Origin {
+function originBelow({ topology }: ReadContext, origin: Origin, { filter }: FilterResult): Origin {
   return { ...origin, source: undefined, unread: origin.unread && topology.filter(filter).columns.map(({ id }) => id) };
 }
 
@@ -117,7 +111,7 @@ export function furtherOrder(order: string, index: number, digest: string): stri
 }
 
 /** Makes the jobs of the filters below a row, or of the root filters. */
-export async function openFilters(context: RunContext, output: JobOutput, place: Place): Promise<void> {
+export async function openFilters(context: ReadContext, output: JobOutput, place: Place): Promise<void> {
   const children = context.topology.childrenOf(place.lineage.at(-1)?.filter);
   /** Filters that send the same request share one job, and so one parse of the page. */
   const works = new Map<string, PageWork>();
@@ -165,7 +159,7 @@ export async function openFilters(context: RunContext, output: JobOutput, place:
 }
 
 async function firstAddresses(
-  context: RunContext,
+  context: ReadContext,
   filter: FilterPlan,
   input: Input,
   place: Place,
@@ -181,7 +175,7 @@ async function firstAddresses(
       .flatMap((value) => resolveAddress(value, undefined, filter.request.charset) ?? []);
   }
   if (input.kind === "path" && !hasReference(input.template, "page"))
-    return context.fetcher.listFiles(expand(input.template, { clock: context.clock }));
+    return context.reads.listFiles(expand(input.template, { clock: context.clock }));
   const url = addressAt(context, filter, input, place, token);
   if (url === null) return [];
   const first = filter.page?.first;
@@ -192,7 +186,7 @@ async function firstAddresses(
 
 /** The address of an input for one value of `{page}`. */
 export function addressAt(
-  context: RunContext,
+  context: ReadContext,
   filter: FilterPlan,
   input: Extract<Input, { template: unknown }>,
   place: Place,

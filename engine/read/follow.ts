@@ -1,19 +1,20 @@
-import type { FilterPlan } from "../../rdf/plan.ts";
 import { hostOf } from "../web/address.ts";
 import type { FilterResult } from "../workers/protocol.ts";
-import { furtherOrder, levelGathering, visitMark } from "./expansion.ts";
+import type { ReadContext } from "./context.ts";
+import { furtherOrder, levelGathering } from "./expansion.ts";
 import { offerLinks } from "./frontier.ts";
 import type { JobOptions, JobOutput } from "./job-output.ts";
 import { newSeries, type PageWork } from "../schedule/work.ts";
 
 /** Adds a job for each link that a filter's `<follow>` found on a page, unless the run has had one for it. */
-export function followLinks(
+export async function followLinks(
+  { topology, seenLinks }: ReadContext,
   work: PageWork,
   output: JobOutput,
-  filter: FilterPlan,
-  { links = [], scores = [], sessionLinks }: Pick<FilterResult, "links" | "scores" | "sessionLinks">,
+  { filter: id, links = [], scores = [], sessionLinks }: FilterResult,
   finalUrl: string,
-): void {
+): Promise<void> {
+  const filter = topology.filter(id);
   if (!filter.follow || work.depth === undefined) return;
   const depth = work.depth + 1;
   // A link that redirects to another host does not take the crawl there, but a start address may.
@@ -31,8 +32,7 @@ export function followLinks(
     : {};
   const { kind, filters, lineage, gates, source } = work;
   const [firstOrder = ""] = work.order.split(".");
-  for (const [index, url] of links.entries()) {
-    const unique = visitMark(work, filter.id, url);
+  for (const { url, index, mark: unique } of await seenLinks.unseen(work, filter.id, links)) {
     const series = filter.page?.kind === "links" ? newSeries(unique, 0) : undefined;
     const order = furtherOrder(firstOrder, index, unique);
     output.addJob(

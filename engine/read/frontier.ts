@@ -2,10 +2,10 @@
 // for the round chooses the best links so far for the next. So the order and the budget do not depend on which response
 // comes first, on how many machines share the run, or on where it was interrupted.
 import { ordinal } from "../records/rows.ts";
-import type { RunContext } from "../run/context.ts";
-import { furtherOrder, levelGathering, visitMark } from "./expansion.ts";
+import type { ReadContext } from "./context.ts";
+import { furtherOrder, levelGathering } from "./expansion.ts";
 import type { JobOutput } from "./job-output.ts";
-import type { FrontierWork, PageWork } from "../schedule/work.ts";
+import { type FrontierWork, type PageWork, visitMark } from "../schedule/work.ts";
 
 type Link = [url: string, score: number, depth: number, sendAs?: string];
 
@@ -41,15 +41,15 @@ export function offerLinks(
   if (round === 0) awaitRound(output, { ...frontier, order: ordinal(0) });
 }
 
-export async function chooseRound(context: RunContext, work: FrontierWork, output: JobOutput): Promise<void> {
+export async function chooseRound(context: ReadContext, work: FrontierWork, output: JobOutput): Promise<void> {
   const { filter, lineage, gates } = work;
-  const offers = (await context.state.gathered(gatheringOf(work))).map((row) => JSON.parse(row) as Offer);
+  const offers = (await context.reads.gathered(gatheringOf(work))).map((row) => JSON.parse(row) as Offer);
   const spent = offers.reduce((sum, { pages }) => sum + pages, 0);
   const left = (context.topology.filter(filter).follow?.topic?.count ?? 0) - spent;
   if (left <= 0) return;
 
   const offered = bestFirst(offers);
-  const visited = await context.state.marked(offered.map(([url]) => visitMark(work, filter, url)));
+  const visited = await context.reads.marked(offered.map(([url]) => visitMark(work, filter, url)));
   const links = offered.filter(([url]) => !visited.has(visitMark(work, filter, url)));
   if (links.length === 0) {
     if (!work.isLastTry) output.addJob({ ...work, isLastTry: true }, { waitsFor: [gatheringOf(work)] });

@@ -1,5 +1,5 @@
 import type { Changes, NewJob, Problem, RunState } from "../contracts/run-store.ts";
-import { trouble } from "../coverage/lists.ts";
+import { trouble } from "../coverage/list-notes.ts";
 import { admit } from "../publish/admit.ts";
 import { revisitKeys } from "../publish/versions.ts";
 import type { KnownBlock } from "../records/block-past.ts";
@@ -7,11 +7,10 @@ import type { RecordPayload } from "../records/record-view.ts";
 import { gatheringOf, type Lineage, type PlacedRow } from "../records/rows.ts";
 import { hostOf } from "../web/address.ts";
 import type { PageResult } from "../workers/protocol.ts";
-import { addChanges, count, noChanges } from "../publish/changes.ts";
-import type { RunContext } from "../run/context.ts";
-import type { Downloads } from "../schedule/downloads.ts";
-import { classSpace } from "../schedule/page-reader.ts";
-import { filtersOf, type Gate, type Place, type Work } from "../schedule/work.ts";
+import { addChanges, count, noChanges, withoutEmptyLists } from "../publish/changes.ts";
+import type { ReadContext } from "./context.ts";
+import { firstDownload } from "./files.ts";
+import { classSpace, filtersOf, type Gate, type Place, type Work } from "../schedule/work.ts";
 
 // Above any filter's depth: open records are finished before new ones are opened.
 const RECORD_PRIORITY = 1000;
@@ -23,7 +22,7 @@ const UNREAD = { id: "!", row: "null" };
 
 /** The rows that a record needs from off its own line, once they are all there. */
 export async function branchesOf(
-  state: RunState,
+  state: Pick<RunState, "gathered">,
   block: KnownBlock,
   lineage: Lineage,
 ): Promise<Pick<RecordPayload, "branches" | "unread">> {
@@ -46,6 +45,7 @@ interface Complete {
 /** Everything that one job brings about: further jobs, rows that records wait for, and records. */
 export class JobOutput {
   readonly changes: Changes = noChanges();
+  readonly warnings: string[] = [];
   readonly #drafts: { block: KnownBlock; place: Place }[] = [];
   readonly #gathered = new Map<string, { anchor: string; rows: PlacedRow[] }>();
   readonly #held = new Set<string>();
@@ -53,10 +53,13 @@ export class JobOutput {
   readonly #newRows = new Set<string>();
   readonly #openRows = new Set<string>();
 
-  constructor(
-    private readonly context: RunContext,
-    private readonly downloads: Downloads,
-  ) {}
+  constructor(private readonly context: ReadContext) {}
+
+  /** Takes what a worker made of the job. */
+  add({ changes, warnings }: { changes: Partial<Changes>; warnings: string[] }): void {
+    addChanges(this.changes, changes);
+    this.warnings.push(...warnings);
+  }
 
   count(name: string, amount = 1): void {
     count(this.changes.counts, name, amount);
@@ -75,7 +78,9 @@ export class JobOutput {
     for (const gathering of holds) this.#held.add(gathering);
     for (const { id } of lineage) this.#openRows.add(id);
     const priority = (filters.length > 0 ? lineage.length * 2 : RECORD_PRIORITY) + (options.priority ?? 0);
-    this.changes.jobs.push({ ...options, work: JSON.stringify(work), lane, priority, holds });
+    const rows = work.kind === "files" ? work.payload.lineage : lineage;
+    const json = this.context.texts.stringify(work, rows, this.changes.texts);
+    this.changes.jobs.push({ ...options, work: json, lane, priority, holds });
   }
 
   /** Takes note of the last row of a lineage, for the records that it is or that need it. */
@@ -94,7 +99,7 @@ export class JobOutput {
 
   /** Takes what a page gave besides rows. */
   note({ url, warnings, remembered }: PageResult): void {
-    for (const warning of warnings) this.context.warn(warning);
+    this.warnings.push(...warnings);
     for (const { class: name, key, value } of remembered)
       this.changes.memory.push({ space: classSpace(name, url), key, value });
   }
@@ -125,7 +130,7 @@ export class JobOutput {
   async addRecords(records: Complete[]): Promise<void> {
     const finished = records.filter(({ block, payload, gates }) => {
       // The files of a record under review wait for its approval.
-      const address = block.review ? undefined : this.downloads.firstAddress(payload);
+      const address = block.review ? undefined : firstDownload(this.context.topology, payload);
       if (address) this.addJob({ kind: "files", block: block.id, gates, payload }, {}, hostOf(address));
       return !address;
     });
@@ -135,7 +140,7 @@ export class JobOutput {
   async addFinishedRecords(records: Complete[]): Promise<void> {
     // Side by side, so that a shared store is asked about them all at once.
     const admitted = await Promise.all(
-      records.map(({ block, payload, gates }) => admit(this.context, block, payload, gates)),
+      records.map(({ block, payload, gates }) => admit(this.context, block, payload, gates, this.changes.texts)),
     );
     for (const [index, { block, payload }] of records.entries()) {
       const changes = admitted[index];
@@ -148,7 +153,7 @@ export class JobOutput {
   }
 
   /** Completes the records that need nothing beyond this job, and leaves the others to wait. */
-  async finish(): Promise<Changes> {
+  async finish(): Promise<Partial<Changes>> {
     const complete: Complete[] = [];
     for (const { block, place } of this.#drafts) {
       const { lineage, gates } = place;
@@ -166,7 +171,7 @@ export class JobOutput {
       if (this.#newRows.has(anchor) && !this.#openRows.has(anchor)) continue;
       for (const row of rows) this.changes.gathered.push({ gathering, id: row.id, row: JSON.stringify(row) });
     }
-    return this.changes;
+    return withoutEmptyLists(this.changes);
   }
 
   #isNew(lineage: Lineage, depth: number): boolean {

@@ -1,19 +1,16 @@
 import type { FilterPlan, PagePlan } from "../../rdf/plan.ts";
-import { ending, gateOf, isPastKnown, trouble } from "../coverage/lists.ts";
-import { partialCount } from "../coverage/missing.ts";
-import { keyOfPage, UnreadPages } from "../coverage/unread-pages.ts";
+import { ending, gateOf } from "../coverage/list-notes.ts";
+import { partialCount } from "../coverage/sources.ts";
 import type { Ending } from "../records/coverage.ts";
 import { ordinal } from "../records/rows.ts";
 import { digestOf } from "../values.ts";
 import { withRouteOnly } from "../web/address.ts";
 import type { FilterResult } from "../workers/protocol.ts";
-import { addChanges } from "../publish/changes.ts";
-import type { RunContext } from "../run/context.ts";
-import { addressAt, visitMark } from "./expansion.ts";
+import type { ReadContext } from "./context.ts";
+import { addressAt } from "./expansion.ts";
 import type { JobOutput } from "./job-output.ts";
-import type { PageReader } from "../schedule/page-reader.ts";
 import { tokenAt } from "./page-tokens.ts";
-import { type Gate, isShort, type PageWork, type Series } from "../schedule/work.ts";
+import { type Gate, isShort, type PageWork, type Series, visitMark } from "../schedule/work.ts";
 
 /** A server that fails past its last page would otherwise be asked for ever. */
 const MAX_FAILURES_IN_A_ROW = 3;
@@ -24,10 +21,7 @@ const MAX_BARREN_IN_A_ROW = 100;
 export type Turn =
   { kind: "read"; result: FilterResult } | { kind: "empty" | "repeated" | "absent" | "failed"; cursor?: string[] };
 
-/** Says that a page below a list's page has waited for the run's other pages. */
-export const unsureMark = (gate: Gate): string => `unsure ${gate.id}`;
-
-const rowsMark = (series: Series, { fingerprint }: FilterResult): string => digestOf([series.id, fingerprint]);
+export const rowsMark = (series: Series, { fingerprint }: FilterResult): string => digestOf([series.id, fingerprint]);
 
 /** Decides how a `<page>` goes on from one of its pages. */
 export class Pager {
@@ -35,7 +29,7 @@ export class Pager {
   readonly gate: Gate | undefined;
 
   constructor(
-    private readonly context: RunContext,
+    private readonly context: ReadContext,
     private readonly work: PageWork,
     private readonly series: Series,
     private readonly filter: FilterPlan,
@@ -49,26 +43,12 @@ export class Pager {
     return this.page.kind === "dates" || (this.page.kind === "numbers" && this.series.index > 0);
   }
 
-  /** Under `until="known"`: whether this page is not to be read, or not yet. */
-  async stopsHere(output: JobOutput): Promise<boolean> {
-    const { context, series, work } = this;
-    if (!series.after || context.plan.replayAt !== undefined) return false;
-    // The page that waited was woken together with this one, and has yet to give its records.
-    if (!work.hasWaited && (await context.state.marked([unsureMark(series.after)])).size > 0) {
-      output.addJob({ ...work, hasWaited: true }, { priority: 0.5, waitsFor: [series.after.id], impatient: true });
-      return true;
-    }
-    const isKnown = await isPastKnown(context, series);
-    if (isKnown) this.#end(output, series.isBroken ? "broken" : "known", series.index);
-    return isKnown;
-  }
-
   async judge(output: JobOutput, result: FilterResult): Promise<Turn> {
     if (this.page.kind === "dates") return { kind: "read", result };
     const cursor = hasCursor(this.page) ? result.next : undefined;
     if (result.matched === 0) return { kind: "empty", cursor };
     const mark = rowsMark(this.series, result);
-    if ((await this.context.state.marked([mark])).size > 0) return { kind: "repeated", cursor };
+    if ((await this.context.reads.marked([mark])).size > 0) return { kind: "repeated", cursor };
     output.changes.marks.push(mark);
     return { kind: "read", result };
   }
@@ -92,12 +72,12 @@ export class Pager {
     const coming = await this.#comingPages(turn, ahead, finalUrl);
     const [next] = coming;
     if (next && isEndless)
-      this.context.warn(
+      output.warnings.push(
         `filter "${this.filter.id}" left its list after ${MAX_BARREN_IN_A_ROW} pages in a row without a new row, though the cursor still moves on`,
       );
     if (!next || room <= 0) {
       const isCut = next !== undefined || (turn.kind === "read" && turn.result.isCut === true);
-      this.#end(output, isBroken ? "broken" : isCut ? "cut" : isShort({ rows }) ? "last" : "vague", series.index + 1);
+      this.end(output, isBroken ? "broken" : isCut ? "cut" : isShort({ rows }) ? "last" : "vague", series.index + 1);
       if (!next && turn.kind !== "read" && turn.kind !== "repeated" && !isShort({ rows })) this.#probe(output);
       return false;
     }
@@ -127,7 +107,7 @@ export class Pager {
     return true;
   }
 
-  #end(output: JobOutput, how: Ending, pages: number): void {
+  end(output: JobOutput, how: Ending, pages: number): void {
     const { id } = this.filter;
     if (how !== "last" && how !== "vague") output.count(partialCount(id));
     output.changes.gathered.push(...ending(this.series, id, pages, how));
@@ -166,12 +146,12 @@ export class Pager {
         const known = [work.url, finalUrl ?? ""].map(withRouteOnly);
         const links = mergeInOrder(series.frontier ?? [], next ?? []).filter((url) => !known.includes(url));
         const marks = links.map((url) => visitMark(work, this.filter.id, url));
-        const read = await context.state.marked(marks);
+        const read = await context.reads.marked(marks);
         return links.filter((_, index) => !read.has(marks[index] ?? "")).map((url) => ({ ...work, url, via: "link" }));
       }
       case "cursor": {
         const cursor = next?.[0];
-        const isNew = cursor && (await context.state.marked([digestOf([series.id, cursor])])).size === 0;
+        const isNew = cursor && (await context.reads.marked([digestOf([series.id, cursor])])).size === 0;
         return isNew ? this.#numbered(work, cursor) : [];
       }
       case "click":
@@ -200,21 +180,6 @@ export class Pager {
 function hasCursor(page: PagePlan): boolean {
   const select = page.kind === "links" ? page.pick.select : undefined;
   return page.kind === "cursor" || select?.kind === "json" || select?.kind === "value";
-}
-
-/** If the page after the one that ended a list has rows of its own, the list was not read whole. */
-export async function probe(context: RunContext, reader: PageReader, work: PageWork, output: JobOutput): Promise<void> {
-  const { series, filters, url, gates } = work;
-  const reading = await reader.read(work);
-  const result = reading.kind === "read" ? reading.result.results[0] : undefined;
-  if (!series || !result?.matched || (await context.state.marked([rowsMark(series, result)])).size > 0) return;
-  const key = keyOfPage(work);
-  context.warn(
-    `filter "${result.filter}" ended at a page that is missing or has no rows, though the next one has some: ${url}`,
-  );
-  addChanges(output.changes, UnreadPages.noting({ key, url, filters, kind: "gone", isOfSeries: true }));
-  output.count(partialCount(result.filter));
-  if (!context.unread?.isLasting(key)) output.changes.gathered.push(...trouble(gates));
 }
 
 /** Puts a pager's new links among those already waiting, each before the known link that follows it on the page. */

@@ -24,12 +24,16 @@ const readsText = (input: Input): boolean => input.kind === "key" && (input.use 
 
 /** Answers the questions about a plan that are asked for every row. */
 export class Topology {
+  readonly hasDownloads: boolean;
   readonly #filters: Map<string, FilterPlan>;
   readonly #branches: Branch[];
   readonly #readers = new Map<string, Reader>();
 
   constructor(private readonly plan: KnownPlan) {
     this.#filters = new Map(plan.filters.map((filter) => [filter.id, filter]));
+    this.hasDownloads = plan.filters.some(({ columns }) =>
+      columns.some(({ type, assets }) => type === "file" || assets),
+    );
     const needs = plan.blocks.flatMap((block) => block.needs);
     this.#branches = [...new Map(needs.map(({ filter, depth }) => [`${depth}:${filter}`, { filter, depth }])).values()];
   }

@@ -26,6 +26,9 @@ export interface PlacedRow {
   unread?: string[];
 }
 
+/** What the rows of one page have in common. */
+export type Origin = Pick<PlacedRow, "at" | "charset" | "page" | "revisit" | "source" | "unread">;
+
 /** A row and its ancestors, the root filter's first. */
 export type Lineage = PlacedRow[];
 

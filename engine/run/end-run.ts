@@ -6,12 +6,11 @@ import type { UnreadPage } from "../coverage/unread-pages.ts";
 import { type Baseline, judge } from "../drift/judge.ts";
 import { measure } from "../drift/measures.ts";
 import { BASELINE_SPACE, stopsOf } from "../drift/memory.ts";
-import { admitWaiting } from "../publish/admit.ts";
+import { admitWaiting } from "../publish/admit-waiting.ts";
 import { revisitKeys } from "../publish/versions.ts";
 import { count } from "../publish/changes.ts";
 import type { RunContext } from "./context.ts";
 import { branchesOf } from "../read/job-output.ts";
-import type { Publisher } from "../publish/publisher.ts";
 import { findUnmatched } from "./summary.ts";
 import type { Work } from "../schedule/work.ts";
 
@@ -22,17 +21,14 @@ const ROWS_TO_JUDGE_A_KEY = 3;
  * Judges a run that has no work left, publishes what waited for that, and ends it. A kill may come at any point, so no
  * step counts twice.
  */
-export async function endRun(context: RunContext, publishers: Publisher[], isRetry: boolean): Promise<StoredRun> {
-  const { plan, state, journal } = context;
-  const publish = async (): Promise<void> => {
-    for (const publisher of publishers) await publisher.drain();
-  };
+export async function endRun(context: RunContext, isRetry: boolean): Promise<StoredRun> {
+  const { plan, state, journal, writer } = context;
   const before = (await state.recall(BASELINE_SPACE)) as Baseline;
   const measures = measure(plan, await state.counts(), await stopsOf(state));
   const { drift, fallen, baseline } = judge(state.run.id, measures, before);
   // Under ondrift="hold" a person is shown what the run read.
   const goesToReview = plan.onDrift === "hold" && drift.length > 0;
-  for (const publisher of publishers) publisher.hasDrifted = goesToReview;
+  const publish = (): Promise<void> => writer.drain(goesToReview);
   await admitWaiting(context, goesToReview ? [] : drift);
   await publish();
   await context.desk?.catchUp();

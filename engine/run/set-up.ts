@@ -7,7 +7,7 @@ import type { RunContext } from "./context.ts";
 import { alone } from "./lock.ts";
 
 /** Readies a run's databases, and queues its first jobs. No process of the run gets past this before that is done. */
-export function setUp(context: RunContext, seed: () => Promise<Changes>): Promise<void> {
+export function setUp(context: RunContext, seed: () => Promise<Partial<Changes>>): Promise<void> {
   return alone(context.state, async () => {
     // A run that has ended meanwhile has lost its marks.
     if (await context.state.shared?.outcome()) return;
@@ -22,7 +22,11 @@ export function setUp(context: RunContext, seed: () => Promise<Changes>): Promis
 }
 
 /** A step is marked when done, so that a resumed run does not repeat it. */
-async function onceInRun(context: RunContext, mark: string, step: () => Promise<Changes | void>): Promise<void> {
+async function onceInRun(
+  context: RunContext,
+  mark: string,
+  step: () => Promise<Partial<Changes> | void>,
+): Promise<void> {
   const { state, journal } = context;
   if ((await state.marked([mark])).size > 0) return;
   journal.add((await step()) ?? {});

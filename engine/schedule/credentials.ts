@@ -4,9 +4,9 @@ import { PageError } from "../errors.ts";
 import type { Lineage } from "../records/rows.ts";
 import { type Grant, type Secrets, secretsOf, type Token } from "../secrets/secrets.ts";
 import { isWebAddress } from "../web/address.ts";
-import type { Source } from "../workers/protocol.ts";
-import type { RunContext } from "../run/context.ts";
+import type { JobContext } from "../run/context.ts";
 import { expandAddress, requestFor, scopeOf } from "./requests.ts";
+import { extractionFor } from "./extractions.ts";
 import type { PageWork } from "./work.ts";
 
 /** Readies a run's requests for their secrets. A token is never stored, so a process that lacks one fetches it again. */
@@ -14,10 +14,7 @@ export class Credentials {
   readonly #secrets: Secrets;
   readonly #renewals = new Map<string, Promise<void>>();
 
-  constructor(
-    private readonly context: RunContext,
-    private readonly extract: (filters: string[], lineage: Lineage, source: Source) => Promise<unknown>,
-  ) {
+  constructor(private readonly context: JobContext) {
     this.#secrets = secretsOf(context.plan);
   }
 
@@ -42,15 +39,16 @@ export class Credentials {
   }
 
   async #renew({ name, source }: Token, lineage: Lineage): Promise<void> {
-    const { topology, fetcher, clock } = this.context;
+    const { topology, fetcher, clock, readers } = this.context;
     const filter = topology.filter(source.filter);
     const [input] = filter.inputs;
     const url = input?.kind === "address" && expandAddress(input.template, filter, lineage, scopeOf(clock, lineage));
     if (url) {
       const work: PageWork = { kind: "page", filters: [filter.id], url, via: "input", order: "", lineage, gates: [] };
       const response = await fetcher.fetch(await this.addTo(requestFor(work, filter, clock), work));
-      if (response.kind === "page")
-        await this.extract(work.filters, lineage, { kind: "page", status: 200, ...response.page });
+      const source = response.kind === "page" && ({ kind: "page", status: 200, ...response.page } as const);
+      if (source)
+        await readers.carryOut({ extraction: await extractionFor(this.context, work.filters, lineage, source) });
     }
     if (!this.#secrets.valueOf(name))
       throw new PageError("token", `filter "${filter.id}" was asked again for its key "${source.key}", and gave none`);

@@ -10,7 +10,9 @@ const COMMIT_INTERVAL_MS = 50;
 const MAX_JOBS_IN_HAND = 1024;
 
 export interface DispatchOptions {
-  state: RunState;
+  state: Pick<RunState, "awaitMoreWork" | "shared">;
+  /** Gives nothing while the databases are behind. */
+  claim(...values: Parameters<RunState["claim"]>): Promise<Job[] | undefined>;
   journal: Journal;
   /** Requests at once to one host. */
   concurrency: number;
@@ -21,8 +23,8 @@ export interface DispatchOptions {
   perform(job: Job): Promise<Partial<Changes>>;
   /** True for a job that all further work waits for. */
   isUrgent(job: Job): boolean;
-  /** True while a later stage is behind. */
-  isHeldBack(): boolean | Promise<boolean>;
+  /** True while the workers are behind. */
+  isHeldBack(): boolean;
 }
 
 /** Takes jobs from the store, a bounded number at a time, and commits what they did, until none is left. */
@@ -60,8 +62,7 @@ export async function dispatch(options: DispatchOptions): Promise<void> {
   try {
     while (!stop.signal.aborted) {
       await journal.commit();
-      const isHeldBack = await options.isHeldBack();
-      if (!isHeldBack) {
+      if (!options.isHeldBack()) {
         lanes.beginClaim();
         const wasIdle = running.size === 0 && journal.isEmpty;
         // With many hosts each gets a smaller share, so that the slow ones leave room for the rest.
@@ -70,16 +71,17 @@ export async function dispatch(options: DispatchOptions): Promise<void> {
         const unearned = pace ? Math.min(perLane, options.concurrency * 2) : perLane;
         const busy = pace?.discount(inHand, perLane - unearned) ?? inHand;
         const room = mostInHand - running.size;
-        const jobs = await state.claim(room, unearned, busy);
+        const claimed = await options.claim(room, unearned, busy);
+        const jobs = claimed ?? [];
         // Other processes may add to any lane.
         const mayHaveMissed = jobs.length >= room || state.shared !== undefined;
-        lanes.endClaim(jobs, perLane, mayHaveMissed);
+        if (claimed) lanes.endClaim(jobs, perLane, mayHaveMissed);
         const urgent = jobs.filter((job) => options.isUrgent(job));
         urgent.forEach(start);
         // Their requests leave before the others take their hosts' places.
         if (urgent.length > 0 && jobs.length > urgent.length) await nextTurn();
         for (const job of jobs) if (!urgent.includes(job)) start(job);
-        if (wasIdle && jobs.length === 0) {
+        if (wasIdle && claimed?.length === 0) {
           if (await state.awaitMoreWork()) continue;
           return;
         }

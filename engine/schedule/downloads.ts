@@ -3,12 +3,13 @@ import type { Column } from "../../rdf/plan.ts";
 import { isS3Address } from "../../rdf/s3-address.ts";
 import type { Absence, StoredFile } from "../contracts/fetcher.ts";
 import { PageError } from "../errors.ts";
-import { type RecordPayload, rowsIn } from "../records/record-view.ts";
+import { downloadsOf } from "../read/files.ts";
+import type { RecordPayload } from "../records/record-view.ts";
 import type { PlacedRow } from "../records/rows.ts";
-import { asList, digestOf, type Scalar } from "../values.ts";
+import { digestOf, type Scalar } from "../values.ts";
 import { withoutFragment } from "../web/address.ts";
-import { assetsIn, mapAssets } from "../web/assets.ts";
-import type { RunContext } from "../run/context.ts";
+import { mapAssets } from "../web/assets.ts";
+import type { JobContext } from "../run/context.ts";
 import { KeyedQueue } from "../waiting.ts";
 
 type Download = StoredFile | Absence | { kind: "failed"; code: string; message: string };
@@ -16,33 +17,18 @@ type Download = StoredFile | Absence | { kind: "failed"; code: string; message: 
 /** A `file` that fails holds back its record, and an `asset` does not. */
 type Need = "file" | "asset" | "skipped";
 
-interface Wanted {
-  row: PlacedRow;
-  column: Column;
-  urls: string[];
-}
-
 /** A bucket is not asked about a file that nothing else asks about. */
 const isStillThere = ({ path }: StoredFile): boolean => isS3Address(path) || existsSync(path);
 
 /** Downloads the files and assets of records, each address once in a run. */
 export class Downloads {
   readonly #addresses = new KeyedQueue();
-  readonly #isUsed: boolean;
 
-  constructor(private readonly context: RunContext) {
-    this.#isUsed = context.plan.filters.some(({ columns }) =>
-      columns.some(({ type, assets }) => type === "file" || assets),
-    );
-  }
-
-  firstAddress(payload: RecordPayload): string | undefined {
-    return this.#isUsed ? this.#wanted(payload)[0]?.urls[0] : undefined;
-  }
+  constructor(private readonly context: JobContext) {}
 
   /** Points a record's values at stored copies. Throws a PageError if a `file` key's download fails. */
   async store(payload: RecordPayload): Promise<void> {
-    for (const { row, column, urls } of this.#wanted(payload)) {
+    for (const { row, column, urls } of downloadsOf(this.context.topology, payload)) {
       const paths = await this.#pathsOf(row, column, urls);
       const stored = (value: Scalar): Scalar => {
         if (typeof value !== "string") return value;
@@ -80,17 +66,6 @@ export class Downloads {
       this.context.warn(`key "${row.filter}.${column.id}" ${result} ${url}: ${reason}`);
     }
     return paths;
-  }
-
-  #wanted(payload: RecordPayload): Wanted[] {
-    return rowsIn(payload).flatMap((row) =>
-      this.context.topology.filter(row.filter).columns.flatMap((column) => {
-        if (column.type !== "file" && !column.assets) return [];
-        const values = asList(row.values[column.id]).map(String);
-        const urls = [...new Set(column.assets ? values.flatMap(assetsIn) : values)];
-        return urls.length > 0 ? { row, column, urls } : [];
-      }),
-    );
   }
 
   /** The files of a page that `revisit` skipped are skipped with it. */

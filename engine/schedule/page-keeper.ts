@@ -48,25 +48,25 @@ export class PageKeeper {
     return filters.some((id) => this.#copied.has(id));
   }
 
-  /** Called before the workers use up the page's bytes. What it gives, if anything, is to be told their result. */
-  watch(
+  /** Whether `keep` is to be given the page, once its filters have read it. */
+  wants(filters: string[], { bytes, held }: Page): boolean {
+    const wanted = filters.filter((id) => this.#wantsPage(id));
+    return (this.copiesPagesOf(filters) || wanted.length > 0) && (held?.size ?? bytes.length) <= MAX_PAGE_BYTES;
+  }
+
+  async keep(
     key: string,
     filters: string[],
-    source: Page,
+    page: Page,
     ancestors: Record<string, Values>,
-  ): ((result: PageResult) => Promise<void>) | undefined {
-    const isCopied = this.copiesPagesOf(filters);
-    const wanted = filters.filter((id) => this.#wantsPage(id));
-    if ((!isCopied && wanted.length === 0) || source.bytes.length > MAX_PAGE_BYTES) return undefined;
-    const page = { ...source, bytes: Buffer.from(source.bytes) };
-    return async ({ results }) => {
-      const fruitful = results.filter(({ rows }) => rows.length > 0);
-      for (const result of fruitful) {
-        const kept = this.#candidates.get(result.filter)?.kept;
-        if (kept && kept.length < GOOD_PAGES) kept.push({ page, ancestors, result: excerptOf(result) });
-      }
-      if (isCopied && fruitful.length > 0) await this.#copy(key, page);
-    };
+    { results }: PageResult,
+  ): Promise<void> {
+    const fruitful = results.filter(({ rows }) => rows.length > 0);
+    for (const result of fruitful) {
+      const kept = this.#candidates.get(result.filter)?.kept;
+      if (kept && kept.length < GOOD_PAGES) kept.push({ page, ancestors, result: excerptOf(result) });
+    }
+    if (this.copiesPagesOf(filters) && fruitful.length > 0) await this.#copy(key, page);
   }
 
   /** Its bytes are deflated. */
@@ -110,7 +110,6 @@ export class PageKeeper {
   }
 }
 
-/** A copy, since the run goes on to put stored files' paths into the rows. */
 function excerptOf({ filter, matched, dropped, next, rows }: FilterResult): FilterResult {
   const kept = rows
     .slice(0, MAX_ROWS)

@@ -1,11 +1,10 @@
 import { type FilterPlan, type Input, keysIn, type Reference, type Template } from "../../rdf/plan.ts";
 import { stepsAfterForm, withValues } from "../../rdf/steps.ts";
-import type { PageRequest, Rendering } from "../contracts/fetcher.ts";
+import type { Fetcher, PageRequest, Rendering } from "../contracts/fetcher.ts";
 import { type Lineage, valueIn } from "../records/rows.ts";
 import { expand, resolve, type Scope } from "../templates.ts";
 import type { Clock } from "../time.ts";
 import { encodeForeign, fillForm, hostOf, percentEncode, resolveAddress, withoutFragment } from "../web/address.ts";
-import type { RunContext } from "../run/context.ts";
 import type { PageWork } from "./work.ts";
 
 export function scopeOf(clock: Clock, lineage: Lineage, page?: string): Scope {
@@ -47,11 +46,11 @@ export function addressOfText(text: string): string {
 
 /** What a `text:` input or a library gives a filter to read. */
 export async function listedAddresses(
-  { fetcher, clock }: Pick<RunContext, "fetcher" | "clock">,
+  { reads, clock }: { reads: Pick<Fetcher, "listFiles">; clock: Clock },
   input: Extract<Input, { kind: "text" | "library" }>,
   lineage: Lineage,
 ): Promise<string[]> {
-  if (input.kind === "library") return fetcher.listFiles(input.source);
+  if (input.kind === "library") return reads.listFiles(input.source);
   const scope = scopeOf(clock, lineage);
   const lacksAKey = keysIn(input.template).some((reference) => resolve(reference, scope) === null);
   return lacksAKey ? [] : [addressOfText(expand(input.template, scope))];

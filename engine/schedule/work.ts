@@ -1,9 +1,10 @@
 // The kinds of work in a run's queue. They are stored as JSON, so a change to them is a change of the state format.
 import type { ClassRequest } from "../contracts/filter-thread.ts";
 import type { RecordPayload } from "../records/record-view.ts";
-import type { Lineage } from "../records/rows.ts";
-import type { Json } from "../values.ts";
-import type { FormSubmission } from "../web/address.ts";
+import type { Lineage, Origin } from "../records/rows.ts";
+import { digestOf, type Json } from "../values.ts";
+import { type FormSubmission, hostOf, withRouteOnly } from "../web/address.ts";
+import { withoutSessionIds } from "../web/session-ids.ts";
 
 /** A list page with `until="known"`, which waits to learn whether the records below it are known. */
 export interface Gate {
@@ -83,12 +84,14 @@ export interface QueryWork extends Place {
   filter: string;
 }
 
-/** Some results of a query, for a worker to take keys from. */
+/** Some results of a query, or some lines of a large table, for a worker to take keys from. */
 export interface ResultsWork extends Place {
   kind: "results";
   filter: string;
   order: string;
-  results: Json[];
+  results?: Json[];
+  /** In place of the results, where they are stored. `rows` counts those of the parts before. */
+  parts?: { name: string; index: number; count: number; rows: number; table?: Origin };
 }
 
 export interface MergeWork extends Place {
@@ -122,4 +125,14 @@ export function newSeries(id: string, input: number): Series {
 export function filtersOf(work: Work): string[] {
   if ("filters" in work) return work.filters;
   return "filter" in work ? [work.filter] : [];
+}
+
+/** Names a page among those that one filter reads under one parent row. */
+export function visitMark(place: Place, filter: string, url: string): string {
+  return digestOf([place.lineage.at(-1)?.id, filter, withoutSessionIds(withRouteOnly(url))]);
+}
+
+/** Where a class keeps its state for a site. */
+export function classSpace(name: string, url: string): string {
+  return `class ${name} ${hostOf(url)}`;
 }

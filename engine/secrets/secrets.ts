@@ -22,6 +22,9 @@ export interface Grant {
 
 export type Token = Secret & Required<Pick<Secret, "source">>;
 
+/** A secret's name, and a label that a site has put before it. */
+export type Echo = [name: string, label: string];
+
 interface Patterns {
   redact: (message: string) => string;
   masked: Secret[];
@@ -132,6 +135,24 @@ export class Secrets {
     this.#patterns = undefined;
   }
 
+  /** On a worker, takes over all that the main thread knows. */
+  adopt(all: readonly Secret[]): void {
+    if (all.length === this.#all.length && all.every(({ value }, index) => value === this.#all[index]?.value)) return;
+    this.#all = [...all];
+    this.#patterns = undefined;
+  }
+
+  /** For a worker to tell the main thread, which puts secrets back. */
+  get echoes(): Echo[] {
+    return [...this.#echoes].flatMap(([name, labels]) => Array.from(labels, (label): Echo => [name, label]));
+  }
+
+  addEcho([name, label]: Echo): void {
+    const labels = this.#echoes.get(name) ?? new Set();
+    if (labels.size < MAX_LABELS) labels.add(label);
+    this.#echoes.set(name, labels);
+  }
+
   /** The tokens that some filters fetch. */
   tokensOf(filters: string[]): Token[] {
     return this.#all.filter(
@@ -191,9 +212,7 @@ export class Secrets {
   }
 
   #noteEcho({ name }: Secret, before: string): void {
-    const labels = this.#echoes.get(name) ?? new Set();
-    if (labels.size < MAX_LABELS) labels.add(/[^?&/"'\s>]*$/.exec(before.replaceAll("&amp;", "&"))?.[0] ?? "");
-    this.#echoes.set(name, labels);
+    this.addEcho([name, /[^?&/"'\s>]*$/.exec(before.replaceAll("&amp;", "&"))?.[0] ?? ""]);
   }
 
   #compiled(): Patterns {

@@ -6,9 +6,10 @@ import type { Topology } from "../read/topology.ts";
 import type { PageWork } from "../schedule/work.ts";
 import { digestOf } from "../values.ts";
 import { hostOf } from "../web/address.ts";
-import type { PageResult } from "../workers/protocol.ts";
+import { Aliases } from "./aliases.ts";
 import type { LookWish } from "./look.ts";
-import { allTraits, traitsOf } from "./traits.ts";
+import type { PageSummary } from "./summary.ts";
+import { allTraits } from "./traits.ts";
 import { emptyProfile, faded, judge, learn, type Profile, SAMPLES, wishOf, withTraits } from "./profile.ts";
 
 const MOST_PROFILES = 200;
@@ -30,6 +31,7 @@ interface Watched {
   wanted: number;
   /** The digests of the unsure pages that the profile has counted. */
   counted: Set<string>;
+  aliases: Aliases;
 }
 
 /** Learns what each filter's pages are like on each host, and finds those that are not. */
@@ -55,16 +57,16 @@ export class SuspectWatch {
   }
 
   /** Once the page has waited, or where no other can come before it, `isLastCall` asks for an answer. */
-  async examine(work: PageWork, page: PageResult, isLastCall: boolean): Promise<Finding> {
+  async examine(work: PageWork, page: PageSummary, isLastCall: boolean): Promise<Finding> {
     const watched = this.#watchedFor(work);
-    const traits = watched && traitsOf(watched.filters, page.results);
+    const { traits } = page;
     if (!watched || !traits) return { kind: "ordinary" };
     const { profile, filters, counted } = watched;
     const { look } = page;
     const isCounted = look !== undefined && counted.has(look.digest ?? page.url);
     const isList = filters.some(({ rows }) => rows) || work.series !== undefined;
     // <follow> meets files of every kind, and pages that are nothing but the way to others.
-    const isHub = (page.results[0]?.links?.length ?? 0) >= (work.via === "rule" ? 1 : SEVERAL);
+    const isHub = page.links >= (work.via === "rule" ? 1 : SEVERAL);
     const isJudged = look && (!filters[0]?.follow || (look.kind === "markup" && !(isHub && look.isSparse)));
     const verdict = isJudged ? judge(profile, watched.traits, { traits, look, isList }, isCounted) : undefined;
     if (verdict?.kind === "unlike")
@@ -82,7 +84,7 @@ export class SuspectWatch {
     const repeats = verdict?.kind === "repeated" ? await this.#addressesOf(look?.digest ?? "") : 0;
     if (
       verdict?.kind === "repeated" &&
-      repeats >= SEVERAL &&
+      repeats >= Math.max(SEVERAL, 2 * watched.aliases.usual) &&
       (watched.hasPast || repeats <= MOST_OF_FIRST_RUN * (profile.pages - 1 + repeats))
     )
       return { kind: "suspect", reason: `${lacks(verdict.lacks)} and ${repeats} addresses give the same page` };
@@ -102,7 +104,8 @@ export class SuspectWatch {
     ];
   }
 
-  #learn(watched: Watched, traits: string[], { look }: PageResult): void {
+  #learn(watched: Watched, traits: string[], { look, fingerprint }: PageSummary): void {
+    if (traits.length === watched.traits.length) watched.aliases.note(fingerprint);
     const isFuller = watched.profile.samples.every((sample) => sample.traits.length < traits.length);
     const isSample = look !== undefined && traits.length > 0 && (watched.wanted > 0 || isFuller);
     learn(watched.profile, traits, isSample ? look : undefined);
@@ -136,6 +139,7 @@ export class SuspectWatch {
       hasPast: key in this.past,
       wanted: SAMPLES,
       counted: new Set<string>(),
+      aliases: new Aliases(),
     };
     this.#watched.set(name, watched);
     return watched;

@@ -1,7 +1,9 @@
 // What passes between the engine and its worker threads. Results are also cached, so they are JSON.
+import type { MessagePort } from "node:worker_threads";
 import type { Plan } from "../../rdf/plan.ts";
-import type { Page } from "../contracts/fetcher.ts";
+import type { HeldBody, Page } from "../contracts/fetcher.ts";
 import type { ClassRequest, IndexDocument } from "../contracts/filter-thread.ts";
+import type { PackedError } from "../processes/channel.ts";
 import type { Look, LookWish } from "../suspects/look.ts";
 import type { Json, Values } from "../values.ts";
 import type { FormSubmission } from "../web/address.ts";
@@ -10,9 +12,21 @@ export type WorkerPlan = Pick<Plan, "directory" | "timezone" | "localZone" | "fi
   http: Pick<Plan["http"], "maxBytes">;
 };
 
+/** What holds for all the lines of a table that is read in parts. */
+export interface TableHead {
+  url: string;
+  charset: string;
+  /** Each column's name and position. */
+  columns: [string, number][];
+  /** Lines that show every way in which the table writes its dates and numbers, to settle those that are ambiguous. */
+  examples: string[][];
+}
+
 export type Source =
   | ({ kind: "page"; status: number } & Page)
   | { kind: "query"; results: Json[] }
+  /** Some lines of a large CSV file. */
+  | ({ kind: "table"; lines: string[][] } & TableHead)
   /** The rows of all the pages of a `<page merge>`. */
   | { kind: "merge"; rows: ExtractedRow[]; charset: string };
 
@@ -83,20 +97,25 @@ export interface PageResult {
   inspections?: unknown;
 }
 
-export interface WorkerJob extends Extraction {
-  /** The plan as JSON in shared memory, which costs nothing to send and is read once by each worker. */
-  plan: { id: string; json: Uint8Array };
-  /** Its place on the ProgressBoard and among the PageSlots. */
-  slot: number;
-  /** Set if the page's bytes are in the slot, and not in the source. */
-  bytesInSlot?: number;
+export interface WorkerJob {
+  /** Its number on the thread's TurnBoard. */
+  id: number;
+  /** A run that is open on the thread and an Order for it, or a WorkerPlan as JSON and an Extraction. */
+  to: number | string;
+  order: unknown;
+  /** It goes ahead of the jobs that wait on its thread. */
+  isUrgent?: boolean;
 }
 
-/** The memory that a pool shares with its threads. */
-export interface WorkerData {
-  progress: Float64Array;
-  pages: SharedArrayBuffer;
+export interface HeldBodies {
+  read(held: HeldBody): Uint8Array;
 }
 
-/** A PageResult as JSON, or the failure: an error would lose its code on the way. */
-export type WorkerReply = string | { code: string; message: string };
+export function workerPlanOf({ directory, timezone, localZone, filters, http }: Plan): WorkerPlan {
+  return { directory, timezone, localZone, filters, http: { maxBytes: http.maxBytes } };
+}
+
+/** A thread's first task gives it its ends of the Link and of the TurnBoard. */
+export type WorkerTask = WorkerJob | { port: MessagePort; board: Float64Array<SharedArrayBuffer> };
+
+export type WorkerReply = { result: unknown } | { error: PackedError };

@@ -1,58 +1,49 @@
+import { closeSync } from "node:fs";
 import { availableParallelism } from "node:os";
-import { performance } from "node:perf_hooks";
 import type { Plan } from "../../rdf/plan.ts";
+import type { HeldBody } from "../contracts/fetcher.ts";
 import { codeOf, messageOf, PageError } from "../errors.ts";
-import { release } from "../release.ts";
+import { once } from "../lazy.ts";
 import { maskResult } from "../secrets/results.ts";
 import { secretsOf } from "../secrets/secrets.ts";
 import { formatDuration } from "../time.ts";
-import { digestOf } from "../values.ts";
-import { PageSlots } from "./page-slots.ts";
-import { ProgressBoard } from "./progress-board.ts";
-import type { Extraction, WorkerJob, WorkerPlan, WorkerReply } from "./protocol.ts";
-import { JOBS_PER_THREAD, ThreadPool } from "./thread-pool.ts";
+import { bytesOf } from "./held-bodies.ts";
+import type { Link, Opened } from "./link.ts";
+import { type Extraction, type HeldBodies, type WorkerJob, workerPlanOf } from "./protocol.ts";
+import { LostThreadError, WorkerThread } from "./worker-thread.ts";
 
 const WATCHDOG_INTERVAL_MS = 100;
 const MAX_THREADS = 8;
-/** The spare thread is called in after this many checks in a row at which pages waited and the main thread idled. */
-const IDLE_CHECKS = 3;
+/** A thread is added after this many checks in a row at which all were behind, and a core had little to do. */
+const CHECKS_TO_GROW = 3;
+const SPARE_CORES = 0.6;
 const MAX_BACKLOG_BYTES = 64 * 1024 * 1024;
 /** For a job that keeps losing its thread before its turn, as when no thread can start. */
 const MAX_ATTEMPTS = 20;
-const NO_BYTES = new Uint8Array();
+/** Of the jobs that any thread could do. The others wait here, and so not behind a slow filter. */
+const MOST_LOOSE_JOBS = 8;
+const MOST_HOSTS = 10_000;
 
-interface Seat {
-  pool: ThreadPool;
-  slot: number;
-}
+/** A page's bytes were in the memory of a thread that has ended. */
+export class LostBodyError extends Error {}
 
 /**
- * Runs filters on worker threads, one page a job. Several tasks may share one.
- *
- * One core is left to the main thread, since each further thread has to load and optimise the same code again. A spare
- * thread takes that core when the filters are slow, or one spins.
+ * The worker threads. Several tasks may share them. There is one at first, since each has to load and optimise the same
+ * code again, and up to one for each core as the work asks for it.
  */
 export class WorkerPool {
-  readonly #regular: ThreadPool;
-  readonly #openSpare: () => ThreadPool;
-  #spare: ThreadPool | undefined;
-  readonly #board: ProgressBoard;
-  readonly #pages: PageSlots;
-  readonly #plans = new WeakMap<Plan, WorkerJob["plan"]>();
-  readonly #waitingForSeat: ((seat: Seat) => void)[] = [];
+  readonly #threads: WorkerThread[];
+  readonly #byHost = new Map<string, WorkerThread>();
+  readonly #bodies = new WeakMap<Link, Opened<HeldBodies>>();
+  readonly #plans = new WeakMap<Plan, string>();
   readonly #watchdog = setInterval(() => this.#check(), WATCHDOG_INTERVAL_MS).unref();
-  #lastUse = performance.eventLoopUtilization();
-  #idleChecks = 0;
+  readonly #cores = once(availableParallelism);
+  readonly #waiting: ((thread: WorkerThread) => void)[] = [];
+  #behind: { checks: number; since: number; cpu: NodeJS.CpuUsage } | undefined;
   #backlogBytes = 0;
 
-  constructor(workerFile: string) {
-    const maxThreads = Math.max(1, Math.min(MAX_THREADS, availableParallelism()) - 1);
-    const regularSlots = maxThreads * JOBS_PER_THREAD;
-    this.#board = ProgressBoard.withSlots(regularSlots + JOBS_PER_THREAD);
-    this.#pages = PageSlots.withSlots(regularSlots + JOBS_PER_THREAD);
-    const common = { workerFile, workerData: { progress: this.#board.memory, pages: this.#pages.memory } };
-    this.#regular = new ThreadPool({ ...common, minThreads: Math.min(2, maxThreads), maxThreads, firstSlot: 0 });
-    this.#openSpare = () => new ThreadPool({ ...common, minThreads: 1, maxThreads: 1, firstSlot: regularSlots });
+  constructor(private readonly workerFile: string) {
+    this.#threads = [new WorkerThread(workerFile)];
   }
 
   /** True while so many pages wait for a thread that fetching should pause. */
@@ -60,96 +51,122 @@ export class WorkerPool {
     return this.#backlogBytes > MAX_BACKLOG_BYTES;
   }
 
-  /** Gives a PageResult as JSON. A page's bytes are used up. */
-  async extract(plan: Plan, extraction: Extraction, isUrgent = false): Promise<string> {
-    const size = extraction.source.kind === "page" ? extraction.source.bytes.length : 0;
+  /** The thread to send a request. A host stays with the one that has its connections, unless another has less to do. */
+  threadFor(host: string): WorkerThread | undefined {
+    const [best, last] = [leastBusy(this.#threads), this.#byHost.get(host)];
+    if (last && last.load <= best.load + 1 && !last.isStalled) return last;
+    if (this.#byHost.size >= MOST_HOSTS) this.#byHost.clear();
+    this.#byHost.set(host, best);
+    return best.isStalled ? undefined : best;
+  }
+
+  /** Runs filters on a source, apart from any run. Gives a PageResult as JSON. */
+  async extract(plan: Plan, extraction: Extraction): Promise<string> {
+    if (!this.#plans.has(plan)) this.#plans.set(plan, JSON.stringify(workerPlanOf(plan)));
+    const job = { to: this.#plans.get(plan) as string, order: extraction };
+    const json = await this.run<string>(plan, { extraction }, () => Promise.resolve(job));
+    return maskResult(secretsOf(plan), extraction.filters, json);
+  }
+
+  /** A thread that is lost takes all its jobs with it. The one that was running fails, and the others are run again. */
+  async run<Result>(
+    plan: Plan,
+    { extraction, isUrgent }: { extraction?: Extraction; isUrgent?: boolean },
+    prepare: (link: Link) => Promise<Omit<WorkerJob, "id">>,
+  ): Promise<Result> {
+    const page = extraction?.source.kind === "page" ? extraction.source : undefined;
+    const size = page?.held?.size ?? page?.bytes.length ?? 0;
     this.#backlogBytes += size;
-    const seat =
-      this.#takeSeat() ??
-      (await new Promise<Seat>((take) => this.#waitingForSeat[isUrgent ? "unshift" : "push"](take)));
     try {
-      const reply = await this.#run(plan, extraction, seat);
-      if (typeof reply !== "string") throw new PageError(reply.code, reply.message);
-      return maskResult(secretsOf(plan), extraction.filters, reply);
+      for (let attempt = 1; ; attempt++) {
+        const holder = page?.held && "thread" in page.held ? this.#holderOf(page.held) : undefined;
+        const thread = holder ?? (await this.#threadWithRoom(isUrgent));
+        try {
+          return await thread.run<Result>(prepare);
+        } catch (error) {
+          if (!(error instanceof LostThreadError)) throw error;
+          if (error.turn || attempt >= MAX_ATTEMPTS) throw explain(error, plan, extraction?.filters ?? []);
+        } finally {
+          if (!holder) thread.looseJobs--;
+          this.#handOut();
+        }
+      }
     } finally {
       this.#backlogBytes -= size;
-      this.#board.clear(seat.slot);
-      seat.pool.freeSlot(seat.slot);
-      this.#seatWaiting();
     }
+  }
+
+  /** Brings a body to this thread. It stays held. */
+  async bytesOf(held: HeldBody): Promise<Uint8Array> {
+    if (!("thread" in held)) return bytesOf(held);
+    const { link } = this.#holderOf(held);
+    if (!this.#bodies.has(link)) this.#bodies.set(link, link.open("bodies", undefined));
+    return (this.#bodies.get(link) as Opened<HeldBodies>).remote.read(held).catch((error: unknown) => {
+      throw error instanceof LostThreadError ? new LostBodyError() : error;
+    });
+  }
+
+  /** A body in memory goes when its filters have read it, or with its run. */
+  release(held: HeldBody): void {
+    if ("fd" in held) closeSync(held.fd);
   }
 
   async close(): Promise<void> {
     clearInterval(this.#watchdog);
-    await Promise.all([this.#regular.close(), this.#spare?.close()]);
+    await Promise.all(this.#threads.map((thread) => thread.close()));
   }
 
-  #takeSeat(): Seat | undefined {
-    const spare = this.#spare;
-    const pool = spare && spare.jobsPerThread < this.#regular.jobsPerThread ? spare : this.#regular;
-    const slot = pool.takeSlot();
-    return slot === undefined ? undefined : { pool, slot };
+  #holderOf(held: { thread: number }): WorkerThread {
+    const holder = this.#threads.find(({ threadId }) => threadId === held.thread);
+    if (!holder) throw new LostBodyError();
+    return holder;
   }
 
-  #seatWaiting(): void {
-    for (let seat; this.#waitingForSeat.length > 0 && (seat = this.#takeSeat());) this.#waitingForSeat.shift()?.(seat);
+  #threadWithRoom(isUrgent = false): Promise<WorkerThread> {
+    return new Promise((resolve) => {
+      this.#waiting[isUrgent ? "unshift" : "push"](resolve);
+      this.#handOut();
+    });
   }
 
-  /** A thread that is lost takes all its jobs with it. The one that was running fails, and the others are run again. */
-  async #run(plan: Plan, extraction: Extraction, { pool, slot }: Seat): Promise<WorkerReply> {
-    const { source } = extraction;
-    const job: WorkerJob = { ...extraction, plan: this.#share(plan), slot };
-    if (source.kind === "page" && this.#pages.put(slot, source.bytes)) {
-      job.bytesInSlot = source.bytes.length;
-      job.source = { ...source, bytes: NO_BYTES };
-      release(source.bytes);
-    }
-    for (let attempt = 1; ; attempt++) {
-      try {
-        return await pool.run(job);
-      } catch (error) {
-        const turn = this.#board.turnIn(slot);
-        if (!turn && attempt < MAX_ATTEMPTS) continue;
-        const { id = extraction.filters.join(), timeoutMs = 0 } = plan.filters[turn?.filter ?? -1] ?? {};
-        if (turn && turn.deadline < Date.now())
-          return {
-            code: "filter-timeout",
-            message: `filter "${id}" ran past its timeout of ${formatDuration(timeoutMs)}`,
-          };
-        const what =
-          codeOf(error) === "ERR_WORKER_OUT_OF_MEMORY" ? "ran out of memory" : `ended its thread: ${messageOf(error)}`;
-        return { code: "filter-crash", message: `filter "${id}" ${what}` };
-      }
+  #handOut(): void {
+    while (this.#waiting.length > 0) {
+      const withRoom = this.#threads.filter(({ looseJobs, isStalled }) => looseJobs < MOST_LOOSE_JOBS && !isStalled);
+      if (withRoom.length === 0) return;
+      const thread = leastBusy(withRoom);
+      thread.looseJobs++;
+      this.#waiting.shift()?.(thread);
     }
   }
 
   #check(): void {
-    // Piscina's own abort signal would count a job's time in the queue, and give each job a thread to itself.
-    for (const id of this.#board.overdueThreads()) for (const pool of [this.#regular, this.#spare]) pool?.endThread(id);
-    if (this.#spare) return;
-    const isIdle = performance.eventLoopUtilization(this.#lastUse).utilization < 0.5;
-    this.#lastUse = performance.eventLoopUtilization();
-    this.#idleChecks = isIdle && this.#regular.jobsPerThread > 1 ? this.#idleChecks + 1 : 0;
-    if (this.#idleChecks < IDLE_CHECKS) return;
-    this.#spare = this.#openSpare();
-    this.#seatWaiting();
+    const threads = this.#threads;
+    for (const thread of threads) thread.endIfOverdue();
+    this.#handOut();
+    // Even one core needs a second thread, for the other pages while a filter spins.
+    const most = Math.max(2, Math.min(MAX_THREADS, this.#cores()));
+    if (threads.length >= most || !threads.every(({ isBehind }) => isBehind)) return (this.#behind = undefined);
+    const behind = (this.#behind ??= { checks: 0, since: performance.now(), cpu: process.cpuUsage() });
+    if (behind.checks++ < CHECKS_TO_GROW) return;
+    this.#behind = undefined;
+    const { user, system } = process.cpuUsage(behind.cpu);
+    const spare = this.#cores() - (user + system) / 1000 / (performance.now() - behind.since);
+    const wanted = spare >= SPARE_CORES ? Math.ceil(spare / 2) : Number(threads.every(({ isStalled }) => isStalled));
+    for (let count = Math.min(wanted, most - threads.length); count > 0; count--)
+      threads.push(new WorkerThread(this.workerFile));
   }
+}
 
-  #share(plan: Plan): WorkerJob["plan"] {
-    let shared = this.#plans.get(plan);
-    if (!shared) {
-      const { directory, timezone, localZone, filters } = plan;
-      const text = JSON.stringify({
-        directory,
-        timezone,
-        localZone,
-        filters,
-        http: { maxBytes: plan.http.maxBytes },
-      } satisfies WorkerPlan);
-      const json = new Uint8Array(new SharedArrayBuffer(Buffer.byteLength(text)));
-      json.set(Buffer.from(text));
-      this.#plans.set(plan, (shared = { id: digestOf(text), json }));
-    }
-    return shared;
-  }
+function leastBusy(threads: WorkerThread[]): WorkerThread {
+  const loadOf = (thread: WorkerThread): number => thread.load + (thread.isStalled ? 1e6 : 0);
+  return threads.reduce((best, thread) => (loadOf(thread) < loadOf(best) ? thread : best));
+}
+
+function explain({ turn, cause }: LostThreadError, plan: Plan, filters: string[]): PageError {
+  const { id = filters.join(), timeoutMs = 0 } = plan.filters[turn?.filter ?? -1] ?? {};
+  if (turn && turn.deadline < Date.now())
+    return new PageError("filter-timeout", `filter "${id}" ran past its timeout of ${formatDuration(timeoutMs)}`);
+  const what =
+    codeOf(cause) === "ERR_WORKER_OUT_OF_MEMORY" ? "ran out of memory" : `ended its thread: ${messageOf(cause)}`;
+  return new PageError("filter-crash", `filter "${id}" ${what}`);
 }

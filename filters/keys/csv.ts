@@ -11,18 +11,21 @@ const SAMPLE_LINES = 50;
 const WORKBOOK = /^(?:PK\x03\x04|[^]{0,8}\0{8}|\{\\rtf)/;
 
 /** Programs write ="007" so that Excel keeps the zeros. */
-const shown = (cell: string): string => (cell.startsWith('="') ? cell.replace(/^="([^"]*)"$/, "$1") : cell);
+export const shown = (cell: string): string => (cell.startsWith('="') ? cell.replace(/^="([^"]*)"$/, "$1") : cell);
 
-function readLines(text: string, delimiter: string, to?: number): string[][] {
-  const lines = csvParse().parse(text, {
+export function csvOptions(delimiter: string): CsvParse.Options {
+  return {
     delimiter,
-    to,
     record_delimiter: ["\r\n", "\n", "\r"],
     relax_column_count: true,
     relax_quotes: true,
     skip_empty_lines: true,
     ltrim: delimiter !== "\t",
-  });
+  };
+}
+
+function readLines(text: string, delimiter: string, to?: number): string[][] {
+  const lines = csvParse().parse(text, { ...csvOptions(delimiter), to });
   return lines.filter((cells) => cells.some((cell) => cell.trim() !== "")).map((cells) => cells.map(shown));
 }
 
@@ -66,17 +69,30 @@ export function readCsv(source: string, wanted: string[] = []): Record<string, s
   return tableOf(readCells(source, wanted), wanted).records;
 }
 
-/** The cells of each line that is not blank, whether or not the table has a header. */
-export function readCells(source: string, wanted: string[] = []): string[][] {
+/** Where the lines of a table begin in the start of its text, and what divides their cells. */
+export function openingOf(source: string, wanted: string[]): { at: number; delimiter: string; isFenced: boolean } {
   const [preamble = "", fence, declared] = /^\ufeff?(```\w*\r?\n)?(?:"?sep=(.)"?\r?\n)?/i.exec(source) ?? [];
-  // Old Windows programs end a file with Ctrl-Z.
-  const body = source.slice(preamble.length, source.endsWith("\x1a") ? -1 : undefined);
-  const text = fence ? body.trimEnd().replace(/```$/, "") : body;
+  const text = withoutEnding(source.slice(preamble.length), fence !== undefined);
   if (WORKBOOK.test(text))
     throw new PageError("bad-csv", "this is a workbook or a document, not a CSV; save it as CSV");
+  return { at: preamble.length, delimiter: declared ?? detectDelimiter(text, wanted), isFenced: fence !== undefined };
+}
+
+/** Old Windows programs end a file with Ctrl-Z. */
+export function withoutEnding(text: string, isFenced: boolean): string {
+  const body = text.endsWith("\x1a") ? text.slice(0, -1) : text;
+  return isFenced ? body.trimEnd().replace(/```$/, "") : body;
+}
+
+export const badCsv = (error: unknown): PageError =>
+  new PageError("bad-csv", `the CSV cannot be read: ${(error as Error).message}`);
+
+/** The cells of each line that is not blank, whether or not the table has a header. */
+export function readCells(source: string, wanted: string[] = []): string[][] {
+  const { at, delimiter, isFenced } = openingOf(source, wanted);
   try {
-    return readLines(text, declared ?? detectDelimiter(text, wanted));
+    return readLines(withoutEnding(source.slice(at), isFenced), delimiter);
   } catch (error) {
-    throw new PageError("bad-csv", `the CSV cannot be read: ${(error as Error).message}`);
+    throw badCsv(error);
   }
 }

@@ -6,9 +6,11 @@ import type { KeyPlan, RowsPlan } from "../../rdf/plan.ts";
 import { selectCss } from "../html/css.ts";
 import { isElement, type Tree } from "../html/nodes.ts";
 import { gridOf, type GridRow } from "../html/table.ts";
+import { type CellValue, isBlank } from "./cell-values.ts";
 import { columnOf, TableRow, WorkbookFile } from "./cells.ts";
 import { readCells } from "./csv.ts";
-import { type CellValue, countWanted, findHeader, isBlank, positionsOf, recordLines, tableOf } from "./header.ts";
+import { countWanted, findHeader, positionsOf, tableOf } from "./header.ts";
+import { recordLines } from "./record-lines.ts";
 import { JsonPiece, NodePiece, type Piece } from "./piece.ts";
 
 /** Who is told what was odd about a table. */
@@ -23,7 +25,7 @@ interface Rows {
   rows: Piece[];
 }
 
-const columnsReadBy = ({ attempts }: KeyPlan): string[] =>
+export const columnsReadBy = ({ attempts }: KeyPlan): string[] =>
   attempts.flatMap(({ select }) => (select?.kind === "json" ? (columnOf(select.path) ?? []) : []));
 
 export function tableRows(plan: RowsPlan, inputs: Piece[], keys: KeyPlan[], listener: TableListener): Piece[] {
@@ -36,16 +38,25 @@ export function tableRows(plan: RowsPlan, inputs: Piece[], keys: KeyPlan[], list
   const noun = plan.table ? "a table" : inputs[0] instanceof WorkbookFile ? "a sheet" : "a CSV";
   return (fitting.length > 0 ? fitting : tables).flatMap(({ columns, rows }) => {
     if (rows.length === 0 && (fitting.length > 0 || (wanted.length === 0 && columns.length > 1))) listener.onEmpty?.();
-    for (const names of columns.length > 0 ? keys.map(columnsReadBy) : []) {
-      const [name] = names;
-      if (name !== undefined && !names.some((each) => columns.includes(each)))
-        listener.warn?.(
-          name,
-          `reads ${noun} that has no column "${name}"; ${suggest(name, columns, "its columns are")}`,
-        );
-    }
+    warnOfColumns(noun, columns, keys, listener);
     return rows;
   });
+}
+
+export function warnOfColumns(noun: string, columns: string[], keys: KeyPlan[], { warn }: TableListener): void {
+  for (const names of columns.length > 0 ? keys.map(columnsReadBy) : []) {
+    const [name] = names;
+    if (name !== undefined && !names.some((each) => columns.includes(each)))
+      warn?.(name, `reads ${noun} that has no column "${name}"; ${suggest(name, columns, "its columns are")}`);
+  }
+}
+
+export function warnOfExcess(cells: CellValue[], { warn }: TableListener): void {
+  const line = JSON.stringify(cells.join(" | ").slice(0, 80));
+  warn?.(
+    "excess",
+    `reads a CSV whose line ${line} has more values than there are columns; put "quotes" around a value that holds the delimiter`,
+  );
 }
 
 function fileRows(input: Piece, { sheet }: RowsPlan, wanted: string[], { warn }: TableListener): Rows[] {
@@ -56,13 +67,7 @@ function fileRows(input: Piece, { sheet }: RowsPlan, wanted: string[], { warn }:
   const lines: CellValue[][] = isWorkbook ? sheetOf(input, sheet, wanted, warn) : readCells(input.source, wanted);
   if (lines.length === 0) warn?.("empty", "reads a file that is empty, without even a header");
   const { columns, records, excess } = tableOf(lines, wanted);
-  if (excess && !isWorkbook) {
-    const line = JSON.stringify(excess.join(" | ").slice(0, 80));
-    warn?.(
-      "excess",
-      `reads a CSV whose line ${line} has more values than there are columns; put "quotes" around a value that holds the delimiter`,
-    );
-  }
+  if (excess && !isWorkbook) warnOfExcess(excess, { warn });
   return [{ columns, rows: records.map((record) => new JsonPiece(record)) }];
 }
 

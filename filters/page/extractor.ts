@@ -1,6 +1,7 @@
 import type { FilterThread } from "../../engine/contracts/filter-thread.ts";
 import { codeOf, messageOf, PageError } from "../../engine/errors.ts";
 import { memoize } from "../../engine/lazy.ts";
+import type { TableSplitter } from "../../engine/read/parts.ts";
 import { traitsOf } from "../../engine/suspects/traits.ts";
 import type { Clock } from "../../engine/time.ts";
 import { asList, digestOf, sourceName, type Values } from "../../engine/values.ts";
@@ -129,6 +130,18 @@ export class Extractor {
     return result;
   }
 
+  /** The filter's timeout holds for each part, as it will when the part is read. */
+  readonly split: TableSplitter = async (filter, page, store, warn) => {
+    const { splitTable } = await import("./large-table.ts");
+    const storePart = async (lines: string[][]): Promise<void> => {
+      this.host.onTurn?.(filter, Infinity);
+      await store(lines);
+      this.host.onTurn?.(filter, filter.timeoutMs);
+    };
+    const listener = { warn: (_: string, message: string) => warn(`filter "${filter.id}" ${message}`) };
+    return blamed(filter, () => splitTable(filter, page, this.plan.http.maxBytes, storePart, listener));
+  };
+
   /** Without a piece the filter reads the job's source. */
   async #run(pass: Pass, filter: FilterPlan, piece: Piece | undefined, above: Above): Promise<FilterResult> {
     const { source } = pass.extraction;
@@ -199,6 +212,7 @@ export class Extractor {
   ): Promise<Draft[]> {
     const { source, state, data, now } = pass.extraction;
     if (!piece && source.kind === "merge") return [maker.fromPages(source.rows)];
+    if (!piece && source.kind === "table") return draftsOfPart(source, filter, maker);
     const inputs = inputsOf(pass, filter, piece);
     if (filter.rows?.csv && !piece) await pass.page.convertWorkbook();
     const listener = { warn: maker.around().warn, onEmpty: () => maker.emptyInputs++ };
@@ -258,13 +272,7 @@ export class Extractor {
     const [startedAt, spentMs] = [performance.now(), pass.spentMs.get(filter) ?? 0];
     this.host.onTurn?.(filter, filter.timeoutMs - spentMs);
     try {
-      return await work();
-    } catch (error) {
-      throw new PageError(
-        error instanceof PageError ? codeOf(error) : "filter-error",
-        `filter "${filter.id}" failed: ${messageOf(error)}`,
-        { cause: error },
-      );
+      return await blamed(filter, work);
     } finally {
       pass.spentMs.set(filter, spentMs + performance.now() - startedAt);
     }
@@ -279,6 +287,15 @@ export class Extractor {
   }
 }
 
+async function blamed<Result>(filter: FilterPlan, work: () => Promise<Result>): Promise<Result> {
+  try {
+    return await work();
+  } catch (error) {
+    const code = error instanceof PageError ? codeOf(error) : "filter-error";
+    throw new PageError(code, `filter "${filter.id}" failed: ${messageOf(error)}`, { cause: error });
+  }
+}
+
 function openSource(source: Source, filter: FilterPlan, maxBytes: number, wanted: Wanted | undefined): OpenPage {
   if (source.kind === "page")
     return new OpenPage(
@@ -286,9 +303,24 @@ function openSource(source: Source, filter: FilterPlan, maxBytes: number, wanted
       source.status,
       wanted,
     );
-  const [url, charset] =
-    source.kind === "merge" ? [String(source.rows[0]?.values._url ?? ""), source.charset] : ["", "utf-8"];
+  const url = source.kind === "merge" ? String(source.rows[0]?.values._url ?? "") : "url" in source ? source.url : "";
+  const charset = source.kind === "query" ? "utf-8" : source.charset;
   return new OpenPage({ url, charset, contentType: "", bytes: new Uint8Array() });
+}
+
+/** The table's examples are read along with the part's own lines, for what they say of their columns. */
+async function draftsOfPart(
+  { columns, lines, examples }: Extract<Source, { kind: "table" }>,
+  filter: FilterPlan,
+  maker: RowMaker,
+): Promise<Draft[]> {
+  const contexts = [...lines, ...examples].map((cells) => ({
+    piece: new JsonPiece(Object.fromEntries(columns.map(([name, index]) => [name, cells[index] ?? ""]))),
+  }));
+  const drafts = filter.keys.some(hasExpression)
+    ? await maker.fromKeysAndExpressions(contexts)
+    : maker.fromKeys(contexts);
+  return drafts.slice(0, lines.length);
 }
 
 function countLacking({ keys }: FilterPlan, drafts: Draft[]): Record<string, number> {

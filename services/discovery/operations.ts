@@ -51,7 +51,7 @@ export async function dropTask({ state, task }: { state: StateAddress; task: Loa
   const runtime = new Runtime(folder);
   try {
     for (const block of task.plan.blocks.filter(({ table }) => table !== undefined)) {
-      const target = await runtime.surroundings(task).createTarget(block);
+      const target = await runtime.dependencies(task).createTarget(block);
       const drop = { texts: [`drop table if exists "${block.table}"`], values: [] };
       await target
         .connect()

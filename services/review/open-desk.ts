@@ -2,7 +2,7 @@
 import type { StateFolder } from "../../adapters/state/state-folder.ts";
 import type { ReviewDesk } from "../../engine/contracts/review-desk.ts";
 import type { KnownPlan } from "../../engine/records/block-past.ts";
-import type { Surroundings } from "../../engine/run/task-run.ts";
+import type { Dependencies } from "../../engine/run/dependencies.ts";
 import { Desk } from "./desk.ts";
 import { TaskResources } from "./task-resources.ts";
 import { openReview } from "./tables.ts";
@@ -10,7 +10,7 @@ import { openReview } from "./tables.ts";
 export async function openDesk(
   plan: KnownPlan,
   folder: StateFolder,
-  world: Surroundings,
+  world: Dependencies,
   { signal, warn }: { signal: AbortSignal; warn: (message: string) => void },
 ): Promise<ReviewDesk> {
   const db = await folder.openServices();

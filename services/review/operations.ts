@@ -41,7 +41,7 @@ export async function withResources<Result>(
   try {
     const loaded = typeof task === "string" ? await loadLastRun(review, task) : task;
     const plan = await recallBlocks(loaded.plan, loaded.source.params, runtime.store);
-    return await use(review, (resources = new TaskResources(plan, runtime.surroundings(loaded), signal)));
+    return await use(review, (resources = new TaskResources(plan, runtime.dependencies(loaded), signal)));
   } finally {
     await resources?.close();
     await review.db.destroy();

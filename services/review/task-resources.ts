@@ -4,7 +4,7 @@ import { once } from "../../engine/lazy.ts";
 import type { KnownBlock, KnownPlan } from "../../engine/records/block-past.ts";
 import type { Lineage } from "../../engine/records/rows.ts";
 import type { Route } from "../../engine/publish/delivery.ts";
-import type { Surroundings } from "../../engine/run/task-run.ts";
+import type { Dependencies } from "../../engine/run/dependencies.ts";
 import type { Json } from "../../engine/values.ts";
 import type { PageResult, Source } from "../../engine/workers/protocol.ts";
 
@@ -15,7 +15,7 @@ export class TaskResources {
 
   constructor(
     readonly plan: KnownPlan,
-    private readonly world: Surroundings,
+    private readonly world: Dependencies,
     readonly signal: AbortSignal,
   ) {}
 

@@ -67,7 +67,7 @@ export async function forgetTask(
     const lease = await store.lease(task);
     try {
       for (const block of blocks) {
-        const target = await runtime.surroundings({ plan, source }).createTarget({ ...block, class: undefined });
+        const target = await runtime.dependencies({ plan, source }).createTarget({ ...block, class: undefined });
         await target
           .connect()
           .then(() => target.forget())

@@ -7,14 +7,16 @@ import type { StateFolder } from "../../adapters/state/state-folder.ts";
 import type { RunStore, TaskLease } from "../../engine/contracts/run-store.ts";
 import type { FinishHook } from "../../engine/contracts/run-summary.ts";
 import type { SharedTask } from "../../engine/contracts/sharing.ts";
-import type { Target } from "../../engine/contracts/target.ts";
 import { packageFile } from "../../engine/package.ts";
-import { type Surroundings, TaskRun, type TaskRunOptions } from "../../engine/run/task-run.ts";
+import { type Dependencies, mayHoldRecords } from "../../engine/run/dependencies.ts";
+import { TaskRun, type TaskRunOptions } from "../../engine/run/task-run.ts";
 import { WorkerPool } from "../../engine/workers/worker-pool.ts";
-import type { BlockPlan, Plan } from "../../rdf/plan.ts";
+import { WriterThread } from "../../engine/workers/writer-thread.ts";
+import type { Plan } from "../../rdf/plan.ts";
 import type { LoadedTask } from "../rules/load.ts";
 import { withLibraries } from "./library-inputs.ts";
 import { openSinks } from "./sinks.ts";
+import { createTarget } from "./targets.ts";
 import { checkOwner } from "./task-owner.ts";
 
 const readLoginForm: FormReader = async (page, selector) =>
@@ -34,6 +36,7 @@ export class Runtime {
   readonly store: RunStore;
   /** Publishing an approved record needs no threads. */
   #workers: WorkerPool | undefined;
+  #writer: WriterThread | undefined;
   readonly #maxRequests = maxRequests();
   readonly #politeness: Politeness;
   readonly #visits: TaskLease[] = [];
@@ -51,17 +54,18 @@ export class Runtime {
   start(task: LoadedTask, options: Omit<TaskRunOptions, "source"> = {}): TaskRun {
     // The threads start while the run connects.
     this.#startWorkers();
-    return new TaskRun(task.plan, this.surroundings(task, true), { ...options, source: task.source });
+    const writer = this.#writerFor(task.plan);
+    return new TaskRun(task.plan, { ...this.dependencies(task, true), writer }, { ...options, source: task.source });
   }
 
   /** For a run, and for publishing what a person has approved. */
-  surroundings(task: LoadedTask, isRun = false): Surroundings {
+  dependencies(task: LoadedTask, isRun = false): Dependencies {
     const { folder } = this;
     const { plan } = task;
     const startWorkers = (): WorkerPool => this.#startWorkers();
     return {
       openDesk: async (known, signal, warn) =>
-        (await import("../review/open-desk.ts")).openDesk(known, folder, this.surroundings(task), { signal, warn }),
+        (await import("../review/open-desk.ts")).openDesk(known, folder, this.dependencies(task), { signal, warn }),
       store: this.store,
       call: async (...values) => (await import("../../adapters/http/call.ts")).call(...values),
       checkOwner: () => checkOwner(task, this.store, folder.url !== undefined),
@@ -72,7 +76,7 @@ export class Runtime {
       maxRequests: this.#maxRequests,
       openSinks: () => openSinks(plan, folder),
       loadFinishHooks: () => finishHooksOf(plan),
-      createTarget: (block, signal) => this.#createTarget(plan, block, signal),
+      createTarget: (block, signal) => createTarget(plan, block, folder, signal),
       createFetcher: async (signal, sharing) => {
         const { WebFetcher } = await import("../../adapters/http/web-fetcher.ts");
         const places = { filesFolder: plan.files ?? folder.filesFolder, cookieFile: folder.cookieFile(plan.id) };
@@ -91,6 +95,7 @@ export class Runtime {
           archive: keepMs ? await (await import("./archive.ts")).openRecorder(task, folder, keepMs) : task.replay,
           plan,
           politeness: this.#politeness,
+          workers: isRun ? startWorkers() : undefined,
           shareCookies,
           signal,
           readForm: readLoginForm,
@@ -103,13 +108,23 @@ export class Runtime {
   }
 
   async close(): Promise<void> {
-    await this.#workers?.close();
+    await Promise.all([this.#workers?.close(), this.#writer?.close()]);
     await this.#politeness.close();
     await (
       await this.#leaveHosts
     )?.();
     for (const lease of this.#visits.splice(0)) await lease.release();
     await this.store.close();
+  }
+
+  /**
+   * A shared state's server does its own writing. A DatabaseTask stays on the main thread, where it shares its modules
+   * with the program that runs it, and so does review, which fetches.
+   */
+  #writerFor(plan: Plan): WriterThread | undefined {
+    if (this.folder.url !== undefined || mayHoldRecords(plan) || plan.blocks.some((block) => block.class))
+      return undefined;
+    return (this.#writer ??= new WriterThread(packageFile("dist/app/write-worker.js"), this.folder.path));
   }
 
   #startWorkers(): WorkerPool {
@@ -129,28 +144,5 @@ export class Runtime {
     await this.#politeness.share(shared.hosts);
     const { SharedCookies } = await import("../../adapters/http/shared-cookies.ts");
     return (cookies) => new SharedCookies(cookies, shared.sessions);
-  }
-
-  async #createTarget(plan: Plan, block: BlockPlan, signal?: AbortSignal): Promise<Target> {
-    const { SqlTarget } = await import("../../adapters/database/sql-target.ts");
-    const loaded =
-      block.class &&
-      (await (await import("../rules/classes.ts")).loadClass(block.class.name, "DatabaseTask", plan.directory));
-    const { url } = this.folder;
-    const connection =
-      url !== undefined
-        ? (await import("../../cluster/shared-places.ts")).sharedConnection(plan, block, url)
-        : {
-            dialect: "sqlite" as const,
-            ...block.connection,
-            location: block.connection?.location ?? this.folder.dataFile,
-          };
-    return new SqlTarget(
-      plan,
-      block,
-      connection,
-      loaded && new loaded.Class(block.class?.options ?? {}, plan.directory),
-      signal,
-    );
   }
 }

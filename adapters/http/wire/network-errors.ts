@@ -1,7 +1,6 @@
 import { RequestError } from "got";
-import { codeOf, messageOf, PageError, SluiceError } from "../../../engine/errors.ts";
+import { codeOf, messageOf, PageError, SluiceError, TransientError } from "../../../engine/errors.ts";
 import { PRIVATE_ADDRESS, refusal } from "../address-guard.ts";
-import { TransientError } from "../exchange.ts";
 
 export const WRONG_PASSWORD = "it asks for a login (HTTP 407 or SOCKS); put the right user and password in its address";
 

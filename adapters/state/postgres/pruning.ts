@@ -4,6 +4,7 @@ import { CACHE_KEPT_MS, FORGET_PAGES, HISTORY_KEPT_MS, PRUNE_HISTORY, RUNS_KEPT,
 import type { Sql } from "./connection.ts";
 import { queueOf } from "./job-queue.ts";
 import { numbered } from "./tables.ts";
+import { sweepTexts } from "./texts.ts";
 
 const WORK_TABLES = ["waiting_jobs", "holds", "gathered", "marks"];
 
@@ -11,6 +12,7 @@ const WORK_TABLES = ["waiting_jobs", "holds", "gathered", "marks"];
 export async function clearWork(sql: Sql, { id, task }: Pick<StoredRun, "id" | "task">): Promise<void> {
   await sql.all(WORK_TABLES.map((table) => `delete from ${table} where run = ${id};`).join(""));
   await sql.all("delete from cache where task = $1 and not keep", [task]);
+  await sweepTexts(sql, task);
 }
 
 export async function forgetPagesOf(sql: Sql, run: number): Promise<void> {

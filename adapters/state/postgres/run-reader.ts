@@ -11,6 +11,7 @@ import { batched, lookUp } from "./batched.ts";
 import type { Database } from "./database.ts";
 import { PAYLOAD } from "./outbox.ts";
 import { parseMemory, readCache, readMemory, runById } from "./tables.ts";
+import { readText } from "./texts.ts";
 
 /** What a run's jobs read. Those of one claim ask at the same moment, so their questions share a statement. */
 export class RunReader {
@@ -49,6 +50,10 @@ export class RunReader {
   }
 
   readonly cached = lookUp((keys) => readCache(this.db, this.run.task, keys));
+
+  text(digest: string): Promise<string> {
+    return readText(this.db, digest);
+  }
 
   readonly #memory = lookUp((spaces) => readMemory(this.db, this.run.task, spaces));
 

@@ -21,6 +21,7 @@ import { addRecords, collisionsAmong, dropRefusedVersions, forgetPages, pending,
 import { clearWork, dropQueues, forgetPagesOf, prune } from "./pruning.ts";
 import { RunReader } from "./run-reader.ts";
 import { addAliases, gather, remember, report, runById, writeCache } from "./tables.ts";
+import { addTexts } from "./texts.ts";
 
 const MAX_BACKLOG = 4000;
 const BACKLOG_CHECK_MS = 500;
@@ -83,6 +84,7 @@ export class PostgresRun extends RunReader implements RunState {
         addJobs(sql),
         gather(sql, run.id, changes.gathered),
         this.#writeCache(sql, changes).then(() => forgetPages(sql, run.task, changes.forget)),
+        addTexts(sql, run.task, changes.texts),
         addAliases(sql, run.task, changes.aliases),
         remember(sql, run.task, changes.memory),
         report(sql, run.id, changes),
@@ -135,7 +137,14 @@ export class PostgresRun extends RunReader implements RunState {
     if (turn === undefined) return;
     const isOurs = await this.#write(async (sql) => {
       const ended = this.member.endTurns(sql, [turn]).then((turns) => turns > 0 || Promise.reject(new Overtaken()));
-      return provided(ended, Promise.all([settle(sql, this.run.task, done), report(sql, this.run.id, done)]));
+      return provided(
+        ended,
+        Promise.all([
+          settle(sql, this.run.task, done),
+          report(sql, this.run.id, done),
+          addTexts(sql, this.run.task, done.texts),
+        ]),
+      );
     });
     if (!isOurs) await this.member.endTurns(this.db, [turn]);
     this.#outboxTurns.delete(turn);

@@ -69,6 +69,9 @@ const MIGRATIONS = [
      id bigint generated always as identity, task text not null, block text not null, hashcode text collate "C" not null,
      run integer not null, at bigint not null, change text not null, old text, primary key (task, block, id));
    create index history_of_record on history (hashcode, id);
+   create table texts (
+     digest text collate "C", task text, is_new boolean not null, json text not null, primary key (digest, task));
+   create index texts_of_task on texts (task, is_new);
    ${FIRST_FORMAT_DATA}`,
 ];
 

@@ -20,6 +20,7 @@ import type { HostLedger, LeaseOptions } from "../../../engine/contracts/sharing
 import { UsageError } from "../../../engine/errors.ts";
 import type { Json } from "../../../engine/values.ts";
 import { changeClauses, CHANGES, type ProblemRow, toProblem } from "../rows.ts";
+import { withWholePayloads } from "../texts.ts";
 import { Connections, type Sql } from "./connection.ts";
 import { Database } from "./database.ts";
 import { PostgresHosts } from "./hosts.ts";
@@ -29,6 +30,7 @@ import { Member } from "./member.ts";
 import { addPublished, PAYLOAD } from "./outbox.ts";
 import { formatOf, prepareSchema } from "./schema.ts";
 import { numbered, parseMemory, readMemory, remember, runById, selectRuns } from "./tables.ts";
+import { readText } from "./texts.ts";
 
 export interface PostgresStoreOptions {
   /** How long a process may be silent before its work is taken over. */
@@ -120,23 +122,23 @@ export class PostgresRunStore implements RunStore {
 
   extracted(run: number, block: string, afterId: number, limit: number): Promise<StoredRecord[]> {
     const query = `select id, ${PAYLOAD} from records where run = $1 and block = $2 and id > $3 and not quiet order by id limit $4`;
-    return this.#sql.all(query, [run, block, afterId, limit]);
+    return this.#records(query, [run, block, afterId, limit]);
   }
 
   published(task: string, block: string, afterId: number, limit: number): Promise<PublishedRecord[]> {
     const query = `${PUBLISHED}
       where task = $1 and block = $2 and state = 'published' and id > $3 order by id limit $4`;
-    return this.#sql.all(query, [task, block, afterId, limit]);
+    return this.#records(query, [task, block, afterId, limit]);
   }
 
   held(task: string, block: string, afterId: number, limit: number): Promise<OutboxRecord[]> {
     const query = `${PUBLISHED} where task = $1 and block = $2 and state = 'held' and id > $3 order by id limit $4`;
-    return this.#sql.all(query, [task, block, afterId, limit]);
+    return this.#records(query, [task, block, afterId, limit]);
   }
 
   latest(task: string, block: string, before: number | undefined, limit: number): Promise<PublishedRecord[]> {
     const query = `${PUBLISHED} where task = $1 and block = $2 and position < $3 order by position desc limit $4`;
-    return this.#sql.all(query, [task, block, before ?? Number.MAX_SAFE_INTEGER, limit]);
+    return this.#records(query, [task, block, before ?? Number.MAX_SAFE_INTEGER, limit]);
   }
 
   async countPublished(task: string, block: string): Promise<number> {
@@ -149,12 +151,12 @@ export class PostgresRunStore implements RunStore {
   }
 
   publishedRecords(hashcodes: string[]): Promise<PublishedRecord[]> {
-    return this.#sql.all(`${PUBLISHED} where hashcode = any($1) and state = 'published'`, [hashcodes]);
+    return this.#records(`${PUBLISHED} where hashcode = any($1) and state = 'published'`, [hashcodes]);
   }
 
   changes(filter: ChangeFilter): Promise<StoredChange[]> {
     const [clauses, values] = changeClauses(filter);
-    return this.#sql.all(numbered(`${CHANGES} ${clauses}`), values);
+    return this.#records(numbered(`${CHANGES} ${clauses}`), values);
   }
 
   async addPublished(task: string, records: Omit<NewRecord, "quiet">[], history: NewChange[] = []): Promise<void> {
@@ -183,6 +185,10 @@ export class PostgresRunStore implements RunStore {
     this.#closing.abort();
     await this.#boss?.then((boss) => boss.stop({ graceful: false })).catch(() => undefined);
     await this.#connections.close();
+  }
+
+  async #records<Row extends StoredRecord>(query: string, values: unknown[]): Promise<Row[]> {
+    return withWholePayloads(await this.#sql.all<Row>(query, values), (digest) => readText(this.#sql, digest));
   }
 
   /** While a run goes on, reading for it is as patient as the run. */

@@ -169,6 +169,17 @@ function publishingSuite(kind, startServer?) {
     expect(summary.records).toMatchObject({ new: 0, unchanged: 0 });
   });
 
+  test("a query of many rows gives them all in order, also while its own database is written", async () => {
+    const it = await open();
+    const digits = `(${Array.from({ length: 10 }, (_, digit) => `select ${digit} as d`).join(" union all ")})`;
+    const query = `select a.d * 1000 + b.d * 100 + c.d * 10 + e.d as n
+      from ${digits} a, ${digits} b, ${digits} c, ${digits} e where a.d = 0 or a.d = 1 or a.d = 2 order by n`;
+    const { records } = await it.run(`<task id="t"><filter id="f" query="${query}">
+      <key id="n" json="$.n" type="number"/></filter><database url="${it.url}" table="numbers"/></task>`);
+    expect(records.map(({ n }) => n)).toEqual(Array.from({ length: 3000 }, (_, n) => n));
+    expect((await it.column("select count(distinct n) from @numbers")).map(Number)).toEqual([3000]);
+  });
+
   test("a DatabaseTask shares the hashcode's transaction, and whatever it throws refuses one record", async () => {
     const names = ["fine", "throws", "network", "unknown", "rollback", "swallows"];
     const it = await open(names.map((name) => item(name, 1)).join(""));

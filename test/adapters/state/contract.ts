@@ -63,6 +63,20 @@ export function using(store, lease, state) {
 export function runStoreContract(createPlace) {
   const fresh = async () => begin(await (await createPlace())());
 
+  test("a shared text outlives its run for as long as a record refers to it", async () => {
+    const run = await fresh();
+    const [kept, dropped] = ["a", "b"].map((letter) => ({ digest: letter.repeat(32), json: `"${letter} is long"` }));
+    await run.commit({ texts: [kept, dropped], records: [record("h", `["\\u0023${kept.digest}"]`)] });
+    await run.commit({ texts: [kept] });
+    expect(await run.state.text(dropped.digest)).toBe(dropped.json);
+    await run.settle();
+    await run.state.end("ok");
+    const next = await begin(run.store, run.lease);
+    await next.state.end("ok");
+    expect((await run.store.publishedRecord("h")).payload).toBe('["a is long"]');
+    await expect(async () => next.state.text(dropped.digest)).rejects.toThrow();
+  });
+
   test("jobs are claimed once, by priority and then age, within each lane's room", async () => {
     const run = await fresh();
     const lane = "slow";

@@ -89,7 +89,7 @@ describeWith("the PostgreSQL store", POSTGRES, () => {
     await vi.waitFor(async () => expect(await slow.claim()).toEqual(["lost"]), SOON);
     await vi.waitFor(async () => expect(await slow.outbox()).toEqual(["r"]), SOON);
     relay.cut = () => undefined;
-    const journal = new Journal(silent.state, () => undefined);
+    const journal = new Journal(silent.state, silent.state, () => undefined);
     journal.add({ finished: [lost.id], jobs: [job("stale child")], counts: { stale: 1 } });
     journal.add({ counts: { sound: 1 }, cache: [{ ...entry("request", false), failed: true }], released: ["request"] });
     await journal.commit();

@@ -59,3 +59,21 @@ test("other pages are read while a filter spins", async () => {
   );
   expect(records).toHaveLength(names.length);
 });
+
+test("requests that are lost with a thread are sent again, and each page counts once", async () => {
+  const names = ["spin", ...Array.from({ length: 60 }, (_, index) => index)];
+  const late = (page) => new Promise((resolve) => setTimeout(resolve, 300, page));
+  const site = await serve({
+    "/": linksTo(...names.map((name) => `/${name}`)),
+    "/spin": `<h1>${"a".repeat(60)}!</h1>`,
+    "*": ({ url }) => late(`<h1>${"a".repeat(Number(url.slice(1)) + 1)}</h1>`),
+  });
+  const { records, problems, summary } = await workspace().run(
+    `<task id="t"><http concurrency="16"/><filter id="list" in="${site.url}/"><rows css="a"/><key id="url" css="@href"/></filter>
+      <filter id="page" in="list.url" timeout="1s"><key id="word" css="h1" regex="^((?:a+)+)$"/></filter></task>`,
+    { status: "failed" },
+  );
+  expect(records.map(({ word }) => word.length).sort((a, b) => a - b)).toEqual(names.slice(1).map((name) => name + 1));
+  expect(problems.map(({ url, code }) => [new URL(url).pathname, code])).toEqual([["/spin", "filter-timeout"]]);
+  expect(summary.pages).toMatchObject({ fetched: names.length + 1, failed: 1 });
+});
