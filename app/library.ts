@@ -2,7 +2,7 @@ import { explainAddon } from "../adapters/state/sqlite-addon.ts";
 import type { Problem as StoredProblem } from "../engine/contracts/run-store.ts";
 import { UsageError } from "../engine/errors.ts";
 import type { RunSummary } from "../engine/run/summary.ts";
-import type { ExportedRecord } from "../engine/values.ts";
+import type { Values } from "../engine/values.ts";
 import { type Diagnostic, suggest } from "../rdf/diagnostic.ts";
 import type { LoadedTask } from "../services/rules/load.ts";
 
@@ -35,7 +35,9 @@ export interface Run {
   /** Rejects only if the run could not go on. Failed pages and records are in the summary. */
   readonly done: Promise<RunSummary>;
   /** Each distinct record that the run extracts, as it comes. Leaving the loop does not stop the run. */
-  records(): AsyncIterable<ExportedRecord>;
+  records(): AsyncIterable<Values>;
+  /** The same, with a type of your own. A `json` key needs one, since its value is nested. */
+  records<Shape extends object>(): AsyncIterable<Shape>;
 }
 
 export interface Task {
@@ -81,7 +83,7 @@ function startRun(task: LoadedTask, { state, signal, fresh, replay, onEvent }: R
         // The reader may be slower than the run, so it has a connection that outlives the run's.
         const store = folder.openStore();
         try {
-          yield* run.records(store);
+          yield* run.records(store) as AsyncIterable<Values>;
         } finally {
           await store.close();
         }

@@ -4,6 +4,7 @@ import { globSync } from "tinyglobby";
 import { BUILT_INS } from "../../filters/built-ins.ts";
 import { createProgram } from "../../app/cli/program.ts";
 import { ALIASES, tasks } from "../../rdf/schema.ts";
+import { ROLES } from "../../services/users/roles.ts";
 import { serve } from "../support/server.ts";
 import { ROOT } from "../support/workspace.ts";
 import { exampleFacts } from "./examples.ts";
@@ -17,6 +18,9 @@ export const SURFACE = {
   "rules.txt": ruleFacts,
   "examples.txt": exampleFacts,
 };
+
+/** A route that is open to one of these is open to all after it. */
+const CALLERS = ["anyone", "search", ...ROLES];
 
 function commandFacts(command, name) {
   const facts = ["is a command"];
@@ -59,7 +63,7 @@ async function routeFacts() {
     for (const [method, { parameters = [], requestBody, responses, "x-access": access }] of Object.entries(methods)) {
       const [type, { schema = {} } = {}] = Object.entries(responses[200]?.content ?? {})[0] ?? ["nothing"];
       const own = [
-        `is open to ${access}`,
+        ...CALLERS.slice(CALLERS.indexOf(access)).map((caller) => `is open to ${caller}`),
         `gives ${type}`,
         ...parameters.flatMap((one) => fieldsOf(one.schema, `${one.in}.${one.name}`)),
         ...fieldsOf(requestBody?.content["application/json"].schema ?? {}, "body"),
