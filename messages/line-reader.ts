@@ -67,7 +67,10 @@ export class LineReader {
     for (const { index, 0: joint } of this.line.slice(from, to).matchAll(/[;:,]? /g)) {
       if (this.#steps++ > MOST_STEPS) break;
       const joined = this.#joined(from, from + index, joint, to);
-      if (joined && joined.score > best.score) best = joined;
+      // A placeholder that ends the English may lie amid the Chinese, so on a tie the next message stays out of it.
+      const winsTie =
+        joined?.isPrefixed === false && joint === "; " && this.#series(from + index + joint.length, to).score > 0;
+      if (joined && joined.score > best.score - (winsTie ? COST_OF_A_PIECE / 2 : 0)) best = joined;
     }
     this.#depth--;
     this.#readings.set(key, best);

@@ -22,6 +22,10 @@ test.each([
   ['key "a.b" is null for "x", which is not JSON', '字段“a.b”遇到 "x" 时为空，它不是 JSON'],
   ['<task> has no element "filtr"; did you mean "filter"?', "<task> 没有子元素“filtr”；是不是想写“filter”？"],
   ["it is null for `1.5`, which is no whole number", "遇到 `1.5` 时为空，它不是整数"],
+  [
+    "`li` matches nothing in the page; the page has hardly any text, so a script probably builds it",
+    "`li` 在页面中没有匹配；页面几乎没有文字，很可能由脚本生成",
+  ],
   ["its query failed: no such table: t", "查询失败：no such table: t"],
   ["a plug-in's own words, as they came", "a plug-in's own words, as they came"],
 ])("translates %j", (english, chinese) => {
