@@ -3,9 +3,9 @@ import { shareOf } from "../samples.ts";
 import type { Field } from "./draft.ts";
 import { present } from "./values.ts";
 
-/** The labels of a page's controls and small print. */
+/** The labels of a page's controls, advertisements and small print. */
 const FURNITURE =
-  /^(?:[上下]一[篇条页]|.*位置$|字[号体]|分享|打印|关闭|扫一扫|版权|技术支持|备案|网站标识|操作$|温馨提示|注意?$|免责|(?:prev(?:ious)?|next|share|print|follow us|copyright|powered by|font size|text size|actions?|note|you are here|page generated|skip to)\b)/i;
+  /^(?:[上下]一[篇条页]|.*位置$|字[号体]|分享|打印|关闭|扫一扫|版权|技术支持|备案|网站标识|操作$|温馨提示|注意?$|免责|(?:广告|推广)$|(?:advert(?:isement)?|sponsored)$|(?:prev(?:ious)?|next|share|print|follow us|copyright|powered by|font size|text size|actions?|note|you are here|page generated|skip to)\b)/i;
 /** The words on a link or a button that does something. */
 const ACTION =
   /^\P{L}*(?:(?:add|save|share|remove|compare|buy|book|read|view|see|show|learn|download|edit|delete|reply|apply|details?|more)\b|(?:点击|立即)?(?:查看|详[细情]|收藏|分享|编辑|删除|下载|预览|购买|加入|报名|阅读|更多|回复))/iu;
