@@ -13,6 +13,13 @@ import { Table } from "../ui/table.tsx";
 
 const LINES_A_PAGE = 20;
 const TONES: Partial<Record<string, Tone>> = { warn: "warn", error: "bad", fatal: "bad" };
+const CHINESE_LEVELS: Partial<Record<string, string>> = {
+  debug: "调试",
+  info: "通知",
+  warn: "警告",
+  error: "错误",
+  fatal: "致命",
+};
 
 export function Logs({ segments, query }: Place): VNode {
   const level = query.get("level") ?? "info";
@@ -52,18 +59,20 @@ export function Logs({ segments, query }: Place): VNode {
                 {
                   title: t("Level", "级别"),
                   kind: "tight",
-                  cell: (line) => <Badge tone={TONES[line.level]}>{line.level}</Badge>,
+                  cell: (line) => (
+                    <Badge tone={TONES[line.level]}>{t(line.level, CHINESE_LEVELS[line.level] ?? line.level)}</Badge>
+                  ),
                 },
                 {
                   title: t("Message", "消息"),
                   kind: "long",
                   cell: ({ message, fields }) => (
-                    <>
+                    <div>
                       {translate(message)}{" "}
                       <code class="muted">
                         {Object.entries(fields).map(([name, value]) => `${name}=${formatValue(value)} `)}
                       </code>
-                    </>
+                    </div>
                   ),
                 },
               ]}

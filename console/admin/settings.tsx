@@ -1,8 +1,8 @@
 import type { VNode } from "preact";
-import { useContext } from "preact/hooks";
+import { useContext, useRef } from "preact/hooks";
 import type { SettingValues } from "../../services/settings/settings.ts";
 import { path, send } from "../lib/api.ts";
-import { changesIn, withAdviceOnConflict } from "../lib/conflicts.ts";
+import { changesIn, isConflict, withAdviceOnConflict } from "../lib/conflicts.ts";
 import { useGet } from "../lib/resource.ts";
 import { SessionContext } from "../lib/session.ts";
 import { t } from "../lib/text.ts";
@@ -32,16 +32,19 @@ function settingsIn(entered: Entered): SettingValues {
 export function Settings(): VNode {
   const session = useContext(SessionContext);
   const settings = useGet<SettingValues>(path`settings`);
+  // A control that was changed here goes on showing what was saved from it, whatever another has saved since.
+  const saved = useRef(new Map<string, unknown>()).current;
   const save = async (entered: Entered): Promise<void> => {
-    const changes = changesIn(settingsIn(entered), settings.data);
-    const seen = Object.fromEntries(
-      Object.keys(changes).map((name) => [name, settings.data?.[name as keyof SettingValues]]),
-    );
+    const shown: Record<string, unknown> = { ...settings.data, ...Object.fromEntries(saved) };
+    const changes = changesIn<Record<string, unknown>>(settingsIn(entered), shown);
+    const seen = Object.fromEntries(Object.keys(changes).map((name) => [name, shown[name]]));
     await send("PATCH", path`settings`, { ...changes, seen })
       .catch((error: unknown) => {
+        if (isConflict(error)) for (const name of Object.keys(changes)) saved.delete(name);
         throw withAdviceOnConflict(error);
       })
       .finally(settings.reload);
+    for (const [name, value] of Object.entries(changes)) saved.set(name, value);
     session.reload();
     toast(t("Saved", "已保存"));
   };

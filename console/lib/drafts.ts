@@ -1,4 +1,4 @@
-import { useContext } from "preact/hooks";
+import { useContext, useLayoutEffect, useRef } from "preact/hooks";
 import { SessionContext } from "./session.ts";
 
 /** What a person has entered and not saved. It is kept in the browser, so that no failure or reload loses it. */
@@ -31,4 +31,15 @@ export function useDrafts<Draft>(): Drafts<Draft> {
       }
     },
   };
+}
+
+/** Has the browser ask before it leaves the page, while that would lose something. */
+export function useLeaveWarning(isAtRisk: () => boolean): void {
+  const latest = useRef(isAtRisk);
+  latest.current = isAtRisk;
+  useLayoutEffect(() => {
+    const warn = (event: Event): void => void (latest.current() && event.preventDefault());
+    addEventListener("beforeunload", warn);
+    return () => removeEventListener("beforeunload", warn);
+  }, []);
 }

@@ -41,7 +41,7 @@ export function formatDuration(ms: number): string {
 export function formatRelative(time: string, now: number): string {
   const ms = Date.parse(time) - now;
   const [unit, size] = unitFor(ms);
-  return new Intl.RelativeTimeFormat(locale(), { numeric: "auto" }).format(Math.trunc(ms / size), unit);
+  return new Intl.RelativeTimeFormat(locale(), { numeric: "auto" }).format(Math.round(ms / size), unit);
 }
 
 export function formatTime(time: string, style?: Intl.DateTimeFormatOptions): string {

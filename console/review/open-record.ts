@@ -2,7 +2,7 @@ import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Value } from "../../engine/values.ts";
 import type { Edit, Field, ReviewDetail } from "../../services/review/types.ts";
 import { ApiError, get, path, send } from "../lib/api.ts";
-import { type Drafts, useDrafts } from "../lib/drafts.ts";
+import { type Drafts, useDrafts, useLeaveWarning } from "../lib/drafts.ts";
 import { t } from "../lib/text.ts";
 import { toast } from "../ui/toasts.tsx";
 import {
@@ -204,11 +204,9 @@ export function useOpenRecord(opened: ReviewDetail, onChange: (detail: ReviewDet
       }),
   );
 
+  useLeaveWarning(() => record.isChanged && !record.isKept);
   useLayoutEffect(() => {
-    const warn = (event: Event): void => void (record.isChanged && !record.isKept && event.preventDefault());
-    addEventListener("beforeunload", warn);
     return () => {
-      removeEventListener("beforeunload", warn);
       // Going on to another record saves this one.
       const { title, status } = record.detail;
       if (status !== "pending") return;

@@ -89,7 +89,10 @@ export default function Review({ segments, query }: Place): VNode {
       reopen: t("back in the queue", "已放回队列"),
     }[decision];
     if (done.length > 0) toast(`${counted(done.length, "record", "条记录")} ${outcome}`);
-    for (const { message } of refused) toast(translate(message), "bad");
+    for (const { id, message } of refused) {
+      const title = chosen.find((item) => item.id === id)?.title ?? id;
+      toast(t(`“${title}”: `, `“${title}”：`) + translate(message), "bad");
+    }
     const versions = chosen.filter(({ id }) => done.includes(id)).map(({ id, version }) => [id, version]);
     setDecided(Object.fromEntries(versions) as Record<number, number>);
     ticks.tick([]);

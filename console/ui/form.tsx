@@ -75,18 +75,18 @@ interface ChoiceProps<Value> {
   options: Partial<Record<Value & string, string>>;
   name?: string;
   label?: string;
-  /** With `onChange` it is the value; without, the first value. */
+  /** With `onChange` it is the value; without, it is shown until the person chooses. */
   value?: Value;
   onChange?: (value: Value) => void;
 }
 
 export function Choice<Value extends string>({ options, name, label, value, onChange }: ChoiceProps<Value>): VNode {
-  const [chosen, setChosen] = useState(value);
+  const [chosen, setChosen] = useState<Value>();
   return (
     <select
       name={name}
       aria-label={label}
-      value={(onChange ? value : chosen) ?? Object.keys(options)[0]}
+      value={chosen ?? value ?? Object.keys(options)[0]}
       onChange={(event) => (onChange ?? setChosen)(event.currentTarget.value as Value)}
     >
       {Object.entries<string | undefined>(options).map(([option, text]) => (

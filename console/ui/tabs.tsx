@@ -23,7 +23,7 @@ export function Tabs({ label, tabs, replaces }: { label: string; tabs: Tab[]; re
     const tab = tabBar?.children[current];
     if (!tabBar || !tab) return;
     const observer = new ResizeObserver(() => reveal(tab, tabBar));
-    observer.observe(tabBar);
+    for (const each of [tabBar, tab]) observer.observe(each);
     return () => observer.disconnect();
   }, [current]);
   return (

@@ -1,4 +1,7 @@
-/** Text that is not saved yet. It is kept in the browser, so that neither a reload nor an ended session loses it. */
+/**
+ * Text that is not saved yet. Neither a reload nor an ended session loses it. Unlike other drafts it ends with the tab,
+ * since a rule may hold passwords.
+ */
 export interface Draft {
   text: string;
   /** Of the file that it began from. None for a new file. */

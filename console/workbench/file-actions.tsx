@@ -67,12 +67,12 @@ export function FileActions({ file, rule, task, isOneOfSeveral }: FileActionsPro
 
 export function Conflict({ rule }: { rule: OpenRule }): VNode {
   const choices = (
-    <>
+    <div class="row">
       <Button onClick={rule.discard}>{t("Take theirs", "采用对方的版本")}</Button>
       <Button kind="danger" onClick={() => saveRule(rule, true)}>
         {t("Save mine over it", "用我的版本覆盖")}
       </Button>
-    </>
+    </div>
   );
   return (
     <Notice tone="warn" action={choices}>

@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import { useEffect, useState } from "preact/hooks";
+import { useEffect, useRef, useState } from "preact/hooks";
 import type { PageAnswer } from "../../app/server/parts/explain/trials.ts";
 import type { Choice, PageReport, Picked } from "../../authoring/trial/report.ts";
 import { ApiError, path, send } from "../lib/api.ts";
@@ -51,6 +51,8 @@ export function PagePane({ order, text, page, focus, ownKeys, showsSource, onKey
   );
   const [shown, setShown] = useState<Document>();
   const [picked, setPicked] = useState<HTMLElement>();
+  const latestText = useRef(text);
+  latestText.current = text;
   const { rows, keys } = page.elements ?? {};
   const matches = focus.key === undefined ? undefined : keys?.[focus.key];
 
@@ -96,6 +98,8 @@ export function PagePane({ order, text, page, focus, ownKeys, showsSource, onKey
         ),
       );
     });
+    if (latestText.current !== text)
+      throw new Error(t("You have edited the rule meanwhile. Try again.", "规则刚刚被你改动过，请再试一次。"));
     onEdit(edited.text);
     onKey(edited.id);
     setPicked(undefined);

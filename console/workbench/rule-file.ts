@@ -19,7 +19,7 @@ export interface OpenRule {
   remove: () => Promise<void>;
 }
 
-const addressOf = (file: string): string => path`rules/file` + queryString({ name: file });
+const addressOf = (file: string, revision?: string): string => path`rules/file` + queryString({ name: file, revision });
 
 /** Gives nothing for a file that is only a draft. */
 export async function readRuleFile(file: string): Promise<RuleDocument | undefined> {
@@ -48,6 +48,11 @@ export function useRuleFile(file: string, opened: RuleDocument | undefined): Ope
     setRefused(false);
   };
 
+  const noteRefusal = (error: unknown): never => {
+    setRefused(error instanceof ApiError && error.status === 409);
+    throw error;
+  };
+
   async function save(overwrite = false): Promise<RuleDocument> {
     // Even with nothing to save: what is then run must be what is shown, and not someone else's edit or an older version.
     const content = saved?.text.includes("\r\n") ? text.replaceAll("\n", "\r\n") : text;
@@ -55,10 +60,7 @@ export function useRuleFile(file: string, opened: RuleDocument | undefined): Ope
     const sending = replaced
       ? send<RuleDocument>("PUT", addressOf(file), { text: content, revision: replaced })
       : send<RuleDocument>("POST", path`rules`, { name: file, text: content });
-    const document = await sending.catch((error: unknown) => {
-      setRefused(error instanceof ApiError && error.status === 409);
-      throw error;
-    });
+    const document = await sending.catch(noteRefusal);
     // What was typed while it was being saved is the next draft.
     const since = readDraft(file)?.text ?? text;
     change(since === text ? undefined : { text: since, revision: document.revision });
@@ -79,7 +81,7 @@ export function useRuleFile(file: string, opened: RuleDocument | undefined): Ope
       change(undefined);
     },
     async remove() {
-      if (saved) await send("DELETE", addressOf(file));
+      if (saved) await send("DELETE", addressOf(file, revision)).catch(noteRefusal);
       change(undefined);
     },
   };

@@ -30,6 +30,25 @@ describeWith("administration by several people", CHROMIUM, () => {
       .poll(() => server.api("GET", "/api/settings"), PATIENT)
       .toMatchObject({ webhookHosts: ["ann.internal", "bob.internal"], thumbnailCount: 7 });
 
+    // What Bob's form still shows of his last save, or of its first reading, does not undo Ann's later changes.
+    await ann.page.reload();
+    await hosts(ann).fill("later.internal");
+    await ann.page.getByRole("combobox", { name: "Quality" }).selectOption("high");
+    await ann.button("Save").click();
+    await ann.see("Saved");
+    for (const thumbnailCount of [8, 9]) {
+      await bob.field("Thumbnails").fill(String(thumbnailCount));
+      await Promise.all([
+        bob.page.waitForResponse((each) => each.url().endsWith("/settings") && each.request().method() === "GET"),
+        bob.button("Save").click(),
+      ]);
+      expect(await server.api("GET", "/api/settings")).toMatchObject({
+        webhookHosts: ["later.internal"],
+        mediaQuality: "high",
+        thumbnailCount,
+      });
+    }
+
     // The settings are read again after a save, and must not be asked for once the role has gone.
     await bob.link("Search").click();
     await bob.page.getByRole("search").waitFor();

@@ -60,7 +60,7 @@ describeWith("the console's discovery", CHROMIUM, () => {
     await page.getByRole("cell", { name: "Tidal power", exact: true }).waitFor();
 
     await link("Discovery").click();
-    await see("in 6 days");
+    await see("in 7 days");
     await inspect("discovery");
     await button("Keep discover-tidal").click();
     await see("Never");

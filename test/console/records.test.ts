@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
+import { readSheets } from "../../filters/document/workbook.ts";
 import { CHROMIUM, openConsole, PATIENT } from "../support/console.ts";
 import { describeWith } from "../support/needs.ts";
 import { serve } from "../support/server.ts";
@@ -81,5 +82,16 @@ describeWith("the console's records", CHROMIUM, () => {
     await see("no longer published");
     await see("Missing");
     await expectRefusal(404);
+
+    // A workbook's cell holds 32,767 characters.
+    goods[20].about = "tea ".repeat(10_000) + "END";
+    await runTask(server, "shop");
+    await page.goto(`${server.url}/#/tasks/shop/records`);
+    await button("Columns").click();
+    await button("Show all").click();
+    await button("Done").click();
+    const [workbook] = await Promise.all([page.waitForEvent("download"), link("XLSX").click()]);
+    const [, rest] = readSheets(readFileSync(await workbook.path()));
+    expect([rest.name, rest.rows().at(-1).at(-1)]).toEqual(["long values", expect.stringMatching(/tea END$/)]);
   });
 });

@@ -1,7 +1,7 @@
 import path from "node:path";
 import Database from "better-sqlite3";
 import { expect, test } from "vitest";
-import { CHROMIUM, openConsole, PATIENT } from "../support/console.ts";
+import { CHROMIUM, openConsole, PATIENT, PHONE } from "../support/console.ts";
 import { describeWith } from "../support/needs.ts";
 import { PASSWORD, serve } from "../support/server.ts";
 import { newsSite, runTask, STORIES } from "./news-site.ts";
@@ -91,6 +91,12 @@ describeWith("the console's review", CHROMIUM, () => {
     expect(published()[0].content).toContain(STORIES.find(([title]) => title === items[0].title)[1]);
     expect(published()[0].content).not.toContain("广告");
 
+    // A phone shows either the queue or one record.
+    await link(items[4].title).click();
+    await isOpen(4);
+    await inspect("review-open");
+    await page.setViewportSize(PHONE);
+    await link("The queue").click();
     await page.getByLabel("All on this page").check();
     await button("Reject 3").click();
     await see("No record is here");

@@ -25,6 +25,8 @@ describeWith("a rule that several people work on", CHROMIUM, () => {
     await annSaves("second");
     await bob.button(/^Save$/).click();
     await bob.expectRefusal(409);
+    await bob.page.reload();
+    await bob.see("Bob's", bob.field("The rule"));
     await bob.inspect("rule-conflict");
     await bob.button("Take theirs").click();
     await bob.see("second", bob.field("The rule"));

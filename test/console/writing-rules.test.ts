@@ -33,7 +33,7 @@ describeWith("writing rules in the console", CHROMIUM, () => {
     const row = (name, n) => `<li><i>${n}</i> <a href="/story/${n}">${name}</a> <span>by Ann ${"ABC"[n % 3]}</span>
       <a href="/keep/${n}">Add ${name} to favourites</a></li>`;
     const story = ({ url }) =>
-      `<h1>A story</h1><p>Berth: B${url.at(-1)}</p><p>Share: <a href="/s">Mail</a></p><p>字号：大 中 小</p>`;
+      `<h1>A story</h1><p>Berth: B${url.at(-1)}</p><p>Share: <a href="/s">Mail</a></p><p>字号：大 中 小</p><p>广告：点击领取优惠券</p>`;
     const site = await serveSite({ "/": `<ul>${each(row)}</ul>`, "*": story });
     const server = await serve();
     const at = `#/workbench?url=${encodeURIComponent(`${site.url}/`)}`;
@@ -185,6 +185,38 @@ describeWith("writing rules in the console", CHROMIUM, () => {
     await field("It runs").selectOption("every");
     await button("Put in the rule").click();
     await see(`"every 1h"`, editor);
+  });
+
+  test("a list that a script builds is noticed, and the request behind it is proposed", async () => {
+    const notices = NAMES.map((title, id) => ({ id, title }));
+    const site = await serveSite({
+      "/": `<ul id="list"></ul><script>fetch("/api").then((answer) => answer.json()).then(({ data }) =>
+        list.innerHTML = data.map(({ id, title }) => "<li><a href='/notice/" + id + "'>" + title + "</a></li>").join(""))</script>`,
+      "/api": answer(200, { "content-type": "application/json" }, JSON.stringify({ data: notices })),
+    });
+    const { server, page, button, see, rows, remarks, editor } = await openBench(listRule(site.url));
+    await see("script", remarks);
+    await page.goto(`${server.url}/#/workbench?url=${encodeURIComponent(`${site.url}/`)}`);
+    await button("Write the rule").click();
+    await see("asks for the JSON behind it");
+    await see(NAMES[5], rows);
+    expect(await editor.innerText()).toContain(`in="${site.url}/api"`);
+  });
+
+  test("a fragment's keys are tried with the rule, and its mistake is marked on the <include>", async () => {
+    const site = await serveSite({ "/": LIST });
+    const { server, page, button, see, rows, remarks } = await openBench(listRule(site.url));
+    server.write("rules/keys.xml", `<fragment><key id="loud" expr="$uppercase(list.title)"/></fragment>`);
+    await page.locator(".cm-line", { hasText: 'id="title"' }).click();
+    await page.keyboard.press("End");
+    await page.keyboard.type("<incl");
+    await page.getByRole("option", { name: "include" }).click();
+    await page.keyboard.type(' file="keys.xml"/>');
+    await see(NAMES[0].toUpperCase(), rows);
+    server.write("rules/keys.xml", `<fragment>\n<key id="loud" exp="1"/></fragment>`);
+    await button("Fetch again").click();
+    await see("keys.xml:2", remarks);
+    await button("Line 4", remarks).waitFor();
   });
 
   test("browser steps are added by clicking", async () => {
