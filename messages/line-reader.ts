@@ -117,7 +117,7 @@ export class LineReader {
       const values = this.#values(template, 0, from + first.length, to);
       const score = values ? scoreOf(values) + letters - COST_OF_A_PIECE : 0;
       if (!values || score <= best.score) continue;
-      const text = translation.replace(PLACEHOLDER, (_, index: string) => values[Number(index)]?.text ?? "");
+      const text = filled(translation, values);
       best = { text, score, isOpen: last === "" && kinds.length > 0 && values.at(-1)?.isOpen === true };
     }
     return best;
@@ -151,6 +151,14 @@ export class LineReader {
   #untranslated(from: number, to: number): Reading {
     return { text: this.line.slice(from, to), score: 0, isOpen: to > from };
   }
+}
+
+/** A translated value that begins with a Latin letter or a digit is set apart from the Chinese before it. */
+function filled(translation: string, values: Reading[]): string {
+  return translation.replace(PLACEHOLDER, (_, index: string, _kind: string, at: number) => {
+    const { text = "", score = 0 } = values[Number(index)] ?? {};
+    return score > 0 && /^\p{sc=Han}[a-z\d]/iu.test(translation.charAt(at - 1) + text) ? ` ${text}` : text;
+  });
 }
 
 function scoreOf(readings: Reading[]): number {

@@ -8,6 +8,8 @@ import { Choice, FindBox, Switch } from "../ui/form.tsx";
 import { Badge } from "../ui/states.tsx";
 import { ItemBadges, statusNames } from "./words.tsx";
 
+export const REFRESH_MS = 3000;
+
 /** Which records are listed, with the names that both the address and the API give. */
 export type QueueFilter = Record<"status" | "task" | "q" | "duplicates", string>;
 
@@ -19,6 +21,12 @@ export function QueueFilters(props: {
   const { filter } = props;
   const counts = useGet<{ items: ({ task: string } & Record<string, number>)[] }>(path`review/counts`);
   useEffect(counts.reload, [props.round]);
+  // Approved records are published in the background.
+  useEffect(() => {
+    if (!counts.data?.items.some(({ approved }) => approved)) return;
+    const timer = setTimeout(counts.reload, REFRESH_MS);
+    return () => clearTimeout(timer);
+  }, [counts.data]);
   const status = filter.status || "pending";
   const tasks = counts.data?.items ?? [];
   const withCount = (text: string, count: number): string => (count > 0 ? `${text} (${formatNumber(count)})` : text);

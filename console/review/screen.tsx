@@ -17,15 +17,13 @@ import { toast } from "../ui/toasts.tsx";
 import { type Changes, draftNameOf } from "./changes.ts";
 import { useDecisionPause } from "./decision-pause.ts";
 import type { OpenRecord } from "./open-record.ts";
-import { Queue, type QueueFilter, QueueFilters, toggled } from "./queue.tsx";
+import { Queue, type QueueFilter, QueueFilters, REFRESH_MS, toggled } from "./queue.tsx";
 import { RecordPane, SourcePane } from "./record-pane.tsx";
 import { useShortcuts } from "./shortcuts.ts";
 import { useTicks } from "./ticks.ts";
 import { askToUnpublish } from "./unpublish-dialog.tsx";
 
 type Decision = "approve" | "reject" | "unpublish" | "reopen";
-
-const REFRESH_MS = 3000;
 
 export default function Review({ segments, query }: Place): VNode {
   const filter = Object.fromEntries(
@@ -120,7 +118,7 @@ export default function Review({ segments, query }: Place): VNode {
   const tickedIds = ticks.ticked.map(({ id }) => id);
   const subjects = ticks.ticked.length > 0 ? ticks.ticked : [record?.detail ?? opened.data ?? items[0]];
   const isPending = subjects[0]?.status === "pending";
-  const mayDecide = isEditor && current !== undefined;
+  const mayDecide = isEditor && current !== undefined && (tickedIds.length > 0 || !opened.error);
   const deciding = { a: () => decide("approve"), r: () => decide("reject") };
   useShortcuts({
     j: step(1),

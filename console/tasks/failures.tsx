@@ -1,10 +1,11 @@
 import type { VNode } from "preact";
 import { translate } from "../../messages/translate.ts";
 import type { ProblemPage, TaskDetail } from "../../services/tasks/schemas.ts";
-import { path } from "../lib/api.ts";
+import { path, send } from "../lib/api.ts";
 import { useRole } from "../lib/session.ts";
 import { t } from "../lib/text.ts";
 import { Button } from "../ui/button.tsx";
+import { confirmed } from "../ui/dialog.tsx";
 import { OutsideLink } from "../ui/layout.tsx";
 import { usePages } from "../ui/pager.tsx";
 import { Badge, Empty, Loaded, type Tone } from "../ui/states.tsx";
@@ -18,6 +19,18 @@ const kinds = (): Record<ProblemPage["items"][number]["kind"], [Tone, string]> =
   forbidden: ["plain", t("robots.txt", "robots.txt 禁止")],
 });
 
+/** What `--accept-drift` is to the command, which the cause of such a failure names. */
+async function acceptSuspectPages(task: string): Promise<void> {
+  const consequence = t(
+    "The task runs again and takes its pages as they now are, even where its keys find nothing. Do this only if the site has changed, and they are no captchas or notices.",
+    "任务将重新运行，并按页面现在的样子接收，即使字段没有匹配结果。仅当网站确已改版、这些页面不是验证码或公告页时才应这样做。",
+  );
+  const title = t("Take the suspect pages as normal?", "把可疑页面视为正常？");
+  if (!(await confirmed(title, consequence, t("Accept and run", "接受并运行")))) return;
+  await send("POST", path`tasks/${task}/drift/accept`);
+  await startTask(task);
+}
+
 export function Failures({ task, run }: { task: TaskDetail; run: number | undefined }): VNode {
   const page = usePages<ProblemPage>(run === undefined ? undefined : path`runs/${run}/problems`);
   const { id, lastRun, state } = task;
@@ -28,6 +41,11 @@ export function Failures({ task, run }: { task: TaskDetail; run: number | undefi
     <>
       <div class="row">
         <span class="muted grow">{t(`In run ${run}`, `第 ${run} 次运行`)}</span>
+        {mayRetry && page.data?.items.some(({ code }) => code === "suspect") && (
+          <Button onClick={() => acceptSuspectPages(id)}>
+            {t("The suspect pages are normal", "可疑页面是正常的")}
+          </Button>
+        )}
         {mayRetry && (
           <Button icon="retry" onClick={() => startTask(id, "retry")}>
             {t("Retry the failures", "重试失败项")}

@@ -10,8 +10,9 @@ import { serve as serveSite } from "../support/site.ts";
 describeWith("the console's discovery", CHROMIUM, () => {
   test("an editor gets from keywords to records, by a search or a crawl, and keeps or discards the task", async () => {
     const site = await serveSite({
-      "/": '<a href="/wells">Geothermal wells</a> <a href="/tides">Tidal power</a>',
+      "/": '<a href="/wells">Geothermal wells</a> <a href="/tides">Tidal power</a> <a href="/wind">Wind</a>',
       "/wells": article("Geothermal wells"),
+      "/wind": article("Wind"),
       "/tides": article("Tidal power"),
     });
     const engine = await serveSite({ "/search": searxng(() => [`${site.url}/tides`]) });
@@ -61,6 +62,7 @@ describeWith("the console's discovery", CHROMIUM, () => {
 
     await link("Discovery").click();
     await see("in 7 days");
+    await see(/^OK$/, page.getByRole("row", { name: "heat" }));
     await inspect("discovery");
     await button("Keep discover-tidal").click();
     await see("Never");

@@ -9,7 +9,8 @@ export const reviewedRule = (site, database = "sqlite:news.db") => `<task id="ne
   <filter id="list" in="${site.url}/"><rows css=".news li"/><key id="title" css="a"/><key id="url" css="a@href"/></filter>
   <filter id="story" in="list.url">
     <key id="body" css=".content"/><key id="html" css=".content" type="html"/>
-    <key id="author" value="Desk"/><key id="price" value="12" type="number"/><key id="label" value="[\${list.title}]"/>
+    <key id="author" value="Desk"/><key id="price" value="12" type="number"/><key id="top" value="no" type="boolean"/>
+    <key id="label" value="[\${list.title}]"/>
   </filter>
   <filter id="searchable" class="index" in="story.html"><key id="title" value="\${list.title}"/></filter>
   <http concurrency="1"/>

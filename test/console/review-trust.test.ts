@@ -57,6 +57,7 @@ describeWith("nobody's work is lost in review", CHROMIUM, () => {
     const { page, field, button, link, see, holds } = ann;
 
     await field("author").fill("Ann");
+    await field("top").fill("yes");
     await field("price").fill("12o");
     await see("Write a number");
     await button("Approve").click();
@@ -82,7 +83,7 @@ describeWith("nobody's work is lost in review", CHROMIUM, () => {
     await link(items[0].title).click();
     await holds("author", "Ann");
     await ann.save();
-    expect(await stored(0)).toMatchObject({ author: "Ann", price: 1234.5 });
+    expect(await stored(0)).toMatchObject({ author: "Ann", price: 1234.5, top: true });
     expect(ann.takeErrors().filter((error) => !error.includes("INTERNET_DISCONNECTED"))).toEqual([]);
   });
 

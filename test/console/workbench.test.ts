@@ -104,6 +104,33 @@ describeWith("the console's workbench and tasks", CHROMIUM, () => {
     expect(saved()).toContain(".published");
   });
 
+  test("an editor takes pages that look like a notice for the site's new form", async () => {
+    const routes = {};
+    let isRedesigned = false;
+    for (const [index, [title, text]] of STORIES.entries())
+      routes[`/story/${index}`] = () =>
+        isRedesigned
+          ? `<main class="card"><h2>${title}</h2></main>`
+          : `<div class="top"><a class="logo">Daily</a></div><h2>${title}</h2><div class="content">${text}</div><div class="end"></div>`;
+    const site = await newsSite({ routes });
+    const rule = `<task id="news">
+      <filter id="list" in="${site.url}/"><rows css=".news li"/><key id="url" css="a@href"/></filter>
+      <filter id="story" in="list.url"><key id="title" css="h2"/><key id="body" css=".content"/></filter>
+      <http retries="0"/>
+    </task>`;
+    const server = await serve({ files: { "rules/news.xml": rule } });
+    await runTask(server, "news");
+    isRedesigned = true;
+    await runTask(server, "news");
+    const { button, dialog, see } = await openConsole(server, { role: "editor", at: "#/tasks/news/failures" });
+    await see("the page is suspect");
+    await button("The suspect pages are normal").click();
+    await button("Accept and run", dialog).click();
+    await expect
+      .poll(async () => (await server.api("GET", "/api/tasks/news")).lastRun, PATIENT)
+      .toMatchObject({ run: 3, status: "ok" });
+  });
+
   test("a task that is renamed is followed, by the workbench and by a tab in the background", async () => {
     const task = (id) => `<task id="${id}"><filter id="of_${id}" in="text:word"><key id="word"/></filter></task>`;
     const rule = (first, second) => `<tasks>${task(first)}${task(second)}</tasks>`;

@@ -205,8 +205,9 @@ describeWith("writing rules in the console", CHROMIUM, () => {
 
   test("a fragment's keys are tried with the rule, and its mistake is marked on the <include>", async () => {
     const site = await serveSite({ "/": LIST });
-    const { server, page, button, see, rows, remarks } = await openBench(listRule(site.url));
+    const { server, page, button, see, frame, rows, remarks } = await openBench(listRule(site.url));
     server.write("rules/keys.xml", `<fragment><key id="loud" expr="$uppercase(list.title)"/></fragment>`);
+    await frame.getByText(NAMES[0]).waitFor();
     await page.locator(".cm-line", { hasText: 'id="title"' }).click();
     await page.keyboard.press("End");
     await page.keyboard.type("<incl");

@@ -26,6 +26,7 @@ test.each([
     "`li` matches nothing in the page; the page has hardly any text, so a script probably builds it",
     "`li` 在页面中没有匹配；页面几乎没有文字，很可能由脚本生成",
   ],
+  ['the field "a" takes JSON, which "{" is not', '字段“a”需要 JSON，而 "{" 不是'],
   ["its query failed: no such table: t", "查询失败：no such table: t"],
   ["a plug-in's own words, as they came", "a plug-in's own words, as they came"],
 ])("translates %j", (english, chinese) => {

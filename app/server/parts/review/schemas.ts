@@ -12,7 +12,7 @@ const version = z
   .number()
   .int()
   .describe("The version that you saw. If the record has another now, that is a conflict");
-const scalar = z.union([z.string(), z.number(), z.null()]);
+const scalar = z.union([z.string(), z.number(), z.boolean(), z.null()]);
 const value = z.union([scalar, z.array(scalar)]);
 const refs = z.array(z.string().regex(/^(\d{1,9}|[\da-f]{32})$/, "a record's id in review, or a hashcode")).max(200);
 
