@@ -12,7 +12,6 @@ export const machineZone = once(() => new Intl.DateTimeFormat().resolvedOptions(
 
 export type { Clock };
 
-export const ISO_DAY = "yyyy-MM-dd";
 export const ISO_TIME = "yyyy-MM-dd'T'HH:mm:ssxxx";
 /** Without these, date-fns refuses the Unicode tokens `Y` and `D` as likely mistakes. */
 export const ALL_TOKENS = { useAdditionalWeekYearTokens: true, useAdditionalDayOfYearTokens: true };

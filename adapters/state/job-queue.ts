@@ -9,28 +9,28 @@ interface Waiter {
 const listOrNull = (list: string[] | undefined): string | null => (list?.length ? JSON.stringify(list) : null);
 const parseList = (json: string | null | undefined): string[] => JSON.parse(json ?? "[]") as string[];
 
-/** One run's jobs and gatherings in SQLite. The caller provides the transaction. */
+/** One run's jobs and barriers in SQLite. The caller provides the transaction. */
 export class JobQueue {
-  /** HostQueues take turns: each claim goes on after the lane where the last one stopped. */
-  #lastLane: string | undefined;
+  /** Hosts take turns: each claim goes on after the host where the last one stopped. */
+  #lastHost: string | undefined;
 
   constructor(
     private readonly sql: StateConnection,
     private readonly run: number,
   ) {}
 
-  claim(limit: number, perLane: number, busy: ReadonlyMap<string, number>): Job[] {
+  claim(limit: number, perHost: number, busy: ReadonlyMap<string, number>): Job[] {
     const claimed: Job[] = [];
     const visited = new Set<string>();
-    for (let lane; claimed.length < limit && (lane = this.#nextLane()) !== undefined && !visited.has(lane);) {
-      visited.add(lane);
-      this.#lastLane = lane;
-      const room = Math.min(limit - claimed.length, perLane - (busy.get(lane) ?? 0));
+    for (let host; claimed.length < limit && (host = this.#nextHost()) !== undefined && !visited.has(host);) {
+      visited.add(host);
+      this.#lastHost = host;
+      const room = Math.min(limit - claimed.length, perHost - (busy.get(host) ?? 0));
       if (room <= 0) continue;
       const jobs = this.sql.all<Job>(
-        "select id, lane, work from jobs where state = 'ready' and run = ? and lane = ? order by priority desc, id limit ?",
+        "select id, lane as host, work from jobs where state = 'ready' and run = ? and lane = ? order by priority desc, id limit ?",
         this.run,
-        lane,
+        host,
         room,
       );
       claimed.push(...jobs);
@@ -40,19 +40,19 @@ export class JobQueue {
     return claimed;
   }
 
-  mark(mark: string): boolean {
-    return this.sql.run("insert or ignore into marks values (?, ?)", this.run, mark).changes > 0;
+  addSeenKey(seenKey: string): boolean {
+    return this.sql.run("insert or ignore into marks values (?, ?)", this.run, seenKey).changes > 0;
   }
 
-  /** New jobs take their holds before finished ones let go, so that no gathering closes in between. */
+  /** New jobs take their holds before finished ones let go, so that no barrier opens in between. */
   apply(added: NewJob[], finished: number[], parked: number[]): void {
     const newWaiters = added.flatMap((job) => this.#add(job) ?? []);
     const released = new Set(finished.flatMap((id) => this.#remove(id)));
     for (const id of parked) this.sql.run("update jobs set state = 'parked' where id = ?", id);
-    const woken = [...released].flatMap((gathering) => (this.#isOpen(gathering) ? [] : this.#blockedOn(gathering)));
+    const woken = [...released].flatMap((barrier) => (this.#isHeld(barrier) ? [] : this.#blockedOn(barrier)));
     for (const { id, waits_for } of [...newWaiters, ...woken]) {
-      const open = parseList(waits_for).find((gathering) => this.#isOpen(gathering)) ?? null;
-      this.sql.run("update jobs set state = ?, blocked_on = ? where id = ?", open ? "waiting" : "ready", open, id);
+      const closed = parseList(waits_for).find((barrier) => this.#isHeld(barrier)) ?? null;
+      this.sql.run("update jobs set state = ?, blocked_on = ? where id = ?", closed ? "waiting" : "ready", closed, id);
     }
   }
 
@@ -64,8 +64,8 @@ export class JobQueue {
   }
 
   /** Gives the job if it has something to wait for. */
-  #add({ work, lane, priority, unique, holds, waitsFor, impatient }: NewJob): Waiter | undefined {
-    if (unique !== undefined && !this.mark(unique)) return undefined;
+  #add({ work, host, priority, unique, holds, waitsFor, impatient }: NewJob): Waiter | undefined {
+    if (unique !== undefined && !this.addSeenKey(unique)) return undefined;
     const { sql, run } = this;
     const waits = listOrNull(waitsFor);
     const query =
@@ -73,7 +73,7 @@ export class JobQueue {
     const values = [
       run,
       waits ? "waiting" : "ready",
-      lane,
+      host,
       priority,
       impatient ? 1 : 0,
       listOrNull(holds),
@@ -81,37 +81,37 @@ export class JobQueue {
       work,
     ];
     const id = Number(sql.run(query, ...values).lastInsertRowid);
-    for (const gathering of holds ?? []) sql.run("insert or ignore into holds values (?, ?, ?)", run, gathering, id);
+    for (const barrier of holds ?? []) sql.run("insert or ignore into holds values (?, ?, ?)", run, barrier, id);
     return waits ? { id, waits_for: waits } : undefined;
   }
 
-  /** Gives the gatherings that the job held. */
+  /** Gives the barriers that the job held. */
   #remove(id: number): string[] {
     const { sql, run } = this;
     const held = parseList(
       sql.get<{ holds: string | null }>("delete from jobs where id = ? returning holds", id)?.holds,
     );
-    for (const gathering of held)
-      sql.run("delete from holds where run = ? and gathering = ? and job = ?", run, gathering, id);
+    for (const barrier of held)
+      sql.run("delete from holds where run = ? and gathering = ? and job = ?", run, barrier, id);
     return held;
   }
 
-  #blockedOn(gathering: string): Waiter[] {
+  #blockedOn(barrier: string): Waiter[] {
     const query = "select id, waits_for from jobs where state = 'waiting' and run = ? and blocked_on = ?";
-    return this.sql.all<Waiter>(query, this.run, gathering);
+    return this.sql.all<Waiter>(query, this.run, barrier);
   }
 
-  #isOpen(gathering: string): boolean {
-    return this.sql.get("select 1 from holds where run = ? and gathering = ?", this.run, gathering) !== undefined;
+  #isHeld(barrier: string): boolean {
+    return this.sql.get("select 1 from holds where run = ? and gathering = ?", this.run, barrier) !== undefined;
   }
 
-  #nextLane(): string | undefined {
-    const query = (comparison: string, lane: string): string | undefined =>
-      this.sql.get<{ lane: string }>(
-        `select lane from jobs where state = 'ready' and run = ? and lane ${comparison} ? order by lane limit 1`,
+  #nextHost(): string | undefined {
+    const query = (comparison: string, host: string): string | undefined =>
+      this.sql.get<{ host: string }>(
+        `select lane as host from jobs where state = 'ready' and run = ? and lane ${comparison} ? order by lane limit 1`,
         this.run,
-        lane,
-      )?.lane;
-    return (this.#lastLane === undefined ? undefined : query(">", this.#lastLane)) ?? query(">=", "");
+        host,
+      )?.host;
+    return (this.#lastHost === undefined ? undefined : query(">", this.#lastHost)) ?? query(">=", "");
   }
 }

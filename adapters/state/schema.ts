@@ -2,6 +2,8 @@ import { UsageError } from "../../engine/errors.ts";
 import type { SqliteFormat } from "../../storage/sqlite-file.ts";
 import { FIRST_FORMAT_DATA } from "./rows.ts";
 
+// The tables have older names: `gathering` for a barrier, `gathered` for its rows, `mark` for a seen key, and
+// `lane` for a job's host.
 const MIGRATIONS = [
   `create table runs (
      id integer primary key autoincrement, task text not null, status text not null,

@@ -60,18 +60,18 @@ export class SqliteRun implements RunState {
     this.#mayReplace = run.layout.blocks.some(({ id }) => sql.get(query, run.task, id, run.id));
   }
 
-  claim(limit: number, perLane: number, busy: ReadonlyMap<string, number>): Promise<Job[]> {
-    return this.sql.write(() => this.#queue.claim(limit, perLane, busy));
+  claim(limit: number, perHost: number, busy: ReadonlyMap<string, number>): Promise<Job[]> {
+    return this.sql.write(() => this.#queue.claim(limit, perHost, busy));
   }
 
   commit(changes: Changes): Promise<Collision[]> {
     const { sql } = this;
     const { id: run, task } = this.run;
     return sql.write(() => {
-      for (const mark of changes.marks) this.#queue.mark(mark);
+      for (const seenKey of changes.seenKeys) this.#queue.addSeenKey(seenKey);
       this.#queue.apply(changes.jobs, changes.finished, changes.parked);
-      for (const { gathering, id, row } of changes.gathered)
-        sql.run("insert or ignore into gathered values (?, ?, ?, ?)", run, gathering, id, row);
+      for (const { barrier, id, row } of changes.barrierRows)
+        sql.run("insert or ignore into gathered values (?, ?, ?, ?)", run, barrier, id, row);
       const now = Date.now();
       for (const { key, checkedAt, keep, failed, text, bytes = null } of changes.cache) {
         const values = [task, key, run, checkedAt, now, keep ? 1 : 0, failed ? 1 : 0, text, bytes];
@@ -92,19 +92,21 @@ export class SqliteRun implements RunState {
     return this.sql.write(() => this.#queue.wakeImpatient());
   }
 
-  marked(marks: string[]): Promise<Set<string>> {
+  seenAmong(seenKeys: string[]): Promise<Set<string>> {
     return this.sql.read(
       () =>
         new Set(
-          marks.filter((mark) => this.sql.get("select 1 from marks where run = ? and mark = ?", this.run.id, mark)),
+          seenKeys.filter((seenKey) =>
+            this.sql.get("select 1 from marks where run = ? and mark = ?", this.run.id, seenKey),
+          ),
         ),
     );
   }
 
-  gathered(gathering: string, limit = -1, afterId = ""): Promise<string[]> {
+  barrierRows(barrier: string, limit = -1, afterId = ""): Promise<string[]> {
     const query = "select row from gathered where run = ? and gathering = ? and id > ? order by id limit ?";
     return this.sql.read(() =>
-      this.sql.all<{ row: string }>(query, this.run.id, gathering, afterId, limit).map(({ row }) => row),
+      this.sql.all<{ row: string }>(query, this.run.id, barrier, afterId, limit).map(({ row }) => row),
     );
   }
 

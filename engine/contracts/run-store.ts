@@ -7,17 +7,17 @@ import type { Drift } from "./run-summary.ts";
 import type { LeaseOptions, SharedRun, SharedTask } from "./sharing.ts";
 
 /**
- * A piece of work. Jobs meet through gatherings: a gathering is open while any job holds it, and a job that waits for
- * it cannot be claimed until then.
+ * A piece of work. Jobs meet through barriers: a barrier is closed while any job holds it, and a job that waits for
+ * it cannot be claimed until it opens.
  */
 export interface NewJob {
   /** Opaque to the store. */
   work: string;
   /** The host that the job talks to, or "" for none. */
-  lane: string;
-  /** Within a lane the highest goes first, then the oldest. */
+  host: string;
+  /** Within a host the highest goes first, then the oldest. */
   priority: number;
-  /** A mark. The job is added, and the mark set, only if the run does not have it yet. */
+  /** A seen key. The job is added, and the key with it, only if the run has not seen the key yet. */
   unique?: string;
   holds?: string[];
   waitsFor?: string[];
@@ -27,7 +27,7 @@ export interface NewJob {
 
 export interface Job {
   id: number;
-  lane: string;
+  host: string;
   work: string;
 }
 
@@ -156,15 +156,15 @@ export type Counts = Record<string, number>;
 /** What commits together, or not at all. */
 export interface Changes {
   finished: number[];
-  /** Failed jobs. They go on holding their gatherings, so that no record is published without them. */
+  /** Failed jobs. They go on holding their barriers, so that no record is published without them. */
   parked: number[];
   jobs: NewJob[];
-  gathered: { gathering: string; id: string; row: string }[];
-  marks: string[];
+  barrierRows: { barrier: string; id: string; row: string }[];
+  seenKeys: string[];
   cache: CacheEntry[];
   /** For the outbox. Of two with one hashcode in a run, the first wins. */
   records: NewRecord[];
-  /** The long values that jobs, gathered rows and records refer to. */
+  /** The long values that jobs, barriers' rows and records refer to. */
   texts: SharedText[];
   aliases: Alias[];
   /** Cache keys whose pages a later run must read again. */
@@ -218,15 +218,15 @@ export interface StoredRun extends RunStart {
 export interface RunState {
   readonly run: StoredRun;
   readonly shared?: SharedRun<StoredRun>;
-  /** Takes up to `limit` jobs, from all lanes in turn, so that no lane has more than `perLane` counting the `busy` ones. */
-  claim(limit: number, perLane: number, busy: ReadonlyMap<string, number>): Promise<Job[]>;
+  /** Takes up to `limit` jobs, from all hosts in turn, so that no host has more than `perHost` counting the `busy` ones. */
+  claim(limit: number, perHost: number, busy: ReadonlyMap<string, number>): Promise<Job[]>;
   /** In a shared run it may throw StaleWorkError. */
   commit(changes: Changes): Promise<Collision[]>;
   /** Called when nothing can be claimed and nothing is in hand. Resolves to whether there is more work after all. */
   awaitMoreWork(): Promise<boolean>;
-  marked(marks: string[]): Promise<Set<string>>;
+  seenAmong(seenKeys: string[]): Promise<Set<string>>;
   /** In the order of their ids. */
-  gathered(gathering: string, limit?: number, afterId?: string): Promise<string[]>;
+  barrierRows(barrier: string, limit?: number, afterId?: string): Promise<string[]>;
   cached(key: string): Promise<CacheEntry | undefined>;
   /** Keeps an entry only as long as this process has the task, which costs less. A store that is shared cannot. */
   cacheBriefly?(entry: CacheEntry): true;
@@ -240,14 +240,14 @@ export interface RunState {
   unmet(filter: UnmetFilter): Promise<OutboxRecord[]>;
   /**
    * The oldest records that wait to be published, from this run or an earlier one. In a shared run one process at a
-   * time has a block's turn, until it acknowledges. The others are given nothing or, once no job is left, wait.
+   * time has a block's lock, until it acknowledges. The others are given nothing or, once no job is left, wait.
    */
   outbox(block: string, limit: number): Promise<OutboxRecord[]>;
   acknowledge(acknowledgement: Acknowledgement): Promise<void>;
   /** Puts refused records back in the outbox: those of earlier runs, or of this one too. */
   requeueRefused(includingOwn: boolean): Promise<void>;
   counts(): Promise<Counts>;
-  /** The work of the jobs that still wait for a gathering. */
+  /** The work of the jobs that still wait for a barrier. */
   stranded(): AsyncIterable<string>;
   /**
    * Ends the run and prunes what no later one needs. A failed run keeps its jobs until the next begins. The pages

@@ -7,7 +7,7 @@ export interface LeaseOptions {
   /** Ends the waiting for the store's server, and for other processes. */
   signal?: AbortSignal;
   notice?: (message: string) => void;
-  /** The process only wants the task's logins and manners. It joins no run, and does not make the task count as leased. */
+  /** The process only wants the task's logins and its hosts' pace. It joins no run, and does not make the task count as leased. */
   isVisitor?: boolean;
 }
 
@@ -18,7 +18,7 @@ export interface Peer {
   version: string;
 }
 
-/** Runs an action while no other process of the task runs one. It is begun again if a pause costs it its turn. */
+/** Runs an action while no other process of the task runs one. It is begun again if a pause costs it its lock. */
 export type Alone = <Result>(action: () => Promise<Result>) => Promise<Result>;
 
 export interface SharedTask {
@@ -79,7 +79,7 @@ export type SiteCookies = Record<string, string>;
 
 /** A task's cookies. Each `owner`, a hash of the credentials, has one session at a time. */
 export interface Sessions {
-  /** A turn of its own, since a login may be needed at any point of a run. */
+  /** A lock of its own, since a login may be needed at any point of a run. */
   alone: Alone;
   /** Of the sessions that 0.1.0 stored in clear, keeps the owner's under a new name, and drops the task's others. */
   encryptOld(owner: string, name: string, encrypt: (cookie: Json) => string): Promise<void>;

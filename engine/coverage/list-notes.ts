@@ -1,7 +1,7 @@
 // What jobs note about the pages of a list that has `until="known"`, for the run's end to turn into coverage.
 import type { Changes } from "../contracts/run-store.ts";
 import type { Ending, ListPage } from "../records/coverage.ts";
-import type { Gate, Series } from "../schedule/work.ts";
+import type { WaitingPage, Series } from "../schedule/work.ts";
 
 export const ENDED = "ended lists";
 
@@ -15,18 +15,18 @@ export interface Ended {
   ending: Ending;
 }
 
-export const gateOf = (series: string, index: number): Gate => ({ id: `${series} ${index}` });
+export const waitingPageOf = (series: string, index: number): WaitingPage => ({ id: `${series} ${index}` });
 
-export function meeting(gates: Gate[], rowId: string, record: Met): Changes["gathered"] {
-  return gates.map(({ id }) => ({ gathering: id, id: `${rowId} ${record.block}`, row: JSON.stringify(record) }));
+export function meeting(gates: WaitingPage[], rowId: string, record: Met): Changes["barrierRows"] {
+  return gates.map(({ id }) => ({ barrier: id, id: `${rowId} ${record.block}`, row: JSON.stringify(record) }));
 }
 
 /** Says that something below these pages of a list was not read. */
-export function trouble(gates: Gate[]): Changes["gathered"] {
-  return gates.map(({ id }) => ({ gathering: id, id: "!", row: "null" }));
+export function trouble(gates: WaitingPage[]): Changes["barrierRows"] {
+  return gates.map(({ id }) => ({ barrier: id, id: "!", row: "null" }));
 }
 
-export function ending({ id, list }: Series, filter: string, pages: number, how: Ending): Changes["gathered"] {
+export function ending({ id, list }: Series, filter: string, pages: number, how: Ending): Changes["barrierRows"] {
   const ended = list && ({ series: id, list, filter, pages, ending: how } satisfies Ended);
-  return ended ? [{ gathering: ENDED, id, row: JSON.stringify(ended) }] : [];
+  return ended ? [{ barrier: ENDED, id, row: JSON.stringify(ended) }] : [];
 }

@@ -5,8 +5,8 @@ import { type Coverage, isCovered, type ListPage, newlyCovered, recordsAfter } f
 import type { JobContext } from "../run/context.ts";
 import { withBackoff } from "../backoff.ts";
 import { definitionOfLists } from "../run/rule-digests.ts";
-import type { Gate, Series } from "../schedule/work.ts";
-import { ENDED, type Ended, gateOf, type Met } from "./list-notes.ts";
+import type { WaitingPage, Series } from "../schedule/work.ts";
+import { ENDED, type Ended, waitingPageOf, type Met } from "./list-notes.ts";
 
 const PROOF_RECORDS = 50;
 
@@ -33,10 +33,10 @@ export async function isPastKnown(context: JobContext, { list, after }: Series):
 /** For a run that has published all its records. One that has drifted covers nothing. */
 export async function extendCoverage(context: JobContext, hasDrifted: boolean): Promise<void> {
   const { plan, state, journal, clock, warn } = context;
-  for (const row of await state.gathered(ENDED)) {
+  for (const row of await state.barrierRows(ENDED)) {
     const { series, list, filter, pages: count, ending: how } = JSON.parse(row) as Ended;
     const pages = await Promise.all(
-      Array.from({ length: count }, (_, index) => pageAt(context, gateOf(series, index))),
+      Array.from({ length: count }, (_, index) => pageAt(context, waitingPageOf(series, index))),
     );
     if (how === "cut" && !pages.some(({ records }) => records.some(({ isStored }) => isStored)))
       warn(
@@ -60,8 +60,8 @@ async function coverageOf({ state }: JobContext, list: string | undefined): Prom
   return list === undefined ? undefined : ((await state.recall(spaceOf(list)))[""] as Coverage | undefined);
 }
 
-async function pageAt({ state }: JobContext, gate: Gate): Promise<ListPage> {
-  const rows = (await state.gathered(gate.id)).map((row) => JSON.parse(row) as Met | null);
+async function pageAt({ state }: JobContext, waitingPage: WaitingPage): Promise<ListPage> {
+  const rows = (await state.barrierRows(waitingPage.id)).map((row) => JSON.parse(row) as Met | null);
   return { records: rows.filter((row) => row !== null), isTroubled: rows.includes(null) };
 }
 

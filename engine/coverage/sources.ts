@@ -6,7 +6,7 @@ import { requestFor } from "../schedule/requests.ts";
 import type { PageWork } from "../schedule/work.ts";
 import { digestOf } from "../values.ts";
 
-const GATHERING = "sources";
+const BARRIER = "sources";
 
 /** A filter under this count did not read all that its inputs lead to. */
 export const partialCount = (filter: string): string => `partial ${filter}`;
@@ -28,8 +28,8 @@ export function sourceOf(context: ReadContext, work: PageWork, filter: FilterPla
   return shortDigest([listOf(context, work, filter), params, end, follow]);
 }
 
-export function noting(source: string): Changes["gathered"] {
-  return [{ gathering: GATHERING, id: source, row: source }];
+export function noting(source: string): Changes["barrierRows"] {
+  return [{ barrier: BARRIER, id: source, row: source }];
 }
 
 export async function sourcesOfRun({ plan, run, reads }: ReadContext): Promise<string[]> {
@@ -39,5 +39,5 @@ export async function sourcesOfRun({ plan, run, reads }: ReadContext): Promise<s
       !templatesOfRequest(request).some((template) => hasReference(template, "now")) &&
       inputs.every((input) => input.kind === "address" && !hasReference(input.template, "now")));
   // In the first format a record has only the digest of its run's rule.
-  return [...(await reads.gathered(GATHERING)), ...(plan.filters.every(isFixed) ? [run.planDigest] : [])];
+  return [...(await reads.barrierRows(BARRIER)), ...(plan.filters.every(isFixed) ? [run.planDigest] : [])];
 }

@@ -3,7 +3,7 @@ import type { PageWork } from "../schedule/work.ts";
 import { digestOf } from "../values.ts";
 
 const SPACE = "unread pages 1";
-const GATHERING = "unread pages";
+const BARRIER = "unread pages";
 /** A page that has been unread for this long, and in this many runs, is not expected back. */
 const LASTING = { ms: 86_400_000, runs: 3 };
 
@@ -39,7 +39,7 @@ export class UnreadPages {
   }
 
   static noting(page: UnreadPage): Partial<Changes> {
-    return { gathered: [{ gathering: GATHERING, id: page.key, row: JSON.stringify(page) }] };
+    return { barrierRows: [{ barrier: BARRIER, id: page.key, row: JSON.stringify(page) }] };
   }
 
   isLasting(key: string): boolean {
@@ -53,7 +53,7 @@ export class UnreadPages {
   }
 
   async all(): Promise<UnreadPage[]> {
-    return (await this.state.gathered(GATHERING)).map((row) => JSON.parse(row) as UnreadPage);
+    return (await this.state.barrierRows(BARRIER)).map((row) => JSON.parse(row) as UnreadPage);
   }
 
   /** What the next run is to know. A page's time counts only while the other pages of its filter are well. */

@@ -12,17 +12,17 @@ const PAGE_SIZE = 200;
 /** Decides the records that have waited. Each is marked as it goes, so a kill decides none twice. */
 export async function admitWaiting(context: RunContext, drift: Drift[]): Promise<void> {
   const { state, journal, layout, topology, texts } = context;
-  const markOf = ({ id }: Waiting): string => `admitted ${id}`;
+  const seenKeyOf = ({ id }: Waiting): string => `admitted ${id}`;
   for (let afterId = ""; ;) {
     context.signal.throwIfAborted();
-    const rows = await state.gathered(WAITING, PAGE_SIZE, afterId);
+    const rows = await state.barrierRows(WAITING, PAGE_SIZE, afterId);
     const page = await Promise.all(rows.map((row) => texts.parse<Waiting>(row)));
     if (page.length === 0) return;
     afterId = page.at(-1)?.id ?? "";
-    const done = await state.marked(page.map(markOf));
+    const done = await state.seenAmong(page.map(seenKeyOf));
     const open = await Promise.all(
       page
-        .filter((waiting) => !done.has(markOf(waiting)))
+        .filter((waiting) => !done.has(seenKeyOf(waiting)))
         .map(async (waiting) => {
           const block = topology.block(waiting.block);
           const read = new RecordView(layout, block, waiting.payload);
@@ -31,12 +31,12 @@ export async function admitWaiting(context: RunContext, drift: Drift[]): Promise
     );
     const changes = {
       records: [] as Changes["records"],
-      marks: open.map(({ waiting }) => markOf(waiting)),
+      seenKeys: open.map(({ waiting }) => seenKeyOf(waiting)),
       texts: [],
       counts: {},
     };
     const taken = new Set<string>();
-    const pairs = await state.marked(
+    const pairs = await state.seenAmong(
       open.flatMap(({ read, candidates = [] }) => candidates.map(({ record }) => pairOf(read, record))),
     );
     for (const { read, candidates } of open) {
@@ -49,7 +49,7 @@ export async function admitWaiting(context: RunContext, drift: Drift[]): Promise
       taken.add(keyOf(record));
       if (record.hashcode !== read.hashcode) {
         pairs.add(pairOf(read, record));
-        changes.marks.push(pairOf(read, record));
+        changes.seenKeys.push(pairOf(read, record));
       }
       changes.records.push(...recordsOf(decision, packerOf(texts, changes.texts)));
       const isKept = read.block.uses.some((key) => read.isEmpty(key) && !record.isEmpty(key));

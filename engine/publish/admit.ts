@@ -8,7 +8,7 @@ import { type Candidate, freeHashcodes, identify } from "../records/identity.ts"
 import { identityKeys, type RecordPayload, RecordView, rowsIn } from "../records/record-view.ts";
 import type { ReadContext } from "../read/context.ts";
 import type { SharedText } from "../records/shared-texts.ts";
-import type { Gate } from "../schedule/work.ts";
+import type { WaitingPage } from "../schedule/work.ts";
 import { asList } from "../values.ts";
 import { asNewRecord, type Packer, packerOf, revisitKeys } from "./versions.ts";
 
@@ -26,7 +26,7 @@ export async function admit(
   context: ReadContext,
   block: KnownBlock,
   payload: RecordPayload,
-  gates: Gate[],
+  gates: WaitingPage[],
   texts: SharedText[],
 ): Promise<Partial<Changes> | undefined> {
   const read = new RecordView(context.layout, block, payload);
@@ -39,12 +39,12 @@ export async function admit(
   const stored = decision ? decision.record.before : identify(read, candidates ?? [], true);
   const { hashcode } = decision?.record ?? (stored instanceof RecordView ? stored : read);
   const met = { block: block.id, hashcode, isStored: stored !== undefined };
-  const gathered = block.connection ? meeting(gates, read.row.id, met) : [];
+  const barrierRows = block.connection ? meeting(gates, read.row.id, met) : [];
   if (decision && decision.change !== "held")
-    return { ...changes, gathered, records: recordsOf(decision, packerOf(context.texts, texts)) };
+    return { ...changes, barrierRows, records: recordsOf(decision, packerOf(context.texts, texts)) };
   const waiting: Waiting = { id: `${read.row.id} ${block.id}`, block: block.id, payload };
   const row = context.texts.stringify(waiting, payload.lineage, texts, read.row);
-  return { ...changes, gathered: [...gathered, { gathering: WAITING, id: waiting.id, row }] };
+  return { ...changes, barrierRows: [...barrierRows, { barrier: WAITING, id: waiting.id, row }] };
 }
 
 /** Gives nothing while the record cannot be told yet. Without `drift` the run is still going on. */

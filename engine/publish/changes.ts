@@ -5,8 +5,8 @@ export function noChanges(): Changes {
     finished: [],
     parked: [],
     jobs: [],
-    gathered: [],
-    marks: [],
+    barrierRows: [],
+    seenKeys: [],
     cache: [],
     records: [],
     texts: [],
@@ -38,7 +38,7 @@ export function addChanges(into: Changes, more: Partial<Changes>): void {
   for (const name in more) {
     const value = more[name as keyof Changes];
     // Not push(...items): one page can give more of them than a call takes arguments.
-    if (Array.isArray(value)) for (const item of value) (into[name as "marks"] as unknown[]).push(item);
+    if (Array.isArray(value)) for (const item of value) (into[name as "seenKeys"] as unknown[]).push(item);
   }
   for (const name in more.counts) count(into.counts, name, more.counts[name]);
 }

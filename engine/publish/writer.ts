@@ -31,12 +31,12 @@ export class Writer {
   }
 
   /** Gives nothing while a database is so far behind that fetching should pause. */
-  async claim(limit: number, perLane: number, busy: ReadonlyMap<string, number>): Promise<Job[] | undefined> {
+  async claim(limit: number, perHost: number, busy: ReadonlyMap<string, number>): Promise<Job[] | undefined> {
     const { state } = this.context;
     const isBehind =
       this.#isLive &&
       (this.#publishers.some(({ isBacklogged }) => isBacklogged) || (await state.shared?.isBacklogged()));
-    return isBehind ? undefined : state.claim(limit, perLane, busy);
+    return isBehind ? undefined : state.claim(limit, perHost, busy);
   }
 
   /** Publishes records as they come, until `finish` is called and none is left. */

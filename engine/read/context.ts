@@ -21,7 +21,7 @@ export interface RunFacts {
 /** What a worker may ask of the main thread. */
 export interface RunReads
   extends
-    Pick<RunState, "marked" | "gathered" | "versions" | "aliased" | "text">,
+    Pick<RunState, "seenAmong" | "barrierRows" | "versions" | "aliased" | "text">,
     Pick<Fetcher, "listFiles">,
     AliasLookup {
   /** Stores a part of a source that is too large for one job. */

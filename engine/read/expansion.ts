@@ -14,9 +14,9 @@ import type { ReadContext } from "./context.ts";
 import type { JobOutput } from "./job-output.ts";
 import { tokenAt } from "./page-tokens.ts";
 import { expandAddress, listedAddresses, requestFor, scopeOf } from "../schedule/requests.ts";
-import { newSeries, type PageWork, type Place, visitMark } from "../schedule/work.ts";
+import { newSeries, type PageWork, type Place, visitKey } from "../schedule/work.ts";
 
-export function levelGathering(place: Place, filter: string, depth: number): string {
+export function levelBarrier(place: Place, filter: string, depth: number): string {
   return `${place.lineage.at(-1)?.id ?? ""}@${filter} ${depth}`;
 }
 
@@ -63,7 +63,7 @@ export async function placeRows(
     if (hasChildren) await openFilters(context, output, below);
   }
   for (const [index, { url, priority, data, headers, api }] of (result.requests ?? []).entries()) {
-    const mark = visitMark(place, filter, url);
+    const seenKey = visitKey(place, filter, url);
     const work: PageWork = {
       kind: "page",
       ...place,
@@ -77,7 +77,7 @@ export async function placeRows(
       order: furtherOrder(order, index, digestOf([order, url, data])),
     };
     output.addJob(work, {
-      unique: data === undefined ? mark : undefined,
+      unique: data === undefined ? seenKey : undefined,
       priority: Math.max(0, Math.min(1, priority)),
     });
   }
@@ -133,7 +133,7 @@ export async function openFilters(context: ReadContext, output: JobOutput, place
           token,
           order: ordinal(position++),
         };
-        if (filter.page) work.series = newSeries(digestOf([visitMark(place, filter.id, url), work.order]), inputIndex);
+        if (filter.page) work.series = newSeries(digestOf([visitKey(place, filter.id, url), work.order]), inputIndex);
         if (work.series && filter.page?.untilKnown)
           work.series.list = digestOf([filter.id, listOf(context, work, filter)]);
         if (filter.follow) work.depth = 0;
@@ -151,10 +151,11 @@ export async function openFilters(context: ReadContext, output: JobOutput, place
   }
   for (const work of works.values()) {
     const filter = context.topology.filter(work.filters[0] ?? "");
-    if (filter.follow || filter.page || filter.class) output.changes.marks.push(visitMark(place, filter.id, work.url));
-    if (work.source) output.changes.gathered.push(...noting(work.source));
+    if (filter.follow || filter.page || filter.class)
+      output.changes.seenKeys.push(visitKey(place, filter.id, work.url));
+    if (work.source) output.changes.barrierRows.push(...noting(work.source));
     const goesInLevels = filter.follow?.depth ?? filter.follow?.topic;
-    output.addJob(work, { holds: goesInLevels ? [levelGathering(place, filter.id, 0)] : [] });
+    output.addJob(work, { holds: goesInLevels ? [levelBarrier(place, filter.id, 0)] : [] });
   }
 }
 

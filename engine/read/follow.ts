@@ -1,7 +1,7 @@
 import { hostOf } from "../web/address.ts";
 import type { FilterResult } from "../workers/protocol.ts";
 import type { ReadContext } from "./context.ts";
-import { furtherOrder, levelGathering } from "./expansion.ts";
+import { furtherOrder, levelBarrier } from "./expansion.ts";
 import { offerLinks } from "./frontier.ts";
 import type { JobOptions, JobOutput } from "./job-output.ts";
 import { newSeries, type PageWork } from "../schedule/work.ts";
@@ -25,14 +25,14 @@ export async function followLinks(
   // With a limit, one level ends before the next begins, so that each page is first reached by its shortest way.
   const inLevels: JobOptions = filter.follow.depth
     ? {
-        holds: [levelGathering(work, filter.id, depth)],
-        waitsFor: [levelGathering(work, filter.id, depth - 1)],
+        holds: [levelBarrier(work, filter.id, depth)],
+        waitsFor: [levelBarrier(work, filter.id, depth - 1)],
         impatient: true,
       }
     : {};
   const { kind, filters, lineage, gates, source } = work;
   const [firstOrder = ""] = work.order.split(".");
-  for (const { url, index, mark: unique } of await seenLinks.unseen(work, filter.id, links)) {
+  for (const { url, index, seenKey: unique } of await seenLinks.unseen(work, filter.id, links)) {
     const series = filter.page?.kind === "links" ? newSeries(unique, 0) : undefined;
     const order = furtherOrder(firstOrder, index, unique);
     output.addJob(

@@ -1,15 +1,15 @@
-// A crawl with a topic goes in rounds. Each page leaves its scored links in its round's gathering, and one job that waits
+// A crawl with a topic goes in rounds. Each page leaves its scored links in its round's barrier, and one job that waits
 // for the round chooses the best links so far for the next. So the order and the budget do not depend on which response
 // comes first, on how many machines share the run, or on where it was interrupted.
 import { ordinal } from "../records/rows.ts";
 import type { ReadContext } from "./context.ts";
-import { furtherOrder, levelGathering } from "./expansion.ts";
+import { furtherOrder, levelBarrier } from "./expansion.ts";
 import type { JobOutput } from "./job-output.ts";
-import { type FrontierWork, type PageWork, visitMark } from "../schedule/work.ts";
+import { type FrontierWork, type PageWork, visitKey } from "../schedule/work.ts";
 
 type Link = [url: string, score: number, depth: number, sendAs?: string];
 
-/** A row of a round's gathering: one page's links, or those that earlier rounds left over. */
+/** A row of a round's barrier: one page's links, or those that earlier rounds left over. */
 interface Offer {
   links: Link[];
   /** What it took from the budget. */
@@ -43,27 +43,27 @@ export function offerLinks(
 
 export async function chooseRound(context: ReadContext, work: FrontierWork, output: JobOutput): Promise<void> {
   const { filter, lineage, gates } = work;
-  const offers = (await context.reads.gathered(gatheringOf(work))).map((row) => JSON.parse(row) as Offer);
+  const offers = (await context.reads.barrierRows(barrierOf(work))).map((row) => JSON.parse(row) as Offer);
   const spent = offers.reduce((sum, { pages }) => sum + pages, 0);
   const left = (context.topology.filter(filter).follow?.topic?.count ?? 0) - spent;
   if (left <= 0) return;
 
   const offered = bestFirst(offers);
-  const visited = await context.reads.marked(offered.map(([url]) => visitMark(work, filter, url)));
-  const links = offered.filter(([url]) => !visited.has(visitMark(work, filter, url)));
+  const visited = await context.reads.seenAmong(offered.map(([url]) => visitKey(work, filter, url)));
+  const links = offered.filter(([url]) => !visited.has(visitKey(work, filter, url)));
   if (links.length === 0) {
-    if (!work.isLastTry) output.addJob({ ...work, isLastTry: true }, { waitsFor: [gatheringOf(work)] });
+    if (!work.isLastTry) output.addJob({ ...work, isLastTry: true }, { waitsFor: [barrierOf(work)] });
     return;
   }
   const size = Math.min(left, LARGEST_ROUND, Math.max(SMALLEST_ROUND, Math.floor(spent * ROUND_SHARE)));
   const chosen = links.splice(0, size);
   const next: FrontierWork = { ...work, round: work.round + 1, isLastTry: undefined };
   for (const [index, [url, score, depth, sendAs]] of chosen.entries()) {
-    const unique = visitMark(work, filter, url);
+    const unique = visitKey(work, filter, url);
     const order = furtherOrder(work.order, spent + index, unique);
     output.addJob(
       { kind: "page", filters: [filter], lineage, gates, url, sendAs, via: "link", depth, round: next.round, order },
-      { unique, holds: [gatheringOf(next)], priority: score },
+      { unique, holds: [barrierOf(next)], priority: score },
     );
   }
   const waiting = links.slice(0, Math.min(left + SPARE_LINKS, MAX_WAITING_LINKS));
@@ -86,15 +86,15 @@ function linkOf(url: string, score: number, depth: number, sendAs: string | unde
   return sendAs === undefined ? [url, score, depth] : [url, score, depth, sendAs];
 }
 
-function gatheringOf(work: FrontierWork): string {
-  return levelGathering(work, work.filter, work.round);
+function barrierOf(work: FrontierWork): string {
+  return levelBarrier(work, work.filter, work.round);
 }
 
 function addOffer(output: JobOutput, work: FrontierWork, id: string, offer: Offer): void {
-  output.changes.gathered.push({ gathering: gatheringOf(work), id, row: JSON.stringify(offer) });
+  output.changes.barrierRows.push({ barrier: barrierOf(work), id, row: JSON.stringify(offer) });
 }
 
 function awaitRound(output: JobOutput, work: FrontierWork): void {
-  const gathering = gatheringOf(work);
-  output.addJob(work, { unique: `frontier ${gathering}`, waitsFor: [gathering], impatient: true });
+  const barrier = barrierOf(work);
+  output.addJob(work, { unique: `frontier ${barrier}`, waitsFor: [barrier], impatient: true });
 }

@@ -4,31 +4,31 @@ import { admit } from "../publish/admit.ts";
 import { revisitKeys } from "../publish/versions.ts";
 import type { KnownBlock } from "../records/block-past.ts";
 import type { RecordPayload } from "../records/record-view.ts";
-import { gatheringOf, type Lineage, type PlacedRow } from "../records/rows.ts";
+import { barrierOf, type Lineage, type PlacedRow } from "../records/rows.ts";
 import { hostOf } from "../web/address.ts";
 import type { PageResult } from "../workers/protocol.ts";
 import { addChanges, count, noChanges, withoutEmptyLists } from "../publish/changes.ts";
 import type { ReadContext } from "./context.ts";
 import { firstDownload } from "./files.ts";
-import { classSpace, filtersOf, type Gate, type Place, type Work } from "../schedule/work.ts";
+import { classSpace, filtersOf, type WaitingPage, type Place, type Work } from "../schedule/work.ts";
 
 // Above any filter's depth: open records are finished before new ones are opened.
 const RECORD_PRIORITY = 1000;
 
-export type JobOptions = Partial<Omit<NewJob, "work" | "lane">>;
+export type JobOptions = Partial<Omit<NewJob, "work" | "host">>;
 
 /** Stands among a branch's rows, before them all, for those of a page that was not to be had. */
 const UNREAD = { id: "!", row: "null" };
 
 /** The rows that a record needs from off its own line, once they are all there. */
 export async function branchesOf(
-  state: Pick<RunState, "gathered">,
+  state: Pick<RunState, "barrierRows">,
   block: KnownBlock,
   lineage: Lineage,
 ): Promise<Pick<RecordPayload, "branches" | "unread">> {
   const found: Pick<RecordPayload, "branches" | "unread"> = { branches: {} };
   for (const { filter, depth, all } of block.needs) {
-    const rows = await state.gathered(gatheringOf(lineage, depth, filter), all ? undefined : 2);
+    const rows = await state.barrierRows(barrierOf(lineage, depth, filter), all ? undefined : 2);
     if (rows[0] === UNREAD.row) (found.unread ??= []).push(filter);
     const read = rows.filter((row) => row !== UNREAD.row).slice(0, all ? undefined : 1);
     found.branches[filter] = read.map((row) => JSON.parse(row) as PlacedRow);
@@ -39,7 +39,7 @@ export async function branchesOf(
 interface Complete {
   block: KnownBlock;
   payload: RecordPayload;
-  gates: Gate[];
+  gates: WaitingPage[];
 }
 
 /** Everything that one job brings about: further jobs, rows that records wait for, and records. */
@@ -47,7 +47,7 @@ export class JobOutput {
   readonly changes: Changes = noChanges();
   readonly warnings: string[] = [];
   readonly #drafts: { block: KnownBlock; place: Place }[] = [];
-  readonly #gathered = new Map<string, { anchor: string; rows: PlacedRow[] }>();
+  readonly #barrierRows = new Map<string, { anchor: string; rows: PlacedRow[] }>();
   readonly #held = new Set<string>();
   /** Rows that this job made, and rows below which some work is left. */
   readonly #newRows = new Set<string>();
@@ -65,22 +65,22 @@ export class JobOutput {
     count(this.changes.counts, name, amount);
   }
 
-  addJob(work: Work, options: JobOptions = {}, lane = "url" in work ? hostOf(work.url) : ""): void {
+  addJob(work: Work, options: JobOptions = {}, host = "url" in work ? hostOf(work.url) : ""): void {
     const filters = filtersOf(work);
     const lineage = "lineage" in work ? work.lineage : [];
     const branches = this.context.topology
       .branchesThrough(filters)
-      .map(({ depth, filter }) => gatheringOf(lineage, depth, filter));
+      .map(({ depth, filter }) => barrierOf(lineage, depth, filter));
     const holds =
       work.kind === "prefetch" || work.kind === "probe"
         ? []
         : [...branches, ...work.gates.map(({ id }) => id), ...(options.holds ?? [])];
-    for (const gathering of holds) this.#held.add(gathering);
+    for (const barrier of holds) this.#held.add(barrier);
     for (const { id } of lineage) this.#openRows.add(id);
     const priority = (filters.length > 0 ? lineage.length * 2 : RECORD_PRIORITY) + (options.priority ?? 0);
     const rows = work.kind === "files" ? work.payload.lineage : lineage;
     const json = this.context.texts.stringify(work, rows, this.changes.texts);
-    this.changes.jobs.push({ ...options, work: json, lane, priority, holds });
+    this.changes.jobs.push({ ...options, work: json, host, priority, holds });
   }
 
   /** Takes note of the last row of a lineage, for the records that it is or that need it. */
@@ -89,10 +89,10 @@ export class JobOutput {
     const row = place.lineage.at(-1) as PlacedRow;
     this.#newRows.add(row.id);
     for (const { depth } of topology.branchesOf(row.filter)) {
-      const name = gatheringOf(place.lineage, depth, row.filter);
-      const gathering = this.#gathered.get(name) ?? { anchor: place.lineage[depth - 1]?.id ?? "", rows: [] };
-      gathering.rows.push(row);
-      this.#gathered.set(name, gathering);
+      const name = barrierOf(place.lineage, depth, row.filter);
+      const barrier = this.#barrierRows.get(name) ?? { anchor: place.lineage[depth - 1]?.id ?? "", rows: [] };
+      barrier.rows.push(row);
+      this.#barrierRows.set(name, barrier);
     }
     for (const block of plan.blocks) if (block.for === row.filter) this.#drafts.push({ block, place });
   }
@@ -117,13 +117,13 @@ export class JobOutput {
     this.count(isFailure ? `failed ${problem.kind}s` : problem.kind);
     for (const filter of filters) this.count(`absent ${filter}`);
     if (place)
-      addChanges(this.changes, { gathered: trouble(place.gates), forget: revisitKeys({ ...place, branches: {} }) });
+      addChanges(this.changes, { barrierRows: trouble(place.gates), forget: revisitKeys({ ...place, branches: {} }) });
   }
 
   /** Tells the records that need these filters' rows that some were not read. */
   addUnread(lineage: Lineage, filters: string[]): void {
     for (const { depth, filter } of this.context.topology.branchesThrough(filters))
-      this.changes.gathered.push({ gathering: gatheringOf(lineage, depth, filter), ...UNREAD });
+      this.changes.barrierRows.push({ barrier: barrierOf(lineage, depth, filter), ...UNREAD });
   }
 
   /** Sends records that have all their rows on to their downloads, or to the outbox. */
@@ -157,19 +157,19 @@ export class JobOutput {
     const complete: Complete[] = [];
     for (const { block, place } of this.#drafts) {
       const { lineage, gates } = place;
-      const needs = block.needs.map((need) => ({ ...need, name: gatheringOf(lineage, need.depth, need.filter) }));
+      const needs = block.needs.map((need) => ({ ...need, name: barrierOf(lineage, need.depth, need.filter) }));
       if (needs.every(({ name, depth }) => this.#isNew(lineage, depth) && !this.#held.has(name))) {
         const rowsFor = (name: string, all: boolean): PlacedRow[] =>
-          this.#gathered.get(name)?.rows.slice(0, all ? undefined : 1) ?? [];
+          this.#barrierRows.get(name)?.rows.slice(0, all ? undefined : 1) ?? [];
         const branches = Object.fromEntries(needs.map(({ filter, name, all }) => [filter, rowsFor(name, all)]));
         complete.push({ block, payload: { now: this.context.clock.now, lineage, branches }, gates });
       } else
         this.addJob({ kind: "record", block: block.id, lineage, gates }, { waitsFor: needs.map(({ name }) => name) });
     }
     if (complete.length > 0) await this.addRecords(complete);
-    for (const [gathering, { anchor, rows }] of this.#gathered) {
+    for (const [barrier, { anchor, rows }] of this.#barrierRows) {
       if (this.#newRows.has(anchor) && !this.#openRows.has(anchor)) continue;
-      for (const row of rows) this.changes.gathered.push({ gathering, id: row.id, row: JSON.stringify(row) });
+      for (const row of rows) this.changes.barrierRows.push({ barrier, id: row.id, row: JSON.stringify(row) });
     }
     return withoutEmptyLists(this.changes);
   }

@@ -1,7 +1,7 @@
 import type { FilterPlan } from "../../rdf/plan.ts";
 import { countSample } from "../drift/measures.ts";
 import { ordinal, type Origin } from "../records/rows.ts";
-import { type PageWork, type Place, visitMark } from "../schedule/work.ts";
+import { type PageWork, type Place, visitKey } from "../schedule/work.ts";
 import { scriptPagerWarning } from "../web/rendered.ts";
 import type { FilterResult, PageResult } from "../workers/protocol.ts";
 import type { ReadContext } from "./context.ts";
@@ -25,8 +25,8 @@ export class PageRows {
   ) {
     const filter = (this.filter = context.topology.filter(work.filters[0] ?? ""));
     this.pager = work.series && filter.page && new Pager(context, work, work.series, filter, filter.page);
-    const gate = this.pager?.gate;
-    this.place = { lineage: work.lineage, gates: gate ? [...work.gates, gate] : work.gates };
+    const waitingPage = this.pager?.waitingPage;
+    this.place = { lineage: work.lineage, gates: waitingPage ? [...work.gates, waitingPage] : work.gates };
   }
 
   async take(page: PageResult, given: Origin): Promise<void> {
@@ -36,7 +36,7 @@ export class PageRows {
     output.note(page);
     // A class that looks at a page for another's row has not read that page's own rows.
     if ((pager || filter.follow) && work.data === undefined)
-      output.changes.marks.push(visitMark(work, filter.id, page.url));
+      output.changes.seenKeys.push(visitKey(work, filter.id, page.url));
     for (const result of page.results) {
       if (result.blankLink && work.series?.index === 0) {
         result.isCut = true;
@@ -57,7 +57,7 @@ export class PageRows {
   async takeLinks({ results, url }: PageResult): Promise<void> {
     const { context, work, output, filter } = this;
     if (!filter.follow) return;
-    output.changes.marks.push(visitMark(work, filter.id, url));
+    output.changes.seenKeys.push(visitKey(work, filter.id, url));
     for (const result of results) await followLinks(context, work, output, result, url);
   }
 
@@ -70,10 +70,10 @@ export class PageRows {
     this.output.addJob({ kind: "merge", filter, lineage, gates, order, series: series.id }, { priority: 1 });
   }
 
-  #keepForMerge(gathering: string, { rows }: FilterResult, origin: Origin): void {
+  #keepForMerge(barrier: string, { rows }: FilterResult, origin: Origin): void {
     for (const [index, row] of rows.entries()) {
       const id = `${this.work.order}-${ordinal(index)}`;
-      this.output.changes.gathered.push({ gathering, id, row: JSON.stringify({ ...row, origin }) });
+      this.output.changes.barrierRows.push({ barrier, id, row: JSON.stringify({ ...row, origin }) });
     }
   }
 }

@@ -1,5 +1,5 @@
 import type { FilterPlan, PagePlan } from "../../rdf/plan.ts";
-import { ending, gateOf } from "../coverage/list-notes.ts";
+import { ending, waitingPageOf } from "../coverage/list-notes.ts";
 import { partialCount } from "../coverage/sources.ts";
 import type { Ending } from "../records/coverage.ts";
 import { ordinal } from "../records/rows.ts";
@@ -10,7 +10,7 @@ import type { ReadContext } from "./context.ts";
 import { addressAt } from "./expansion.ts";
 import type { JobOutput } from "./job-output.ts";
 import { tokenAt } from "./page-tokens.ts";
-import { type Gate, isShort, type PageWork, type Series, visitMark } from "../schedule/work.ts";
+import { type WaitingPage, isShort, type PageWork, type Series, visitKey } from "../schedule/work.ts";
 
 /** A server that fails past its last page would otherwise be asked for ever. */
 const MAX_FAILURES_IN_A_ROW = 3;
@@ -21,12 +21,12 @@ const MAX_BARREN_IN_A_ROW = 100;
 export type Turn =
   { kind: "read"; result: FilterResult } | { kind: "empty" | "repeated" | "absent" | "failed"; cursor?: string[] };
 
-export const rowsMark = (series: Series, { fingerprint }: FilterResult): string => digestOf([series.id, fingerprint]);
+export const rowsKey = (series: Series, { fingerprint }: FilterResult): string => digestOf([series.id, fingerprint]);
 
 /** Decides how a `<page>` goes on from one of its pages. */
 export class Pager {
   /** What the work below this page holds, under `until="known"`. */
-  readonly gate: Gate | undefined;
+  readonly waitingPage: WaitingPage | undefined;
 
   constructor(
     private readonly context: ReadContext,
@@ -35,7 +35,7 @@ export class Pager {
     private readonly filter: FilterPlan,
     private readonly page: PagePlan,
   ) {
-    this.gate = page.untilKnown ? gateOf(series.id, series.index) : undefined;
+    this.waitingPage = page.untilKnown ? waitingPageOf(series.id, series.index) : undefined;
   }
 
   /** A missing page is how numbered pages end, and how a day without one looks. */
@@ -47,9 +47,9 @@ export class Pager {
     if (this.page.kind === "dates") return { kind: "read", result };
     const cursor = hasCursor(this.page) ? result.next : undefined;
     if (result.matched === 0) return { kind: "empty", cursor };
-    const mark = rowsMark(this.series, result);
-    if ((await this.context.reads.marked([mark])).size > 0) return { kind: "repeated", cursor };
-    output.changes.marks.push(mark);
+    const seenKey = rowsKey(this.series, result);
+    if ((await this.context.reads.seenAmong([seenKey])).size > 0) return { kind: "repeated", cursor };
+    output.changes.seenKeys.push(seenKey);
     return { kind: "read", result };
   }
 
@@ -90,14 +90,14 @@ export class Pager {
       failuresInARow,
       barrenInARow,
       frontier,
-      after: this.gate,
+      after: this.waitingPage,
       rows,
       readAt: Date.now(),
       isBroken,
     };
     const uniqueOf = ({ url, token }: PageWork): string =>
-      page.kind === "links" ? visitMark(this.work, this.filter.id, url) : digestOf([series.id, token]);
-    const waiting = this.gate && { waitsFor: [this.gate.id], impatient: true };
+      page.kind === "links" ? visitKey(this.work, this.filter.id, url) : digestOf([series.id, token]);
+    const waiting = this.waitingPage && { waitsFor: [this.waitingPage.id], impatient: true };
     const unique = uniqueOf(next);
     // A page that is retried may lead to another page than the one that took its successor's index.
     const order = `${first}.${ordinal(nextSeries.index)}${unique.slice(0, 8)}`;
@@ -110,7 +110,7 @@ export class Pager {
   end(output: JobOutput, how: Ending, pages: number): void {
     const { id } = this.filter;
     if (how !== "last" && how !== "vague") output.count(partialCount(id));
-    output.changes.gathered.push(...ending(this.series, id, pages, how));
+    output.changes.barrierRows.push(...ending(this.series, id, pages, how));
   }
 
   /** A numbered page that is away for a while looks like the list's end, but for the page after it. */
@@ -122,7 +122,7 @@ export class Pager {
     const isInDoubt = page.kind === "numbers" && !page.merge && series.index > 0 && holdsRecords;
     const token = isInDoubt && tokenAt(page, series.index + 1, context.clock);
     for (const work of token ? this.#numbered(this.work, token) : [])
-      output.addJob({ ...work, kind: "probe", gates: this.gate ? [this.gate] : [] });
+      output.addJob({ ...work, kind: "probe", gates: this.waitingPage ? [this.waitingPage] : [] });
   }
 
   /** Whether the series goes on past a page that failed. */
@@ -145,13 +145,15 @@ export class Pager {
       case "links": {
         const known = [work.url, finalUrl ?? ""].map(withRouteOnly);
         const links = mergeInOrder(series.frontier ?? [], next ?? []).filter((url) => !known.includes(url));
-        const marks = links.map((url) => visitMark(work, this.filter.id, url));
-        const read = await context.reads.marked(marks);
-        return links.filter((_, index) => !read.has(marks[index] ?? "")).map((url) => ({ ...work, url, via: "link" }));
+        const seenKeys = links.map((url) => visitKey(work, this.filter.id, url));
+        const read = await context.reads.seenAmong(seenKeys);
+        return links
+          .filter((_, index) => !read.has(seenKeys[index] ?? ""))
+          .map((url) => ({ ...work, url, via: "link" }));
       }
       case "cursor": {
         const cursor = next?.[0];
-        const isNew = cursor && (await context.reads.marked([digestOf([series.id, cursor])])).size === 0;
+        const isNew = cursor && (await context.reads.seenAmong([digestOf([series.id, cursor])])).size === 0;
         return isNew ? this.#numbered(work, cursor) : [];
       }
       case "click":

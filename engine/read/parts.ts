@@ -46,7 +46,7 @@ export class PartWriter {
 export async function sourceOfPart(reads: RunReads, { results = [], parts }: ResultsWork): Promise<Source> {
   if (!parts) return { kind: "query", results };
   const read = async <Data>(index: number | "head"): Promise<Data> =>
-    JSON.parse((await reads.gathered(partName(parts.name, index)))[0] ?? "") as Data;
+    JSON.parse((await reads.barrierRows(partName(parts.name, index)))[0] ?? "") as Data;
   return parts.table
     ? { kind: "table", ...(await read<TableHead>("head")), lines: await read(parts.index) }
     : { kind: "query", results: await read(parts.index) };

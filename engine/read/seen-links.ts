@@ -1,5 +1,5 @@
 import type { RunState } from "../contracts/run-store.ts";
-import { visitMark, type Place } from "../schedule/work.ts";
+import { visitKey, type Place } from "../schedule/work.ts";
 
 const MOST_REMEMBERED = 100_000;
 
@@ -7,7 +7,7 @@ export interface Link {
   url: string;
   /** Its place among the page's links. */
   index: number;
-  mark: string;
+  seenKey: string;
 }
 
 /** Remembers the links that the store is known to have had. Most links of a site's page are on its other pages too. */
@@ -16,7 +16,7 @@ export class SeenLinks {
   readonly #seen = new Map<string, Set<string>>();
   #count = 0;
 
-  constructor(private readonly state: Pick<RunState, "marked">) {}
+  constructor(private readonly state: Pick<RunState, "seenAmong">) {}
 
   async unseen(place: Place, filter: string, urls: string[]): Promise<Link[]> {
     if (this.#count > MOST_REMEMBERED) {
@@ -27,11 +27,11 @@ export class SeenLinks {
     const seen = this.#seen.get(name) ?? new Set();
     const links: Link[] = [];
     for (const [index, url] of urls.entries())
-      if (!seen.has(url)) links.push({ url, index, mark: visitMark(place, filter, url) });
+      if (!seen.has(url)) links.push({ url, index, seenKey: visitKey(place, filter, url) });
     if (links.length === 0) return links;
-    const marked = await this.state.marked(links.map(({ mark }) => mark));
-    for (const { url, mark } of links) if (marked.has(mark)) this.#seen.set(name, seen.add(url));
-    this.#count += marked.size;
-    return links.filter(({ mark }) => !marked.has(mark));
+    const known = await this.state.seenAmong(links.map(({ seenKey }) => seenKey));
+    for (const { url, seenKey } of links) if (known.has(seenKey)) this.#seen.set(name, seen.add(url));
+    this.#count += known.size;
+    return links.filter(({ seenKey }) => !known.has(seenKey));
   }
 }

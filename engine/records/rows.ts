@@ -50,7 +50,7 @@ export function ancestorId(id: string, depth: number): string {
 }
 
 /** Names the rows that a filter gives under one ancestor. */
-export function gatheringOf(lineage: Lineage, depth: number, filter: string): string {
+export function barrierOf(lineage: Lineage, depth: number, filter: string): string {
   return `${lineage[depth - 1]?.id ?? ""}>${filter}`;
 }
 

@@ -15,8 +15,8 @@ export function readsOf(
 ): RunReads {
   const aliases = new AliasIndex(store, state, blocks);
   return {
-    marked: (marks) => state.marked(marks),
-    gathered: (...values) => state.gathered(...values),
+    seenAmong: (seenKeys) => state.seenAmong(seenKeys),
+    barrierRows: (...values) => state.barrierRows(...values),
     versions: (hashcode) => state.versions(hashcode),
     aliased: (alias, limit) => state.aliased(alias, limit),
     text: (digest) => state.text(digest),
@@ -24,7 +24,7 @@ export function readsOf(
     probes: (...values) => aliases.probes(...values),
     listFiles: (pattern) => fetcher.listFiles(pattern),
     storePart(name, json) {
-      journal.add({ gathered: [{ gathering: name, id: "0", row: json }] });
+      journal.add({ barrierRows: [{ barrier: name, id: "0", row: json }] });
       return journal.commit();
     },
   };

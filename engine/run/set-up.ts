@@ -9,7 +9,7 @@ import { alone } from "./lock.ts";
 /** Readies a run's databases, and queues its first jobs. No process of the run gets past this before that is done. */
 export function setUp(context: RunContext, seed: () => Promise<Partial<Changes>>): Promise<void> {
   return alone(context.state, async () => {
-    // A run that has ended meanwhile has lost its marks.
+    // A run that has ended meanwhile has lost its seen keys.
     if (await context.state.shared?.outcome()) return;
     for (const block of context.plan.blocks.filter(({ setup }) => setup.length > 0))
       await onceInRun(context, `setup ${block.id}`, async () => {
@@ -24,13 +24,13 @@ export function setUp(context: RunContext, seed: () => Promise<Partial<Changes>>
 /** A step is marked when done, so that a resumed run does not repeat it. */
 async function onceInRun(
   context: RunContext,
-  mark: string,
+  seenKey: string,
   step: () => Promise<Partial<Changes> | void>,
 ): Promise<void> {
   const { state, journal } = context;
-  if ((await state.marked([mark])).size > 0) return;
+  if ((await state.seenAmong([seenKey])).size > 0) return;
   journal.add((await step()) ?? {});
-  journal.add({ marks: [mark] });
+  journal.add({ seenKeys: [seenKey] });
   await journal.commit();
 }
 
@@ -43,7 +43,7 @@ async function runSetup(
     await targets.get(block.name)?.setUp(bind(statement, { clock }));
   } catch (error) {
     if (!(error instanceof SluiceError) || error.code !== "sql") throw error;
-    // The kill may have come between this statement and its mark.
+    // The kill may have come between this statement and its seen key.
     const isThere = /already exists/i.test(error.message);
     if (isThere && resumedAt !== undefined) return;
     const hint = isThere ? '; it runs at the start of every run, so write "if not exists"' : "";

@@ -30,12 +30,12 @@ export interface DispatchOptions {
 /** Takes jobs from the store, a bounded number at a time, and commits what they did, until none is left. */
 export async function dispatch(options: DispatchOptions): Promise<void> {
   const { state, journal, stop } = options;
-  // Beside those on the wire, a lane has jobs on the workers, and some ready so that it never waits for a commit.
-  const fullLane = options.concurrency * 2 + 16;
+  // Beside those on the wire, a host has jobs on the workers, and some ready so that it never waits for a commit.
+  const fullQueue = options.concurrency * 2 + 16;
   // Jobs that this process cannot start soon are better left to others.
   const mostInHand = Math.min(MAX_JOBS_IN_HAND, (options.maxRequests ?? Infinity) * 3 + 16);
-  const lanes = new HostQueues(options.concurrency);
-  const { inHand } = lanes;
+  const hostQueues = new HostQueues(options.concurrency);
+  const { inHand } = hostQueues;
   const pace = state.shared && new HostPace();
   const running = new Set<Promise<void>>();
   const notifier = new Notifier();
@@ -53,8 +53,8 @@ export async function dispatch(options: DispatchOptions): Promise<void> {
       )
       .finally(() => {
         running.delete(done);
-        pace?.finished(job.lane);
-        if (lanes.finish(job.lane, added)) notifier.notify();
+        pace?.finished(job.host);
+        if (hostQueues.finish(job.host, added)) notifier.notify();
       });
     running.add(done);
   };
@@ -63,19 +63,19 @@ export async function dispatch(options: DispatchOptions): Promise<void> {
     while (!stop.signal.aborted) {
       await journal.commit();
       if (!options.isHeldBack()) {
-        lanes.beginClaim();
+        hostQueues.beginClaim();
         const wasIdle = running.size === 0 && journal.isEmpty;
         // With many hosts each gets a smaller share, so that the slow ones leave room for the rest.
         const share = Math.floor(mostInHand / (inHand.size + 1));
-        const perLane = Math.min(fullLane, Math.max(options.concurrency, share));
-        const unearned = pace ? Math.min(perLane, options.concurrency * 2) : perLane;
-        const busy = pace?.discount(inHand, perLane - unearned) ?? inHand;
+        const perHost = Math.min(fullQueue, Math.max(options.concurrency, share));
+        const unearned = pace ? Math.min(perHost, options.concurrency * 2) : perHost;
+        const busy = pace?.discount(inHand, perHost - unearned) ?? inHand;
         const room = mostInHand - running.size;
         const claimed = await options.claim(room, unearned, busy);
         const jobs = claimed ?? [];
-        // Other processes may add to any lane.
+        // Other processes may add to any host.
         const mayHaveMissed = jobs.length >= room || state.shared !== undefined;
-        if (claimed) lanes.endClaim(jobs, perLane, mayHaveMissed);
+        if (claimed) hostQueues.endClaim(jobs, perHost, mayHaveMissed);
         const urgent = jobs.filter((job) => options.isUrgent(job));
         urgent.forEach(start);
         // Their requests leave before the others take their hosts' places.

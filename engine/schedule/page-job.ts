@@ -6,18 +6,18 @@ import { PageError } from "../errors.ts";
 import { addChanges } from "../publish/changes.ts";
 import type { JobOutput } from "../read/job-output.ts";
 import { PageRows } from "../read/page-rows.ts";
-import { rowsMark } from "../read/paging.ts";
+import { rowsKey } from "../read/paging.ts";
 import type { JobContext } from "../run/context.ts";
 import { readScreened } from "../suspects/screen.ts";
 import type { PageResult } from "../workers/protocol.ts";
 import type { Missed, PageReader } from "./page-reader.ts";
-import type { Gate, PageWork } from "./work.ts";
+import type { WaitingPage, PageWork } from "./work.ts";
 
 /** A job that both holds this and waits for it is woken only when the run has nothing else to do. */
 const IDLE = "idle";
 
 /** Says that a page below a list's page has waited for the run's other pages. */
-const unsureMark = (gate: Gate): string => `unsure ${gate.id}`;
+const unsureKey = (waitingPage: WaitingPage): string => `unsure ${waitingPage.id}`;
 
 /** Has one page read, and decides whether what came of it counts. */
 export class PageJob {
@@ -37,7 +37,7 @@ export class PageJob {
     const reading = await readScreened(context, reader, work, stored);
     if (reading.kind !== "read") return this.#miss(reading);
     if (!reading.unsure) return output.add(reading);
-    addChanges(output.changes, { ...reading.unsure, marks: work.gates.map(unsureMark) });
+    addChanges(output.changes, { ...reading.unsure, seenKeys: work.gates.map(unsureKey) });
     // Its links are followed now, so that each page is still reached by its shortest way.
     if (reading.result) await this.#rows.takeLinks(JSON.parse(reading.result) as PageResult);
     output.addJob({ ...work, hasWaited: true }, { holds: [IDLE], waitsFor: [IDLE], impatient: true });
@@ -50,14 +50,14 @@ export class PageJob {
     const reading = await reader.read(work);
     const json = reading.kind === "read" ? reading.result : undefined;
     const result = json === undefined ? undefined : (JSON.parse(json) as PageResult).results[0];
-    if (!series || !result?.matched || (await context.state.marked([rowsMark(series, result)])).size > 0) return;
+    if (!series || !result?.matched || (await context.state.seenAmong([rowsKey(series, result)])).size > 0) return;
     const key = keyOfPage(work);
     context.warn(
       `filter "${result.filter}" ended at a page that is missing or has no rows, though the next one has some: ${url}`,
     );
     addChanges(output.changes, UnreadPages.noting({ key, url, filters, kind: "gone", isOfSeries: true }));
     output.count(partialCount(result.filter));
-    if (!context.unread?.isLasting(key)) output.changes.gathered.push(...trouble(gates));
+    if (!context.unread?.isLasting(key)) output.changes.barrierRows.push(...trouble(gates));
   }
 
   get #rows(): PageRows {
@@ -70,7 +70,7 @@ export class PageJob {
     const { series } = work;
     if (!series?.after || context.plan.replayAt !== undefined) return false;
     // The page that waited was woken together with this one, and has yet to give its records.
-    if (!work.hasWaited && (await context.state.marked([unsureMark(series.after)])).size > 0) {
+    if (!work.hasWaited && (await context.state.seenAmong([unsureKey(series.after)])).size > 0) {
       output.addJob({ ...work, hasWaited: true }, { priority: 0.5, waitsFor: [series.after.id], impatient: true });
       return true;
     }
@@ -95,7 +95,8 @@ export class PageJob {
     output.addUnread(lineage, filters);
     if (!isSuspect)
       addChanges(output.changes, UnreadPages.noting({ key, url, filters, kind, isOfSeries: series !== undefined }));
-    if (series && rows.filter.page?.merge) output.changes.gathered.push({ gathering: series.id, id: "!", row: "null" });
+    if (series && rows.filter.page?.merge)
+      output.changes.barrierRows.push({ barrier: series.id, id: "!", row: "null" });
     await rows.turnPage({ kind: "absent" });
   }
 }

@@ -104,7 +104,7 @@ export class Performer {
 
   async #merge(work: MergeWork, stored: string, output: JobOutput): Promise<void> {
     const { state, topology } = this.context;
-    const pages = (await state.gathered(work.series)).map(
+    const pages = (await state.barrierRows(work.series)).map(
       (row) => JSON.parse(row) as (ExtractedRow & { origin: Origin }) | null,
     );
     const rows = pages.filter((row) => row !== null);

@@ -7,14 +7,15 @@ import { type FormSubmission, hostOf, withRouteOnly } from "../web/address.ts";
 import { withoutSessionIds } from "../web/session-ids.ts";
 
 /** A list page with `until="known"`, which waits to learn whether the records below it are known. */
-export interface Gate {
+export interface WaitingPage {
   id: string;
 }
 
 /** Where in the tree a piece of work stands. */
 export interface Place {
   lineage: Lineage;
-  gates: Gate[];
+  /** The list pages above it that wait. Queued jobs are stored with this name. */
+  gates: WaitingPage[];
 }
 
 /** How far a `<page>` has come. Pages are taken one after another; reading ahead only fills the cache. */
@@ -30,8 +31,8 @@ export interface Series {
   barrenInARow?: number;
   /** The pager's links that are still to be read. */
   frontier?: string[];
-  /** The gate of the page before. */
-  after?: Gate;
+  /** The page before, if it waits. */
+  after?: WaitingPage;
   /** Under `until="known"`, names the list from run to run. */
   list?: string;
   /** The rows on its fullest page so far, and on the page before. */
@@ -111,7 +112,7 @@ export interface RecordWork extends Place {
 export interface FilesWork {
   kind: "files";
   block: string;
-  gates: Gate[];
+  gates: WaitingPage[];
   payload: RecordPayload;
 }
 
@@ -128,7 +129,7 @@ export function filtersOf(work: Work): string[] {
 }
 
 /** Names a page among those that one filter reads under one parent row. */
-export function visitMark(place: Place, filter: string, url: string): string {
+export function visitKey(place: Place, filter: string, url: string): string {
   return digestOf([place.lineage.at(-1)?.id, filter, withoutSessionIds(withRouteOnly(url))]);
 }
 

@@ -18,10 +18,6 @@ export class Cipher {
     this.id = `aes:${derived.toString("hex", KEY_BYTES)}:`;
   }
 
-  static isEncrypted(text: string): boolean {
-    return text.startsWith("aes:");
-  }
-
   encrypt(text: string): string {
     const nonce = randomBytes(NONCE_BYTES);
     const cipher = createCipheriv(ALGORITHM, this.#key, nonce);

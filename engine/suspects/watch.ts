@@ -78,7 +78,7 @@ export class SuspectWatch {
       const id = digestOf(filters[0]?.follow ? page.url.replace(/[?#].*/, "") : [work.url, work.token]);
       return {
         kind: "unsure",
-        changes: { gathered: look.digest ? [{ gathering: gatheringOf(look.digest), id, row: "" }] : [] },
+        changes: { barrierRows: look.digest ? [{ barrier: barrierOf(look.digest), id, row: "" }] : [] },
       };
     }
     const repeats = verdict?.kind === "repeated" ? await this.#addressesOf(look?.digest ?? "") : 0;
@@ -117,7 +117,7 @@ export class SuspectWatch {
   }
 
   async #addressesOf(digest: string): Promise<number> {
-    const count = this.#repeats.get(digest) ?? (await this.state.gathered(gatheringOf(digest))).length;
+    const count = this.#repeats.get(digest) ?? (await this.state.barrierRows(barrierOf(digest))).length;
     if (count >= SEVERAL) this.#repeats.set(digest, count);
     return count;
   }
@@ -146,7 +146,7 @@ export class SuspectWatch {
   }
 }
 
-const gatheringOf = (digest: string): string => `same page ${digest}`;
+const barrierOf = (digest: string): string => `same page ${digest}`;
 
 const lacks = (trait: string): string =>
   trait.includes(".") ? `it has no value for key "${trait}"` : "it has no rows";

@@ -65,7 +65,7 @@ export class WorkerSide {
       if (typeof to === "number") return { result: await this.#carryOut(job, await this.#link.object(to)) };
       const extract = async (): Promise<string> =>
         JSON.stringify(await this.#filtersOfJson(to).extract(order as Extraction));
-      return { result: await this.#inTurn(job, extract) };
+      return { result: await this.#withLock(job, extract) };
     } catch (error) {
       return { error: pack(error) };
     }
@@ -88,8 +88,8 @@ export class WorkerSide {
       return JSON.parse(maskResult(secrets, extraction.filters, JSON.stringify(page))) as PageResult;
     };
     const inTurns: Filters = {
-      extract: (extraction) => this.#inTurn(job, () => extract(extraction)),
-      split: (...values) => this.#inTurn(job, () => filters.split(...values)),
+      extract: (extraction) => this.#withLock(job, () => extract(extraction)),
+      split: (...values) => this.#withLock(job, () => filters.split(...values)),
     };
     if (order.secrets) secrets.adopt(order.secrets);
     try {
@@ -101,7 +101,7 @@ export class WorkerSide {
     }
   }
 
-  #inTurn<Result>({ id, isUrgent = false }: WorkerJob, work: () => Promise<Result>): Promise<Result> {
+  #withLock<Result>({ id, isUrgent = false }: WorkerJob, work: () => Promise<Result>): Promise<Result> {
     return this.#turns.take(id, isUrgent, work).catch((error: unknown) => {
       if (process.env.SLUICE_DEBUG) writeSync(2, `${inspect(error)}\n`);
       throw error instanceof PageError ? error : new PageError("filter-error", messageOf(error));

@@ -1,5 +1,5 @@
 // pg-boss orders a queue by priority alone, and its groups find the next host's job by reading past every job of the
-// busy hosts, so a claim would cost as much as the queue is long. Instead each lane has a band of the priorities, and a
+// busy hosts, so a claim would cost as much as the queue is long. Instead each host has a band of the priorities, and a
 // fetch within a band is one descent of the index. HostQueues that hash to the same band queue behind one another.
 import { digestOf } from "../../../engine/values.ts";
 
@@ -9,8 +9,8 @@ export const BAND_WIDTH = 2 ** 14;
 const RANKS_PER_PRIORITY = 250;
 
 /** Jobs that talk to no host have band 0 to themselves. */
-export function bandOf(lane: string): number {
-  return lane === "" ? 0 : 1 + (parseInt(digestOf(lane).slice(0, 8), 16) % (BANDS - 1));
+export function bandOf(host: string): number {
+  return host === "" ? 0 : 1 + (parseInt(digestOf(host).slice(0, 8), 16) % (BANDS - 1));
 }
 
 export function rankOf(priority: number): number {

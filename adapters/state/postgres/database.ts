@@ -12,7 +12,7 @@ const MAX_WAIT_MS = 1000;
 /** One failure may be no more than a stale connection. */
 const QUIET_ATTEMPTS = 2;
 
-export interface Patience extends Pick<LeaseOptions, "signal" | "notice"> {
+export interface WaitOptions extends Pick<LeaseOptions, "signal" | "notice"> {
   /** How long an outage is waited out. */
   limitMs: number;
 }
@@ -27,9 +27,9 @@ export class Database implements Sql {
 
   constructor(
     readonly connections: Connections,
-    private readonly patience: Patience,
+    private readonly waiting: WaitOptions,
   ) {
-    this.signal = patience.signal ?? new AbortController().signal;
+    this.signal = waiting.signal ?? new AbortController().signal;
   }
 
   /** For statements that may be repeated. */
@@ -38,7 +38,7 @@ export class Database implements Sql {
   }
 
   /**
-   * A task's transactions take turns under one lock, so none can deadlock, and each sees the gatherings and marks as
+   * A task's transactions take turns under one lock, so none can deadlock, and each sees the barriers and seen keys as
    * the last one left them. While one waits its batch grows, so the lock limits commits and not pages.
    *
    * Each leaves a receipt. If the connection breaks during the commit, the receipt tells whether to do it again.
@@ -70,7 +70,7 @@ export class Database implements Sql {
   }
 
   async #withBackoff<Result>(action: (sql: Sql) => Promise<Result>): Promise<Result> {
-    const { limitMs, notice } = this.patience;
+    const { limitMs, notice } = this.waiting;
     for (let attempt = 0, since = performance.now(); ; attempt++) {
       try {
         const result = await this.connections.use(action, Math.floor((performance.now() - since) / 60_000));

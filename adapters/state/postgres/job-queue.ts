@@ -8,14 +8,19 @@ import type { Sql } from "./connection.ts";
 import { activeAmong, type Attempt, hasJobs, lapsedIn, readyBands, together } from "./pg-boss-seam.ts";
 
 /** A job that waits for nothing. */
-export type ReadyJob = Pick<NewJob, "work" | "lane" | "priority" | "holds">;
+export type ReadyJob = Pick<NewJob, "work" | "host" | "priority" | "holds">;
+
+/** A stored job has its host under the name `lane`. */
+export type Stored<Kind extends ReadyJob> = Omit<Kind, "host"> & { lane: string };
+export const toStored = ({ host, ...job }: NewJob): Stored<NewJob> => ({ ...job, lane: host });
+export const fromStored = ({ lane, ...job }: Stored<NewJob>): NewJob => ({ ...job, host: lane });
 
 interface Claim {
   attempt: Attempt;
   job: ReadyJob;
 }
 
-/** A fetch costs as much as several jobs, so a lane gives at least this many if it has them. */
+/** A fetch costs as much as several jobs, so a host gives at least this many if it has them. */
 const LEAST_PER_FETCH = 4;
 const FOR_EVER = 2 ** 30;
 
@@ -53,7 +58,7 @@ export class JobQueue {
   readonly #inHand = new Map<number, Claim>();
   #lastId = 0;
   #lastIdAtRenewal = 0;
-  /** HostQueues take turns: each claim goes on after the band where the last one stopped. */
+  /** Hosts take turns: each claim goes on after the band where the last one stopped. */
   #lastBand: number | undefined;
 
   constructor(
@@ -68,36 +73,37 @@ export class JobQueue {
   }
 
   /** If the answer is lost, nobody renews the claims, and they lapse like a dead process's. */
-  async claim(sql: Sql, limit: number, perLane: number, busy: ReadonlyMap<string, number>): Promise<Job[]> {
-    const roomIn = (lane: string): number => perLane - (busy.get(lane) ?? 0);
+  async claim(sql: Sql, limit: number, perHost: number, busy: ReadonlyMap<string, number>): Promise<Job[]> {
+    const roomIn = (host: string): number => perHost - (busy.get(host) ?? 0);
     const bands = (await readyBands(sql, this.#name, this.#lastBand, limit + busy.size)).filter(
-      ({ lane }) => roomIn(lane) > 0,
+      ({ host }) => roomIn(host) > 0,
     );
     const share = Math.max(LEAST_PER_FETCH, Math.ceil(limit / bands.length));
     const batch = together(sql);
     const fetches = [];
-    for (const { band, lane } of bands) {
-      const batchSize = Math.min(limit, share, roomIn(lane));
+    for (const { band, host } of bands) {
+      const batchSize = Math.min(limit, share, roomIn(host));
       if (batchSize <= 0) break;
       limit -= batchSize;
       this.#lastBand = band;
-      fetches.push(this.boss.fetch<ReadyJob>(this.#name, { batchSize, ...rangeOf(band), ...through(batch) }));
+      fetches.push(this.boss.fetch<Stored<ReadyJob>>(this.#name, { batchSize, ...rangeOf(band), ...through(batch) }));
     }
     const fetched = (await Promise.all(fetches)).flat();
     fetched.sort((a, b) => b.data.priority - a.data.priority || (a.id < b.id ? -1 : 1));
-    return fetched.map(({ id, retryCount, data: job }) => {
+    return fetched.map(({ id, retryCount, data }) => {
+      const job = fromStored(data);
       this.#inHand.set(++this.#lastId, { attempt: { id, retryCount }, job });
-      return { id: this.#lastId, lane: job.lane, work: job.work };
+      return { id: this.#lastId, host: job.host, work: job.work };
     });
   }
 
   async add(sql: Sql, jobs: ReadyJob[]): Promise<void> {
     if (jobs.length === 0) return;
     const random = randomBytes(8).toString("hex");
-    const inserts = jobs.map(({ work, lane, priority, holds }) => ({
+    const inserts = jobs.map(({ work, host, priority, holds }) => ({
       id: newJobId(random),
-      data: { work, lane, priority, holds },
-      priority: rangeOf(bandOf(lane)).minPriority + rankOf(priority),
+      data: toStored({ work, host, priority, holds }),
+      priority: rangeOf(bandOf(host)).minPriority + rankOf(priority),
     }));
     await this.boss.insert(this.#name, inserts, through(sql));
   }

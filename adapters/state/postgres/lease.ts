@@ -3,7 +3,7 @@ import type { RunStart, RunState, StoredRun, TaskLease } from "../../../engine/c
 import type { HostLedger, LeaseOptions, SharedTask } from "../../../engine/contracts/sharing.ts";
 import type { Json } from "../../../engine/values.ts";
 import type { Sql } from "./connection.ts";
-import { Gatherings } from "./gatherings.ts";
+import { Barriers } from "./barriers.ts";
 import { JobQueue } from "./job-queue.ts";
 import type { Member } from "./member.ts";
 import { clearWork, dropQueues, erase, forgetPagesOf } from "./pruning.ts";
@@ -71,7 +71,7 @@ export class PostgresLease implements TaskLease {
   reopen(run: StoredRun): Promise<RunState> {
     const { id, task } = run;
     return this.#join({ ...run, status: "running", endedAt: undefined, drift: undefined }, async (sql, queue) => {
-      await queue.add(sql, await new Gatherings(sql, id).unpark());
+      await queue.add(sql, await new Barriers(sql, id).unpark());
       await sql.all("delete from cache where task = $1 and failed", [task]);
       // A record without a hashcode left nothing to try again, so its failure stands.
       await sql.all(`

@@ -10,7 +10,7 @@ import type { Database } from "./database.ts";
 export const POLL_MS = 50;
 const BEATS_TO_TAKEOVER = 5;
 
-/** The process paused for so long that another was given its turn. */
+/** The process paused for so long that another was given its lock. */
 class TurnLostError extends Error {}
 
 /**
@@ -24,7 +24,7 @@ const END_STALLED = `select pg_terminate_backend(pid) from pg_stat_activity
 const BURY_DEAD = `with dead as (delete from processes where task = $1 and dead_at < now())
   delete from turns where task = $1 and process not in (select id from processes where task = $1 and dead_at >= now())`;
 
-/** This process among those of one task: it shows that it lives, and takes turns that last for as long as it does. */
+/** This process among those of one task: it shows that it lives, and takes locks that last for as long as it does. */
 export class Member {
   readonly id = randomUUID();
   /** Set once it works on the open run. */
@@ -32,10 +32,10 @@ export class Member {
   hasCookies = false;
   /** Called within each heartbeat. `mayTakeOver` is false just after an outage, when everyone looks dead. */
   onBeat: ((sql: Sql, mayTakeOver: boolean) => Promise<void>) | undefined;
-  /** The turn under which its commits are made just now. */
+  /** The lock under which its commits are made just now. */
   fence: string | undefined;
   readonly #notifier = new Notifier();
-  readonly #localTurns = new KeyedQueue();
+  readonly #localLocks = new KeyedQueue();
   #beating: Promise<void> | undefined;
   #hasLeft = false;
   #lastBeatAt = -Infinity;
@@ -60,7 +60,7 @@ export class Member {
     })();
   }
 
-  /** Gives up its turns at once. If the server is away they lapse by themselves. */
+  /** Gives up its locks at once. If the server is away they lapse by themselves. */
   async leave(giveBack: (sql: Sql) => Promise<void>): Promise<void> {
     this.#hasLeft = true;
     this.#notifier.notify();
@@ -110,7 +110,7 @@ export class Member {
     return undefined;
   }
 
-  /** Sorted, so that two processes which want the same turns never wait for each other in a ring. */
+  /** Sorted, so that two processes which want the same locks never wait for each other in a ring. */
   readonly #take = lookUp((names) =>
     this.db.all<{ key: string }>(
       `with taken as (
@@ -120,16 +120,16 @@ export class Member {
     ),
   );
 
-  async tryTurn(name: string): Promise<boolean> {
+  async tryLock(name: string): Promise<boolean> {
     return (await this.#take(name)) !== undefined;
   }
 
-  async awaitTurn(name: string): Promise<void> {
-    while (!(await this.tryTurn(name))) await pause(POLL_MS, this.db.signal);
+  async awaitLock(name: string): Promise<void> {
+    while (!(await this.tryLock(name))) await pause(POLL_MS, this.db.signal);
   }
 
   /** Gives how many of them it still had. */
-  async endTurns(sql: Sql, names: string[]): Promise<number> {
+  async unlock(sql: Sql, names: string[]): Promise<number> {
     if (names.length === 0) return 0;
     const query = "delete from turns where task = $1 and name = any($2) and process = $3 returning 1";
     return (await sql.all(query, [this.task, names, this.id])).length;
@@ -145,11 +145,11 @@ export class Member {
     if (this.fence !== undefined && (await this.lostAmong(sql, [this.fence])).length > 0) throw new TurnLostError();
   }
 
-  async inTurn<Result>(name: string, action: () => Promise<Result>): Promise<Result> {
-    const leave = await this.#localTurns.enter(name);
+  async withLock<Result>(name: string, action: () => Promise<Result>): Promise<Result> {
+    const leave = await this.#localLocks.enter(name);
     try {
       for (;;) {
-        await this.awaitTurn(name);
+        await this.awaitLock(name);
         try {
           return await action();
         } catch (error) {
@@ -157,15 +157,15 @@ export class Member {
         }
       }
     } finally {
-      await this.endTurns(this.db, [name])
+      await this.unlock(this.db, [name])
         .catch(() => undefined)
         .finally(leave);
     }
   }
 
-  /** What the action commits is refused if the turn has passed to another process. */
+  /** What the action commits is refused if the lock has passed to another process. */
   readonly alone = <Result>(action: () => Promise<Result>): Promise<Result> =>
-    this.inTurn("task", () => {
+    this.withLock("task", () => {
       this.fence = "task";
       return action().finally(() => (this.fence = undefined));
     });

@@ -32,16 +32,16 @@ export async function hasJobs(sql: Sql, queue: string): Promise<boolean> {
  */
 const IN_INDEX_ORDER = "set local enable_sort = off;";
 
-/** Up to `limit` bands that have ready jobs, going round from the one below `after`, each with its first job's lane. */
+/** Up to `limit` bands that have ready jobs, going round from the one below `after`, each with its first job's host. */
 export async function readyBands(
   sql: Sql,
   queue: string,
   after: number | undefined,
   limit: number,
-): Promise<{ band: number; lane: string }[]> {
+): Promise<{ band: number; host: string }[]> {
   const firstBelow = (
     band: string,
-  ): string => `select priority / ${BAND_WIDTH} as band, data ->> 'lane' as lane from job
+  ): string => `select priority / ${BAND_WIDTH} as band, data ->> 'lane' as host from job
     where name = '${queue}' and state < 'active' and not blocked and priority <= (${band} - 1) * ${BAND_WIDTH} + ${BAND_WIDTH - 1}
     order by priority desc, created_on limit 1`;
   const between = (above: number, lowest: number): string => `

@@ -20,33 +20,33 @@ export class RunReader {
     readonly run: StoredRun,
   ) {}
 
-  readonly #marked = batched(async (lists: string[][]) => {
-    const query = "select mark from marks where run = $1 and mark = any($2)";
-    return new Set((await this.db.all<{ mark: string }>(query, [this.run.id, lists.flat()])).map(({ mark }) => mark));
+  readonly #seenAmong = batched(async (lists: string[][]) => {
+    const query = "select mark as key from marks where run = $1 and mark = any($2)";
+    return new Set((await this.db.all<{ key: string }>(query, [this.run.id, lists.flat()])).map(({ key }) => key));
   });
 
-  async marked(marks: string[]): Promise<Set<string>> {
-    const found = await this.#marked(marks);
-    return new Set(marks.filter((mark) => found.has(mark)));
+  async seenAmong(seenKeys: string[]): Promise<Set<string>> {
+    const found = await this.#seenAmong(seenKeys);
+    return new Set(seenKeys.filter((seenKey) => found.has(seenKey)));
   }
 
-  readonly #gathered = batched((wanted: [string, number | null][]) =>
-    this.db.all<{ gathering: string; most: number | null; rows: string[] }>(
-      `select gathering, most, array(
+  readonly #barrierRows = batched((wanted: [string, number | null][]) =>
+    this.db.all<{ barrier: string; most: number | null; rows: string[] }>(
+      `select gathering as barrier, most, array(
          select row_text from gathered where run = $1 and gathered.gathering = wanted.gathering order by id limit most) as rows
        from (select distinct * from unnest($2::text[], $3::int[]) given (gathering, most)) wanted`,
-      [this.run.id, wanted.map(([gathering]) => gathering), wanted.map(([, most]) => most)],
+      [this.run.id, wanted.map(([barrier]) => barrier), wanted.map(([, most]) => most)],
     ),
   );
 
-  async gathered(gathering: string, limit: number | null = null, afterId?: string): Promise<string[]> {
+  async barrierRows(barrier: string, limit: number | null = null, afterId?: string): Promise<string[]> {
     if (afterId !== undefined) {
       const query = "select row_text from gathered where run = $1 and gathering = $2 and id > $3 order by id limit $4";
-      const rows = await this.db.all<{ row_text: string }>(query, [this.run.id, gathering, afterId, limit]);
+      const rows = await this.db.all<{ row_text: string }>(query, [this.run.id, barrier, afterId, limit]);
       return rows.map((row) => row.row_text);
     }
-    const found = await this.#gathered([gathering, limit]);
-    return found.find((each) => each.gathering === gathering && each.most === limit)?.rows ?? [];
+    const found = await this.#barrierRows([barrier, limit]);
+    return found.find((each) => each.barrier === barrier && each.most === limit)?.rows ?? [];
   }
 
   readonly cached = lookUp((keys) => readCache(this.db, this.run.task, keys));

@@ -14,13 +14,13 @@ import { ConflictError } from "../../../engine/errors.ts";
 import { pause } from "../../../engine/waiting.ts";
 import type { Sql } from "./connection.ts";
 import { provided } from "./database.ts";
-import { Gatherings } from "./gatherings.ts";
+import { Barriers } from "./barriers.ts";
 import { type JobQueue, UnconfirmedClaims } from "./job-queue.ts";
 import { type Member, POLL_MS } from "./member.ts";
 import { addRecords, collisionsAmong, dropRefusedVersions, forgetPages, pending, settle } from "./outbox.ts";
 import { clearWork, dropQueues, forgetPagesOf, prune } from "./pruning.ts";
 import { RunReader } from "./run-reader.ts";
-import { addAliases, gather, remember, report, runById, writeCache } from "./tables.ts";
+import { addAliases, addBarrierRows, remember, report, runById, writeCache } from "./tables.ts";
 import { addTexts } from "./texts.ts";
 
 const MAX_BACKLOG = 4000;
@@ -39,8 +39,8 @@ export interface Joined {
 /** A run in the PostgreSQL store, as one of its processes sees it. */
 export class PostgresRun extends RunReader implements RunState {
   readonly shared: SharedRun<StoredRun>;
-  /** The batches that are out, by their turns. */
-  readonly #outboxTurns = new Map<string, OutboxRecord[]>();
+  /** The batches that are out, by their locks. */
+  readonly #outboxLocks = new Map<string, OutboxRecord[]>();
   #hasNoJobs = false;
   #backlogCheckedAt = -Infinity;
 
@@ -53,14 +53,14 @@ export class PostgresRun extends RunReader implements RunState {
     super(member.db, joined.run);
     this.shared = {
       alone: member.alone,
-      reserve: (key) => member.awaitTurn(key),
+      reserve: (key) => member.awaitLock(key),
       outcome: () => this.#outcome(),
       isBacklogged: () => this.#isBacklogged(),
     };
   }
 
-  async claim(limit: number, perLane: number, busy: ReadonlyMap<string, number>): Promise<Job[]> {
-    return limit <= 0 ? [] : this.queue.claim(this.db, limit, perLane, busy);
+  async claim(limit: number, perHost: number, busy: ReadonlyMap<string, number>): Promise<Job[]> {
+    return limit <= 0 ? [] : this.queue.claim(this.db, limit, perHost, busy);
   }
 
   async commit(changes: Changes): Promise<Collision[]> {
@@ -68,9 +68,9 @@ export class PostgresRun extends RunReader implements RunState {
     const ended = [...changes.finished, ...changes.parked];
     const [finished, parked] = [queue.jobsOf(changes.finished), queue.jobsOf(changes.parked)];
     const addJobs = async (sql: Sql): Promise<void> => {
-      const gatherings = new Gatherings(sql, run.id);
-      const added = await gatherings.admit(changes.marks, changes.jobs);
-      await queue.add(sql, await gatherings.apply(added, finished, parked));
+      const barriers = new Barriers(sql, run.id);
+      const added = await barriers.admit(changes.seenKeys, changes.jobs);
+      await queue.add(sql, await barriers.apply(added, finished, parked));
     };
     const addOwnRecords = async (sql: Sql): Promise<Collision[]> => {
       const ids = await addRecords(sql, run.task, run.id, changes.records);
@@ -82,13 +82,13 @@ export class PostgresRun extends RunReader implements RunState {
         addOwnRecords(sql),
         queue.remove(sql, ended),
         addJobs(sql),
-        gather(sql, run.id, changes.gathered),
+        addBarrierRows(sql, run.id, changes.barrierRows),
         this.#writeCache(sql, changes).then(() => forgetPages(sql, run.task, changes.forget)),
         addTexts(sql, run.task, changes.texts),
         addAliases(sql, run.task, changes.aliases),
         remember(sql, run.task, changes.memory),
         report(sql, run.id, changes),
-        this.member.endTurns(sql, changes.released),
+        this.member.unlock(sql, changes.released),
       ]),
     ).catch(async (error: unknown) => {
       throw error instanceof UnconfirmedClaims ? await queue.staleAmong(this.db, ended) : error;
@@ -106,7 +106,7 @@ export class PostgresRun extends RunReader implements RunState {
     }
     const hasMore = await this.#write(async (sql) => {
       if (!(await queue.isEmpty(sql))) return true;
-      const woken = await new Gatherings(sql, run.id).wakeImpatient();
+      const woken = await new Barriers(sql, run.id).wakeImpatient();
       await queue.add(sql, woken);
       return woken.length > 0;
     });
@@ -115,28 +115,28 @@ export class PostgresRun extends RunReader implements RunState {
   }
 
   async outbox(block: string, limit: number): Promise<OutboxRecord[]> {
-    const [db, turn] = [this.db, `outbox ${block}`];
+    const [db, lock] = [this.db, `outbox ${block}`];
     const query =
       "select from records where task = $1 and block = $2 and state = 'pending' order by task, block, state, id limit 1";
     for (; ; await pause(POLL_MS, db.signal)) {
       if ((await db.all(query, [this.run.task, block])).length === 0) return [];
-      if (await this.member.tryTurn(turn)) break;
+      if (await this.member.tryLock(lock)) break;
       if (!this.#hasNoJobs) return [];
     }
     // After its run the outbox is the next one's, whose rule may differ.
     const batch = (await this.#isOpen(db)) ? await pending(db, this.run.task, block, limit) : [];
-    if (batch.length === 0) await this.member.endTurns(db, [turn]);
-    this.#outboxTurns.set(turn, batch);
+    if (batch.length === 0) await this.member.unlock(db, [lock]);
+    this.#outboxLocks.set(lock, batch);
     return batch;
   }
 
   /** Does nothing if the batch has passed to another process, which counts it instead. */
   async acknowledge(done: Acknowledgement): Promise<void> {
     const someId = done.published[0] ?? done.held?.[0] ?? done.refused[0]?.id;
-    const [turn] = [...this.#outboxTurns].find(([, batch]) => batch.some(({ id }) => id === someId)) ?? [];
-    if (turn === undefined) return;
+    const [lock] = [...this.#outboxLocks].find(([, batch]) => batch.some(({ id }) => id === someId)) ?? [];
+    if (lock === undefined) return;
     const isOurs = await this.#write(async (sql) => {
-      const ended = this.member.endTurns(sql, [turn]).then((turns) => turns > 0 || Promise.reject(new Overtaken()));
+      const ended = this.member.unlock(sql, [lock]).then((locks) => locks > 0 || Promise.reject(new Overtaken()));
       return provided(
         ended,
         Promise.all([
@@ -146,8 +146,8 @@ export class PostgresRun extends RunReader implements RunState {
         ]),
       );
     });
-    if (!isOurs) await this.member.endTurns(this.db, [turn]);
-    this.#outboxTurns.delete(turn);
+    if (!isOurs) await this.member.unlock(this.db, [lock]);
+    this.#outboxLocks.delete(lock);
   }
 
   async requeueRefused(includingOwn: boolean): Promise<void> {
@@ -173,7 +173,7 @@ export class PostgresRun extends RunReader implements RunState {
     await dropQueues(this.db, this.boss, run.task);
   }
 
-  /** A request may fail only because this process was paused. If its turn has passed on, the failure is not kept. */
+  /** A request may fail only because this process was paused. If its lock has passed on, the failure is not kept. */
   async #writeCache(sql: Sql, { cache, released }: Changes): Promise<void> {
     const reserved = new Set(released);
     const doubtful = cache.flatMap(({ key, failed }) => (failed && reserved.has(key) ? key : []));

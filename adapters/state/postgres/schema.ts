@@ -6,6 +6,8 @@ import type { Connections } from "./connection.ts";
 
 const FORMAT = "runs";
 
+// The tables have older names: `gathering` for a barrier, `gathered` for its rows, `mark` for a seen key, and
+// `turns` for the locks.
 const MIGRATIONS = [
   `-- attempt rises when a failed run is reopened. working_version is that of the processes which may work on it.
    create table runs (

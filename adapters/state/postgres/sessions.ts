@@ -16,7 +16,7 @@ export class PostgresSessions implements Sessions {
   constructor(private readonly member: Member) {}
 
   readonly alone: Alone = (action) =>
-    this.member.inTurn("login", async () => {
+    this.member.withLock("login", async () => {
       const result = await action();
       this.member.hasCookies = true;
       await this.member.announce(this.member.db);

@@ -1,4 +1,4 @@
-// Reads and writes of the plain tables: runs, counts, problems, gathered rows, the cache and the memory.
+// Reads and writes of the plain tables: runs, counts, problems, barriers' rows, the cache and the memory.
 import type { Alias, CacheEntry, Changes, Counts, StoredRun } from "../../../engine/contracts/run-store.ts";
 import type { Json } from "../../../engine/values.ts";
 import { type RunRow, toRun } from "../rows.ts";
@@ -34,11 +34,11 @@ export async function report(
     );
 }
 
-export async function gather(sql: Sql, run: number, rows: Changes["gathered"]): Promise<void> {
+export async function addBarrierRows(sql: Sql, run: number, rows: Changes["barrierRows"]): Promise<void> {
   if (rows.length === 0) return;
   await sql.all(
     "insert into gathered select $1, * from unnest($2::text[], $3::text[], $4::text[]) on conflict do nothing",
-    [run, ...columnsOf(rows, "gathering", "id", "row")],
+    [run, ...columnsOf(rows, "barrier", "id", "row")],
   );
 }
 

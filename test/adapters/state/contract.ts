@@ -17,7 +17,7 @@ export const NOTHING_DONE = {
   problems: [],
   counts: {},
 };
-export const job = (work, more = {}) => ({ work, lane: "", priority: 0, ...more });
+export const job = (work, more = {}) => ({ work, host: "", priority: 0, ...more });
 export const record = (hashcode, payload) => ({ block: "b", hashcode, digest: payload, payload, quiet: false });
 const payloads = (records) => records.map(({ payload }) => payload);
 export const entry = (key, keep) => ({ key, run: 0, checkedAt: 1, keep, text: key });
@@ -36,8 +36,8 @@ export function using(store, lease, state) {
     lease,
     state,
     commit,
-    async claim(limit = 99, perLane = 99, busy = {}) {
-      const jobs = await state.claim(limit, perLane, new Map(Object.entries(busy)));
+    async claim(limit = 99, perHost = 99, busy = {}) {
+      const jobs = await state.claim(limit, perHost, new Map(Object.entries(busy)));
       for (const { id, work } of jobs) ids.set(work, id);
       return jobs.map(({ work }) => work);
     },
@@ -77,11 +77,11 @@ export function runStoreContract(createPlace) {
     await expect(async () => next.state.text(dropped.digest)).rejects.toThrow();
   });
 
-  test("jobs are claimed once, by priority and then age, within each lane's room", async () => {
+  test("jobs are claimed once, by priority and then age, within each host's room", async () => {
     const run = await fresh();
-    const lane = "slow";
+    const host = "slow";
     await run.commit({
-      jobs: [job("old", { lane }), job("new", { lane }), job("urgent", { lane, priority: 1 }), job("other")],
+      jobs: [job("old", { host }), job("new", { host }), job("urgent", { host, priority: 1 }), job("other")],
     });
     expect(await run.claim(9, 2, { slow: 2 })).toEqual(["other"]);
     expect(await run.claim(9, 2)).toEqual(["urgent", "old"]);
@@ -91,29 +91,32 @@ export function runStoreContract(createPlace) {
   test("a unique job is added once in a run", async () => {
     const run = await fresh();
     await run.commit({
-      marks: ["m"],
+      seenKeys: ["m"],
       jobs: [job("a", { unique: "u" }), job("b", { unique: "u" }), job("c", { unique: "m" })],
     });
     expect(await run.claim()).toEqual(["a"]);
-    expect(await run.state.marked(["u", "x"])).toEqual(new Set(["u"]));
-    expect(await (await begin(run.store, run.lease)).state.marked(["u"])).toEqual(new Set());
+    expect(await run.state.seenAmong(["u", "x"])).toEqual(new Set(["u"]));
+    expect(await (await begin(run.store, run.lease)).state.seenAmong(["u"])).toEqual(new Set());
   });
 
-  test("a job waits until all its gatherings have closed, through a holder's children too", async () => {
+  test("a job waits until all its barriers have opened, through a holder's children too", async () => {
     const run = await fresh();
     await run.commit({
       jobs: [job("waiter", { waitsFor: ["g", "h"] }), job("g1", { holds: ["g"] }), job("h1", { holds: ["h"] })],
     });
     expect(await run.claim()).toEqual(["g1", "h1"]);
-    await run.finish("g1", { gathered: [{ gathering: "g", id: "2", row: "second" }] });
+    await run.finish("g1", { barrierRows: [{ barrier: "g", id: "2", row: "second" }] });
     await run.finish("h1", {
       jobs: [job("h2", { holds: ["h"] })],
-      gathered: [{ gathering: "g", id: "1", row: "first" }],
+      barrierRows: [{ barrier: "g", id: "1", row: "first" }],
     });
     expect(await run.claim()).toEqual(["h2"]);
     await run.finish("h2");
     expect(await run.claim()).toEqual(["waiter"]);
-    expect([await run.state.gathered("g"), await run.state.gathered("g", 1)]).toEqual([["first", "second"], ["first"]]);
+    expect([await run.state.barrierRows("g"), await run.state.barrierRows("g", 1)]).toEqual([
+      ["first", "second"],
+      ["first"],
+    ]);
   });
 
   test("a failed job strands those who wait for it, except the impatient, until the run is reopened", async () => {

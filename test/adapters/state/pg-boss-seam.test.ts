@@ -27,10 +27,10 @@ describeWith("pg-boss's table", POSTGRES, () => {
     await boss.createQueue("q");
     expect(await hasJobs(sql, "q")).toBe(false);
 
-    const bands = [7, 3].map((band) => ({ band, lane: `host ${band}` }));
+    const bands = [7, 3].map((band) => ({ band, host: `host ${band}` }));
     await boss.insert(
       "q",
-      bands.map(({ band, lane }) => ({ data: { lane }, priority: rangeOf(band).minPriority })),
+      bands.map(({ band, host }) => ({ data: { lane: host }, priority: rangeOf(band).minPriority })),
     );
     expect(await hasJobs(sql, "q")).toBe(true);
     expect(await readyBands(sql, "q", undefined, 9)).toEqual(bands);

@@ -41,22 +41,22 @@ describeWith("the PostgreSQL store", POSTGRES, () => {
     expect(ends.map(({ affected }) => affected)).toEqual([0, 1]);
   });
 
-  test("gatherings and marks stay right while four processes commit at once", async () => {
+  test("barriers and seen keys stay right while four processes commit at once", async () => {
     const db = await postgres.createDatabase();
     const first = await begin(openStore(db.url));
     const runs = [first, ...(await Promise.all(range(3).map(() => join(openStore(db.url), first))))];
     const waiters = range(8).map((g) => job(`waiter ${g}`, { waitsFor: [`g${g}`, `g${(g + 1) % 8}`] }));
-    const parents = range(80).map((n) => job(`parent ${n}`, { lane: `h${n % 5}`, holds: [`g${n % 8}`] }));
+    const parents = range(80).map((n) => job(`parent ${n}`, { host: `h${n % 5}`, holds: [`g${n % 8}`] }));
     await first.commit({ jobs: [...waiters, ...parents] });
     const done = [];
     const perform = async (run, work) => {
       const [kind, n] = [work.split(" ")[0], Number(work.split(" ")[1])];
-      const gathering = `g${n % 8}`;
-      // Two parents of one gathering find each child.
-      const child = job(`child ${n % 40}`, { unique: `u${n % 40}`, holds: [gathering] });
-      done.push(kind === "waiter" ? `${work} saw ${(await run.state.gathered(gathering)).length}` : work);
-      const gathered = kind === "child" ? [{ gathering, id: work, row: work }] : [];
-      await run.finish(work, { jobs: kind === "parent" ? [child] : [], gathered, counts: { jobs: 1 } });
+      const barrier = `g${n % 8}`;
+      // Two parents of one barrier find each child.
+      const child = job(`child ${n % 40}`, { unique: `u${n % 40}`, holds: [barrier] });
+      done.push(kind === "waiter" ? `${work} saw ${(await run.state.barrierRows(barrier)).length}` : work);
+      const barrierRows = kind === "child" ? [{ barrier, id: work, row: work }] : [];
+      await run.finish(work, { jobs: kind === "parent" ? [child] : [], barrierRows, counts: { jobs: 1 } });
     };
     await Promise.all(
       runs.map(async (run) => {
@@ -73,7 +73,7 @@ describeWith("the PostgreSQL store", POSTGRES, () => {
     expect(await first.state.counts()).toEqual({ jobs: 128 });
   }, 60_000);
 
-  test("a silent process loses its jobs and turns and cannot commit them, and a slow one keeps its own", async () => {
+  test("a silent process loses its jobs and locks and cannot commit them, and a slow one keeps its own", async () => {
     const db = await postgres.createDatabase();
     const relay = await relayTo(db.url);
     const slow = await begin(openStore(db.url, { takeoverMs: 1500 }));

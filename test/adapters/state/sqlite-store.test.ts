@@ -31,7 +31,7 @@ test("old runs, their work and cache entries that no run meets are pruned", asyn
   for (let n = 0; n < RUNS_KEPT + 5; n++) {
     if (n === RUNS_KEPT) vi.advanceTimersByTime(CACHE_KEPT_MS + 1);
     const run = await begin(store, lease);
-    await run.commit({ marks: ["m"], counts: { pages: 1 }, cache: [entry(`k${n}`, true)] });
+    await run.commit({ seenKeys: ["m"], counts: { pages: 1 }, cache: [entry(`k${n}`, true)] });
     await run.state.end(n % 2 ? "failed" : "ok");
   }
   const sizes = ["runs", "counts", "cache", "marks"].map(
