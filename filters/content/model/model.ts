@@ -71,6 +71,8 @@ export function likeliestKind(chances: number[]): Kind {
 
 /** Losing content does more harm than keeping a line too many. */
 const LENIENCE = 0.8;
+/** A product's short description is easily drowned by what stands around it, and a list's entries are easily missed. */
+const LENIENCE_OF: Partial<Record<Kind, number>> = { product: 1.1, collection: 0.6, listing: 0.6 };
 /** On articles, the densest text is the safer guide for markup unlike that of the training pages. */
 const DENSEST_TEXT_VOTE = 0.35;
 
@@ -84,7 +86,7 @@ export function chooseLines({ kind, scores }: Prediction, { sizes, isDense, copi
   const taken = new Set(kind === "article" ? notices : []);
   let [right, total] = [0, 0];
   for (const line of [...scores.keys()].sort((a, b) => scoreOf(b) - scoreOf(a))) {
-    if (scoreOf(line) < (LENIENCE * right) / (expected + total)) break;
+    if (scoreOf(line) < ((LENIENCE_OF[kind] ?? LENIENCE) * right) / (expected + total)) break;
     if (taken.has(copies[line] ?? line)) continue;
     taken.add(copies[line] ?? line);
     chosen.push(line);
