@@ -25,7 +25,7 @@ export interface DateHabits {
 
 const YEAR = yearIn("layout");
 const NO_START =
-  /(?:\b(?:until|till?|through|thru|ends?|bis(?: zum)?|noch bis)|即日起?\s?[至到-]|展至|截至|截止\S{0,3}|\b(?:posted|published|updated|deadline|on sale)(?: on| from)?|发[布表]于)[:\s]*$/i;
+  /(?:\b(?:until|till?|through|thru|ends?|bis(?: zum)?|noch bis)|即日起?\s?[至到-]|展至|截至|截止\S{0,3}|\b(?:posted|published|updated|deadline|on sale)(?: on| from)?|\b(?:veröffentlicht|aktualisiert|erstellt|geschrieben)(?: am)?|发[布表]于)[:\s]*$/i;
 
 /** Reads the days on one page, by that page's habits, and the bare months and days of its calendars. */
 export class DayReader {

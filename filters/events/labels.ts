@@ -45,10 +45,12 @@ const isInCredits = ({ index, line }: Clue, clues: Clue[]): boolean =>
 
 function isLabel({ text, box }: Clue): boolean {
   const field = fieldNamed(text);
-  // Without a colon, "Show", "Saal" or 讲座 is more often a value, and a link is an item of a menu.
+  // Without a colon, "Show", "Saal" or 讲座 is more often a value, a link is an item of a menu, and
+  // "+ Support" is part of a bill.
   const isAmbiguous =
     field === "name" ||
     box.tag === "a" ||
+    text.startsWith("+") ||
     /^(?:saal|bühne|raum|salle|space|building|campus|floor|stage|剧场|展厅|.+人)$/i.test(text);
   return (
     field !== undefined &&

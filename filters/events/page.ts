@@ -14,6 +14,7 @@ import { addAttributeDays, addHeadingMonths, addRelativeDays } from "./implied-d
 import { divideAtLabels } from "./labels.ts";
 import { addAfternoons, addDottedTimes } from "./loose-times.ts";
 import { addPanelDays } from "./panel-days.ts";
+import { STREET } from "./place-words.ts";
 import { keyOf, share } from "./text.ts";
 import { TITLE_SEPARATOR } from "./words.ts";
 
@@ -79,11 +80,12 @@ export function readPage(input: FilterInput): EventPage {
   };
 }
 
-/** The parts of the title that the host's name, the logo or the copyright line repeats. */
+/** The parts of the title that the host's name, the logo, the copyright line or the address at the foot repeats. */
 function siteNamesOf({ title, meta }: Pick<EventPage, "title" | "meta">, url: string, clues: Clue[]): string[] {
   const signs = [
     ...clues.slice(0, 3).filter(({ box }) => box.tag === "a"),
     ...clues.slice(-20).filter(({ text }) => /©|copyright|版权/i.test(text)),
+    ...clues.slice(-20).filter(({ index, isChrome }) => isChrome && STREET.test(clues[index + 1]?.text ?? "")),
   ];
   const signed = keyOf([URL.canParse(url) ? new URL(url).hostname : "", ...signs.map(({ text }) => text)].join(""));
   const parts = title.split(TITLE_SEPARATOR).filter((part) => keyOf(part).length > 2 && signed.includes(keyOf(part)));

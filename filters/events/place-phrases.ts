@@ -9,13 +9,15 @@ const STATEMENT_SCORE = 1.6;
 const WORD = String.raw`(?:(?:St|Ave|Rd|Dr|Blvd|Bldg|Rm|Fl|Mt|\p{Lu})\.|\p{L}*[Ss]tr\.|[\p{Lu}\d][\p{L}\d'’&#-]*)`;
 /** Words in capitals, with the small words and commas of a name or an address between them. */
 const NAME = String.raw`(?=\p{Lu}|\d+ \p{Lu})${WORD}(?:,? (?:(?:of|the|de[rs]|am|&) ){0,2}${WORD}){0,13}`;
-const ENGLISH_VERB = String.raw`\b(?:held|meets?|convenes?|takes? place|taking place|hosted|moved|relocated|[Jj]oin us|[Ff]ind us)`;
+/** English leaves the kind of a landmark in lower case: "Hebden Bridge station". */
+const LANDMARK = String.raw`(?: (?:car park|parking lot|(?:railway |train |bus )?station|church|market|(?:town|village) hall|library|park|beach|bridge|square|pier|entrance)\b)?`;
+const ENGLISH_VERB = String.raw`\b(?:held|[Mm]eets?|gather|convenes?|takes? place|taking place|hosted|moved|relocated|[Jj]oin us|[Ff]ind us)`;
 const GERMAN_IN = "(?:im|ins|in de[rn]|in die|in das|auf de[mr])";
 const HAN_NAME = String.raw`[^\s，。；、：|在于於]{2,30}?`;
 
 /** Wordings that say where this event is. */
 const STATEMENTS = [
-  String.raw`${ENGLISH_VERB}[^.;]{0,80}? (?:at|in|to) (?:the )?(${NAME})`,
+  String.raw`${ENGLISH_VERB}[^.;]{0,80}? (?:at|in|to|outside|in front of) (?:the )?(${NAME}${LANDMARK})`,
   String.raw`\b(?:finde[nt]|wurde|wird)\b[^.;]{0,80}? ${GERMAN_IN} (${NAME})(?=[^.;]{0,60} (?:statt|verlegt)\b)`,
   String.raw`\b(?:laden|lädt)\b[^;]{0,80}? ${GERMAN_IN} (${NAME}) ein\b`,
   String.raw`[在假](${HAN_NAME})(?:隆重|正式)?(?:[举舉][行办辦]|召[开開]|上演|[开開][幕讲講演展]|展出|[作做][^，。]{0,8}[报報]告)`,
@@ -32,7 +34,8 @@ export function placesInProse({ rest, isProse, days, times }: Clue): { text: str
   const sentence = rest.slice(0, MAX_READ_LENGTH);
   const isPlace = (text: string): boolean => VENUE_WORD.test(text) || isAddress(text);
   const stated = STATEMENTS.map((wording) => wording.exec(sentence)?.[1]).find(Boolean);
-  if (stated && (isPlace(stated) || days.length > 0)) return [{ text: trimMarks(stated), score: STATEMENT_SCORE }];
+  if (stated && (isPlace(stated) || days.length + times.length > 0))
+    return [{ text: trimMarks(stated), score: STATEMENT_SCORE }];
   return Array.from(isProse || widthOf(rest) > 90 ? sentence.matchAll(ALLUSION) : [], ([, text = ""]) => ({
     text: trimMarks(text),
     score: days.length > 0 && (isPlace(text) || times.length > 0) ? 1 : 0,

@@ -41,6 +41,7 @@ const OPTIONS = ["provider", "url", "results", "language"];
  * @option results The most results for each keyword, up to 1,000. Default: 20.
  * @option language For SearXNG and Brave, such as `zh-CN`. For Brave, a Chinese, Japanese or Korean keyword implies it.
  * @limit SearXNG and Brave are tested against local stand-ins, and not against the services themselves.
+ *   Debian's searx 1.1, from which SearXNG descends, also works.
  * @limit Google's Custom Search API is not offered, since it closes on 2027-01-01.
  */
 export default class BuiltInSearch extends WebSearch {

@@ -27,6 +27,14 @@ describe("on a list", () => {
     );
   });
 
+  test("an act's “+ support” labels nothing", async () => {
+    const html = listOf(
+      ({ name, when, venue, at }) =>
+        `<div><p>${when}</p><p><a href="/${at}">${name}</a><br><small>+ ${at === 2 ? "support" : "Kit Marsh"}</small></p><p>${venue}, Bristol</p></div>`,
+    );
+    expect(await placesOf(html)).toEqual(VENUES.map((venue) => `${venue}, Bristol`));
+  });
+
   test("keeps a venue with its street", async () => {
     const html = listOf(
       ({ title, when, venue }) =>
@@ -137,6 +145,16 @@ test.each([
     null,
   ],
   ["no teaser's address", `${WHEN}<h2>More events</h2><p>Low Tide</p><p>4 Mill Road</p>`, null],
+  [
+    "a meeting point outside a landmark, though the notice was posted earlier",
+    "<h1>Night walk</h1><p>Posted on 10 February 2026</p><p>Our next night walk is on Friday 6th March, come rain or shine. We meet outside Alby church at 7.30pm and are back by ten.</p>",
+    "Alby church",
+  ],
+  [
+    "the place of a German notice that says when it was posted",
+    "<h1>Vortrag</h1><p>Veröffentlicht am 12.02.2026</p><p>Die Gemeinde lädt am Freitag, 6. März, um 19.30 Uhr ins Bürgerhaus Alby ein. Referent ist der Energieberater Jan Kolb.</p>",
+    "Bürgerhaus Alby",
+  ],
 ])("a detail page gives %s", async (_source, body, place) => {
   expect(await placesOf(page(`<h1>Paper Lanterns</h1>${body}`, { title: "Paper Lanterns" }))).toEqual([place]);
 });
@@ -168,4 +186,9 @@ test.each([
 ])("reads a time with %s", async (_form, lang, time, expected) => {
   const html = listOf(({ title, at }) => `<div><p>${at + 6} March 2026</p>${title}<p>${time}</p></div>`, { lang });
   expect((await briefsOf(html))[0]).toBe(`Paper Lanterns | 2026-03-06 ${expected}`);
+});
+
+test("the title's site is a venue if the footer gives its address", async () => {
+  const html = page("<h1>Low Tide</h1><p>Fri, Mar 6 · Show 7:30 PM · $25</p>", { title: "Low Tide | Copper Owl" });
+  expect(await placesOf(html.replace("<footer>", "$&<p>Copper Owl<br>412 Alder Street</p>"))).toEqual(["Copper Owl"]);
 });
