@@ -64,12 +64,14 @@ const isTeaserHeading = ({ text }: Clue): boolean =>
   widthOf(text) < 50 && TEASER_HEADING.test(text) && !/info/i.test(text);
 
 /** Sites put the place with the date, so a name there that is nothing else is taken for it. */
-function guessRank({ page }: Places, { clue, score, text }: Mention, name: Clue, day: Clue): number {
+function guessRank({ page }: Places, { clue, score, text, part }: Mention, name: Clue, day: Clue): number {
   if (score < POSSIBLE || clue.field === "name" || Math.abs(clue.index - day.index) > 8) return 0;
   const isOnDateLine = isTimed(clue) && Math.abs(clue.index - day.index) <= 2;
   return weigh(
     [1, fieldNamed(text) ? POSSIBLE : score],
     [0.5, isOnDateLine],
+    // Such a line opens with the series, and ends with the place.
+    [0.05, isOnDateLine && part === 1],
     [0.3, !isOnDateLine && touchesDate(page, clue)],
     [0.3, isBesideTown(page, clue)],
     // What touches the name is its subtitle or its series as often.

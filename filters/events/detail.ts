@@ -37,8 +37,11 @@ export function readDetail(page: EventPage, places: Places, teasers: Span[], kno
   const name = findName(page, own, knownNames);
   if (!name) return undefined;
   const content = own.filter(({ isChrome }) => !isChrome);
+  // The time in a sentence goes with that sentence's day, and not with the date of posting above it.
   const isTimed = ({ index }: Clue): boolean =>
-    page.clues.slice(index, index + 4).some(({ times }) => times.length > 0);
+    page.clues
+      .slice(index, index + 4)
+      .some(({ times, days, isProse }, at) => times.length > 0 && (at === 0 || !isProse || days.length === 0));
   const day = best(
     content.filter(startDayOf),
     (clue) =>

@@ -90,6 +90,7 @@ function valueOf(label: Clue, clues: Clue[]): Clue | undefined {
 function readColumnHeaders(clues: Clue[], boxes: LeafBox[]): void {
   const isTable = ({ tag }: LeafBox): boolean => tag === "table";
   const headers = new Map<LeafBox | undefined, Map<number, Clue>>();
+  const withNames = new Set<LeafBox | undefined>();
   const headerLeaves = new Set<Clue>();
   for (const row of boxes) {
     const table = row.tag === "tr" && sizeOf(row) < 20 ? closest(row, isTable, 2) : undefined;
@@ -99,15 +100,20 @@ function readColumnHeaders(clues: Clue[], boxes: LeafBox[]): void {
     if (named.length < 2 || cells.some(({ text }) => /\d/.test(text))) continue;
     // Where no column has names, that of the type does: "Regular Meeting".
     const hasNames = named.some(({ text }) => fieldNamed(text) === "name");
+    if (hasNames) withNames.add(table);
     const telling = named.filter(({ text }) => hasNames || !/^type$/i.test(text));
     headers.set(table, new Map(telling.map((cell) => [cell.box.column, cell])));
     for (const cell of cells) headerLeaves.add(cell);
   }
+  // A table of talks may call its events after whoever gives them, and then links them.
+  const isLinkedName = (clue: Clue, { text, box }: Clue): boolean =>
+    fieldNamed(text) === "other" && clue.box.tag === "a" && !withNames.has(closest(box, isTable, 4));
   for (const clue of headers.size > 0 ? clues : []) {
     const cell = closest(clue.box, ({ tag }) => isCell(tag), 6);
     const header = cell && headers.get(closest(cell, isTable, 3))?.get(cell.column);
     if (headerLeaves.has(clue)) clue.value = clue.rest = "";
-    else if (header) Object.assign(clue, { field: fieldNamed(header.text), label: header.text });
+    else if (header && !isLinkedName(clue, header))
+      Object.assign(clue, { field: fieldNamed(header.text), label: header.text });
     else if (headerLeaves.has(clues[clue.index - 1] as Clue)) Object.assign(clue, { field: undefined, label: "" });
   }
 }

@@ -99,7 +99,8 @@ function slotScore({ page }: Places, all: Cell[], records: number, titles: numbe
       .filter((same) => same.some(({ record }) => record.anchor.rest !== same[0]?.record.anchor.rest))
       .flat(),
   );
-  const isBesideDate = ({ clue, record }: Cell): boolean => isTimed(clue) || touchesDate(page, clue, record);
+  const isBesideDate = ({ clue, record }: Cell): boolean =>
+    isTimed(clue) || touchesDate(page, clue, record) || clue.line === record.dayClue.line;
   const isInTitle = ({ clue, record }: Cell): boolean => clue === record.anchor;
   const isKicker = ({ clue, record }: Cell): boolean =>
     clue.index === record.anchor.index - 1 && holds(record, clue.index) && headingOf(clue) !== undefined;

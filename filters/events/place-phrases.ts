@@ -21,6 +21,7 @@ const STATEMENTS = [
   String.raw`\b(?:finde[nt]|wurde|wird)\b[^.;]{0,80}? ${GERMAN_IN} (${NAME})(?=[^.;]{0,60} (?:statt|verlegt)\b)`,
   String.raw`\b(?:laden|lädt)\b[^;]{0,80}? ${GERMAN_IN} (${NAME}) ein\b`,
   String.raw`[在假](${HAN_NAME})(?:隆重|正式)?(?:[举舉][行办辦]|召[开開]|上演|[开開][幕讲講演展]|展出|[作做][^，。]{0,8}[报報]告)`,
+  String.raw`地[点點](?:[为為是]|[设設定]?在)(${HAN_NAME})(?=[，。；]|$)`,
 ].map((source) => new RegExp(source, "u"));
 /** Any place that a sentence names, which may be where the band played last year. */
 const ALLUSION = new RegExp(String.raw`\b(?:at|in|${GERMAN_IN}) (?:the )?(${NAME})`, "gu");

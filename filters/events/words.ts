@@ -26,10 +26,13 @@ const LABELS: [Field, RegExp][] = [
   [
     "place",
     whole(
-      "(?:event|meeting|the)?(?:location|venue|place)s?(?:name|details|info(?:rmation)?)?|where|room|space|floor|stage|building|(?:library)?branch|campus|(?:(?:veranstaltungs|spiel|tagungs|sitzungs|ausstellungs|stand|kurs)-?)?orte?(?:derveranstaltung)?|wo|raum|saal|(?:spiel|veranstaltungs)stätte|bühne|treffpunkt|meet(?:ing)?(?:at|point|place)|.{0,4}(?:地点|地點|场馆|場館|场地|場地|场所)(?:venue|place|location)?|[会會][场場]|剧场|展厅|lieu|où|salle|lugar|dónde|luogo|dove|locatie|waar",
+      "(?:event|meeting|the)?(?:location|venue|place)s?(?:name|details|info(?:rmation)?)?|where|room|space|floor|stage|building|(?:library)?branch|campus|(?:(?:veranstaltungs|spiel|tagungs|sitzungs|ausstellungs|stand|kurs)-?)?orte?(?:derveranstaltung)?|wo|raum|saal|(?:spiel|veranstaltungs)stätte|bühne|treffpunkt|meet(?:ing)?(?:at|point|place)|.{0,4}(?:地点|地點|场馆|場館|场地|場地|场所)(?:venue|place|location)?|(?:[举舉][办辦行]|活[动動]|演出|[会會][议議]|[讲講]座|比[赛賽])地址|[会會][场場]|剧场|展厅|lieu|où|salle|lugar|dónde|luogo|dove|locatie|waar",
     ),
   ],
-  ["address", whole("address|adresse|anschrift|gettingthere|.{0,2}地址")],
+  [
+    "address",
+    whole("address|adresse|anschrift|gettingthere|(?!公司|[单單]位|[联聯][系絡]|[办辦]公|[邮郵]寄|通[讯訊]).{0,2}地址"),
+  ],
   [
     "other",
     whole(

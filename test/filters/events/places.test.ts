@@ -35,6 +35,22 @@ describe("on a list", () => {
     expect(await placesOf(html)).toEqual(VENUES.map((venue) => `${venue}, Bristol`));
   });
 
+  test("takes a recurring name in the date's line", async () => {
+    const at = (n) => ["Oak Bend", "Heron Marsh", "Tanner Woods"][n % 3];
+    const html = listOf(
+      (show) => `<li><b>${show.when}</b> | <a href="/${show.at}">${show.name}</a> | ${at(show.at)} | 3 spots left</li>`,
+    );
+    expect(await placesOf(html)).toEqual(SHOWS.map((_, n) => at(n)));
+  });
+
+  test("a table's linked hosts are its names, where it has no others", async () => {
+    const rows = each(SHOWS, (name, venue, ...rest) => {
+      const day = rest.at(-1) + 6;
+      return `<tr><td><a href="/${day}">${name}</a><td>${venue}<td>2026-03-${String(day).padStart(2, "0")} 20:00`;
+    });
+    expect(await placesOf(page(`<table><tr><th>Host<th>Venue<th>Date${rows}</table>`))).toEqual(VENUES);
+  });
+
   test("keeps a venue with its street", async () => {
     const html = listOf(
       ({ title, when, venue }) =>
@@ -154,6 +170,21 @@ test.each([
     "the place of a German notice that says when it was posted",
     "<h1>Vortrag</h1><p>Veröffentlicht am 12.02.2026</p><p>Die Gemeinde lädt am Freitag, 6. März, um 19.30 Uhr ins Bürgerhaus Alby ein. Referent ist der Energieberater Jan Kolb.</p>",
     "Bürgerhaus Alby",
+  ],
+  [
+    "the event's address, and not the firm's",
+    "<h1>专场招聘</h1><p>举办时间：2026-03-06 19:30</p><p>举办地址：教三-201</p><p>公司地址：高新区科技路8号</p>",
+    "教三-201",
+  ],
+  [
+    "the last name on the date's line",
+    "<h1>Alby v Bray</h1><p>Northern League · Fri 6 March · 19:30 · Mill Lane</p><a href=/t>Buy tickets</a>",
+    "Mill Lane",
+  ],
+  [
+    "what a sentence calls the place",
+    "<h1>学术报告：单原子催化</h1><div>2026-02-26 点击：88</div><p>应我院邀请，北辰大学王强教授将于3月6日（星期五）19:30来校交流，地点为化学楼A205，欢迎广大师生参加。</p>",
+    "化学楼A205",
   ],
 ])("a detail page gives %s", async (_source, body, place) => {
   expect(await placesOf(page(`<h1>Paper Lanterns</h1>${body}`, { title: "Paper Lanterns" }))).toEqual([place]);
