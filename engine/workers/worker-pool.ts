@@ -10,6 +10,7 @@ import { formatDuration } from "../time.ts";
 import { bytesOf } from "./held-bodies.ts";
 import type { Link, Opened } from "./link.ts";
 import { type Extraction, type HeldBodies, type WorkerJob, workerPlanOf } from "./protocol.ts";
+import { watchSpareCores } from "./spare-cores.ts";
 import { LostThreadError, WorkerThread } from "./worker-thread.ts";
 
 const WATCHDOG_INTERVAL_MS = 100;
@@ -39,7 +40,7 @@ export class WorkerPool {
   readonly #watchdog = setInterval(() => this.#check(), WATCHDOG_INTERVAL_MS).unref();
   readonly #cores = once(availableParallelism);
   readonly #waiting: ((thread: WorkerThread) => void)[] = [];
-  #behind: { checks: number; since: number; cpu: NodeJS.CpuUsage } | undefined;
+  #behind: { checks: number; spareCores: () => number } | undefined;
   #backlogBytes = 0;
 
   constructor(private readonly workerFile: string) {
@@ -146,11 +147,10 @@ export class WorkerPool {
     // Even one core needs a second thread, for the other pages while a filter spins.
     const most = Math.max(2, Math.min(MAX_THREADS, this.#cores()));
     if (threads.length >= most || !threads.every(({ isBehind }) => isBehind)) return (this.#behind = undefined);
-    const behind = (this.#behind ??= { checks: 0, since: performance.now(), cpu: process.cpuUsage() });
+    const behind = (this.#behind ??= { checks: 0, spareCores: watchSpareCores() });
     if (behind.checks++ < CHECKS_TO_GROW) return;
     this.#behind = undefined;
-    const { user, system } = process.cpuUsage(behind.cpu);
-    const spare = this.#cores() - (user + system) / 1000 / (performance.now() - behind.since);
+    const spare = behind.spareCores();
     const wanted = spare >= SPARE_CORES ? Math.ceil(spare / 2) : Number(threads.every(({ isStalled }) => isStalled));
     for (let count = Math.min(wanted, most - threads.length); count > 0; count--)
       threads.push(new WorkerThread(this.workerFile));

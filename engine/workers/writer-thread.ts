@@ -74,11 +74,11 @@ export class WriterThread {
     const asStopped = (error: unknown): never => {
       throw signal.aborted ? signal.reason : error;
     };
-    const proxy = <Service>(call: (method: never, values: unknown[]) => Promise<unknown>, own: object): Service =>
+    const proxy = (call: (method: never, values: unknown[]) => Promise<unknown>, own: object): object =>
       new Proxy(own, {
         get: (_, name) =>
           name in own ? own[name as never] : (...values: unknown[]) => call(name as never, values).catch(asStopped),
-      }) as Service;
+      });
     return {
       async createTarget(block) {
         await remote.addTarget(block);
@@ -88,12 +88,12 @@ export class WriterThread {
           await remote.query(block.id, statements, number).finally(() => takers.delete(number));
         };
         const own = { then: undefined, finishHook: undefined, query };
-        return proxy<Target>((method, values) => remote.callTarget(block.id, method, values), own);
+        return proxy((method, values) => remote.callTarget(block.id, method, values), own) as Target;
       },
       openSinks: () => remote.openSinks().then(() => undefined),
       async begin(facts) {
         await remote.begin(facts);
-        return proxy<Remote<Writer>>(remote.callWriter, { then: undefined });
+        return proxy(remote.callWriter, { then: undefined }) as Remote<Writer>;
       },
       close: () => opened.close(),
     };

@@ -53,9 +53,9 @@ export class LargeText {
     yield Buffer.concat(rest);
   }
 
-  async *#chunks(): AsyncGenerator<Buffer> {
+  async *#chunks(): AsyncGenerator<Buffer, void> {
     const { held, maxBytes } = this;
-    function* stored(): Generator<Buffer> {
+    function* stored(): Generator<Buffer, void> {
       for (let at = 0; at < held.size; at += CHUNK_BYTES)
         yield bytesOf(held, at, Math.min(CHUNK_BYTES, held.size - at));
     }
