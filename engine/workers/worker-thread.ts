@@ -53,7 +53,7 @@ export class WorkerThread {
       trackUnmanagedFds: false,
       // A page's tree dies young only if the young generation is large enough to hold it.
       // V8 lets a heap swell further between collections the higher its limit is.
-      resourceLimits: { maxYoungGenerationSizeMb: 24, maxOldGenerationSizeMb: 1024 },
+      resourceLimits: { maxYoungGenerationSizeMb: 48, maxOldGenerationSizeMb: 1024 },
     });
     // A plug-in's stray exception between jobs costs a thread, which Piscina replaces.
     this.#piscina.on("error", () => undefined);

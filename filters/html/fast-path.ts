@@ -36,6 +36,8 @@ export function parseQuickly(source: SourceText, context?: string, wanted?: Want
   const tidy = new TidyBuilder(builder, scanner, wanted);
   while (scanner.next()) {
     if (tidy.take()) continue;
+    // The text on both sides of `</>` counts as one.
+    if (scanner.kind === "ignored") return undefined;
     tidy.handOver();
     if (!giveToken(builder, scanner)) return undefined;
   }

@@ -6,6 +6,14 @@ import type { Utf8Text } from "./source-text.ts";
 
 export const MAX_DEPTH = 5000;
 
+/** parse5 may look at every open element for each tag, so the levels past this one are rationed. */
+export const USUAL_DEPTH = 500;
+export const MAX_EXCESS_LEVELS = 50_000_000;
+
+export function tooMuchTooDeep(): PageError {
+  return new PageError("too-deep", `too much of the markup is nested deeper than ${USUAL_DEPTH} elements`);
+}
+
 export function tooDeep(): PageError {
   return new PageError("too-deep", `the markup is nested deeper than ${MAX_DEPTH} elements`);
 }

@@ -1,16 +1,27 @@
 import { Comment, type Element, type ParentNode } from "domhandler";
 import { html, Token } from "parse5";
 import { adapter } from "parse5-htmlparser2-tree-adapter";
-import { isElement, SourceElement } from "./nodes.ts";
+import { isElement, SourceElement, USUAL_DEPTH } from "./nodes.ts";
 import { decodeEntities, normalizeLineEnds, type Scanner } from "./scanner.ts";
-import { FORMATTING, IN_HEAD, IN_LINK, MAX_FORMATTING, surroundingsIn, TIDY_TAGS, UNTIDY } from "./tidy-tags.ts";
+import {
+  BETWEEN_CELLS,
+  FORMATTING,
+  IN_HEAD,
+  IN_LINK,
+  IN_TABLE,
+  MAX_FORMATTING,
+  surroundingsIn,
+  TIDY_TAGS,
+  UNTIDY,
+} from "./tidy-tags.ts";
 import { type TreeBuilder, UnparsedAttributes } from "./tree-builder.ts";
 import type { Wanted } from "./wanted.ts";
 
 /** parse5 does not export the numbers of its insertion modes. */
 const [HEAD_MODE, BODY_MODE, CELL_MODE] = [3, 6, 14];
-/** Deeper markup is left to parse5, which has the limit. */
-const MAX_DEPTH = 500;
+const MODE_IN = new Map(
+  Object.entries({ table: 8, thead: 12, tbody: 12, tfoot: 12, tr: 13, td: CELL_MODE, th: CELL_MODE }),
+);
 
 /** An open element that parse5 has not heard of. */
 interface OpenTag {
@@ -57,8 +68,11 @@ export class TidyBuilder {
     const { name, id, start, innerStart: attributesStart, end } = scanner;
     const tidy = TIDY_TAGS[id];
     if (!tidy) return false;
-    const parent = this.#top ?? this.#findBase();
-    if (parent.surroundings & tidy.conflicts || parent.depth > MAX_DEPTH) return false;
+    let parent = this.#top ?? this.#findBase();
+    // Deeper markup is left to parse5, which has the limits.
+    if (parent.surroundings & tidy.conflicts || parent.depth > USUAL_DEPTH) return false;
+    if (tidy.needs && !(parent.surroundings & tidy.needs)) return false;
+    if (id === html.TAG_ID.TR && parent.surroundings & IN_TABLE) parent = this.#implyBody(parent);
     let surroundings = surroundingsIn(id, parent.surroundings);
     if (tidy.isFormatting) surroundings = (surroundings + FORMATTING) | (id === html.TAG_ID.A ? IN_LINK : 0);
     const { isKept, depth } = parent;
@@ -86,9 +100,33 @@ export class TidyBuilder {
     return true;
   }
 
+  /** The `<tbody>` that a browser puts around rows which stand directly in a table. */
+  #implyBody(table: OpenTag): OpenTag {
+    const [name, id, { start }] = ["tbody", html.TAG_ID.TBODY, this.scanner];
+    const body: OpenTag = {
+      name,
+      id,
+      start,
+      attributesStart: start,
+      end: start,
+      parent: table,
+      depth: table.depth + 1,
+      surroundings: surroundingsIn(id, table.surroundings),
+      isKept: table.isKept,
+      element: undefined,
+    };
+    const element = this.#elementOf(body);
+    body.isKept ||= this.wanted?.matches(element) === true;
+    return body;
+  }
+
   #endTag(): boolean {
     const { name, start, end } = this.scanner;
-    const top = this.#top;
+    let top = this.#top;
+    if (name === "table" && top?.id === html.TAG_ID.TBODY) {
+      if (top.element) top.element.innerEnd = top.element.outerEnd = start;
+      top = top.parent;
+    }
     if (!top?.parent || top.name !== name) return false;
     if (top.element) {
       top.element.innerEnd = start;
@@ -101,8 +139,12 @@ export class TidyBuilder {
 
   #text(): boolean {
     const top = this.#top ?? this.#findBase();
-    if (top.surroundings & UNTIDY || (top.surroundings & IN_HEAD && !this.scanner.isBlank)) return false;
-    if (top.isKept) adapter.insertText(this.#elementOf(top), decodeEntities(normalizeLineEnds(this.scanner.text)));
+    if (top.surroundings & UNTIDY || (top.surroundings & (IN_HEAD | BETWEEN_CELLS) && !this.scanner.isBlank))
+      return false;
+    if (!top.isKept) return true;
+    let text = decodeEntities(normalizeLineEnds(this.scanner.text));
+    if (top.id === html.TAG_ID.PRE && top.end === this.scanner.start && text.startsWith("\n")) text = text.slice(1);
+    if (text) adapter.insertText(this.#elementOf(top), text);
     return true;
   }
 
@@ -134,9 +176,13 @@ export class TidyBuilder {
   #open(tag: OpenTag): void {
     if (!tag.parent) return;
     this.#open(tag.parent);
-    const { openElements, activeFormattingElements } = this.builder.parser;
+    const { parser } = this.builder;
+    const { openElements, activeFormattingElements } = parser;
     const element = this.#elementOf(tag);
     openElements.push(element, tag.id);
+    const mode = MODE_IN.get(tag.name);
+    if (mode) parser.insertionMode = mode;
+    if (mode === CELL_MODE) activeFormattingElements.insertMarker();
     if (!TIDY_TAGS[tag.id]?.isFormatting) return;
     activeFormattingElements.pushElement(element, {
       type: Token.TokenType.START_TAG,
@@ -184,7 +230,7 @@ export class TidyBuilder {
   #surroundings(): number {
     const { openElements, activeFormattingElements, skipNextNewLine } = this.builder.parser;
     const mode: number = this.builder.parser.insertionMode;
-    if (skipNextNewLine || openElements.tmplCount > 0 || openElements.stackTop > MAX_DEPTH) return UNTIDY;
+    if (skipNextNewLine || openElements.tmplCount > 0 || openElements.stackTop > USUAL_DEPTH) return UNTIDY;
     if (mode !== BODY_MODE && mode !== CELL_MODE) return mode === HEAD_MODE ? IN_HEAD : UNTIDY;
     let surroundings = 0;
     for (let at = 0; at <= openElements.stackTop; at++) {
@@ -197,7 +243,7 @@ export class TidyBuilder {
       if (formatting++ === 0 && !openElements.contains(entry.element)) return UNTIDY;
       if (entry.element.name === "a") surroundings |= IN_LINK;
     }
-    return surroundings + Math.min(formatting, MAX_FORMATTING) * FORMATTING;
+    return (surroundings & ~BETWEEN_CELLS) + Math.min(formatting, MAX_FORMATTING) * FORMATTING;
   }
 
   #isInWanted(element: ParentNode): boolean {

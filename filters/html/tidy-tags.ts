@@ -11,14 +11,21 @@ const IN_HEADING = 16;
 const IN_ITEM = 32;
 const IN_DEFINITION = 64;
 const IN_BUTTON = 128;
+// These three are exact, since a part of a table needs one of them: directly in a table, in a group of rows, in a row.
+export const IN_TABLE = 256;
+const IN_ROW_GROUP = 512;
+const IN_ROW = 1024;
+export const BETWEEN_CELLS = IN_TABLE | IN_ROW_GROUP | IN_ROW;
 /** Added for each open formatting element. Too many of them push one another off the list (the Noah's Ark clause). */
-export const FORMATTING = 256;
+export const FORMATTING = 2048;
 export const MAX_FORMATTING = 2;
 
 export interface TidyTag {
   content: "markup" | "raw text" | "none";
   /** The surroundings in which the tag would close or move something. */
   conflicts: number;
+  /** For a part of a table, the surroundings that it belongs in. */
+  needs: number;
   isFormatting: boolean;
 }
 
@@ -28,8 +35,9 @@ const ID_COUNT = Object.keys(html.TAG_ID).length;
 /** By parse5's tag id. */
 export const TIDY_TAGS = new Array<TidyTag | undefined>(ID_COUNT).fill(undefined);
 
-function define(names: string, content: TidyTag["content"], conflicts: number): void {
-  const tag = { content, conflicts: conflicts | UNTIDY, isFormatting: conflicts >= FORMATTING };
+function define(names: string, content: TidyTag["content"], conflicts: number, needs = 0): void {
+  const isFormatting = conflicts >= FORMATTING;
+  const tag = { content, conflicts: conflicts | UNTIDY | (needs ? 0 : BETWEEN_CELLS), needs, isFormatting };
   for (const id of idsOf(names)) TIDY_TAGS[id] = tag;
 }
 
@@ -39,6 +47,10 @@ define("b big code em font i s small strike strong tt u", "markup", IN_HEAD | (M
 define("a", "markup", IN_HEAD | IN_LINK | (MAX_FORMATTING * FORMATTING));
 define("address article aside blockquote center details dir div dl fieldset figcaption figure", "markup", BLOCK);
 define("footer header hgroup main menu nav ol p section summary ul", "markup", BLOCK);
+define("pre table", "markup", BLOCK);
+define("tbody tfoot thead", "markup", 0, IN_TABLE);
+define("tr", "markup", 0, IN_TABLE | IN_ROW_GROUP);
+define("td th", "markup", 0, IN_ROW);
 define("h1 h2 h3 h4 h5 h6", "markup", BLOCK | IN_HEADING);
 define("li", "markup", BLOCK | IN_ITEM);
 define("dd dt", "markup", BLOCK | IN_DEFINITION);
@@ -49,12 +61,18 @@ define("link meta", "none", 0);
 define("iframe", "raw text", IN_HEAD);
 define("noscript script style", "raw text", 0);
 
-const sets = new Uint8Array(ID_COUNT);
-const clears = new Uint8Array(ID_COUNT);
+const sets = new Int32Array(ID_COUNT);
+const clears = new Int32Array(ID_COUNT);
 for (const id of html.SPECIAL_ELEMENTS[html.NS.HTML]) clears[id] = IN_ITEM | IN_DEFINITION;
 for (const id of idsOf("address div p")) clears[id] = 0;
 for (const id of idsOf("button table")) clears[id] = IN_ITEM | IN_DEFINITION | IN_PARAGRAPH;
+for (const id of idsOf("tbody tfoot thead tr")) clears[id] = BETWEEN_CELLS;
+// A cell begins afresh, also as to formatting elements.
+for (const id of idsOf("td th")) clears[id] = -1;
 for (const [names, bit] of [
+  ["table", IN_TABLE],
+  ["tbody tfoot thead", IN_ROW_GROUP],
+  ["tr", IN_ROW],
   ["p", IN_PARAGRAPH],
   ["h1 h2 h3 h4 h5 h6", IN_HEADING],
   ["li", IN_ITEM],

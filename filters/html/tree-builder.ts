@@ -1,7 +1,15 @@
 import { type Element } from "domhandler";
 import { html, Parser, Token, type TokenHandler, Tokenizer, type TreeAdapter } from "parse5";
 import { adapter, type Htmlparser2TreeAdapterMap as Nodes } from "parse5-htmlparser2-tree-adapter";
-import { MAX_DEPTH, SourceElement, tooDeep, type Tree } from "./nodes.ts";
+import {
+  MAX_DEPTH,
+  MAX_EXCESS_LEVELS,
+  SourceElement,
+  tooDeep,
+  tooMuchTooDeep,
+  type Tree,
+  USUAL_DEPTH,
+} from "./nodes.ts";
 import { lengthIn, type SourceText } from "./source-text.ts";
 
 /** Stands in for a token's attribute list where parse5 only hands it on. */
@@ -33,6 +41,7 @@ export class TreeBuilder {
   /** The tag being handled. Between tags both are the end of the last one. */
   #start = 0;
   #end = 0;
+  #excessLevels = 0;
   readonly #contentEnd: number;
 
   /** With a context, the source is a fragment inside an element of that name. */
@@ -51,6 +60,8 @@ export class TreeBuilder {
   }
 
   tag(token: Token.TagToken, start: number, end: number): void {
+    this.#excessLevels += Math.max(0, this.parser.openElements.stackTop - USUAL_DEPTH);
+    if (this.#excessLevels > MAX_EXCESS_LEVELS) throw tooMuchTooDeep();
     this.#tag = token;
     this.#start = start;
     this.#end = end;

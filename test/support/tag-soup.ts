@@ -92,5 +92,20 @@ const nested = (depth) => {
   return fc.oneof({ arbitrary: element, weight: 6 }, nested(0), loose);
 };
 
+const mostly = (usual, rare) => fc.oneof({ arbitrary: usual, weight: 9 }, rare);
+const within = (names, content) =>
+  fc
+    .tuple(fc.constantFrom(...names.split(" ")), fc.array(attribute, { maxLength: 1 }), content, fc.nat(14))
+    .map(
+      ([tagName, rest, inside, luck]) => `<${tagName}${rest.join("")}>${inside}${luck === 3 ? "" : `</${tagName}>`}`,
+    );
+const partsOf = (part) => joined(mostly(part, fc.oneof(fc.constantFrom("\n ", "<!--c-->"), loose)), 3);
+const table = (depth) => {
+  const inCell = fc.oneof(nested(2), within("pre", joined(other, 2)), depth > 0 ? table(depth - 1) : other);
+  const row = within("tr", partsOf(within("td td th", joined(inCell, 2))));
+  return within("table", partsOf(fc.oneof(row, within("tbody thead tfoot", partsOf(row)))));
+};
+const tables = joined(fc.oneof(table(1), within("a b p li pre", table(0)), loose), 3);
+
 /** Tokens at random, or elements that are nested properly but for a slip here and there. */
-export const soup = fc.oneof(joined(loose, 40), joined(nested(5), 3));
+export const soup = fc.oneof(joined(loose, 40), joined(nested(5), 3), tables);

@@ -14,6 +14,8 @@ const client = got.extend({
   retry: { limit: 0 },
   decompress: false,
   throwHttpErrors: false,
+  // got spreads these unused options into a new object for each request. Once one is deleted, V8 does that far faster.
+  hooks: { beforeRequest: [({ cacheOptions }) => void delete cacheOptions.shared] },
 });
 /** So that a request does not leave just as the server closes the connection. */
 const IDLE_MARGIN_MS = 1000;

@@ -35,3 +35,9 @@ test.each([
   expect(textOfNode(parse(`${"<span>".repeat(4990)}deep`).root)).toBe("deep");
   expect(() => parse("<span>".repeat(5010))).toThrow(/deeper than 5000/);
 });
+
+test("a list whose rows are never closed is read, but not a page that stays deep for long", () => {
+  const row = `<div>${"<p>cell</p>".repeat(8)}`;
+  expect(textOfNode(parseHtml(row.repeat(2000)).root).split("\n")).toHaveLength(16_000);
+  expect(() => parseHtml("<div>".repeat(4900) + "<p>x</p>".repeat(100_000))).toThrow(/too much of the markup/);
+});
