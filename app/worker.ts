@@ -24,8 +24,8 @@ const parts: WorkerParts = {
 
 let side: WorkerSide | undefined;
 
-export default function perform(task: WorkerTask): Promise<WorkerReply> | WorkerReply {
-  if (!("port" in task)) return (side as WorkerSide).perform(task);
+export default function perform(task: WorkerTask): Promise<WorkerReply[]> | WorkerReply[] {
+  if (Array.isArray(task)) return Promise.all(task.map((job) => (side as WorkerSide).perform(job)));
   side = new WorkerSide(task.port, task.board, parts);
-  return { result: undefined };
+  return [];
 }

@@ -116,6 +116,6 @@ export function workerPlanOf({ directory, timezone, localZone, filters, http }: 
 }
 
 /** A thread's first task gives it its ends of the Link and of the TurnBoard. */
-export type WorkerTask = WorkerJob | { port: MessagePort; board: Float64Array<SharedArrayBuffer> };
+export type WorkerTask = WorkerJob[] | { port: MessagePort; board: Float64Array<SharedArrayBuffer> };
 
 export type WorkerReply = { result: unknown } | { error: PackedError };

@@ -2,7 +2,7 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 import type { TurnBoard } from "./turn-board.ts";
 
 /** Responses wait no longer than this behind pages that are quickly read. */
-const SLICE_MS = 1;
+const SLICE_MS = 5;
 
 /** Has a worker's jobs take turns, so that only one page's tree is alive and each filter is timed on its own work. */
 export class Turns {

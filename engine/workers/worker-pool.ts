@@ -83,7 +83,7 @@ export class WorkerPool {
         const holder = page?.held && "thread" in page.held ? this.#holderOf(page.held) : undefined;
         const thread = holder ?? (await this.#threadWithRoom(isUrgent));
         try {
-          return await thread.run<Result>(prepare);
+          return await thread.run<Result>(prepare, holder !== undefined);
         } catch (error) {
           if (!(error instanceof LostThreadError)) throw error;
           if (error.turn || attempt >= MAX_ATTEMPTS) throw explain(error, plan, extraction?.filters ?? []);

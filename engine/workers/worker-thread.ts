@@ -1,4 +1,4 @@
-import { setTimeout as sleep } from "node:timers/promises";
+import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
 import { MessageChannel } from "node:worker_threads";
 import { Piscina } from "piscina";
 import { unpack } from "../processes/channel.ts";
@@ -27,6 +27,8 @@ interface Life {
   board: TurnBoard;
   started: Promise<void>;
   isUp: boolean;
+  /** The jobs that will leave together at the end of this turn of the event loop. */
+  batch?: { jobs: WorkerJob[]; replies: Promise<WorkerReply[]> };
 }
 
 /** A worker, and any that replaces it. Each has a Piscina of its own, since a page is read on the thread that fetched it. */
@@ -36,7 +38,7 @@ export class WorkerThread {
   requests = 0;
   /** Those of its jobs that another thread could have done. */
   looseJobs = 0;
-  readonly #piscina: Piscina<WorkerTask, WorkerReply>;
+  readonly #piscina: Piscina<WorkerTask, WorkerReply[]>;
   #life: Life | undefined;
   #lastJob = 0;
 
@@ -84,8 +86,11 @@ export class WorkerThread {
     return this.#life?.isUp === true && (this.jobs > 1 || this.isStalled);
   }
 
-  /** `prepare` gives the job, once what it needs is open on the thread. Throws the job's error, or a LostThreadError. */
-  async run<Result>(prepare: (link: Link) => Promise<Omit<WorkerJob, "id">>): Promise<Result> {
+  /**
+   * `prepare` gives the job, once what it needs is open on the thread. Quick jobs share a task, and so its messages.
+   * Throws the job's error, or a LostThreadError.
+   */
+  async run<Result>(prepare: (link: Link) => Promise<Omit<WorkerJob, "id">>, isQuick: boolean): Promise<Result> {
     const [life, id] = [this.#connect(), ++this.#lastJob];
     let reply: WorkerReply;
     this.jobs++;
@@ -93,7 +98,7 @@ export class WorkerThread {
       const job = await prepare(life.link);
       if (!life.isUp) await life.started;
       if (life !== this.#life) throw new LostThreadError();
-      reply = await this.#piscina.run({ id, ...job }).catch((cause: unknown) => {
+      reply = await this.#send(life, { id, ...job }, isQuick && !job.isUrgent).catch((cause: unknown) => {
         const { turn } = life.board;
         throw new LostThreadError(cause, turn?.job === id ? turn : undefined);
       });
@@ -113,6 +118,20 @@ export class WorkerThread {
     // Node aborts the whole process if a thread is ended while it requires an ES module, as Piscina's do at their start.
     await Promise.race([this.#connect().started, sleep(START_WAIT_MS, undefined, { ref: false })]);
     await this.#piscina.destroy();
+  }
+
+  async #send(life: Life, job: WorkerJob, mayShare: boolean): Promise<WorkerReply> {
+    if (!mayShare) return (await this.#piscina.run([job]))[0] as WorkerReply;
+    if (!life.batch) {
+      const jobs: WorkerJob[] = [];
+      const leave = (): Promise<WorkerReply[]> => {
+        life.batch = undefined;
+        return life === this.#life ? this.#piscina.run(jobs) : Promise.reject(new LostThreadError());
+      };
+      life.batch = { jobs, replies: nextTurn().then(leave) };
+    }
+    const index = life.batch.jobs.push(job) - 1;
+    return (await life.batch.replies)[index] as WorkerReply;
   }
 
   #connect(): Life {
