@@ -28,6 +28,8 @@ export function runSteps(context: Piece[], steps: Steps, limit: number, scope: S
   if (isComputed(selector)) pieces = fromExpression(selector, limit, scope);
   else if (selector?.kind === "value" && selector.header) pieces = fromHeader(selector.header, scope);
   else if (selector?.kind === "value") pieces = fromTemplate(selector.template, limit, scope);
+  // `flatMap` copies item by item, and there is nearly always one piece.
+  else if (selector && pieces.length === 1) pieces = select(pieces[0] as Piece, selector, limit);
   else if (selector) pieces = pieces.flatMap((piece) => select(piece, selector, limit));
   const removesFirst = remove !== undefined && selector !== undefined;
   if (removesFirst) pieces = pieces.map((piece) => without(piece, remove));

@@ -16,7 +16,7 @@ import type { OpenPage } from "./open-page.ts";
 import { avoidTraps } from "./traps.ts";
 import { type ScriptLink, scriptLinkOf, scriptLinksIn } from "../html/script-links.ts";
 
-const LINKS = "a[href], area[href], frame[src], iframe[src]";
+export const LINKS = "a[href], area[href], frame[src], iframe[src]";
 /** What a crawl of pages would only download and throw away. */
 const NOT_A_PAGE =
   /\.(jpe?g|png|gif|webp|svg|ico|bmp|css|js|mp[34]|avi|flv|mov|wmv|zip|rar|7z|exe|apk|dmg|iso|pdf|docx?|xlsx?|pptx?)(\?|$)/i;
@@ -30,7 +30,11 @@ function linksIn(node: ParentNode, isXml: boolean): string[] {
   const addressOf = ({ name, attribs }: Element): string | undefined =>
     attribs.href ?? (name === "option" ? attribs.value : name.endsWith("frame") ? attribs.src : undefined);
   const own = isElement(node) ? addressOf(node) : undefined;
-  return own !== undefined ? [own] : selectCss(LINKS, node, isXml).flatMap((element) => addressOf(element) ?? []);
+  return own !== undefined
+    ? [own]
+    : selectCss(LINKS, node, isXml)
+        .map(addressOf)
+        .filter((link) => link !== undefined);
 }
 
 /** Where a page leads on to: its pager's links or cursor, its form, and the links to follow. */
@@ -70,7 +74,7 @@ export function findWaysOn(
   }
   if (filter.follow) {
     const { css, regex, topic } = filter.follow;
-    const { node, tree } = page.piece.anchor;
+    const { node, tree } = page.piece.anchorFor(css ?? LINKS);
     const holders = css ? selectCss(css, node, tree.isXml) : tree.isXml ? selectCss("loc, link", node, true) : [node];
     const written = holders.flatMap((holder) =>
       tree.isXml && isElement(holder) && !holder.attribs.href
@@ -79,7 +83,8 @@ export function findWaysOn(
     );
     const isWanted = (url: string): boolean =>
       regex === undefined ? css !== undefined || !NOT_A_PAGE.test(url) : regexOf(regex).test(url);
-    const found = absolute(written, page, filter).filter((url) => hostOf(url) === hostOf(page.url) && isWanted(url));
+    const host = hostOf(page.url);
+    const found = absolute(written, page, filter).filter((url) => hostOf(url) === host && isWanted(url));
     Object.assign(ways, avoidTraps(found, filter.follow, around));
     // Most pages have a link that prints or shares. It matters where the rule picked it, or where there is no other.
     const coded =
@@ -99,7 +104,7 @@ async function withScores(ways: WaysOn, topic: TopicPlan, { piece, url, resolve 
 }
 
 function absolute(links: string[], page: OpenPage, { request }: FilterPlan): string[] {
-  const addresses = links.flatMap((link) => page.resolve(link) ?? []);
+  const addresses = [...new Set(links)].map(page.resolve).filter((url) => url !== null);
   return [...new Set(addresses.map(request.render ? withRouteOnly : withoutFragment))];
 }
 

@@ -5,6 +5,8 @@ import type { FilterPlan } from "../../rdf/plan.ts";
 import type { ValueContext } from "../keys/convert.ts";
 
 const MAX_REPEATS = 2;
+/** The scheme and the host, and then enough parts for that many repeats. */
+const LONG = new RegExp(`^(?:[^/?&]*[/?&]){${3 + MAX_REPEATS + 1}}`);
 
 /** Takes session ids out of a page's links, and leaves out those that repeat themselves. */
 export function avoidTraps(
@@ -35,12 +37,10 @@ export function avoidTraps(
 
 /** A relative link on a page that answers for any path gives `/a/b/a/b/a/b`, and so on for ever. */
 function repeatsItself(url: string): boolean {
-  const parts = url.split(/[/?&]/);
-  // The scheme, the empty part after it and the host.
-  if (parts.length <= 3 + MAX_REPEATS + 1) return false;
+  if (!LONG.test(url)) return false;
   const seen = new Set<string>();
   let repeats = 0;
-  for (const part of parts.slice(3)) {
+  for (const part of url.split(/[/?&]/).slice(3)) {
     // Numbers repeat by chance, as in a date, and so do the empty parts before a query.
     if (seen.has(part)) repeats += /^\d*$/.test(part) ? 0.4 : 1;
     seen.add(part);

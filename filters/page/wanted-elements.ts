@@ -1,5 +1,6 @@
 import type { FilterPlan, KeyPlan, Steps } from "../../rdf/plan.ts";
 import { staysInside, Wanted } from "../html/wanted.ts";
+import { LINKS } from "./links.ts";
 
 type Select = Steps["select"];
 
@@ -10,7 +11,8 @@ const selectsOf = ({ attempts }: KeyPlan): Select[] => attempts.map(({ select })
 export function elementsWantedBy(filters: FilterPlan[]): Wanted | undefined {
   const [fromPage, fromElements]: [Select[], Select[]] = [[], []];
   for (const { class: plugin, follow, page, rows, keys } of filters) {
-    if (plugin || follow || page?.kind === "form") return undefined;
+    if (plugin || follow?.topic || page?.kind === "form") return undefined;
+    if (follow) fromPage.push({ kind: "css", selector: follow.css ?? LINKS });
     if (page && "pick" in page) fromPage.push(page.pick.select);
     // What markers cut out is parsed by itself.
     if (rows && !rows.cut) fromPage.push(rows.select);
