@@ -38,8 +38,8 @@ function csv(folder, megabytes) {
     );
     appendFileSync(file, lines.join(""));
   }
-  const rule = `<http maxsize="1GB"/><filter id="line" in="in.csv"><rows csv="true"/><key id="id" json="id" type="integer"/>
-    <key id="name" json="name"/><key id="price" json="price" type="number"/><key id="text" json="text"/></filter>
+  const rule = `<http maxsize="1GB"/><filter id="line" in="in.csv"><rows csv="true"/><key id="id" json="$.id" type="integer"/>
+    <key id="name" json="$.name"/><key id="price" json="$.price" type="number"/><key id="text" json="$.text"/></filter>
     ${TABLE} hashcode="line.id"/>`;
   return { rule, rows, mostMb: 400 };
 }
@@ -50,7 +50,7 @@ function query(folder, rows) {
     select id, id || ' ${sentence(0).repeat(8)}' as text from n`);
   db.close();
   const rule = `<database id="source" url="sqlite:in.db"/>
-    <filter id="line" database="source" query="select id, text from texts"><key id="id" json="id"/><key id="text" json="text"/></filter>
+    <filter id="line" database="source" query="select id, text from texts"><key id="id" json="$.id"/><key id="text" json="$.text"/></filter>
     ${TABLE} hashcode="line.id"/>`;
   return { rule, rows, mostMb: 400 };
 }
