@@ -1,14 +1,25 @@
 import { defineConfig } from "vitest/config";
 
-/** These start whole servers, clusters and browsers, and take as long as all the rest together. */
+/** These start commands, database servers, browsers or many whole runs, and take most of the time. */
 const SYSTEM = [
-  "test/{console,exports,server}/**/*.test.ts",
-  "test/adapters/browser/**/*.test.ts",
-  "test/adapters/database/{connections,plugin-call}.test.ts",
-  "test/adapters/state/shared-run.test.ts",
-  "test/docs/programs.test.ts",
-  "test/cluster/{serve,one-system}.test.ts",
-];
+  "{console,exports,promises,server}/**/*",
+  "adapters/{archive,browser,database}/*",
+  "adapters/http/{api,downloads,login,politeness,proxy,proxy-pool,tls,transport}",
+  "adapters/state/{pg-boss-seam,postgres-store,sessions,shared-run}",
+  "app/{conventions,explain,language,review,run}",
+  "authoring/{explain/trial,init/command,init/site}",
+  "cluster/{lease,one-system,serve,shared-search,sockets}",
+  "docs/{examples,programs}",
+  "engine/{faults,alerts/alerts,drift/runs,read/traps,secrets/runs,workers/worker-pool}",
+  "engine/records/{coverage,identity,shared-texts}",
+  "examples/{debian-handbook,many-sites,plugins,postgres-commands,tables}",
+  "filters/*/{commands,example}",
+  "filters/{article/further-pages,content/training,document/document,index/index,page/large-table}",
+  "filters/{events/learning,events/venues,topic/focus,websearch/websearch}",
+  "search/{commands,handbook}",
+  "services/{formats,records,discovery/commands,discovery/libraries,rules/classes,run/scrub,tasks/run-process}",
+  "services/review/{flow,postgres,unpublishing}",
+].map((pattern) => `test/${pattern}.test.ts`);
 
 /** This builds dist/ anew, so it cannot run beside the others, and it installs from the registry. */
 const PACKAGE = ["test/package/installed.test.ts"];
