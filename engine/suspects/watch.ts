@@ -66,7 +66,7 @@ export class SuspectWatch {
     const isCounted = look !== undefined && counted.has(look.digest ?? page.url);
     const isList = filters.some(({ rows }) => rows) || work.series !== undefined;
     // <follow> meets files of every kind, and pages that are nothing but the way to others.
-    const isHub = page.links >= (work.via === "rule" ? 1 : SEVERAL);
+    const isHub = page.links >= (work.depth === 0 ? 1 : SEVERAL);
     const isJudged = look && (!filters[0]?.follow || (look.kind === "markup" && !(isHub && look.isSparse)));
     const verdict = isJudged ? judge(profile, watched.traits, { traits, look, isList }, isCounted) : undefined;
     if (verdict?.kind === "unlike")

@@ -23,15 +23,15 @@ export function parseFragment(source: string): Tree {
   return parseHtml(source, firstTablePart === "table" ? "div" : "table");
 }
 
-/** The part of a doctype in which a document declares entities of its own. */
-const OWN_DECLARATIONS = /(?<=<!DOCTYPE\s[^<>[]*)\[[^]*?\]\s*>/;
+/** A doctype in which a document declares entities of its own. */
+const OWN_DECLARATIONS = /(<!DOCTYPE\s[^<>[]*)\[[^]*?\]\s*>/;
 const ENTITY = /<!ENTITY\s+([\w.-]+)\s+(?:"([^"]{0,200})"|'([^']{0,200})')/g;
 
 export function looksLikeXml(text: string, contentType: string): boolean {
   const head = text
     .slice(0, 4000)
     .replace(/<!--[^]*?(?:-->|$)/g, "")
-    .replace(OWN_DECLARATIONS, ">");
+    .replace(OWN_DECLARATIONS, "$1>");
   const root = /^\s*(?:<[?!][^>]*>\s*)*<([\w:.-]+)/.exec(head)?.[1];
   if (root === undefined || /^html$/i.test(root) || /<!doctype\s+html/i.test(head)) return false;
   return /^[^;]*[/+]xml\b/i.test(contentType)

@@ -115,7 +115,7 @@ export class OpenPage {
 
   #isXml(text: SourceText): boolean {
     if (typeof text === "string") return looksLikeXml(text.slice(afterServerMessages(text)), this.contentType);
-    if (/^[^!]*<!doctype html/i.test(text.window(0, 300))) return false;
+    if (/^[^!]*<!doctype html|^\s*<html[\s>]/i.test(text.window(0, 300))) return false;
     const head = decodeBytes(this.bytes.subarray(0, HEAD_BYTES), "utf-8");
     return afterServerMessages(head) > 0 ? this.#isXml(text.toString()) : looksLikeXml(head, this.contentType);
   }

@@ -10,9 +10,8 @@ import { serve as serveSite } from "../support/site.ts";
 describeWith("the console's discovery", CHROMIUM, () => {
   test("an editor gets from keywords to records, by a search or a crawl, and keeps or discards the task", async () => {
     const site = await serveSite({
-      "/": '<a href="/wells">Geothermal wells</a> <a href="/tides">Tidal power</a> <a href="/wind">Wind</a>',
+      "/": '<a href="/wells">Geothermal wells</a> <a href="/tides">Tidal power</a>',
       "/wells": article("Geothermal wells"),
-      "/wind": article("Wind"),
       "/tides": article("Tidal power"),
     });
     const engine = await serveSite({ "/search": searxng(() => [`${site.url}/tides`]) });
