@@ -12,6 +12,9 @@ import type { Call, ResponseHead } from "./wire/call.ts";
 type Spilled = Extract<HeldBody, { fd: number }>;
 
 const NO_BYTES = Buffer.alloc(0);
+/** While this thread's unfinished bodies take more memory than this, one goes to disk at half the usual size. */
+const MOST_ARRIVING = 32 * 1024 * 1024;
+let arriving = 0;
 
 /** Reads a whole response, decompressed and within its limit: into memory, to disk, or through the exchange's `save`. */
 export async function readReply(call: Call, exchange: Exchange, maxBytes: number): Promise<Reply> {
@@ -52,19 +55,28 @@ function load(body: Spilled): Buffer {
 /** A large body goes to disk as it comes, since hundreds may be on their way at once. */
 function collect(stream: Readable, maxBytes: number): Promise<Buffer | Spilled> {
   const chunks: Buffer[] = [];
-  let [size, fd] = [0, undefined as number | undefined];
+  let [size, inMemory, fd] = [0, 0, undefined as number | undefined];
+  const takeAll = (): Buffer[] => {
+    arriving -= inMemory;
+    inMemory = 0;
+    return chunks.splice(0);
+  };
   return new Promise((resolve, reject) => {
     const fail = (error: Error): void => {
       stream.off("data", take).off("end", end);
+      takeAll();
       if (fd !== undefined) closeSync(fd);
       fd = undefined;
       reject(error);
     };
     const take = (chunk: Buffer): void => {
       chunks.push(chunk);
+      inMemory += chunk.length;
+      arriving += chunk.length;
       if ((size += chunk.length) > maxBytes) return fail(tooLarge(maxBytes));
+      if (fd === undefined && size <= (arriving > MOST_ARRIVING ? LARGE_BYTES / 2 : LARGE_BYTES)) return;
       try {
-        for (const each of size > LARGE_BYTES ? chunks.splice(0) : []) {
+        for (const each of takeAll()) {
           append((fd ??= openTemporaryFile()), each);
           release(each);
         }
@@ -73,10 +85,11 @@ function collect(stream: Readable, maxBytes: number): Promise<Buffer | Spilled> 
       }
     };
     const end = (): void => {
+      const parts = takeAll();
       if (fd !== undefined) resolve({ size, fd });
-      else resolve(chunks.length === 1 ? (chunks[0] as Buffer) : Buffer.concat(chunks, size));
+      else resolve(parts.length === 1 ? (parts[0] as Buffer) : Buffer.concat(parts, size));
       fd = undefined;
-      if (chunks.length > 1) chunks.forEach(release);
+      if (parts.length > 1) parts.forEach(release);
     };
     stream.on("error", fail).on("end", end).on("data", take);
     if (stream.errored) fail(stream.errored);

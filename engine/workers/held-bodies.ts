@@ -6,7 +6,7 @@ import { messageOf, PageError } from "../errors.ts";
 import { append, openTemporaryFile, readAt } from "../temporary-file.ts";
 
 /** No larger body waits in memory. */
-export const LARGE_BYTES = 1024 * 1024;
+export const LARGE_BYTES = 2 * 1024 * 1024;
 const MOST_IN_MEMORY = 32 * 1024 * 1024;
 
 const bodies = new Map<number, { owner: object; bytes: Buffer }>();

@@ -3,7 +3,7 @@ import { linksTo, serve } from "../../support/site.ts";
 import { workspace } from "../../support/workspace.ts";
 
 test("the pages that share a lost thread are read again without a second request, whatever their size", async () => {
-  const sizes = Array.from({ length: 30 }, (_, index) => (index % 10 === 9 ? 1_200_000 : 20_000) + index);
+  const sizes = Array.from({ length: 30 }, (_, index) => (index % 10 === 9 ? 2_200_000 : 20_000) + index);
   const names = [...sizes.slice(0, 5), "spin", ...sizes.slice(5, 20), "exit", ...sizes.slice(20)];
   const site = await serve({
     "/": linksTo(...names.map((name) => `/${name}`)),
