@@ -9,7 +9,8 @@ import { append, openTemporaryFile, readAt } from "../temporary-file.ts";
 export const LARGE_BYTES = 2 * 1024 * 1024;
 const MOST_IN_MEMORY = 32 * 1024 * 1024;
 
-const bodies = new Map<number, { owner: object; bytes: Buffer }>();
+/** The size is kept apart, since a buffer that has been released has none. */
+const bodies = new Map<number, { owner: object; bytes: Buffer; size: number }>();
 let [lastId, bytesInMemory] = [0, 0];
 
 export function holdOnDisk(bytes: Uint8Array): HeldBody {
@@ -25,7 +26,7 @@ export function holdOnDisk(bytes: Uint8Array): HeldBody {
 
 export function holdOnThread(owner: object, bytes: Buffer): HeldBody {
   if (bytesInMemory + bytes.length > MOST_IN_MEMORY) return holdOnDisk(bytes);
-  bodies.set(++lastId, { owner, bytes });
+  bodies.set(++lastId, { owner, bytes, size: bytes.length });
   bytesInMemory += bytes.length;
   return { size: bytes.length, thread: threadId, id: lastId };
 }
@@ -45,7 +46,7 @@ export function bytesOf(held: HeldBody, from = 0, length = held.size - from): Bu
 }
 
 export function dropFromMemory(id: number): void {
-  bytesInMemory -= bodies.get(id)?.bytes.length ?? 0;
+  bytesInMemory -= bodies.get(id)?.size ?? 0;
   bodies.delete(id);
 }
 
