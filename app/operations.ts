@@ -1,6 +1,7 @@
 // What a server has its child processes do, since it is too slow or too little trusted for its own thread.
 import type { ProcessPool } from "../engine/processes/pool.ts";
 
+/* eslint-disable @typescript-eslint/explicit-module-boundary-types -- each type would only repeat its path */
 export const OPERATIONS = {
   authoring: () => import("../authoring/operations.ts"),
   compile: () => import("../services/tasks/compile-operation.ts"),

@@ -68,7 +68,7 @@ export class Thread {
     worker.on("error", (error) => (cause = error));
     worker.on("exit", () => {
       this.#running = undefined;
-      calls.$rejectPendingCalls(({ reject }) => reject(cause));
+      void calls.$rejectPendingCalls(({ reject }) => reject(cause));
     });
     return { worker, calls };
   }

@@ -2,7 +2,7 @@
 import { isDateType, isNumberType } from "../../rdf/key-types.ts";
 import { type BlockPlan, filterOf, type KeyReference, type Plan } from "../../rdf/plan.ts";
 import { digestOf } from "../values.ts";
-import type { BlockPast, Destination, KeyPast } from "./block-past.ts";
+import type { BlockPast, KeyPast } from "./block-past.ts";
 import { identityKeys, nameOf } from "./record-view.ts";
 
 const FORMER_HASHCODES_KEPT = 10;
