@@ -45,7 +45,8 @@ async function connect(location) {
   try {
     target = new SqlTarget({ directory, columns: [] }, { sqls: [] }, { dialect, location });
     await target.connect();
-    const [row] = await target.query([{ texts: [question], values: [] }]);
+    let row;
+    await target.query([{ texts: [question], values: [] }], async (rows) => void (row ??= rows[0]));
     return (row.value ?? row.Value) ? "tls" : "plain";
   } catch (error) {
     return error.message;
