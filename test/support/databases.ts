@@ -67,6 +67,8 @@ export async function startMariaDb({ tls }: Record<string, unknown> = {}) {
   const port = await freePort();
   const url = `mysql://root@127.0.0.1:${port}/sluice`;
   const settings = ["--no-defaults", `--datadir=${folder}`, "--innodb-log-file-size=16M", "--skip-name-resolve"];
+  // A server that starts deletes the temporary tables that it finds, also those of another.
+  settings.push(`--tmpdir=${folder}`);
   const installing = ["--auth-root-authentication-method=normal", "--skip-test-db"];
   await promisify(execFile)(installMariaDb, [...settings, ...installing], { cwd: folder, ...owner });
   const secured = Object.entries(writeFiles(folder, owner, tls ?? {})).map(([name, file]) => `--ssl-${name}=${file}`);
