@@ -1,6 +1,7 @@
 import type { FilterPlan } from "../../rdf/plan.ts";
 import type { Changes, RunState } from "../contracts/run-store.ts";
 import { PROFILES_SPACE } from "../drift/memory.ts";
+import { memoize } from "../lazy.ts";
 import type { Journal } from "../publish/journal.ts";
 import type { Topology } from "../read/topology.ts";
 import type { PageWork } from "../schedule/work.ts";
@@ -39,6 +40,9 @@ export class SuspectWatch {
   readonly #watched = new Map<string, Watched>();
   /** How many addresses gave each of the pages that several did. */
   readonly #repeats = new Map<string, number>();
+
+  /** By filters. Like the repeats, they are counted over all hosts. */
+  readonly #aliasesOf = memoize(() => new Aliases());
 
   private constructor(
     private readonly state: RunState,
@@ -139,7 +143,7 @@ export class SuspectWatch {
       hasPast: key in this.past,
       wanted: SAMPLES,
       counted: new Set<string>(),
-      aliases: new Aliases(),
+      aliases: this.#aliasesOf(ids.join()),
     };
     this.#watched.set(name, watched);
     return watched;

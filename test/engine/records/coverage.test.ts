@@ -66,16 +66,23 @@ test("a notice in the site's own frame is known by several addresses giving it",
   ]);
 });
 
-test("a page without an optional key is no notice on a site that gives every page several addresses", async () => {
-  const page = (id) => `<h1>Page ${id}</h1>${id === 5 ? "" : `<p>Text of page ${id}.</p>`}<footer>A manual</footer>`;
-  const addresses = Array.from({ length: 200 }, (_, index) => `/${index}`);
-  const site = await serve({ "/": linksTo(...addresses), "*": ({ url }) => page(Number(url.slice(1)) % 40) });
-  const { records } = await workspace().run(
-    `<task id="t"><filter id="list" in="${site.url}/"><rows css="a"/><key id="url" css="@href"/></filter>
+test.each([1, 7])(
+  "a page without an optional key is no notice where every page has several addresses, on %i hosts",
+  async (hosts) => {
+    const page = (id) => `<h1>Page ${id}</h1>${id === 5 ? "" : `<p>Text of page ${id}.</p>`}<footer>A manual</footer>`;
+    const mirrors = await Promise.all(
+      range(hosts).map(() => serve({ "*": ({ url }) => page(Number(url.slice(1)) % 40) })),
+    );
+    const site = await serve({
+      "/": linksTo(...range(200).map((number) => `${mirrors[number % hosts].url}/${number}`)),
+    });
+    const { records } = await workspace().run(
+      `<task id="t"><http><allow host="127.0.0.1"/></http><filter id="list" in="${site.url}/"><rows css="a"/><key id="url" css="@href"/></filter>
       <filter id="page" in="list.url"><key id="title" css="h1"/><key id="text" css="p"/></filter></task>`,
-  );
-  expect([records.length, records.filter(({ text }) => text === null).length]).toEqual([200, 5]);
-});
+    );
+    expect([records.length, records.filter(({ text }) => text === null).length]).toEqual([200, 5]);
+  },
+);
 
 test("a retry reads anew a page that matched nothing", async () => {
   const it = await openShop();
