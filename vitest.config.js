@@ -10,7 +10,7 @@ const SYSTEM = [
   "authoring/{explain/trial,init/command,init/site}",
   "cluster/{lease,one-system,serve,shared-search,sockets}",
   "docs/{examples,programs}",
-  "engine/{faults,alerts/alerts,drift/runs,read/traps,secrets/runs,workers/worker-pool}",
+  "engine/{faults,alerts/alerts,drift/runs,read/*,schedule/page-reader,secrets/runs,workers/worker-pool}",
   "engine/records/{coverage,identity,shared-texts}",
   "examples/{debian-handbook,many-sites,plugins,postgres-commands,tables}",
   "filters/*/{commands,example}",
