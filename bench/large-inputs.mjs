@@ -23,7 +23,7 @@ async function largePages() {
   const paragraph = `<p>${range(0, 16).map(sentence).join("")}</p>\n`;
   const page = Buffer.from(`<title>Large</title>${paragraph.repeat((40 * MB) / paragraph.length)}`);
   const sites = await Promise.all(range(0, 64).map(() => startSite((_, response) => response.end(page))));
-  const rule = `<filter id="page" in="${sites.map(({ url }) => `${url}/`).join(" ")}"><key id="title" css="title"/></filter>
+  const rule = `<filter id="page">${sites.map(({ url }) => `<in>${url}/</in>`).join("")}<key id="title" css="title"/></filter>
     ${TABLE} hashcode="page._url"/>`;
   return { rule, sites, rows: 64, mostMb: 1024 };
 }

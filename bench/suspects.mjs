@@ -84,7 +84,7 @@ async function measure({ name, folders, keys, content }) {
 async function shareOfCpu(pages, folder) {
   const { allTraits, emptyProfile, Extractor, learn, loadRules, traitsOf, wishOf } = await loadSource("suspects", [
     "filters/page/extractor.ts",
-    "engine/suspects/look.ts",
+    "engine/suspects/traits.ts",
     "engine/suspects/profile.ts",
     "services/rules/load.ts",
   ]);

@@ -9,7 +9,9 @@ export interface SqliteFormat extends Format<string> {
 
 /** A SQLite file of our own, brought to its latest format, with its statements compiled once. */
 export class SqliteFile {
+  /** @internal Like the others, it stays out of the declarations, whose users lack the types of better-sqlite3. */
   readonly db: Database.Database;
+  /** @internal */
   protected readonly transaction: Database.Transaction<(action: () => unknown) => unknown>;
   readonly #statements = new Map<string, Database.Statement>();
 
@@ -24,6 +26,7 @@ export class SqliteFile {
     }
   }
 
+  /** @internal */
   run(sql: string, ...values: unknown[]): Database.RunResult {
     return this.#statement(sql).run(...values);
   }
@@ -70,7 +73,7 @@ export class SqliteFile {
   }
 }
 
-/** Two processes that switch a new file at once are told that it is busy, whatever their timeout. */
+/** Two processes that switch a new file at once are told that it is busy, whatever their timeout. @internal */
 export function useWriteAheadLog(db: Database.Database): void {
   for (let attempt = 0; ; attempt++) {
     try {

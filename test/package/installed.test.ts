@@ -51,7 +51,8 @@ afterAll(() => rmSync(project, { recursive: true, force: true }));
 
 test("it holds the build, its data, the manual and the licences, and nothing else", () => {
   const files = globSync("**", { cwd: INSTALLED, dot: true, ignore: ["node_modules"] });
-  const wanted = /^(?:(?:dist|docs|examples|filters\/\w+\/data)\/|[A-Z][^/]*$|package\.json$|sluicebox\.xsd$)/;
+  const wanted =
+    /^(?:(?:dist|docs|examples|filters\/\w+\/data)\/|filters\/\w+\/README\.md$|[A-Z][^/]*$|package\.json$|sluicebox\.xsd$)/;
   const leftBehind = /\.test\.|\.sluice\/|\.db(?:-\w+)?$/;
   expect(files.filter((file) => !wanted.test(file) || leftBehind.test(file))).toEqual([]);
   expect(files).toEqual(
