@@ -52,12 +52,14 @@ export function probesOf(stored: RecordView, known: KeyReference[]): Probe[] {
   return probes.filter((probe) => probe.spelling === "place" || probe.keys.some((key) => !stored.isEmpty(key)));
 }
 
+const placeOf = ({ url, row }: RecordView): Scalar[] => [url, /[^-]*$/.exec(row.id)?.[0] ?? ""];
+
 /** `constants` stands for the parts of the hashcode that are no keys, where the record says what they were. */
 export function aliasOf(record: RecordView, { keys, spelling }: Probe, constants: string | undefined): string {
-  const { layout, block, url, row } = record;
+  const { layout, block } = record;
   const values =
     spelling === "place"
-      ? [url, /[^-]*$/.exec(row.id)?.[0]]
+      ? placeOf(record)
       : keys.map((key) => [nameOf(key), mapValue(record.valueAt(key), SPELLINGS[spelling])]);
   return digestOf([layout.task, block.id, spelling, record.constants && constants, values]);
 }
@@ -73,9 +75,9 @@ export function identify(read: RecordView, candidates: Candidate[], isLast: bool
   if (same) return same.record;
   // Once a record has been read anew under the present rule, its older versions are history, and no misreadings.
   const mayBeCorrected = !judged.some(({ record, isMet }) => !isMet && !record.isOfEarlierRule);
-  // In a run that an upgrade has interrupted, a list that moves has a record read twice, by the old and the new reader.
-  const isRepeat = ({ isOfFirstFormat, payload }: RecordView): boolean =>
-    isOfFirstFormat && payload.now === read.payload.now;
+  // A list that moves while a run stands still has a record read twice, perhaps across an upgrade or a redesign.
+  const isRepeat = (record: RecordView): boolean =>
+    record.payload.now === read.payload.now && (record.isOfFirstFormat || isEqual(placeOf(record), placeOf(read)));
   const free = (wanted: Agreement): RecordView | undefined =>
     judged.find(({ record, agreement, isMet }) => agreement === wanted && (!isMet || isRepeat(record)))?.record;
   const partial = free("overlap") ?? (mayBeCorrected ? free("corrected") : undefined);
