@@ -41,7 +41,7 @@ export async function endRun(context: RunContext, isRetry: boolean): Promise<Sto
   await publish();
   journal.add({ memory: Object.entries(baseline).map(([key, value]) => ({ space: BASELINE_SPACE, key, value })) });
   journal.add({ memory: (await context.keeper?.goodPages(fallen)) ?? [] });
-  journal.add({ memory: context.suspects?.memory() ?? [] });
+  journal.add({ memory: context.suspects?.memory(drift) ?? [] });
   await journal.commit();
 
   const counts = await state.counts();

@@ -1,5 +1,6 @@
 import type { FilterPlan } from "../../rdf/plan.ts";
 import type { Changes, RunState } from "../contracts/run-store.ts";
+import type { Drift } from "../contracts/run-summary.ts";
 import { PROFILES_SPACE } from "../drift/memory.ts";
 import { memoize } from "../lazy.ts";
 import type { Journal } from "../publish/journal.ts";
@@ -97,14 +98,22 @@ export class SuspectWatch {
     return { kind: "ordinary" };
   }
 
-  /** The profiles of this run, in place of those that it began with. */
-  memory(): Changes["memory"] {
+  /** The profiles of this run, in place of those that it began with. Pages that have drifted do not become normal. */
+  memory(drift: Drift[]): Changes["memory"] {
+    const valueOf = ({ key, filters, profile }: Watched): Profile => {
+      const hasDrifted = filters.some(({ id }) => drift.some(({ filter }) => filter === id));
+      return (hasDrifted ? this.past[key] : undefined) ?? faded(profile);
+    };
     const used = new Set([...this.#watched.values()].map(({ key }) => key));
     const stale = Object.keys(this.past).filter((key) => !used.has(key));
     const dropped = stale.slice(0, Math.max(0, stale.length + this.#watched.size - MOST_PROFILES));
     return [
       ...dropped.map((key) => ({ space: PROFILES_SPACE, key, value: null })),
-      ...[...this.#watched.values()].map(({ key, profile }) => ({ space: PROFILES_SPACE, key, value: faded(profile) })),
+      ...[...this.#watched.values()].map((watched) => ({
+        space: PROFILES_SPACE,
+        key: watched.key,
+        value: valueOf(watched),
+      })),
     ];
   }
 
@@ -139,7 +148,7 @@ export class SuspectWatch {
       key,
       filters,
       traits,
-      profile: withTraits(this.past[key] ?? emptyProfile(), traits),
+      profile: withTraits(structuredClone(this.past[key]) ?? emptyProfile(), traits),
       hasPast: key in this.past,
       wanted: SAMPLES,
       counted: new Set<string>(),

@@ -2,8 +2,8 @@ import { test } from "vitest";
 import { playInProcess } from "./in-process.ts";
 
 // `node bench/histories.mjs` plays many more, and through the command on each database.
-// In the last, the site is redesigned between a resumed run's two readings of a page.
-test.each([...Array(30).keys(), 9552])(
+// In 3213 a notice follows a run with drift. In 9552 a redesign falls between a resumed run's two readings of a page.
+test.each([...Array(30).keys(), 3213, 9552])(
   "history %i erases no value, and ends with the table equal to the site",
   (seed) => playInProcess(seed),
 );
