@@ -70,7 +70,12 @@ function interpret(use: Use, { start, end }: Span, sense: AdviceSense): Advice |
   const hasModal =
     hasModalAfter || grammar.has("modal", before.slice(-16)) || (negation !== undefined && negation !== "不");
   const isUrged =
-    grammar.has("urged-before", before) || grammar.has("urging-term", term) || isChance || isNegated || isStopLevel;
+    grammar.has("urged-before", before) ||
+    grammar.has("urged-after", after) ||
+    grammar.has("urging-term", term) ||
+    isChance ||
+    isNegated ||
+    isStopLevel;
   const cue: Cue = hasModal ? "modal" : isUrged ? "adverb" : "none";
 
   if (isReport(use, cue) || (cue === "none" && grammar.has("habit-before", before))) return undefined;
