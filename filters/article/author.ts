@@ -22,25 +22,32 @@ const PERSON = /^\p{sc=Han}{2,4}(?:[\s、，,]+\p{sc=Han}{2,4})*$|^\p{Lu}\p{Ll}+
 const NOBODY =
   /^(?:admin\w*|administrator|unknown|anonymous|null|none|佚名|全文完|未完|记者|未知|不详|匿名|暂无|无|管理员|本站|原创|本站原创|(?:no )?authors?|staff|by|posted|published|mon|tue|wed|thu|fri|sat)$/i;
 const BY =
-  /^(?:(?:written|posted|submitted|contributed|reported|authored|words|story|text|analysis|opinion|review|reporting|published|geschrieben|ein \p{L}+) )?(?:by|von|par|por|author|autor(?:in)?)\b\s?:?\s*|^(?:text|words|auteur|verfasser(?:in)?)\s?:\s*/iu;
+  /^(?:(?:written|posted|submitted|contributed|reported|authored|words|story|text|analysis|opinion|review|reporting|published|geschrieben|ein \p{L}+) )?(?:by|von|par|por|av|af|oleh|authors?|autor(?:in|en|a|e)?)\b\s?:?\s*|^(?:te(?:x|ks)t[eo]?|words|auteur|verfasser(?:in)?|contributors?|reporter|penulis|yazar|автор|текст)\s?:\s*/iu;
 const ROLE =
-  /\b(?:editor|writer|reporter|correspondent|contributor|columnist|staff|news|business|times|daily|press|journal|magazine|tribune|herald|gazette|university|institute|redakteur(?:in)?|ph\.?d|m\.?d)\b/i;
+  /\b(?:editor|writer|reporter|correspondent|contributor|columnist|staff|news|business|times|daily|press|journal|magazine|tribune|herald|gazette|university|institute|redakteur(?:in)?|expert|analyst|director|manager|officer|president|founder|specialist|consultant|strategist|professor|engineer|producer|marketing|network|head of|ceo|ph\.?d|m\.?d)\b/i;
 const BY_WITHIN =
   /(?<!(?:[Pp]hoto|[Ff]oto|[Ii]mage|[Pp]icture|[Ii]llustration|[Vv]ideo|[Ee]diting)\w* |\w+ed )\b(?:by|von|(?<=\d )(?:par|por|di|door)) (\p{Lu}.*)/u;
 /** A credit below the text. A bare "by" there is more often about something else. */
 const CLOSING_CREDIT =
   /^\(?(?:(?:reporting|written|posted|this (?:entry|post|article) was (?:posted|written))\b[^;]{0,60}?\bby|(?:author|autor(?:in)?)\s?:) ([^;)]+?)\.?(?:[;)]|$)/i;
-const FULL_NAME = /^\p{Lu}[\p{L}'’.-]+(?: \p{Lu}[\p{L}'’.-]*){1,2}$/u;
+const FULL_NAME =
+  /^\p{Lu}[\p{L}'’.-]+(?:(?: (?:v[ao]n|de[lnr]?|d[aiu]|dos|l[ae]|al|bin)){0,2} \p{Lu}[\p{L}'’.-]*){1,2}$/u;
+/** The label of someone who did not write the text. */
+const CHECKER = /\b(?:review(?:ed|er)|edit(?:ed|or)|checked|verified|approved|photo\w*|illustrat\w+)\b/i;
+const TITLE = /^(?:Dr|Prof)\.? /;
 /** What stands where a name might, and is set like one. */
 const NO_NAME =
-  /\b(?:by|the|of|and|read|more|share|min(?:ute)?s?|views?|comments?|posts?|articles?|blog|home|table|contents?|updated?|published|reviewe[dr]|writer|editor|about|insights?|guides?|tips|news|subscribe|follow|sign|log|print|copy|link|listen|getty|images?|photo|key|january|february|march|june|july|august|september|october|november|december|\w+day)\b/i;
+  /\b(?:by|the|of|and|read|more|share|min(?:ute)?s?|views?|comments?|posts?|articles?|blog|home|table|contents?|updated?|published|reviewe[dr]|posted|checked|library|videos?|writer|editor|about|insights?|guides?|tips|news|subscribe|follow|sign|log|print|copy|link|listen|getty|images?|photo|key|january|february|march|june|july|august|september|october|november|december|\w+day)\b/i;
+/** Its name may hold an "and". */
+const ORGANISATION =
+  /^(?:The )?(?:\p{Lu}\S+ )?(?:Cent(?:er|re)|Department|Office|Institute|Ministry|School) (?:for|of) /u;
 const PROFILE = /\/(?:profiles?|people|staff|contributors?|journalists?|users?|members?|by)\/./;
 const AUTHOR_PAGE = /about|team|author|@|^\/?$/;
 const OPENING_DATE =
   /^(?:posted |published )?(?:on )?(?:\p{L}+day,? |(?:mon|tue|wed|thu|fri|sat|sun),? )?(?:\p{L}{3,9}\.? \d\d?\w{0,2}|\d\d?\.? \p{L}{3,9}),? \d{4}[\s,|•·–-]*/iu;
 /** What follows the names: a separator, a place or a date. */
 const NAMES_END =
-  /\n|\s[-–—/]\s|(?<=\p{L}{5})\.\s|[|•·⋅(@]|(?<=\S \S+)\s(?:in|for|at|für|from|view)(?!\p{L})|\s(?:on|am|(?:last )?updated|published|posted|publiziert|veröffentlicht|follow|(?:mon|tues|wednes|thurs|fri|satur|sun)day,)(?!\p{L})|(?<=\p{L} \p{L}{2,20})\s(?:staff|senior|contributing|special to|associated press|cnn|bbc)\b|,?\s(?:(?:jan|feb|mar|apr|may|ju[nl]|aug|sep|oct|nov|dec)\p{L}*\.? \d+(?:st|nd|rd|th)?(?!\d| \p{L})|\d)/iu;
+  /\n|\s[-–—/]\s|(?<=\p{L}{5})\.\s|[|•·⋅@]|\((?!\p{Lu}\p{Ll}+\) \p{Lu}\p{Ll})|\s(?:at|à|um) \d|(?<=\S \S+)\s(?:in|for|at|für|from|view)(?!\p{L})|\s(?:on(?=.)|am|(?:last )?updated|published|posted|publiziert|veröffentlicht|follow|(?:mon|tues|wednes|thurs|fri|satur|sun)day,)(?!\p{L})|(?<=\p{L} \p{L}{2,20})\s(?:staff|senior|contributing|special to|associated press|cnn|bbc)\b|,?\s(?:(?:jan|feb|mar|apr|may|ju[nl]|aug|sep|oct|nov|dec)\p{L}*\.? \d+(?:st|nd|rd|th)?(?!\d| \p{L})|\d)/iu;
 const AUTHOR_ELEMENT =
   /\b(?:authors?|autor|byline|writer|authorname|contributor name)\b(?! (?:bio|image|avatar|title|role|desc|date|time|twitter|social|label))/;
 const MAX_MARKED = 20;
@@ -59,7 +66,8 @@ export function authorOf(metadata: Metadata, byline: Byline, isChinese: boolean)
     /^written by/i.test(metadata.tags("twitter:label1")[0] ?? "") ? metadata.tags("twitter:data1") : [],
   ];
   const sites = siteNamesOf(metadata);
-  const isNoSite = (name: string): boolean => !sites.includes(squash(name));
+  const stems = metadata.siteNames.map((site) => squash(site.replace(/\.[a-z]{2,4}$/, "")));
+  const isNoSite = (name: string): boolean => ![...sites, ...stems].includes(squash(name));
   // Chinese systems often put the site, its maker or the editor in the author tag, so the page's words come first.
   const isPerson = (text: string): boolean => PERSON.test(text) && !sites.some((site) => site.includes(text));
   const namesOf = (texts: Candidate): string => peopleIn(texts.filter(isNoSite)).filter(isNoSite).join("; ");
@@ -86,7 +94,8 @@ export function authorOf(metadata: Metadata, byline: Byline, isChinese: boolean)
   // Metadata may hold only the first of the authors, or an account's first name or login.
   const isFuller = (names: string): boolean =>
     best.includes(" ")
-      ? names.startsWith(`${best}; `) && names.split("; ").every((name) => FULL_NAME.test(name) && !NO_NAME.test(name))
+      ? names.replace(TITLE, "").startsWith(`${best}; `) &&
+        names.split("; ").every((name) => FULL_NAME.test(name.replace(TITLE, "")) && !NO_NAME.test(name))
       : names.startsWith(`${best} `) || (/\w[._]\w/.test(best) && FULL_NAME.test(names));
   return (isChinese ? undefined : found.find(isFuller)) ?? best;
 }
@@ -118,7 +127,9 @@ function chineseCredits({ head, headBoxes, opening, last, foot }: Byline): strin
 }
 
 const signedLines = (lines: Line[]): string[] =>
-  withValues(lines).filter((text) => BY.test(text) && /^\p{Lu}/u.test(text.replace(BY, "")));
+  withValues(lines).filter(
+    (text) => (BY.test(text) && /^\p{Lu}/u.test(text.replace(BY, ""))) || /^by [\w.-]+$/i.test(text),
+  );
 
 /** Elements that are called "author" also hold labels, dates and topics. */
 const looksLikeName = ([text = ""]: Candidate): boolean => {
@@ -153,7 +164,7 @@ function bareNames({ head, opening, last }: Byline): Candidate[] {
   const credits = head
     .slice(0, 8)
     .filter((line) => line.size < 80 && !isTopic(line) && (isDated(line) || hasPortrait(line)));
-  const signature = [...opening.slice(0, 1), ...last.slice(0, 1)].filter(
+  const signature = [...opening.slice(0, 3), ...last.slice(0, 1)].filter(
     (line) => !isTopic(line) && /^(?:b|strong|em|i)$/.test(line.inner.tag),
   );
   return [...credits, ...signature].map(({ text }) => text.split(/\s?[|•·⋅/]\s?/).filter(isName));
@@ -168,10 +179,10 @@ function latinCredits({ head, headBoxes, foot, footBoxes }: Byline): Candidate[]
     ...each(signedLines(head)),
     ...marked
       .slice(0, MAX_MARKED)
-      .map((box) => withCoauthors(box, marked))
+      .map((box) => withCoauthors(box, marked, head))
       .filter(looksLikeName),
     ...each(head.filter(({ size }) => size < 100).flatMap((line) => BY_WITHIN.exec(spaced(line))?.[1] ?? [])),
-    ...profiles.slice(0, 1).map((box) => withCoauthors(box, profiles)),
+    ...profiles.slice(0, 1).map((box) => withCoauthors(box, profiles, head)),
     ...each(foot.flatMap(({ text }) => CLOSING_CREDIT.exec(text)?.[1] ?? []).filter((text) => /^\p{Lu}/u.test(text))),
     ...each(named(below, AUTHOR_ELEMENT)).filter(looksLikeName),
   ];
@@ -180,15 +191,22 @@ function latinCredits({ head, headBoxes, foot, footBoxes }: Byline): Candidate[]
 const isProfile = ({ tag, node }: LineBox): boolean =>
   tag === "address" || PROFILE.test((node as Element).attribs.href ?? "");
 
-/** The text of an element, and the full names in those close after it that are marked up alike. */
-function withCoauthors(first: LineBox, boxes: LineBox[]): Candidate {
+/** The text of an element, and the full names in those close after it that are marked up alike and are not its checkers'. */
+function withCoauthors(first: LineBox, boxes: LineBox[], lines: Line[]): Candidate {
+  const isChecker = (box: LineBox): boolean => {
+    const between = lines
+      .filter(({ index }) => index >= first.first && index <= box.first)
+      .map(spaced)
+      .join(" ");
+    return CHECKER.test(between.slice(0, Math.max(0, between.lastIndexOf(textOfBox(box)))).slice(-25));
+  };
   const shapeOf = ({ tag, node }: LineBox): string => `${tag} ${(node as Element).attribs.class}`;
   const isAlike = (box: LineBox): boolean =>
     box.index > first.index && box.first - first.first <= 4 && shapeOf(box) === shapeOf(first);
   return [
     textOfBox(first),
     ...boxes
-      .filter(isAlike)
+      .filter((box) => isAlike(box) && !isChecker(box))
       .map(textOfBox)
       .filter((text) => FULL_NAME.test(text) && !ROLE.test(text)),
   ];
@@ -213,13 +231,18 @@ function chineseNames(text: string): string[] {
 function namesIn(written: string): string[] {
   if (/https?:|^www\./.test(written)) return [];
   if (HAN.test(written)) return chineseNames(firstField(written.replace(AUTHOR_LABEL, "")));
-  const [credit = ""] = written.trim().replace(OPENING_DATE, "").replace(BY, "").split(NAMES_END, 1);
+  const [credit = ""] = written.trim().replace(OPENING_DATE, "").replace(BY, "").replace(BY, "").split(NAMES_END, 1);
+  if (ORGANISATION.test(credit) && !/[,;]/.test(credit) && credit.split(" ").length <= 8) return [credit.trim()];
   const parts = credit.split(/\s*(?:[,;&]|\s(?:and|und)\s)\s*/i).map((part) => part.trim());
   // After a comma, a single word is an employer or a degree.
-  return parts.filter(
-    (name, i) =>
-      /^\p{L}[^:\d]*\d*$/u.test(name) &&
-      name.split(" ").length <= 5 &&
-      (i === 0 || ((name.includes(" ") || (!credit.includes(",") && !parts[0]?.includes(" "))) && !ROLE.test(name))),
-  );
+  // What follows a role is the rest of that role, or an employer.
+  const role = credit.includes(";") ? -1 : parts.findIndex((part, i) => i > 0 && ROLE.test(part));
+  return parts
+    .slice(0, role < 0 ? undefined : role)
+    .filter(
+      (name, i) =>
+        /^\p{L}[^:\d]*\d*$/u.test(name) &&
+        name.split(" ").length <= 5 &&
+        (i === 0 || ((name.includes(" ") || (!credit.includes(",") && !parts[0]?.includes(" "))) && !ROLE.test(name))),
+    );
 }

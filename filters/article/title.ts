@@ -13,6 +13,7 @@ export interface Headline {
 
 const SEPARATOR = /\s+[-|–—·•»:/~]{1,2}\s+|\s*[|｜_]\s*|(?<=\p{sc=Han}|[）》”！？)])\s*-+\s*|-+(?=\p{sc=Han})/u;
 const STAMP = /(?:时间|日期|来源|作者)\s?[:：]/;
+const DOMAIN = /^[\w-]+(?:\.[\w-]+)*\.(?:com|org|net|info)$/;
 const MAX_LENGTH = 250;
 
 const declaredTitles = (metadata: Metadata): string[] =>
@@ -68,7 +69,14 @@ export function withoutExtras({ text, line }: Headline, { lines }: Outline, meta
   const main = isWhole
     ? undefined
     : pieces.find((piece) => piece.length > text.length / 2 && declared.includes(squash(piece)));
-  return { text: withoutLastPart(main ?? text, metadata.siteNames.map(squash)), line };
+  return { text: withKicker(withoutLastPart(main ?? text, metadata.siteNames.map(squash)), metadata), line };
+}
+
+/** A subject may be set above the heading. It belongs to the headline if both of the page's declarations have it. */
+function withKicker(heading: string, metadata: Metadata): string {
+  const [shared = "", linked = ""] = [metadata.tags("og:title")[0], metadata.linked("headline")[0]];
+  const rest = /^[^:]{3,40}: (.+)$/.exec(linked)?.[1];
+  return rest && shared === linked && squash(rest) === squash(heading) ? linked : heading;
 }
 
 function withoutLastPart(title: string, names: string[]): string {
@@ -107,7 +115,7 @@ export function matchHeadline(outline: Outline, metadata: Metadata): Headline | 
     }
     if (heading?.tag === "h1" && line.linkSize === 0 && squash(metadata.title.split(SEPARATOR, 1)[0] ?? "") === text)
       match = Math.max(match, 0.6);
-    if (match < 0.3 || sites.includes(text)) continue;
+    if (match < 0.3 || sites.includes(text) || DOMAIN.test(headline.text)) continue;
     const look = heading ? (heading.tag === "h1" ? 0.6 : 0.3) : isNamedTitle(line) ? 0.2 : 0;
     const isAside = closest(line.inner, ({ hint }) => hint === "clutter" || hint === "hidden", 3);
     const score = match + look - (isAside ? 0.25 : 0) - (line.linkSize > 0 ? 0.05 : 0);
@@ -132,6 +140,16 @@ function isBanner(matched: Line, below: Line): boolean {
   return matched.size <= 45 && (gap > 4 || (gap > 1 && below.size > matched.size && !isMain(matched)));
 }
 
+/** Whether the main heading above a text is its headline, though another line is more like the declared title. */
+function outranks(main: Line, { line, text }: Headline, start: number): boolean {
+  // The match is then a teaser for another story, well inside or below the text.
+  if (line.index > start + 20 && main.index > start - 10 && main.linkSize === 0) return true;
+  if (isMain(line) && line.index > start - 100) return false;
+  if (main.index > line.index) return main.index > line.index + 3;
+  // A title for search engines often repeats the first subheading. A logo would be on another subject.
+  return main.linkSize === 0 && main.size > line.size && overlap(squash(main.text), squash(text)) > 0.4;
+}
+
 /** The headline of a body that starts at some line: a main heading just above it beats a weak match further off. */
 export function chooseHeadline(
   outline: Outline,
@@ -141,15 +159,20 @@ export function chooseHeadline(
 ): Headline | undefined {
   const stamped = aboveStamp(outline, Math.max(start - 12, (matched?.line.index ?? -1) + 1), start);
   if (stamped && (!matched || isBanner(matched.line, stamped))) return headlineAt(stamped, outline);
-  if (matched && isMain(matched.line) && matched.line.index > start - 100) return matched;
   const sites = metadata.siteNames.map(squash);
   const near = outline.lines
     .slice(Math.max(0, start - 60), start + 1)
     .reverse()
-    .filter((line) => line.size >= 4 && line.text.length <= MAX_LENGTH && !sites.includes(squash(line.text)))
+    .filter(
+      (line) =>
+        line.size >= 4 &&
+        line.text.length <= MAX_LENGTH &&
+        !sites.includes(squash(line.text)) &&
+        !DOMAIN.test(line.text),
+    )
     .filter(({ inner }) => !closest(inner, ({ hint }) => hint !== "none" && hint !== "body" && hint !== "credits", 2));
   const main = near.find((line) => isMain(line) && line.linkSize < line.size);
-  if (matched && !(main && main.index > matched.line.index + 3 && main.size > 20)) return matched;
+  if (matched && !(main && main.size > 20 && outranks(main, matched, start))) return matched;
   // With no main heading, a page's own declaration is safer than a guess, unless it names only the site.
   const isDeclared = metadata.tags("articletitle og:title").length > 0;
   const guesses = isDeclared

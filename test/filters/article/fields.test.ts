@@ -76,6 +76,15 @@ test.each([
   [{ byline: "By Centre for Island Studies" }, "Centre for Island Studies", null],
   [{ texts: ["<b>Ann Lee/Bo Chan</b>", ...EN] }, "Ann Lee; Bo Chan", null],
   [{ after: '<a class="author" href="/me">View my whole profile</a>' }, null, null],
+  [{ byline: "By Ann Lee, Head of Research and Island Affairs" }, "Ann Lee", null],
+  [{ byline: "By Ann Lee, Senior Analyst, Quay Partners" }, "Ann Lee", null],
+  [{ byline: "By Department of Ports and Ferries" }, "Department of Ports and Ferries", null],
+  [{ byline: "By Ann (Nan) Lee" }, "Ann (Nan) Lee", null],
+  [{ byline: "by annlee" }, "annlee", null],
+  [{ byline: "Av Kari Berg" }, "Kari Berg", null],
+  [{ byline: "Автор: Анна Лебедева" }, "Анна Лебедева", null],
+  [{ byline: "By Ann Lee and Jan van der Berg", head: meta("author", "Ann Lee") }, "Ann Lee; Jan van der Berg", null],
+  [{ byline: '<a href="/author/a">Ann Lee</a> Fact-checked by <a href="/author/b">Bo Chan</a>' }, "Ann Lee", null],
   [{ byline: "By Ann and Bo" }, "Ann; Bo", null],
   [{ byline: "By Ann Lee", head: meta("author", "Web Master") }, "Ann Lee", null],
   [{ byline: "By Ann Lee and Bo Chan", head: meta("author", "Ann Lee") }, "Ann Lee; Bo Chan", null],
@@ -158,9 +167,32 @@ test.each([
   ["is broken over two lines", EN_TITLE, "<h1>Island ferry returns<br>after repairs</h1>"],
   ["has a permalink", "Docs", `<h1>${EN_TITLE}<a href="#top">¶</a></h1>`],
   ["follows a kicker", EN_TITLE, `<h1><span class="kicker">Harbour</span> <span>${EN_TITLE}</span></h1>`],
+  ["is below a site's address", `quay.com ${EN_TITLE}`, `<h1>quay.com</h1><h3>${EN_TITLE}</h3>`],
+  [
+    "is above the subheading that the title repeats",
+    "Why the ferry returns",
+    `<h1>${EN_TITLE}</h1><h2>Why the ferry returns</h2>`,
+  ],
   ["is only in the title element", `${EN_TITLE} | Harbour Post`, ""],
 ])("finds a headline that %s", async (_, title, heading) => {
   expect((await rowOf(page(title, `${heading}<div>${each(EN)}</div>`))).title).toBe(EN_TITLE);
+});
+
+test.each([
+  [`Alder: ${EN_TITLE}`, `Alder: ${EN_TITLE}`],
+  [EN_TITLE, EN_TITLE],
+])("a subject that og:title adds counts if JSON-LD has it too: %s", async (headline, title) => {
+  const head = meta("og:title", `Alder: ${EN_TITLE}`) + linked({ "@type": "NewsArticle", headline });
+  expect((await rowOf(english({ head }))).title).toBe(title);
+});
+
+test("a teaser's heading below the text is no headline, however like the title", async () => {
+  const texts = each([...Array(8).keys()].flatMap((i) => EN.map((text) => `Part ${i}. ${text}`)));
+  const html = page(
+    "Where to sail this summer",
+    `<h1>${EN_TITLE}</h1><div>${texts}</div><h1>Where to sail this winter</h1>`,
+  );
+  expect((await rowOf(html)).title).toBe(EN_TITLE);
 });
 
 test.each([
