@@ -7,9 +7,10 @@ const GOOD_RUNS_KEPT = 5;
 const LEAST_SAMPLE = 5;
 /** A share that was not 0 before and is not now needs a larger one. */
 const LEAST_SAMPLE_OF_PART = 10;
-/** A key that is often missing anyway needs a larger one still. */
+/** The more often a key is missing anyway, the larger one it needs, up to this. */
 const LEAST_SAMPLE_OF_OPTIONAL = 20;
 const ALMOST_ALWAYS = 0.85;
+const OFTEN = 0.5;
 /** A list of fewer pages may have shrunk to one. */
 const LEAST_PAGES = 4;
 
@@ -47,7 +48,8 @@ export function judge(run: number, measures: Measure[], before: Baseline): Judge
     const tracks = [judged, ...(measure.sinceStops ?? [])].flatMap((stretch) =>
       stretch.whole > 0 ? advance(run, { ...judged, ...stretch }, before[name]) : [],
     );
-    const track = tracks.find(({ drift }) => drift) ?? tracks[0] ?? before[name];
+    const fallen = tracks.filter(({ doubtful }) => doubtful.length > 0);
+    const track = fallen.find(({ drift }) => drift) ?? fallen[0] ?? tracks[0] ?? before[name];
     if (!track) continue;
     judgement.baseline[name] = track;
     // A run that read nothing does not end a break, unless the rule was edited meanwhile.
@@ -89,7 +91,7 @@ function hasFallen({ kind, isRoot, isFull, part, whole }: Judged, good: Sample[]
   if (kind === "pages") return now <= 1 && (before >= LEAST_PAGES || (alwaysWentOn && isFull));
   // Below a start address the pages differ from run to run, and so does the number of their rows.
   if (kind === "rows") return isRoot ? now <= before / 4 && before > 0 : now === 0 && before >= 1;
-  return before >= ALMOST_ALWAYS ? now <= before / 2 : before >= 0.5 && now === 0;
+  return before >= ALMOST_ALWAYS ? now <= before / 2 : before >= OFTEN && now === 0;
 }
 
 function isSure({ kind, isRoot, whole }: Measure, good: Sample[], doubtful: Sample[]): boolean {
@@ -102,7 +104,8 @@ function isSure({ kind, isRoot, whole }: Measure, good: Sample[], doubtful: Samp
     return before * whole >= least && (isRoot || whole >= usual / 2);
   }
   const leastIfUsual = rateOf(doubtful) === 0 ? LEAST_SAMPLE : LEAST_SAMPLE_OF_PART;
-  const least = before >= ALMOST_ALWAYS ? leastIfUsual : LEAST_SAMPLE_OF_OPTIONAL;
+  const rarity = Math.max(0, ALMOST_ALWAYS - before) / (ALMOST_ALWAYS - OFTEN);
+  const least = leastIfUsual + rarity * (LEAST_SAMPLE_OF_OPTIONAL - leastIfUsual);
   return sum(good, "whole") >= LEAST_SAMPLE && sum(doubtful, "whole") >= least;
 }
 

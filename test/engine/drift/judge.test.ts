@@ -26,6 +26,8 @@ test.each([
   ["a key that a few rows lose", "key", "20/20 14/20", ".."],
   ["an optional key", "key", "12/20 3/20 9/20 0/8", "...."],
   ["an optional key that is gone from many rows", "key", "30/50 0/50", ".!"],
+  ["a key that most rows had, gone from a dozen", "key", "10/12 0/12", ".!"],
+  ["a key that half the rows had, gone from a dozen", "key", "6/12 0/12", ".."],
   ["a rare key", "key", "5/50 0/50", ".."],
   ["a small sample", "key", "20/20 0/2 2/2 0/3", "...."],
   ["small samples that add up", "key", "20/20 0/2 0/2 0/2", "...!"],
@@ -44,4 +46,12 @@ test.each([
   ["a list that has shrunk to a page", "pages", "2/1 1/1", ".."],
 ])("%s", (_, what, runs, expected) => {
   expect(alarms(what, runs)).toBe(expected);
+});
+
+test("a run that fell only after it was resumed does not lower the standard", () => {
+  const measure = { kind: "key", filter: "f", key: "k", isRoot: false, definition: "" };
+  const first = judge(1, [{ ...measure, part: 12, whole: 12 }], {});
+  const second = judge(2, [{ ...measure, part: 8, whole: 12, sinceStops: [{ part: 0, whole: 4 }] }], first.baseline);
+  expect(second.drift).toEqual([]);
+  expect(judge(3, [{ ...measure, part: 0, whole: 1 }], second.baseline).drift).toMatchObject([{ before: 1, now: 0 }]);
 });
