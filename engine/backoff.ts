@@ -2,6 +2,13 @@ import { UnavailableError } from "./errors.ts";
 import { pause } from "./waiting.ts";
 
 const MAX_WAIT_MS = 2000;
+const FIRST_REQUEST_WAIT_MS = 400;
+const MAX_REQUEST_WAIT_MS = 30_000;
+
+/** The wait before a site is asked again. Jitter keeps the requests that failed together from returning together. */
+export function requestBackoffMs(attempt: number): number {
+  return Math.min(MAX_REQUEST_WAIT_MS, FIRST_REQUEST_WAIT_MS * 2 ** attempt) * (0.75 + Math.random() / 2);
+}
 
 /** Tries an action until its database is back, or the run is stopped. */
 export async function withBackoff<Result>(

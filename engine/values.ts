@@ -14,7 +14,8 @@ export function asText(value: Json | undefined): string {
 }
 
 export function asList(value: Value | undefined): NonNullable<Scalar>[] {
-  return [value ?? null].flat().filter((item) => item !== null);
+  if (Array.isArray(value)) return value.filter((item) => item !== null);
+  return value === null || value === undefined ? [] : [value];
 }
 
 /** 128 bits of SHA-256 over the JSON form. Stored in users' databases, so it must never change. */

@@ -1,11 +1,9 @@
+import { requestBackoffMs } from "../../engine/backoff.ts";
 import { PageError, TransientError } from "../../engine/errors.ts";
 import { pause } from "../../engine/waiting.ts";
 import { type Middleware, type Reply } from "./exchange.ts";
 import { MAX_WAIT_MS } from "./host-throttle.ts";
 import { isOverloaded, retryAfterMs, tooLongToWait } from "./politeness.ts";
-
-const FIRST_BACKOFF_MS = 400;
-const MAX_BACKOFF_MS = 30_000;
 
 export const isRetriable = (reply: Reply): boolean =>
   reply.status === 408 || reply.status >= 500 || isOverloaded(reply);
@@ -14,8 +12,7 @@ export const isRetriable = (reply: Reply): boolean =>
 export function withRetries(retries: number, signal: AbortSignal): Middleware {
   return async (exchange, next) => {
     for (let attempt = 0; ; attempt++) {
-      // Jitter keeps the requests that failed together from returning together.
-      let waitMs = Math.min(MAX_BACKOFF_MS, FIRST_BACKOFF_MS * 2 ** attempt) * (0.75 + Math.random() / 2);
+      let waitMs = requestBackoffMs(attempt);
       try {
         const reply = await next(exchange);
         if (!isRetriable(reply) || attempt >= retries) return reply;

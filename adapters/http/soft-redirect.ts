@@ -18,8 +18,6 @@ const MAX_VISIBLE_CHARACTERS = 200;
 /** An entity is the most bytes that one character takes, so with this many bytes of text the page is a real one. */
 const SURELY_VISIBLE_BYTES = MAX_VISIBLE_CHARACTERS * 8;
 const HINT = /efresh|EFRESH|location/;
-/** Up to here, looking for a hint is quicker than counting the visible bytes. */
-const SHORT_PAGE_BYTES = 32 * 1024;
 const MAX_PAGE_BYTES = 1024 * 1024;
 /** A comment, an element whose content is not shown, or a tag. Each may run to the end, so none is ever tried twice. */
 const MARKUP =
@@ -30,7 +28,7 @@ export function softRedirectOf({ bytes, url, contentType, charset: override, ref
   if (bytes.length > MAX_PAGE_BYTES || (contentType && !/html|text\/plain/i.test(contentType))) return null;
   // This runs for every page, so most must be turned away without being decoded.
   const isWide = bytes[2] === 0 || bytes[3] === 0;
-  if (!isWide && bytes.length > SHORT_PAGE_BYTES && hasVisibleBytes(bytes, SURELY_VISIBLE_BYTES)) return null;
+  if (!isWide && hasVisibleBytes(bytes, SURELY_VISIBLE_BYTES)) return null;
   const rough = isWide ? bytes.toString("latin1").replaceAll("\0", "") : bytes.toString("latin1");
   const isMarkup = /html/i.test(contentType) ? !/^\s*(?:[[{]|[\w$.]+\()/.test(rough) : /^\W*</.test(rough);
   if (!refresh && !(isMarkup && HINT.test(rough))) return null;

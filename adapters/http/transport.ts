@@ -8,7 +8,7 @@ import { proxyChooser } from "./proxy.ts";
 import type { ProxyPool } from "./proxy-pool.ts";
 import type { Call } from "./wire/call.ts";
 import { explain, originalError, ProxyError, WRONG_PASSWORD } from "./wire/network-errors.ts";
-import { Route } from "./wire/route.ts";
+import type { Route } from "./wire/route.ts";
 
 export type TransportSettings = Pick<HttpPlan, "allowedHosts" | "timeoutMs" | "maxBytes" | "proxies">;
 
@@ -44,8 +44,9 @@ export class Transport {
     const pool = this.#poolFor(url);
     const tried: URL[] = [];
     for (let proxy = pool?.next(); ;) {
+      const way = proxy ?? (isNamed ? "named" : "guarded");
       try {
-        const reply = await this.#sendBy(this.#route(proxy ?? (isNamed ? "named" : "guarded")), exchange);
+        const reply = await this.#sendBy(this.#routes.get(way) ?? (await this.#openRoute(way)), exchange);
         if (proxy && asksForProxyLogin(reply)) throw new ProxyError(WRONG_PASSWORD);
         // A proxy that has lost its own way out answers for the site.
         if (proxy) pool?.note(proxy, reply.status >= 500 ? "doubtful" : "worked");
@@ -74,7 +75,9 @@ export class Transport {
     this.#routes.clear();
   }
 
-  #route(way: URL | "named" | "guarded"): Route {
+  /** A thread whose requests others send need not load got. */
+  async #openRoute(way: URL | "named" | "guarded"): Promise<Route> {
+    const { Route } = await import("./wire/route.ts");
     let route = this.#routes.get(way);
     if (route) return route;
     route = new Route({

@@ -30,9 +30,11 @@ function endOfMarkup(bytes: Buffer, start: number): number {
     const found = bytes.indexOf(closing, start, "latin1");
     return found < 0 ? -1 : bytes.indexOf(GREATER, found);
   }
-  for (let at = start + 1; at < bytes.length; at++) {
-    if (bytes[at] === GREATER) return at;
-    if (bytes[at] === EQUALS && bytes[at + 1] === QUOTE && (at = bytes.indexOf(QUOTE, at + 2)) < 0) break;
+  // A call of Buffer's indexOf costs more than stepping through a value.
+  for (let at = start + 1, { length } = bytes; at < length; at++) {
+    const byte = bytes[at];
+    if (byte === GREATER) return at;
+    if (byte === EQUALS && bytes[at + 1] === QUOTE) for (at += 2; at < length && bytes[at] !== QUOTE;) at++;
   }
   return -1;
 }

@@ -4,6 +4,8 @@ import { type Exchange, isSuccess } from "./exchange.ts";
 import { softTarget } from "./redirects.ts";
 import { Transport, type TransportSettings } from "./transport.ts";
 import type { Sender, SentExchange, SentReply } from "./worker-transport.ts";
+// So that it has loaded by the time of the first request.
+import "./wire/route.ts";
 
 /** Sends a task's requests on a worker, and keeps the bodies in which the main thread would find nothing to act on. */
 export class WorkerSender implements Sender {

@@ -28,6 +28,9 @@ export class WorkerTransport {
   ) {
     this.#own = new Transport(settings, signal);
     signal.addEventListener("abort", () => this.close(), { once: true });
+    // The thread loads its side while the run connects.
+    const first = workers.threadFor("");
+    if (first) this.#senderOn(first.link);
   }
 
   readonly send = async (exchange: Exchange): Promise<Reply> => {

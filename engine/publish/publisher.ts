@@ -16,7 +16,7 @@ import { Notifier } from "../waiting.ts";
 
 const BATCH_SIZE = 200;
 /** Each transaction waits for the disk, so a steady trickle of records is collected for this long. */
-const BATCH_INTERVAL_MS = 100;
+const BATCH_INTERVAL_MS = 300;
 const MAX_BACKLOG = 2000;
 
 /** What publishing needs of a run. */

@@ -69,7 +69,7 @@ export function layoutOf(plan: Omit<Plan, "blocks"> & { blocks: Layout["blocks"]
 }
 
 export function rowsIn({ lineage, branches }: Pick<RecordPayload, "lineage" | "branches">): PlacedRow[] {
-  return [...lineage, ...Object.values(branches).flat()];
+  return lineage.concat(...Object.values(branches));
 }
 
 /** A record with every key under its column's name. */

@@ -9,7 +9,7 @@ import type { RecordSink, Target } from "../contracts/target.ts";
 import type { KnownPlan } from "../records/block-past.ts";
 import type { Extracting } from "../workers/readers.ts";
 import type { WorkerPool } from "../workers/worker-pool.ts";
-import type { WriterThread } from "../workers/writer-thread.ts";
+import type { WriterListener, Writing } from "../workers/writer-thread.ts";
 
 export interface Sharing {
   shared: SharedTask;
@@ -21,7 +21,7 @@ export interface Dependencies {
   store: RunStore;
   workers: WorkerPool | Extracting;
   /** If there is one, it opens the databases and the sinks itself. */
-  writer?: WriterThread;
+  writer?: { open(plan: Plan, listener: WriterListener, signal: AbortSignal): Writing };
   /** The most requests that the process has in flight. */
   maxRequests?: number;
   /** Throws if the task's records in the store are another rule file's. */

@@ -1,3 +1,4 @@
+import { requestBackoffMs } from "../backoff.ts";
 import type { Changes } from "../contracts/run-store.ts";
 import { keyOfPage, UnreadPages } from "../coverage/unread-pages.ts";
 import { PageError } from "../errors.ts";
@@ -6,9 +7,6 @@ import type { PageReader, Reading } from "../schedule/page-reader.ts";
 import { pause } from "../waiting.ts";
 import { isShort, type PageWork } from "../schedule/work.ts";
 import { digestOf } from "../values.ts";
-
-const FIRST_BACKOFF_MS = 400;
-const MAX_BACKOFF_MS = 30_000;
 
 /** `unsure` is set on a page that has to wait for the run's other pages. */
 export type Screened = Reading & { unsure?: Partial<Changes> };
@@ -47,7 +45,7 @@ export async function readScreened(
         `the page is suspect, as a captcha or a notice would be: ${finding.reason}; try a longer delay or, if the site has changed, add --accept-drift`,
       );
     }
-    await pause(Math.min(MAX_BACKOFF_MS, FIRST_BACKOFF_MS * 2 ** attempt), signal);
+    await pause(requestBackoffMs(attempt), signal);
   }
 }
 

@@ -49,9 +49,8 @@ export class WriterThread {
   readonly #link: Link;
   readonly #state: Opened<object>;
 
-  /** `folder` is the state's. */
-  constructor(file: string, folder: string) {
-    this.#thread = new Worker(file, { workerData: folder, resourceLimits: { maxYoungGenerationSizeMb: 16 } });
+  constructor(file: string) {
+    this.#thread = new Worker(file, { resourceLimits: { maxYoungGenerationSizeMb: 16 } });
     this.#link = new Link(this.#thread);
     const fail = (cause: unknown): void =>
       this.#link.fail(new SluiceError("crash", `the thread that writes has ended: ${messageOf(cause)}`, { cause }));
@@ -59,7 +58,8 @@ export class WriterThread {
     this.#state = this.#link.open("state", undefined);
   }
 
-  open(plan: Plan, listener: WriterListener, signal: AbortSignal): Writing {
+  /** `folder` is the state's, and the same for every run. */
+  open(folder: string, plan: Plan, listener: WriterListener, signal: AbortSignal): Writing {
     const takers = new Map<number, (rows: Json[]) => Promise<void>>();
     let lastQuery = 0;
     const offered: RunWritingListener = {
@@ -67,7 +67,7 @@ export class WriterThread {
       fail: (error) => listener.fail(unpack(error)),
       takeRows: async (number, rows) => takers.get(number)?.(rows),
     };
-    const opened = this.#link.open<RunWriting>("run", plan, offered);
+    const opened = this.#link.open<RunWriting>("run", { plan, folder }, offered);
     const { remote } = opened;
     signal.addEventListener("abort", () => void remote.stop().catch(() => undefined), { once: true });
     // The other thread has only a copy of the reason, which callers compare.

@@ -12,8 +12,8 @@ import type { Wanted } from "./wanted.ts";
 
 const { TokenType } = Token;
 const { TAG_ID } = html;
-/** Tree construction looks at the attributes of these, and of all SVG and MathML elements. */
-const INSPECTED = new Set([TAG_ID.HTML, TAG_ID.BODY, TAG_ID.INPUT, TAG_ID.SVG, TAG_ID.MATH]);
+/** Tree construction looks at the attributes of these, and of all MathML elements. */
+const INSPECTED = new Set([TAG_ID.HTML, TAG_ID.BODY, TAG_ID.INPUT, TAG_ID.FONT, TAG_ID.MATH]);
 const NO_ATTRIBUTES: Token.Attribute[] = [];
 
 /** Sites use very few, and parse5's tokenizer is costly to set up and to compile. */
@@ -65,7 +65,8 @@ function giveTag(builder: TreeBuilder, scanner: Scanner): boolean {
   const { kind, name: tagName, id: tagID, selfClosing } = scanner;
   if (tagID === TAG_ID.FRAMESET || tagID === TAG_ID.PLAINTEXT) return false;
   if (tagID === TAG_ID.COL && tmplInsertionModeStack.length > 0) return false;
-  const isInspected = INSPECTED.has(tagID) || (openElements.current as Element | undefined)?.namespace !== html.NS.HTML;
+  const isInspected =
+    INSPECTED.has(tagID) || (openElements.current as Element | undefined)?.namespace === html.NS.MATHML;
   const attrs = kind === "end" ? NO_ATTRIBUTES : attributesOf(scanner.inner, isInspected);
   const type = kind === "start" ? TokenType.START_TAG : TokenType.END_TAG;
   const token: Token.TagToken = { type, tagName, tagID, selfClosing, ackSelfClosing: false, attrs, location: null };

@@ -1,4 +1,5 @@
 import { type AnyNode, type Document, Element, type ParentNode, type Text } from "domhandler";
+import { foreignContent, html, type Token } from "parse5";
 import { PageError } from "../../engine/errors.ts";
 import type { XmlBase } from "./feeds.ts";
 import { parseAttributes } from "./scanner.ts";
@@ -47,12 +48,21 @@ export class SourceElement extends Element {
 
 Object.defineProperty(SourceElement.prototype, "attribs", {
   get(this: SourceElement) {
-    return (this.parsed ??= parseAttributes(this.unparsed));
+    return (this.parsed ??= (this.namespace === html.NS.SVG ? parseSvgAttributes : parseAttributes)(this.unparsed));
   },
   set(this: SourceElement, attributes: Record<string, string> | undefined) {
     this.parsed = attributes;
   },
 });
+
+/** Some have capitals, as `viewBox` does. */
+function parseSvgAttributes(source: string): Record<string, string> {
+  const attrs = Object.entries(parseAttributes(source)).map(([name, value]) => ({ name, value }));
+  foreignContent.adjustTokenSVGAttrs({ attrs } as Token.TagToken);
+  const attributes = Object.create(null) as Record<string, string>;
+  for (const { name, value } of attrs) attributes[name] = value;
+  return attributes;
+}
 
 /** Not by `nodeType`, which domhandler also gives as 1 for a doctype. */
 export function isElement(node: AnyNode): node is Element {

@@ -20,7 +20,7 @@ import type { Wanted } from "./wanted.ts";
 /** parse5 does not export the numbers of its insertion modes. */
 const [HEAD_MODE, BODY_MODE, CELL_MODE] = [3, 6, 14];
 const MODE_IN = new Map(
-  Object.entries({ table: 8, thead: 12, tbody: 12, tfoot: 12, tr: 13, td: CELL_MODE, th: CELL_MODE }),
+  Object.entries({ table: 8, colgroup: 11, thead: 12, tbody: 12, tfoot: 12, tr: 13, td: CELL_MODE, th: CELL_MODE }),
 );
 
 /** An open element that parse5 has not heard of. */

@@ -11,13 +11,14 @@ const IN_HEADING = 16;
 const IN_ITEM = 32;
 const IN_DEFINITION = 64;
 const IN_BUTTON = 128;
-// These three are exact, since a part of a table needs one of them: directly in a table, in a group of rows, in a row.
+// These four are exact, since a part of a table needs one of them.
 export const IN_TABLE = 256;
 const IN_ROW_GROUP = 512;
 const IN_ROW = 1024;
-export const BETWEEN_CELLS = IN_TABLE | IN_ROW_GROUP | IN_ROW;
+const IN_COLUMN_GROUP = 2048;
+export const BETWEEN_CELLS = IN_TABLE | IN_ROW_GROUP | IN_ROW | IN_COLUMN_GROUP;
 /** Added for each open formatting element. Too many of them push one another off the list (the Noah's Ark clause). */
-export const FORMATTING = 2048;
+export const FORMATTING = 4096;
 export const MAX_FORMATTING = 2;
 
 export interface TidyTag {
@@ -48,7 +49,8 @@ define("a", "markup", IN_HEAD | IN_LINK | (MAX_FORMATTING * FORMATTING));
 define("address article aside blockquote center details dir div dl fieldset figcaption figure", "markup", BLOCK);
 define("footer header hgroup main menu nav ol p section summary ul", "markup", BLOCK);
 define("pre table", "markup", BLOCK);
-define("tbody tfoot thead", "markup", 0, IN_TABLE);
+define("colgroup tbody tfoot thead", "markup", 0, IN_TABLE);
+define("col", "none", 0, IN_COLUMN_GROUP);
 define("tr", "markup", 0, IN_TABLE | IN_ROW_GROUP);
 define("td th", "markup", 0, IN_ROW);
 define("h1 h2 h3 h4 h5 h6", "markup", BLOCK | IN_HEADING);
@@ -66,12 +68,13 @@ const clears = new Int32Array(ID_COUNT);
 for (const id of html.SPECIAL_ELEMENTS[html.NS.HTML]) clears[id] = IN_ITEM | IN_DEFINITION;
 for (const id of idsOf("address div p")) clears[id] = 0;
 for (const id of idsOf("button table")) clears[id] = IN_ITEM | IN_DEFINITION | IN_PARAGRAPH;
-for (const id of idsOf("tbody tfoot thead tr")) clears[id] = BETWEEN_CELLS;
+for (const id of idsOf("colgroup tbody tfoot thead tr")) clears[id] = BETWEEN_CELLS;
 // A cell begins afresh, also as to formatting elements.
 for (const id of idsOf("td th")) clears[id] = -1;
 for (const [names, bit] of [
   ["table", IN_TABLE],
   ["tbody tfoot thead", IN_ROW_GROUP],
+  ["colgroup", IN_COLUMN_GROUP],
   ["tr", IN_ROW],
   ["p", IN_PARAGRAPH],
   ["h1 h2 h3 h4 h5 h6", IN_HEADING],

@@ -80,7 +80,7 @@ export function takeKey(key: KeyPlan, context: Piece[], scope: Scope, around: Va
     pieces = found.slice(0, limit).map((piece) => {
       const value = convert(piece, key, steps.replace, around);
       if (value === null) return piece;
-      values.push(value);
+      values.push(typeof value === "string" && key.join === undefined ? copyOf(value) : value);
       // A filter below reads what `replace` made, unless that would cost it the markup.
       const isReplaced = steps.replace.length > 0 && !(key.type === "text" && piece.source.includes("<"));
       return isReplaced ? new Plain(String(value)) : piece;
@@ -89,6 +89,11 @@ export function takeKey(key: KeyPlan, context: Piece[], scope: Scope, around: Va
   }
   // Markup with no text, such as an image, still has a source to read.
   return key.default ? takeDefault(key, expand(key.default, scope), around) : { value: null, pieces, isFound: false };
+}
+
+/** A part of a string keeps the whole alive, and the collector would copy each page for as long as its values live. */
+function copyOf(text: string): string {
+  return ` ${text}`.slice(1);
 }
 
 function combine({ type, array, join }: KeyPlan, values: NonNullable<Scalar>[]): Value {

@@ -16,7 +16,6 @@ import type {
 } from "../../engine/workers/protocol.ts";
 import { filterOf, type FilterPlan, keysIn, templatesOfKey } from "../../rdf/plan.ts";
 import type { Wanted } from "../html/wanted.ts";
-import { hasExpression } from "../keys/expression.ts";
 import { passes } from "../keys/key.ts";
 import { JsonPiece, Markup, type Piece } from "../keys/piece.ts";
 import { divideIntoRows, type RowContext } from "../keys/rows.ts";
@@ -134,6 +133,7 @@ export class Extractor {
   readonly split: TableSplitter = async (filter, page, store, warn) => {
     const { splitTable } = await import("./large-table.ts");
     const storePart = async (lines: string[][]): Promise<void> => {
+      // Waiting for the state is not the filter's work.
       this.host.onTurn?.(filter, Infinity);
       await store(lines);
       this.host.onTurn?.(filter, filter.timeoutMs);
@@ -212,16 +212,15 @@ export class Extractor {
   ): Promise<Draft[]> {
     const { source, state, data, now } = pass.extraction;
     if (!piece && source.kind === "merge") return [maker.fromPages(source.rows)];
-    if (!piece && source.kind === "table") return draftsOfPart(source, filter, maker);
+    if (!piece && source.kind === "table") return (await import("./large-table.ts")).draftsOfPart(source, maker);
     const inputs = inputsOf(pass, filter, piece);
     if (filter.rows?.csv && !piece) await pass.page.convertWorkbook();
     const listener = { warn: maker.around().warn, onEmpty: () => maker.emptyInputs++ };
     const contextsIn = (input: Piece | undefined): RowContext[] =>
       divideIntoRows(filter, input ?? pass.page.piece, listener);
-    if (!instance && !filter.keys.some(hasExpression))
-      return inputs.flatMap((input) => maker.fromKeys(contextsIn(input)));
     const drafts: Draft[][] = [];
     if (!instance) {
+      if (inputs.length === 1) return maker.fromKeysAndExpressions(contextsIn(inputs[0]));
       for (const input of inputs) drafts.push(await maker.fromKeysAndExpressions(contextsIn(input)));
       return drafts.flat();
     }
@@ -306,21 +305,6 @@ function openSource(source: Source, filter: FilterPlan, maxBytes: number, wanted
   const url = source.kind === "merge" ? String(source.rows[0]?.values._url ?? "") : "url" in source ? source.url : "";
   const charset = source.kind === "query" ? "utf-8" : source.charset;
   return new OpenPage({ url, charset, contentType: "", bytes: new Uint8Array() });
-}
-
-/** The table's examples are read along with the part's own lines, for what they say of their columns. */
-async function draftsOfPart(
-  { columns, lines, examples }: Extract<Source, { kind: "table" }>,
-  filter: FilterPlan,
-  maker: RowMaker,
-): Promise<Draft[]> {
-  const contexts = [...lines, ...examples].map((cells) => ({
-    piece: new JsonPiece(Object.fromEntries(columns.map(([name, index]) => [name, cells[index] ?? ""]))),
-  }));
-  const drafts = filter.keys.some(hasExpression)
-    ? await maker.fromKeysAndExpressions(contexts)
-    : maker.fromKeys(contexts);
-  return drafts.slice(0, lines.length);
 }
 
 function countLacking({ keys }: FilterPlan, drafts: Draft[]): Record<string, number> {

@@ -8,9 +8,11 @@ import type { FilterPlan } from "../../rdf/plan.ts";
 import { isBlank } from "../keys/cell-values.ts";
 import { badCsv, csvOptions, openingOf, shown, withoutEnding } from "../keys/csv.ts";
 import { findHeader, HEADER_LINES, positionsOf } from "../keys/header.ts";
+import { JsonPiece } from "../keys/piece.ts";
 import { RecordLines } from "../keys/record-lines.ts";
 import { columnsReadBy, type TableListener, warnOfColumns, warnOfExcess } from "../keys/table-rows.ts";
 import { isGzip, LargeText } from "./large-text.ts";
+import type { Draft, RowMaker } from "./row-maker.ts";
 
 /** A table takes some thirty times its size in memory while it is read whole. */
 const LARGE_BYTES = 2 * 1024 * 1024;
@@ -67,6 +69,17 @@ export async function splitTable(
   records.end().forEach(add);
   await store(part);
   return { url: page.knownAs ?? page.url, charset, columns: [...positions], examples: examples.lines };
+}
+
+/** The table's examples are read along with the part's own lines, for what they say of their columns. */
+export async function draftsOfPart(
+  { columns, lines, examples }: Extract<Source, { kind: "table" }>,
+  maker: RowMaker,
+): Promise<Draft[]> {
+  const contexts = [...lines, ...examples].map((cells) => ({
+    piece: new JsonPiece(Object.fromEntries(columns.map(([name, index]) => [name, cells[index] ?? ""]))),
+  }));
+  return (await maker.fromKeysAndExpressions(contexts)).slice(0, lines.length);
 }
 
 async function* linesOf(start: string, rest: AsyncIterable<string>, wanted: string[]): AsyncGenerator<string[], void> {

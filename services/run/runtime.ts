@@ -7,17 +7,15 @@ import type { StateFolder } from "../../adapters/state/state-folder.ts";
 import type { RunStore, TaskLease } from "../../engine/contracts/run-store.ts";
 import type { FinishHook } from "../../engine/contracts/run-summary.ts";
 import type { SharedTask } from "../../engine/contracts/sharing.ts";
-import { packageFile } from "../../engine/package.ts";
 import { type Dependencies, mayHoldRecords } from "../../engine/run/dependencies.ts";
 import { TaskRun, type TaskRunOptions } from "../../engine/run/task-run.ts";
-import { WorkerPool } from "../../engine/workers/worker-pool.ts";
-import { WriterThread } from "../../engine/workers/writer-thread.ts";
 import type { Plan } from "../../rdf/plan.ts";
 import type { LoadedTask } from "../rules/load.ts";
 import { withLibraries } from "./library-inputs.ts";
 import { openSinks } from "./sinks.ts";
 import { createTarget } from "./targets.ts";
 import { checkOwner } from "./task-owner.ts";
+import { Threads } from "./threads.ts";
 
 const readLoginForm: FormReader = async (page, selector) =>
   (await import("../../filters/page/login-form.ts")).readLoginForm(page, selector);
@@ -34,9 +32,7 @@ async function finishHooksOf({ filters, directory }: Plan): Promise<FinishHook[]
 /** Connects the engine to its adapters. The tasks that run in one share its workers and its politeness towards each host. */
 export class Runtime {
   readonly store: RunStore;
-  /** Publishing an approved record needs no threads. */
-  #workers: WorkerPool | undefined;
-  #writer: WriterThread | undefined;
+  readonly #threads: Threads;
   readonly #maxRequests = maxRequests();
   readonly #politeness: Politeness;
   readonly #visits: TaskLease[] = [];
@@ -45,15 +41,16 @@ export class Runtime {
   constructor(
     readonly folder: StateFolder,
     /** `sharesHosts`: it keeps to the hosts' limits together with a server's other processes, as with a shared state. */
-    private readonly options: { sharesHosts?: boolean } = {},
+    private readonly options: { sharesHosts?: boolean; threads?: Threads } = {},
   ) {
+    this.#threads = options.threads ?? new Threads();
     this.store = folder.openStore();
     this.#politeness = new Politeness(this.#maxRequests, new HostMemory(folder.hostsFolder));
   }
 
   start(task: LoadedTask, options: Omit<TaskRunOptions, "source"> = {}): TaskRun {
     // The threads start while the run connects.
-    this.#startWorkers();
+    this.#threads.workers();
     const writer = this.#writerFor(task.plan);
     return new TaskRun(task.plan, { ...this.dependencies(task, true), writer }, { ...options, source: task.source });
   }
@@ -62,7 +59,7 @@ export class Runtime {
   dependencies(task: LoadedTask, isRun = false): Dependencies {
     const { folder } = this;
     const { plan } = task;
-    const startWorkers = (): WorkerPool => this.#startWorkers();
+    const threads = this.#threads;
     return {
       openDesk: async (known, signal, warn) =>
         (await import("../review/open-desk.ts")).openDesk(known, folder, this.dependencies(task), { signal, warn }),
@@ -71,7 +68,7 @@ export class Runtime {
       checkOwner: () => checkOwner(task, this.store, folder.url !== undefined),
       scrub: async (known, warn) => (await import("./scrub.ts")).scrub(known, folder, this.store, warn),
       get workers() {
-        return startWorkers();
+        return threads.workers();
       },
       maxRequests: this.#maxRequests,
       openSinks: () => openSinks(plan, folder),
@@ -95,7 +92,7 @@ export class Runtime {
           archive: keepMs ? await (await import("./archive.ts")).openRecorder(task, folder, keepMs) : task.replay,
           plan,
           politeness: this.#politeness,
-          workers: isRun ? startWorkers() : undefined,
+          workers: isRun ? threads.workers() : undefined,
           shareCookies,
           signal,
           readForm: readLoginForm,
@@ -108,7 +105,7 @@ export class Runtime {
   }
 
   async close(): Promise<void> {
-    await Promise.all([this.#workers?.close(), this.#writer?.close()]);
+    await this.#threads.close();
     await this.#politeness.close();
     await (
       await this.#leaveHosts
@@ -121,14 +118,11 @@ export class Runtime {
    * A shared state's server does its own writing. A DatabaseTask stays on the main thread, where it shares its modules
    * with the program that runs it, and so does review, which fetches.
    */
-  #writerFor(plan: Plan): WriterThread | undefined {
+  #writerFor(plan: Plan): Dependencies["writer"] {
     if (this.folder.url !== undefined || mayHoldRecords(plan) || plan.blocks.some((block) => block.class))
       return undefined;
-    return (this.#writer ??= new WriterThread(packageFile("dist/app/write-worker.js"), this.folder.path));
-  }
-
-  #startWorkers(): WorkerPool {
-    return (this.#workers ??= new WorkerPool(packageFile("dist/app/worker.js")));
+    const thread = this.#threads.writer();
+    return { open: (...values) => thread.open(this.folder.path, ...values) };
   }
 
   /** What is fetched outside a run, such as an approved record's files, keeps to a shared state's limits too. */

@@ -103,7 +103,8 @@ const partsOf = (part) => joined(mostly(part, fc.oneof(fc.constantFrom("\n ", "<
 const table = (depth) => {
   const inCell = fc.oneof(nested(2), within("pre", joined(other, 2)), depth > 0 ? table(depth - 1) : other);
   const row = within("tr", partsOf(within("td td th", joined(inCell, 2))));
-  return within("table", partsOf(fc.oneof(row, within("tbody thead tfoot", partsOf(row)))));
+  const columns = within("colgroup", partsOf(fc.constant("<col>")));
+  return within("table", partsOf(fc.oneof(row, row, columns, within("tbody thead tfoot", partsOf(row)))));
 };
 const tables = joined(fc.oneof(table(1), within("a b p li pre", table(0)), loose), 3);
 

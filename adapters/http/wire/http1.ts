@@ -2,6 +2,7 @@ import { type ClientRequest, validateHeaderName, validateHeaderValue } from "nod
 import type { Socket } from "node:net";
 import { Readable, Writable } from "node:stream";
 import got, { type Method } from "got";
+import { release } from "../../../engine/release.ts";
 import { type Call, type Endpoint, nameOf, type WireRequest } from "./call.ts";
 import { IDLE_MS, IdleSockets } from "./idle-sockets.ts";
 import type { Http1Head } from "./response-head.ts";
@@ -19,6 +20,8 @@ const client = got.extend({
 });
 /** So that a request does not leave just as the server closes the connection. */
 const IDLE_MARGIN_MS = 1000;
+/** A body of a known length up to this is passed on in one piece, since each piece costs much on its way through got. */
+const MOST_GATHERED = 1024 * 1024;
 
 /** Speaks HTTP/1.1 over the sockets that `connect` makes, and keeps them for the next request. */
 export class Http1Client {
@@ -48,6 +51,7 @@ class Http1Request extends Writable implements ResponseListener {
   #socket: Socket | undefined;
   #response: Readable | undefined;
   #idleMs = 0;
+  #gathered: { size: number; at: number; bytes?: Buffer } | undefined;
 
   constructor(
     private readonly client: Http1Client,
@@ -78,7 +82,8 @@ class Http1Request extends Writable implements ResponseListener {
     done(error);
   }
 
-  onHead({ statusCode, headers, keepsAlive }: Http1Head): void {
+  onHead({ statusCode, headers, keepsAlive, framing }: Http1Head): void {
+    if (typeof framing === "number" && framing <= MOST_GATHERED) this.#gathered = { size: framing, at: 0 };
     const hintMs = Number(/timeout=(\d+)/.exec(String(headers["keep-alive"]))?.[1] ?? Infinity) * 1000;
     const mayStay = keepsAlive && !/close/i.test(this.wire.headers.connection ?? "");
     this.#idleMs = mayStay ? Math.min(IDLE_MS, hintMs - IDLE_MARGIN_MS) : 0;
@@ -87,7 +92,11 @@ class Http1Request extends Writable implements ResponseListener {
   }
 
   onBody(bytes: Buffer): void {
-    if (!this.#response?.push(bytes)) this.#socket?.pause();
+    const gathered = this.#gathered;
+    if (gathered && bytes.length < gathered.size) {
+      (gathered.bytes ??= Buffer.allocUnsafeSlow(gathered.size)).set(bytes, gathered.at);
+      if ((gathered.at += bytes.length) === gathered.size) this.#response?.push(gathered.bytes);
+    } else if (!this.#response?.push(bytes)) this.#socket?.pause();
   }
 
   onEnd(isClean: boolean): void {
@@ -126,6 +135,7 @@ class Http1Request extends Writable implements ResponseListener {
     try {
       if (bytes) this.#reader.push(bytes);
       else this.#reader.end();
+      if (bytes && this.#gathered?.bytes) release(bytes);
     } catch (error) {
       this.#fail(error);
     }

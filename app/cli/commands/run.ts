@@ -18,7 +18,7 @@ export function addRunCommands(program: Command): void {
     .option("--accept-drift", "take this run's row counts and fill rates as the new normal")
     .option("--json", "print each task's summary as a line of JSON")
     .addHelpText("after", examples("sluice run news.xml --param city=上海 --out news.csv"))
-    .action(deferred(() => import("../run/run.ts"), "run"));
+    .action(deferred(() => import("../run/launch.ts"), "launch"));
 
   program
     .command("check")

@@ -9,6 +9,7 @@ import type { ExportedRecord } from "../../../engine/values.ts";
 import { renderDiagnostic } from "../../../rdf/diagnostic.ts";
 import { type LoadedRules, type LoadedTask, loadRules, loadTaskOfRun } from "../../../services/rules/load.ts";
 import { Runtime } from "../../../services/run/runtime.ts";
+import type { Threads } from "../../../services/run/threads.ts";
 import { lastRunOf } from "../../../services/tasks/history.ts";
 import { print, printJson, say, warn } from "../output.ts";
 import { report } from "../report.ts";
@@ -25,7 +26,7 @@ export interface RunOptions {
   json?: boolean;
 }
 
-export async function run(files: string[], options: RunOptions): Promise<void> {
+export async function run(files: string[], options: RunOptions, threads?: Threads): Promise<void> {
   if (options.json && options.out === "-")
     throw new UsageError("usage", "--json and --out - would both write to standard output; give --out a file");
   if (options.out !== undefined && options.out !== "-") await checkOutput(options.out);
@@ -34,7 +35,7 @@ export async function run(files: string[], options: RunOptions): Promise<void> {
     const { forReplay } = await import("../../../services/run/archive.ts");
     rules.tasks = await Promise.all(rules.tasks.map((task) => forReplay(task, new StateFolder(options.state))));
   }
-  await runTasks(rules, options, options.fresh ? "fresh" : undefined);
+  await runTasks(rules, options, options.fresh ? "fresh" : undefined, threads);
 }
 
 export async function retry(name: string, options: RunOptions): Promise<void> {
@@ -47,11 +48,12 @@ async function runTasks(
   { tasks, warnings }: LoadedRules,
   { state, out, json, acceptDrift: isNewNormal }: RunOptions,
   mode: TaskRunOptions["mode"],
+  threads?: Threads,
 ): Promise<void> {
   for (const warning of warnings) say(renderDiagnostic(warning));
   const signal = stopOnSignals();
   signal.addEventListener("abort", () => say("stopping; press Ctrl-C again to exit at once"));
-  const runtime = new Runtime(new StateFolder(state));
+  const runtime = new Runtime(new StateFolder(state), { threads });
   for (const { plan } of isNewNormal ? tasks : []) await acceptDrift(runtime.store, plan.id);
   const runs = tasks.map((task) =>
     runtime.start(task, { mode, signal, onEvent: (event) => say(`${task.plan.id}: ${describeEvent(event)}`) }),
