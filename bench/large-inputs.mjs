@@ -19,11 +19,11 @@ async function heldPage() {
   return { rule: rule.replace(` table="found"`, ""), sites: [site], rows: 5000, mostMb: 400, mostStateMb: 50 };
 }
 
-async function largePages() {
+async function largePages(settings = "") {
   const paragraph = `<p>${range(0, 16).map(sentence).join("")}</p>\n`;
   const page = Buffer.from(`<title>Large</title>${paragraph.repeat((40 * MB) / paragraph.length)}`);
   const sites = await Promise.all(range(0, 64).map(() => startSite((_, response) => response.end(page))));
-  const rule = `<filter id="page">${sites.map(({ url }) => `<in>${url}/</in>`).join("")}<key id="title" css="title"/></filter>
+  const rule = `${settings}<filter id="page">${sites.map(({ url }) => `<in>${url}/</in>`).join("")}<key id="title" css="title"/></filter>
     ${TABLE} hashcode="page._url"/>`;
   return { rule, sites, rows: 64, mostMb: 1024 };
 }
@@ -57,7 +57,8 @@ function query(folder, rows) {
 
 const CASES = {
   "held-page": heldPage,
-  "large-pages": largePages,
+  "large-pages": () => largePages(),
+  "archived-pages": () => largePages(`<http archive="1d"/>`),
   "csv-40": (folder) => csv(folder, 40),
   "csv-400": (folder) => csv(folder, 400),
   query: (folder) => query(folder, 400_000),

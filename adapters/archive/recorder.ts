@@ -1,8 +1,10 @@
-import { readFile } from "node:fs/promises";
+import { readFile, stat } from "node:fs/promises";
 import { promisify } from "node:util";
 import zlib from "node:zlib";
 import { diskError } from "../../engine/errors.ts";
 import { type Secrets, secretsOf } from "../../engine/secrets/secrets.ts";
+import { KeyedQueue } from "../../engine/waiting.ts";
+import { bytesOf, LARGE_BYTES } from "../../engine/workers/held-bodies.ts";
 import { headersReadBy, type Plan } from "../../rdf/plan.ts";
 import type { Archive, Exchange, Middleware, Reply } from "../http/exchange.ts";
 import { ArchiveWriter, tidyArchive } from "./archive-files.ts";
@@ -17,6 +19,7 @@ export class Recorder implements Archive {
   readonly #writer: ArchiveWriter;
   readonly #secrets: Secrets;
   readonly #headersInUse: string[];
+  readonly #largeBodies = new KeyedQueue();
   /** Answers with a token, which can be taken out only once a filter has read it. */
   readonly #withTokens: [Exchange, Reply, boolean][] = [];
 
@@ -58,18 +61,22 @@ export class Recorder implements Archive {
     // A login's answers hold credentials, as may what a browser asks for by itself. Neither comes with a `now`.
     if (exchange.now === undefined && exchange.purpose !== "file" && exchange.purpose !== "robots") return;
     if (exchange.givesToken)
-      this.#withTokens.push([exchange, { ...reply, bytes: Buffer.from(reply.bytes) }, isRendered]);
-    else await this.#write(exchange, reply, isRendered);
+      return void this.#withTokens.push([exchange, { ...reply, bytes: Buffer.from(reply.bytes) }, isRendered]);
+    // Large bodies lie on disk, and come into memory one at a time.
+    const size = reply.savedAt ? (await stat(reply.savedAt)).size : (reply.held?.size ?? 0);
+    const leave = size > LARGE_BYTES ? await this.#largeBodies.enter("") : undefined;
+    await this.#write(exchange, reply, isRendered).finally(leave);
   }
 
   async #write(exchange: Exchange, reply: Reply, isRendered: boolean): Promise<void> {
     const secrets = this.#secrets;
-    const { status, charset, savedAt } = reply;
+    const { status, charset, savedAt, held } = reply;
     const address = archivedAddress(reply.url, secrets);
     const id = newRecordId();
     const isInUse = (name: string): boolean => this.#headersInUse.includes(name) && !name.includes("cookie");
     const headers = secrets.maskIn(withoutCredentials(reply.headers, isInUse));
-    const bytes = secrets.maskBytes(savedAt ? await readFile(savedAt) : reply.bytes, reply.headers["content-type"]);
+    const body = savedAt ? await readFile(savedAt) : held ? bytesOf(held) : reply.bytes;
+    const bytes = secrets.maskBytes(body, reply.headers["content-type"]);
     const response = warcRecord(
       // What a browser made of a page is another form of it.
       isRendered ? "conversion" : "response",

@@ -203,10 +203,10 @@ export class WebFetcher implements Fetcher {
   }
 
   async #fetch(request: PageRequest, validators?: Validators): Promise<PageResponse> {
-    const { archive, plan } = this.options;
+    const { plan } = this.options;
     if (request.url.startsWith("file:")) return readLocalPage(request.url, plan.http.maxBytes, request.mayHold);
-    // An archive needs the bytes here, as do a browser and whoever learns a token.
-    const mayHold = request.mayHold && !archive && !request.render && !request.givesToken ? this.#refusals : undefined;
+    // A browser needs the bytes here, as does whoever learns a token.
+    const mayHold = request.mayHold && !request.render && !request.givesToken ? this.#refusals : undefined;
     if (request.api) {
       const answer = await this.#send({ ...toExchange(request, "api"), mayHold });
       return { kind: "page", page: { ...this.#toPage(answer), status: isSuccess(answer) ? 200 : answer.status } };

@@ -158,3 +158,13 @@ test("a killed run's file is replayed and then mended, and an old file is delete
   await run(rule);
   expect([filesIn(dir).includes(first), filesIn(dir).length, filesIn(dir, ".index").length]).toEqual([false, 2, 2]);
 });
+
+test("pages that are too large to wait in memory are archived whole", async () => {
+  const page = (name) => `<p>${"text ".repeat(500_000)}</p><h1>${name}</h1>`;
+  const site = await serve({ "/": linksTo("/a", "/b"), "/a": page("a"), "/b": page("b") });
+  const { dir, run } = workspace();
+  const crawled = await run(follow(site.url, ARCHIVE));
+  expect(crawled.records).toHaveLength(2);
+  const responses = await responsesIn(filesIn(dir)[0]);
+  expect(["a", "b"].filter((name) => responses.includes(`200 /${name} ${page(name)}`))).toEqual(["a", "b"]);
+});
