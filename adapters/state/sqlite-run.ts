@@ -13,6 +13,7 @@ import type {
   StoredVersion,
   UnmetFilter,
 } from "../../engine/contracts/run-store.ts";
+import { SET_ASIDE } from "../../engine/contracts/run-store.ts";
 import type { Drift } from "../../engine/contracts/run-summary.ts";
 import type { Json } from "../../engine/values.ts";
 import type { BriefCache } from "./brief-cache.ts";
@@ -158,11 +159,12 @@ export class SqliteRun implements RunState {
       where task = :task and block = :block and state = 'published' and id > :afterId and run is not :run and missing is not :mode
         and (source in (select value from json_each(:sources)) or page in (select value from json_each(:pages)))
         and not exists (select 1 from records other
-          where other.hashcode = records.hashcode and (other.run = :run or other.state in ('pending', 'refused')))
+          where other.hashcode = records.hashcode
+            and (other.run = :run or other.state = 'pending' or (other.state = 'refused' and other.error <> :aside)))
       order by id limit :limit`;
     const { task, id: run } = this.run;
-    const lists = { sources: JSON.stringify(sources), pages: JSON.stringify(pages) };
-    return this.sql.read(() => this.sql.all<OutboxRecord>(query, { task, block, afterId, run, mode, limit, ...lists }));
+    const texts = { sources: JSON.stringify(sources), pages: JSON.stringify(pages), aside: SET_ASIDE };
+    return this.sql.read(() => this.sql.all<OutboxRecord>(query, { task, block, afterId, run, mode, limit, ...texts }));
   }
 
   outbox(block: string, limit: number): Promise<OutboxRecord[]> {

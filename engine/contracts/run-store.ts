@@ -121,7 +121,13 @@ export interface StoredVersion extends OutboxRecord {
   isMet: boolean;
 }
 
-/** The published records that a run has not met, and that are not missing in this way yet. */
+/** The stored reason for refusing a version that no database will ever take, since it lacks a key of today's rule. */
+export const SET_ASIDE = "an earlier version of the rule extracted it";
+
+/**
+ * The published records that a run has not met, and that are not missing in this way yet. One whose later version may
+ * still be published has to wait for that.
+ */
 export interface UnmetFilter {
   block: string;
   mode: MissingMode;

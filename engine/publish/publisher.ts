@@ -1,7 +1,13 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { Page } from "../contracts/fetcher.ts";
 import type { ReviewDesk } from "../contracts/review-desk.ts";
-import type { Acknowledgement, OutboxRecord, RunState, RunStore } from "../contracts/run-store.ts";
+import {
+  type Acknowledgement,
+  type OutboxRecord,
+  type RunState,
+  type RunStore,
+  SET_ASIDE,
+} from "../contracts/run-store.ts";
 import type { RecordSink, Target } from "../contracts/target.ts";
 import type { RunFacts } from "../read/context.ts";
 import type { SharedTexts } from "../records/shared-texts.ts";
@@ -172,7 +178,7 @@ export class Publisher {
         isOfThisRun ? stored : { hashcode: stored.hashcode },
       );
       if (isOfThisRun || record.fitsBlock) return { id, record };
-      done.refused.push({ id, message: "an earlier version of the rule extracted it" });
+      done.refused.push({ id, message: SET_ASIDE });
       context.warn(
         `some records from an earlier version of the rule lack keys that database "${block.name}" now uses; they are kept aside until they are extracted again`,
       );

@@ -6,6 +6,7 @@ import type {
   StoredVersion,
   UnmetFilter,
 } from "../../../engine/contracts/run-store.ts";
+import { SET_ASIDE } from "../../../engine/contracts/run-store.ts";
 import type { Json } from "../../../engine/values.ts";
 import { batched, lookUp } from "./batched.ts";
 import type { Database } from "./database.ts";
@@ -96,9 +97,10 @@ export class RunReader {
        where task = $1 and block = $2 and state = 'published' and id > $3 and run is distinct from $4
          and missing is distinct from $5 and (source = any($6) or page = any($7))
          and not exists (select from records other
-           where other.hashcode = records.hashcode and (other.run = $4 or other.state in ('pending', 'refused')))
+           where other.hashcode = records.hashcode
+             and (other.run = $4 or other.state = 'pending' or (other.state = 'refused' and other.error <> $9)))
        order by id limit $8`,
-      [this.run.task, block, afterId, this.run.id, mode, sources, pages, limit],
+      [this.run.task, block, afterId, this.run.id, mode, sources, pages, limit, SET_ASIDE],
     );
   }
 
