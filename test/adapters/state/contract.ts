@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { SET_ASIDE } from "../../../engine/contracts/run-store.ts";
 import { noChanges } from "../../../engine/publish/changes.ts";
 
 export const START = {
@@ -309,6 +310,21 @@ export function runStoreContract(createPlace) {
     expect(await unmet({ sources: ["s"] })).toEqual([]);
     await settle();
     expect([await unmet({ sources: ["s"] }), await unmet({ sources: ["s"], mode: "delete" })]).toEqual([[], ["unmet"]]);
+  });
+
+  test("a refused version keeps its record from being missing, unless it was set aside", async () => {
+    const first = await fresh();
+    const versions = (name) => ["a", "b"].map((hashcode) => ({ ...record(hashcode, hashcode + name), source: "s" }));
+    await first.commit({ records: versions("1") });
+    await first.settle();
+    const second = await begin(first.store, first.lease);
+    await second.commit({ records: versions("2") });
+    const waiting = await second.state.outbox("b", 9);
+    const refused = waiting.map(({ id, payload }) => ({ id, message: payload === "a2" ? SET_ASIDE : "too long" }));
+    await second.state.acknowledge({ ...NOTHING_DONE, refused });
+    const { state } = await begin(first.store, first.lease);
+    const filter = { block: "b", mode: "mark", sources: ["s"], pages: [], afterId: 0, limit: 9 };
+    expect(payloads(await state.unmet(filter))).toEqual(["a1"]);
   });
 
   test("erasing a task leaves nothing of it, and all of another", async () => {
