@@ -9,10 +9,11 @@ import type { Trial } from "./train.ts";
 /** The lines that the class would make the page's body. */
 function bodyLines(trial: Trial): number[] {
   const { page, kind } = trial;
-  if (kind !== "forum") return chooseLines(trial, page.sample);
+  if (kind !== "forum" && kind !== "product") return chooseLines(trial, page.sample);
   const survey = page.open();
   const scored = withScores(survey, layoutOf(survey.outline), page.sample, trial);
-  return threadLines(scored, findPosts(scored).places).map(({ index }) => index);
+  const lines = kind === "forum" ? threadLines(scored, findPosts(scored).places) : scored.content;
+  return lines.map(({ index }) => index);
 }
 
 /** Word F1 and the share of right kinds, for each set and for each kind in it. */

@@ -124,6 +124,19 @@ test.each([
   expect(priceIn(text, { url, language: "" })).toEqual({ price, currency });
 });
 
+test("a product's body leaves out the shop's terms", async () => {
+  const terms = "<p>Please see our returns policy. Shipping and taxes are added to your order at checkout.</p>";
+  const care =
+    "Its body is brushed steel, and its base turns freely, so that it suits either hand. The lid opens wide at the touch of a button.";
+  const html = product('<p class="price">$29.00</p>').replace(
+    "</p></div></div></main>",
+    `</p><p>${care}</p></div></div><div>${terms}</div></main>`,
+  );
+  const { body } = await read(html, "products/kettle");
+  expect(body).toContain(`${KETTLE}\n${care}`);
+  expect(body).not.toContain("policy");
+});
+
 test("gives the cells of a grid of products as items, and not its rows or filters", async () => {
   const card = (i) =>
     `<div class="product-card"><a href="/products/${i}"><img data-src="/${i}.jpg"></a><h3><a href="/products/${i}">Stoneware teapot no. ${i}</a></h3><div class="price"><s>$90.00</s> $${20 + i}.50</div></div>`;
