@@ -141,11 +141,16 @@ export class SqliteRun implements RunState {
   versions(hashcode: string): Promise<StoredVersion[]> {
     const query = `select id, hashcode, digest, json as payload, state,
         exists (select 1 from records own where own.hashcode = records.hashcode and own.run = ?) as met
-      from records join payloads using (id) where hashcode = ? and +state in ('held', 'published')`;
+      from records join payloads using (id) where hashcode = ? and +state in ('held', 'published', 'refused')`;
     return this.sql.read(() =>
       this.sql
         .all<OutboxRecord & { state: string; met: number }>(query, this.run.id, hashcode)
-        .map(({ state, met, ...version }) => ({ ...version, isHeld: state === "held", isMet: met === 1 })),
+        .map(({ state, met, ...version }) => ({
+          ...version,
+          isHeld: state === "held",
+          isRefused: state === "refused",
+          isMet: met === 1,
+        })),
     );
   }
 

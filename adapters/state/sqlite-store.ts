@@ -116,6 +116,11 @@ export class SqliteRunStore implements RunStore {
     return this.#records(query, task, block, afterId, limit);
   }
 
+  refused(task: string, block: string, afterId: number, limit: number): Promise<OutboxRecord[]> {
+    const query = `${PUBLISHED} where task = ? and block = ? and state = 'refused' and id > ? order by id limit ?`;
+    return this.#records(query, task, block, afterId, limit);
+  }
+
   latest(task: string, block: string, before: number | undefined, limit: number): Promise<PublishedRecord[]> {
     const query = `${PUBLISHED} where task = ? and block = ? and position < ? order by position desc limit ?`;
     return this.#records(query, task, block, before ?? Infinity, limit);

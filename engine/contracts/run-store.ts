@@ -117,6 +117,8 @@ export type OutboxRecord = StoredRecord & Pick<NewRecord, "hashcode" | "digest">
 export interface StoredVersion extends OutboxRecord {
   /** It was kept back for review, and is not the published one. */
   isHeld: boolean;
+  /** Its database refused it, or it was set aside. */
+  isRefused: boolean;
   /** The run has a record with this hashcode. */
   isMet: boolean;
 }
@@ -239,7 +241,7 @@ export interface RunState {
   /** The JSON of a shared text. */
   text(digest: string): Promise<string>;
   recall(space: string): Promise<Record<string, Json>>;
-  /** The record's published version, and its held one. */
+  /** The record's published version, and its held or refused one. */
   versions(hashcode: string): Promise<StoredVersion[]>;
   /** The hashcodes that have an alias, up to a limit. */
   aliased(alias: string, limit: number): Promise<string[]>;
@@ -312,6 +314,8 @@ export interface RunStore {
   published(task: string, block: string, afterId: number, limit: number): Promise<PublishedRecord[]>;
   /** The same for the versions that were kept back for review. */
   held(task: string, block: string, afterId: number, limit: number): Promise<OutboxRecord[]>;
+  /** And for those that their database refused, or that were set aside. */
+  refused(task: string, block: string, afterId: number, limit: number): Promise<OutboxRecord[]>;
   /** The same records, the most recently published first. `before` is the `position` of the last page's last one. */
   latest(task: string, block: string, before: number | undefined, limit: number): Promise<PublishedRecord[]>;
   countPublished(task: string, block: string): Promise<number>;

@@ -38,7 +38,8 @@ export async function admit(
   const changes = { counts: { [`records ${block.id}`]: 1 }, forget: isWhole ? [] : revisitKeys(payload) };
   const stored = decision ? decision.record.before : identify(read, candidates ?? [], true);
   const { hashcode } = decision?.record ?? (stored instanceof RecordView ? stored : read);
-  const met = { block: block.id, hashcode, isStored: stored !== undefined };
+  const isRefused = candidates?.some((each) => each.isRefused && each.record.hashcode === hashcode);
+  const met = { block: block.id, hashcode, isStored: stored !== undefined && !isRefused };
   const barrierRows = block.connection ? meeting(gates, read.row.id, met) : [];
   if (decision && decision.change !== "held")
     return { ...changes, barrierRows, records: recordsOf(decision, packerOf(context.texts, texts)) };

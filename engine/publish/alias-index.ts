@@ -30,7 +30,7 @@ export class AliasIndex implements AliasLookup {
     const { task } = this.state.run;
     const ask = async (): Promise<boolean> =>
       (await this.store.latest(task, id, undefined, 1)).length > 0 ||
-      (this.#block(id).review !== undefined && (await this.store.held(task, id, 0, 1)).length > 0);
+      (await Promise.all(this.#unpublished(this.#block(id)).map((read) => read(0, 1)))).flat().length > 0;
     if (!this.#hasRecords.has(id)) this.#hasRecords.set(id, ask());
     return this.#hasRecords.get(id) as Promise<boolean>;
   }
@@ -42,6 +42,12 @@ export class AliasIndex implements AliasLookup {
 
   #block(id: string): KnownBlock {
     return this.blocks.find((block) => block.id === id) as KnownBlock;
+  }
+
+  /** A version that may yet be published must be found too, or an edit would give its record a second hashcode. */
+  #unpublished({ id, review }: KnownBlock): ((afterId: number, limit: number) => Promise<OutboxRecord[]>)[] {
+    const states = review ? (["refused", "held"] as const) : (["refused"] as const);
+    return states.map((state) => (afterId, limit) => this.store[state](this.state.run.task, id, afterId, limit));
   }
 
   async #index(block: KnownBlock, known: Probe["keys"], name: string): Promise<Probe[]> {
@@ -72,13 +78,9 @@ export class AliasIndex implements AliasLookup {
       below = fresh.at(-1)?.position;
       if (fresh.length < PAGE_SIZE) break;
     }
-    for (
-      let afterId = 0, page;
-      block.review && (page = await store.held(layout.task, block.id, afterId, PAGE_SIZE)).length > 0;
-    ) {
-      await add(page);
-      afterId = page.at(-1)?.id ?? 0;
-    }
+    for (const read of this.#unpublished(block))
+      for (let afterId = 0, page; (page = await read(afterId, PAGE_SIZE)).length > 0; afterId = page.at(-1)?.id ?? 0)
+        await add(page);
     const value = { position, probes: [...probes.values()] } satisfies Indexed as unknown as Json;
     await state.commit({ ...noChanges(), memory: [{ space: SPACE, key: name, value }] });
     return [...probes.values()];

@@ -51,9 +51,13 @@ export class Candidates {
   async #stored(block: KnownBlock, hashcodes: string[]): Promise<Candidate[]> {
     const candidates: Candidate[] = [];
     for (const versions of await Promise.all(hashcodes.map((hashcode) => this.state.versions(hashcode)))) {
-      const version = (block.review && versions.find(({ isHeld }) => isHeld)) ?? versions.find(({ isHeld }) => !isHeld);
-      if (version)
-        candidates.push({ record: await viewOfPacked(this.texts, this.layout, block, version), isMet: version.isMet });
+      const version =
+        (block.review && versions.find(({ isHeld }) => isHeld)) ??
+        versions.find(({ isHeld, isRefused }) => !isHeld && !isRefused) ??
+        versions.find(({ isRefused }) => isRefused);
+      if (!version) continue;
+      const { isMet, isRefused } = version;
+      candidates.push({ record: await viewOfPacked(this.texts, this.layout, block, version), isMet, isRefused });
     }
     return candidates;
   }

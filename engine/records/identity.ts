@@ -15,6 +15,8 @@ export interface Candidate {
   record: RecordView;
   /** This run has read a record under its hashcode already. */
   isMet: boolean;
+  /** No version of it has reached its database. */
+  isRefused?: boolean;
 }
 
 /** `same` on every key of the identity; `overlap` on those that both have; `corrected` but for a better reading. */

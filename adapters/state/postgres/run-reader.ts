@@ -65,9 +65,9 @@ export class RunReader {
   readonly #versions = batched(async (hashcodes: string[]) => {
     const found = new Map(hashcodes.map((hashcode): [string, StoredVersion[]] => [hashcode, []]));
     const versions = await this.db.all<StoredVersion>(
-      `select id, hashcode, digest, ${PAYLOAD}, state = 'held' as "isHeld",
+      `select id, hashcode, digest, ${PAYLOAD}, state = 'held' as "isHeld", state = 'refused' as "isRefused",
          exists (select from records own where own.hashcode = records.hashcode and own.run = $2) as "isMet"
-       from records where hashcode = any($1) and state in ('held', 'published')`,
+       from records where hashcode = any($1) and state in ('held', 'published', 'refused')`,
       [hashcodes, this.run.id],
     );
     for (const version of versions) found.get(version.hashcode)?.push(version);

@@ -136,6 +136,11 @@ export class PostgresRunStore implements RunStore {
     return this.#records(query, [task, block, afterId, limit]);
   }
 
+  refused(task: string, block: string, afterId: number, limit: number): Promise<OutboxRecord[]> {
+    const query = `${PUBLISHED} where task = $1 and block = $2 and state = 'refused' and id > $3 order by id limit $4`;
+    return this.#records(query, [task, block, afterId, limit]);
+  }
+
   latest(task: string, block: string, before: number | undefined, limit: number): Promise<PublishedRecord[]> {
     const query = `${PUBLISHED} where task = $1 and block = $2 and position < $3 order by position desc limit $4`;
     return this.#records(query, [task, block, before ?? Number.MAX_SAFE_INTEGER, limit]);

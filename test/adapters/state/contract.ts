@@ -325,6 +325,8 @@ export function runStoreContract(createPlace) {
     const { state } = await begin(first.store, first.lease);
     const filter = { block: "b", mode: "mark", sources: ["s"], pages: [], afterId: 0, limit: 9 };
     expect(payloads(await state.unmet(filter))).toEqual(["a1"]);
+    expect(payloads(await first.store.refused("t", "b", 0, 9))).toEqual(["a2", "b2"]);
+    expect(payloads((await state.versions("a")).filter(({ isRefused }) => isRefused))).toEqual(["a2"]);
   });
 
   test("erasing a task leaves nothing of it, and all of another", async () => {

@@ -18,6 +18,19 @@ test("a new key fills its column without news, and tells apart the rows that wer
   expect(it.rows("b || i as row").map(({ row }) => row)).toEqual(["a1", "b2", "b3"]);
 });
 
+test("a record that its database refused is not doubled by an edit that lets it in", async () => {
+  const it = await openList(items(["a", "fits"], ["b", "too long"]));
+  const insert = (value) =>
+    `<setup>create table if not exists log (b, i check (length(i) in (0, 4)))</setup><sql>insert into log values (\${f.b}, ${value})</sql>`;
+  const rule = (keys, value) => it.rule(keys, { inside: insert(value) }).replace(' table="t"', "");
+  expect((await it.run(rule(B + I, "${f.i}"), { status: "failed" })).summary.records).toMatchObject({
+    new: 1,
+    failed: 1,
+  });
+  expect((await it.run(rule(B, "''"))).summary.records).toMatchObject({ new: 1, failed: 0 });
+  expect(it.sqlite("s.db", "select b from log order by b")).toEqual([{ b: "a" }, { b: "b" }]);
+});
+
 test("only the statements that use a new key run for it", async () => {
   const it = await openList(items(["a", 1, "x"]));
   const log = (when, what) => `<sql when="${when}">insert into log values ('${when} ' || \${f.${what}})</sql>`;
