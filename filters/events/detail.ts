@@ -1,9 +1,9 @@
-import { type DayNumber, isSameDay } from "../../dates/calendar.ts";
+import { type DayNumber, isSameDay, resolveDay } from "../../dates/calendar.ts";
 import { writeDay } from "../../dates/zones.ts";
 import { closest, type Span } from "../outline/boxes.ts";
 import { type Clue, headingOf, linkOf } from "./clue.ts";
-import { distance, placeOfDetail } from "./detail-place.ts";
-import { scheduleFrom, showingsOf } from "./list-days.ts";
+import { distance, placeOfDetail, teasersAfter } from "./detail-place.ts";
+import { MAX_NOTICE_DAYS, scheduleFrom, showingsOf } from "./list-days.ts";
 import { isDeliveryDay, isThread } from "./list-evidence.ts";
 import { mayBeName, nameAt } from "./names.ts";
 import type { FoundEvent } from "./found-event.ts";
@@ -15,7 +15,7 @@ import { statusIn } from "./status.ts";
 import { best, keyOf, likeness, weigh } from "./text.ts";
 import type { TimeMention } from "./time-reader.ts";
 import { dayRank, startDayOf, startTimeIn, type When, whenOf } from "./when.ts";
-import { EVENT_WORD, HINTS, POST_WORD, SECTION_NAME, TICKET_WORD, TITLE_SEPARATOR } from "./words.ts";
+import { EVENT_WORD, HINTS, MEETING_NAME, POST_WORD, SECTION_NAME, TICKET_WORD, TITLE_SEPARATOR } from "./words.ts";
 
 /** The one event that a page may be about, with the clues that gave it. */
 export interface Detail {
@@ -36,7 +36,12 @@ export function readDetail(page: EventPage, places: Places, teasers: Span[], kno
   const own = page.clues.filter(({ index }) => !isTeaser[index]);
   const name = findName(page, own, knownNames);
   if (!name) return undefined;
-  const content = own.filter(({ isChrome }) => !isChrome);
+  // Teasers that were not found as a list still stand under their heading, below the event's own day.
+  const firstDay = own.find(
+    (clue) => clue.index > name.index - 8 && !clue.isChrome && !clue.isProse && startDayOf(clue),
+  );
+  const end = firstDay ? teasersAfter(own, Math.max(name.index, firstDay.index)) : Infinity;
+  const content = own.filter(({ isChrome, index, field }) => !isChrome && (index < end || field === "when"));
   // The time in a sentence goes with that sentence's day, and not with the date of posting above it.
   const isTimed = ({ index }: Clue): boolean =>
     page.clues
@@ -46,17 +51,22 @@ export function readDetail(page: EventPage, places: Places, teasers: Span[], kno
     content.filter(startDayOf),
     (clue) =>
       dayRank(clue) +
-      weigh([1, isTimed(clue)], [-3, isStamp(page, clue)], [-1, clue === name], [-0.7, distance(clue, name)]),
+      weigh(
+        [1, isTimed(clue)],
+        [-3, isStamp(page, clue) || precedesNotice(page, clue)],
+        [-1, clue === name],
+        [-0.7, distance(clue, name)],
+      ),
   );
   if (!day) return undefined;
-  const choice = placeOfDetail(places, own, name, day);
   const status = statusIn(
     content.filter(({ index }) => index > Math.min(name.index, day.index) - 4 && index < name.index + 12),
   );
   const following = page.clues
     .slice(day.index, day.index + 400)
-    .filter((clue, at) => at === 0 || !isTeaser[clue.index]);
+    .filter(({ index }, at) => at === 0 || (!isTeaser[index] && (index < end || day.index > end)));
   const whens = whensFrom(page, day, following, content);
+  const choice = placeOfDetail(places, own, name, day, whens[0]?.time);
   const events = whens.flatMap((when): FoundEvent[] =>
     when
       ? [
@@ -88,6 +98,7 @@ export function readDetail(page: EventPage, places: Places, teasers: Span[], kno
     ],
     [1, content.some(({ text }) => text.length < 40 && TICKET_WORD.test(text))],
     [1, EVENT_WORD.test(`${page.subject} ${event.name} ${name.hints} ${day.hints}`)],
+    [1, event.time !== undefined && MEETING_NAME.test(event.name)],
     [-2, isAside],
     [-1.5, event.time !== undefined && event.time % 5 !== 0],
     [-3, isDeliveryDay(page, day)],
@@ -146,11 +157,16 @@ const isPublishedOn = ({ meta }: EventPage, day: DayNumber): boolean =>
   ["article:published_time", "article:modified_time"].some((name) => meta.get(name)?.startsWith(writeDay(day)));
 
 /** The line under an article's headline that says when it was posted. */
-function isStamp({ clues }: EventPage, clue: Clue): boolean {
+function isStamp({ clues, today }: EventPage, clue: Clue): boolean {
+  const written = startDayOf(clue);
+  // Plays and talks are by someone too, and nothing was posted tomorrow.
+  const isPast = !written || resolveDay(written, today) <= today;
   const around = clues.slice(Math.max(0, clue.index - 2), clue.index + 3);
   const isByline = ({ text }: Clue): boolean =>
     text.length < 120 &&
-    (/来源|來源|作者|浏览|点击|阅读|编辑|发布|^by |min read|comments?$/i.test(text) || POST_WORD.test(text));
+    (/来源|來源|作者|浏览|点击|阅读|编辑|发布|min read|comments?$/i.test(text) ||
+      (isPast && /^by /i.test(text)) ||
+      POST_WORD.test(text));
   return (
     (!statesPlace(clue) &&
       around.some(isByline) &&
@@ -162,10 +178,21 @@ function isStamp({ clues }: EventPage, clue: Clue): boolean {
   );
 }
 
+/** A bare date above a text that gives a time on a later day is that of the notice. */
+function precedesNotice({ clues, today }: EventPage, clue: Clue): boolean {
+  const written = startDayOf(clue);
+  if (!written?.year || written.until || written.weekday !== undefined || clue.field || clue.rest) return false;
+  const [text, ...between] = clues.slice(clue.index, clue.index + 6).filter(({ times }) => times.length > 0);
+  const announced = text?.isProse && between.every(({ isProse }) => isProse) ? startDayOf(text) : undefined;
+  const posted = resolveDay(written, today);
+  const wait = announced ? resolveDay(announced, posted) - posted : 0;
+  return wait > 0 && wait < MAX_NOTICE_DAYS;
+}
+
 function findName(page: EventPage, clues: Clue[], knownNames: string[]): Clue | undefined {
   const titles = [page.meta.get("og:title") ?? "", page.title].filter(Boolean);
   const segments = titles.map((title) => title.split(TITLE_SEPARATOR));
-  const siteName = keyOf(page.meta.get("og:site_name") ?? "");
+  const siteNames = page.siteNames.map(keyOf);
   const host = keyOf(URL.canParse(page.url) ? new URL(page.url).hostname : "");
   const titleKey = keyOf(titles.join(""));
   let nextDay = Infinity;
@@ -183,7 +210,7 @@ function findName(page: EventPage, clues: Clue[], knownNames: string[]): Clue | 
     return weigh(
       [[0, 3, 2, 1.2][level] ?? 0.8, 1],
       // A lecture notice is headed with its series, and names its topic in the text.
-      [/[题題]/.test(clue.label) ? 7 : 2, clue.field === "name"],
+      [/[题題]|^(?:title|titel)/i.test(clue.label) ? 7 : 2, clue.field === "name"],
       [1, isHinted],
       [-1, HINTS.notName.test(clue.hints)],
       [1, isInTitle],
@@ -195,7 +222,7 @@ function findName(page: EventPage, clues: Clue[], knownNames: string[]): Clue | 
       [1, (gaps.get(clue) ?? Infinity) < 15],
       [
         -4,
-        key === siteName ||
+        siteNames.includes(key) ||
           (key.length > 3 && host.includes(key)) ||
           /logo|brand|site-?(?:title|name)/i.test(clue.hints),
       ],

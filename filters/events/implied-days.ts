@@ -1,4 +1,5 @@
 import { type DayNumber, dayNumber, exists, fieldsOf, isSameDay, resolveDay } from "../../dates/calendar.ts";
+import { weekdayNumber } from "../../dates/calendar-words.ts";
 import { closest } from "../outline/boxes.ts";
 import { type LeafBox, sizeOf } from "../outline/leaves.ts";
 import { groupBy, slotOf } from "../outline/runs.ts";
@@ -109,13 +110,18 @@ function placeDays(clues: Clue[], heading: WrittenMonth | undefined, near: DayNu
   return last;
 }
 
-/** Reads "Today" and "Tomorrow" where other records have their date. Elsewhere they are buttons and badges. */
-export function addRelativeDays(clues: Clue[], today: DayNumber): void {
+/** Reads "Today", "Tomorrow" and "Friday at 8pm" where other records have their date. Elsewhere they are buttons. */
+export function addRelativeDays(clues: Clue[], today: DayNumber, reader: DayReader): void {
   const datedSlots = new Set(clues.filter(({ days }) => days.length > 0).map(slotOf));
+  const weekday = new RegExp(String.raw`^${reader.words.weekday}(?=,? (?:at|um) \d)`, "i");
   for (const clue of clues) {
-    const offset = RELATIVE_DAYS.findIndex((words) => words.test(clue.rest));
-    const isBesideDay = clues.slice(Math.max(0, clue.index - 1), clue.index + 2).some(({ days }) => days.length > 0);
-    if (offset < 0 || isBesideDay || !datedSlots.has(slotOf(clue))) continue;
+    const word = clue.times.length > 0 ? /^\p{L}+/u.exec(clue.rest)?.[0] : undefined;
+    const named = clue.rest ? undefined : weekday.exec(clue.value)?.[0];
+    const offset = named
+      ? (((weekdayNumber(named, reader.words) ?? 0) - (fieldsOf(today).weekday ?? 0) + 6) % 7) + 1
+      : RELATIVE_DAYS.findIndex((words) => words.test(word && clue.rest.length < word.length + 24 ? word : clue.rest));
+    if (offset < 0 || !datedSlots.has(slotOf(clue))) continue;
+    if (clues.slice(Math.max(0, clue.index - 1), clue.index + 2).some(({ days }) => days.length > 0)) continue;
     clue.days.push({ ...fieldsOf(today + offset), from: 0, to: 0 });
     clue.rest = "";
     clue.isRelative = true;

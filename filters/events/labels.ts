@@ -1,30 +1,47 @@
 import { closest, isCell } from "../outline/boxes.ts";
 import { type LeafBox, commonBox, sizeOf } from "../outline/leaves.ts";
+import { slotOf } from "../outline/runs.ts";
 import type { Clue } from "./clue.ts";
+import { isPlaceName } from "./place-words.ts";
 import { roleIn } from "./time-reader.ts";
-import { fieldNamed, STOCK_PHRASE } from "./words.ts";
+import { fieldNamed, ROOM_LABEL, STOCK_PHRASE } from "./words.ts";
 
 const LATER_LABEL =
-  /(?<=[\s，,；;|])(?=(?:(?:[讲报活演展会举][座告动出览议办])?(?:时\s*间|時間|日期|地\s*点|地點|地址|场馆|题目)|主讲人?|报告人|主持人|主办(?:单位|方)?|票价|来源|作者|\S\S介绍|Where|When|Venue|Location|Place|Room|Address|Time|Cost|Price|Admission|Ort|Raum|Wo|Wann|Eintritt|Preis|Veranstalter)\s?[:：])/;
+  /(?<=[\s，,；;|）\d])(?=(?:(?:[讲报活演展会举][座告动出览议办])?(?:时\s*间|時間|日期|地\s*点|地點|地址|场馆|题目)|主讲人?|报告人|主持人|主办(?:单位|方)?|票价|来源|作者|\S\S介绍|Where|When|Venue|Location|Place|Room|Address|Time|Cost|Price|Admission|Ort|Raum|Wo|Wann|Eintritt|Preis|Veranstalter)\s?[:：])/;
+const BRACKETED_LABEL = /(?=【.{0,2}(?:时间|時間|地点|地點|题目|主讲人?|报告人|主办|单位)】)/;
 const LABEL =
   /^(【[^】]{1,8}】|[^:：]{1,24}[:：]|(?:Where|When|Wo|Wann)\?|\P{L}{0,3}(?:[时時][间間]|地[点點]) ?[|｜丨]|(?:Location|Venue)(?= \p{Lu})) ?/u;
+const CUT_PIECE = /^\p{Script=Han}(?: ?\p{Script=Han}){0,3}$/u;
 
 /** Cuts a line such as "时间：… 地点：…" before each label. */
-export const divideAtLabels = (text: string): string[] => (/[:：]/.test(text) ? text.split(LATER_LABEL) : [text]);
+export const divideAtLabels = (text: string): string[] =>
+  /[:：】]/.test(text) ? text.split(LATER_LABEL).flatMap((part) => part.split(BRACKETED_LABEL)) : [text];
 
 /** Gives each value its label: from the same leaf, a neighbour or its column's header. */
 export function addLabels(clues: Clue[], boxes: LeafBox[]): void {
+  mendCutLabels(clues);
   for (const clue of clues) {
     const [lead = "", label = ""] = LABEL.exec(clue.text) ?? [];
-    const inline = lead.length < clue.text.length && !/\d\d/.test(label) ? fieldNamed(label) : undefined;
+    // Without a colon, "Venue Hire" is an item of a menu.
+    const isSetOff = !/^(?:Location|Venue)$/.test(label) || isPlaceName(clue.text.slice(lead.length));
+    const isInline = lead.length < clue.text.length && !/\d\d/.test(label) && isSetOff;
+    const inline = isInline ? (fieldNamed(label) ?? (ROOM_LABEL.test(label) ? "place" : undefined)) : undefined;
     if (inline) Object.assign(clue, { field: inline, label, value: clue.text.slice(lead.length) });
-    else if (isLabel(clue)) clue.value = "";
+    else if (isLabel(clue, clues)) clue.value = "";
   }
+  // The page's other labels show how it marks one up.
+  const labelSlots = new Set(clues.filter(({ text, value }) => text && value === "").map(slotOf));
+  const hasCompany = (clue: Clue | undefined): boolean => clue !== undefined && labelSlots.has(slotOf(clue));
   for (const clue of clues) {
-    const value = clue.value === "" && !isFormLabel(clue) ? valueOf(clue, clues) : undefined;
+    const isRoomLabel =
+      ROOM_LABEL.test(clue.text) &&
+      !clue.field &&
+      (introducesValue(clues, clue) || (hasCompany(clue) && !hasCompany(clues[clue.index + 1])));
+    if (isRoomLabel) clue.value = "";
+    const value = clue.text && clue.value === "" && !isFormLabel(clue) ? valueOf(clue, clues) : undefined;
     if (value?.value && !value.field)
       Object.assign(value, {
-        field: fieldNamed(clue.text),
+        field: isRoomLabel ? "place" : fieldNamed(clue.text),
         label: clue.text,
         value: value.text.replace(/^[:：] ?/, ""),
       });
@@ -38,12 +55,38 @@ export function addLabels(clues: Clue[], boxes: LeafBox[]): void {
   }
 }
 
+/** Word processors cut 地点： between any two characters. The label moves into the last of its leaves. */
+function mendCutLabels(clues: Clue[]): void {
+  for (const clue of clues) {
+    const lead = /^\p{Script=Han}{0,3}[:：]/u.exec(clue.text)?.[0];
+    const before = lead ? clues.slice(Math.max(0, clue.index - 3), clue.index) : [];
+    const pieces = before.slice(
+      before.findLastIndex(({ line, text }) => line !== clue.line || !CUT_PIECE.test(text)) + 1,
+    );
+    const start = pieces.map(({ text }) => text).join("");
+    if (!start || !fieldNamed(start + lead)) continue;
+    for (const piece of pieces) piece.text = piece.value = "";
+    clue.text = clue.value = start + clue.text;
+  }
+}
+
+/** Whether a text stands as a label does, whatever it says: before a colon, or at the head of a row of two. */
+export function introducesValue(clues: Clue[], { text, box, index }: Clue): boolean {
+  const cell = closest(box, ({ tag }) => isCell(tag) || tag === "dt", 2);
+  const isRowHead =
+    cell?.column === 0 && clues[index + 1]?.box.column === 1 && cell.parent && sizeOf(cell.parent) === 2;
+  return (
+    text.length < 30 && !/\d/.test(text) && (/[:：]$/.test(text) || !!isRowHead || /^(?:th|dt)$/.test(cell?.tag ?? ""))
+  );
+}
+
 const isInCredits = ({ index, line }: Clue, clues: Clue[]): boolean =>
   clues
     .slice(Math.max(0, index - 3), index + 4)
     .some((other) => other.line === line && /^(?:来源|來源|作者|浏览|点击|阅读)/.test(other.text));
 
-function isLabel({ text, box }: Clue): boolean {
+function isLabel(clue: Clue, clues: Clue[]): boolean {
+  const { text, box } = clue;
   const field = fieldNamed(text);
   // Without a colon, "Show", "Saal" or 讲座 is more often a value, a link is an item of a menu, and
   // "+ Support" is part of a bill.
@@ -56,7 +99,7 @@ function isLabel({ text, box }: Clue): boolean {
     field !== undefined &&
     (/[:：】]$/.test(text) ||
       (/^(?:dt|th|h[4-6])$/.test(box.tag) && field !== "name") ||
-      /^(?:dt|th)$/.test(box.tag) ||
+      (box.tag !== "a" && introducesValue(clues, clue)) ||
       !isAmbiguous)
   );
 }
@@ -74,7 +117,9 @@ function valueOf(label: Clue, clues: Clue[]): Clue | undefined {
   const isFiller =
     next &&
     (/^[:：]$/.test(next.text) ||
-      (next.box.tag === "a" && STOCK_PHRASE.test(next.text) && fieldNamed(label.text) === "place"));
+      (fieldNamed(label.text) === "place" &&
+        (/^(?:in[- ]person|hybrid|vor ort|präsenz)$/i.test(next.text) ||
+          (next.box.tag === "a" && STOCK_PHRASE.test(next.text)))));
   const after = isFiller ? clues[label.index + 2] : next;
   const nearness = (other: Clue | undefined): number => (other ? commonBox(label, other.index).depth : -1);
   const isFree = before !== undefined && !before.field && before.value !== "" && !/[:：]$/.test(label.text);

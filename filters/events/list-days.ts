@@ -24,7 +24,7 @@ export interface Showing {
 const MAX_SCHEDULE_GAP = 3;
 const MAX_HEADING_DISTANCE = 12;
 const MAX_HEADING_WIDTH = 30;
-const MAX_NOTICE_DAYS = 120;
+export const MAX_NOTICE_DAYS = 120;
 
 const hasTime = (clues: Clue[]): boolean => clues.some(({ times, isProse }) => times.length > 0 && !isProse);
 
@@ -67,9 +67,13 @@ export function dateRecords({ clues: all, today }: EventPage, records: PageRecor
         dayClue.field !== "when"
       );
     const isUndated = clues.every(({ days }) => days.length === 0);
+    // A record that labels its own date, though it be "to be announced", takes no other.
+    const isOpen = clues.some(
+      ({ field, label, times }) => field === "when" && times.length === 0 && /^dat/i.test(label),
+    );
     const mayInherit =
       !isMostlyOwn || (isUndated && (hasTime(clues) || above !== undefined || dated.at(-1)?.dayClue === heading?.clue));
-    const clue = isOwn ? dayClue : isUnderHeading && mayInherit ? heading?.clue : undefined;
+    const clue = isOwn ? dayClue : isUnderHeading && mayInherit && !isOpen ? heading?.clue : undefined;
     // Tables often give a day only in its first row.
     const opensDay = dayClue && dayClue.index < anchor.index && !dayClue.rest && holds(box, dayClue.index);
     const before = dated.at(-1);

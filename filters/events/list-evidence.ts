@@ -7,7 +7,7 @@ import type { EventPage } from "./page.ts";
 import { LIKELY } from "./place.ts";
 import { share, weigh } from "./text.ts";
 import { isAtVenue } from "./venues.ts";
-import { DELIVERY_WORD, EVENT_WORD, HINTS, POST_WORD, TICKET_WORD } from "./words.ts";
+import { DELIVERY_WORD, EVENT_WORD, HINTS, MEETING_NAME, POST_WORD, TICKET_WORD } from "./words.ts";
 
 /** 5.1 and 4/6 number sections and give ratings as often as they are days. */
 const mayBeNumbered = ({ dayClue, clues }: DatedRecord): boolean =>
@@ -56,6 +56,7 @@ export function areEvents(
     [1, has(({ text }) => text.length < 40 && TICKET_WORD.test(text))],
     [1, share(events, ({ name }) => hasKeyword(name))],
     [0.5, share(events, ({ name }) => EVENT_WORD.test(name))],
+    [1.5, share(events, ({ name }) => MEETING_NAME.test(name))],
     [-1, share(records, ({ dayClue }) => HINTS.posted.test(dayClue.hints))],
     [1, isAnnounced],
     [0.5, EVENT_WORD.test(classes.join(" "))],

@@ -1,12 +1,14 @@
 import { holds } from "../outline/boxes.ts";
+import { sizeOf } from "../outline/leaves.ts";
 import { groupBy, slotOf } from "../outline/runs.ts";
 import { type Clue, headingOf, linkOf } from "./clue.ts";
 import type { DatedRecord } from "./list-days.ts";
-import { isBesideTown, isTimed, touchesDate } from "./neighbours.ts";
+import { isAside, isBesideTown, isTimed, touchesDate } from "./neighbours.ts";
 import { type Candidate, LIKELY, type PlaceChoice, POSSIBLE, STATED } from "./place.ts";
 import { isKind } from "./place-words.ts";
 import type { Mention, Places } from "./places.ts";
 import { best, share, weigh } from "./text.ts";
+import { startTimeIn } from "./when.ts";
 import { HINTS } from "./words.ts";
 
 interface Cell extends Mention {
@@ -14,8 +16,10 @@ interface Cell extends Mention {
   slot: string;
 }
 
-/** A slot above this holds places. A slot of names reaches it if they recur from event to event, beside the date. */
+/** A slot above this holds places. A slot of names reaches it if they recur from event to event. */
 const MIN_SLOT_SCORE = 0.68;
+/** What position and recurrence can add at most. A slot that is marked as the place needs neither. */
+const MAX_SUPPORT = 1.5;
 const MAX_HEADING_DISTANCE = 4;
 
 /** The place of each record, by the slot that holds places most often, so that unknown venues are found too. */
@@ -27,12 +31,22 @@ export function placesOfRecords(places: Places, records: DatedRecord[]): (PlaceC
     return [...cellsOf(places, record, areTitlesPlaced), ...(heading ? [{ ...heading, record, slot: "heading" }] : [])];
   });
   const titles = new Set(records.map(({ anchor }) => anchor.rest)).size;
-  const slotScores = new Map(
-    Array.from(
-      groupBy(cells.flat(), ({ slot }) => slot),
-      ([slot, same]) => [slot, slotScore(places, same, records.length, titles)],
-    ),
-  );
+  const slotScores = new Map<string, number>();
+  // Texts in the same markup are told apart by their order. Where some are optional, it may hold only from the end.
+  for (const [markup, alike] of groupBy(cells.flat(), ({ slot }) => slot)) {
+    const rows = [...groupBy(alike, ({ record }) => record).values()];
+    const alignments = [rows, rows.map((row) => row.toReversed())].map((aligned) =>
+      Array.from({ length: Math.max(...rows.map(({ length }) => length)) }, (_, at) => {
+        const column = aligned.flatMap((row) => row[at] ?? []);
+        return { column, score: slotScore(places, column, records.length, titles) };
+      }),
+    );
+    const columns = best(alignments, (each) => Math.max(...each.map(({ column, score }) => score * column.length)));
+    for (const [at, { column, score }] of (columns ?? []).entries()) {
+      for (const cell of column) cell.slot = `${markup} ${at}`;
+      slotScores.set(`${markup} ${at}`, score);
+    }
+  }
   const rank = ({ score, slot, clue }: Cell): number => {
     const ofSlot = slotScores.get(slot) ?? 0;
     if (clue.field === "place") return 10;
@@ -60,17 +74,13 @@ export function placesOfRecords(places: Places, records: DatedRecord[]): (PlaceC
 
 function cellsOf(places: Places, record: DatedRecord, areTitlesPlaced: boolean): Cell[] {
   const { anchor, clues } = record;
+  const start = startTimeIn(clues)?.minutes;
   const isInName = (clue: Clue): boolean => clue.line === anchor.line && clue.box === anchor.box;
-  const seen = new Map<string, number>();
   return [
-    ...places.mentionsAmong(clues.filter((clue) => !isInName(clue))),
+    ...places.mentionsAmong(clues.filter((clue) => !isInName(clue) && !isAside(clue, record.dayClue, start))),
     ...places.mentionsInTitle(anchor, areTitlesPlaced),
     ...places.unseenAmong(clues),
-  ].map((mention) => {
-    const slot = `${slotOf(mention.clue)} ${mention.clue.field} ${mention.part}`;
-    seen.set(slot, (seen.get(slot) ?? 0) + 1);
-    return { ...mention, record, slot: `${slot} ${seen.get(slot)}` };
-  });
+  ].map((mention) => ({ ...mention, record, slot: `${slotOf(mention.clue)} ${mention.clue.field} ${mention.part}` }));
 }
 
 /** For each record, the heading of its group, where a list is divided by headings that are no days. */
@@ -91,7 +101,7 @@ function slotScore({ page }: Places, all: Cell[], records: number, titles: numbe
   const cells = [...new Map(all.map((cell) => [`${cell.record.anchor.rest} ${cell.text}`, cell])).values()];
   const of = (test: (cell: Cell) => unknown): number => share(cells, test);
   const mean = cells.reduce((sum, { score }) => sum + score, 0) / Math.max(cells.length, Math.min(3, titles));
-  if (mean >= STATED) return mean;
+  if (mean >= STATED) return mean + MAX_SUPPORT;
   const byText = groupBy(cells, ({ text }) => text);
   // A subtitle recurs with its title, and a venue with other titles.
   const recurring = new Set(
@@ -105,11 +115,12 @@ function slotScore({ page }: Places, all: Cell[], records: number, titles: numbe
   const isKicker = ({ clue, record }: Cell): boolean =>
     clue.index === record.anchor.index - 1 && holds(record, clue.index) && headingOf(clue) !== undefined;
   const names = of(({ score }) => score >= POSSIBLE) * Math.min(1, (1.5 * all.length) / records);
-  // The same text throughout is a button or a badge as often as a venue.
+  // The same text throughout is a button or a badge as often as a venue, above all if it is one word.
   const isConstant = byText.size === 1;
+  const recurrence = isConstant ? 0 : Math.min(1, 1.5 * of((cell) => recurring.has(cell)));
   return weigh(
     [1, mean],
-    [0.35 * names, isConstant ? 0 : Math.min(1, 1.5 * of((cell) => recurring.has(cell)))],
+    [0.45 * names, recurrence],
     [0.2 * names, of((cell) => !isInTitle(cell) && isBesideDate(cell))],
     [0.25 * names, of((cell) => !isInTitle(cell) && cell.clue.rest !== cell.clue.value)],
     [0.3 * names, of((cell) => !isInTitle(cell) && isBesideTown(page, cell.clue))],
@@ -119,7 +130,11 @@ function slotScore({ page }: Places, all: Cell[], records: number, titles: numbe
     [-0.3, of(({ clue }) => HINTS.notName.test(clue.hints))],
     [0.1, of(isInTitle)],
     [-0.3, of(isKicker)],
-    [-0.15, of(({ clue, record }) => clue.index === record.anchor.index + 1 && clue.line !== record.anchor.line)],
-    [-0.2, isConstant && of(({ clue }) => linkOf(clue))],
+    [
+      -0.15 * (1 - recurrence),
+      of(({ clue, record }) => clue.index === record.anchor.index + 1 && clue.line !== record.anchor.line),
+    ],
+    [0.2 * names, isConstant && of(({ text, clue }) => text.includes(" ") && clue.box.tag !== "button")],
+    [-0.2, isConstant && of(({ clue }) => sizeOf(linkOf(clue) ?? { first: 0, end: 0 }) === 1)],
   );
 }

@@ -1,6 +1,6 @@
 import type { Span } from "../outline/boxes.ts";
 import { groupBy, type PageRecord, RunFinder, seededLeaves } from "../outline/runs.ts";
-import type { Clue } from "./clue.ts";
+import { type Clue, headingOf, linkOf } from "./clue.ts";
 import { type DatedRecord, dateRecords, showingsOf } from "./list-days.ts";
 import { areEvents } from "./list-evidence.ts";
 import { placesOfRecords } from "./list-places.ts";
@@ -29,6 +29,7 @@ interface Candidate {
   score: number;
 }
 
+const MAX_SHARED_DISTANCE = 50;
 const MIN_QUALITY = 1.5;
 /** That of texts which differ from each other, and have nothing else to show. */
 const PLAIN_QUALITY = 3;
@@ -65,8 +66,11 @@ export function findLists(page: EventPage, places: Places, seeds: NameSeeds): Ev
   const lookalikes = groupBy(clues.filter(mayBeName), lookOf);
   const lists: EventList[] = [];
   for (const { records, quality } of withoutSections(candidates, clues.length).sort((a, b) => b.score - a.score)) {
+    // Two runs may share a day heading, but not from afar.
+    const mayShare = ({ first, dayClue }: DatedRecord): boolean =>
+      quality >= SURE_QUALITY && first - dayClue.index < MAX_SHARED_DISTANCE;
     const free = records.filter(
-      (record) => isFree(record) && (record.isOwn || !claimed[record.dayClue.index] || quality >= SURE_QUALITY),
+      (record) => isFree(record) && (record.isOwn || !claimed[record.dayClue.index] || mayShare(record)),
     );
     // What is left of a slot that lost most of its records is a subtitle or a button, unless it is a sure name itself.
     if (free.length === 0 || (free.length < records.length && quality < SURE_QUALITY && free.length < 3)) continue;
@@ -78,8 +82,22 @@ export function findLists(page: EventPage, places: Places, seeds: NameSeeds): Ev
   return lists.sort((a, b) => (a.records[0]?.first ?? 0) - (b.records[0]?.first ?? 0));
 }
 
+const isLike = (clue: Clue, other: Clue): boolean =>
+  clue.box.parent === other.box.parent && clue.box.path === other.box.path && mayBeName(clue);
+
+/** A record that opens with a heading ends at the next one like it, though that may be in another run. */
+function withinSection({ clues }: EventPage, record: PageRecord<Clue>): PageRecord<Clue> {
+  const tag = headingOf(record.anchor)?.tag;
+  const next =
+    tag && clues.slice(record.box.end, record.end).find((clue) => headingOf(clue)?.tag === tag && mayBeName(clue));
+  return next ? { ...record, end: next.index } : record;
+}
+
 function judge(page: EventPage, all: PageRecord<Clue>[], anchors: number, quality: number): Candidate[] {
-  const records = dateRecords(page, all).filter(({ anchor }) => !SECTION_NAME.test(anchor.rest));
+  const records = dateRecords(
+    page,
+    all.map((record) => withinSection(page, record)),
+  ).filter(({ anchor }) => !SECTION_NAME.test(anchor.rest));
   if (records.length < (quality > PLAIN_QUALITY ? 2 : 3)) return [];
   const [first] = records as [DatedRecord];
   const hasTime = ({ clues }: DatedRecord): boolean => clues.some(({ times }) => times.length > 0);
@@ -97,6 +115,11 @@ function judge(page: EventPage, all: PageRecord<Clue>[], anchors: number, qualit
     [-2, areFields],
     [0.5, areAlike],
     [-3, share(records, ({ dayClue }) => dayClue.isProse)],
+    // A record has one name, so one of several links alike is an act, a speaker or a tag.
+    [
+      -2,
+      share(records, ({ anchor, clues }) => linkOf(anchor) && clues.filter((clue) => isLike(clue, anchor)).length > 2),
+    ],
     // Of slots that are otherwise alike, the name is the earlier.
     [-0.3, share(records, ({ anchor, clues }) => clues.some((clue) => clue.index < anchor.index && mayBeName(clue)))],
   );

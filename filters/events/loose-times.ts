@@ -1,10 +1,13 @@
 // Times that only their surroundings show to be times, or to be after noon.
 import { isElement } from "../html/nodes.ts";
 import type { Clue } from "./clue.ts";
+import { readTimes } from "./time-reader.ts";
 
 const NOON = 12 * 60;
 /** Nothing starts before this in the morning, and no doors open before noon. */
 const FIRST_MORNING_HOUR = 7;
+const DOTTED_TIME = /^(?:[01]\d|2[0-3])\.(?:00|15|30|45)$/;
+const DOTTED_RANGE = /^(?:[01]\d|2[0-3])\.[0-5][05] ?[–—-] ?(?:[01]\d|2[0-3])\.[0-5][05]$/;
 const MONEY = /price|preis|cost|[€$£¥]|\b(?:eur|chf|usd)\b/i;
 
 /** `19<sup>30</sup>` is read from the page as 1930. */
@@ -15,16 +18,16 @@ export function withRaisedMinutes({ text, box }: Pick<Clue, "text" | "box">): st
   return isRaised ? text.replace(/^(\d\d?)(\d\d)/, "$1:$2") : text;
 }
 
-/** A lone 19.30 near a day is a time, unless something near it speaks of money. */
+/** A lone 19.30 near a day is a time, as is 19.30–21.45, unless something near it speaks of money. */
 export function addDottedTimes(clues: Clue[]): void {
   for (const clue of clues) {
-    const [, hour, minute] = /^([01]\d|2[0-3])\.(00|15|30|45)$/.exec(clue.text) ?? [];
-    if (!hour || clue.field || clue.times.length + clue.days.length > 0) continue;
+    const isRange = DOTTED_RANGE.test(clue.text);
+    if (!(isRange || DOTTED_TIME.test(clue.text)) || clue.field || clue.times.length + clue.days.length > 0) continue;
     const around = (reach: number): Clue[] => clues.slice(Math.max(0, clue.index - reach), clue.index + reach + 1);
     const isPrice = MONEY.test(clue.hints) || around(1).some(({ text }) => text.length < 8 && MONEY.test(text));
-    const isOpen = around(3).some(({ days }) => days.length > 0) && around(2).every(({ times }) => times.length === 0);
-    if (isOpen && !isPrice)
-      clue.times.push({ minutes: Number(hour) * 60 + Number(minute), from: 0, to: clue.text.length });
+    const isOpen =
+      around(3).some(({ days }) => days.length > 0) && around(2).every(({ times, rest }) => rest || times.length === 0);
+    if ((isOpen || isRange) && !isPrice) clue.times.push(...readTimes(clue.text, true));
   }
 }
 

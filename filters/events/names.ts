@@ -4,7 +4,7 @@ import { type Clue, headingOf, linkOf } from "./clue.ts";
 import type { EventPage } from "./page.ts";
 import type { Places } from "./places.ts";
 import { keyOf, share, tokensOf, trimMarks, weigh, widthOf } from "./text.ts";
-import { EVENT_WORD, HINTS, SECTION_NAME, STOCK_PHRASE } from "./words.ts";
+import { EVENT_WORD, HINTS, MEETING_NAME, SECTION_NAME, STOCK_PHRASE } from "./words.ts";
 
 const MAX_NAME_WIDTH = 300;
 const AMOUNT_OR_LABEL = /[€$£¥￥] ?\d|\d ?(?:[€元]|eur\b|场$|(?:events?|shows?|termine|veranstaltungen)\W?$)|[:：]$/i;
@@ -87,6 +87,8 @@ export function nameScore(slot: Clue[], places: Places, seeds: NameSeeds): numbe
     [1, of(({ rest }) => /[《「]/.test(rest))],
     [1, of(echoesLink)],
     [0.7, of(namesEvent)],
+    [0.7, of(({ rest }) => MEETING_NAME.test(rest))],
+    [-1.5, of((clue) => /\.(?:pdf|docx?|ics)(?:$|[?#])/i.test(linkOf(clue)?.attributes.href ?? ""))],
     [-2.5, of((clue) => places.score(clue) >= 1.2 && !headingOf(clue) && clue.days.length === 0)],
     [-3, of((clue) => places.score(clue) >= 2.5 && clue.rest === clue.value)],
     [-2, of(({ isProse }) => isProse)],

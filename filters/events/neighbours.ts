@@ -1,4 +1,5 @@
 // What the neighbours of a name say about its being a place.
+import { isSameDay } from "../../dates/calendar.ts";
 import { holds, type Span } from "../outline/boxes.ts";
 import type { Clue } from "./clue.ts";
 import type { EventPage } from "./page.ts";
@@ -11,9 +12,26 @@ const CALENDAR_BUTTON = /calendar|kalender|^i(?:cal|cs)$|日历/i;
 
 export const isTimed = ({ days, times }: Clue): boolean => days.length + times.length > 0;
 
-const isFact = ({ text }: Clue): boolean =>
-  widthOf(text) < 30 &&
-  (!/\p{L}/u.test(text) ||
+export const sharesDay = (clue: Clue, other: Clue): boolean =>
+  clue.days.some((day) => other.days.some((each) => isSameDay(day, each)));
+
+/**
+ * Whether a text is about another occasion, and so about another place: a sentence with the day of the first
+ * performance, or "19:00 introduction in the foyer". `start` is the event's own time.
+ */
+export function isAside(clue: Clue, dayClue: Clue, start: number | undefined): boolean {
+  const { field, days, times, isProse, rest } = clue;
+  if (field) return false;
+  if (days.length > 0) return isProse && !sharesDay(clue, dayClue);
+  const isOtherTime =
+    start !== undefined && times.length > 0 && times.every(({ minutes, role }) => minutes !== start && !role);
+  return isOtherTime && /\p{L} (?:at|in|im) /u.test(rest);
+}
+
+const isFact = ({ text, field, value }: Clue): boolean =>
+  widthOf(text) < 40 &&
+  (!/\p{L}/u.test(value) ||
+    field === "other" ||
     isKind(text) ||
     isTown(text) ||
     CALENDAR_BUTTON.test(text) ||

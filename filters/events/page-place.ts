@@ -14,7 +14,7 @@ const MAX_FOOTER_LEAVES = 80;
 const IN_TITLE = /^(.+?) (?:at|@|im|in der) (?:the )?(\p{Lu}.*)$/u;
 /** Bodies that hold events in many places, or list those of others. */
 const NO_VENUE =
-  /universit|college|school|schule|\bcity\b|county|council|commission|stadt|gemeinde|verein|society|association|festival|tickets?\b|agen(?:cy|tur)|konzerte|concerts|presents|tour|visit|guide|magazin|company|ensemble|orchest|librar|大学|学院|政府|协会|[票网網]/i;
+  /universit|college|school|schule|\bcity\b|county|council|commission|district|authority|\bboard\b|department|stadt|gemeinde|verein|society|association|festival|tickets?\b|agen(?:cy|tur)|konzerte|concerts|presents|tour|visit|guide|magazin|company|ensemble|orchest|librar|大学|学院|政府|协会|[票网網]/i;
 const COPYRIGHT_YEAR = /(?:©|copyright)[\s\d–-]*/i;
 const COMPANY = /\b(?:gmbh|ltd|limited|inc|llc|ag|e\. ?v)\b|公司|verwaltung/i;
 

@@ -30,6 +30,8 @@ export interface EventPage {
   meta: Map<string, string>;
   /** Its JSON-LD scripts and its microdata events. */
   data: Element[];
+  /** Its drop-down lists, whose choices are not among the clues. */
+  selects: Element[];
   clues: Clue[];
   boxes: LeafBox[];
   /** Its links, by the leaf at which they start. */
@@ -56,7 +58,7 @@ export function readPage(input: FilterInput): EventPage {
     monthOfPage([head.title, ...clues.filter(isMainHeading).map(({ text }) => text)], input.url, reader),
     today,
   );
-  addRelativeDays(clues, today);
+  addRelativeDays(clues, today, reader);
   addDottedTimes(clues);
   addAfternoons(clues, language);
   addPanelDays(clues, outline.boxes);
@@ -94,13 +96,20 @@ function siteNamesOf({ title, meta }: Pick<EventPage, "title" | "meta">, url: st
 
 const isMainHeading = ({ box }: Clue): boolean => /^(?:h1|h2|caption)$/.test(box.tag);
 
-function readHead(root: ParentNode): Pick<EventPage, "title" | "meta" | "data"> & { language: string } {
-  const head = { title: "", language: "", meta: new Map<string, string>(), data: [] as Element[] };
+function readHead(root: ParentNode): Pick<EventPage, "title" | "meta" | "data" | "selects"> & { language: string } {
+  const head = {
+    title: "",
+    language: "",
+    meta: new Map<string, string>(),
+    data: [] as Element[],
+    selects: [] as Element[],
+  };
   walk(root, (node) => {
     if (!isElement(node) || node.name === "svg") return false;
     const { name, attribs } = node;
     if (name === "html") head.language = attribs.lang ?? "";
     else if (name === "title") head.title ||= textOfNode(node).slice(0, 300);
+    else if (name === "select") head.selects.push(node);
     else if (name === "meta")
       head.meta.set(attribs.property ?? attribs.name ?? "", attribs.content?.slice(0, 300) ?? "");
     if (attribs.type?.includes("ld+json") || /schema\.org\/\w*(?:Event|Festival)$/.test(attribs.itemtype ?? ""))
@@ -125,7 +134,9 @@ function habitsOf(tag: string, url: string, leaves: Leaf[]): DateHabits {
   }
   const isAmerican = /^(?:en(?:[-_]us)?)?$/i.test(tag) && !isEuropean;
   const isMonthFirst = votes === 0 ? isChinese || isAmerican : votes > 0;
-  return { language, isChinese, isMonthFirst, isDottedMonthFirst: !isChinese && dottedVotes(leaves) > 0 };
+  // Sites anywhere declare American English, so for 03.04. it takes dollars too.
+  const dotted = dottedVotes(leaves) || Number(isAmerican && leaves.some(({ text }) => /^\$\d/.test(text)));
+  return { language, isChinese, isMonthFirst, isDottedMonthFirst: !isChinese && dotted > 0 };
 }
 
 /** Above 0 if more dates are like 3.27.26 than like 27.3.26. Without a year, round numbers may be times or prices. */

@@ -84,6 +84,19 @@ export function unseenPlaces({ boxes }: EventPage): Map<number, string> {
   return places;
 }
 
+/** The choices of a filter by venue. */
+export function offeredPlaces({ selects }: EventPage): string[] {
+  const names: string[] = [];
+  for (const select of selects.filter(({ attribs }) =>
+    PLACE_NAME.test(`${attribs.name} ${namesIn(attribs, NAMING_ATTRIBUTE)}`),
+  ))
+    walk(select, (node) => {
+      if (node.nodeType === 3) names.push(node.data);
+      return true;
+    });
+  return names;
+}
+
 /** Whether a text leads to a map or a venue's page, or has such a link behind it. */
 export function isMapped({ clues }: EventPage, clue: Clue): boolean {
   const next = clues[clue.index + 1];

@@ -22,8 +22,17 @@ export const VENUE_WORD = pattern(
   ),
   String.raw`(?:haus|raum|zentrum|garten|platz|bibliothek|bücherei|kapelle|palast|fabrik|brauerei|werkstatt|scheune|schule|zimmer|gebäude|gelände|wiese|terrasse|hof|heim|stube|kantine|schmiede|mühle|zelt|treff|oper|park|club)(?!\p{Ll})`,
   String.raw`^St\.? \p{L}`,
-  String.raw`[厅廳堂馆館楼樓]|中心|[会會][议議]室|[教动動览覽验驗]室|\d室|校[区區]|[广廣球操会會][场場]|[公花][园園]|[园園][区區]|大[厦廈]|酒[店吧]|空[间間]|文化[宫宮站]|[腾騰][讯訊][会會][议議]|[线線]上|[\d一二三四五六七八九][层層]`,
+  String.raw`[厅廳堂馆館楼樓]|中心|[会會][议議]室|[教动動览覽验驗]室|\d室|[\d一二三四五六七八九]教(?![授师育学])|校[区區]|[广廣球操会會][场場]|[公花][园園]|[园園][区區]|大[厦廈]|酒[店吧]|空[间間]|文化[宫宮站]|[腾騰][讯訊][会會][议議]|[线線]上|[\d一二三四五六七八九][层層]`,
 );
+
+/** How the names of venues often end, and those of other things now and then: "The Pump Works", "Alter Speicher". */
+const LOOSE_VENUE_WORD = new RegExp(
+  String.raw`(?:${words(
+    "abbey|academy|alley|arms|attic|bistro|books|bowl|box|brewing|cabaret|college|commons|corner|court|crypt|deck|den|distillery|dock|dome|exchange|factory|fields?|forum|green|grill|grounds?|hub|institute|island|kitchen|lab|lake|level|lodge|mall|manor|marina|market|mill|office|patio|pool|priory|rink|rooms|roof|rotunda|school|shed|shop|space|station|store|street|studios|synagogue|tent|tower|trail|vaults?|village|wing|woods|works|yard",
+  )}|atelier|audimax|bad|bahnhof|bunker|dach|deck|diele|forum|insel|kammer|kasino|klause|kloster|kneipe|labor|laden|markt|mensa|münster|palais|residenz|speicher|spiele|stad[e]?l|strand|synagoge|turm|villa|wache|werk|['’]s)(?: \S?\d+| \S)?$`,
+  "iu",
+);
+export const endsLikeVenue = (text: string): boolean => LOOSE_VENUE_WORD.test(text.split(/,| [-–] /, 1)[0] ?? "");
 
 /** The line of an address that has the street. */
 export const STREET = pattern(
@@ -36,6 +45,7 @@ export const STREET = pattern(
 /** The line that has the postcode: American, British or continental. */
 export const POSTCODE = /\b[A-Z]{2} ?,? \d{5}\b|\b[A-Z]{1,2}\d[A-Z\d]? \d[A-Z]{2}\b|(?:^|[,·•|—–] )\d{5} \p{Lu}\p{Ll}/u;
 export const isAddress = (text: string): boolean => STREET.test(text) || POSTCODE.test(text);
+export const isPlaceName = (text: string): boolean => VENUE_WORD.test(text) || isAddress(text);
 
 const TOWNS =
   "london|manchester|birmingham|glasgow|edinburgh|bristol|leeds|liverpool|dublin|new york|los angeles|san francisco|chicago|boston|seattle|portland|austin|toronto|sydney|melbourne|berlin|hamburg|münchen|munich|köln|cologne|frankfurt|stuttgart|düsseldorf|leipzig|dresden|hannover|bremen|nürnberg|potsdam|wien|vienna|zürich|basel|bern|paris|amsterdam|madrid|barcelona|" +
@@ -46,7 +56,7 @@ export const isTown = (text: string): boolean => TOWN.test(text) || /^[\p{L} .]{
 
 /** A name with its town: "Lido, Berlin", "EXETER: Cavern". */
 export function hasTown(text: string): boolean {
-  const parts = text.split(/ ?[,|:(（)）] ?| [-–·] /).filter(Boolean);
+  const parts = text.split(/ ?[,|:(（)）] ?| (?:[-–·]|in) /).filter(Boolean);
   return parts.length > 1 && (parts.some(isTown) || /, [A-Z]{2}$/.test(text));
 }
 
@@ -58,7 +68,8 @@ const KINDS = pattern(
   "演出|演唱[会會]|音[乐樂][会會]?$|[讲講]座|展[览覽]$|活[动動]|[话戏舞歌乐童][剧曲蹈]|[亲親]子|培[训訓]|[电電]影|[论論][坛壇]|沙[龙龍]|公益|[赛賽]事|其他|[报報]告$|系列",
 );
 /** By themselves these are a kind of event as often as a room. */
-const ROOM_OR_KIND = /^(?:theat(?:re|er)|cinema|kino|club|house|museum)$/i;
+const ROOM_OR_KIND =
+  /^(?:(?:musik|tanz|kinder|jugend|figuren|musical )?theat(?:re|er)|cinema|kino|club|house|museum)$/i;
 
 /** Whether a text ends as the name of a venue does: "Comedy Club", but not "Gallery Talk". */
 const endsInVenueWord = (text: string): boolean => VENUE_WORD.test(/\S+(?: \S?\d\S*| \S)?$/.exec(text)?.[0] ?? "");
@@ -74,10 +85,10 @@ export const isKind = (text: string): boolean =>
 
 /** Prices, ages, durations, credits and the state of a sale, which stand where places do. */
 export const OTHER_FACT = pattern(
-  String.raw`[€$£¥￥©]|\d ?(?:元|%|\+|eur\b|min(?:s|utes|uten)?\b|h(?:rs?|ours?)\b|std\b)|^\+|https?:|www\.|\S@\S`,
-  String.raw`^(?:with|w/|feat|featuring|plus|by|von|mit|nach|und|and|ab|from|every|jeden|no|not|free|only)\b`,
+  String.raw`[€$£¥￥©]|\d ?(?:元|分[钟鐘]|小[时時]|%|\+|eur\b|min(?:s|utes|uten)?\b|h(?:rs?|ours?)\b|std\b)|^\+|https?:|www\.|\S@\S`,
+  String.raw`^(?:with|w/|feat|featuring|plus|by|(?:friends|department) of|von|mit|nach|und|and|ab|from|every|jeden|no|not|free|only)\b`,
   words(
-    "tickets?|admission|entry|eintritt|vvk|presents?|presented|präsentiert|supports?|guests?|hosted|sponsored|organi[sz]ed|supported|tour|ages?|(?:and|&) (?:up|over|older)|kick-?off|jahren?|sold out|available|ausverkauft|restkarten|cancell?ed|abgesagt|verlegt|registration|anmeldung|required|standing|seated|doors|einlass|beginn|prof|dr(?=\\. )|gmbh|ltd|inc|llc|e\\. ?v|agenda|minutes|pdf|tba|tbd|tbc",
+    "tickets?|(?:pre|on) ?-?sale|admission|entry|eintritt|vvk|presents?|presented|präsentiert|supports?|guests?|hosted|sponsored|organi[sz]ed|supported|tour|ages?|(?:and|&) (?:up|over|older)|kick-?off|jahren?|sold out|available|ausverkauft|restkarten|cancell?ed|abgesagt|verlegt|registration|anmeldung|required|standing|seated|doors|einlass|beginn|prof|dr(?=\\. )|gmbh|ltd|inc|llc|e\\. ?v|agenda|minutes|pdf|tba|tbd|tbc",
   ),
   "[余餘购購售门門]票|票[价價]|名[额額]|免[费費]|[报報]名|[预預][约約]|已[结結满滿]|教授|博士|院士|研究[员員]|老[师師]|主[讲講办辦]|[浏瀏][览覽]|公司|待定|待[确確][认認]",
 );
@@ -93,11 +104,11 @@ export function isProperName(text: string): boolean {
     widthOf(text) > 2 &&
     parts.length <= 8 &&
     small.length <= parts.length / 4 &&
-    !/[!?。！？…《「“"„*]|\p{L}{4}\.$|[:：]$|\p{Ll}: |\p{Script=Han}[:：]|\b20\d\d\b/u.test(text)
+    !/[!?。！？…《「“"„*★]|\p{L}{4}\.$|[:：]$|\p{Ll}: |\p{Script=Han}[:：]|\b20\d\d\b/u.test(text)
   );
 }
 
 /** Stands above the address of whoever runs an event, which is not where it takes place. */
 export const CONTACT_HEADING =
-  /^(?:contact|kontakt|ansprechpartner|veranstalter|organi[sz]er|impressum|mailing address|postanschrift|vorverkauf|联系|聯絡|主办)|\boffices?:?$|geschäftsstelle/i;
+  /^(?:contact|kontakt|ansprechpartner|veranstalter|organi[sz]er|impressum|mailing address|postanschrift|vorverkauf|联系|聯絡|主办)|(?:^|\b(?:box|ticket|our|head|press) )offices?:?$|geschäftsstelle/i;
 export const SMALL_PRINT = /©|copyright|all rights reserved|版[权權]所有|ICP[备備证]|[邮郵][编編]/i;

@@ -1,16 +1,18 @@
 import { closest, holds, isCell } from "../outline/boxes.ts";
 import { commonBox, joinLeaves, sizeOf } from "../outline/leaves.ts";
 import { slotOf } from "../outline/runs.ts";
-import { type Clue, linkOf } from "./clue.ts";
+import { type Clue, headingOf, linkOf } from "./clue.ts";
 import type { EventPage } from "./page.ts";
 import { LABELLED, LIKELY, type Place, POSSIBLE, STATED } from "./place.ts";
-import { isMapped, MAP_BUTTON, markedLeaves, unseenPlaces } from "./place-marks.ts";
-import { placesInProse } from "./place-phrases.ts";
+import { isMapped, MAP_BUTTON, markedLeaves, offeredPlaces, unseenPlaces } from "./place-marks.ts";
+import { namesAfterAt, placesInProse } from "./place-phrases.ts";
 import {
   CONTACT_HEADING,
+  endsLikeVenue,
   hasTown,
   isAddress,
   isKind,
+  isPlaceName,
   isProperName,
   isTown,
   OTHER_FACT,
@@ -20,7 +22,8 @@ import {
   VENUE_WORD,
 } from "./place-words.ts";
 import { keyOf, trimMarks, weigh, widthOf } from "./text.ts";
-import { fieldNamed, SECTION_NAME, STOCK_PHRASE } from "./words.ts";
+import { keyOfVenue } from "./venues.ts";
+import { fieldNamed, HINTS, SECTION_NAME, STOCK_PHRASE } from "./words.ts";
 
 /** A place, and where the page mentions it. */
 export interface Mention extends Place {
@@ -43,11 +46,22 @@ const PREPOSITION = /^[\s,|–—-]*(?:(?:@|📍) ?|(?:[Aa]t|im|in der|in|auf de
 export class Places {
   readonly #marked: Map<number, number>;
   readonly #unseen: Map<number, string>;
+  /** The names that the page treats as places somewhere, by `keyOfVenue`. */
+  readonly #vouched: Set<string>;
   readonly #mentions = new Map<Clue, Mention[]>();
 
   constructor(readonly page: EventPage) {
     this.#marked = markedLeaves(page);
     this.#unseen = unseenPlaces(page);
+    const { title, meta, clues } = page;
+    const summaries = [title, ...["description", "og:title", "og:description"].map((name) => meta.get(name) ?? "")];
+    const names = [
+      ...[...summaries, ...clues.map(({ text }) => text)].flatMap(namesAfterAt),
+      ...clues.filter((clue) => clue.field === "place" || this.#marked.has(clue.index)).map(({ value }) => value),
+      ...clues.filter((clue) => clue.isChrome && isMapped(page, clue)).map(({ value }) => value),
+      ...offeredPlaces(page),
+    ];
+    this.#vouched = new Set(names.map((name) => keyOfVenue(name.trim())));
   }
 
   mentionsIn(clue: Clue): Mention[] {
@@ -79,7 +93,7 @@ export class Places {
           ? !STREET.test(line.text)
           : POSTCODE.test(below.text) && below.text.length < 35) &&
         !below.clue.label &&
-        this.#areOneBlock(clue, below.clue);
+        (this.#areOneBlock(clue, below.clue) || (areSiblings(clue, below.clue) && !this.#mayBeSubtitle(line)));
       found.push(isAbove ? [{ ...line, score: Math.max(line.score, below.score) + 0.6 }] : mentions);
     }
     return found.reverse().flat();
@@ -120,8 +134,11 @@ export class Places {
       const isInCell = next.index < (cell?.end ?? 0);
       const isAddressLine = holds(clue.box, next.index) && isAddress(`${sofar} ${next.text}`);
       const isItsStreet =
-        parts.length === 1 && !isAddress(sofar) && STREET.test(next.text) && this.#areOneBlock(clue, next);
-      if (isItsStreet && !isInCell && !isAddressLine)
+        parts.length === 1 &&
+        !isAddress(sofar) &&
+        STREET.test(next.text) &&
+        (this.#areOneBlock(clue, next) || areSiblings(clue, next));
+      if (isItsStreet && (next.line !== clue.line || (!isInCell && !isAddressLine)))
         return { text: `${trimMarks(text)}, ${streetOf(next.text)}`, score };
       const isMarked = clue.field === "place" || next.index < (this.#marked.get(clue.index) ?? 0);
       const goesOn = next.line === clue.line && (isMarked || next.text.startsWith(",") || /[:,]$/.test(sofar));
@@ -141,6 +158,11 @@ export class Places {
       first.field === "place" ||
       !!inside?.every(({ days }) => days.length === 0)
     );
+  }
+
+  #mayBeSubtitle({ clue, score }: Mention): boolean {
+    const above = this.page.clues[clue.index - 1];
+    return score <= POSSIBLE && (HINTS.notName.test(clue.hints) || (above !== undefined && !!headingOf(above)));
   }
 
   #read(clue: Clue): Mention[] {
@@ -168,7 +190,8 @@ export class Places {
       const isIntroduced = PREPOSITION.test(written) || (at === 0 && this.#followsPreposition(clue));
       // A class name or an icon on a line with a date says nothing of which part is the place.
       const isMarked = this.#marked.has(clue.index) && (rest === value || at === parts.length - 1);
-      const score = this.#weigh(clue, text, isMarked, isIntroduced);
+      const isSentence = written === value && !clue.field && FULL_STOP.test(written) && text.split(" ").length > 3;
+      const score = isSentence && !isPlaceName(text) ? 0 : this.#weigh(clue, text, isMarked, isIntroduced);
       return [{ text, score, clue, part: parts[0] === rest ? 0 : parts.length - at }];
     });
   }
@@ -194,7 +217,9 @@ export class Places {
       [1.2, isStreet],
       [0.9, !isOther && isVenue],
       [0.9, isMapped(this.page, clue) && !isOther],
-      [0.6, this.page.siteNames.some((name) => keyOf(name) === keyOf(text))],
+      [0.6, this.#isSiteName(text, isName)],
+      [0.5, isName && !isMarked && !isIntroduced && this.#vouched.has(keyOfVenue(text))],
+      [0.3, isName && !isVenue && !isIntroduced && endsLikeVenue(text)],
       [0.7, isName && !isStreet && hasTown(text)],
       [POSSIBLE, isName || isStreet],
     );
@@ -204,10 +229,20 @@ export class Places {
     return isTown(text) ? Math.min(score, LIKELY) * 0.6 : score;
   }
 
+  #isSiteName(text: string, isName: boolean): boolean {
+    const key = keyOf(text);
+    const host = /^\w+:\/\/(?:www\.)?([^/]+)/.exec(this.page.url)?.[1] ?? "";
+    return (
+      this.page.siteNames.some((name) => keyOf(name) === key) ||
+      (isName && key.length > 3 && keyOf(host).startsWith(key))
+    );
+  }
+
   /** Whether a clue is part of the address of an organiser or of the site's owner. */
   #isContact({ index, box }: Clue): boolean {
     const { clues } = this.page;
-    const above = clues.slice(Math.max(0, index - 3), index);
+    // In a menu, "Contact" heads nothing.
+    const above = clues.slice(Math.max(0, index - 3), index).filter((clue) => !clue.isChrome && !linkOf(clue));
     const opening = above.findLast(
       ({ text, days }) => CONTACT_HEADING.test(text) || days.length > 0 || fieldNamed(text) === "place",
     );
@@ -220,6 +255,9 @@ export class Places {
     );
   }
 }
+
+const areSiblings = (first: Clue, second: Clue): boolean =>
+  [first, second].every(({ box }) => box.depth - commonBox(first, second.index).depth <= 1);
 
 const isButton = (text: string): boolean => STOCK_PHRASE.test(text) || MAP_BUTTON.test(text);
 

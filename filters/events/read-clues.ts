@@ -1,7 +1,8 @@
 import { arabicNumerals } from "../../dates/spelling.ts";
-import { closest, widest } from "../outline/boxes.ts";
+import { widest } from "../outline/boxes.ts";
 import { type LeafBox, commonBox, type Leaf, type Outline, sizeOf } from "../outline/leaves.ts";
-import { groupBy, shapeOf } from "../outline/runs.ts";
+import { shapeOf } from "../outline/runs.ts";
+import { markChrome } from "./chrome.ts";
 import type { Clue } from "./clue.ts";
 import { type DayReader, READ } from "./day-reader.ts";
 import { addLabels } from "./labels.ts";
@@ -41,38 +42,13 @@ export function cluesOf({ leaves, boxes }: Outline, reader: DayReader): Clue[] {
     isChrome: false,
     hints: hintsOf(leaves[at] as Leaf),
   }));
-  markChrome(clues, boxes);
   addLabels(clues, boxes);
   // Only in a labelled date or a lone month: in a name, 三月 stays a word.
   for (const clue of clues)
     if (clue.field === "when" || HAN_MONTH.test(clue.value)) clue.value = clue.rest = arabicNumerals(clue.value);
   for (const phrase of phrasesOf(clues, reader)) readPhrase(phrase, reader);
+  markChrome(clues, boxes);
   return clues;
-}
-
-function markChrome(clues: Clue[], boxes: LeafBox[]): void {
-  // A page has one footer, and each of its cards may have one.
-  const footers = groupBy(
-    boxes.filter(({ tag, attributes }) => tag === "footer" || attributes.class === "footer"),
-    ({ path }) => path,
-  );
-  const isRepeated = (box: LeafBox): boolean =>
-    (footers.get(box.path) ?? []).slice(0, 3).some(({ parent }) => parent !== box.parent);
-  let done = 0;
-  for (const box of boxes) {
-    const { tag, attributes } = box;
-    const isFooter = tag === "footer" || attributes.id === "footer" || attributes.class === "footer";
-    const isPageFooter =
-      isFooter &&
-      clues.length - box.end < 30 &&
-      !isRepeated(box) &&
-      !closest(box, (above) => /^(?:article|li|main)$/.test(above.tag));
-    const isChrome = isPageFooter || tag === "nav" || /^(?:navigation|contentinfo)$/.test(attributes.role ?? "");
-    // An unclosed <nav> swallows the page.
-    if (!isChrome || box.first < done || (box.end === clues.length && box.first < clues.length / 10)) continue;
-    for (const clue of clues.slice(box.first, box.end)) clue.isChrome = true;
-    done = box.end;
-  }
 }
 
 /** "1984" is no date, and neither are two letters with a number that no day has, though SO is a weekday. */

@@ -16,7 +16,10 @@ const DAY_MINUTES = 24 * 60;
 const ROLES: [TimeRole, RegExp][] = [
   ["doors", /doors?(?: open| time)?|einlass|gates|check-in|入[场場]|进场|進場|签到|檢票|检票|ouverture/gi],
   ["start", /start(?:s| time)?|beginn?s?\b|show(?: ?time)?|anfang|kick-?off|curtain|開演|开演|开始|開始|开场/gi],
-  ["end", /\bend(?:e|s| time)?\b|curfew|until|\btill?\b|\bbis\b|结束|結束|截止|box office|abendkasse/gi],
+  [
+    "end",
+    /\bend(?:e|s| time)?\b|curfew|until|\btill?\b|\b(?:by|before) $|\bbis\b|结束|結束|截止|box office|abendkasse/gi,
+  ],
 ];
 
 /** The role that the last telling word of a text gives to a time. */

@@ -4,7 +4,7 @@ import { type Candidate, LIKELY, type Place, type PlaceChoice, STATED } from "./
 import { isKind, isProperName, isTown, OTHER_FACT } from "./place-words.ts";
 import { keyOf } from "./text.ts";
 
-const keyOfVenue = (text: string): string => keyOf(text.replace(/^the /i, ""));
+export const keyOfVenue = (text: string): string => keyOf(text.replace(/^the /i, ""));
 
 const partsOf = (text: string): string[] => text.split(/[,，(（)）|•·:@\]]| [/–—-] /).map((part) => part.trim());
 /** "Theater" may be a known venue and still be a genre on this page, but "Jazz Alley" is none. */

@@ -24,11 +24,15 @@ export function dayRank(clue: Clue): number {
   );
 }
 
+/** "19:00 introduction in the foyer" is less surely the start than a time by itself. */
+const isOfOtherThing = ({ rest, days, times }: Clue): boolean =>
+  rest.length > 12 && days.length === 0 && times.length === 1 && !times[0]?.role;
+
 /** The start time: one that is called so, else one without a name, else that of the doors. */
 export function startTimeIn(clues: Clue[]): TimeMention | undefined {
   const times = clues.flatMap((clue) => clue.times.map((time) => ({ time, clue })));
   const rank = ({ time, clue }: (typeof times)[number]): number =>
-    ROLE_RANKS[time.role ?? "plain"] - (clue.isProse ? 1.5 : 0);
+    ROLE_RANKS[time.role ?? "plain"] - (clue.isProse ? 1.5 : 0) - (isOfOtherThing(clue) ? 0.25 : 0);
   return best(times, rank, 0)?.time;
 }
 

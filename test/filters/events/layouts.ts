@@ -21,6 +21,12 @@ export const listOf = (record, { above = "", ...head } = {}) =>
 export const TELLING_LISTS = {
   "beside the date": ({ title, when, venue, genre }) =>
     `<div><p>${genre}</p>${title}<p>${when}</p><p>${venue}</p></div>`,
+  "below the title": ({ title, when, venue, genre }) =>
+    `<div><p>${when}</p><p>${genre}</p>${title}<p>${venue}</p><p>£10</p></div>`,
+  "after a line that only some records have": ({ title, when, venue, at }) =>
+    `<div><p>${when}</p>${title}${at % 2 ? `<p>Songs ${"ABCDEF"[at]}</p>` : ""}<p>${venue}</p></div>`,
+  "beside that of an introduction": ({ title, when, venue, at }) =>
+    `<div><p>${venue}</p><p>${when}</p>${title}${at % 2 ? "<p>7pm Introduction at the Foyer Bar</p>" : ""}</div>`,
   "on the date's line": ({ title, when, venue }) => `<div>${title}<p>${when} · ${venue}</p></div>`,
   "after a genre": ({ title, when, venue, genre }) => `<div>${title}<p>${when}</p><p>${genre}, ${venue}</p></div>`,
   "after “at”": ({ title, when, venue }) =>
@@ -41,8 +47,8 @@ export const TELLING_LISTS = {
 
 /** Lists in which nothing but knowing a venue tells which text is the place. */
 export const SILENT_LISTS = {
-  "below the title": ({ title, when, venue, genre }) =>
-    `<div><p>${when}</p><p>${genre}</p>${title}<p>${venue}</p><p>£10</p></div>`,
+  "as a heading above the title": ({ title, when, venue, genre }) =>
+    `<div><p>${when}</p><p>${genre}</p><p>Mind the step.</p><h6>${venue}</h6>${title}<p>£10</p></div>`,
   "apart from its town": ({ title, when, venue }) =>
     `<div><p>${when}</p><p>Berlin</p>${title}<p>${venue.toLowerCase()}</p></div>`,
 };

@@ -16,7 +16,7 @@ const NEWS = page(
 const PAGES = [
   ...Object.values({ ...TELLING_LISTS, ...SILENT_LISTS }).map((record) => listOf(record)),
   // Twice, as for two sizes of screen, with another text where the place may be.
-  listOf(SILENT_LISTS["below the title"]) +
+  listOf(SILENT_LISTS["as a heading above the title"]) +
     listOf((show) => `<li>${show.title}<i>${show.when}</i><b>${show.genre}</b></li>`),
   SILENT_DETAIL,
   detail(`<p>Berlin</p><p>6 March 2026, 8pm</p><p>Remise</p><p>Theatre</p>`),
