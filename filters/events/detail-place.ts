@@ -78,11 +78,13 @@ export function placeOfDetail(
     -1.1,
   );
   const guess = best(mentions, (each) => (each === likely ? 0 : guessRank(page, each, name, dayNear(each.clue))), 0.55);
-  // A name beside the date outweighs a venue word far down the page, and a bare address above the title.
-  const isOutweighed = (mention: Mention, by: Mention): boolean =>
-    mention.score <= 1.4
-      ? rank(mention) <= -0.6
-      : mention.score < STATED && mention.clue.index < first && by.clue.index > first && /^\d/.test(mention.text);
+  // A name beside the date outweighs a venue word far down or at the head of a text, and a bare street above the title.
+  const isOutweighed = (mention: Mention, by: Mention): boolean => {
+    const { score, clue, text } = mention;
+    if (score <= 1.4)
+      return rank(mention) <= -0.6 || (!!headingOf(clue) && gapTo(clue) > 2 && !!page.clues[clue.index + 1]?.isProse);
+    return score < STATED && /^\d/.test(text) && clue.index < first && by.clue.index > first;
+  };
   const found = likely && (!guess || !isOutweighed(likely, guess)) ? likely : guess;
   const isNear = ({ clue }: Mention): boolean => gapTo(clue) <= NEAR;
   // Knowing a venue that is far down the page must not displace what stands with the event.

@@ -47,6 +47,7 @@ export function addLabels(clues: Clue[], boxes: LeafBox[]): void {
       });
   }
   readColumnHeaders(clues, boxes);
+  readLabelRows(clues, boxes);
   for (const clue of clues) {
     // Beside its source or its count of readers, a bare date is that of the notice.
     if (/^(?:日期|时间|時間)/.test(clue.label) && isInCredits(clue, clues)) clue.field = "posted";
@@ -160,5 +161,21 @@ function readColumnHeaders(clues: Clue[], boxes: LeafBox[]): void {
     else if (header && !isLinkedName(clue, header))
       Object.assign(clue, { field: fieldNamed(header.text), label: header.text });
     else if (headerLeaves.has(clues[clue.index - 1] as Clue)) Object.assign(clue, { field: undefined, label: "" });
+  }
+}
+
+/** A row of labels above a row of as many values, laid out without a table. */
+function readLabelRows(clues: Clue[], boxes: LeafBox[]): void {
+  for (const row of boxes) {
+    const size = sizeOf(row);
+    const labels = size > 1 && size < 8 && row.column < 0 && row.tag !== "tr" ? clues.slice(row.first, row.end) : [];
+    const [next, last] = [clues[row.end], row.end + size - 1];
+    if (!next || labels[0]?.value !== "" || !labels.every(({ text }) => fieldNamed(text))) continue;
+    const below = commonBox(next, last);
+    if (below.path !== row.path || sizeOf(below) !== size) continue;
+    for (const [at, label] of labels.entries()) {
+      Object.assign(label, { field: undefined, label: "", value: "" });
+      Object.assign(clues[row.end + at] as Clue, { field: fieldNamed(label.text), label: label.text });
+    }
   }
 }

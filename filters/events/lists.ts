@@ -1,6 +1,6 @@
 import type { Span } from "../outline/boxes.ts";
 import { groupBy, type PageRecord, RunFinder, seededLeaves } from "../outline/runs.ts";
-import { type Clue, headingOf, linkOf } from "./clue.ts";
+import { type Clue, headingOf } from "./clue.ts";
 import { type DatedRecord, dateRecords, showingsOf } from "./list-days.ts";
 import { areEvents } from "./list-evidence.ts";
 import { placesOfRecords } from "./list-places.ts";
@@ -118,7 +118,10 @@ function judge(page: EventPage, all: PageRecord<Clue>[], anchors: number, qualit
     // A record has one name, so one of several links alike is an act, a speaker or a tag.
     [
       -2,
-      share(records, ({ anchor, clues }) => linkOf(anchor) && clues.filter((clue) => isLike(clue, anchor)).length > 2),
+      share(
+        records,
+        ({ anchor, clues }) => anchor.box.tag === "a" && clues.filter((clue) => isLike(clue, anchor)).length > 2,
+      ),
     ],
     // Of slots that are otherwise alike, the name is the earlier.
     [-0.3, share(records, ({ anchor, clues }) => clues.some((clue) => clue.index < anchor.index && mayBeName(clue)))],

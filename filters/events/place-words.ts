@@ -88,7 +88,7 @@ export const OTHER_FACT = pattern(
   String.raw`[€$£¥￥©]|\d ?(?:元|分[钟鐘]|小[时時]|%|\+|eur\b|min(?:s|utes|uten)?\b|h(?:rs?|ours?)\b|std\b)|^\+|https?:|www\.|\S@\S`,
   String.raw`^(?:with|w/|feat|featuring|plus|by|(?:friends|department) of|von|mit|nach|und|and|ab|from|every|jeden|no|not|free|only)\b`,
   words(
-    "tickets?|(?:pre|on) ?-?sale|admission|entry|eintritt|vvk|presents?|presented|präsentiert|supports?|guests?|hosted|sponsored|organi[sz]ed|supported|tour|ages?|(?:and|&) (?:up|over|older)|kick-?off|jahren?|sold out|available|ausverkauft|restkarten|cancell?ed|abgesagt|verlegt|registration|anmeldung|required|standing|seated|doors|einlass|beginn|prof|dr(?=\\. )|gmbh|ltd|inc|llc|e\\. ?v|agenda|minutes|pdf|tba|tbd|tbc",
+    "tickets?|(?:pre|on) ?-?sale|admission|entry|eintritt|vvk|presents?|presented|präsentiert|supports?|guests?|hosted|sponsored|organi[sz]ed|supported|tour|ages?|(?:and|&) (?:up|over|older)|kick-?off|jahren?|sold out|available|ausverkauft|restkarten|cancell?ed|abgesagt|verlegt|recurring|repeats|weekly|monthly|registration|anmeldung|required|standing|seated|doors|einlass|beginn|prof|dr(?=\\. )|gmbh|ltd|inc|llc|e\\. ?v|agenda|minutes|pdf|tba|tbd|tbc",
   ),
   "[余餘购購售门門]票|票[价價]|名[额額]|免[费費]|[报報]名|[预預][约約]|已[结結满滿]|教授|博士|院士|研究[员員]|老[师師]|主[讲講办辦]|[浏瀏][览覽]|公司|待定|待[确確][认認]",
 );

@@ -25,6 +25,7 @@ test.each([
   ["a link to the hire of the venue", `${TITLE}${WHEN}<p>Remise</p>${TEXT}<a href="/hire">Venue Hire</a>`],
   ["a menu that ends in Contact", `<nav>${links("Home", "Contact")}</nav><p class="venue">Remise</p>${TITLE}${WHEN}`],
   ["the cast", `${TITLE}${WHEN}<p>Remise</p><h2>Cast</h2><p>Anna Hall</p>`],
+  ["an act's biography", `${TITLE}${WHEN}<p>Remise</p><h2>Kite Club</h2>${TEXT}`],
   ["an introduction", `${TITLE}${WHEN}<p>Remise</p><p>7pm Introduction at the Foyer Bar</p>`],
   ["a playwright", `${TITLE}<p>By Ola Brandt</p><p>6 March, 8pm</p><p>Remise</p>`],
   ["a format", `${TITLE}${WHEN}${TEXT}<h2>Location</h2><p>In-Person</p><p>Remise</p>`],
@@ -40,6 +41,10 @@ test.each([
 test.each([
   ["a row's head", `${WHEN}${TEXT}<table><tr><td>Campus location</td><td>Remise</td></tr></table>`],
   ["a room word among labels", `${WHEN}${TEXT}<h5>Running time</h5><p>2 hours</p><h5>Theatre</h5><p>Remise</p>`],
+  [
+    "a row of labels above a row of values",
+    "<p>6 March 2026</p><div><b>Einlass</b> <b>Beginn</b> <b>Raum</b></div><div><i>19:00</i> <i>20:00</i> <i>Remise</i></div>",
+  ],
   ["a sentence elsewhere", `<p>Remise</p>${WHEN}${TEXT}<p>Drinks are served at Remise all evening.</p>`],
   ["the page's description", `<p>Remise</p>${WHEN}`, `<meta name="description" content="See Low Tide at Remise">`],
   ["a filter by venue", `<p>Remise</p>${WHEN}<select name="venue"><option>Tempo<option>Remise</select>`],
