@@ -18,7 +18,8 @@ type Progress = { version: 1; story: Story; seen: string[] };
  * title and new text, which keeps the next article out. If a further page is missing or forbidden, the row has the
  * pages before it. `sluice extract` fetches no further pages for a saved file.
  * @example <filter id="story" in="list.url" class="article" assets="true"/>
- * @key title The headline as the page shows it, without the site's name.
+ * @key title The headline as the page shows it, without the site's name. A subject before it is added if `og:title`
+ *   and JSON-LD both have it.
  * @key body The text, with a line for each paragraph or table row. Marked captions are left out. It is null for a
  *   picture alone.
  * @key html The markup with its pictures, captions and attachments, with absolute links and no scripts. `assets="true"`

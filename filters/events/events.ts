@@ -47,10 +47,11 @@ const OPTIONS = ["venues", "keywords", "known"];
  *   instead.
  * @limit A list of past events with no place, time or word for events is taken for news. A timeline, a dated sidebar or
  *   a dated table is sometimes taken for events.
- * @limit An unknown venue directly under the title cannot be told from a subtitle, and is left out. Name it in
- *   `venues`.
- * @limit A series or a person beside the date may be taken for the place. An event that a venue holds elsewhere gets
- *   the venue's name if the page does not say where.
+ * @limit On a detail page, an unknown venue directly above or under the title cannot be told from a subtitle, and is
+ *   left out unless its name, its link or the rest of the page shows it to be one. Name it in `venues`.
+ * @limit A list whose records each leave an element unclosed, so that each stands inside the last, gives no rows.
+ * @limit A series or a person beside the date, or one that recurs in a list, may be taken for the place. An event that
+ *   a venue holds elsewhere gets the venue's name if the page does not say where.
  * @limit Where no heading, link or class name sets the name apart, a category or a speaker may be taken for it. Give
  *   `keywords`.
  * @limit An event with only an end ("until 5 May", 即日起至…) or a rule ("every Friday") gives no row. Neither does one
