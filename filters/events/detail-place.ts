@@ -82,7 +82,7 @@ export function placeOfDetail(
   const isOutweighed = (mention: Mention, by: Mention): boolean => {
     const { score, clue, text } = mention;
     if (score <= 1.4)
-      return rank(mention) <= -0.6 || (!!headingOf(clue) && gapTo(clue) > 2 && !!page.clues[clue.index + 1]?.isProse);
+      return rank(mention) <= -0.6 || (!!headingOf(clue) && gapTo(clue) > 1 && !!page.clues[clue.index + 1]?.isProse);
     return score < STATED && /^\d/.test(text) && clue.index < first && by.clue.index > first;
   };
   const found = likely && (!guess || !isOutweighed(likely, guess)) ? likely : guess;
