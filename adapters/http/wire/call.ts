@@ -16,6 +16,8 @@ export interface WireRequest {
   headers: Record<string, string>;
   body?: Buffer;
   onSent?: () => void;
+  /** Set for a download, whose body goes to disk as it comes. */
+  save?: unknown;
 }
 
 export interface ResponseHead {

@@ -83,7 +83,8 @@ class Http1Request extends Writable implements ResponseListener {
   }
 
   onHead({ statusCode, headers, keepsAlive, framing }: Http1Head): void {
-    if (typeof framing === "number" && framing <= MOST_GATHERED) this.#gathered = { size: framing, at: 0 };
+    if (typeof framing === "number" && framing <= MOST_GATHERED && !this.wire.save)
+      this.#gathered = { size: framing, at: 0 };
     const hintMs = Number(/timeout=(\d+)/.exec(String(headers["keep-alive"]))?.[1] ?? Infinity) * 1000;
     const mayStay = keepsAlive && !/close/i.test(this.wire.headers.connection ?? "");
     this.#idleMs = mayStay ? Math.min(IDLE_MS, hintMs - IDLE_MARGIN_MS) : 0;
