@@ -21,13 +21,12 @@ export class Turns {
   ) {}
 
   take<Result>(job: number, isUrgent: boolean, work: () => Promise<Result>): Promise<Result> {
-    return new Promise((resolve, reject) => {
+    return new Promise((resolve) => {
       this.#waiting[isUrgent ? "unshift" : "push"](() => {
         this.#job = job;
-        return work().then(
-          (result) => () => resolve(result),
-          (error: unknown) => () => reject(error as Error),
-        );
+        const outcome = work();
+        const handOver = (): (() => void) => () => resolve(outcome);
+        return outcome.then(handOver, handOver);
       });
       if (!this.#isServing) void this.#serve();
     });
