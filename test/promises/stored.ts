@@ -1,6 +1,6 @@
 // A state as a fixture: compressed, and with a stand-in for the folder in which it was written.
 import { execFileSync } from "node:child_process";
-import { cpSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { hostname } from "node:os";
 import path from "node:path";
 import { gunzipSync, gzipSync } from "node:zlib";
@@ -9,6 +9,12 @@ import { ROOT } from "../support/workspace.ts";
 
 const STAND_IN = "/the-folder";
 const DUMP = "postgres.sql";
+/** It was made for the recording, and opens only what that stored. */
+const KEY = ".sluice/secret.key";
+
+function copyKey(from, to) {
+  if (existsSync(from)) cpSync(from, to);
+}
 
 function keep(file, bytes, dir) {
   const leak = [dir, ROOT].find((text) => bytes.includes(text));
@@ -36,6 +42,7 @@ export function keepFolder(dir, release) {
     relocate(file, dir, STAND_IN);
     keep(path.join(release, "folder", name), readFileSync(file), dir);
   }
+  copyKey(path.join(dir, KEY), path.join(release, "folder.key"));
   for (const name of ["rules", "cut"])
     cpSync(path.join(dir, name), path.join(release, "project", name), { recursive: true });
 }
@@ -52,12 +59,14 @@ export function keepPostgres(url, dir, release) {
     .replaceAll(`${hostname()}, process`, "node, process")
     .replaceAll(` on ${hostname()}'`, " on node'");
   keep(path.join(release, DUMP), Buffer.from(sql), dir);
+  copyKey(path.join(dir, KEY), path.join(release, "postgres.key"));
 }
 
 /** `only` names the databases to restore, if not all. */
 export function restoreFolder(release, dir, only?) {
   cpSync(path.join(release, "project"), dir, { recursive: true });
   mkdirSync(path.join(dir, ".sluice"));
+  copyKey(path.join(release, "folder.key"), path.join(dir, KEY));
   for (const name of only ?? readdirSync(path.join(release, "folder")).map((file) => path.parse(file).name)) {
     const file = path.join(dir, ".sluice", name);
     writeFileSync(file, gunzipSync(readFileSync(path.join(release, "folder", `${name}.gz`))));
@@ -67,6 +76,7 @@ export function restoreFolder(release, dir, only?) {
 
 export async function restorePostgres(release, dir, postgres) {
   cpSync(path.join(release, "project"), dir, { recursive: true });
+  copyKey(path.join(release, "postgres.key"), path.join(dir, KEY));
   await postgres.query(
     gunzipSync(readFileSync(path.join(release, `${DUMP}.gz`)))
       .toString()
