@@ -107,18 +107,15 @@ export class SqliteRunStore implements RunStore {
   }
 
   published(task: string, block: string, afterId: number, limit: number): Promise<PublishedRecord[]> {
-    const query = `${PUBLISHED} where task = ? and block = ? and state = 'published' and id > ? order by id limit ?`;
-    return this.#records(query, task, block, afterId, limit);
+    return this.#inState("published", task, block, afterId, limit);
   }
 
   held(task: string, block: string, afterId: number, limit: number): Promise<OutboxRecord[]> {
-    const query = `${PUBLISHED} where task = ? and block = ? and state = 'held' and id > ? order by id limit ?`;
-    return this.#records(query, task, block, afterId, limit);
+    return this.#inState("held", task, block, afterId, limit);
   }
 
   refused(task: string, block: string, afterId: number, limit: number): Promise<OutboxRecord[]> {
-    const query = `${PUBLISHED} where task = ? and block = ? and state = 'refused' and id > ? order by id limit ?`;
-    return this.#records(query, task, block, afterId, limit);
+    return this.#inState("refused", task, block, afterId, limit);
   }
 
   latest(task: string, block: string, before: number | undefined, limit: number): Promise<PublishedRecord[]> {
@@ -164,6 +161,17 @@ export class SqliteRunStore implements RunStore {
 
   close(): Promise<void> {
     return this.#sql.read(() => void this.#sql.db.close());
+  }
+
+  #inState(
+    state: "published" | "held" | "refused",
+    task: string,
+    block: string,
+    afterId: number,
+    limit: number,
+  ): Promise<PublishedRecord[]> {
+    const query = `${PUBLISHED} where task = ? and block = ? and state = '${state}' and id > ? order by id limit ?`;
+    return this.#records(query, task, block, afterId, limit);
   }
 
   async #records<Row extends StoredRecord>(query: string, ...values: unknown[]): Promise<Row[]> {

@@ -316,7 +316,7 @@ export interface RunStore {
   held(task: string, block: string, afterId: number, limit: number): Promise<OutboxRecord[]>;
   /** And for those that their database refused, or that were set aside. */
   refused(task: string, block: string, afterId: number, limit: number): Promise<OutboxRecord[]>;
-  /** The same records, the most recently published first. `before` is the `position` of the last page's last one. */
+  /** The published records, the most recently published first. `before` is the `position` of the last page's last one. */
   latest(task: string, block: string, before: number | undefined, limit: number): Promise<PublishedRecord[]>;
   countPublished(task: string, block: string): Promise<number>;
   publishedRecord(hashcode: string): Promise<PublishedRecord | undefined>;

@@ -126,19 +126,15 @@ export class PostgresRunStore implements RunStore {
   }
 
   published(task: string, block: string, afterId: number, limit: number): Promise<PublishedRecord[]> {
-    const query = `${PUBLISHED}
-      where task = $1 and block = $2 and state = 'published' and id > $3 order by id limit $4`;
-    return this.#records(query, [task, block, afterId, limit]);
+    return this.#inState("published", task, block, afterId, limit);
   }
 
   held(task: string, block: string, afterId: number, limit: number): Promise<OutboxRecord[]> {
-    const query = `${PUBLISHED} where task = $1 and block = $2 and state = 'held' and id > $3 order by id limit $4`;
-    return this.#records(query, [task, block, afterId, limit]);
+    return this.#inState("held", task, block, afterId, limit);
   }
 
   refused(task: string, block: string, afterId: number, limit: number): Promise<OutboxRecord[]> {
-    const query = `${PUBLISHED} where task = $1 and block = $2 and state = 'refused' and id > $3 order by id limit $4`;
-    return this.#records(query, [task, block, afterId, limit]);
+    return this.#inState("refused", task, block, afterId, limit);
   }
 
   latest(task: string, block: string, before: number | undefined, limit: number): Promise<PublishedRecord[]> {
@@ -190,6 +186,17 @@ export class PostgresRunStore implements RunStore {
     this.#closing.abort();
     await this.#boss?.then((boss) => boss.stop({ graceful: false })).catch(() => undefined);
     await this.#connections.close();
+  }
+
+  #inState(
+    state: "published" | "held" | "refused",
+    task: string,
+    block: string,
+    afterId: number,
+    limit: number,
+  ): Promise<PublishedRecord[]> {
+    const query = `${PUBLISHED} where task = $1 and block = $2 and state = '${state}' and id > $3 order by id limit $4`;
+    return this.#records(query, [task, block, afterId, limit]);
   }
 
   async #records<Row extends StoredRecord>(query: string, values: unknown[]): Promise<Row[]> {
